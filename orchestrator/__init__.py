@@ -1,0 +1,1 @@
+"""What the team knows and computes: plain synchronous code, with no Ray and no Redis."""

@@ -1,0 +1,202 @@
+"""The impact report and its parts. Paths are relative to the repository, with forward slashes."""
+
+from enum import StrEnum
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from orchestrator.errors import Notice
+
+AgentType = Literal["U:Cd", "U:Qa", "U:Ar"]
+Certainty = Literal["certain", "possible"]
+
+
+class Record(BaseModel):
+    # Building validators on first use keeps them out of the start-up time of every command.
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class IntentType(StrEnum):
+    NEW_REQUIREMENT = "NEW_REQUIREMENT"
+    NEW_SPEC = "NEW_SPEC"
+    FEATURE = "FEATURE"
+    BUGFIX = "BUGFIX"
+    REFACTOR = "REFACTOR"
+
+
+class ImpactSeverity(StrEnum):
+    LOW = "LOW"
+    MEDIUM = "MEDIUM"
+    HIGH = "HIGH"
+    CRITICAL = "CRITICAL"
+
+
+class BreakingType(StrEnum):
+    REMOVED = "REMOVED"
+    RENAMED = "RENAMED"
+    SIGNATURE_CHANGE = "SIGNATURE_CHANGE"
+
+
+class IntentClassification(Record):
+    type: IntentType
+    confidence: float
+    entities: list[str] = []
+    target_package: str | None = None
+    target_module: str | None = None
+
+
+class Target(Record):
+    """A file, a definition in it (`Class.method`), or one parameter of that definition."""
+
+    path: str
+    symbol: str | None = None
+    parameter: str | None = None
+
+
+class Refactoring(Record):
+    """A change that needs no model."""
+
+    kind: Literal["rename", "move", "remove"]
+    target: Target
+    to: str | None = None
+    """The new name of a definition or parameter; the new path of a module; the file that a definition moves to."""
+    deprecate: bool = False
+    """The old name stays, and warns."""
+
+
+class Candidate(Record):
+    path: str
+    symbol: str | None = None
+    score: float
+    reason: str
+
+
+class Place(Record):
+    """A line of a file, and the definition that it belongs to."""
+
+    path: str
+    line: int
+    symbol: str | None = None
+
+
+class AffectedFile(Record):
+    path: str
+    hops: int
+    severity: ImpactSeverity
+    certainty: Certainty
+    via: list[Place] = []
+    """The chain of uses, from this file to the target."""
+    reason: str = ""
+
+
+class ChosenTest(Record):
+    path: str
+    certainty: Certainty
+    reason: str
+
+
+class ImpactScope(Record):
+    target_package: str = ""
+    target_module: str = ""
+    affected_packages: list[str] = []
+    affected_modules: list[str] = []
+    affected_files: list[str] = []
+    upstream_dependencies: list[str] = []
+    downstream_dependencies: list[str] = []
+    test_files: list[str] = []
+    severity: ImpactSeverity = ImpactSeverity.LOW
+
+
+class FunctionInterface(Record):
+    name: str
+    parameters: list[str]
+    return_type: str | None = None
+
+
+class ClassInterface(Record):
+    name: str
+    public_methods: list[str]
+    attributes: list[str]
+
+
+class InterfaceContract(Record):
+    module_path: str
+    classes: list[ClassInterface] = []
+    functions: list[FunctionInterface] = []
+
+
+class BreakingChange(Record):
+    type: BreakingType
+    entity: str
+    """The name within its file, such as `UserService.get_user`; for a whole module, its dotted name."""
+    old_contract: InterfaceContract | None = None
+    severity: ImpactSeverity
+    path: str = ""
+    line: int | None = None
+    public: bool = True
+    """Code outside the repository may rely on it."""
+    detail: str = ""
+    call_sites: list[Place] = []
+    migration: str = ""
+
+
+class CompatibilityResult(Record):
+    is_compatible: bool
+    suggestions: list[str] = []
+
+
+class AgentTask(Record):
+    task_id: str
+    description: str
+    target_files: list[str]
+    agent_type: AgentType
+    priority: int
+    requirements: list[str] = []
+    step: Literal["add", "migrate", "remove"] | None = None
+    """Its place in a refactoring: add the new name beside the old, migrate the users, remove the old name."""
+
+
+class TaskBranch(Record):
+    agent_type: AgentType
+    tasks: list[AgentTask]
+    dependencies: list[tuple[str, str]] = []
+    """Pairs of a task of this branch and a task, of any branch, that it waits for."""
+
+
+class ParallelPlan(Record):
+    total_tasks: int = 0
+    parallel_branches: list[TaskBranch] = []
+    estimated_speedup: float = 1.0
+    critical_path: list[str] = []
+    checkpoints: list[str] = []
+    sequential_reason: str | None = None
+
+    @property
+    def tasks(self) -> list[AgentTask]:
+        return [task for branch in self.parallel_branches for task in branch.tasks]
+
+    @property
+    def dependencies(self) -> list[tuple[str, str]]:
+        return [pair for branch in self.parallel_branches for pair in branch.dependencies]
+
+
+class ImpactReport(Record):
+    version: int = 1
+    intent: str
+    classification: IntentClassification
+    candidates: list[Candidate] = []
+    targets: list[Target] = []
+    """What the analysis starts from."""
+    refactorings: list[Refactoring] = []
+    """Not empty only when these are all that the intent asks for, so that no model is needed."""
+    unsure: str | None = None
+    """Why a rename, move or removal has no single target. Nothing may act on such a report."""
+    scope: ImpactScope
+    files: list[AffectedFile] = []
+    tests: list[ChosenTest] = []
+    test_command: str | None = None
+    cycles: list[list[str]] = []
+    breaking_changes: list[BreakingChange] = []
+    compatibility: CompatibilityResult = CompatibilityResult(is_compatible=True)
+    plan: ParallelPlan = ParallelPlan()
+    warnings: list[Notice] = []

@@ -1,0 +1,1 @@
+"""The team of agents, and the ways in."""
