@@ -1,0 +1,59 @@
+"""Options and output that the commands share. Results go to standard output, all else to standard error."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from orchestrator.errors import InputError
+from orchestrator.text import decode_text
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+EXIT_FAILED = 1
+EXIT_BAD_INPUT = 2
+EXIT_WAITING = 3
+MAX_INTENT_BYTES = 10_000_000
+
+Intent = Annotated[str, typer.Argument(help="The change, in plain words; - reads standard input.", show_default=False)]
+IntentFile = Annotated[Path | None, typer.Option("--file", help="Read the intent from this file.")]
+Repo = Annotated[Path, typer.Option("--repo", help="The repository.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Target = Annotated[str | None, typer.Option(help="The file or symbol that is meant, as PATH or PATH::NAME.")]
+Deprecate = Annotated[bool, typer.Option("--deprecate", help="Keep the old name as an alias that warns.")]
+
+
+def read_intent(intent: str, file: Path | None = None) -> str:
+    if file and intent:
+        raise InputError("Give the intent as an argument or with --file, not both")
+    if file or intent == "-":
+        intent = decode_text(_read_limited(file))
+    if not intent.strip():
+        raise InputError("Intent text is required", "ERR-001")
+    # Bytes that the shell could not decode arrive as surrogates, which JSON cannot carry.
+    return intent.encode(errors="replace").decode()
+
+
+def _read_limited(file: Path | None) -> bytes:
+    try:
+        with file.open("rb") if file else sys.stdin.buffer as stream:
+            data = stream.read(MAX_INTENT_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {file or 'standard input'}: {error.strerror}") from None
+    if len(data) > MAX_INTENT_BYTES:
+        raise InputError(f"The intent is larger than {MAX_INTENT_BYTES:,} bytes")
+    return data
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document), flush=True)
+
+
+def console(*, stderr: bool = False) -> "Console":
+    """A console on which text stays text: no markup, emoji codes or highlighting."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)

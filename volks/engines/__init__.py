@@ -1,0 +1,1 @@
+"""The ways to produce a change. Each yields an ActionPlan."""

@@ -1,0 +1,35 @@
+"""What an engine is given, and what it hands back."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from orchestrator.changes.actions import ActionPlan
+from orchestrator.errors import Notice, VolksError
+from volks.messages import TaskOrder
+
+
+class AttemptError(VolksError):
+    """This attempt gave nothing usable, but another might. Raise `ChangeError` where another would not."""
+
+
+@dataclass
+class Meter:
+    """Engines add to it as they spend, so that a failed or timed-out attempt is counted too."""
+
+    tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Proposal:
+    plan: ActionPlan
+    """May be empty, and may reach beyond the task's files: governance decides."""
+    summary: str
+    needed_files: list[str] = field(default_factory=list)
+    """Files that the engine asks to own before it tries again."""
+    warnings: list[Notice] = field(default_factory=list)
+
+
+class Engine(Protocol):
+    async def propose(self, order: TaskOrder, checkout: Path, meter: Meter) -> Proposal:
+        """`checkout` is a throw-away git work tree of the base commit plus the finished tasks' patches."""
