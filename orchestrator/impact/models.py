@@ -9,6 +9,20 @@ from orchestrator.errors import Notice
 
 AgentType = Literal["U:Cd", "U:Qa", "U:Ar"]
 Certainty = Literal["certain", "possible"]
+Step = Literal["add", "migrate", "remove"]
+SignatureKind = Literal[
+    "add_required",
+    "add_optional",
+    "remove_parameter",
+    "make_required",
+    "make_keyword_only",
+    "make_positional_only",
+    "reorder",
+    "make_async",
+    "make_sync",
+    "change_return",
+    "unspecified",
+]
 
 
 class Record(BaseModel):
@@ -59,9 +73,17 @@ class Refactoring(Record):
     kind: Literal["rename", "move", "remove"]
     target: Target
     to: str | None = None
-    """The new name of a definition or parameter; the new path of a module; the file that a definition moves to."""
+    """The new name of a definition or parameter; the new path of a module; the file that a definition moves to;
+    for a deprecation (a removal with `deprecate`), what to use instead."""
     deprecate: bool = False
     """The old name stays, and warns."""
+
+
+class SignatureChange(Record):
+    """A change that an intent asks for in how a function is called. `target.parameter` is the one concerned."""
+
+    kind: SignatureKind
+    target: Target
 
 
 class Candidate(Record):
@@ -152,7 +174,7 @@ class AgentTask(Record):
     agent_type: AgentType
     priority: int
     requirements: list[str] = []
-    step: Literal["add", "migrate", "remove"] | None = None
+    step: Step | None = None
     """Its place in a refactoring: add the new name beside the old, migrate the users, remove the old name."""
 
 
