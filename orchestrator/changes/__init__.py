@@ -1,0 +1,1 @@
+"""Changes to a repository: action plans, their preview and governance, refactorings, checkouts and test runs."""
