@@ -22,10 +22,10 @@ from orchestrator.impact.classifier.features import features
 from orchestrator.impact.models import IntentType
 
 HERE = Path(__file__).parent
-REGULARISATION = 1.0
-SHARE = {"commits": 1.0, "issues": 0.4, "intents": 2.0}
+REGULARISATION = 0.4
+SHARE = {"commits": 1.0, "issues": 0.4, "intents": 3.0}
 """How much a row of each kind counts. Written intents are the closest to what users type, and there are few."""
-SMALLEST_WEIGHT = 0.03
+SMALLEST_WEIGHT = 0.02
 INTENT_FOLDS = 5
 SURE = 0.85
 PREFIX = {"BUGFIX": "fix", "FEATURE": "feat", "REFACTOR": "refactor", "NEW_SPEC": "spec", "NEW_REQUIREMENT": "req"}

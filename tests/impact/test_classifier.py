@@ -15,6 +15,7 @@ CLEAR = {
     "REFACTOR": [
         "Remove deprecated getUser method from UserService",
         "Rename a to b",
+        "Rename bug to defect",
         "Rename `fix_bug` to `add_feature`",
         "Move total to billing.py",
         "Refactor the scheduler",
@@ -26,7 +27,7 @@ CLEAR = {
         "Paginator fails on an empty list",
         "fix: add the header",
         "[BUG] thumbnails",
-        "Saving raises KeyError\n\n### Describe the bug\nTraceback (most recent call last):\n  ...\nExpected behavior: it saves",
+        "Saving raises KeyError\n\n### Describe the bug\nTraceback (most recent call last):\nExpected: it saves",
     ],
     "NEW_SPEC": ["Write a spec for the payment gateway", "Draft a design document for fixing the crash reporter"],
     "NEW_REQUIREMENT": ["The system must log every sign-in", "The exporter shall finish within ten seconds"],

@@ -44,7 +44,8 @@ CUES = {
     "reshape": (
         "move, extract, inline, split, consolidate, unify, simplify, clean, cleanup, tidy, rework, rewrite, factor, "
         "pull up, pull out, relocate, centralize, standardize, canonicalize, reuse, separate, flatten, streamline, "
-        "break up, reorder, encapsulate, hoist, collapse, isolate, generalize, reimplement, modernize, combine, untangle"
+        "break up, reorder, encapsulate, hoist, collapse, isolate, generalize, reimplement, modernize, combine, "
+        "untangle"
     ),
     "remove": "remove, delete, drop, get rid, eliminate, deprecate, retire, prune, purge",
     "swap": "replace, switch, migrate, port, convert, turn, use, change, align, adopt, swap, make, merge, reduce",

@@ -15,6 +15,7 @@ _OPENER = re.compile(
     r"(?:(?:please|kindly|just|instead|only|so|now|also|let's|(?:can|could|would) (?:you|we)|todo:?"
     r"|(?:i|we)(?: would|'d)? (?:need|want|like|have)(?: you)? to|we should)[ ,]+){1,4}"
 )
+_RENAMED = re.compile(r"(?<=\brename )\w+ to \w+")
 _FENCED = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _URL = re.compile(r"https?://\S+")
 _TOKEN = re.compile(r"`[^`\n]{1,200}`|\w+(?:[./']\w+)*(?:\(\))?")
@@ -35,7 +36,7 @@ def features(text: str) -> dict[str, float]:
     declared, text = _split_prefix(text)
     title, *rest = _SENTENCE_END.split(_URL.sub(" ", text), maxsplit=1)
     title, body = _without_forbidden(title, rest[0] if rest else "")
-    words = _words(title)
+    words = _words(_RENAMED.sub("code_ to code_", title))
     lead = words[:1]
     cues = _cues(words)
     return {
@@ -79,7 +80,7 @@ def _polite_words_off(clause: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    """Every piece of code becomes the word "code_", so that `fix_path` says nothing of fixing; negators become "not"."""
+    """Code becomes the word "code_", so that `fix_path` says nothing of fixing. Negators become "not"."""
     return [_word(token) for token in _TOKEN.findall(text)]
 
 
