@@ -1,0 +1,124 @@
+"""What becomes of one stream entry: it is admitted, committed, retried or buried."""
+
+import asyncio
+import logging
+from dataclasses import dataclass
+from typing import Any
+
+from bus import codec
+from bus.errors import InvalidMessageError, RejectedError
+from bus.link import milliseconds
+from bus.message import CXPMessage
+from bus.policy import Policy, backoff
+from bus.records import Handler, Outcome
+
+_FAILURE_SUBJECT = "delivery_failed"
+_LONGEST_REASON = 2000
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """An instruction to the Lua program; see `verdicts` in lua/consumers.lua."""
+
+    fields: dict[str, Any]
+    state: bytes | None = None
+
+
+@dataclass(frozen=True)
+class Delivery:
+    inbox: str
+    entry: str
+    body: bytes
+    losses: int
+    """How many consumers died or fell silent while they held it; -1 for a bare XADD, which is yet to be admitted."""
+    policy: Policy
+
+    async def judge(self, handler: Handler, *, always_alone: bool) -> Verdict:
+        """`always_alone` says that consumers of this inbox hold one message at a time."""
+        try:
+            if self.losses < 0:
+                return self._admit()
+            message = codec.unpack(self.body)
+        except InvalidMessageError as error:
+            return self._bury(str(error))
+        if not self.losses:
+            return await self._handle(message, handler)
+        attempt = message.attempt + self.losses
+        # A first loss may be a neighbour's fault. From then on the message runs alone.
+        if attempt > self.policy.attempts and (always_alone or self.losses > 1):
+            spent = message.model_copy(update={"attempt": attempt - 1})
+            return self._bury("its consumer died or fell silent while handling it", spent)
+        return await self._handle(message.model_copy(update={"attempt": attempt}), handler)
+
+    def _admit(self) -> Verdict:
+        message = codec.read_entry(self.body, self.inbox, self.entry, self.policy.max_message_bytes)
+        if message.recipient != self.inbox:
+            raise InvalidMessageError(f"addressed to {message.recipient}, but put in the inbox of {self.inbox}")
+        return Verdict({"kind": "admit", "message": codec.pack(message)})
+
+    async def _handle(self, message: CXPMessage, handler: Handler) -> Verdict:
+        try:
+            return self._commit(message, await handler(message))
+        except (RejectedError, InvalidMessageError) as error:
+            return self._bury(str(error), message)
+        except (Exception, asyncio.CancelledError) as error:
+            # A handler that awaited some other, cancelled task has failed like any other.
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise asyncio.CancelledError from error
+            logger.warning("%s failed on %s", self.inbox, message.subject, exc_info=True, extra=_context(message))
+            return self._retry(message, f"{type(error).__name__}: {error}")
+
+    def _commit(self, message: CXPMessage, outcome: Outcome) -> Verdict:
+        limit = self.policy.max_message_bytes
+        fields = {
+            "kind": "commit",
+            "run": message.correlation_id,
+            "messages": [codec.pack(sent, limit) for sent in outcome.messages],
+            "delayed": [
+                {"delay": milliseconds(seconds), "message": codec.pack(sent, limit)}
+                for seconds, sent in outcome.delayed
+            ],
+            "finished": bool(outcome.finished),
+        }
+        if outcome.state is None:
+            return Verdict(fields)
+        return Verdict(fields | {"version": int(outcome.state.version)}, bytes(outcome.state.data))
+
+    def _retry(self, message: CXPMessage, reason: str) -> Verdict:
+        if message.attempt >= self.policy.attempts:
+            return self._bury(reason, message)
+        # Read afresh, because the handler may have changed the payload it was given.
+        again = codec.unpack(self.body).model_copy(update={"attempt": message.attempt + 1})
+        delay = milliseconds(backoff(message.attempt, self.policy.backoff))
+        return Verdict({"kind": "retry", "run": message.correlation_id, "message": codec.pack(again), "delay": delay})
+
+    def _bury(self, reason: str, message: CXPMessage | None = None) -> Verdict:
+        reason = reason[:_LONGEST_REASON].encode(errors="replace").decode()
+        logger.warning("Dead letter in %s: %r", self.inbox, reason, extra=_context(message) if message else None)
+        fields: dict[str, Any] = {"kind": "bury", "reason": reason}
+        if message:
+            fields["run"] = message.correlation_id
+            if self.policy.failure_recipient and message.subject != _FAILURE_SUBJECT:
+                payload = _failure(message, reason)
+                fields["notice"] = codec.pack(
+                    message.follow_up(self.policy.failure_recipient, _FAILURE_SUBJECT, payload)
+                )
+        return Verdict(fields)
+
+
+def _failure(message: CXPMessage, reason: str) -> dict[str, Any]:
+    payload = {
+        "message_id": message.id,
+        "recipient": message.recipient,
+        "subject": message.subject,
+        "reason": reason,
+        "attempts": message.attempt,
+    }
+    task_id = message.payload.get("task_id")
+    return payload | {"task_id": task_id} if isinstance(task_id, str) else payload
+
+
+def _context(message: CXPMessage) -> dict[str, Any]:
+    return {"run_id": message.correlation_id, "message_id": message.id, "attempt": message.attempt}

@@ -1,0 +1,168 @@
+"""A Redis of one's own, reachable only through a unix socket."""
+
+import contextlib
+import hashlib
+import os
+import shutil
+import socket
+import stat
+import subprocess
+import time
+from pathlib import Path
+from typing import BinaryIO
+from urllib.parse import quote
+
+from bus.errors import BusError, BusUnavailableError
+
+_PROGRAMS = ("redis-server", "valkey-server")
+_LONGEST_SOCKET_PATH = 100
+_START_TIMEOUT = 60.0
+_STOP_TIMEOUT = 10.0
+# Standard input is a pipe from the owner. However the owner ends, the pipe closes and the server's group is stopped.
+_TETHER = 'exec 3<&0; (read -r _ <&3; kill 0) & exec "$@"'
+# With "appendfsync no" each write reaches the kernel before its reply. "everysec" may hold one back for two seconds.
+_OPTIONS = ("--port", "0", "--unixsocketperm", "700", "--save", "", "--appendonly", "yes", "--appendfsync", "no")
+
+
+class PrivateServer:
+    """Keeps its data in `folder`. Ignores the terminal's Ctrl-C, and never outlives the process that started it."""
+
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder).resolve()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._ownership: BinaryIO | None = None
+
+    @staticmethod
+    def available() -> bool:
+        return os.name == "posix" and any(map(shutil.which, _PROGRAMS))
+
+    @property
+    def url(self) -> str:
+        """The same for every process, so others can connect to a folder's server without owning it."""
+        return f"unix://{quote(str(self._socket))}"
+
+    @property
+    def pid(self) -> int | None:
+        """None unless this object's server is running."""
+        return self._process.pid if self._process and self._process.poll() is None else None
+
+    def start(self) -> str:
+        """Returns the URL once the server answers. Starts it again if it has died; does nothing if it is running."""
+        if self.pid:
+            return self.url
+        self._end_process()
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._ownership = self._ownership or self._lock("owner.lock")
+            if not self._ownership:
+                raise BusError(f"The bus in {self.folder} is in use by another process")
+            self._launch()
+        except BaseException as error:
+            self.stop()
+            if isinstance(error, OSError):
+                raise BusUnavailableError(f"Cannot start a private Redis in {self.folder}: {error}") from None
+            raise
+        return self.url
+
+    def stop(self) -> None:
+        self._end_process()
+        if self._ownership:
+            self._ownership.close()
+            self._ownership = None
+
+    def __enter__(self) -> "PrivateServer":
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    @property
+    def _socket(self) -> Path:
+        path = self.folder / "redis.sock"
+        if len(os.fsencode(path)) <= _LONGEST_SOCKET_PATH:
+            return path
+        # Not TMPDIR, which may be long too, and may differ between the processes that must agree.
+        return Path(f"/tmp/volks-{os.getuid()}") / f"{hashlib.sha256(os.fsencode(path)).hexdigest()[:24]}.sock"
+
+    def _launch(self) -> None:
+        command = ["/bin/sh", "-c", _TETHER, "sh", self._program(), *_OPTIONS, "--unixsocket", str(self._socket)]
+        if self._socket.parent != self.folder:
+            _make_private(self._socket.parent)
+        log = self.folder / "redis.log"
+        with self._displace_leftover() as lock, log.open("wb") as output:
+            self._process = subprocess.Popen(
+                command,
+                cwd=self.folder,
+                stdin=subprocess.PIPE,
+                stdout=output,
+                stderr=output,
+                pass_fds=[lock.fileno()],
+                start_new_session=True,
+            )
+        deadline = time.monotonic() + _START_TIMEOUT
+        while self._say(b"PING") != b"+PONG":
+            if not self.pid or time.monotonic() > deadline:
+                last_words = log.read_text(errors="replace").strip().rpartition("\n")[2] or "the disk may be full"
+                raise BusUnavailableError(f"The private Redis in {self.folder} did not start: {last_words}")
+            time.sleep(0.005)
+
+    def _program(self) -> str:
+        """Redis and Valkey cannot always read each other's files, so a folder stays with the first one it saw."""
+        record = self.folder / "program"
+        recorded = record.read_text(errors="replace").strip() if record.exists() else ""
+        names = [recorded] if recorded in _PROGRAMS else _PROGRAMS
+        for name in names:
+            if path := shutil.which(name):
+                if name != recorded:
+                    record.write_text(name)
+                return os.path.abspath(path)  # noqa: PTH100 (Redis reads its own name, so links must stay unresolved)
+        raise BusUnavailableError(f"The bus in {self.folder} needs {' or '.join(names)} on the PATH")
+
+    def _displace_leftover(self) -> BinaryIO:
+        """Returns the lock that a server holds all its life, so that two never write the same files."""
+        deadline = time.monotonic() + _STOP_TIMEOUT
+        while not (lock := self._lock("server.lock")):
+            if time.monotonic() > deadline:
+                raise BusUnavailableError(f"An earlier Redis still holds {self.folder} and does not answer")
+            self._say(b"SHUTDOWN")
+            time.sleep(0.02)
+        return lock
+
+    def _lock(self, name: str) -> BinaryIO | None:
+        import fcntl
+
+        file = (self.folder / name).open("ab")
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            file.close()
+            return None
+        return file
+
+    def _say(self, command: bytes) -> bytes:
+        with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as connection:
+            connection.settimeout(1)
+            connection.connect(str(self._socket))
+            connection.sendall(command + b"\r\n")
+            return connection.recv(256).strip()
+        return b""
+
+    def _end_process(self) -> None:
+        process, self._process = self._process, None
+        if process is None:
+            return
+        process.terminate()
+        try:
+            process.communicate(timeout=_STOP_TIMEOUT)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
+        self._socket.unlink(missing_ok=True)
+
+
+def _make_private(folder: Path) -> None:
+    folder.mkdir(mode=0o700, exist_ok=True)
+    status = folder.lstat()
+    if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid() or status.st_mode & 0o077:
+        raise BusUnavailableError(f"{folder} must be a folder that only you can use")
