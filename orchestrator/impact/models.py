@@ -66,6 +66,11 @@ class Target(Record):
     symbol: str | None = None
     parameter: str | None = None
 
+    def __str__(self) -> str:
+        return (
+            self.path + (f"::{self.symbol}" if self.symbol else "") + (f"({self.parameter})" if self.parameter else "")
+        )
+
 
 class Refactoring(Record):
     """A change that needs no model."""

@@ -1,0 +1,106 @@
+"""From an intent to its impact report."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from orchestrator.errors import InputError, Notice
+from orchestrator.graph import Graph, open_graph
+from orchestrator.impact import notices
+from orchestrator.impact.classifier import classify_type
+from orchestrator.impact.context import Context
+from orchestrator.impact.dependencies import impact_scope
+from orchestrator.impact.interfaces import predict_breaks
+from orchestrator.impact.models import ImpactReport, ImpactScope, IntentClassification, IntentType, Target
+from orchestrator.impact.planner.choice import plan_for, wants_document
+from orchestrator.impact.report import build_report
+from orchestrator.impact.requests import Reference, extract_entities
+from orchestrator.impact.targeting import lookup
+from orchestrator.impact.targeting.aim import Aim, take_aim
+from orchestrator.index import Codebase, Progress
+from orchestrator.ports import Reranker
+
+MAX_INTENT_CHARACTERS = 10_000
+
+
+class ImpactAnalyzer:
+    """Every call sees the files as they are at that moment. None runs the repository's code or writes in it."""
+
+    def __init__(
+        self,
+        repo_path: Path | str,
+        graph: Graph | None = None,
+        reranker: Reranker | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        self._root = Path(repo_path)
+        self._graph = graph
+        self._reranker = reranker
+        self._progress = progress
+
+    def analyze_intent(self, intent: str, context: Mapping[str, object] | None = None) -> ImpactReport:
+        """The keys of `context` are the fields of `orchestrator.impact.context.Context`."""
+        text, options = _checked(intent), Context.read(context)
+        codebase = self._open()
+        aim = take_aim(codebase, text, options, self._reranker)
+        classification = _classify(codebase, text, aim)
+        reading = aim.reading
+        refactorings, signatures = ([], []) if reading.unsure else (reading.refactorings, reading.signatures)
+        targets = [] if wants_document(classification.type, aim) else aim.targets
+        breaks = predict_breaks(codebase, refactorings, signatures)
+        report = build_report(codebase, text, classification, targets, breaks, vanish=bool(refactorings))
+        report = report.model_copy(
+            update={
+                "candidates": aim.candidates,
+                "refactorings": [] if reading.needs_model else refactorings,
+                "unsure": " ".join(f"{doubt.rstrip('.')}." for doubt in dict.fromkeys(reading.unsure)) or None,
+            }
+        )
+        plan = plan_for(codebase, report, aim, options)
+        warnings = aim.warnings + report.warnings + notices.doubts_about(classification) + notices.about_plan(plan)
+        if len(intent.strip()) > MAX_INTENT_CHARACTERS:
+            message = f"The intent was truncated to its first {MAX_INTENT_CHARACTERS:,} characters."
+            warnings.insert(0, Notice(code="ERR-002", message=message))
+        if not (plan.tasks or aim.warnings or report.unsure):
+            warnings.insert(0, notices.NOTHING_MATCHES)
+        return report.model_copy(update={"plan": plan, "warnings": list(dict.fromkeys(warnings))})
+
+    def classify_intent(self, intent: str) -> IntentClassification:
+        text, codebase = _checked(intent), self._open()
+        return _classify(codebase, text, take_aim(codebase, text, Context()))
+
+    def analyze_dependencies(self, target_module: str) -> ImpactScope:
+        """Takes a path, a dotted name or `path::name`. The scope of a module that is not indexed has only its name."""
+        codebase, reference = self._open(), Reference(target_module.strip())
+        modules = [Target(path=path) for path in lookup.find_files(codebase, reference.name)]
+        targets = modules or lookup.find(codebase, reference)
+        if len(targets) > 1:
+            raise InputError(f"{reference} could be {notices.listed(targets, 5)}")
+        if not targets:
+            return ImpactScope(target_module=target_module)
+        unclassified = IntentClassification(type=IntentType.REFACTOR, confidence=0)
+        return build_report(codebase, target_module, unclassified, targets, [], vanish=True).scope
+
+    def _open(self) -> Codebase:
+        self._graph = self._graph or open_graph()
+        return Codebase.open(self._root, self._graph, self._progress)
+
+
+def _checked(intent: str) -> str:
+    text = intent.replace("\r\n", "\n").lstrip("\ufeff").strip()
+    if not text:
+        raise InputError("Intent text is required", "ERR-001")
+    return text[:MAX_INTENT_CHARACTERS]
+
+
+def _classify(codebase: Codebase, text: str, aim: Aim) -> IntentClassification:
+    kind, confidence = classify_type(text)
+    scope = impact_scope(codebase, aim.targets[:1], [])
+    # Ordinary words count as names once they turn out to be what the intent acts on.
+    known = {name for target in aim.targets for name in (target.symbol or "").split(".")}
+    return IntentClassification(
+        type=kind,
+        confidence=confidence,
+        entities=extract_entities(text, known),
+        target_package=scope.target_package or None,
+        target_module=scope.target_module or None,
+    )

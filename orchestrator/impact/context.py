@@ -1,0 +1,36 @@
+"""What the caller of `analyze_intent` may say besides the intent."""
+
+from collections.abc import Mapping
+
+from pydantic import PositiveInt, ValidationError
+
+from orchestrator.errors import InputError
+from orchestrator.impact.models import Record
+
+DEFAULT_MAX_TASKS = 16
+
+
+class Item(Record):
+    """A requirement or user story of the analyst's."""
+
+    id: str
+    description: str = ""
+
+
+class Context(Record):
+    target: str | None = None
+    deprecate: bool = False
+    max_tasks: PositiveInt = DEFAULT_MAX_TASKS
+    requirements: list[Item] = []
+    user_stories: list[Item] = []
+    project_type: str = ""
+    technology: dict[str, str] = {}
+
+    @classmethod
+    def read(cls, values: Mapping[str, object] | None) -> "Context":
+        """Unknown keys, and keys that are None, are ignored."""
+        try:
+            return cls.model_validate({key: value for key, value in (values or {}).items() if value is not None})
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise InputError(f"Bad context: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None

@@ -1,0 +1,77 @@
+"""The warnings of an impact report."""
+
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from orchestrator.errors import Notice
+from orchestrator.impact.models import BreakingChange, IntentClassification, IntentType, ParallelPlan, Target
+from orchestrator.impact.requests.references import Reference
+from orchestrator.impact.targeting import lookup
+from orchestrator.index import Codebase, SourceFile
+
+LOW_CONFIDENCE = 0.5
+NOTHING_MATCHES = Notice(
+    code="ERR-003", message="Module not indexed: nothing in the repository matches. Name a file, or give --target."
+)
+_CODE_SUFFIXES = ".js .jsx .mjs .cjs .ts .tsx .vue .go .rs .java .kt .rb .php .c .h .cc .cpp .cs .swift .scala .sh .pyx"
+
+
+def is_unread_code(file: SourceFile) -> bool:
+    return file.language is None and PurePosixPath(file.path).suffix in _CODE_SUFFIXES.split()
+
+
+def listed(items: Sequence[object], limit: int = 3) -> str:
+    more = f" and {len(items) - limit} more" if len(items) > limit else ""
+    return ", ".join(map(str, items[:limit])) + more
+
+
+def not_indexed(codebase: Codebase, reference: Reference) -> Notice:
+    """Names the part that is missing: the holder, if that is what cannot be found."""
+    if reference.within and not lookup.find_holders(codebase, reference):
+        return not_indexed(codebase, Reference(reference.within[0], reference.within[1:]))
+    elsewhere = lookup.find(codebase, Reference(lookup.last_part(reference.name)))
+    near: Sequence[object] = lookup.close_matches(codebase, reference.name)
+    if elsewhere and not lookup.is_path(reference.name):
+        near = elsewhere
+    hint = f" Close matches: {listed(near)}" if near else ""
+    return Notice(code="ERR-003", message=f"Module not indexed: {reference} is not in the repository.{hint}")
+
+
+def ambiguous(reference: Reference, choices: Sequence[Target]) -> Notice:
+    message = f"{reference} could be {listed(choices, 5)}. Choose one with --target PATH::NAME."
+    return Notice(code="AMBIGUOUS", message=message)
+
+
+def doubts_about(classification: IntentClassification) -> list[Notice]:
+    if classification.confidence >= LOW_CONFIDENCE:
+        return []
+    message = f"LOW_CONFIDENCE: {classification.type} is only {classification.confidence:.0%} likely. Review it."
+    notices = [Notice(code="ERR-005", message=message)]
+    if classification.type is IntentType.FEATURE:
+        notices.append(Notice(code="ERR-015", message="No type of intent fits well, so it is taken as a FEATURE."))
+    return notices
+
+
+def unknown_dependents(codebase: Codebase, targets: Sequence[Target]) -> list[Notice]:
+    paths = [path for path in dict.fromkeys(t.path for t in targets) if codebase.files[path].language is None]
+    message = f"What depends on {listed(paths)} is unknown: Volks does not read this kind of file."
+    return [Notice(code="UNSUPPORTED", message=message)] if paths else []
+
+
+def cycles_found(cycles: Sequence[Sequence[str]]) -> list[Notice]:
+    if not cycles:
+        return []
+    loops = [" -> ".join([*cycle, cycle[0]]) for cycle in cycles]
+    message = f"Circular dependency: {listed(loops, 1)}. Move what these files share into a module of its own."
+    return [Notice(code="ERR-006", message=message)]
+
+
+def callers_break(changes: Sequence[BreakingChange]) -> list[Notice]:
+    names = list(dict.fromkeys(change.entity for change in changes))
+    message = f"Breaking change to {listed(names)}: it needs approval. Deprecating first keeps callers working."
+    return [Notice(code="ERR-007", message=message)]
+
+
+def about_plan(plan: ParallelPlan) -> list[Notice]:
+    reason = plan.sequential_reason
+    return [Notice(code="ERR-008", message=f"No tasks can run in parallel. {reason}.")] if reason else []

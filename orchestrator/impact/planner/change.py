@@ -1,0 +1,92 @@
+"""The plan for a change that takes a model or a coding agent. Each task costs a call, so there are few."""
+
+import re
+from collections.abc import Sequence
+
+from orchestrator.impact.cycles import import_cycles
+from orchestrator.impact.models import ImpactReport, IntentType
+from orchestrator.impact.planner.layout import belongs_to_tests, new_test_path
+from orchestrator.impact.planner.schedule import Job, Stages, group_by_cycle, named, share_out
+from orchestrator.impact.targeting.focus import headline
+from orchestrator.index import Codebase
+
+_IMPERATIVES = """
+    add allow avoid cache change check clean convert correct create delete deprecate document drop enable ensure expose
+    extract fix handle implement improve include introduce keep let limit log make merge move optimise optimize prevent
+    raise reduce refactor reject remove rename replace retry return rewrite round set show simplify skip sort speed
+    split stop support swap update use validate write
+"""
+_VERBS = {IntentType.BUGFIX: "Fix", IntentType.REFACTOR: "Refactor"}
+
+
+def change_stages(
+    codebase: Codebase, report: ImpactReport, edited: Sequence[str], callers: Sequence[str], max_tasks: int
+) -> Stages:
+    """`edited` may hold files that do not exist yet. `callers` must follow an interface that changes."""
+    paths = list(dict.fromkeys([*edited, *callers]))
+    tests = [path for path in paths if belongs_to_tests(codebase, path)]
+    code = [path for path in paths if path not in tests]
+    testing = _testing(codebase, report, [path for path in edited if path in code], tests)
+    groups = group_by_cycle(code, import_cycles(codebase, [path for path in code if path in codebase.files]))
+    own = [group for group in groups if set(group) & set(edited)]
+    following = [group for group in groups if group not in own]
+    room = max_tasks - len(testing)
+    if following:
+        files = [path for group in own for path in group]
+        shares = share_out(following, (), room - 1)
+        first = Job(_describe(report, files, alone=True), files, "U:Ar" if len(shares) > 1 else "U:Cd")
+        changed = report.breaking_changes[0].entity if report.breaking_changes else named(files)
+        adapting = [Job(f"Adapt {named(batch)} to the change of {changed}", batch, agent) for batch, agent in shares]
+        return [[first] if files else [], adapting, testing]
+
+    shared = _shared_interface(codebase, own) if report.classification.type is IntentType.FEATURE and room > 2 else []
+    settling = [Job(f"Settle the interface of {named(shared)}", shared, "U:Ar")] if shared else []
+    shares = share_out(own, (), room - len(settling))
+    coding = [Job(_describe(report, batch, alone=len(shares) == 1), batch, agent) for batch, agent in shares]
+    return [settling, coding, testing]
+
+
+def subject_of(intent: str) -> str:
+    """The intent's first sentence, without "please" or a prefix such as "fix(core):"."""
+    sentence = re.split(r"(?<=[a-z]{2})[.!?] +(?=[A-Z])", headline(intent)[:500])[0].rstrip(".!?:")
+    sentence = re.sub(
+        r"(?i)^(?:\w+(?:\(\S+\))?: +|(?:please|can you|could you|we need to|i want to),? +)+", "", sentence
+    )
+    return sentence or "the change"
+
+
+def _describe(report: ImpactReport, files: Sequence[str], *, alone: bool) -> str:
+    subject = subject_of(report.intent)
+    if alone and subject.split()[0].lower() in _IMPERATIVES.split():
+        return subject[0].upper() + subject[1:]
+    return f"{_VERBS.get(report.classification.type, 'Update')} {named(files)}: {subject}"
+
+
+def _testing(codebase: Codebase, report: ImpactReport, code: Sequence[str], tests: Sequence[str]) -> list[Job]:
+    """One task: the tests that are named or that break, else the most relevant file, else a new one."""
+    sources = [path for path in code if path.endswith(".py")]
+    if not code and tests:
+        return [Job(_describe(report, tests, alone=True), tests, "U:Qa")]
+    if not tests and not sources:
+        return []
+    new = [path for path in sources if path not in codebase.files]
+    relevant = [test.path for test in report.tests[:1] if not new]
+    tested = new or [target.symbol for target in report.targets if target.symbol] or sources or code
+    files = tests or relevant or [new_test_path(codebase, (new or sources)[0])]
+    return [Job(f"Test the change to {named(tested)}", files, "U:Qa")]
+
+
+def _shared_interface(codebase: Codebase, groups: Sequence[Sequence[str]]) -> list[str]:
+    """The files that another task's files import, or will import because they are new."""
+    if len(groups) < 2:
+        return []
+    group_of = {path: at for at, group in enumerate(groups) for path in group if path.endswith(".py")}
+    existing = [path for path in group_of if path in codebase.files]
+    imported = {
+        edge.target
+        for edge in codebase.imports(*existing)
+        if edge.target in group_of and group_of[edge.target] != group_of[edge.path]
+    }
+    is_code_shared = len(set(group_of.values())) > 1
+    shared = {group_of[path] for path in group_of if path in imported or (path not in existing and is_code_shared)}
+    return [path for at in sorted(shared) for path in groups[at]]

@@ -1,0 +1,63 @@
+"""Where a new file goes, going by where the repository keeps the others."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from orchestrator.impact.requests.words import is_prose
+from orchestrator.index import Codebase
+
+_EMPTY_WORDS = """
+    add create write build implement make draft define introduce support want need able user users system shall lets
+    let allow allows spec specification requirement requirements document design module file project feature app
+    application tool simple small please technical rfc
+"""
+_TEST_FOLDERS = frozenset({"test", "tests", "testing"})
+
+
+def key_words(text: str) -> list[str]:
+    """The words that say what a text is about, in order. A story's "As a ..." and "so that ..." do not."""
+    text = re.sub(r"^\W*as an? .{1,60}?\bi (?:want|need|can|would like)|\bso that\b.*", "", text.lower(), flags=re.S)
+    empty = _EMPTY_WORDS.split()
+    words = re.findall(r"\b[a-z][a-z0-9]{1,24}\b", text.replace("_", " "))
+    return list(dict.fromkeys(word for word in words if not is_prose(word) and word not in empty))
+
+
+def slug(text: str, separator: str, words: int, fallback: str) -> str:
+    return separator.join(key_words(text)[:words]) or fallback
+
+
+def belongs_to_tests(codebase: Codebase, path: str) -> bool:
+    """A test, or a fixture or helper of tests. `path` need not exist."""
+    file, parts = codebase.files.get(path), PurePosixPath(path).parts
+    is_test = file.is_test if file else parts[-1].startswith("test_")
+    return is_test or parts[-1] == "conftest.py" or "tests" in parts[:-1] or parts[0] in _TEST_FOLDERS
+
+
+def source_folder(codebase: Codebase, likely: Sequence[str]) -> PurePosixPath:
+    """Beside the likeliest source file, or else where most of them are."""
+    sources = [
+        path
+        for path in likely or codebase.files
+        if codebase.files[path].language and not belongs_to_tests(codebase, path)
+    ]
+    if likely:
+        return PurePosixPath(sources[0]).parent if sources else source_folder(codebase, ())
+    return _commonest_folder(sources) if sources else PurePosixPath()
+
+
+def new_test_path(codebase: Codebase, source: str) -> str:
+    """In the folder of the tests that are nearest to `source`. The file may exist already."""
+    path = PurePosixPath(source)
+    name = path.parent.name if path.stem == "__init__" else path.stem.lstrip("_")
+    tests = [file.path for file in codebase.files.values() if file.is_test]
+    for parent in path.parents:
+        if near := [test for test in tests if PurePosixPath(test).is_relative_to(parent)]:
+            depth = min(test.count("/") for test in near)
+            return str(_commonest_folder([test for test in near if test.count("/") == depth]) / f"test_{name}.py")
+    return f"tests/test_{name}.py"
+
+
+def _commonest_folder(paths: Sequence[str]) -> PurePosixPath:
+    return Counter(PurePosixPath(path).parent for path in paths).most_common(1)[0][0]

@@ -1,0 +1,98 @@
+"""The plan for a new project: a skeleton, a module and its tests for each story, then the entry point."""
+
+import keyword
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from orchestrator.impact.context import Context, Item
+from orchestrator.impact.notices import is_unread_code
+from orchestrator.impact.planner.layout import slug
+from orchestrator.impact.planner.schedule import Job, Stages, named
+from orchestrator.impact.targeting.focus import headline
+from orchestrator.index import Codebase
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Patterns of paths, in which `{package}` and `{name}` are filled in."""
+
+    skeleton: tuple[str, ...]
+    module: str
+    test: str
+    entry_point: str
+
+
+_LAYOUTS = {
+    "python": Layout(
+        ("pyproject.toml", "{package}/__init__.py"), "{package}/{name}.py", "tests/test_{name}.py", "{package}/__main__.py"
+    ),
+    "typescript": Layout(("package.json", "tsconfig.json"), "src/{name}.ts", "tests/{name}.test.ts", "src/index.ts"),
+    "javascript": Layout(("package.json",), "src/{name}.js", "tests/{name}.test.js", "src/index.js"),
+    "go": Layout(("go.mod",), "{name}.go", "{name}_test.go", "main.go"),
+    "rust": Layout(("Cargo.toml", "src/lib.rs"), "src/{name}.rs", "tests/{name}.rs", "src/main.rs"),
+}  # fmt: skip
+_ALIASES = {"node": "javascript", "nodejs": "javascript", "golang": "go"}
+
+
+def is_empty(codebase: Codebase) -> bool:
+    """Has nothing but what a hosting site puts in a new repository."""
+    return all(
+        not file.language
+        and not is_unread_code(file)
+        and PurePosixPath(file.path).name.lower().startswith((".", "readme", "license", "licence", "volks.toml"))
+        for file in codebase.files.values()
+    )
+
+
+def project_stages(intent: str, context: Context) -> Stages:
+    layout = _layout(context.technology.get("language") or intent)
+    called = re.search(r"(?i)\b(?:called|named) [`'\"“]?([a-z][\w-]*)", intent, re.ASCII)
+    package = called[1].lower().replace("-", "_") if called else slug(headline(intent), "_", 2, "app")
+    package = _importable(package)
+    stories = context.user_stories or [Item(id="US-001", description=headline(intent))]
+    runs = not re.search(r"(?i)librar|package|sdk", context.project_type or headline(intent))
+    modules = _modules(stories, limit=max(1, (context.max_tasks - 1 - runs) // 2))
+
+    def path(pattern: str, name: str = "") -> str:
+        return pattern.format(package=package, name=name)
+
+    skeleton = [*map(path, layout.skeleton), "README.md"]
+    coding, testing = [], []
+    for name, own in modules.items():
+        served = [item.id for item in context.requirements if _story_number(item) in map(_story_number, own)]
+        module, words = path(layout.module, name), name.replace("_", " ")
+        coding.append(Job(f"Implement {words} in {named([module])}", [module], "U:Cd", requirements=served))
+        testing.append(Job(f"Test {words}", [path(layout.test, name)], "U:Qa", requirements=served))
+    entry = [Job(f"Add the entry point of {package}", [path(layout.entry_point)], "U:Cd")] if runs else []
+    return [[Job(f"Lay out the {package} project", skeleton, "U:Ar")], coding, entry + testing]
+
+
+def _layout(language: str) -> Layout:
+    """Python, unless another known language is named. "go" as a verb is not one."""
+    words = re.findall(r"\w+", re.sub(r"(?<!\bin )(?<!^)\bgo\b", "", language.lower()))
+    return next((_LAYOUTS[key] for word in words if (key := _ALIASES.get(word, word)) in _LAYOUTS), _LAYOUTS["python"])
+
+
+def _modules(stories: Sequence[Item], limit: int) -> dict[str, list[Item]]:
+    modules: dict[str, list[Item]] = {}
+    for story in stories:
+        name = _importable(slug(story.description, "_", 2, "core")) if len(stories) > 1 else "core"
+        if name in ("main", "index", "lib"):
+            name = "core"
+        if name not in modules and len(modules) == limit:
+            name = min(modules, key=lambda other: len(modules[other]))
+        modules.setdefault(name, []).append(story)
+    return modules
+
+
+def _importable(name: str) -> str:
+    return f"{name}_app" if keyword.iskeyword(name) or name in sys.stdlib_module_names else name
+
+
+def _story_number(item: Item) -> int | None:
+    """1 for both `US-001` and `REQ-019-US1-004`."""
+    found = re.search(r"US-?(\d{1,6})", item.id)
+    return int(found[1]) if found else None

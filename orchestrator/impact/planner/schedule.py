@@ -1,0 +1,175 @@
+"""Turns stages of jobs into a plan. A job waits for the whole stage before it, and no two jobs of a stage share a file."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from orchestrator.impact.context import Item
+from orchestrator.impact.models import AgentTask, AgentType, ParallelPlan, Step, TaskBranch
+
+MAX_DESCRIPTION = 72
+_AGENTS: tuple[AgentType, ...] = ("U:Ar", "U:Cd", "U:Qa")
+
+
+@dataclass(frozen=True)
+class Job:
+    description: str
+    files: Sequence[str]
+    agent: AgentType
+    step: Step | None = None
+    requirements: Sequence[str] = ()
+    """Given where it is known; else found from the requirements' words."""
+
+
+Stages = Sequence[Sequence[Job]]
+
+
+def schedule(stages: Stages, max_tasks: int, requirements: Sequence[Item] = ()) -> ParallelPlan:
+    """Work is counted in files, so the speed-up is all the tasks' files over those on the critical path."""
+    stages = [stage for stage in stages if stage]
+    if not stages:
+        return ParallelPlan()
+    jobs = [job for stage in stages for job in stage]
+    if len(jobs) > max_tasks:
+        files = list(dict.fromkeys(path for job in jobs for path in job.files))
+        # The last step's files are the final ones, and "migrate" says just that for every file.
+        step = "migrate" if jobs[0].step else None
+        stages = [[Job(jobs[0].description, files, "U:Cd", step)]]
+    tasks = _tasks(stages, requirements)
+    waits = [
+        (task.task_id, earlier.task_id)
+        for before, stage in zip(tasks, tasks[1:], strict=False)
+        for task in stage
+        for earlier in before
+    ]
+    critical = [max(stage, key=_work) for stage in tasks]
+    everything = [task for stage in tasks for task in stage]
+    return ParallelPlan(
+        total_tasks=len(everything),
+        parallel_branches=branches(everything, waits),
+        estimated_speedup=round(sum(map(_work, everything)) / sum(map(_work, critical)), 2),
+        critical_path=[task.task_id for task in critical],
+        checkpoints=[_checkpoint(stage, is_last=stage is tasks[-1]) for stage in tasks],
+        sequential_reason=_why_sequential(everything, len(jobs) > max_tasks) if critical == everything else None,
+    )
+
+
+def branches(tasks: Sequence[AgentTask], waits: Sequence[tuple[str, str]] = ()) -> list[TaskBranch]:
+    found = []
+    for agent in _AGENTS:
+        if own := [task for task in tasks if task.agent_type == agent]:
+            ids = {task.task_id for task in own}
+            found.append(TaskBranch(agent_type=agent, tasks=own, dependencies=[w for w in waits if w[0] in ids]))
+    return found
+
+
+def group_by_cycle(paths: Iterable[str], cycles: Iterable[Collection[str]]) -> list[list[str]]:
+    """One group per file, except that files on the same cycle, or on cycles that touch, stay together."""
+    tangles: list[set[str]] = []
+    for cycle in map(set, cycles):
+        touched = [tangle for tangle in tangles if tangle & cycle]
+        tangles = [tangle for tangle in tangles if not tangle & cycle] + [cycle.union(*touched)]
+    leader = {path: min(tangle) for tangle in tangles for path in tangle}
+    groups: dict[str, list[str]] = {}
+    for path in dict.fromkeys(paths):
+        groups.setdefault(leader.get(path, path), []).append(path)
+    return list(groups.values())
+
+
+def share_out(groups: Sequence[Sequence[str]], tests: Collection[str], limit: int) -> list[tuple[list[str], AgentType]]:
+    """At most `limit` batches of about equal size. Groups of tests go to U:Qa and the others to U:Cd."""
+    quality = [group for group in groups if all(path in tests for path in group)]
+    code = [group for group in groups if not all(path in tests for path in group)]
+    if limit < 2 and code:
+        return [(batch, "U:Cd") for batch in _batches(groups, 1)]
+    for_quality = round(limit * sum(map(len, quality)) / max(1, sum(map(len, groups))))
+    for_quality = min(len(quality), max(for_quality, 1, limit - len(code)), max(1, limit - bool(code)))
+    shares: list[tuple[list[str], AgentType]] = [(batch, "U:Cd") for batch in _batches(code, limit - for_quality)]
+    return shares + [(batch, "U:Qa") for batch in _batches(quality, for_quality)]
+
+
+def named(files: Sequence[str]) -> str:
+    """For a description: the path, or the first file and a count."""
+    first = files[0] if len(files[0]) <= 32 else "/".join(PurePosixPath(files[0]).parts[-2:])
+    return first if len(files) == 1 else f"{first} and {len(files) - 1} more"
+
+
+def _batches(groups: Sequence[Sequence[str]], limit: int) -> list[list[str]]:
+    if len(groups) <= limit:
+        return [list(group) for group in groups]
+    batches: list[list[str]] = [[] for _ in range(limit)]
+    for group in sorted(groups, key=len, reverse=True):
+        min(batches, key=len).extend(group)
+    return [sorted(batch) for batch in batches]
+
+
+def _tasks(stages: Stages, requirements: Sequence[Item]) -> list[list[AgentTask]]:
+    served = _served([job for stage in stages for job in stage], requirements)
+    tasks: list[list[AgentTask]] = []
+    for priority, stage in enumerate(stages, 1):
+        first = sum(map(len, tasks))
+        tasks.append(
+            [
+                AgentTask(
+                    task_id=f"T{at + 1}",
+                    description=_shortened(job.description),
+                    target_files=list(job.files),
+                    agent_type=job.agent,
+                    priority=priority,
+                    requirements=served[at],
+                    step=job.step,
+                )
+                for at, job in enumerate(stage, first)
+            ]
+        )
+    return tasks
+
+
+def _served(jobs: Sequence[Job], requirements: Sequence[Item]) -> list[list[str]]:
+    """A requirement that names a coder's file is that coder's; any other is everyone's. Tests and interfaces serve all."""
+    served = [list(job.requirements) for job in jobs]
+    for requirement in requirements:
+        words = set(re.findall(r"\w+", requirement.description.lower()))
+        owners = [
+            job
+            for job in jobs
+            if requirement.id in job.requirements
+            or (job.agent == "U:Cd" and any(PurePosixPath(path).stem.lower() in words for path in job.files))
+        ]
+        for job, ids in zip(jobs, served, strict=True):
+            if not job.requirements and (job in owners or not owners or job.agent != "U:Cd"):
+                ids.append(requirement.id)
+    return [ids or [requirement.id for requirement in requirements] for ids in served]
+
+
+def _shortened(description: str) -> str:
+    if len(description) <= MAX_DESCRIPTION:
+        return description
+    kept = description[: MAX_DESCRIPTION - 2]
+    return (kept.rpartition(" ")[0] if " " in kept[MAX_DESCRIPTION // 2 :] else kept[:-1]).rstrip(",:;") + "..."
+
+
+def _work(task: AgentTask) -> int:
+    return max(1, len(task.target_files))
+
+
+def _checkpoint(stage: Sequence[AgentTask], *, is_last: bool) -> str:
+    ids = stage[0].task_id + (f"-{stage[-1].task_id}" if len(stage) > 1 else "")
+    if is_last:
+        state = "the affected tests pass, and the interfaces are as approved"
+    elif stage[0].step:
+        state = "the new name works beside the old" if stage[0].step == "add" else "nothing uses the old name"
+    else:
+        state = "the shared interface is settled" if stage[0].agent_type == "U:Ar" else "the code is written"
+    return f"After {ids}: {state}"
+
+
+def _why_sequential(tasks: Sequence[AgentTask], is_capped: bool) -> str:
+    if is_capped:
+        return "The cap on tasks leaves no room to split the work"
+    if len(tasks) > 1:
+        return "Each task builds on the one before it"
+    if len(tasks[0].target_files) == 1:
+        return "There is only one file to edit"
+    return "The files have to change together"

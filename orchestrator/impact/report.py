@@ -1,0 +1,60 @@
+"""The part of a report that follows from its targets, whether these come from an intent or from a real diff."""
+
+import shlex
+from collections.abc import Sequence
+
+from orchestrator.errors import Notice
+from orchestrator.impact import notices
+from orchestrator.impact.cycles import import_cycles
+from orchestrator.impact.dependencies import affected_files, impact_scope
+from orchestrator.impact.interfaces import verify_compatibility
+from orchestrator.impact.models import BreakingChange, ImpactReport, IntentClassification, Target
+from orchestrator.impact.tests import choose_tests
+from orchestrator.index import Codebase
+
+# Django's runners take dotted names, which start below the given folder.
+_DJANGO_RUNNERS = (("tests/runtests.py", (), "tests/"), ("manage.py", ("test",), ""))
+
+
+def build_report(
+    codebase: Codebase,
+    intent: str,
+    classification: IntentClassification,
+    targets: Sequence[Target],
+    breaking_changes: Sequence[BreakingChange],
+    *,
+    vanish: bool,
+) -> ImpactReport:
+    """`vanish`: the targets are renamed, moved or removed, so that even importing them matters."""
+    files = affected_files(codebase, targets, vanish=vanish)
+    tests = choose_tests(codebase, targets, vanish=vanish)
+    cycles = import_cycles(codebase, [file.path for file in files])
+    compatibility = verify_compatibility(breaking_changes)
+    warnings = [] if compatibility.is_compatible else notices.callers_break(breaking_changes)
+    warnings += notices.cycles_found(cycles) + notices.unknown_dependents(codebase, targets)
+    if targets and not tests:
+        warnings.append(Notice(code="ERR-012", message="No tests found: nothing that exists would check this change."))
+    return ImpactReport(
+        intent=intent,
+        classification=classification,
+        targets=list(targets),
+        scope=impact_scope(codebase, targets, files, tests, cycles),
+        files=files,
+        tests=tests,
+        test_command=_test_command(codebase, [test.path for test in tests]),
+        cycles=cycles,
+        breaking_changes=list(breaking_changes),
+        compatibility=compatibility,
+        warnings=warnings + codebase.warnings,
+    )
+
+
+def _test_command(codebase: Codebase, paths: Sequence[str]) -> str | None:
+    if not (paths := [path for path in paths if path.endswith(".py")]):
+        return None
+    for script, arguments, folder in _DJANGO_RUNNERS:
+        if script in codebase.files and "conftest.py" not in codebase.files and "pytest.ini" not in codebase.files:
+            labels = [path.removeprefix(folder).removesuffix(".py").replace("/", ".") for path in paths]
+            if b"DJANGO_SETTINGS_MODULE" in codebase.read(script):
+                return shlex.join(["python", script, *arguments, *labels])
+    return shlex.join(["python", "-m", "pytest", *paths])

@@ -1,0 +1,113 @@
+"""The ways people phrase a request, as patterns over the lower-case words of one clause joined by spaces.
+
+`it` is what the request is about, `to` its new name or place, and `where` what holds it.
+"""
+
+from typing import Literal
+
+from orchestrator.impact.models import SignatureKind
+
+Action = Literal["rename", "move", "remove"] | SignatureKind
+
+_IT = "(?P<it>.+?)"
+_NEW_NAME = r"(?:(?:just|simply|be|called|named) )*(?P<to>\S+)"
+_WHERE = r"(?: \(?(?: ?defined)? ?(?:in|inside|within|on|of) (?P<where>.+?)(?: \))?)?"
+_TO = "(?:to|as|into|->)"
+_SHOULD = "(?:should|must|needs to|has to|ought to|can|could|is to) (?:now )?be"
+_RENAME = r"(?:re-?name[sd]?|renaming|rename :)"
+_REMOVE = "(?:remov(?:e[sd]?|ing)|delet(?:e[sd]?|ing)|drop(?:s|ped)?|get rid of|eliminate|kill|retire|rip out|rm)"
+_MOVE = "(?:mov(?:e[sd]?|ing)|relocate|extract|transfer|(?:git )?mv)"
+_DEPRECATE = "deprecat(?:e[sd]?|ing)"
+_INSTEAD = r"(?: (?:, )?(?:in favou?r of|(?:and )?(?:use|recommend|point to)|for) (?P<to>\S+)(?: instead)?)?"
+_PARAMETERS = "(?:parameters|params|arguments|args)"
+_PARAMETER = r"(?P<it>(?:\S+ ){0,3}(?:parameter|param|argument|arg|kwarg)s?(?: (?!with)\S+){0,3}?)"
+_TYPE = "(?:list|tuple|dict|dictionary|set|str|string|int|integer|float|decimal|bool|boolean|bytes|generator|iterator)"
+_DEFAULT = r"(?: (?:, )?(?:=|with (?:a )?default|defaulting|that defaults|\( default|default)\b.*?)"
+
+PHRASES: tuple[tuple[Action, str], ...] = (
+    ("rename", f"{_RENAME} {_IT} from (?P<old>\\S+) to {_NEW_NAME}{_WHERE}"),
+    ("rename", f"{_RENAME} (?:from )?{_IT}(?: ,)? {_TO} {_NEW_NAME}{_WHERE}"),
+    ("rename", f"(?:change|update) (?:the )?name of {_IT} {_TO} {_NEW_NAME}{_WHERE}"),
+    ("rename", f"(?:change|update) {_IT}(?: 's)? name {_TO} {_NEW_NAME}{_WHERE}"),
+    ("rename", f"(?:change|update) (?:the )?(?:\\S+ )?name (?:from )?{_IT} {_TO} {_NEW_NAME}{_WHERE}"),
+    ("rename", f"{_IT} {_SHOULD} (?:renamed(?: {_TO})?|called|named) {_NEW_NAME}{_WHERE}"),
+    ("rename", f"{_IT} (?:needs renaming to|(?:is )?renamed to|becomes|should become) {_NEW_NAME}{_WHERE}"),
+    ("rename", f"give {_IT} (?:the (?:new )?name|a (?:new|better|clearer) name [:,]) {_NEW_NAME}"),
+    ("rename", f"(?:call|name) {_IT} {_NEW_NAME} (?:instead|from now on)"),
+    ("rename", f"{_IT} -> (?P<to>\\S+){_WHERE}"),
+    ("rename", f"{_RENAME} {_IT}"),
+    ("move", f"{_MOVE} {_IT} (?:over )?(?:to|into|under|->) (?P<place>.+)"),
+    ("move", f"(?:pull|split) {_IT} into (?P<place>.+)"),
+    ("move", f"{_IT} (?:{_SHOULD} moved (?:to|into)|should live in|belongs in) (?P<place>.+)"),
+    ("make_required", f"{_REMOVE} the default(?: value)? (?:of|from|for) {_IT}"),
+    ("remove", f"{_DEPRECATE} {_IT}{_INSTEAD}(?P<deprecate>)"),
+    ("remove", f"(?:mark|flag) {_IT} (?:as )?deprecated{_INSTEAD}(?P<deprecate>)"),
+    ("remove", f"add a deprecation warning (?:to|for) {_IT}(?P<deprecate>)"),
+    ("remove", f"{_IT} {_SHOULD} deprecated{_INSTEAD}(?P<deprecate>)"),
+    ("remove", f"{_REMOVE} {_IT}"),
+    ("remove", f"{_IT} (?:{_SHOULD} (?:removed|deleted|dropped)|(?:can|should|must|has to) go)"),
+    ("add_optional", f"add (?:an? )?(?:new )?{_PARAMETER}{_DEFAULT} to (?P<where>.+)"),
+    ("add_optional", f"add (?:an? )?(?:new )?{_PARAMETER} to (?P<where>.+?){_DEFAULT}"),
+    ("add_required", f"add (?:an? )?(?:new )?(?:required|mandatory) (?:keyword-only )?{_PARAMETER} to (?P<where>.+)"),
+    ("add_optional", f"add (?:an? )?(?:new )?(?:optional )?(?:keyword-only )?{_PARAMETER} to (?P<where>.+)"),
+    ("add_required", f"(?:make|change|have) (?P<where>.+?) (?:to )?(?:require|take a required) (?:an? )?{_PARAMETER}"),
+    ("add_required", f"(?P<where>.+?) (?:should|must) (?:require|take a required) (?:an? )?{_PARAMETER}"),
+    ("add_optional", f"(?:make|change|let|have) (?P<where>.+?) (?:to )?(?:accept|take) (?:an? )?{_PARAMETER}"),
+    ("make_required", f"make {_IT} (?:a )?(?:required|mandatory)(?: argument| parameter)?{_WHERE}"),
+    ("make_keyword_only", f"make (?:all )?(?:the )?{_PARAMETERS} of {_IT} keyword[- ]only"),
+    ("make_keyword_only", f"make {_IT} (?:a )?(?:keyword|kw)[- ]only(?: argument| parameter)?{_WHERE}"),
+    ("make_positional_only", f"make {_IT} (?:a )?positional[- ]only(?: argument| parameter)?{_WHERE}"),
+    ("make_async", f"(?:make|convert|turn|change) {_IT} (?:(?:in)?to )?(?:be )?(?:an? )?(?:async\\w*|coroutine)(?: function| method)?"),
+    ("make_async", f"{_IT} {_SHOULD} (?:async|asynchronous|a coroutine)"),
+    ("make_sync", f"(?:make|convert|turn|change) {_IT} (?:(?:in)?to )?(?:be )?(?:an? )?sync(?:hronous)?(?: function| method)?"),
+    ("reorder", f"(?:swap|reorder|reverse|change) (?:the )?(?:order of (?:the )?{_PARAMETERS}|\\S+ order) (?:of|in) {_IT}"),
+    ("reorder", f"(?:swap|reorder|reverse) (?:the )?(?:\\S+ ){{0,3}}{_PARAMETERS} (?:\\S+ and \\S+ )?(?:of|in) {_IT}"),
+    ("change_return", f"(?:change|update) (?:the )?return type of {_IT}(?: (?:to|from) .+)?"),
+    ("change_return", f"(?:make|change|have) {_IT} (?:to )?return (?:an? )?{_TYPE}\\b.* (?:instead of|rather than) .+"),
+    ("change_return", f"{_IT} (?:should|must) return (?:an? )?{_TYPE}\\b.* (?:instead of|rather than) .+"),
+    ("unspecified", f"(?:change|update|alter) (?:the )?(?:signature|{_PARAMETERS}) of {_IT}(?: to .+)?"),
+    ("unspecified", f"(?:change|update|alter) {_IT}(?: 's)? signature(?: to .+)?"),
+)  # fmt: skip
+
+_USES = "(?:callers?|call sites?|calls|usages?|uses|users|references|imports|importers|tests|occurrences|overrides)"
+_ALL_USES = f"(?:(?:all|every|any|of|the|its|their) )*{_USES}"
+_CODEBASE = "(?:(?:the|this|our) )?(?:(?:whole|entire) )?(?:code ?base|repo|repository|project|code)"
+_LEAD_IN = (
+    r"[-*•>#]|\d+ \)|\[ (?:x )?\]|[\w`]+ :(?= \S+ \S)|hi|hey|ok|okay|so|now|first|next|then|finally"
+    r"|also|and|just|go ahead and|help me|let 's|(?:can|could|would|will) (?:you|we)"
+    r"|(?:i|we) (?:want|need|would like|' d like|have) (?:you )?to|(?:i think )?(?:we|you) (?:should|must|can)"
+)
+
+NOISE: tuple[str, ...] = (
+    "please|pls|kindly|thanks|thank you|everywhere(?: it (?:is|'s) used)?|completely|entirely|altogether|globally",
+    f"(?:across|throughout|in|from) {_CODEBASE}(?! \\w)|(?:across|in) (?:all|every) (?:files?|modules?)|project-wide",
+    r"\( # \d+ \)|for (?:clarity|consistency|readability|me|now)",
+    f"(?:and|then|,) (?:(?:and|then) )?(?:(?:update|updating|fix|adjust|migrate) (?:up )?|including ){_ALL_USES}"
+    f"(?: (?:,|and|, and) {_ALL_USES})*(?: (?:to|of) it)?(?: (?:accordingly|too|to match|as well))?(?= ,| and|$)",
+    f"^(?:update|fix|adjust) {_ALL_USES}(?: (?:,|and|, and) {_ALL_USES})*(?: (?:accordingly|too|to match|as well))?$",
+    "(?:and |^)(?:make sure|ensure|check) (?:that )?(?:all )?(?:the )?tests (?:still )?pass",
+    "(?:because|since|as it|to match|to be consistent|to make it clear\\w*|so that it (?:matches|reads)) [^,]+$",
+    "(?:^|, |- )(?:it|which|they) (?:is|'s|are) (?:unused|dead(?: code)?|no longer (?:used|needed)|never \\w+ed)",
+    "(?:^|, |- )(?:nobody|no one|nothing) (?:uses|calls|needs) (?:it|them)(?: any ?more)?",
+    f"^(?:(?!(?:rename|remove|delete|move|deprecate) :)(?:{_LEAD_IN}) (?:, )?)+",
+    "^(?:do|make|rename) (?:the following|these)(?: \\w+)?(?: :)?$|^rename :$|^\\d+$",
+)
+"""Words that ask for nothing beyond what a refactoring does anyway."""
+
+KEEP_OLD_NAME = (
+    "(?:(?:keep|keeping|leave|leaving|retain|add|with) (?:the old (?:name|one|path)|(?:\\S+ as )?an? (?:\\S+ )?alias)"
+    "(?: (?:as|for|with|working|around)\\b[^,]*)?|deprecat(?:e|ing) the old (?:name|one|path)"
+    "|without breaking (?:existing |any )?(?:callers|users|anything|compatibility|the api)"
+    "|(?:keep|keeping|maintain|maintaining|preserve|preserving) (?:it )?backwards?[- ]compatib\\w+)"
+)
+VERDICT = (
+    f"{_IT} (?:is|are) (?:unused|dead(?: code)?|obsolete|no longer (?:used|needed)|never (?:used|called)"
+    "|(?:badly|poorly) named|an? (?:bad|poor|misleading|confusing) name)"
+)
+"""Names what a later "it" means, and asks for nothing."""
+NEGATION = "(?:don't|dont|do not|never|not|no need to|instead of|rather than|without|avoid) (?P<it>.+)"
+OTHER_ORDERS = "add|fix|make|change|update|implement|write|create|replace|refactor|use|improve|document|simplify|clean"
+LEADING_HOLDERS = (
+    r"in (?P<where>(?:the )?(?:class |module |file )?\S+(?: class| module| file)?)(?: [,:])? (?P<it>.+)",
+    r"(?P<where>\S+\.\S+) : (?P<it>.+)",
+)

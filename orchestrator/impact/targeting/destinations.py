@@ -1,0 +1,86 @@
+"""Turns the new name or place in a request into what a `Refactoring` needs, or says what is wrong with it."""
+
+import keyword
+from pathlib import PurePosixPath
+
+from orchestrator.errors import ChangeError
+from orchestrator.impact.models import Target
+from orchestrator.impact.requests.words import is_file_name
+from orchestrator.impact.targeting.lookup import files_in_folder, find_files, is_path, last_part
+from orchestrator.index import Codebase
+
+
+def new_name(codebase: Codebase, target: Target, written: str) -> str:
+    """For a definition or parameter. `Cart.sum` is accepted for `sum`, as long as it names the same holder."""
+    assert target.symbol
+    name = last_part(written)
+    holder = last_part(written.removesuffix(name).rstrip(".:"))
+    parent = target.symbol.rpartition(".")[0]
+    same_holder = holder in ("", last_part(parent), *codebase.module_name(target.path).split("."))
+    if not _is_identifier(name) or not (same_holder or written.startswith(f"{target.path}::")):
+        raise ChangeError(f"{written} is not a valid new name for {target}")
+    if name == (target.parameter or last_part(target.symbol)):
+        raise ChangeError(f"{target} is already called {name}")
+    function = codebase.definition(target.path, target.symbol) if target.parameter else None
+    if function:
+        is_taken = any(parameter.name == name for parameter in function.parameters)
+    else:
+        is_taken = codebase.definition(target.path, f"{parent}.{name}" if parent else name) is not None
+    if is_taken:
+        raise ChangeError(f"{target} cannot be renamed: the name {name} is taken")
+    return name
+
+
+def new_path(codebase: Codebase, path: str, written: str, *, moving: bool) -> str:
+    """For a file. A bare name stays in the file's folder, unless the file is `moving` and a folder has that name."""
+    folders = {_folder_named(inner, written) for inner in files_in_folder(codebase, written)} if moving else set()
+    if len(folders) > 1:
+        raise ChangeError(f"{written} could be any of the folders {', '.join(sorted(folders)[:5])}")
+    if folders or written.endswith("/") or (moving and "/" in written and not is_file_name(written)):
+        destination = str(PurePosixPath(folders.pop() if folders else written, PurePosixPath(path).name))
+    else:
+        destination = _beside(codebase, path, written)
+    if destination in codebase.files:
+        raise ChangeError(f"{path} cannot become {destination}, which exists")
+    return _checked(destination, path)
+
+
+def new_home(codebase: Codebase, target: Target, written: str) -> str:
+    """The file that a definition moves to, which need not exist."""
+    beside = _beside(codebase, target.path, written)
+    existing = [beside] if beside in codebase.files else find_files(codebase, written)
+    if len(existing) > 1:
+        raise ChangeError(f"{written} could be any of {', '.join(existing[:5])}")
+    if existing == [target.path]:
+        raise ChangeError(f"{target} is already there")
+    return existing[0] if existing else _checked(beside, target.path)
+
+
+def _beside(codebase: Codebase, path: str, written: str) -> str:
+    source = PurePosixPath(path)
+    suffix = "" if is_file_name(written) else source.suffix
+    if "/" in written:
+        return written.removeprefix(f"{codebase.root.as_posix()}/") + suffix
+    if is_path(written) or "." not in written:
+        return str(source.parent / (written + suffix))
+    # A dotted name starts where the source's own dotted name does, such as in `src/`.
+    depth = codebase.module_name(path).count(".") + (source.stem == "__init__")
+    return str(source.parents[min(depth, len(source.parents) - 1)] / (written.replace(".", "/") + suffix))
+
+
+def _folder_named(path: str, written: str) -> str:
+    folder = written.strip("/") if "/" in written else written.replace(".", "/")
+    return f"/{path}".partition(f"/{folder}/")[0].lstrip("/") + ("" if path.startswith(folder) else "/") + folder
+
+
+def _checked(destination: str, source: str) -> str:
+    path = PurePosixPath(destination)
+    if path.is_absolute() or ".." in path.parts or ".git" in path.parts:
+        raise ChangeError(f"{destination} is outside the repository's files")
+    if source.endswith(".py") and not (path.suffix == ".py" and _is_identifier(path.stem)):
+        raise ChangeError(f"{destination} cannot be imported as a module")
+    return destination
+
+
+def _is_identifier(name: str) -> bool:
+    return name.isidentifier() and not keyword.iskeyword(name)

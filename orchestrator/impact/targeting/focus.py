@@ -1,0 +1,111 @@
+"""The places that an open-ended intent names outright, as opposed to those that the ranker infers."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from orchestrator.errors import Notice
+from orchestrator.impact.models import Target
+from orchestrator.impact.notices import ambiguous, not_indexed
+from orchestrator.impact.requests.entities import extract_entities
+from orchestrator.impact.requests.parser import FAULT_REPORT
+from orchestrator.impact.requests.references import Reference
+from orchestrator.impact.requests.words import KINDS, Word, is_file_name, is_prose, split_words
+from orchestrator.impact.targeting import lookup
+from orchestrator.index import Codebase
+
+MAX_ORDER_CHARACTERS = 500
+_HOLDS = frozenset({"in", "of", "from", "inside"})
+_ASIDES = frozenset({"like", "unlike", "see", "cf", "similar", "except", "without", "don't", "not", "never", "leave"})
+_CREATES = re.compile(r"\b(?:add|create|new|write|implement|introduce|generate|extract|split|build|put)\b", re.I)
+
+
+@dataclass
+class Focus:
+    is_report: bool = False
+    creates: bool = False
+    """It asks for something new, so the names in it need not exist."""
+    targets: list[Target] = field(default_factory=list)
+    new_files: list[str] = field(default_factory=list)
+    choices: list[Target] = field(default_factory=list)
+    """What an ambiguous path or qualified name could mean."""
+    warnings: list[Notice] = field(default_factory=list)
+
+
+def headline(intent: str) -> str:
+    return " ".join(intent.strip().partition("\n")[0].lstrip("#*->• ").split())
+
+
+def find_focus(codebase: Codebase, intent: str) -> Focus:
+    """Reads all of a short intent, and only the first line of a report: the paths in its body are just evidence."""
+    is_report = len(intent) > MAX_ORDER_CHARACTERS or FAULT_REPORT.search(intent) is not None
+    order = headline(intent) if is_report else intent
+    focus = Focus(is_report=is_report, creates=_CREATES.search(order) is not None)
+    for reference in dict.fromkeys(_references(_without_asides(split_words(order)))):
+        if any(target.symbol == reference.name for target in focus.targets):
+            continue
+        if found := lookup.find(codebase, reference):
+            _add(focus, reference, found)
+        elif not reference.within and is_file_name(reference.name) and not is_report:
+            if focus.creates and _is_inside(reference.name):
+                focus.new_files.append(reference.name)
+            else:
+                focus.warnings.append(not_indexed(codebase, reference))
+    focus.targets = narrowed(codebase, focus.targets, order)
+    return focus
+
+
+def _add(focus: Focus, reference: Reference, found: Sequence[Target]) -> None:
+    if len(found) == 1:
+        focus.targets.append(Target(path=found[0].path, symbol=found[0].symbol))
+    elif not reference.within:
+        focus.choices += found
+        focus.warnings.append(ambiguous(reference, found))
+
+
+def _without_asides(words: Sequence[Word]) -> list[Word]:
+    """Drops "like in b.py" and "but don't touch b.py", up to the end of the clause."""
+    kept, is_aside = [], False
+    for at, word in enumerate(words):
+        is_denial = word.key == "not" and words[at - 1].key not in ("do", "but", ",")
+        is_aside = (is_aside or (word.key in _ASIDES and not is_denial)) and word.key not in (",", ".", ";", "\n")
+        if not is_aside:
+            kept.append(word)
+    return kept
+
+
+def _references(words: Sequence[Word]) -> Iterator[Reference]:
+    """Paths, qualified names, "the total module", and "total in cart.py"."""
+    keys = [word.key for word in words] + ["", ""]
+    plain = [word for word in words if word.key not in KINDS and word.key != "the"]
+    for name, preposition, holder in zip(plain, plain[1:], plain[2:], strict=False):
+        if preposition.key in _HOLDS and name.is_name and not is_prose(name.key) and _is_qualified(holder):
+            yield Reference(name.text, (holder.text,))
+    for at, word in enumerate(words):
+        if _is_qualified(word):
+            yield Reference(word.text)
+        elif keys[at + 1] == "module" and word.is_name and not is_prose(word.key):
+            yield Reference(word.text, kind="module")
+
+
+def _is_qualified(word: Word) -> bool:
+    return "/" in word.text or (word.is_code and ("." in word.text or "::" in word.text or word.text.endswith("file")))
+
+
+def narrowed(codebase: Codebase, targets: Sequence[Target], text: str) -> list[Target]:
+    """A file stands for those of its definitions that `text` names."""
+    names = [name for name in extract_entities(text) if name.isidentifier()]
+    kept = []
+    for target in targets:
+        if target.symbol:
+            kept.append(target)
+        elif not any(other.path == target.path and other.symbol for other in targets):
+            inside = (lookup.find(codebase, Reference(name, (target.path,))) for name in names)
+            kept += [found[0] for found in inside if len(found) == 1] or [target]
+    return list(dict.fromkeys(kept))
+
+
+def _is_inside(name: str) -> bool:
+    path = PurePosixPath(name)
+    return not path.is_absolute() and not {"..", ".git"} & set(path.parts)

@@ -1,0 +1,175 @@
+"""Finds what a name in an intent stands for. Every match is returned: choosing is the caller's business."""
+
+import difflib
+import re
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+from orchestrator.impact.models import Target
+from orchestrator.impact.requests.references import Reference
+from orchestrator.impact.requests.words import Kind, is_file_name
+from orchestrator.index import Codebase, Symbol
+from orchestrator.text import decode_text
+
+_SYMBOL_KINDS: dict[Kind, tuple[str, ...]] = {
+    "function": ("function",),
+    "method": ("method", "property"),
+    "class": ("class",),
+    "variable": ("variable", "attribute", "property"),
+}
+
+
+def find(codebase: Codebase, reference: Reference) -> list[Target]:
+    """A method and its overrides count as one match, since they can only be renamed together."""
+    if reference.within:
+        found = [t for holder in find_holders(codebase, reference) for t in _inside(codebase, holder, reference)]
+    elif reference.kind == "parameter":
+        found = []
+    else:
+        found = _anywhere(codebase, reference.name, reference.kind)
+    found = _of_kind(codebase, list(dict.fromkeys(found)), reference.kind)
+    return sorted(_one_per_family(codebase, found), key=lambda target: codebase.files[target.path].is_test)
+
+
+def find_holders(codebase: Codebase, reference: Reference) -> list[Target]:
+    """What `reference.within` names. A folder stands for the files in it."""
+    if not reference.within:
+        return []
+    name, *outer = reference.within
+    if name.startswith("the "):
+        return _described(codebase, name.removeprefix("the "))
+    found = find(codebase, Reference(name, tuple(outer)))
+    if not outer:
+        found += [Target(path=path) for path in find_files(codebase, name) + files_in_folder(codebase, name)]
+    return list(dict.fromkeys(found))
+
+
+def find_files(codebase: Codebase, name: str) -> list[str]:
+    """By path, by the end of a path, or by a module's dotted name or its end. An exact match hides the others."""
+    name = name.removeprefix(f"{codebase.root.as_posix()}/")
+    if name in codebase.files:
+        return [name]
+    if not is_path(name) and (exact := codebase.module_paths(name)):
+        return [path for path in exact if path in codebase.files]
+    stem = name if "/" in name else name.replace(".", "/")
+    endings = (f"/{name}",) if is_file_name(name) else (f"/{stem}.py", f"/{stem}/__init__.py")
+    found = [path for path in codebase.files if f"/{path}".endswith(endings)]
+    lower_endings = tuple(ending.lower() for ending in endings)
+    return found or [path for path in codebase.files if f"/{path}".lower().endswith(lower_endings)]
+
+
+def files_in_folder(codebase: Codebase, name: str) -> list[str]:
+    folder = (name.strip("/") if "/" in name else name.replace(".", "/")) + "/"
+    at_root = [path for path in codebase.files if path.startswith(folder)]
+    return at_root or [path for path in codebase.files if f"/{folder}" in path]
+
+
+def is_path(name: str) -> bool:
+    return "::" not in name and ("/" in name or is_file_name(name))
+
+
+def last_part(name: str) -> str:
+    """`total` of `cart.py::Cart.total`."""
+    return re.split(r"::|\.", name)[-1]
+
+
+def is_written_in(codebase: Codebase, name: str, paths: Iterable[str]) -> bool:
+    word = re.compile(rf"\b{re.escape(name)}\b")
+    return any(codebase.files[path].digest and word.search(decode_text(codebase.read(path))) for path in paths)
+
+
+def close_matches(codebase: Codebase, name: str) -> list[str]:
+    """Up to three existing names or paths, ignoring case and underscores."""
+    if is_path(name):
+        wanted, known = PurePosixPath(name).name, {path: path.rpartition("/")[2] for path in codebase.files}
+    else:
+        wanted, known = last_part(name), {defined: defined for defined in codebase.names()}
+    spellings: dict[str, list[str]] = {}
+    for shown, compared in known.items():
+        spellings.setdefault(_squashed(compared), []).append(shown)
+    nearest = difflib.get_close_matches(_squashed(wanted), spellings, n=3, cutoff=0.75)
+    return [shown for spelling in nearest for shown in sorted(spellings[spelling])][:3]
+
+
+def _anywhere(codebase: Codebase, name: str, kind: Kind | None) -> list[Target]:
+    if "::" in name:
+        file, _, symbol = name.partition("::")
+        return [t for path in find_files(codebase, file) for t in _in_file(codebase, path, symbol.replace("::", "."))]
+    files = [Target(path=path) for path in find_files(codebase, name)]
+    if kind == "module" or "/" in name or (files and is_file_name(name)):
+        return files
+    symbols = _dotted(codebase, name) if "." in name else _targets(codebase.named(name))
+    # In `timesince.py` with `def timesince`, the function is what people mean.
+    homes = {symbol.path for symbol in symbols}
+    return symbols + [file for file in files if file.path not in homes]
+
+
+def _dotted(codebase: Codebase, name: str) -> list[Target]:
+    if (location := codebase.resolve(name)) and location.symbol:
+        return [Target(path=location.path, symbol=location.symbol)]
+    if symbols := codebase.named(name):
+        return _targets(symbols)
+    outer, _, inner = name.rpartition(".")
+    holders = _anywhere(codebase, outer, None) if outer else []
+    reached = (codebase.resolve(f"{h.symbol}.{inner}" if h.symbol else inner, within=h.path) for h in holders)
+    return [Target(path=location.path, symbol=location.symbol) for location in reached if location and location.symbol]
+
+
+def _inside(codebase: Codebase, holder: Target, reference: Reference) -> list[Target]:
+    name = reference.name
+    if holder.symbol is None:
+        if reference.kind == "parameter":
+            return [t for symbol in codebase.definitions(holder.path) for t in _parameter(symbol, name)]
+        if reference.kind == "module" or is_path(name):
+            return [holder] if holder.path in find_files(codebase, name) else []
+        return _in_file(codebase, holder.path, name)
+    symbol = codebase.definition(holder.path, holder.symbol)
+    if symbol is None or symbol.kind != "class":
+        return _parameter(symbol, name)
+    members = codebase.members(holder.path, holder.symbol)
+    if reference.kind == "parameter":
+        return _parameter(members.get("__init__"), name)
+    return _targets([members[name]] if name in members else [])
+
+
+def _in_file(codebase: Codebase, path: str, name: str) -> list[Target]:
+    symbols = codebase.definitions(path)
+    exact = [symbol for symbol in symbols if symbol.name == name]
+    return _targets(exact or [symbol for symbol in symbols if symbol.name.endswith(f".{name}")])
+
+
+def _parameter(function: Symbol | None, name: str) -> list[Target]:
+    if function and any(parameter.name == name for parameter in function.parameters):
+        return [Target(path=function.path, symbol=function.name, parameter=name)]
+    return []
+
+
+def _described(codebase: Codebase, description: str) -> list[Target]:
+    """ "user service" is `UserService` or `user_service.py`."""
+    classes = _targets(codebase.named(description.title().replace(" ", "")))
+    return classes + [Target(path=path) for path in find_files(codebase, description.replace(" ", "_"))]
+
+
+def _of_kind(codebase: Codebase, found: list[Target], kind: Kind | None) -> list[Target]:
+    """People call a method a function, so the kind only narrows, and never rules out every match."""
+    kinds = _SYMBOL_KINDS.get(kind, ()) if kind else ()
+    symbols = (target.symbol and codebase.definition(target.path, target.symbol) for target in found)
+    return [target for target, symbol in zip(found, symbols, strict=True) if symbol and symbol.kind in kinds] or found
+
+
+def _one_per_family(codebase: Codebase, found: list[Target]) -> list[Target]:
+    first = found[0] if len(found) > 1 else None
+    if first is None or first.symbol is None or "." not in first.symbol:
+        return found
+    family = {(symbol.path, symbol.name) for symbol in codebase.overrides(first.path, first.symbol)}
+    if any((target.path, target.symbol) not in family for target in found[1:]):
+        return found
+    return [min(found, key=lambda t: len(codebase.ancestors(t.path, (t.symbol or "").rpartition(".")[0])))]
+
+
+def _targets(symbols: Iterable[Symbol]) -> list[Target]:
+    return [Target(path=symbol.path, symbol=symbol.name) for symbol in symbols]
+
+
+def _squashed(name: str) -> str:
+    return name.lower().replace("_", "")

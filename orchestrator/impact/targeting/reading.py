@@ -1,0 +1,183 @@
+"""An intent's requests, checked against the code."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from orchestrator.errors import ChangeError, Notice
+from orchestrator.impact.models import Refactoring, SignatureChange, Target
+from orchestrator.impact.notices import ambiguous, is_unread_code, not_indexed
+from orchestrator.impact.requests.parser import ParsedIntent, Request
+from orchestrator.impact.requests.references import Reference
+from orchestrator.impact.targeting import destinations, lookup
+from orchestrator.index import Codebase
+
+
+@dataclass
+class Reading:
+    refactorings: list[Refactoring] = field(default_factory=list)
+    signatures: list[SignatureChange] = field(default_factory=list)
+    needs_model: bool = False
+    """The refactorings are not all that is asked for."""
+    choices: list[Target] = field(default_factory=list)
+    """What an ambiguous name could mean, or the target of a request whose new name will not do."""
+    unsure: list[str] = field(default_factory=list)
+    warnings: list[Notice] = field(default_factory=list)
+
+    @property
+    def targets(self) -> list[Target]:
+        changes: list[Refactoring | SignatureChange] = [*self.refactorings, *self.signatures]
+        return list(dict.fromkeys(change.target for change in changes))
+
+
+class Reader:
+    """`chosen` is what the user gave as the target, and settles ambiguity. `likely` gives the ranker's files."""
+
+    def __init__(self, codebase: Codebase, chosen: Sequence[Target], likely: Callable[[], Sequence[str]]) -> None:
+        self._codebase = codebase
+        self._chosen = chosen
+        self._likely = likely
+        self._reading = Reading()
+
+    def read(self, parsed: ParsedIntent) -> Reading:
+        reading = self._reading
+        reading.needs_model = parsed.asks_more or not parsed.requests
+        for request in dict.fromkeys(parsed.requests):
+            try:
+                is_understood = self._read(request)
+            except ChangeError as doubt:
+                reading.unsure.append(str(doubt))
+            else:
+                reading.needs_model |= not is_understood
+        if self._chosen and reading.refactorings and not self._among_chosen(reading.targets):
+            reading.unsure.append(f"The intent names {reading.targets[0]}, but the target is {self._chosen[0]}")
+        # Refactorings are all worked out on the same files, so one cannot build on another.
+        reading.needs_model |= bool(reading.signatures) or len(reading.targets) < len(reading.refactorings)
+        return reading
+
+    def _read(self, request: Request) -> bool:
+        """False when the words turn out to mean something else, which is then a model's to do."""
+        action, subject = request.action, request.subject
+        if subject.name in (earlier.to for earlier in self._reading.refactorings) and action != "rename":
+            return False
+        if action != "rename" and action != "move" and action != "remove":
+            is_new = action in ("add_required", "add_optional")
+            found = self._find(Reference(subject.within[0], subject.within[1:]) if is_new else subject)
+            if is_single := len(found) == 1 and found[0].symbol is not None:
+                target = self._called(found[0], subject.name) if is_new else found[0]
+                self._reading.signatures.append(SignatureChange(kind=action, target=target))
+            return is_single
+        target = self._single(request)
+        if target is None:
+            return False
+        if action == "remove" and target.parameter and not request.deprecate:
+            self._reading.signatures.append(SignatureChange(kind="remove_parameter", target=target))
+            return True
+        try:
+            refactoring = self._refactoring(request, target)
+        except ChangeError:
+            self._reading.choices.append(target)
+            raise
+        if refactoring:
+            self._reading.refactorings.append(refactoring)
+        return refactoring is not None
+
+    def _called(self, target: Target, parameter: str) -> Target:
+        """A class takes its parameters through its constructor."""
+        constructor = f"{target.symbol}.__init__"
+        symbol = constructor if self._codebase.definition(target.path, constructor) else target.symbol
+        return Target(path=target.path, symbol=symbol, parameter=parameter)
+
+    def _find(self, subject: Reference) -> list[Target]:
+        if subject.kind == "parameter" and not subject.within and self._chosen:
+            subject = replace(subject, within=(str(self._chosen[0]),))
+        exact = [t for t in self._chosen if t.symbol and subject.name in (t.symbol, lookup.last_part(t.symbol))]
+        found = lookup.find(self._codebase, subject)
+        return exact or self._among_chosen(found) or found
+
+    def _among_chosen(self, targets: Sequence[Target]) -> list[Target]:
+        return [
+            target
+            for target in targets
+            for chosen in self._chosen
+            if target.path == chosen.path
+            and f"{target.symbol}.".startswith(f"{chosen.symbol}." if chosen.symbol else "")
+        ]
+
+    def _single(self, request: Request) -> Target | None:
+        subject = request.subject
+        is_described = any(holder.startswith("the ") for holder in subject.within)
+        if is_described and not subject.is_code and request.action != "rename":
+            return None  # "Remove items from the cart" is a feature, even where `Cart.items` exists.
+        found = self._find(subject) or self._reexported(request) or self._in_other_case(subject)
+        if len(found) > 1:
+            self._reading.choices += found
+            notice = ambiguous(subject, found)
+        elif found:
+            return found[0]
+        elif is_described or self._means_something_else(request):
+            return None
+        else:
+            notice = not_indexed(self._codebase, subject)
+        self._reading.warnings.append(notice)
+        raise ChangeError(notice.message)
+
+    def _reexported(self, request: Request) -> list[Target]:
+        """A package's name for a definition can be renamed. Removing it "from" the package is another matter."""
+        holders = lookup.find_holders(self._codebase, request.subject) if request.action == "rename" else []
+        packages = (holder.path for holder in holders if holder.path.endswith("__init__.py") and not holder.symbol)
+        reached = filter(None, (self._codebase.resolve(request.subject.name, within=path) for path in packages))
+        return [Target(path=place.path, symbol=place.symbol) for place in reached if place.symbol]
+
+    def _in_other_case(self, subject: Reference) -> list[Target]:
+        """Only for an intent typed in capitals, or a name capitalised like a word."""
+        if not (subject.name.isupper() or subject.name.istitle()):
+            return []
+        within = tuple(holder.lower() if holder.isupper() else holder for holder in subject.within)
+        found = self._find(replace(subject, name=subject.name.lower(), within=within))
+        if len(found) == 1:
+            self._reading.warnings.append(Notice(code="CASE", message=f"{subject.name} is read as {found[0]}"))
+        return found
+
+    def _means_something_else(self, request: Request) -> bool:
+        """For a name that nothing defines: is it an ordinary word, a local variable, an import, a folder?"""
+        subject, codebase = request.subject, self._codebase
+        if subject.kind == "parameter":
+            return not subject.within
+        if not subject.within and lookup.files_in_folder(codebase, subject.name):
+            return True
+        holders = [holder.path for holder in lookup.find_holders(codebase, subject)]
+        unread = [path for path in self._likely() if is_unread_code(codebase.files[path])]
+        if not lookup.is_path(subject.name) and lookup.is_written_in(codebase, subject.name, holders or unread):
+            return True
+        is_word = not subject.is_code and request.action != "rename" and bool(subject.within or request.to)
+        return is_word and not lookup.close_matches(codebase, subject.name)
+
+    def _refactoring(self, request: Request, target: Target) -> Refactoring | None:
+        codebase, to, deprecate = self._codebase, request.to, request.deprecate
+        if to and to.isupper() and request.subject.name.isupper() and request.subject.name not in str(target):
+            to = to.lower()
+        if target.symbol is None and target.path.endswith("__init__.py") and "__init__" not in request.subject.name:
+            return None  # A whole package.
+        if request.action == "remove":
+            if not (to and target.symbol) or self._exists(target, to):
+                return Refactoring(kind="remove", target=target, to=to, deprecate=deprecate)
+        elif to is None:
+            raise ChangeError(f"The intent gives no new name for {target}")
+        if target.symbol is None:
+            to = destinations.new_path(codebase, target.path, to, moving=request.action == "move")
+        elif request.action != "move":
+            to = destinations.new_name(codebase, target, to)
+        elif target.parameter or "." in target.symbol or self._is_definition(to):
+            return None
+        else:
+            to = destinations.new_home(codebase, target, to)
+            return Refactoring(kind="move", target=target, to=to, deprecate=deprecate)
+        return Refactoring(kind="rename", target=target, to=to, deprecate=deprecate)
+
+    def _exists(self, target: Target, name: str) -> bool:
+        """Deprecating something in favour of a name that does not exist yet is a rename that keeps the old one."""
+        within = (str(Target(path=target.path, symbol=target.symbol)),) if target.parameter else ()
+        return "." in name or bool(lookup.find(self._codebase, Reference(name, within)))
+
+    def _is_definition(self, name: str) -> bool:
+        return not lookup.find_files(self._codebase, name) and bool(lookup.find(self._codebase, Reference(name)))

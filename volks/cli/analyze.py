@@ -1,0 +1,49 @@
+"""`volks analyze`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from volks.cli.common import AsJson, Deprecate, Intent, IntentFile, Repo, Target, console, print_json, read_intent
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    MERMAID = "mermaid"
+
+
+def analyze(
+    intent: Intent = "",
+    file: IntentFile = None,
+    repo: Repo = Path(),
+    target: Target = None,
+    deprecate: Deprecate = False,
+    everything: Annotated[bool, typer.Option("--all", help="List everything, not just what fits the screen.")] = False,
+    output_format: Annotated[Format, typer.Option("--format", help="Text, or a Mermaid picture.")] = Format.TEXT,
+    as_json: AsJson = False,
+) -> None:
+    """Show what an intent touches, what it breaks and how the work would be split. Changes nothing."""
+    from orchestrator.impact import ImpactAnalyzer
+    from volks.cli.indexing import indexing_progress
+    from volks.knowledge import graph_for
+    from volks.llm import advisor_for
+    from volks.settings import load_settings
+
+    text, settings = read_intent(intent, file), load_settings(repo)
+    with indexing_progress() as progress:
+        analyzer = ImpactAnalyzer(repo, graph_for(settings), advisor_for(settings), progress)
+        report = analyzer.analyze_intent(
+            text, {"target": target, "deprecate": deprecate, "max_tasks": settings.max_tasks}
+        )
+    if as_json:
+        print_json(report.model_dump(mode="json"))
+    elif output_format is Format.MERMAID:
+        from volks.cli.report_mermaid import mermaid
+
+        print(mermaid(report, everything=everything))
+    else:
+        from volks.cli.report import print_report
+
+        print_report(report, console(), everything=everything)

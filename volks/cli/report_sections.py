@@ -1,0 +1,176 @@
+"""What each part of an impact report says."""
+
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from rich.text import Text
+
+from orchestrator.impact.models import AffectedFile, AgentTask, BreakingChange, ImpactReport, ImpactSeverity, Target
+
+COLOURS = {
+    ImpactSeverity.CRITICAL: "red",
+    ImpactSeverity.HIGH: "yellow",
+    ImpactSeverity.MEDIUM: "cyan",
+    ImpactSeverity.LOW: "green",
+}
+
+
+@dataclass
+class Section:
+    title: Text | None
+    rows: list[Text]
+    share: float = 1
+    """Its claim on the screen, beside the other sections."""
+
+    def height(self, count: int) -> int:
+        return len(self.lines(count, None))
+
+    def lines(self, count: int, width: int | None) -> list[Text]:
+        """The first `count` rows. `width` is given when longer lines will be cut."""
+        hidden = len(self.rows) - count
+        lines = ([self.title.copy()] if self.title else []) + [Text("  ") + row for row in self.rows[:count]]
+        if hidden and self.title:
+            lines[0].append(f"  ({hidden} more not shown)", "dim")
+        return lines
+
+
+@dataclass
+class FileTree(Section):
+    """A branch for each severity, beside its first file. Every severity keeps its count, however few rows fit."""
+
+    files: Sequence[AffectedFile] = ()
+
+    def lines(self, count: int, width: int | None) -> list[Text]:
+        lines = [self.title or Text()]
+        groups = [
+            (severity, list(rows)) for severity, rows in groupby(enumerate(self.files), lambda row: row[1].severity)
+        ]
+        for severity, rows in groups:
+            is_last = severity == groups[-1][0]
+            shown = [self.rows[at] for at, _ in rows if at < count]
+            if hidden := len(rows) - len(shown):
+                shown.append(Text(f"and {hidden} more" if shown else counted(hidden, "file"), "dim"))
+            branch = Text.assemble("└─ " if is_last else "├─ ", (f"{severity:<9}", COLOURS[severity]))
+            trunk = Text(("   " if is_last else "│  ") + " " * 9)
+            lines += [(trunk if at else branch) + row for at, row in enumerate(shown)]
+        return lines
+
+
+@dataclass
+class Tests(Section):
+    command: str = ""
+    paths: Sequence[str] = field(default_factory=list)
+
+    def lines(self, count: int, width: int | None) -> list[Text]:
+        """A command that is cut would not run, so a long one loses whole files from its end instead."""
+        words = shlex.split(self.command)
+        room = width or (None if count == len(self.rows) else 200)
+        total, kept = len(self.paths), len(self.paths)
+        line = f"  $ {self.command}"
+        while room and len(line) > room and kept > 1:
+            kept = min(kept - 1, room // 8)
+            line = f"  $ {shlex.join(words[: len(words) - total + kept])}  # first {kept}"
+        return super().lines(count, width) + ([Text(line, "cyan")] if self.command else [])
+
+    def height(self, count: int) -> int:
+        return 1 + count + bool(self.command)
+
+
+def heading(report: ImpactReport) -> list[Text]:
+    classification, scope = report.classification, report.scope
+    line = Text.assemble((classification.type, "bold"), (f" {classification.confidence:.0%}", "dim"))
+    if report.targets:
+        others = f" and {len(report.targets) - 1} more" if len(report.targets) > 1 else ""
+        line.append(f"  {report.targets[0]}{others}  ")
+        line.append(f"{scope.severity} impact", COLOURS[scope.severity])
+    return [line] + ([Text.assemble(("Unsure: ", "bold yellow"), report.unsure)] if report.unsure else [])
+
+
+def sections(report: ImpactReport) -> list[Section]:
+    parts = [_candidates(report), _files(report), _breaks(report), _tests(report), _plan(report), _warnings(report)]
+    return [part for part in parts if part.rows]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + "s" * (number != 1)
+
+
+def _title(name: str, remark: str = "") -> Text:
+    return Text.assemble((name, "bold"), f"  {remark}" if remark else "")
+
+
+def _row(name: str, reason: str, is_possible: bool = False) -> Text:
+    return Text.assemble(name, (" (possible)" * is_possible, "magenta"), (f"  {reason}" if reason else "", "dim"))
+
+
+def _candidates(report: ImpactReport) -> Section:
+    """Left out when the intent itself names its targets."""
+    is_settled = bool(report.targets) and bool(report.candidates) and report.candidates[0].score == 1
+    rows = [
+        Text(f"{candidate.score:>4.0%} ")
+        + _row(str(Target(path=candidate.path, symbol=candidate.symbol)), candidate.reason)
+        for candidate in report.candidates
+    ]
+    return Section(_title("Candidates"), [] if is_settled else rows)
+
+
+def _files(report: ImpactReport) -> Section:
+    order = list(COLOURS)
+    files = sorted(report.files, key=lambda file: order.index(file.severity))
+    rows = [
+        _row(file.path + (f":{file.via[0].line}" if file.via else ""), file.reason, file.certainty == "possible")
+        for file in files
+    ]
+    possible = sum(file.certainty == "possible" for file in files)
+    remark = counted(len(files), "file") + (f", {possible:,} only possibly" if possible else "")
+    return FileTree(_title("Affected", remark), rows, share=2.5, files=files)
+
+
+def _breaks(report: ImpactReport) -> Section:
+    changes = report.breaking_changes
+    rows = [_break(change) for change in changes]
+    rows += [
+        Text(f"{change.entity}: " * (len(changes) > 1) + change.migration) for change in changes if change.migration
+    ]
+    rows += [
+        _row(f"{site.path}:{site.line}", f"uses {change.entity}") for change in changes for site in change.call_sites
+    ]
+    title = _title("Breaking", counted(len(changes), "change"))
+    return Section(title, rows, share=2 if len(changes) > 2 else 0.9)
+
+
+def _break(change: BreakingChange) -> Text:
+    remark = ", ".join(filter(None, (counted(len(change.call_sites), "use"), change.detail)))
+    return Text.assemble((f"{change.type} ", COLOURS[change.severity])) + _row(change.entity, remark)
+
+
+def _tests(report: ImpactReport) -> Section:
+    rows = [_row(test.path, test.reason, test.certainty == "possible") for test in report.tests]
+    paths = [test.path for test in report.tests if test.path.endswith(".py")]
+    return Tests(_title("Tests", counted(len(rows), "file")), rows, 0.7, report.test_command or "", paths)
+
+
+def _plan(report: ImpactReport) -> Section:
+    plan = report.plan
+    tasks = sorted(plan.tasks, key=lambda task: (task.priority, len(task.task_id), task.task_id))
+    widest = max(Counter(task.priority for task in tasks).values(), default=0)
+    remark = counted(len(tasks), "task")
+    if widest > 1:
+        remark += f", up to {widest} at once, speed-up {plan.estimated_speedup:.1f}x"
+    return Section(_title("Plan", remark), [_task(task, plan.dependencies) for task in tasks], share=1.2)
+
+
+def _task(task: AgentTask, dependencies: Sequence[tuple[str, str]]) -> Text:
+    waits = [earlier for task_id, earlier in dependencies if task_id == task.task_id]
+    after = [f"after {waits[0]}" + f"-{waits[-1]}" * (len(waits) > 1)] if waits else []
+    owned = ", ".join(task.target_files)
+    remark = "; ".join(after + ([] if owned in task.description else [owned]))
+    return Text.assemble(f"{task.task_id:<4}", (task.agent_type, "blue"), " ") + _row(task.description, remark)
+
+
+def _warnings(report: ImpactReport) -> Section:
+    shown = [warning for warning in report.warnings if warning.message.rstrip(".") not in (report.unsure or "")]
+    return Section(_title("Warnings"), [Text.assemble((f"{w.code} ", "yellow"), w.message) for w in shown], share=1.2)
