@@ -9,6 +9,7 @@ from orchestrator.changes.yaml.operations import Steps, YamlOperation, dotted, o
 from orchestrator.changes.yaml.source import Source
 from orchestrator.changes.yaml.splicer import Splicer
 from orchestrator.changes.yaml.tree import Node, parse
+from orchestrator.changes.yaml.writer import Writer
 from orchestrator.errors import ChangeError
 
 
@@ -20,7 +21,7 @@ def read_yaml(path: str, data: bytes | None) -> Any:
 def edit_yaml(path: str, data: bytes | None, operations: Iterable[YamlOperation]) -> bytes:
     """The file after the operations, in order. `data` is None for a missing file.
 
-    Each step is read back. If anything else would change, such as a value that shares an anchor, `ChangeError` is raised.
+    Each step is read back. If another value would change too, say through an anchor, `ChangeError` is raised.
     """
     source = Source.read(path, data or b"")
     root = parse(source)
@@ -28,6 +29,13 @@ def edit_yaml(path: str, data: bytes | None, operations: Iterable[YamlOperation]
         for step in smallest_steps(_value_at(root.value, operation.path), operation):
             source, root = _apply(source, root, step)
     return source.to_bytes()
+
+
+def front_matter(fields: dict[str, Any], like: Source) -> Source:
+    """The start of a new page, with the quotes, list style and line ends of the page `like`."""
+    lines = Writer(like.text).block(fields, 0, [parse(like)])
+    fence = f"---{like.newline}"
+    return Source(like.path, b"", "utf-8", like.newline, fence, "".join(line + like.newline for line in lines), fence)
 
 
 def _apply(source: Source, root: Node, operation: YamlOperation) -> tuple[Source, Node]:

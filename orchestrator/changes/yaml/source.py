@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from orchestrator.errors import ChangeError
 
@@ -51,8 +51,12 @@ class Source:
 
     @property
     def body(self) -> str:
-        """What follows the front matter."""
-        return self.tail.partition("\n")[2]
+        """What follows the front matter, with LF line ends."""
+        return self.tail.partition("\n")[2].replace("\r\n", "\n")
+
+    def with_body(self, body: str) -> "Source":
+        fence = self.tail.partition("\n")[0].rstrip("\r")
+        return replace(self, tail=f"{fence}\n{body}".replace("\n", self.newline))
 
     def to_bytes(self) -> bytes:
         try:

@@ -1,0 +1,57 @@
+"""Answers to questions about a site, as plain text."""
+
+from orchestrator.errors import ChangeError
+from orchestrator.site.bridge import ProjectHit, RuVectorBridge
+from orchestrator.site.content.names import comparable
+from orchestrator.site.language.intent import Entities, Intent, SiteIntentType
+
+_MAX_MATCHES = 10
+
+
+def answer(intent: Intent, bridge: RuVectorBridge) -> str:
+    if intent.type == SiteIntentType.SEARCH_PROJECTS:
+        return _search(intent.entities, bridge)
+    question = intent.entities.query or ""
+    try:
+        found = bridge.query_graph(question)
+    except ChangeError:
+        # "Projects related to cooking" names a topic, not a project.
+        _, related_to, topic = question.rstrip("?.").partition("related to ")
+        if not related_to or any(comparable(topic) in comparable(one.name) for one in bridge.catalog.projects):
+            raise
+        return _search(Entities(query=topic), bridge)
+    if found.source == "unknown_query":
+        return _search(Entities(query=question), bridge)
+    return "\n".join(f"{item.name}: {item.reason}" for item in found.results) or "No project matches."
+
+
+def _search(entities: Entities, bridge: RuVectorBridge) -> str:
+    """A word that the site has as a technology, category or status filters; any other is searched for."""
+    catalog = bridge.catalog
+    filters, technologies, words = dict(entities.fields), [], []
+    for term in filter(None, (" ".join(entities.labels), *entities.technologies, entities.query)):
+        for part in [term] if comparable(term) in catalog.technologies or term == entities.query else term.split():
+            if comparable(part) in catalog.technologies and part != entities.query:
+                technologies.append(part)
+            elif comparable(part) in catalog.statuses:
+                filters["status"] = part
+            elif comparable(part) in catalog.categories and part != entities.query:
+                filters["category"] = part
+            else:
+                words.append(part)
+    if {"or"} & set(words):
+        technologies, words = [], technologies + words
+    found = bridge.search_projects(
+        " ".join(words),
+        technologies=technologies,
+        category=filters.get("category"),
+        status=filters.get("status"),
+        limit=_MAX_MATCHES if words else len(catalog.projects) + 1,
+    )
+    lines = list(map(_line, found.results)) or ["No project matches."]
+    return "\n".join([*lines, found.message] if found.message else lines)
+
+
+def _line(hit: ProjectHit) -> str:
+    technologies = f" ({', '.join(hit.technologies)})" if hit.technologies else ""
+    return f"{hit.name}{technologies}: {hit.description}".removesuffix(": ")

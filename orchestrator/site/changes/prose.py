@@ -1,0 +1,30 @@
+"""Words for a page. What users and models write is never read as Liquid, HTML or Markdown."""
+
+import re
+from collections.abc import Sequence
+
+from orchestrator.site.content.names import in_words
+
+_MARKUP = re.compile(r"[{}<>*`\[\]\\|~$]|&(?=#?\w+;)|(?<!\w)_|_(?!\w)|^[#+=:^-]|(?<=-)-|(?<=\.)\.", re.MULTILINE)
+_NUMBERED = re.compile(r"^(\d+)\.", re.MULTILINE)
+
+
+def as_markdown(text: str) -> str:
+    """Character references, unlike backslashes, mean the same to Liquid, Markdown and HTML."""
+    lines = "\n".join(line.strip() for line in text.strip().splitlines())
+    return _NUMBERED.sub(r"\1&#46;", _MARKUP.sub(lambda found: f"&#{ord(found[0])};", lines))
+
+
+def as_sentence(text: str) -> str:
+    first, *_ = text.split() or [""]
+    text = text[0].upper() + text[1:] if first.isalpha() and first.islower() else text
+    return f"{text}." if text[-1:].isalnum() or text[-1:] in ("+", "#", ")") else text
+
+
+def describe(name: str, technologies: Sequence[str], category: str, status: str = "") -> str:
+    """A sentence that says no more than the fields do. Empty if they say nothing."""
+    if not technologies and not category:
+        return ""
+    kind = " ".join(filter(None, (status.lower(), category, "project")))
+    built = f" built with {in_words(technologies)}" if technologies else ""
+    return f"{name} is {'an' if kind[0].lower() in 'aeiou' else 'a'} {kind}{built}."

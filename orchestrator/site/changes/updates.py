@@ -1,0 +1,150 @@
+"""Changes or removes a project, in every place that lists it."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from orchestrator.changes.yaml import Append, Remove, Set, YamlOperation
+from orchestrator.errors import ChangeError, VolksError
+from orchestrator.ports import Extractor
+from orchestrator.site.changes.additions import add_page, checked_name, taken_slugs
+from orchestrator.site.changes.draft import Draft
+from orchestrator.site.changes.prose import as_markdown, describe
+from orchestrator.site.content.catalog import Catalog, Project
+from orchestrator.site.content.fields import Fields, as_list, as_text, key_for, role_of, shaped, technology_keys
+from orchestrator.site.content.names import comparable, free_slug, in_words
+from orchestrator.site.content.shelves import Listing
+from orchestrator.site.language.details import read_list
+from orchestrator.site.language.intent import Entities
+from orchestrator.site.language.matching import Phrase
+
+MAX_GENERATED_LENGTH = 1_000
+
+
+def update_project(draft: Draft, catalog: Catalog, entities: Entities) -> None:
+    project = _whole(catalog, catalog.resolve(entities.name))
+    if not (entities.fields or entities.technologies or entities.dropped_technologies):
+        raise ChangeError(f'Say what to change, as in: set the status of "{project.name}" to archived.')
+    used = set(map(comparable, project.technologies))
+    if absent := [name for name in entities.dropped_technologies if comparable(name) not in used]:
+        raise ChangeError(f'"{project.name}" does not list {absent[0]}; it has {in_words(project.technologies)}.')
+    everyone = [listing.fields for other in catalog.projects for listing in other.listings]
+    steps: dict[int, list[YamlOperation]] = {id(listing): [] for listing in project.listings}
+    for field, value in entities.fields.items():
+        field, value = _in_site_terms(catalog, project, everyone, field, value)
+        for listing in _holders(project, field):
+            steps[id(listing)].append(set_field(listing, field, value, _neighbours(catalog, listing)))
+    added = [catalog.technologies.get(comparable(name), name) for name in entities.technologies]
+    for listing in _holders(project, "technologies"):
+        steps[id(listing)] += change_tags(listing, added, entities.dropped_technologies, _neighbours(catalog, listing))
+    for listing in project.listings:
+        draft.edit_yaml(listing.path, steps[id(listing)])
+
+
+def remove_project(draft: Draft, catalog: Catalog, entities: Entities) -> None:
+    project = _whole(catalog, catalog.resolve(entities.name, by_part=False))
+    for listing in project.listings:
+        if listing.steps:
+            draft.edit_yaml(listing.path, [Remove(path=listing.steps)])
+        else:
+            draft.delete(listing.path)
+
+
+def generate_content(draft: Draft, catalog: Catalog, entities: Entities, today: date, model: Extractor | None) -> None:
+    """Writes a description, or with a `kind` a paragraph of the project's page. What a person wrote stays."""
+    project = catalog.resolve(entities.name)
+    old = project.text("description")
+    facts = describe(project.name, project.technologies, project.category)
+    written = _from_model(draft, model, f"Project: {project.name}\n{old}\n{facts}") if model else None
+    if not (written or facts):
+        raise ChangeError(f'"{project.name}" has no technologies or category to write from.')
+    text = written or (old if facts in old else f"{old} {facts}".strip())
+    page = next((listing.page for listing in project.listings if listing.page), None)
+    if not entities.kind or not catalog.pages:
+        update_project(draft, catalog, Entities(name=entities.name, fields={"description": text}))
+    elif not page:
+        values = {role: project.text(role) for role in ("description", "category", "status") if project.text(role)}
+        slug = free_slug(project.id, taken_slugs(catalog) - {project.id})
+        named = {"name": project.name, "technologies": project.technologies, **values}
+        add_page(draft, catalog, named, text, slug, today, complete=False)
+    elif (paragraph := as_markdown(written or facts)) not in page.source.body:
+        draft.append_to_body(page, paragraph)
+
+
+def set_field(listing: Listing, field: str, value: str, neighbours: Sequence[Fields]) -> Set:
+    key = key_for(field, [listing.fields]) or key_for(field, neighbours) or field
+    old = listing.fields.get(key)
+    new = read_list(Phrase.of(value)) if role_of(key) == "technologies" else value
+    formed = shaped(key, new, [*(other.get(key) for other in neighbours), old])
+    # A mapping holds translations, and only the first is replaced.
+    return Set(path=(*listing.steps, key), value=old | formed if isinstance(old, dict) and old else formed)
+
+
+def change_tags(
+    listing: Listing, added: list[str], dropped: list[str], others: Sequence[Fields]
+) -> list[YamlOperation]:
+    main = key_for("technologies", [listing.fields]) or key_for("technologies", others) or "tags"
+    unwanted = set(map(comparable, dropped))
+    steps: list[YamlOperation] = []
+    for key in dict.fromkeys([main, *technology_keys(listing.fields)]):
+        path, old = (*listing.steps, key), listing.fields.get(key)
+        examples = [*(other.get(key) for other in others), old]
+        names = as_list(key, old)
+        new = [name for name in added if key == main and comparable(name) not in map(comparable, names)]
+        kept = [name for name in names if comparable(name) not in unwanted]
+        if isinstance(old, list):
+            doomed = [index for index, item in enumerate(old) if comparable(as_text(item)) in unwanted]
+            steps += [Append(path=path, value=shaped(key, name, old)) for name in new]
+            steps += [Remove(path=(*path, index)) for index in reversed(doomed)]
+        elif kept + new != names:
+            if isinstance(old, dict):
+                raise ChangeError(f"{listing.path} sorts {key} into groups, and it is not clear which one is meant.")
+            steps.append(Set(path=path, value=shaped(key, kept + new, examples)))
+    return steps
+
+
+def _whole(catalog: Catalog, project: Project) -> Project:
+    """A change that skipped the project's broken page would leave the site inconsistent."""
+    for path, error in catalog.broken.items():
+        if path.rpartition("/")[2].startswith(f"{project.id}."):
+            raise error
+    return project
+
+
+def _in_site_terms(
+    catalog: Catalog, project: Project, entries: list[Fields], field: str, value: str
+) -> tuple[str, str]:
+    role = role_of(field)
+    if not role and not key_for(field, entries):
+        keys = sorted({key for entry in entries for key in entry})
+        raise ChangeError(f'No project has a field "{field}". They have {in_words(keys)}.')
+    if role == "name" and comparable(value) != comparable(project.name):
+        checked_name(catalog, value)
+    if role == "status":
+        value = "archived" if value.lower() == "archive" else value
+        # "Mark it as featured" means a flag on a site that has one.
+        if any(isinstance(entry.get(value.lower()), bool) for entry in entries):
+            return value.lower(), "true"
+    spellings = {"status": catalog.statuses, "category": catalog.categories}.get(role or "", {})
+    return field, spellings.get(comparable(value), value)
+
+
+def _holders(project: Project, field: str) -> list[Listing]:
+    return [listing for listing in project.listings if key_for(field, [listing.fields])] or project.listings[:1]
+
+
+def _neighbours(catalog: Catalog, listing: Listing) -> list[Fields]:
+    shelves = filter(None, [*catalog.shelves, catalog.pages])
+    return next([other.fields for other in shelf.listings] for shelf in shelves if listing in shelf.listings)
+
+
+def _from_model(draft: Draft, model: Extractor, facts: str) -> str | None:
+    wanted = {"description": "one or two plain sentences that present this project in a portfolio; invent nothing"}
+    try:
+        answer = model.extract(facts, wanted).get("description")
+    except VolksError as error:
+        answer = None
+        draft.warn(f"The model failed: {error}")
+    if isinstance(answer, str) and 0 < len(answer.strip()) <= MAX_GENERATED_LENGTH:
+        return " ".join(answer.split())
+    draft.warn("The model gave no usable text, so this was written from the project's own fields")
+    return None

@@ -1,0 +1,1 @@
+"""What a site holds: its folders, pages and projects."""

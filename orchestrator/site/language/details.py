@@ -1,0 +1,107 @@
+"""Reads the clauses after "add a project" or "write a post": its name, technologies, description and so on."""
+
+import re
+from collections.abc import Container
+
+from orchestrator.site.content.names import comparable
+from orchestrator.site.language.matching import Phrase
+from orchestrator.site.language.patterns import ON_SITE
+
+_WITH = r"(?:with (?:an? |the )?|and (?:an? |the )?|its )"
+_LABELLED = "name|title|description|category|status|url|link|technologies|tech stack|stack|tech|tags|content|body|text"
+_MARKER = re.compile(
+    rf"(?P<site>{ON_SITE})(?=$|[,.:]| [a-z])"
+    r"|(?:[,;.]? (?:and )?)(?:"
+    rf"{_WITH}?(?P<label>(?i:{_LABELLED})):"
+    rf"|{_WITH}(?P<labelled>{_LABELLED})(?: of| is)?(?= )"
+    r"|(?:in|under|to) (?:the )?(?P<category>\S+(?: \S+){0,2}?) category\b"
+    r"|(?P<in_category>(?:in|under) (?:the )?category|categori[sz]ed (?:as|under)|(?<=[,;] )category)(?= )"
+    r"|(?P<status>(?:marked as|(?<=[,;] )status))(?= )"
+    r"|(?:(?:hosted |available )?at )?(?P<url>https?://\S*[^\s.,;])"
+    r"|(?P<name>(?i:called|named|titled|entitled)):?(?= )"
+    r"|(?:(?:that|which|[Ii]t) (?:is |was )?|[Ii]t['’]s )?"
+    r"(?P<technologies>(?i:using|uses?|(?:built|made|written|developed) (?:with|in|on|using)|powered by"
+    r"|tagged(?: with| as)?))(?= )"
+    r"|(?P<text>saying|that says|which says):?(?= )"
+    r"|(?P<description>described as)(?= )"
+    r"|(?P<preposition>with|in)(?= )"
+    r"|(?P<topic>about|on|for|that|which|to|but)(?= )"
+    r")"
+    r"|(?P<aside>,(?= an? )| [-–—](?= [a-z]| An? )|\.(?= (?:It|This|An?|The)\b)|:(?= [Aa]n? \w))"
+)
+_ROLES = {"title": "name", "link": "url", "content": "text", "body": "text", "in_category": "category"}
+_ROLES |= dict.fromkeys(("tech stack", "stack", "tech", "tags"), "technologies")
+_LIST_SEPARATOR = re.compile(r", ?(?:and )?| and | & | \+ |; ?|、")
+_COMMON = """
+    android angular arduino aws bash c c# c++ css dart django docker elixir fastapi flask flutter go godot graphql haskell
+    html ios java javascript jekyll julia kotlin kubernetes lua matlab mongodb next.js node node.js php postgresql python
+    pytorch r rails react redis ruby rust scala sql sqlite svelte swift tensorflow typescript unity vue vue.js
+    webassembly zig
+"""
+COMMON_TECHNOLOGIES = frozenset(_COMMON.split())
+"""Tells "Tide Tables in Rust" from "Alice in Wonderland" on a site that has no Rust project yet."""
+
+
+def read_details(details: Phrase, technologies: Container[str], *, named: bool = False) -> dict[str, Phrase]:
+    """The clauses by role. What stands before the first is the name, unless the request is already `named`."""
+    clauses: dict[str, Phrase] = {}
+    role, start = "description" if named else "name", 0
+    for marker in _MARKER.finditer(details.masked):
+        begun = bool(details.text[start : marker.start()].strip(" :,."))
+        following = details.text[marker.end() :].strip()
+        if not (new_role := _role(marker, role, following, technologies, begun=begun)):
+            continue
+        if begun:
+            _keep(clauses, role, details[start : marker.start()])
+        elif new_role == "site":
+            new_role = role
+        role, start = new_role, marker.end()
+        if role in ("category", "url") and marker[role]:
+            clauses[role] = details[slice(*marker.span(role))]
+            role = "description"
+        elif marker["topic"] in ("for", "to", "but") or (marker["preposition"] and role == "description"):
+            start = marker.start()
+        role = "description" if role == "site" else role
+    _keep(clauses, role, details[start:])
+    return clauses
+
+
+def read_list(phrase: Phrase) -> list[str]:
+    items = (item.value(".,;?!") for item in phrase.split(_LIST_SEPARATOR))
+    return list(dict.fromkeys(filter(None, items)))
+
+
+def _role(marker: re.Match[str], current: str, following: str, known: Container[str], *, begun: bool) -> str | None:
+    """The role of the clause that a marker opens, or None where its words belong to the current clause."""
+    kind = marker.lastgroup or ""
+    if current == "text" and kind != "label":
+        return None
+    if kind in ("label", "labelled"):
+        return _ROLES.get(marker[kind].lower(), marker[kind].lower())
+    if not begun and marker.start() and kind != "site" and current != "description":
+        return None if marker.string[: marker.start()].endswith(("called", "named", "titled")) else _plain(kind)
+    first = comparable(re.split(r"[ ,;]", following)[0].rstrip(".?!"))
+    is_technology = first in known or first in COMMON_TECHNOLOGIES
+    in_prose = current == "description" and begun
+    in_title = current == "name" and begun and not following[:1].islower()
+    if kind == "preposition" and is_technology:
+        return "technologies"
+    if kind in ("preposition", "topic", "aside"):
+        return None if in_prose or (in_title and kind != "aside") else "description"
+    if kind == "technologies" and in_prose and following[:1].islower() and not is_technology:
+        return None
+    return _ROLES.get(kind, kind)
+
+
+def _plain(kind: str) -> str:
+    return "description" if kind in ("preposition", "topic", "aside") else _ROLES.get(kind, kind)
+
+
+def _keep(clauses: dict[str, Phrase], role: str, clause: Phrase) -> None:
+    clause = clause[len(clause.text) - len(re.sub(r"^(?:[:,.](?= |$)| )+", "", clause.text)) :]
+    if not clause.text.strip():
+        return
+    if earlier := clauses.get(role):
+        joint = ", " if role == "technologies" else " "
+        clause = Phrase(earlier.text + joint + clause.text, earlier.masked + joint + clause.masked)
+    clauses[role] = clause
