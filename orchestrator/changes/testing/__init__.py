@@ -1,0 +1,1 @@
+"""Runs a repository's tests in a checkout, and reads what they really showed."""

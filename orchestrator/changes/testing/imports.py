@@ -1,0 +1,53 @@
+"""Makes Python import the checkout, even where the same package is installed or editable."""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path, PurePosixPath
+
+_GUARD = Path(__file__).with_name("guard")
+_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
+
+
+class ImportRoots:
+    """The folders from which the changed files are imported, judged by the checkouts before and after."""
+
+    def __init__(self, changed_files: Sequence[str], checkouts: Sequence[Path]) -> None:
+        self._checkouts = checkouts
+        sources = [PurePosixPath(path) for path in changed_files if path.endswith(".py")]
+        self._root_by_source = {source: self._root_of(source) for source in sources}
+
+    def variables(self, checkout: Path, inherited: Mapping[str, str]) -> dict[str, str]:
+        folders = dict.fromkeys([*self._root_by_source.values(), PurePosixPath("src"), PurePosixPath()])
+        roots = [str(checkout / folder) for folder in folders if self._is_a_safe_root(checkout, folder)]
+        modules = {source: _module_name(source, root) for source, root in self._root_by_source.items()}
+        removed = [name for source, name in modules.items() if not (checkout / source).exists()]
+        packages = {name.partition(".")[0] for name in modules.values()} - {"conftest", *sys.stdlib_module_names}
+        return {
+            "PYTHONPATH": os.pathsep.join(filter(None, [str(_GUARD), *roots, inherited.get("PYTHONPATH")])),
+            "VOLKS_IMPORT_ROOTS": os.pathsep.join(roots),
+            "VOLKS_CHANGED_PACKAGES": " ".join(sorted(packages)),
+            "VOLKS_REMOVED_MODULES": " ".join(removed),
+        }
+
+    def _root_of(self, source: PurePosixPath) -> PurePosixPath:
+        project = next((folder for folder in source.parents if self._has(folder, *_PROJECT_FILES)), PurePosixPath())
+        inside = [folder for folder in source.parents if folder != project and folder.is_relative_to(project)]
+        packages = [folder for folder in inside if self._has(folder, "__init__.py")]
+        if source.is_relative_to(project / "src") and project / "src" not in packages:
+            return project / "src"
+        return packages[-1].parent if packages else project
+
+    def _has(self, folder: PurePosixPath, *names: str) -> bool:
+        return any((checkout / folder / name).exists() for checkout in self._checkouts for name in names)
+
+    def _is_a_safe_root(self, checkout: Path, folder: PurePosixPath) -> bool:
+        """A folder that no changed file needs is left out if it would hide a standard module, such as `types`."""
+        if not (checkout / folder).is_dir():
+            return False
+        hides = any(path.stem in sys.stdlib_module_names for path in (checkout / folder).glob("*.py"))
+        return not hides or folder in self._root_by_source.values()
+
+
+def _module_name(source: PurePosixPath, root: PurePosixPath) -> str:
+    return ".".join(source.relative_to(root).with_suffix("").parts).removesuffix(".__init__")

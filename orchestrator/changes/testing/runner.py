@@ -1,0 +1,41 @@
+"""Runs the test command in one checkout."""
+
+import shlex
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from orchestrator.changes.preparation import Preparation
+from orchestrator.changes.process import Command, run_command
+from orchestrator.changes.testing.command import runner_of, takes_files, with_files
+from orchestrator.changes.testing.imports import ImportRoots
+from orchestrator.changes.testing.results import Results, read_results
+
+
+@dataclass(frozen=True)
+class Runner:
+    command: Command
+    preparation: Preparation
+    roots: ImportRoots
+
+    def run(self, checkout: Path, files: Sequence[str] | None, stop: threading.Event) -> Results:
+        """Runs those of `files` that the checkout has; None is the whole suite."""
+        present = [path for path in files or () if (checkout / path).is_file()]
+        if files is not None and not present and takes_files(self.command):
+            return Results()
+        self.preparation.apply(checkout, stop)
+        junit_file = checkout.with_name(f"{checkout.name}.junit.xml")
+        options = [f"--junitxml={junit_file}", "--continue-on-collection-errors", "--maxfail=0"]
+        command = with_files(self.command.found_from(checkout, self.preparation.repository), present)
+        environment = {**self.preparation.environment, **command.variables}
+        environment |= self.roots.variables(checkout, environment)
+        if runner_of(command) in ("pytest", "py.test"):
+            # Last, so that they overrule the user's own -x: an old failure must not hide a new one.
+            command = replace(command, arguments=(*command.arguments, *options))
+        else:
+            environment["PYTEST_ADDOPTS"] = f"{environment.get('PYTEST_ADDOPTS', '')} {shlex.join(options)}"
+        command = replace(command, variables={})
+        finished = run_command(command, checkout, environment, timeout=self.preparation.timeout, stop=stop)
+        results = read_results(finished, junit_file)
+        return replace(results, output=results.output.replace(f"{checkout}/", ""))

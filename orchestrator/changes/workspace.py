@@ -1,0 +1,136 @@
+"""A private git repository in which patches become trees, checkouts and commits.
+
+It borrows the base commit's objects and writes nothing to the user's repository. It ignores the user's git
+configuration and every attribute that converts content, so a file here is exactly the bytes that git stores:
+line ends stay as they are, and an LFS file stays a pointer.
+"""
+
+import os
+import shutil
+from collections.abc import Iterable, Mapping
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from orchestrator.changes.repository import FALLBACK_IDENTITY, identity_variables
+from orchestrator.changes.scratch import new_scratch, remove_scratch
+from orchestrator.errors import ChangeError
+from orchestrator.git import GitError, git
+
+FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
+
+_ISOLATED = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_LITERAL_PATHSPECS": "1"}
+_NO_CONVERSION = "* -text -filter -ident -working-tree-encoding\n"
+_LITTER = "__pycache__/ *.pyc *.egg-info/ .*_cache/ .hypothesis/ .coverage .aider* .DS_Store node_modules/ .venv/"
+
+
+class Entry(NamedTuple):
+    mode: str
+    object_id: str
+
+
+class Workspace:
+    def __init__(self, parent: Path, base: str, objects: Path | bytes) -> None:
+        """`objects` is the objects folder of a repository that has `base`, or a pack of that commit."""
+        self.base = base
+        self.folder = new_scratch(parent)
+        self._store = self.folder / "git"
+        self._numbers = count(1)
+        try:
+            self._create(self._store, borrow=objects if isinstance(objects, Path) else None, bare=True)
+            if isinstance(objects, bytes):
+                self._git("index-pack", "--stdin", stdin=objects)
+            self.base_tree = self._text("rev-parse", f"{base}^{{tree}}")
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        remove_scratch(self.folder)
+
+    def apply(self, patches: Iterable[bytes], onto: str | None = None) -> str:
+        """The tree that results from the patches, in order. Raises `ChangeError` if one does not fit."""
+        tree = onto or self.base_tree
+        if not (patches := [patch for patch in patches if patch]):
+            return tree
+        index = self._index_of(tree)
+        try:
+            for patch in patches:
+                self._git("apply", "--cached", "--whitespace=nowarn", stdin=patch, env=index)
+            return self._text("write-tree", env=index)
+        except GitError as error:
+            raise ChangeError(str(error)) from None
+
+    def patch(self, before: str, after: str) -> bytes:
+        return self._git("diff-tree", "-r", "--patch", "--binary", "--full-index", before, after)
+
+    def changed(self, before: str, after: str) -> list[str]:
+        return _names(self._git("diff-tree", "-r", "-z", "--name-only", before, after))
+
+    def entries(self, tree: str) -> dict[str, Entry]:
+        rows = (row.split(maxsplit=2) for row in _names(self._git("ls-tree", "-r", "-z", tree)))
+        return {rest.partition("\t")[2]: Entry(mode, rest.partition("\t")[0]) for mode, _, rest in rows}
+
+    def content(self, entry: Entry) -> bytes:
+        return b"" if entry.mode == SUBMODULE else self._git("cat-file", "blob", entry.object_id)
+
+    def store(self, content: bytes, mode: str) -> Entry:
+        return Entry(mode, self._text("hash-object", "-w", "--stdin", stdin=content))
+
+    def replace(self, tree: str, entries: Mapping[str, Entry | None]) -> str:
+        """The tree with these entries put in; None removes one."""
+        absent = Entry("0", "0" * len(self.base))
+        rows = (f"{' '.join(entry or absent)}\t{path}\0" for path, entry in entries.items())
+        index = self._index_of(tree)
+        self._git("update-index", "-z", "--index-info", stdin=os.fsencode("".join(rows)), env=index)
+        return self._text("write-tree", env=index)
+
+    def commit(self, tree: str, parent: str, message: str, identity: tuple[str, str] = FALLBACK_IDENTITY) -> str:
+        text = message.replace("\0", "").encode(errors="replace")
+        return self._text("commit-tree", "-p", parent, tree, stdin=text, env=identity_variables(identity))
+
+    def pack(self, commit: str) -> bytes:
+        """The objects that `commit` adds to the base."""
+        return self._git("pack-objects", "--revs", "--stdout", "--quiet", stdin=f"{commit}\n^{self.base}\n".encode())
+
+    def checkout(self, tree: str, name: str) -> Path:
+        """A new work tree, called `name`, with a repository of its own in which tools may do as they like."""
+        folder = self.folder / str(next(self._numbers)) / name
+        self._create(folder, borrow=self._store / "objects", bare=False)
+        head = self.base if tree == self.base_tree else self.commit(tree, self.base, "Apply the finished tasks")
+        (folder / ".git/HEAD").write_text(f"{head}\n")
+        git(folder, "read-tree", "-u", "--reset", "HEAD", env=_ISOLATED)
+        shutil.copy2(folder / ".git/index", folder.with_name(f"{name}.index"))
+        return folder
+
+    def capture(self, checkout: Path) -> str:
+        """The tree of a checkout as it is now, without ignored files. Its own `.git` is not trusted."""
+        env = {"GIT_DIR": str(self._store), "GIT_WORK_TREE": str(checkout), "GIT_INDEX_FILE": f"{checkout}.index"}
+        git(checkout, "add", "--all", env=_ISOLATED | env)
+        return self._text("write-tree", env={"GIT_INDEX_FILE": env["GIT_INDEX_FILE"]})
+
+    def _create(self, folder: Path, *, borrow: Path | None, bare: bool) -> None:
+        options = ["--template=", f"--object-format={'sha1' if len(self.base) == 40 else 'sha256'}"]
+        git(self.folder, "init", "--quiet", *options, *(["--bare"] if bare else []), str(folder), env=_ISOLATED)
+        store = folder if bare else folder / ".git"
+        (store / "info").mkdir(exist_ok=True)
+        (store / "info/attributes").write_text(_NO_CONVERSION)
+        (store / "info/exclude").write_text("\n".join(_LITTER.split()))
+        (store / "shallow").write_text(f"{self.base}\n")
+        if borrow:
+            (store / "objects/info/alternates").write_bytes(os.fsencode(borrow) + b"\n")
+
+    def _index_of(self, tree: str) -> dict[str, str]:
+        index = {"GIT_INDEX_FILE": str(self.folder / f"{next(self._numbers)}.index")}
+        self._git("read-tree", tree, env=index)
+        return index
+
+    def _git(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+        return git(self._store, *arguments, stdin=stdin, env={**_ISOLATED, "GIT_DIR": str(self._store), **(env or {})})
+
+    def _text(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
+        return self._git(*arguments, stdin=stdin, env=env).decode().strip()
+
+
+def _names(output: bytes) -> list[str]:
+    return [os.fsdecode(name) for name in output.split(b"\0") if name]
