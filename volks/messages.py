@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, ValidationError, field_validator
 
 from bus import CXPMessage, RejectedError
+from orchestrator.changes.governance import Decision
 from orchestrator.errors import Notice
 from orchestrator.impact.models import AgentTask, BreakingChange, Record
 
@@ -34,12 +35,14 @@ class Options(Record):
 class Source(Record):
     """The commit that a run starts from."""
 
-    repository: str
+    repository: str = Field(pattern=r"^[^/]*[^/.][^/]*$")
     commit: CommitId
     snapshot: Digest | None = None
     """The commit's git objects, for workers that do not share the submitter's disk."""
     read_only: list[str] = []
     """Files, and folders ending in a slash, that the submitter may not write."""
+    identity: tuple[str, str] | None = None
+    """The name and address under which commits are made."""
 
 
 class Design(Record):
@@ -66,8 +69,14 @@ class Patch(Record):
 class Hold(Record):
     """Why a run waits for a person."""
 
-    kind: Literal["unsure", "breaking", "risky", "tests_lost", "review"]
+    kind: Literal["unsure", "refused", "breaking", "risky", "tests_lost", "review"]
+    """The first two cannot simply be approved: the run must be planned again, with a target or as a deprecation."""
     reasons: list[str]
+
+    @classmethod
+    def for_breaks(cls, breaks: list[BreakingChange]) -> Self:
+        reasons = [f"ERR-007 {each.type} {each.entity} ({each.path}). {each.migration}".strip() for each in breaks]
+        return cls(kind="breaking", reasons=reasons)
 
 
 class Payload(Record):
@@ -148,6 +157,8 @@ class ImpactAssessed(Payload):
     """The whole change as a patch, where it can be computed without a model."""
     interim_draft: Digest | None = None
     """The same change with the old names kept, for the step that adds the new ones."""
+    changes: Digest | None = None
+    """The draft as a `ChangeSet`, for previews."""
     breaks: list[BreakingChange] = []
     hold: Hold | None = None
     answer: str | None = None
@@ -166,6 +177,8 @@ class Approve(Payload):
     hold: int | None = None
     """Which of the run's holds is meant, counted from 1, so that a repeat cannot approve a later one unseen."""
     target: str | None = None
+    deprecate: bool = False
+    """With a target or this, the run is planned again instead of going ahead as it is."""
 
 
 class Cancel(Payload):
@@ -209,7 +222,7 @@ class TaskResult(Payload):
     summary: str
     patch: Patch | None = None
     needed_files: list[str] = []
-    decisions: list[dict[str, Any]] = []
+    decisions: list[Decision] = []
     """Every decision of governance on this attempt."""
     warnings: list[Notice] = []
     tokens: int = 0
@@ -232,7 +245,7 @@ class Integrated(Payload):
     objects: Digest | None = None
     """The git objects that the base commit lacks."""
     changes: Digest | None = None
-    """Each changed file before and after, for previews."""
+    """A `ChangeSet`, for previews."""
     files: list[str] = []
 
 
@@ -257,7 +270,7 @@ class TestsChecked(Payload):
     old_failures: list[str] = []
     lost: list[str] = []
     output: str = ""
-    decisions: list[dict[str, Any]] = []
+    decisions: list[Decision] = []
     warnings: list[Notice] = []
 
 

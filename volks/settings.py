@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
+from orchestrator.changes.governance import Policy
+from orchestrator.changes.repository import Repository
 from orchestrator.errors import InputError
 from orchestrator.home import volks_home
 from orchestrator.text import decode_text
@@ -17,7 +19,7 @@ TEAM = ("U:BA", "U:PM", "U:Ar", "U:Cd", "U:Qa")
 MAX_REPLICAS = 256
 
 _ADDRESSES = ("model_url", "redis_url", "neo4j_url", "ray_address")
-_NEVER_IN_THE_FILE = ("home", "repositories", "model_key", "neo4j_password")
+_NEVER_IN_THE_FILE = ("home", "repositories", "model_key", "neo4j_password", "search_model")
 
 
 class Settings(BaseSettings):
@@ -42,13 +44,14 @@ class Settings(BaseSettings):
     model_timeout: PositiveFloat = 120
     context_tokens: PositiveInt = 24_000
     reply_tokens: PositiveInt = 4_096
+    search_model: Path | None = None
 
     test_command: str | None = None
     coder_command: str | None = None
     setup_command: str | None = None
     copy_paths: list[str] = []
     link_paths: list[str] = []
-    governance: dict[str, Any] = {}
+    governance: Policy = Policy()
 
     max_tasks: PositiveInt = 16
     attempts: PositiveInt = 4
@@ -61,7 +64,7 @@ class Settings(BaseSettings):
 
     replicas: dict[str, int] = {"U:Cd": 2}
     slots: PositiveInt = 2
-    reclaim_after: PositiveFloat = 30
+    reclaim_after: float = Field(20, ge=1)
     keep_runs_for: PositiveFloat = 86_400
     queue_limit: PositiveInt = 1_000
 
@@ -117,6 +120,15 @@ def load_settings(repo: Path | None = None, **flags: Any) -> Settings:
         reason = "there is no such setting" if fault["type"] == "extra_forbidden" else fault["msg"]
         name = ".".join(map(str, fault["loc"]))
         raise InputError(f"Bad setting {name}: {reason.removeprefix('Value error, ')}") from None
+
+
+def settings_for_serving(folders: list[Path], **flags: Any) -> Settings:
+    """One team has one set of settings: those of its first repository."""
+    roots = list(dict.fromkeys(Repository(folder).root for folder in folders))
+    repositories = {root.name: root for root in roots}
+    if len(repositories) < len(roots):
+        raise InputError("A repository is known by its folder's name, so two that share a name need two teams")
+    return load_settings(roots[0], repositories=repositories, **flags)
 
 
 def _read_file(path: Path) -> dict[str, Any]:

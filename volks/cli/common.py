@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from orchestrator.errors import InputError
-from orchestrator.text import decode_text
+from orchestrator.text import decode_text, printable
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+    from volks.settings import Settings
 
 EXIT_FAILED = 1
 EXIT_BAD_INPUT = 2
@@ -24,6 +26,7 @@ Repo = Annotated[Path, typer.Option("--repo", help="The repository.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Target = Annotated[str | None, typer.Option(help="The file or symbol that is meant, as PATH or PATH::NAME.")]
 Deprecate = Annotated[bool, typer.Option("--deprecate", help="Keep the old name as an alias that warns.")]
+RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run id, or the start of one.", show_default=False)]
 
 
 def read_intent(intent: str, file: Path | None = None) -> str:
@@ -57,3 +60,21 @@ def console(*, stderr: bool = False) -> "Console":
     from rich.console import Console
 
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def note(text: str, style: str = "dim") -> None:
+    console(stderr=True).print(printable(text), style=style, soft_wrap=True)
+
+
+def settings_near(repo: Path) -> "Settings":
+    """For commands about a run, which also work outside any repository."""
+    from orchestrator.changes.repository import Repository
+    from volks.settings import load_settings
+
+    try:
+        root = Repository(repo).root
+    except InputError:
+        if repo != Path():
+            raise
+        return load_settings()
+    return load_settings(root)

@@ -1,0 +1,48 @@
+"""U:Ar's messages."""
+
+from bus import CXPMessage
+from volks.architect.assessment import assess
+from volks.architect.integration import integrate
+from volks.architect.interfaces import check_interfaces
+from volks.base import BaseVolk
+from volks.engines.worker import carry_out
+from volks.messages import AssessImpact, Integrate, Payload, TaskOrder, Verify
+from volks.threads import in_thread
+from volks.workspaces import Blobs, open_workspace, read_patches
+
+
+class ArchitectVolk(BaseVolk):
+    alias = "U:Ar"
+    role = "Architect"
+
+    async def process(self, message: CXPMessage) -> list[CXPMessage]:
+        if message.subject == TaskOrder.subject:
+            return await carry_out(message, self.settings, self.bus)
+        handlers = {
+            AssessImpact.subject: self._assess,
+            Integrate.subject: self._integrate,
+            Verify.subject: self._verify,
+        }
+        if message.subject not in handlers:
+            raise self.unknown_subject(message)
+        blobs = Blobs()
+        answer = await handlers[message.subject](message, blobs)
+        await blobs.upload(self.bus, message.correlation_id)
+        return [answer.following(message, "U:PM")]
+
+    async def _assess(self, message: CXPMessage, blobs: Blobs) -> Payload:
+        request = AssessImpact.read(message)
+        async with open_workspace(self.settings, self.bus, message.correlation_id, request.source) as workspace:
+            return await in_thread(lambda: assess(request, message.session_id, workspace, blobs, self.settings))
+
+    async def _integrate(self, message: CXPMessage, blobs: Blobs) -> Payload:
+        request = Integrate.read(message)
+        patches = await read_patches(self.bus, message.correlation_id, request.patches)
+        async with open_workspace(self.settings, self.bus, message.correlation_id, request.source) as workspace:
+            return await in_thread(lambda: integrate(request, message.correlation_id, patches, workspace, blobs))
+
+    async def _verify(self, message: CXPMessage, _: Blobs) -> Payload:
+        request = Verify.read(message)
+        patches = await read_patches(self.bus, message.correlation_id, request.patches)
+        async with open_workspace(self.settings, self.bus, message.correlation_id, request.source) as workspace:
+            return await in_thread(lambda: check_interfaces(request, patches, workspace, self.settings))

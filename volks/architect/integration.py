@@ -1,0 +1,87 @@
+"""The base commit plus the tasks' patches gives the commits of the branch."""
+
+import textwrap
+from itertools import groupby
+
+from orchestrator.changes.changeset import ChangeSet
+from orchestrator.changes.repository import FALLBACK_IDENTITY
+from orchestrator.changes.workspace import Workspace
+from orchestrator.errors import ChangeError
+from orchestrator.impact.models import AgentTask
+from orchestrator.text import printable
+from volks.messages import Integrate, Integrated
+from volks.workspaces import Blobs
+
+_WIDTH = 72
+
+Step = tuple[str, bytes]
+"""A task's id, and one of its patches."""
+
+
+def integrate(request: Integrate, run_id: str, patches: list[bytes], workspace: Workspace, blobs: Blobs) -> Integrated:
+    steps = [(patch.task_id, data) for patch, data in zip(request.patches, patches, strict=True)]
+    try:
+        trees = _trees_by_task(steps, workspace)
+    except ChangeError as error:
+        return Integrated(error=str(error))
+    changes = ChangeSet.between(workspace, workspace.base_tree, trees[-1][1])
+    if not changes.after:
+        return Integrated(error="The tasks' changes cancel out, so nothing changed")
+    if clash := _case_clash(changes, workspace, trees[-1][1]):
+        return Integrated(error=clash)
+    tasks = {task.task_id: task for task in request.tasks}
+    tip, commits = workspace.base, {}
+    for task_id, tree in trees:
+        message = _commit_message(tasks[task_id], request.intent, run_id)
+        tip = commits[task_id] = workspace.commit(tree, tip, message, request.source.identity or FALLBACK_IDENTITY)
+    return Integrated(
+        commit=tip,
+        commits=commits,
+        objects=blobs.add(workspace.pack(tip)),
+        changes=blobs.add(changes.dump()),
+        files=list(changes.after),
+    )
+
+
+def _trees_by_task(steps: list[Step], workspace: Workspace) -> list[tuple[str, str]]:
+    """A repair is folded into its task's first commit, unless it builds on what another task did in between."""
+    as_finished = _apply(steps, workspace)
+    order = list(dict.fromkeys(task_id for task_id, _ in steps))
+    if len(order) == len(as_finished):
+        return as_finished
+    try:
+        folded = _apply(sorted(steps, key=lambda step: order.index(step[0])), workspace)
+    except ChangeError:
+        return as_finished
+    return folded if folded[-1][1] == as_finished[-1][1] else as_finished
+
+
+def _apply(steps: list[Step], workspace: Workspace) -> list[tuple[str, str]]:
+    trees: list[tuple[str, str]] = []
+    for task_id, own in groupby(steps, key=lambda step: step[0]):
+        try:
+            trees.append((task_id, workspace.apply([data for _, data in own], trees[-1][1] if trees else None)))
+        except ChangeError as error:
+            raise ChangeError(f"The change of {task_id} collides with that of another task: {error}") from None
+    return trees
+
+
+def _case_clash(changes: ChangeSet, workspace: Workspace, tree: str) -> str | None:
+    """On macOS and Windows, one of two such files would be lost."""
+    created = {path.casefold(): path for path, file in changes.before.items() if file is None}
+    for path in workspace.entries(tree) if created else ():
+        if created.get(path.casefold(), path) != path:
+            return f"{created[path.casefold()]} collides with {path}: they differ only in letter case"
+    return None
+
+
+def _commit_message(task: AgentTask, intent: str, run_id: str) -> str:
+    description = " ".join(task.description.split())
+    subject = textwrap.shorten(description, _WIDTH, placeholder="...")
+    paragraphs = [subject, *([textwrap.fill(description, _WIDTH)] if subject != description else [])]
+    request = textwrap.shorten(intent, 600, placeholder="...")
+    paragraphs.append(textwrap.fill(f"Request: {request}", _WIDTH))
+    trailers = [f"Volks-Run: {run_id}", f"Volks-Task: {task.task_id} ({task.agent_type})"]
+    if task.requirements:
+        trailers.append(f"Volks-Requirements: {', '.join(task.requirements)}")
+    return printable("\n\n".join([*paragraphs, "\n".join(trailers)])) + "\n"

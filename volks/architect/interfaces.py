@@ -1,0 +1,33 @@
+"""What the finished change really breaks."""
+
+from contextlib import closing
+
+from orchestrator.impact.check import check_change
+
+from orchestrator.changes.workspace import Workspace
+from orchestrator.impact.models import BreakingChange
+from volks.knowledge import graph_for
+from volks.messages import InterfacesChecked, Verify
+from volks.settings import Settings
+
+_CALL_SITES_KEPT = 10
+# The gate speaks about breaks and tests itself.
+_SAID_ELSEWHERE = ("ERR-007", "ERR-011", "ERR-012")
+
+
+def check_interfaces(
+    request: Verify, patches: list[bytes], workspace: Workspace, settings: Settings
+) -> InterfacesChecked:
+    trees = (workspace.base_tree, workspace.apply(patches))
+    before, after = (workspace.checkout(tree, request.source.repository) for tree in trees)
+    with closing(graph_for(settings)) as graph:
+        report = check_change(before, after, graph)
+    return InterfacesChecked(
+        breaks=[in_brief(change) for change in report.breaking_changes],
+        warnings=[warning for warning in report.warnings if warning.code not in _SAID_ELSEWHERE],
+    )
+
+
+def in_brief(change: BreakingChange) -> BreakingChange:
+    """Small enough for a message, however many callers there are."""
+    return change.model_copy(update={"old_contract": None, "call_sites": change.call_sites[:_CALL_SITES_KEPT]})

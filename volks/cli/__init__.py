@@ -1,0 +1,68 @@
+"""The `volks` command. Each command parses, calls and renders, and imports what it needs only when it runs."""
+
+import os
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from orchestrator.errors import VolksError
+from orchestrator.text import printable
+from volks.cli import demo, diff, init, log, run, service, status
+from volks.cli.common import EXIT_BAD_INPUT
+
+app = typer.Typer(
+    help="State a change in plain words; a team of agents returns a tested git branch with its evidence.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_PANELS = {
+    "Get started": [demo.demo, init.init],
+    "Look before you change": [],
+    "Make a change": [run.run, status.status, log.log, diff.diff, run.approve, run.cancel, run.resume],
+    "Keep a team running": [service.up, service.submit, service.scale, service.replay],
+}
+for _panel, _commands in _PANELS.items():
+    for _command in _commands:
+        app.command(rich_help_panel=_panel)(_command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"volks {version('volks')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app()
+    except VolksError as error:
+        _refuse(f"{error.code} {error}" if error.code else str(error))
+    except OSError as error:
+        _refuse(f"{error.strerror}: {os.fsdecode(error.filename)}" if error.filename else str(error))
+    except Exception as error:
+        from bus import BusError
+
+        if not isinstance(error, BusError):
+            raise
+        _refuse(str(error))
+
+
+def _refuse(reason: str) -> NoReturn:
+    print(f"error: {printable(reason)}", file=sys.stderr)
+    sys.exit(EXIT_BAD_INPUT)

@@ -1,0 +1,169 @@
+"""The commands of a team that keeps running."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from orchestrator.errors import InputError
+from volks.cli import run_options as flags
+from volks.cli.common import (
+    AsJson,
+    Deprecate,
+    Intent,
+    IntentFile,
+    Repo,
+    Target,
+    note,
+    print_json,
+    read_intent,
+    settings_near,
+)
+
+if TYPE_CHECKING:
+    from volks.settings import Settings
+
+
+def up(
+    repos: Annotated[list[Path] | None, typer.Option("--repo", help="A repository to serve; may be repeated.")] = None,
+    in_process: flags.InProcess = False,
+    test_command: flags.TestCommand = None,
+    coder_command: flags.CoderCommand = None,
+    as_json: AsJson = False,
+) -> None:
+    """Keep a team running. SIGTERM or Ctrl-C lets it finish what it holds; a second one stops it at once."""
+    import asyncio
+
+    from volks.logs import configure_logging
+    from volks.settings import settings_for_serving
+
+    settings = settings_for_serving(repos or [Path()], test_command=test_command, coder_command=coder_command)
+    configure_logging(settings, None)
+    asyncio.run(_serve(settings, on_ray=not in_process, as_json=as_json))
+
+
+async def _serve(settings: "Settings", *, on_ray: bool, as_json: bool) -> None:
+    import asyncio
+
+    from volks.cli.signals import STOP_SIGNALS
+    from volks.service import serve
+
+    signals: asyncio.Queue[int] = asyncio.Queue()
+    for number in STOP_SIGNALS:
+        asyncio.get_running_loop().add_signal_handler(number, signals.put_nowait, number)
+    async with serve(settings, on_ray=on_ray) as service:
+        if as_json:
+            print_json({"repositories": list(settings.repositories), "namespace": settings.namespace})
+        else:
+            print(f"Serving {', '.join(settings.repositories)}; `volks submit` hands it an intent", flush=True)
+        await asyncio.wait([service.failure, asyncio.create_task(signals.get())], return_when=asyncio.FIRST_COMPLETED)
+        if service.failure.done():
+            service.failure.result()
+        endings = [asyncio.create_task(service.team.drain()), asyncio.create_task(signals.get())]
+        await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+
+
+def submit(
+    intent: Intent = "",
+    repo: Repo = Path(),
+    file: IntentFile = None,
+    target: Target = None,
+    deprecate: Deprecate = False,
+    allow_breaking: flags.AllowBreaking = False,
+    plan_only: flags.PlanOnly = False,
+    review: flags.Review = False,
+    full_tests: flags.FullTests = False,
+    include_uncommitted: flags.IncludeUncommitted = False,
+    as_json: AsJson = False,
+) -> None:
+    """Hand an intent to the running team, and print the run's id without waiting."""
+    import asyncio
+
+    from volks.broker import Broker, Options, RunSummary
+
+    text = read_intent(intent, file)
+    options = Options(
+        allow_breaking=allow_breaking,
+        plan_only=plan_only,
+        deprecate=deprecate,
+        review=review,
+        full_tests=full_tests,
+        target=target,
+    )
+
+    async def hand_over() -> RunSummary:
+        async with Broker.connect(repo) as broker:
+            return await broker.status(await broker.submit(text, options, include_uncommitted=include_uncommitted))
+
+    summary = asyncio.run(hand_over())
+    for warning in summary.warnings:
+        note(f"{warning.code} {warning.message}", "yellow")
+    if as_json:
+        print_json(summary.model_dump(mode="json"))
+    else:
+        print(summary.run_id)
+
+
+def scale(
+    counts: Annotated[list[str] | None, typer.Argument(metavar="[ALIAS=COUNT]...", help="Such as U:Cd=8.")] = None,
+    repo: Repo = Path(),
+    as_json: AsJson = False,
+) -> None:
+    """Change how many replicas of a Volk the running team has, and show what it has now."""
+    import asyncio
+    from dataclasses import asdict
+
+    from volks.directory import connect_to_service
+    from volks.service import set_replicas, wanted_replicas
+    from volks.settings import TEAM
+
+    replicas, settings = _parse_counts(counts or []), settings_near(repo)
+
+    async def change() -> dict[str, dict[str, float | None]]:
+        async with connect_to_service(settings) as bus:
+            await set_replicas(bus, replicas)
+            wanted, inboxes = await wanted_replicas(bus), await bus.inboxes(TEAM)
+        return {alias: {"wanted": wanted.get(alias), **asdict(inbox)} for alias, inbox in inboxes.items()}
+
+    team = asyncio.run(change())
+    if as_json:
+        print_json(team)
+        return
+    for alias, row in team.items():
+        print(f"{alias}  {row['wanted'] or 0} wanted, {row['consumers']} running, {row['waiting']} messages waiting")
+
+
+def replay(
+    letters: Annotated[list[str], typer.Argument(metavar="ID...", help="As `volks log --dead` shows them.")],
+    repo: Repo = Path(),
+    as_json: AsJson = False,
+) -> None:
+    """Try dead letters again. If a letter's run has ended, its intent starts a new run."""
+    import asyncio
+
+    from volks.directory import connect_to_service
+    from volks.submission import replay_letter
+
+    settings = settings_near(repo)
+
+    async def send_again() -> dict[str, str]:
+        async with connect_to_service(settings) as bus:
+            return {letter: await replay_letter(bus, letter) for letter in letters}
+
+    runs = asyncio.run(send_again())
+    if as_json:
+        print_json(runs)
+    else:
+        print("\n".join(f"{letter} goes on in run {run_id}" for letter, run_id in runs.items()))
+
+
+def _parse_counts(counts: list[str]) -> dict[str, int]:
+    from volks.settings import checked_replicas
+
+    pairs = [count.partition("=") for count in counts]
+    if not all(number.isdecimal() for _, _, number in pairs):
+        raise InputError("Write each count as ALIAS=NUMBER, such as U:Cd=8")
+    try:
+        return checked_replicas({alias: int(number) for alias, _, number in pairs})
+    except ValueError as error:
+        raise InputError(str(error)) from None

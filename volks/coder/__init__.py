@@ -1,0 +1,16 @@
+"""U:Cd, which changes the code."""
+
+from bus import CXPMessage
+from volks.base import BaseVolk
+from volks.engines.worker import carry_out
+from volks.messages import TaskOrder
+
+
+class CoderVolk(BaseVolk):
+    alias = "U:Cd"
+    role = "Coder"
+
+    async def process(self, message: CXPMessage) -> list[CXPMessage]:
+        if message.subject != TaskOrder.subject:
+            raise self.unknown_subject(message)
+        return await carry_out(message, self.settings, self.bus)

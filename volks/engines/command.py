@@ -1,0 +1,83 @@
+"""The user's own coding agent. Only what it leaves in its checkout counts: not its exit status, nor its word."""
+
+import json
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+from orchestrator.changes.actions import ActionPlan
+from orchestrator.changes.process import Command, Finished, run_command
+from orchestrator.changes.tree import Tree
+from orchestrator.changes.workspace import EXECUTABLE, FILE, Workspace
+from orchestrator.errors import Notice
+from volks.engines.base import AttemptError, Meter, Proposal
+from volks.engines.model import task_prompt
+from volks.engines.presets import coder_command
+from volks.keys import command_environment
+from volks.messages import TaskOrder
+from volks.settings import Settings
+from volks.threads import stoppable
+from volks.workspaces import preparation_for
+
+_OUTPUT_SHOWN = 500
+
+
+class CommandEngine:
+    def __init__(self, settings: Settings, workspace: Workspace) -> None:
+        self._settings = settings
+        self._workspace = workspace
+
+    async def propose(self, order: TaskOrder, checkout: Path, meter: Meter) -> Proposal:
+        return await stoppable(lambda stop: self._propose(order, checkout, meter, stop))
+
+    def _propose(self, order: TaskOrder, checkout: Path, meter: Meter, stop: threading.Event) -> Proposal:
+        prompt = task_prompt(order, checkout, self._settings)
+        preparation_for(self._settings, order.source, self._settings.task_timeout).apply(checkout, stop)
+        # What the preparation left is no part of the change.
+        before = Tree(self._workspace, self._workspace.capture(checkout))
+        finished = self._run(order, checkout, prompt, stop)
+        meter.tokens += _reported_tokens(finished.output)
+        if finished.status is None:
+            raise TimeoutError
+        after = Tree(self._workspace, self._workspace.capture(checkout))
+        changed = self._workspace.changed(before.id, after.id)
+        for path in changed:
+            if path in after.entries and after.entries[path].mode not in (FILE, EXECUTABLE):
+                raise AttemptError(f"{path} was made a symlink or a submodule, and only plain files are accepted")
+        plan = ActionPlan.from_files({path: after.read(path) for path in changed}, before.read, order.intent)
+        if changed:
+            return Proposal(plan, f"Changed {', '.join(changed)}")
+        ending = f"{order.task_id} changed nothing; its command exited with status {finished.status}"
+        warning = Notice(code="NO_CHANGE", message=f"{ending}: {finished.output[-_OUTPUT_SHOWN:].strip()}")
+        return Proposal(plan, "Changed nothing", warnings=[warning] if finished.status else [])
+
+    def _run(self, order: TaskOrder, checkout: Path, prompt: str, stop: threading.Event) -> Finished:
+        files = order.task.target_files
+        prompt_file = checkout.with_name(f"{checkout.name}.prompt.md")
+        prompt_file.write_text(prompt, encoding="utf-8", errors="replace")
+        filled = {"{prompt_file}": [str(prompt_file)], "{files}": [f"./{path}" for path in files]}
+        command: Command = coder_command(self._settings.coder_command or "")
+        command = replace(
+            command, arguments=tuple(new for word in command.arguments for new in filled.get(word, [word]))
+        )
+        command = command.found_from(checkout, self._settings.local_repository(order.source.repository))
+        environment = command_environment(with_provider_keys=True) | {
+            "VOLKS_TASK_FILES": "\n".join(files),
+            "VOLKS_TASK_ID": order.task_id,
+            "VOLKS_TASK_AGENT": order.task.agent_type,
+        }
+        timeout = self._settings.task_timeout
+        return run_command(command, checkout, environment, timeout=timeout, stop=stop, stdin=prompt_file.read_bytes())
+
+
+def _reported_tokens(output: str) -> int:
+    """Claude Code and Codex print their usage in JSON lines. What other agents spend is unknown."""
+    total = 0
+    for line in output.splitlines():
+        try:
+            event = json.loads(line) if line.startswith("{") else {}
+            if event.get("type") in ("result", "turn.completed"):
+                total += int(event["usage"]["input_tokens"]) + int(event["usage"]["output_tokens"])
+        except (ValueError, KeyError, TypeError, RecursionError):
+            continue
+    return total

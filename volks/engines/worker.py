@@ -1,0 +1,138 @@
+"""Carries out one task, for whichever Volk was given it: an engine proposes, governance decides, a patch results."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from bus import Bus, CXPMessage
+from orchestrator.changes.actions import File, outcome
+from orchestrator.changes.governance import Decision, GovernanceEngine, Verdict
+from orchestrator.changes.tree import Tree
+from orchestrator.changes.workspace import Workspace
+from orchestrator.errors import ChangeError, InputError
+from orchestrator.git import GitError
+from volks.engines.base import AttemptError, Engine, Meter, Proposal
+from volks.engines.draft import share_of_draft
+from volks.engines.presets import coder_command
+from volks.keys import provider_keys
+from volks.messages import Patch, TaskOrder, TaskResult
+from volks.settings import Settings
+from volks.threads import in_thread
+from volks.workspaces import open_workspace, read_patches
+
+MAX_PATCH_BYTES = 20_000_000
+
+
+async def carry_out(message: CXPMessage, settings: Settings, bus: Bus) -> list[CXPMessage]:
+    order = TaskOrder.read(message)
+    async with open_workspace(settings, bus, message.correlation_id, order.source) as workspace:
+        result = await Attempt(message, order, settings, bus, workspace).result()
+    return [result.following(message, "U:PM")]
+
+
+class Attempt:
+    def __init__(
+        self, message: CXPMessage, order: TaskOrder, settings: Settings, bus: Bus, workspace: Workspace
+    ) -> None:
+        self._run_id, self._number = message.correlation_id, message.attempt
+        self._order, self._settings, self._bus, self._workspace = order, settings, bus, workspace
+        self._governance = GovernanceEngine(settings.governance)
+        self._decisions: list[Decision] = []
+        self._meter = Meter()
+
+    async def result(self) -> TaskResult:
+        try:
+            patches = await read_patches(self._bus, self._run_id, self._order.patches)
+            tree = await in_thread(lambda: Tree(self._workspace, self._workspace.apply(patches)))
+            await in_thread(lambda: self._check_start(tree))
+            async with asyncio.timeout(self._settings.task_timeout):
+                proposal = await self._propose(tree)
+            return await self._judge(proposal, tree)
+        except TimeoutError:
+            return self._ended("failed", f"ERR-010 Timed out after {self._settings.task_timeout:g} s")
+        except (AttemptError, GitError) as error:
+            return self._ended("failed", str(error))
+        except (ChangeError, InputError) as error:
+            return self._ended("refused", str(error))
+
+    def _check_start(self, tree: Tree) -> None:
+        """Refuses before anything is spent on a task that could not be accepted."""
+        order = self._order
+        terrain = tree.terrain(order.task.target_files, order.source.read_only)
+        if not tree.entries:
+            self._require([self._governance.create_project(".", terrain)])
+        on_files = [self._governance.edit_file(path, terrain) for path in order.task.target_files]
+        if not any(decision.allowed for decision in on_files):
+            self._require(on_files)
+        if order.engine == "command":
+            commands = [str(coder_command(self._settings.coder_command or "")), self._settings.setup_command]
+            self._require([self._governance.execute_command(command) for command in commands if command])
+
+    def _require(self, decisions: list[Decision]) -> None:
+        self._decisions += decisions
+        if refused := [str(decision) for decision in decisions if not decision.allowed]:
+            raise ChangeError("; ".join(refused))
+
+    async def _propose(self, tree: Tree) -> Proposal:
+        order, workspace = self._order, self._workspace
+        if order.draft:
+            draft = await self._bus.blob(self._run_id, order.draft)
+            return await in_thread(lambda: share_of_draft(order, Tree(workspace, workspace.apply([draft])), tree))
+        checkout = await in_thread(lambda: workspace.checkout(tree.id, order.source.repository))
+        return await self._engine().propose(order, checkout, self._meter)
+
+    def _engine(self) -> Engine:
+        # Imported here, because a team that only refactors needs none of them.
+        if self._order.engine == "spec":
+            from volks.engines.spec import SpecEngine
+
+            return SpecEngine()
+        if self._order.engine == "command":
+            from volks.engines.command import CommandEngine
+
+            return CommandEngine(self._settings, self._workspace)
+        from volks.engines.model import ModelEngine
+
+        return ModelEngine(self._settings)
+
+    async def _judge(self, proposal: Proposal, tree: Tree) -> TaskResult:
+        order = self._order
+        paths = [*proposal.plan.targets, *proposal.needed_files]
+        terrain = await in_thread(lambda: tree.terrain(paths, order.source.read_only))
+        try:
+            files = await in_thread(lambda: outcome(proposal.plan, tree.read))
+        except ChangeError as error:
+            raise AttemptError(str(error)) from None
+        asked_for = dict.fromkeys(proposal.needed_files, "asked for")
+        decisions = self._governance.review({**asked_for, **files}, terrain, order.task.target_files)
+        self._decisions += decisions
+        if refused := [decision for decision in decisions if decision.verdict == Verdict.REFUSED]:
+            final = order.engine in ("draft", "spec") or any(decision.code for decision in refused)
+            return self._ended("refused" if final else "failed", "; ".join(map(str, refused)))
+        if needed := [decision.target for decision in decisions if decision.verdict == Verdict.NEEDS_OWNERSHIP]:
+            return self._ended("needs_files", f"Needs {', '.join(needed)}", needed_files=needed)
+        patch = None
+        if files:
+            self._check_for_keys(tree, files)
+            data = await in_thread(lambda: self._workspace.patch(tree.id, tree.with_files(files)))
+            if len(data) > MAX_PATCH_BYTES:
+                raise AttemptError(f"The change is larger than {MAX_PATCH_BYTES:,} bytes")
+            patch = Patch(task_id=order.task_id, digest=await self._bus.put_blob(self._run_id, data), files=list(files))
+        return self._ended("done", proposal.summary, patch=patch, warnings=proposal.warnings)
+
+    def _check_for_keys(self, tree: Tree, files: Mapping[str, File | None]) -> None:
+        for key in map(str.encode, provider_keys(self._settings)):
+            for path, file in files.items():
+                if file and key in file.content and key not in (tree.read(path) or File(b"")).content:
+                    raise AttemptError(f"{path} would contain a provider's key")
+
+    def _ended(self, how: Literal["done", "failed", "refused", "needs_files"], summary: str, **rest: Any) -> TaskResult:
+        return TaskResult(
+            task_id=self._order.task_id,
+            outcome=how,
+            attempts=self._number,
+            summary=summary[:4000],
+            decisions=self._decisions,
+            tokens=self._meter.tokens,
+            **rest,
+        )

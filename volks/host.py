@@ -1,0 +1,56 @@
+"""Connects one replica of a Volk to the bus. The same code runs in a Ray actor and in a plain event loop."""
+
+import asyncio
+import time
+from dataclasses import replace
+from importlib import import_module
+
+import structlog
+
+from bus import Bus, Consumer, CXPMessage, Outcome
+from orchestrator.changes.scratch import sweep_scratch
+from volks.base import BaseVolk
+from volks.keys import provider_keys, redact
+from volks.settings import Settings
+from volks.workspaces import scratch_folder
+
+# By name, so that an actor imports only its own Volk.
+_VOLKS = {
+    "U:BA": ("volks.analyst", "AnalystVolk"),
+    "U:PM": ("volks.pm", "ManagerVolk"),
+    "U:Ar": ("volks.architect", "ArchitectVolk"),
+    "U:Cd": ("volks.coder", "CoderVolk"),
+    "U:Qa": ("volks.qa", "QualityVolk"),
+}
+# These two only wait or compute briefly, so one replica can hold many messages.
+_FIXED_SLOTS = {"U:BA": 8, "U:PM": 8}
+
+log = structlog.get_logger()
+
+
+class Host:
+    def __init__(self, alias: str, settings: Settings, bus: Bus) -> None:
+        module, name = _VOLKS[alias]
+        self._volk: BaseVolk = getattr(import_module(module), name)(settings, bus)
+        self._keys = provider_keys(settings)
+        slots = _FIXED_SLOTS.get(alias, settings.slots)
+        self._consumer = Consumer(bus, alias, self._handle, concurrency=slots, cancellable=alias != "U:PM")
+
+    async def run(self) -> None:
+        """Until `drain`, or until cancelled, which hands back the messages that it holds."""
+        await asyncio.to_thread(sweep_scratch, scratch_folder(self._volk.settings))
+        await self._consumer.run()
+
+    def drain(self) -> None:
+        self._consumer.drain()
+
+    async def _handle(self, message: CXPMessage) -> Outcome:
+        ids = {"run_id": message.correlation_id, "message_id": message.id, "volk": self._volk.alias}
+        with structlog.contextvars.bound_contextvars(**ids, subject=message.subject, attempt=message.attempt):
+            started = time.monotonic()
+            outcome = await self._volk.handle(message)
+            log.info("handled", seconds=round(time.monotonic() - started, 3))
+        return replace(outcome, messages=[self._without_keys(sent) for sent in outcome.messages])
+
+    def _without_keys(self, message: CXPMessage) -> CXPMessage:
+        return message.model_copy(update={"payload": redact(message.payload, self._keys)})

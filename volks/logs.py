@@ -1,0 +1,41 @@
+"""Structured logs: one JSON object a line, with the ids of the run and the message that is being handled."""
+
+import json
+import logging
+from pathlib import Path
+
+import structlog
+from structlog.typing import Processor
+
+from volks.keys import provider_keys, redact
+from volks.settings import Settings
+
+
+def configure_logging(settings: Settings, file: Path | None) -> None:
+    """Appends to `file`; None is standard error."""
+    handler = logging.FileHandler(file, encoding="utf-8") if file else logging.StreamHandler()
+    keys = provider_keys(settings)
+    common: list[Processor] = [
+        structlog.contextvars.merge_contextvars,
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper(fmt="iso"),
+        structlog.processors.format_exc_info,
+    ]
+    handler.setFormatter(
+        structlog.stdlib.ProcessorFormatter(
+            foreign_pre_chain=[structlog.stdlib.ExtraAdder(), *common],
+            processor=structlog.processors.JSONRenderer(
+                lambda event, **options: json.dumps(redact(event, keys), **options)
+            ),
+        )
+    )
+    for name in ("volks", "bus"):
+        logger = logging.getLogger(name)
+        for old in logger.handlers:
+            old.close()
+        logger.handlers, logger.propagate = [handler], False
+        logger.setLevel(logging.INFO)
+    structlog.configure(
+        processors=[*common, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
+        logger_factory=lambda *_: logging.getLogger("volks"),
+    )

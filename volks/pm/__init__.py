@@ -1,0 +1,5 @@
+"""U:PM, which decides what happens next in every run."""
+
+from volks.pm.agent import ManagerVolk
+
+__all__ = ["ManagerVolk"]

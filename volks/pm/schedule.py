@@ -1,0 +1,118 @@
+"""Hands out tasks and takes their results. Two tasks that run at the same time never own the same file."""
+
+from bus import CXPMessage
+from orchestrator.errors import Notice
+from volks.messages import Integrate, TaskOrder, TaskResult
+from volks.pm.turn import Turn
+from volks.run import Run, Task
+
+
+def dispatch(turn: Turn) -> None:
+    """Sends every task that is ready; when none is left, moves on to integration or ends the run."""
+    run = turn.run
+    run.stage = "tasks"
+    ready = _claim_ready_tasks(run)
+    if ready and run.tokens >= turn.settings.token_budget:
+        _end_for_tokens(turn)
+    elif any(task.status == "running" for task in run.tasks.values()):
+        turn.messages += [_next_attempt(turn, task) for task in ready]
+    else:
+        _join(turn)
+
+
+def take_result(turn: Turn, result: TaskResult) -> None:
+    run = turn.run
+    task = run.tasks.get(result.task_id)
+    if not task or task.status != "running" or result.attempts < task.attempts:
+        return
+    task.attempts, task.summary = result.attempts, result.summary
+    task.tokens += result.tokens
+    run.tokens += result.tokens
+    run.warnings += result.warnings
+    if result.outcome == "done":
+        task.status, task.feedback = "done", None
+        run.patches += [result.patch] if result.patch else []
+    elif result.outcome == "refused" or task.attempts >= turn.settings.attempts:
+        task.status = "failed"
+    elif result.outcome == "needs_files":
+        _widen(run, task, result.needed_files)
+    elif run.tokens >= turn.settings.token_budget:
+        _end_for_tokens(turn)
+        return
+    else:
+        task.feedback = result.summary
+        turn.retries.append(_next_attempt(turn, task))
+    dispatch(turn)
+
+
+def give_up(turn: Turn, task_id: str, attempts: int, reason: str) -> None:
+    task = turn.run.tasks.get(task_id)
+    if task and task.status == "running":
+        task.status, task.summary, task.attempts = "failed", reason, max(attempts, task.attempts)
+        dispatch(turn)
+
+
+def _claim_ready_tasks(run: Run) -> list[Task]:
+    """Marks them as running. A task that waits for a failed one never becomes ready."""
+    taken = {path for task in run.tasks.values() if task.status == "running" for path in task.spec.target_files}
+    ready = []
+    for task in run.tasks.values():
+        unblocked = all(run.tasks[other].status == "done" for other in task.waits_for)
+        if task.status == "pending" and unblocked and taken.isdisjoint(task.spec.target_files):
+            task.status = "running"
+            taken.update(task.spec.target_files)
+            ready.append(task)
+    return ready
+
+
+def _next_attempt(turn: Turn, task: Task) -> CXPMessage:
+    run, assessed = turn.run, turn.run.assessment
+    assert assessed
+    assert assessed.engine
+    task.attempts += 1
+    running = sum(other.status == "running" for other in run.tasks.values())
+    order = TaskOrder(
+        task_id=task.id,
+        task=task.spec,
+        intent=run.intent,
+        design=run.design,
+        source=turn.source,
+        engine=assessed.engine,
+        draft=assessed.interim_draft if task.spec.step == "add" and assessed.interim_draft else assessed.draft,
+        patches=run.patches,
+        earlier=[f"{other}: {run.tasks[other].summary}" for other in task.waits_for],
+        feedback=task.feedback,
+        token_budget=(turn.settings.token_budget - run.tokens) // running,
+    )
+    # The bus counts its own retries on from here, so that both draw on one budget.
+    return order.following(turn.cause, task.spec.agent_type).model_copy(update={"attempt": task.attempts})
+
+
+def _widen(run: Run, task: Task, files: list[str]) -> None:
+    added = [path for path in files if path not in task.spec.target_files]
+    task.spec = task.spec.model_copy(update={"target_files": [*task.spec.target_files, *added]})
+    task.status = "pending"
+    message = f"{task.id} needed files that the plan had not given it, and was queued again with {', '.join(added)}"
+    run.warnings.append(Notice(code="WIDENED", message=message))
+
+
+def _end_for_tokens(turn: Turn) -> None:
+    turn.finish("failed", f"The run spent {turn.run.tokens:,} tokens; token_budget is {turn.settings.token_budget:,}")
+
+
+def _join(turn: Turn) -> None:
+    run = turn.run
+    if failed := [task for task in run.tasks.values() if task.status == "failed"]:
+        turn.finish("failed", "\n".join(_describe_failure(task) for task in failed))
+    elif any(task.status != "done" for task in run.tasks.values()):
+        turn.finish("failed", "The plan's tasks wait for each other")
+    elif not run.patches:
+        turn.finish("failed", "No task changed anything")
+    else:
+        run.stage = "integration"
+        tasks = [task.spec for task in run.tasks.values()]
+        turn.send("U:Ar", Integrate(intent=run.intent, source=turn.source, tasks=tasks, patches=run.patches))
+
+
+def _describe_failure(task: Task) -> str:
+    return f"{task.id} failed after {task.attempts} attempt{'s' * (task.attempts != 1)}: {task.summary}"

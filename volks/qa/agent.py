@@ -1,0 +1,25 @@
+"""U:Qa's messages."""
+
+from bus import CXPMessage
+from volks.base import BaseVolk
+from volks.engines.worker import carry_out
+from volks.messages import TaskOrder, Verify
+from volks.qa.verification import check_tests
+from volks.threads import stoppable
+from volks.workspaces import open_workspace, read_patches
+
+
+class QualityVolk(BaseVolk):
+    alias = "U:Qa"
+    role = "Quality Assurance"
+
+    async def process(self, message: CXPMessage) -> list[CXPMessage]:
+        if message.subject == TaskOrder.subject:
+            return await carry_out(message, self.settings, self.bus)
+        if message.subject != Verify.subject:
+            raise self.unknown_subject(message)
+        request = Verify.read(message)
+        patches = await read_patches(self.bus, message.correlation_id, request.patches)
+        async with open_workspace(self.settings, self.bus, message.correlation_id, request.source) as workspace:
+            checked = await stoppable(lambda stop: check_tests(request, patches, workspace, self.settings, stop))
+        return [checked.following(message, "U:PM")]
