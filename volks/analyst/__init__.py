@@ -1,0 +1,6 @@
+"""U:BA, which turns an intent into user stories and requirements. See docs/analyst.md."""
+
+from prompts import ANALYST_SYSTEM_PROMPT
+from volks.analyst.agent import AnalystVolk
+
+__all__ = ["ANALYST_SYSTEM_PROMPT", "AnalystVolk"]

@@ -1,0 +1,60 @@
+"""Asks the model, once more if need be, and falls back on rules."""
+
+from dataclasses import dataclass, field
+
+from orchestrator.errors import Notice
+from prompts import ANALYST_SYSTEM_PROMPT, load_prompt
+from volks.analyst.design import faults, parse_design
+from volks.analyst.rules import RULES, analyse_by_rules
+from volks.analyst.stack import Stack
+from volks.llm import ModelError, Provider, Turn
+from volks.llm.provider import prompt_tokens
+from volks.messages import Design
+from volks.settings import Settings
+
+_ANSWERS = 2
+
+
+@dataclass(frozen=True)
+class Analysis:
+    output: str
+    design: Design
+    tokens: int = 0
+    warnings: list[Notice] = field(default_factory=list)
+
+
+def by_rules(intent: str, stack: Stack) -> Analysis:
+    output = analyse_by_rules(intent, stack)
+    return Analysis(output, parse_design(output, RULES))
+
+
+async def by_model(provider: Provider, settings: Settings, context: str, intent: str, stack: Stack) -> Analysis:
+    """Never raises for a fault of the model: rules answer instead, with a warning."""
+    turns = [Turn("user", f"{context}\n\nChange request:\n{intent}")]
+    tokens = 0
+    for _ in range(_ANSWERS):
+        if tokens + prompt_tokens(ANALYST_SYSTEM_PROMPT, turns) + settings.reply_tokens > settings.token_budget:
+            reason = f"The token budget is too small to ask {provider.name}"
+            break
+        try:
+            reply = await provider.complete(ANALYST_SYSTEM_PROMPT, turns, settings.reply_tokens)
+        except ModelError as error:
+            reason = str(error)
+            break
+        tokens += reply.tokens
+        # Half a line may say something else than the whole one: "HTTP 42".
+        output = reply.text.rpartition("\n")[0] if reply.cut_off else reply.text
+        design = parse_design(output, provider.name)
+        if not (found := faults(design, intent)):
+            return Analysis(output, design, tokens, [_cut_off(provider)] if reply.cut_off else [])
+        found += ["the answer was cut off at the limit of tokens"] if reply.cut_off else []
+        reason = f"{provider.name} gave no usable analysis: {'; '.join(found)}"
+        turns += [reply.as_turn(), Turn("user", load_prompt("analyst_repair", faults="\n".join(found)))]
+    fallback = by_rules(intent, stack)
+    warning = Notice(code="MODEL_FALLBACK", message=f"{reason.rstrip('.')}. The analysis was made by rules instead.")
+    return Analysis(fallback.output, fallback.design, tokens, [warning])
+
+
+def _cut_off(provider: Provider) -> Notice:
+    message = f"The analysis by {provider.name} was cut off, so requirements may be missing; raise reply_tokens."
+    return Notice(code="MODEL_CUT_OFF", message=message)

@@ -1,0 +1,42 @@
+"""Anthropic, and the servers that speak its Messages API."""
+
+from collections.abc import Sequence
+
+import anthropic
+
+from volks.llm.provider import Reply, Turn
+from volks.llm.remote import RemoteProvider
+
+
+class AnthropicProvider(RemoteProvider):
+    key_variable = "ANTHROPIC_API_KEY"
+    url_variable = "ANTHROPIC_BASE_URL"
+
+    async def _request(self, system: str, turns: Sequence[Turn], max_tokens: int, key: str) -> Reply:
+        # This SDK adds /v1 itself.
+        url = self._url.removesuffix("/v1") or None
+        try:
+            async with anthropic.AsyncAnthropic(api_key=key, base_url=url, max_retries=0, timeout=None) as client:
+                answer = await client.messages.create(
+                    model=self._model,
+                    system=system,
+                    messages=[{"role": turn.role, "content": turn.text} for turn in turns],
+                    max_tokens=max_tokens,
+                )
+        except anthropic.APIStatusError as error:
+            raise self._refused(error.response) from None
+        except anthropic.AnthropicError as error:
+            raise self._unreachable(error) from None
+        return Reply(
+            "".join(block.text for block in answer.content if block.type == "text"),
+            _tokens(answer.usage),
+            cut_off=answer.stop_reason in ("max_tokens", "model_context_window_exceeded"),
+        )
+
+
+def _tokens(usage: anthropic.types.Usage | None) -> int:
+    if not usage:
+        return 0
+    # Cached input is counted apart from the rest.
+    counts = (usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens, usage.output_tokens)
+    return sum(filter(None, counts))
