@@ -1,0 +1,129 @@
+"""All that a model or a coding agent is told about a task, within a budget of tokens."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+
+from orchestrator.errors import ChangeError, GraphUnavailableError, Notice
+from orchestrator.index import Codebase
+from prompts import load_prompt
+from volks.engines.model.assignment import assignment, fair_shares, role_prompt, shortened
+from volks.engines.model.directives import Reading
+from volks.engines.model.excerpts import best_parts, fenced, line_range
+from volks.engines.model.files import VisibleFiles
+from volks.engines.model.neighbours import callers, contracts
+from volks.knowledge import graph_for
+from volks.llm.provider import BYTES_PER_TOKEN, estimate_tokens
+from volks.messages import TaskOrder
+from volks.settings import Settings
+
+_ASSIGNMENT_SHARE = 0.4
+_FILES_SHARE = 0.8
+_MAX_LISTED_PATHS = 150
+
+
+def task_prompt(order: TaskOrder, checkout: Path, settings: Settings) -> str:
+    """The prompt for an outside coding agent, which edits the checkout by its own means. Blocks."""
+    preamble = f"{role_prompt(order)}\n\n{load_prompt('outside_agent')}"
+    text, _ = Briefing(order, checkout, settings).write(settings.context_tokens - estimate_tokens(preamble))
+    return f"{preamble}\n\n{text}\n"
+
+
+class Briefing:
+    """Making one indexes the checkout, and so blocks."""
+
+    def __init__(self, order: TaskOrder, checkout: Path, settings: Settings) -> None:
+        self.files = VisibleFiles(checkout, settings)
+        self.warnings: list[Notice] = []
+        self._order = order
+        self._query = f"{order.task.description}\n{order.intent}\n{order.feedback or ''}"
+        self._contracts: list[str] = []
+        self._callers: list[str] = []
+        owned = order.task.target_files
+        try:
+            with closing(graph_for(settings)) as graph:
+                codebase = Codebase.open(checkout, graph)
+                self._contracts += contracts(codebase, owned, _words(self._query, *map(self._text, owned)))
+                self._callers += callers(codebase, owned, _words(self._query))
+        except GraphUnavailableError as error:
+            self.warnings.append(Notice(code="ERR-004", message=f"The task ran without contracts and callers: {error}"))
+
+    def write(self, tokens: int, readings: Sequence[Reading] = ()) -> tuple[str, set[str]]:
+        """The briefing, and the paths that it shows whole. What matters least is left out first."""
+        owned = self._order.task.target_files
+        text = assignment(self._order, int(tokens * _ASSIGNMENT_SHARE))
+        wanted = list(dict.fromkeys([*map(Reading, owned), *readings]))
+        shown, seen = self._show(wanted, int((tokens - estimate_tokens(text)) * _FILES_SHARE))
+        text += "\n\n## Files\n\n" + "\n\n".join(shown) if shown else ""
+        earlier = dict.fromkeys(path for patch in self._order.patches for path in patch.files if path not in owned)
+        sections = {
+            "Changed by earlier tasks": self._sources(path for path in earlier if path not in seen),
+            "Interfaces that your files use": self._contracts,
+            "Callers of your files": self._callers,
+            "Other files in the repository": [self._listing()],
+        }
+        room = tokens - estimate_tokens(text, *(f"\n\n## {title}" for title in sections))
+        shares = fair_shares({title: _cost(parts) for title, parts in sections.items()}, room)
+        for title, parts in sections.items():
+            if fitting := _fitting(parts, shares[title]):
+                text += f"\n\n## {title}\n\n" + "\n\n".join(fitting)
+        return text, seen
+
+    def _show(self, wanted: list[Reading], tokens: int) -> tuple[list[str], set[str]]:
+        whole = [self._whole(reading) for reading in wanted]
+        shares = fair_shares({str(at): _cost([text]) for at, text in enumerate(whole)}, tokens)
+        shown, seen = [], set()
+        for at, (reading, text) in enumerate(zip(wanted, whole, strict=True)):
+            share = shares[str(at)]
+            if _cost([text]) <= share:
+                shown.append(text)
+                seen |= set() if reading.lines else {reading.path}
+            elif reading.lines or not self._text(reading.path):
+                shown.append(shortened(text, share * BYTES_PER_TOKEN))
+            else:
+                shown.append(best_parts(reading.path, self._text(reading.path), self._query, share))
+        return shown, seen
+
+    def _whole(self, reading: Reading) -> str:
+        try:
+            file = self.files.open(reading.path)
+        except ChangeError as error:
+            return f"Not shown: {error}."
+        if file is None:
+            return f"{reading.path} does not exist yet."
+        return line_range(file.path, file.text, *reading.lines) if reading.lines else fenced(file.path, file.text)
+
+    def _sources(self, paths: Iterable[str]) -> list[str]:
+        return [fenced(path, text) for path in paths if (text := self._text(path))]
+
+    def _text(self, path: str) -> str:
+        with suppress(ChangeError):
+            if file := self.files.open(path):
+                return file.text
+        return ""
+
+    def _listing(self) -> str:
+        """Those beside the task's files come first, then those nearest the top."""
+        owned = self._order.task.target_files
+        folders = {path.rpartition("/")[0] for path in owned}
+        others = (path for path in self.files.paths if path not in owned)
+        nearest = sorted(others, key=lambda path: (path.rpartition("/")[0] not in folders, path.count("/")))
+        return "\n".join(sorted(nearest[:_MAX_LISTED_PATHS]))
+
+
+def _words(*texts: str) -> set[str]:
+    return {word for text in texts for word in re.findall(r"\w+", text)}
+
+
+def _cost(parts: Iterable[str]) -> int:
+    return estimate_tokens(*(f"\n\n{part}" for part in parts if part))
+
+
+def _fitting(parts: Iterable[str], tokens: int) -> list[str]:
+    kept = []
+    for part in parts:
+        if part and (cost := _cost([part])) <= tokens:
+            kept.append(part)
+            tokens -= cost
+    return kept

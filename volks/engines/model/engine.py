@@ -1,0 +1,122 @@
+"""The conversation in which a model carries out one task."""
+
+import asyncio
+from pathlib import Path
+
+from orchestrator.changes.actions import ActionPlan
+from orchestrator.errors import ChangeError
+from orchestrator.text import printable
+from prompts import load_prompt
+from volks.engines.base import AttemptError, Meter, Proposal
+from volks.engines.model.assignment import role_prompt, shortened
+from volks.engines.model.briefing import Briefing
+from volks.engines.model.directives import Answer, Reading, parse_answer
+from volks.engines.model.edits import changed_files
+from volks.llm import ModelError, Provider, Reply, Turn, provider_for
+from volks.llm.provider import BYTES_PER_TOKEN, prompt_tokens
+from volks.messages import TaskOrder
+from volks.settings import Settings
+
+READ_ROUNDS = 3
+_LEAST_REPLY_TOKENS = 256
+_MAX_FAULTS = 8
+
+
+class ModelEngine:
+    def __init__(self, settings: Settings, provider: Provider | None = None) -> None:
+        self._settings = settings
+        self._provider = provider
+
+    async def propose(self, order: TaskOrder, checkout: Path, meter: Meter) -> Proposal:
+        """Writes nothing. An answer is taken whole or not at all."""
+        provider = self._provider or await asyncio.to_thread(provider_for, self._settings)
+        if provider is None:
+            raise ChangeError("This task needs a model, and this worker has none: set VOLKS_MODEL")
+        briefing = await asyncio.to_thread(Briefing, order, checkout, self._settings)
+        try:
+            return await _Conversation(provider, self._settings, order, briefing, meter).run()
+        except ModelError as error:
+            raise (AttemptError if error.transient else ChangeError)(str(error)) from None
+
+
+class _Conversation:
+    def __init__(self, provider: Provider, settings: Settings, order: TaskOrder, briefing: Briefing, meter: Meter):
+        self._provider = provider
+        self._settings = settings
+        self._order = order
+        self._briefing = briefing
+        self._meter = meter
+        self._system = f"{role_prompt(order)}\n\n{load_prompt('edit_format')}"
+        self._readings: list[Reading] = []
+        self._read_rounds = 0
+        # Only the last rejected answer is kept, so that the prompt does not grow with every round.
+        self._correction: list[Turn] = []
+
+    async def run(self) -> Proposal:
+        rounds = self._settings.repair_rounds + 1
+        for _ in range(rounds):
+            reply, answer, seen = await self._answer()
+            proposal, faults = await asyncio.to_thread(self._judge, reply, answer, seen)
+            if proposal:
+                return proposal
+            listed = "\n".join(f"- {fault}" for fault in list(dict.fromkeys(faults))[:_MAX_FAULTS])
+            quarter = self._settings.context_tokens * BYTES_PER_TOKEN // 4
+            self._correction = [
+                Turn("assistant", shortened(reply.as_turn().text, quarter)),
+                Turn("user", load_prompt("edit_repair", faults=shortened(listed, quarter // 2))),
+            ]
+        raise AttemptError(f"{self._provider.name} gave no usable edit (answers: {rounds}): {_one_line(faults[0])}")
+
+    async def _answer(self) -> tuple[Reply, Answer, set[str]]:
+        """Asks until the model stops asking to read files."""
+        while True:
+            reply, seen = await self._ask()
+            answer = await asyncio.to_thread(parse_answer, reply.text, self._order.task.target_files)
+            unread = [r for r in answer.readings if r not in self._readings and (r.lines or r.path not in seen)]
+            if not unread or self._read_rounds == READ_ROUNDS:
+                return reply, answer, seen
+            self._readings += unread
+            self._read_rounds += 1
+
+    async def _ask(self) -> tuple[Reply, set[str]]:
+        left = self._order.token_budget - self._meter.tokens
+        reply_tokens = min(self._settings.reply_tokens, max(left // 2, _LEAST_REPLY_TOKENS))
+        room = min(self._settings.context_tokens, left - reply_tokens) - prompt_tokens(self._system, self._correction)
+        text, seen = await asyncio.to_thread(self._briefing.write, max(room, _LEAST_REPLY_TOKENS), self._readings)
+        turns = [Turn("user", text), *self._correction]
+        if prompt_tokens(self._system, turns) + reply_tokens > left:
+            raise ChangeError(f"The token budget is spent: {max(left, 0):,} tokens are too few to ask the model")
+        reply = await self._provider.complete(self._system, turns, reply_tokens)
+        self._meter.tokens += reply.tokens
+        return reply, seen
+
+    def _judge(self, reply: Reply, answer: Answer, seen: set[str]) -> tuple[Proposal | None, list[str]]:
+        if reply.cut_off:
+            return None, ["the answer was cut off at the limit of tokens; leave out explanations, and quote less"]
+        files, task = self._briefing.files, self._order.task
+        if needed := [path for path in dict.fromkeys(answer.needs) if path not in task.target_files]:
+            summary = _one_line(f"Needs {', '.join(needed)}")
+            return Proposal(ActionPlan(), summary, needed, self._briefing.warnings), []
+        changed, faults = changed_files(answer, files, seen)
+        if faults := answer.faults + faults:
+            return None, faults
+        if changed:
+            summary = answer.summary or f"Changed {', '.join(changed)}"
+        elif answer.no_change:
+            summary = f"No change needed: {answer.no_change}"
+        else:
+            return None, [_why_nothing(answer)]
+        plan = ActionPlan.from_files(changed, files.read, task.description)
+        return Proposal(plan, _one_line(summary), warnings=self._briefing.warnings), []
+
+
+def _why_nothing(answer: Answer) -> str:
+    if answer.edits:
+        return "the edits leave every file as it is; make the change, or answer NO_CHANGE with the reason"
+    if answer.readings or answer.needs:
+        return "no more files can be shown or given to you; make the change with those above"
+    return "the answer holds no directive; put a FILE: line before each edit"
+
+
+def _one_line(text: str) -> str:
+    return printable(" ".join(text.split())[:300])
