@@ -1,5 +1,6 @@
 """`volks analyze`."""
 
+from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -32,8 +33,8 @@ def analyze(
     from volks.settings import load_settings
 
     text, settings = read_intent(intent, file), load_settings(repo)
-    with indexing_progress() as progress:
-        analyzer = ImpactAnalyzer(repo, graph_for(settings), advisor_for(settings), progress)
+    with closing(graph_for(settings)) as graph, indexing_progress() as progress:
+        analyzer = ImpactAnalyzer(repo, graph, advisor_for(settings), progress)
         report = analyzer.analyze_intent(
             text, {"target": target, "deprecate": deprecate, "max_tasks": settings.max_tasks}
         )
