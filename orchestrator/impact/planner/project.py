@@ -27,13 +27,16 @@ class Layout:
 
 _LAYOUTS = {
     "python": Layout(
-        ("pyproject.toml", "{package}/__init__.py"), "{package}/{name}.py", "tests/test_{name}.py", "{package}/__main__.py"
+        ("pyproject.toml", "{package}/__init__.py"),
+        "{package}/{name}.py",
+        "tests/test_{name}.py",
+        "{package}/__main__.py",
     ),
     "typescript": Layout(("package.json", "tsconfig.json"), "src/{name}.ts", "tests/{name}.test.ts", "src/index.ts"),
     "javascript": Layout(("package.json",), "src/{name}.js", "tests/{name}.test.js", "src/index.js"),
     "go": Layout(("go.mod",), "{name}.go", "{name}_test.go", "main.go"),
     "rust": Layout(("Cargo.toml", "src/lib.rs"), "src/{name}.rs", "tests/{name}.rs", "src/main.rs"),
-}  # fmt: skip
+}
 _ALIASES = {"node": "javascript", "nodejs": "javascript", "golang": "go"}
 
 

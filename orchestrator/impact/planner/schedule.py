@@ -1,8 +1,9 @@
-"""Turns stages of jobs into a plan. A job waits for the whole stage before it, and no two jobs of a stage share a file."""
+"""Turns stages of jobs into a plan. A job waits for the whole stage before it; jobs of one stage share no file."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from orchestrator.impact.context import Item
@@ -38,10 +39,7 @@ def schedule(stages: Stages, max_tasks: int, requirements: Sequence[Item] = ()) 
         stages = [[Job(jobs[0].description, files, "U:Cd", step)]]
     tasks = _tasks(stages, requirements)
     waits = [
-        (task.task_id, earlier.task_id)
-        for before, stage in zip(tasks, tasks[1:], strict=False)
-        for task in stage
-        for earlier in before
+        (task.task_id, earlier.task_id) for before, stage in pairwise(tasks) for task in stage for earlier in before
     ]
     critical = [max(stage, key=_work) for stage in tasks]
     everything = [task for stage in tasks for task in stage]
@@ -127,7 +125,7 @@ def _tasks(stages: Stages, requirements: Sequence[Item]) -> list[list[AgentTask]
 
 
 def _served(jobs: Sequence[Job], requirements: Sequence[Item]) -> list[list[str]]:
-    """A requirement that names a coder's file is that coder's; any other is everyone's. Tests and interfaces serve all."""
+    """A requirement that names a coder's file is that coder's, any other is everyone's. U:Qa and U:Ar serve all."""
     served = [list(job.requirements) for job in jobs]
     for requirement in requirements:
         words = set(re.findall(r"\w+", requirement.description.lower()))

@@ -92,7 +92,10 @@ def _read_clause(words: Sequence[Word], holder: Sequence[Word], parsed: ParsedIn
     negated = _match(phrases.NEGATION, words)
     if not negated and _match("(?:just )?rename .+ to .+ (?:and|,) .+ to .+|.+ -> .+ -> .+", words) is not None:
         return _read_renames(words, holder, parsed)
-    requests = _read_requests(negated["it"] if negated else words, holder, parsed)
+    if negated:
+        verb, *rest = negated["it"]
+        words = [Word(phrases.GERUNDS.get(verb.key, verb.text)), *rest]
+    requests = _read_requests(words, holder, parsed)
     (parsed.refused if negated else parsed.requests).extend(requests)
     return bool(requests)
 

@@ -15,13 +15,15 @@ _WHERE = r"(?: \(?(?: ?defined)? ?(?:in|inside|within|on|of) (?P<where>.+?)(?: \
 _TO = "(?:to|as|into|->)"
 _SHOULD = "(?:should|must|needs to|has to|ought to|can|could|is to) (?:now )?be"
 _RENAME = r"(?:re-?name[sd]?|renaming|rename :)"
-_REMOVE = "(?:remov(?:e[sd]?|ing)|delet(?:e[sd]?|ing)|drop(?:s|ped)?|get rid of|eliminate|kill|retire|rip out|rm)"
-_MOVE = "(?:mov(?:e[sd]?|ing)|relocate|extract|transfer|(?:git )?mv)"
+_REMOVE = "(?:remove[sd]?|delete[sd]?|drop(?:s|ped)?|get rid of|eliminate|kill|retire|rip out|rm)"
+_MOVE = "(?:move[sd]?|relocate|extract|transfer|(?:git )?mv)"
 _DEPRECATE = "deprecat(?:e[sd]?|ing)"
 _INSTEAD = r"(?: (?:, )?(?:in favou?r of|(?:and )?(?:use|recommend|point to)|for) (?P<to>\S+)(?: instead)?)?"
 _PARAMETERS = "(?:parameters|params|arguments|args)"
 _PARAMETER = r"(?P<it>(?:\S+ ){0,3}(?:parameter|param|argument|arg|kwarg)s?(?: (?!with)\S+){0,3}?)"
+_ORDER = f"(?:order of (?:the )?{_PARAMETERS}|(?:parameter|argument) order)"
 _TYPE = "(?:list|tuple|dict|dictionary|set|str|string|int|integer|float|decimal|bool|boolean|bytes|generator|iterator)"
+_TURN_INTO = f"(?:make|convert|turn|change) {_IT}(?: (?:in)?to)?(?: be)?(?: an?)?"
 _DEFAULT = r"(?: (?:, )?(?:=|with (?:a )?default|defaulting|that defaults|\( default|default)\b.*?)"
 
 PHRASES: tuple[tuple[Action, str], ...] = (
@@ -57,17 +59,17 @@ PHRASES: tuple[tuple[Action, str], ...] = (
     ("make_keyword_only", f"make (?:all )?(?:the )?{_PARAMETERS} of {_IT} keyword[- ]only"),
     ("make_keyword_only", f"make {_IT} (?:a )?(?:keyword|kw)[- ]only(?: argument| parameter)?{_WHERE}"),
     ("make_positional_only", f"make {_IT} (?:a )?positional[- ]only(?: argument| parameter)?{_WHERE}"),
-    ("make_async", f"(?:make|convert|turn|change) {_IT} (?:(?:in)?to )?(?:be )?(?:an? )?(?:async\\w*|coroutine)(?: function| method)?"),
+    ("make_async", f"{_TURN_INTO} (?:async\\w*|coroutine)(?: function| method)?"),
     ("make_async", f"{_IT} {_SHOULD} (?:async|asynchronous|a coroutine)"),
-    ("make_sync", f"(?:make|convert|turn|change) {_IT} (?:(?:in)?to )?(?:be )?(?:an? )?sync(?:hronous)?(?: function| method)?"),
-    ("reorder", f"(?:swap|reorder|reverse|change) (?:the )?(?:order of (?:the )?{_PARAMETERS}|\\S+ order) (?:of|in) {_IT}"),
+    ("make_sync", f"{_TURN_INTO} sync(?:hronous)?(?: function| method)?"),
+    ("reorder", f"(?:swap|reverse|change) (?:the )?{_ORDER} (?:of|in) {_IT}"),
     ("reorder", f"(?:swap|reorder|reverse) (?:the )?(?:\\S+ ){{0,3}}{_PARAMETERS} (?:\\S+ and \\S+ )?(?:of|in) {_IT}"),
     ("change_return", f"(?:change|update) (?:the )?return type of {_IT}(?: (?:to|from) .+)?"),
     ("change_return", f"(?:make|change|have) {_IT} (?:to )?return (?:an? )?{_TYPE}\\b.* (?:instead of|rather than) .+"),
     ("change_return", f"{_IT} (?:should|must) return (?:an? )?{_TYPE}\\b.* (?:instead of|rather than) .+"),
     ("unspecified", f"(?:change|update|alter) (?:the )?(?:signature|{_PARAMETERS}) of {_IT}(?: to .+)?"),
     ("unspecified", f"(?:change|update|alter) {_IT}(?: 's)? signature(?: to .+)?"),
-)  # fmt: skip
+)
 
 _USES = "(?:callers?|call sites?|calls|usages?|uses|users|references|imports|importers|tests|occurrences|overrides)"
 _ALL_USES = f"(?:(?:all|every|any|of|the|its|their) )*{_USES}"
@@ -106,6 +108,8 @@ VERDICT = (
 )
 """Names what a later "it" means, and asks for nothing."""
 NEGATION = "(?:don't|dont|do not|never|not|no need to|instead of|rather than|without|avoid) (?P<it>.+)"
+GERUNDS = {"removing": "remove", "deleting": "delete", "dropping": "drop", "moving": "move"}
+"""Read only after a negation: "Deleting a cart fails" is a complaint."""
 OTHER_ORDERS = "add|fix|make|change|update|implement|write|create|replace|refactor|use|improve|document|simplify|clean"
 LEADING_HOLDERS = (
     r"in (?P<where>(?:the )?(?:class |module |file )?\S+(?: class| module| file)?)(?: [,:])? (?P<it>.+)",

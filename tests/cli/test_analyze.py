@@ -1,0 +1,101 @@
+import io
+import json
+import shlex
+
+import pytest
+import typer
+from rich.console import Console
+from typer.testing import CliRunner
+
+from orchestrator.impact import ImpactAnalyzer
+from tests.support.repos import write_files
+from tests.support.shop import SHOP
+from volks.cli.analyze import analyze
+from volks.cli.report import print_report
+from volks.cli.report_mermaid import mermaid
+
+RENAME = "Rename add_tax to with_tax"
+
+
+@pytest.fixture
+def run(tmp_path):
+    app = typer.Typer()
+    app.command()(analyze)
+    repo = write_files(tmp_path / "shop", SHOP)
+
+    def invoke(*arguments, stdin=None):
+        result = CliRunner().invoke(app, [*arguments, "--repo", str(repo)], input=stdin, catch_exceptions=False)
+        assert result.exit_code == 0
+        return result.stdout
+
+    return invoke
+
+
+@pytest.fixture
+def large_report(tmp_path):
+    files = {"core.py": "def work(): pass\n"}
+    for n in range(30):
+        files[f"user{n}.py"] = "from core import work\ndef use(): work()\n"
+        files[f"tests/test_user{n}.py"] = f"from user{n} import use\ndef test_use(): use()\n"
+    return ImpactAnalyzer(write_files(tmp_path / "large", files)).analyze_intent("Rename work to toil")
+
+
+def on_screen(report, width, height, everything=False):
+    console = Console(file=io.StringIO(), width=width, height=height, force_terminal=True, color_system=None)
+    print_report(report, console, everything)
+    return console.file.getvalue().splitlines()
+
+
+def test_the_text_names_each_file_with_its_line_and_a_test_command(run):
+    text = run(RENAME)
+    assert all(part in text for part in ("CRITICAL", "shop/cart.py:", "RENAMED add_tax", "pytest tests/test_prices.py"))
+
+
+def test_options_reach_the_report(run):
+    report = json.loads(run("Rename describe to explain", "--target", "shop/invoice.py", "--deprecate", "--json"))
+    assert [(each["target"]["path"], each["deprecate"]) for each in report["refactorings"]] == [
+        ("shop/invoice.py", True)
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_intent_from_a_file_or_standard_input_reads_like_an_argument(run, tmp_path, encoding):
+    data = "Rename “add_tax” → “with_tax”\r\n".encode(encoding)
+    (tmp_path / "intent.txt").write_bytes(data)
+    for output in (run("-", "--json", stdin=data), run("--file", str(tmp_path / "intent.txt"), "--json")):
+        assert json.loads(output)["refactorings"][0]["to"] == "with_tax"
+
+
+def test_an_unsure_report_lists_the_candidates(run):
+    text = run("Rename describe to explain")
+    assert all(part in text for part in ("Unsure", "Candidates", "--target"))
+
+
+@pytest.mark.parametrize(("width", "height"), [(80, 24), (120, 40)])
+def test_a_large_report_fits_the_screen_and_counts_the_rest(large_report, width, height):
+    lines = on_screen(large_report, width, height)
+    assert len(lines) < height
+    assert max(map(len, lines)) <= width
+    assert all(part in "\n".join(lines) for part in ("61 files", "HIGH", "MEDIUM", "more", "--all"))
+    command = next(line for line in lines if line.lstrip().startswith("$"))
+    assert set(shlex.split(command, comments=True)[4:]) < set(large_report.scope.test_files)
+
+
+def test_all_lists_every_file(large_report):
+    text = "\n".join(on_screen(large_report, 80, 24, everything=True))
+    assert all(file.path in text for file in large_report.files)
+    assert large_report.test_command in text
+
+
+def test_the_picture_links_each_file_to_what_it_uses(run):
+    lines = [line.strip() for line in run(RENAME, "--format", "mermaid").splitlines()]
+    node = {line.split('"')[1]: line.partition("[")[0] for line in lines if ":::" in line}
+    assert lines[0] == "flowchart LR"
+    assert f"{node['shop/checkout.py']} --> {node['shop/invoice.py']}" in lines
+
+
+def test_a_strange_file_name_stays_text(large_report):
+    strange = large_report.files[0].model_copy(update={"path": 'a"]\x1b[2J<b>[red].py'})
+    report = large_report.model_copy(update={"files": [strange]})
+    assert 'a"]\\x1b[2J<b>[red].py' in "\n".join(on_screen(report, 120, 40))
+    assert not {"\x1b", "<"} & set(mermaid(report))

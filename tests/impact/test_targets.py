@@ -1,0 +1,172 @@
+import pytest
+
+from orchestrator.errors import InputError
+from orchestrator.impact import ImpactAnalyzer
+from tests.support.repos import write_files
+from tests.support.shop import SHOP, codes
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return write_files(tmp_path / "shop", SHOP)
+
+
+@pytest.fixture
+def analyze(shop):
+    analyzer = ImpactAnalyzer(shop)
+    return lambda intent, **context: analyzer.analyze_intent(intent, context)
+
+
+@pytest.mark.parametrize(
+    ("intent", "kind", "target", "to"),
+    [
+        ("Rename add_tax to with_tax", "rename", "shop/prices.py::add_tax", "with_tax"),
+        ("RENAME ADD_TAX TO WITH_TAX", "rename", "shop/prices.py::add_tax", "with_tax"),
+        ("Rename shop.add_tax to with_tax", "rename", "shop/prices.py::add_tax", "with_tax"),
+        ("Rename prices.add_tax to prices.with_tax", "rename", "shop/prices.py::add_tax", "with_tax"),
+        ("Rename RATE to TAX_RATE", "rename", "shop/prices.py::RATE", "TAX_RATE"),
+        ("Rename total to sum_up", "rename", "shop/cart.py::Cart.total", "sum_up"),
+        ("Rename describe in invoice.py to explain", "rename", "shop/invoice.py::describe", "explain"),
+        ("Rename the describe method to explain", "rename", "shop/cart.py::Cart.describe", "explain"),
+        ("Rename GiftCart.describe to explain", "rename", "shop/cart.py::Cart.describe", "explain"),
+        ("Rename rate to tax in add_tax", "rename", "shop/prices.py::add_tax(rate)", "tax"),
+        ("Rename the owner argument of Cart to buyer", "rename", "shop/cart.py::Cart.__init__(owner)", "buyer"),
+        ("Rename the invoice module to billing", "rename", "shop/invoice.py", "shop/billing.py"),
+        ("Rename shop.invoice to shop.money.bills", "rename", "shop/invoice.py", "shop/money/bills.py"),
+        ("Move invoice.py into tests", "rename", "shop/invoice.py", "tests/invoice.py"),
+        ("Move bill to prices.py", "move", "shop/invoice.py::bill", "shop/prices.py"),
+        ("Move bill to a new module called billing", "move", "shop/invoice.py::bill", "shop/billing.py"),
+        ("Delete shop/checkout.py", "remove", "shop/checkout.py", None),
+        ("Deprecate forgotten in favour of bill", "remove", "shop/prices.py::forgotten", "bill"),
+        ("Deprecate bill in favour of charge", "rename", "shop/invoice.py::bill", "charge"),
+    ],
+)
+def test_a_request_with_one_target_becomes_a_refactoring(analyze, intent, kind, target, to):
+    report = analyze(intent)
+    assert [(each.kind, str(each.target), each.to) for each in report.refactorings] == [(kind, target, to)]
+    assert report.candidates[0].path == target.partition("::")[0]
+    assert report.unsure is None
+
+
+def test_an_ambiguous_name_lists_its_candidates_and_plans_nothing(analyze):
+    report = analyze("Rename describe to explain")
+    assert "shop/cart.py::Cart.describe" in report.unsure
+    assert {candidate.path for candidate in report.candidates[:2]} == {"shop/cart.py", "shop/invoice.py"}
+    assert (report.refactorings, report.plan.tasks) == ([], [])
+
+
+@pytest.mark.parametrize("target", ["shop/invoice.py", "./shop/invoice.py::describe", "shop.invoice.describe"])
+def test_the_target_settles_an_ambiguous_name(analyze, target):
+    report = analyze("Rename describe to explain", target=target)
+    assert [str(each.target) for each in report.refactorings] == ["shop/invoice.py::describe"]
+
+
+@pytest.mark.parametrize(
+    ("intent", "context", "reason"),
+    [
+        ("Rename add_tux to with_tax", {}, "Close matches: add_tax"),
+        ("Remove addTax", {}, "Close matches: add_tax"),
+        ("Delete shop/invoices.py", {}, "Close matches: shop/invoice.py"),
+        ("Rename bill in cart.py to charge", {}, "Close matches: shop/invoice.py::bill"),
+        ("Rename bill in nowhere.py to charge", {}, "nowhere.py is not in the repository"),
+        ("Rename bill to charge and remove nonsense_name", {}, "nonsense_name is not in the repository"),
+        ("Rename bill to charge", {"target": "nowhere.py"}, "nowhere.py is not in the repository"),
+        ("Rename bill to charge", {"target": "shop/cart.py"}, "but the target is shop/cart.py"),
+        ("Rename bill", {}, "no new name"),
+        ("Rename bill to class", {}, "not a valid new name"),
+        ("Rename bill to 9lives", {}, "not a valid new name"),
+        ("Rename bill to bill", {}, "already called"),
+        ("Rename bill to describe", {}, "is taken"),
+        ("Rename invoice.py to cart.py", {}, "which exists"),
+        ("Move bill to ../outside.py", {}, "outside the repository"),
+    ],
+)
+def test_a_refactoring_never_acts_on_a_guess(analyze, intent, context, reason):
+    report = analyze(intent, **context)
+    assert reason in report.unsure
+    assert (report.refactorings, report.plan.tasks) == ([], [])
+    assert ("ERR-003" in codes(report)) == ("Close" in reason or "not in" in reason)
+
+
+@pytest.mark.parametrize(
+    "intent",
+    [
+        "Remove the rounding in Cart.total",
+        "Remove items from the cart",
+        "Remove add_tax from shop/__init__.py",
+        "Rename subtotal to net in Cart.total",
+        "Remove whitespace from describe in invoice.py",
+        "Rename showBanner to displayBanner",
+        "Rename bill to charge and log every call",
+        "Remove the rate parameter from add_tax",
+    ],
+)
+def test_what_a_refactoring_cannot_do_alone_is_planned_for_a_coder(analyze, intent):
+    report = analyze(intent)
+    assert (report.refactorings, report.unsure) == ([], None)
+    assert report.plan.tasks
+    assert all(task.step is None for task in report.plan.tasks)
+
+
+def test_a_named_path_comes_before_whatever_the_words_suggest(analyze):
+    report = analyze("The tax rate and the rounding of cents are wrong in checkout.py")
+    assert report.candidates[0].path == "shop/checkout.py"
+    assert report.classification.target_module == "shop.checkout"
+    assert report.classification.target_package == "shop"
+
+
+@pytest.mark.parametrize(
+    "intent",
+    [
+        "Log the amount in checkout.py, like invoice.py does",
+        "Log the amount in checkout.py but don't touch invoice.py",
+        'checkout.py crashes\nTraceback (most recent call last):\n  File "shop/invoice.py", line 5, in bill',
+    ],
+)
+def test_a_path_that_is_only_mentioned_is_no_target(analyze, intent):
+    assert [target.path for target in analyze(intent).targets] == ["shop/checkout.py"]
+
+
+def test_a_missing_name_in_an_open_intent_is_reported_with_close_matches(analyze):
+    assert "add_tax" in next(
+        w.message for w in analyze("Fix the rounding in add_taxes").warnings if w.code == "ERR-003"
+    )
+
+
+def test_dependents_of_an_unread_language_are_said_to_be_unknown(analyze):
+    assert "UNSUPPORTED" in codes(analyze("Make web/banner.js fade in"))
+
+
+def test_each_call_sees_the_current_files(shop, analyze):
+    assert analyze("Rename shout to yell").unsure
+    write_files(shop, {"shop/voice.py": "def shout():\n    pass\n"})
+    assert analyze("Rename shout to yell").refactorings[0].target.path == "shop/voice.py"
+
+
+def test_a_blank_intent_is_refused(analyze):
+    with pytest.raises(InputError, match="Intent text is required") as raised:
+        analyze(" \n")
+    assert raised.value.code == "ERR-001"
+
+
+def test_a_long_intent_is_cut_with_a_warning(analyze):
+    report = analyze("Fix checkout.py\n" + "more words " * 2000)
+    assert (len(report.intent), codes(report)[0]) == (10_000, "ERR-002")
+
+
+def test_a_meaningless_intent_is_flagged_for_review(analyze):
+    report = analyze("qwzx vbnk")
+    assert report.classification.type == "FEATURE"
+    assert {"ERR-003", "ERR-005", "ERR-015"} <= set(codes(report))
+
+
+def test_a_bad_context_names_its_key(analyze):
+    with pytest.raises(InputError, match="max_tasks"):
+        analyze("Fix checkout.py", max_tasks=0)
+
+
+@pytest.mark.parametrize("module", ["shop.invoice", "shop/invoice.py", "invoice"])
+def test_dependencies_of_a_module_by_any_of_its_names(shop, module):
+    scope = ImpactAnalyzer(shop).analyze_dependencies(module)
+    assert (scope.target_module, scope.upstream_dependencies) == ("shop.invoice", ["shop/checkout.py"])
+    assert "shop/prices.py" in scope.downstream_dependencies
