@@ -1,0 +1,37 @@
+"""The impact report of a change that has already been made."""
+
+import tempfile
+from pathlib import Path
+
+from orchestrator.errors import InputError
+from orchestrator.graph import Graph, open_graph
+from orchestrator.impact.check.base import export, find_base
+from orchestrator.impact.check.report import change_report
+from orchestrator.impact.models import ImpactReport
+from orchestrator.index import Codebase, Progress
+
+__all__ = ["check_change", "check_ref"]
+
+
+def check_change(
+    before: Path | str, after: Path | str, graph: Graph | None = None, progress: Progress | None = None
+) -> ImpactReport:
+    """Compares two folders. `compatibility` is the verdict: a file that no longer parses fails it, with no break."""
+    graph = graph or open_graph()
+    return change_report(Codebase.open(before, graph, progress), Codebase.open(after, graph, progress))
+
+
+def check_ref(
+    repo: Path | str, base: str, graph: Graph | None = None, progress: Progress | None = None
+) -> ImpactReport:
+    """Compares the working tree, untracked files included, with a commit. `main...` means where HEAD left main."""
+    root = Path(repo).resolve()
+    if not root.is_dir():
+        raise InputError(f"{repo} is not a folder")
+    commit, notices = find_base(root, base)
+    with tempfile.TemporaryDirectory(prefix="volks-", ignore_cleanup_errors=True) as scratch:
+        # If the folder is itself a package, its name is part of every module's.
+        before = Path(scratch, root.name or "root")
+        export(root, commit, before)
+        report = check_change(before, root, graph, progress)
+    return report.model_copy(update={"intent": f"The changes since {base}", "warnings": report.warnings + notices})

@@ -1,0 +1,84 @@
+"""One report from two snapshots: what was edited is followed in the later one, and what is gone in the earlier."""
+
+from collections.abc import Sequence
+
+from orchestrator.errors import Notice
+from orchestrator.impact.check.edits import edited_targets, vanished_targets
+from orchestrator.impact.interfaces.detection import detect_breaks
+from orchestrator.impact.interfaces.successors import Successors
+from orchestrator.impact.models import (
+    AffectedFile,
+    CompatibilityResult,
+    ImpactReport,
+    ImpactScope,
+    ImpactSeverity,
+    IntentClassification,
+    IntentType,
+)
+from orchestrator.impact.report import _test_command, build_report
+from orchestrator.index import Codebase
+
+# A diff does not say why it was made.
+_UNCLASSIFIED = IntentClassification(type=IntentType.FEATURE, confidence=0)
+_INTENT = "The changes between two folders"
+
+
+def change_report(before: Codebase, after: Codebase) -> ImpactReport:
+    successors = Successors(before, after)
+    breaks = detect_breaks(successors)
+    report = build_report(after, _INTENT, _UNCLASSIFIED, edited_targets(successors), breaks, vanish=False)
+    if vanished := vanished_targets(successors):
+        report = _merged(after, report, build_report(before, _INTENT, _UNCLASSIFIED, vanished, breaks, vanish=True))
+    return _with_unverified(report, _unverifiable(successors))
+
+
+def _merged(after: Codebase, edited: ImpactReport, vanished: ImpactReport) -> ImpactReport:
+    files: dict[str, AffectedFile] = {}
+    for file in sorted(edited.files + vanished.files, key=lambda file: (file.hops, file.certainty)):
+        if file.path in after.files or not file.hops:
+            files.setdefault(file.path, file)
+    chosen = {test.path for test in edited.tests}
+    tests = edited.tests + [test for test in vanished.tests if test.path in after.files and test.path not in chosen]
+    targets = vanished.targets + edited.targets
+    paths, own = [test.path for test in tests], {target.path for target in targets}
+    scope = _merged_scope(vanished.scope, edited.scope)
+    upstream = [path for path in scope.upstream_dependencies if path in files and path not in own]
+    changes = {"affected_files": list(files), "upstream_dependencies": upstream, "test_files": paths}
+    untested = [notice for notice in vanished.warnings if notice.code == "ERR-012"]
+    warnings = [notice for notice in dict.fromkeys(edited.warnings + untested) if notice.code != "ERR-012" or not tests]
+    return edited.model_copy(
+        update={
+            "targets": targets,
+            "files": list(files.values()),
+            "tests": tests,
+            "test_command": _test_command(after, paths),
+            "scope": scope.model_copy(update=changes),
+            "warnings": warnings,
+        }
+    )
+
+
+def _merged_scope(first: ImpactScope, second: ImpactScope) -> ImpactScope:
+    lists = {name: list(dict.fromkeys(it + getattr(second, name))) for name, it in first if isinstance(it, list)}
+    severity = max(first.severity, second.severity, key=list(ImpactSeverity).index)
+    return first.model_copy(update={**lists, "severity": severity})
+
+
+def _unverifiable(successors: Successors) -> list[str]:
+    """Source files that could be read before the change and cannot now."""
+    before, after = successors.before, successors.after
+    sources = [path for path in successors.edited + successors.deleted if before.codebase.files[path].language]
+    pairs = [(path, successors.file(path)) for path in sources]
+    return [now for path, now in pairs if now and not after.is_readable(now) and before.is_readable(path)]
+
+
+def _with_unverified(report: ImpactReport, paths: Sequence[str]) -> ImpactReport:
+    if not paths:
+        return report
+    notices = [
+        Notice(code="ERR-011", message=f"Interface verification failed: {path} no longer parses, or cannot be read.")
+        for path in paths
+    ]
+    suggestions = [f"Mend {path}, then check again." for path in paths] + report.compatibility.suggestions
+    verdict = CompatibilityResult(is_compatible=False, suggestions=suggestions)
+    return report.model_copy(update={"compatibility": verdict, "warnings": notices + report.warnings})

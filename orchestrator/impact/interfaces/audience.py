@@ -1,0 +1,59 @@
+"""Which names code outside the repository may rely on."""
+
+import re
+from pathlib import PurePosixPath
+
+from orchestrator.impact.interfaces.surface import Surface, is_special
+from orchestrator.index import Codebase
+from orchestrator.index.records import Location, Symbol
+
+_NOT_SHIPPED = frozenset({"test", "docs", "doc", "examples", "benchmarks", "scripts"})
+_TOOL_FILES = frozenset({"conftest", "setup", "noxfile", "manage", "__main__"})
+_PLUMBING = re.compile(r"[\w.]*\b(?:TypeVar|ParamSpec|TypeVarTuple|getLogger|get_logger)\(")
+
+
+def is_public_file(codebase: Codebase, path: str) -> bool:
+    file = PurePosixPath(path)
+    if codebase.files[path].is_test or "tests" in file.parts or file.parts[0] in _NOT_SHIPPED:
+        return False
+    names = codebase.module_name(path).split(".")
+    return file.stem not in _TOOL_FILES and not any(name.startswith("_") for name in names)
+
+
+def public_names(surface: Surface, symbol: Symbol) -> list[tuple[str, str]]:
+    """The pairs of file and name by which outsiders import a top-level definition."""
+    codebase = surface.codebase
+    if symbol.kind == "variable" and _PLUMBING.match(symbol.value or ""):
+        return []
+    if symbol.public and is_public_file(codebase, symbol.path):
+        return [(symbol.path, symbol.name)]
+    found: list[tuple[str, str]] = []
+    seen = {symbol.path}
+    waiting = {use.path for use in codebase.uses(symbol.path, symbol.name) if use.kind == "import"}
+    waiting |= {edge.path for edge in codebase.importers(symbol.path)}
+    while waiting := waiting - seen:
+        path = waiting.pop()
+        seen.add(path)
+        names = [name for name, place in codebase.exports(path).items() if place == Location(symbol.path, symbol.name)]
+        if is_public_file(codebase, path):
+            found += [(path, name) for name in names]
+        elif names:
+            waiting |= {edge.path for edge in codebase.importers(path)}
+    return sorted(found)
+
+
+def public_holders(surface: Surface, member: Symbol) -> list[Symbol]:
+    """The public classes that offer a member: its own, or else those that inherit it."""
+    holder = surface.holder(member)
+    if not holder or (member.short_name.startswith("_") and not is_special(member.short_name)):
+        return []
+    if is_public(surface, holder):
+        return [holder]
+    heirs = surface.codebase.subclasses(holder.path, holder.name)
+    return [
+        heir for heir in heirs if surface.members(heir).get(member.short_name) == member and is_public(surface, heir)
+    ]
+
+
+def is_public(surface: Surface, symbol: Symbol) -> bool:
+    return bool(public_holders(surface, symbol) if symbol.parent else public_names(surface, symbol))

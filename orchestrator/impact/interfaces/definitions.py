@@ -1,0 +1,124 @@
+"""One rule for each way in which a definition that keeps its name breaks its users."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from orchestrator.impact.interfaces.annotations import is_kind_of, return_type_holds
+from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, Fault, Signature, signature_faults
+from orchestrator.impact.interfaces.successors import Successors
+from orchestrator.impact.interfaces.surface import Surface
+from orchestrator.index.records import Symbol
+
+_DATA = ("variable", "attribute", "property")
+_MAYBE_CALLABLE = re.compile(r"lambda|[\w.]*\w\(|\w+\.[\w.]*[^\W\d]$")
+# A framework supplies the arguments of commands, routes and fixtures.
+_HANDLER = re.compile(r"(?:.*\.)?(?:command|group|fixture|pass_context)|.+\.(?:route|get|post|put|patch|delete)")
+
+
+def usage_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:
+    """Changes that concern every use, whatever its arguments."""
+    return [Fault(detail, NEW_BESIDE_OLD) for rule in _RULES for detail in rule(successors, old, new)]
+
+
+def call_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:
+    """Changes of parameters; for a class, of its constructor's."""
+    was, now = successors.before.signature(old), successors.after.signature(new)
+    if not was or not now or any(_HANDLER.fullmatch(text.partition("(")[0]) for text in old.decorators):
+        return []
+    constructor = successors.before.constructor(old) if old.kind == "class" else None
+    if constructor and constructor.kind == "class":
+        was = _with_surviving_fields(successors, old, was)
+    return signature_faults(was, now)
+
+
+def return_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:
+    if not (old.returns and new.returns) or (old.kind in _DATA) != (new.kind in _DATA) or old.returns == new.returns:
+        return []
+
+    def old_lineage(name: str) -> list[str]:
+        meant = _meaning(successors.before, old, name)
+        return [((successors.symbol(meant) or meant).short_name if meant else name.rpartition(".")[2])]
+
+    def new_lineage(name: str) -> list[str]:
+        meant = _meaning(successors.after, new, name)
+        return _ancestry(successors.after, meant) if meant else [name.rpartition(".")[2]]
+
+    if return_type_holds(old.returns, new.returns, old_lineage, new_lineage):
+        return []
+    what = "type" if old.kind in _DATA else "return type"
+    return [Fault(f"its {what} changes from `{old.returns}` to `{new.returns}`", NEW_BESIDE_OLD)]
+
+
+def lost_bases(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:
+    """`isinstance` and `except` notice a lost public base even if every member stays."""
+    before, kept = successors.before, _ancestry(successors.after, new)
+    inside = [(successors.symbol(base) or base).short_name for base in before.lineage(old)[1:] if base.public]
+    lost = [name for name in inside + before.outside_bases(old) if not any(is_kind_of(now, name) for now in kept)]
+    return [Fault(f"it no longer inherits from `{name}`", f"Keep `{name}` among the bases.") for name in lost[:1]]
+
+
+def _meaning(surface: Surface, user: Symbol, name: str) -> Symbol | None:
+    return surface.holder(user) if name.rpartition(".")[2] == "Self" else surface.symbol(user.path, name)
+
+
+def _ancestry(surface: Surface, symbol: Symbol) -> list[str]:
+    if symbol.kind != "class":
+        return [symbol.short_name]
+    return [each.short_name for each in surface.lineage(symbol)] + surface.outside_bases(symbol)
+
+
+def _with_surviving_fields(successors: Successors, holder: Symbol, constructor: Signature) -> Signature:
+    """A field that is removed or renamed is a break of its own, and is not told again as one of the constructor."""
+    members, parameters = successors.before.members(holder), []
+    for parameter in constructor.parameters:
+        field = members.get(parameter.name)
+        if not field or successors.keeps(field):
+            parameters.append(parameter)
+        elif heir := successors.symbol(field):
+            parameters.append(parameter._replace(name=heir.short_name))
+    return replace(constructor, parameters=tuple(parameters))
+
+
+def _kind_changed(_: Successors, old: Symbol, new: Symbol) -> Iterator[str]:
+    # A variable may hold something callable, as in `load = partial(read, strict=False)`.
+    was_callable, may_be_callable = (_MAYBE_CALLABLE.match(symbol.value or "") for symbol in (old, new))
+    if old.kind in _DATA and new.kind not in _DATA and not was_callable:
+        yield f"the {old.kind} becomes a {new.kind}"
+    elif old.kind not in _DATA and new.kind in _DATA and not may_be_callable:
+        yield f"the {old.kind} becomes {'an' if new.kind == 'attribute' else 'a'} {new.kind}"
+    elif old.kind == "class" and new.kind in ("function", "method"):
+        yield f"the class becomes a {new.kind}"
+
+
+def _async_changed(_: Successors, old: Symbol, new: Symbol) -> Iterator[str]:
+    # A plain function that returns an awaitable is called in the same way as an async one.
+    plain = old if new.is_async else new
+    is_wrapper = plain is new and [p.kind for p in new.parameters[-2:]] == ["var_positional", "var_keyword"]
+    passes_on = is_wrapper or re.search(r"Awaitable|Coroutine|Future|Async", plain.returns or "")
+    if old.is_async != new.is_async and plain.kind in ("function", "method", "property") and not passes_on:
+        yield "it becomes async" if new.is_async else "it is no longer async"
+
+
+def _needs_instance(_: Successors, old: Symbol, new: Symbol) -> Iterator[str]:
+    unbound = {"staticmethod", "classmethod"}
+    if new.kind == "method" and not unbound & set(new.decorators):
+        yield from (f"it is no longer a {name}, so it needs an instance" for name in unbound & set(old.decorators))
+
+
+def _made_read_only(successors: Successors, old: Symbol, new: Symbol) -> Iterator[str]:
+    if old.kind in _DATA and _is_writable(successors.before, old) and not _is_writable(successors.after, new):
+        yield "it becomes read-only"
+
+
+def _is_writable(surface: Surface, symbol: Symbol) -> bool:
+    is_cached = any("cached_property" in decorator for decorator in symbol.decorators)
+    return symbol.kind != "property" or is_cached or surface.source(symbol.path).has_setter(symbol)
+
+
+_RULES: tuple[Callable[[Successors, Symbol, Symbol], Iterator[str]], ...] = (
+    _kind_changed,
+    _async_changed,
+    _needs_instance,
+    _made_read_only,
+)

@@ -1,0 +1,66 @@
+"""The wording of a break, its migration path, and the verdict on a list of them."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from orchestrator.impact.interfaces.contracts import contract
+from orchestrator.impact.interfaces.signatures import Fault
+from orchestrator.impact.models import BreakingChange, BreakingType, CompatibilityResult, ImpactSeverity, Place
+from orchestrator.index import Codebase
+from orchestrator.index.records import Mention, Use
+
+
+class Finding(NamedTuple):
+    type: BreakingType
+    entity: str
+    detail: str
+    migration: str
+
+    def alone(self, path: str, public: bool = True) -> BreakingChange:
+        is_critical = public and self.type is BreakingType.REMOVED
+        severity = ImpactSeverity.CRITICAL if is_critical else ImpactSeverity.HIGH
+        return BreakingChange(**self._asdict(), path=path, public=public, severity=severity)
+
+    def at(self, before: Codebase, path: str, line: int | None, public: bool, sites: Iterable[Place]) -> BreakingChange:
+        """The full record. `path` and `line` say where the entity stood before the change."""
+        is_whole_file = line is None and self.entity == before.module_name(path)
+        old_contract = contract(before, path, None if is_whole_file else self.entity.partition(".")[0])
+        call_sites = sorted(set(sites), key=lambda site: (site.path, site.line))
+        return self.alone(path, public).model_copy(
+            update={"line": line, "old_contract": old_contract, "call_sites": call_sites}
+        )
+
+
+def removed(entity: str, detail: str = "is removed") -> Finding:
+    migration = (
+        f"Deprecate `{entity}` first: keep it with a warning, migrate its users, and remove it in a later release."
+    )
+    return Finding(BreakingType.REMOVED, entity, f"`{entity}` {detail}", migration)
+
+
+def renamed(entity: str, to: str) -> Finding:
+    migration = f"Add `{to}` and keep `{entity}` as a deprecated alias of it until its users have migrated."
+    return Finding(BreakingType.RENAMED, entity, f"`{entity}` is renamed to `{to}`", migration)
+
+
+def moved(entity: str, to: str) -> Finding:
+    migration = (
+        f"Keep `{entity}` importable from its old place, as a re-export from {to}, until its users have migrated."
+    )
+    return Finding(BreakingType.RENAMED, entity, f"`{entity}` moves to {to}", migration)
+
+
+def changed(entity: str, faults: Sequence[Fault]) -> Finding:
+    detail = "; ".join(fault.detail for fault in faults)
+    migration = " ".join(dict.fromkeys(fault.advice for fault in faults))
+    return Finding(BreakingType.SIGNATURE_CHANGE, entity, f"`{entity}`: {detail}", migration)
+
+
+def place(use: Mention | Use) -> Place:
+    return Place(path=use.path, line=use.line, symbol=use.owner)
+
+
+def verify_compatibility(changes: Sequence[BreakingChange]) -> CompatibilityResult:
+    """Any break is incompatible. Each suggestion is an addition that could be made in place of a modification."""
+    suggestions = (change.migration or f"Keep `{change.entity}` as it is, and deprecate it." for change in changes)
+    return CompatibilityResult(is_compatible=not changes, suggestions=list(dict.fromkeys(suggestions)))

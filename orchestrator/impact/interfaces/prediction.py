@@ -1,0 +1,157 @@
+"""The breaks that the requests of an intent will cause. Their call sites are the uses that have to change."""
+
+from collections.abc import Iterator, Sequence
+
+from orchestrator.impact.interfaces import findings
+from orchestrator.impact.interfaces.audience import is_public, is_public_file, public_names
+from orchestrator.impact.interfaces.callers import argument_count, calls_of, enclosing_package, uses_of_files
+from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, Fault, Signature
+from orchestrator.impact.interfaces.surface import Surface
+from orchestrator.impact.models import BreakingChange, Refactoring, SignatureChange, SignatureKind, Target
+from orchestrator.index import Codebase
+from orchestrator.index.records import Mention, Symbol
+
+_FAULTS: dict[SignatureKind, tuple[str, str]] = {
+    "add_required": ("a required parameter is added: {}", "Give {} a default, and put it last."),
+    "remove_parameter": ("parameter {} is removed", "Keep accepting {}, and warn when it is given."),
+    "make_required": ("parameter {} becomes required", "Keep the default of {}, and warn when it is used."),
+    "make_keyword_only": ("parameter {} becomes keyword-only", "Keep accepting {} by position, with a warning."),
+    "make_positional_only": ("parameter {} becomes positional-only", "Keep accepting {} by keyword, with a warning."),
+    "reorder": ("its parameters are reordered", NEW_BESIDE_OLD),
+    "make_async": ("it becomes async", NEW_BESIDE_OLD),
+    "make_sync": ("it is no longer async", NEW_BESIDE_OLD),
+    "change_return": ("its return type changes", NEW_BESIDE_OLD),
+    "unspecified": ("its signature changes", "Only add optional parameters, at the end."),
+}
+
+
+def predict_breaks(
+    codebase: Codebase, refactorings: Sequence[Refactoring], signature_changes: Sequence[SignatureChange] = ()
+) -> list[BreakingChange]:
+    """A deprecating refactoring breaks nothing. Nor does renaming a private name, as its users are renamed with it."""
+    surface = Surface(codebase)
+    breaking = [refactoring for refactoring in refactorings if not refactoring.deprecate]
+    files = {refactoring.target.path for refactoring in breaking if not refactoring.target.symbol}
+    found: list[BreakingChange] = []
+    for refactoring in breaking:
+        target = refactoring.target
+        if target.parameter:
+            found += _parameter_refactored(surface, refactoring)
+        elif target.symbol:
+            found += _definition_refactored(surface, refactoring, target.symbol)
+        elif not enclosing_package(target.path, files):
+            found += _file_refactored(surface, refactoring, files)
+    for change in signature_changes:
+        if fault := requested_fault(change.kind, change.target.parameter):
+            found += _signature_changed(surface, change.target, change.kind, fault)
+    return [change for change in found if not codebase.files[change.path].is_test]
+
+
+def requested_fault(kind: SignatureKind, parameter: str | None) -> Fault | None:
+    if kind not in _FAULTS:
+        return None
+    detail, advice = (text.format(f"`{parameter}`" if parameter else "(not named)") for text in _FAULTS[kind])
+    return Fault(detail, advice)
+
+
+def renamed_parameter(old: str | None, new: str | None) -> Fault:
+    return Fault(f"parameter `{old}` is renamed to `{new}`", f"Accept `{old}` as a deprecated keyword beside `{new}`.")
+
+
+def _file_refactored(surface: Surface, refactoring: Refactoring, files: set[str]) -> Iterator[BreakingChange]:
+    codebase, path = surface.codebase, refactoring.target.path
+    if not codebase.files[path].language:
+        return
+    inside = [path, *(other for other in files if enclosing_package(other, files) == path)]
+    sites = [findings.place(mention) for mention in uses_of_files(codebase, inside)]
+    name, public = codebase.module_name(path), is_public_file(codebase, path)
+    if refactoring.kind == "remove":
+        public = public or any(public_names(surface, symbol) for symbol in surface.top_level(path).values())
+        if public or sites:
+            yield findings.removed(name).at(codebase, path, None, public, sites)
+    elif public:
+        yield findings.moved(name, refactoring.to or "another file").at(codebase, path, None, public, sites)
+
+
+def _definition_refactored(surface: Surface, refactoring: Refactoring, name: str) -> Iterator[BreakingChange]:
+    codebase, path = surface.codebase, refactoring.target.path
+    to = refactoring.to or "another name"
+    symbol = codebase.definition(path, name)
+    if not symbol:
+        return
+    for each in _family(codebase, symbol) if refactoring.kind == "rename" else [symbol]:
+        uses = [use for use in codebase.uses(each.path, each.name) if use.kind != "definition"]
+        public = is_public(surface, each)
+        if refactoring.kind == "remove":
+            finding = findings.removed(each.name)
+            uses = [use for use in uses if use.path != path or not each.start_line <= use.line <= each.end_line]
+            is_break = (public or any(use.certainty == "certain" for use in uses)) and not _is_inherited(surface, each)
+        elif refactoring.kind == "rename":
+            finding, is_break = findings.renamed(each.name, to), public
+        else:
+            finding, is_break = findings.moved(each.name, to), each.public and is_public_file(codebase, path)
+        if is_break:
+            yield finding.at(codebase, each.path, each.line, public, map(findings.place, uses))
+
+
+def _is_inherited(surface: Surface, member: Symbol) -> bool:
+    holder = surface.holder(member)
+    return holder is not None and any(member.short_name in surface.members(up) for up in surface.lineage(holder)[1:])
+
+
+def _family(codebase: Codebase, symbol: Symbol) -> list[Symbol]:
+    return [symbol, *codebase.overrides(symbol.path, symbol.name)] if symbol.parent else [symbol]
+
+
+def _parameter_refactored(surface: Surface, refactoring: Refactoring) -> Iterator[BreakingChange]:
+    target = refactoring.target
+    if refactoring.kind == "rename":
+        yield from _signature_changed(surface, target, None, renamed_parameter(target.parameter, refactoring.to))
+    elif fault := requested_fault("remove_parameter", target.parameter):
+        yield from _signature_changed(surface, target, "remove_parameter", fault)
+
+
+def _signature_changed(
+    surface: Surface, target: Target, kind: SignatureKind | None, fault: Fault
+) -> Iterator[BreakingChange]:
+    """A `kind` of None stands for renaming the parameter."""
+    codebase = surface.codebase
+    symbol = codebase.definition(target.path, target.symbol or "")
+    for each in _family(codebase, symbol) if symbol else ():
+        signature = surface.signature(each) or Signature()
+        if _changes_nothing(kind, each, signature, target.parameter):
+            continue
+        calls = [call for call in calls_of(surface, each) if _is_hit(kind, call, each, signature, target.parameter)]
+        public = is_public(surface, each)
+        if public or (kind and calls):
+            entity = f"{each.name}.__init__" if each.kind == "class" else each.name
+            yield findings.changed(entity, [fault]).at(
+                codebase, each.path, each.line, public, map(findings.place, calls)
+            )
+
+
+def _changes_nothing(kind: SignatureKind | None, symbol: Symbol, signature: Signature, name: str | None) -> bool:
+    parameter = signature.named.get(name or "")
+    if kind is None:
+        return not parameter or parameter.kind == "positional_only"
+    if kind in ("make_async", "make_sync"):
+        return symbol.is_async == (kind == "make_async")
+    if parameter and kind == "make_required":
+        return parameter.default is None
+    return parameter is not None and kind == f"make_{parameter.kind}"
+
+
+def _is_hit(kind: SignatureKind | None, use: Mention, symbol: Symbol, signature: Signature, name: str | None) -> bool:
+    """Whether a call has to change. One that unpacks its arguments may have to."""
+    if not use.call or name not in signature.named or use.call.unpacks_positional or use.call.unpacks_keywords:
+        return True
+    at = signature.position(name)
+    by_position = at is not None and at < argument_count(use.call, symbol)
+    by_keyword = any(keyword.name == name for keyword in use.call.keywords)
+    return {
+        None: by_keyword,
+        "make_positional_only": by_keyword,
+        "make_keyword_only": by_position,
+        "remove_parameter": by_keyword or by_position,
+        "make_required": not (by_keyword or by_position),
+    }.get(kind, True)

@@ -1,0 +1,174 @@
+"""How a function may be called, and one rule for each way in which a change of that breaks callers."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from orchestrator.index.records import Call, Parameter, ParameterKind
+
+NEW_BESIDE_OLD = "Add the new form under a new name, and deprecate the old one."
+
+
+@dataclass(frozen=True)
+class Signature:
+    parameters: tuple[Parameter, ...] = ()
+    """Those that the caller supplies, so without `self`."""
+    old_keywords: frozenset[str] = frozenset()
+    """Former parameter names that a decorator still accepts, or that the body looks for in `**kwargs`."""
+
+    def of_kind(self, *kinds: ParameterKind) -> list[Parameter]:
+        return [parameter for parameter in self.parameters if parameter.kind in kinds]
+
+    @property
+    def positional(self) -> list[Parameter]:
+        return self.of_kind("positional_only", "positional")
+
+    @property
+    def keywords(self) -> dict[str, Parameter]:
+        return {parameter.name: parameter for parameter in self.of_kind("positional", "keyword_only")}
+
+    @property
+    def named(self) -> dict[str, Parameter]:
+        return {parameter.name: parameter for parameter in self.positional} | self.keywords
+
+    def position(self, name: str) -> int | None:
+        return next((at for at, parameter in enumerate(self.positional) if parameter.name == name), None)
+
+    def takes_keyword(self, name: str) -> bool:
+        return name in self.keywords or name in self.old_keywords or bool(self.of_kind("var_keyword"))
+
+    def accepts(self, call: Call, count: int) -> bool:
+        """Whether `call`, with `count` arguments by position, may bind. What it unpacks is taken to fit."""
+        given = {keyword.name for keyword in call.keywords}
+        filled = {parameter.name for parameter in self.positional[:count]}
+        if count > len(self.positional) and not self.of_kind("var_positional"):
+            return False
+        if not all(map(self.takes_keyword, given)) or given & filled & self.keywords.keys():
+            return False
+        if call.unpacks_positional or call.unpacks_keywords or given & self.old_keywords:
+            return True
+        required = {name for name, parameter in self.named.items() if parameter.default is None}
+        return required <= filled | (given & self.keywords.keys())
+
+
+class Fault(NamedTuple):
+    """One reason why a change breaks callers."""
+
+    detail: str
+    advice: str
+    """How to make the same change and keep callers working."""
+    shifts_from: int | None = None
+    """Arguments from this position on still bind, but to another parameter."""
+
+
+def signature_faults(old: Signature, new: Signature) -> list[Fault]:
+    return [fault for rule in _RULES for fault in rule(old, new)]
+
+
+def _heir(parameter: Parameter, old: Signature, new: Signature) -> Parameter | None:
+    """The parameter of the same name, or else a new name in the same position."""
+    if parameter.name in new.named:
+        return new.named[parameter.name]
+    at = old.position(parameter.name)
+    if at is not None and at < len(new.positional) and new.positional[at].name not in old.named:
+        return new.positional[at]
+    return None
+
+
+def _pairs(old: Signature, new: Signature) -> list[tuple[Parameter, Parameter]]:
+    return [(parameter, heir) for parameter in old.named.values() if (heir := _heir(parameter, old, new))]
+
+
+def _spills_into_rest(parameter: Parameter, old: Signature, new: Signature) -> bool:
+    at = old.position(parameter.name)
+    return at is not None and at >= len(new.positional) and bool(new.of_kind("var_positional"))
+
+
+def _removed(old: Signature, new: Signature) -> Iterator[Fault]:
+    for name, parameter in old.named.items():
+        by_position = parameter.kind == "keyword_only" or _spills_into_rest(parameter, old, new)
+        by_keyword = parameter.kind == "positional_only" or new.takes_keyword(name)
+        if not _heir(parameter, old, new) and not (by_position and by_keyword):
+            advice = f"Keep accepting `{name}`, and warn when it is given."
+            yield Fault(f"parameter `{name}` is removed", advice, old.position(name))
+
+
+def _renamed(old: Signature, new: Signature) -> Iterator[Fault]:
+    for was, now in _pairs(old, new):
+        if was.name != now.name and was.kind == "positional" and was.name not in new.old_keywords:
+            advice = f"Accept `{was.name}` as a deprecated keyword beside `{now.name}`."
+            yield Fault(f"parameter `{was.name}` is renamed to `{now.name}`", advice)
+
+
+def _moved(old: Signature, new: Signature) -> Iterator[Fault]:
+    for at, was in enumerate(old.positional):
+        now_at = new.position(was.name)
+        if now_at is None or now_at == at:
+            continue
+        inserted = [parameter.name for parameter in new.positional[:now_at] if parameter.name not in old.named]
+        if inserted and now_at > at:
+            advice = f"Put `{inserted[0]}` last, or make it keyword-only."
+            yield Fault(f"parameter `{inserted[0]}` is inserted before `{was.name}`", advice, at)
+        else:
+            advice = "Keep the order of the positional parameters."
+            yield Fault(f"parameter `{was.name}` moves from position {at + 1} to {now_at + 1}", advice, at)
+        return
+
+
+def _inserted_before_rest(old: Signature, new: Signature) -> Iterator[Fault]:
+    count = len(old.positional)
+    if old.of_kind("var_positional") and new.of_kind("var_positional") and len(new.positional) > count:
+        name = new.positional[count].name
+        yield Fault(f"parameter `{name}` takes the first variadic argument", f"Make `{name}` keyword-only.", count)
+
+
+def _added_required(old: Signature, new: Signature) -> Iterator[Fault]:
+    heirs = {now.name for _, now in _pairs(old, new)}
+    for name, parameter in new.named.items():
+        if name not in heirs and parameter.default is None:
+            yield Fault(f"required parameter `{name}` is added", f"Give `{name}` a default.")
+
+
+def _made_required(old: Signature, new: Signature) -> Iterator[Fault]:
+    for was, now in _pairs(old, new):
+        if was.default is not None and now.default is None:
+            advice = f"Keep the default of `{now.name}`, and warn when it is used."
+            yield Fault(f"parameter `{now.name}` becomes required", advice)
+
+
+def _made_keyword_only(old: Signature, new: Signature) -> Iterator[Fault]:
+    for was, now in _pairs(old, new):
+        taken_by_rest = (
+            now.default is not None and not old.of_kind("var_positional") and _spills_into_rest(was, old, new)
+        )
+        if was.kind != "keyword_only" and now.kind == "keyword_only" and not taken_by_rest:
+            advice = f"Keep accepting `{now.name}` by position, with a warning."
+            yield Fault(f"parameter `{now.name}` becomes keyword-only", advice, old.position(was.name))
+
+
+def _made_positional_only(old: Signature, new: Signature) -> Iterator[Fault]:
+    for was, now in _pairs(old, new):
+        if was.kind != "positional_only" and now.kind == "positional_only":
+            advice = f"Keep accepting `{was.name}` by keyword, with a warning."
+            yield Fault(f"parameter `{was.name}` becomes positional-only", advice)
+
+
+def _lost_rest(old: Signature, new: Signature) -> Iterator[Fault]:
+    rests: dict[ParameterKind, str] = {"var_positional": "*", "var_keyword": "**"}
+    for kind, stars in rests.items():
+        if old.of_kind(kind) and not new.of_kind(kind):
+            name = stars + old.of_kind(kind)[0].name
+            yield Fault(f"`{name}` is removed", f"Keep `{name}`, and warn when it is not empty.")
+
+
+_RULES: tuple[Callable[[Signature, Signature], Iterator[Fault]], ...] = (
+    _removed,
+    _renamed,
+    _moved,
+    _inserted_before_rest,
+    _added_required,
+    _made_required,
+    _made_keyword_only,
+    _made_positional_only,
+    _lost_rest,
+)

@@ -1,0 +1,133 @@
+"""What became of each file and definition between two snapshots."""
+
+from collections.abc import Iterable
+from functools import cache, cached_property
+from pathlib import PurePosixPath
+
+from orchestrator.impact.interfaces.likeness import body, pair_up, tokens
+from orchestrator.impact.interfaces.surface import Surface, is_special
+from orchestrator.index import Codebase
+from orchestrator.index.records import Symbol
+
+_LFS_POINTER = b"version https://git-lfs"
+_FAMILIES = {"method": "function", "property": "function", "attribute": "variable"}
+
+
+class Successors:
+    def __init__(self, before: Codebase, after: Codebase) -> None:
+        self.before, self.after = Surface(before), Surface(after)
+        self.added = sorted(after.files.keys() - before.files.keys())
+        self.deleted = sorted(before.files.keys() - after.files.keys())
+        self.edited = sorted(path for path in before.files.keys() & after.files.keys() if _differs(before, after, path))
+        self._renames_in = cache(self._find_renames)
+
+    def same_module(self, path: str) -> str | None:
+        """The file that the same import reaches now: `cart.py` may have become `cart/__init__.py`."""
+        if path in self.after.codebase.files:
+            return path
+        paths = self.after.codebase.module_paths(self.before.codebase.module_name(path))
+        return next((found for found in paths if found not in self.before.codebase.files), None)
+
+    def file(self, path: str) -> str | None:
+        return self.same_module(path) or self._renamed_files.get(path)
+
+    def keeps(self, old: Symbol) -> bool:
+        """Whether its name still works in its module or class, wherever those went."""
+        if not (holder := self.before.holder(old)):
+            path = self.file(old.path)
+            return path is not None and self.after.binds(path, old.name)
+        now = self.symbol(holder)
+        return now is not None and self.has_member(now, old.short_name)
+
+    def has_member(self, holder: Symbol, name: str) -> bool:
+        if name in self.after.members(holder):
+            return True
+        lineage = self.after.lineage(holder)
+        return any(self.after.source(each.path).serves_lazily(name, each) for each in lineage)
+
+    def symbol(self, old: Symbol) -> Symbol | None:
+        """The definition that its name means now, or else the one that it was renamed or moved to."""
+        if holder := self.before.holder(old):
+            now = self.symbol(holder)
+            same = self.after.unaliased(self.after.members(now).get(old.short_name)) if now else None
+        else:
+            path = self.file(old.path)
+            same = self.after.symbol(path, old.name) if path and self.after.binds(path, old.name) else None
+        return same or self._renames_in(old.path, old.parent).get(old) or (None if holder else self._moved(old))
+
+    def _find_renames(self, path: str, parent: str | None) -> dict[Symbol, Symbol]:
+        if holder := self.before.codebase.definition(path, parent or ""):
+            now = self.symbol(holder)
+            old, new = self.before.members(holder), self.after.members(now) if now else {}
+        else:
+            path_now = self.file(path)
+            old, new = self.before.top_level(path), self.after.top_level(path_now) if path_now else {}
+        gone = [it for name, it in old.items() if name not in new and (it.path, it.parent) == (path, parent)]
+        gone = [symbol for symbol in gone if not is_special(symbol.short_name) and not self._is_moved(symbol)]
+        fresh = [symbol for name, symbol in new.items() if name not in old and not is_special(name)]
+        pairs: dict[Symbol, Symbol] = {}
+        for family in ("class", "function", "variable") if gone and fresh else ():
+            pairs |= pair_up(self._texts(self.before, gone, family), self._texts(self.after, fresh, family))
+        return pairs
+
+    def _is_moved(self, old: Symbol) -> bool:
+        return not old.parent and self._moved(old) is not None
+
+    def _moved(self, old: Symbol) -> Symbol | None:
+        """A like definition of the same name that is new in another file."""
+        arrivals = [symbol for symbol in self._arrivals.get(old.name, ()) if symbol.kind == old.kind]
+        family = _FAMILIES.get(old.kind, old.kind)
+        if not arrivals:
+            return None
+        return pair_up(self._texts(self.before, [old], family), self._texts(self.after, arrivals, family)).get(old)
+
+    def _texts(self, surface: Surface, symbols: Iterable[Symbol], family: str) -> dict[Symbol, tuple[str, ...]]:
+        texts = {}
+        for symbol in symbols:
+            if _FAMILIES.get(symbol.kind, symbol.kind) == family:
+                lines = surface.source(symbol.path).lines[symbol.line - 1 : symbol.end_line]
+                text = body(tokens("\n".join(lines), self._changed_names))
+                own_name_masked = ("" if token == symbol.short_name else token for token in text)
+                texts[symbol] = (str(len(symbol.parameters)), *own_name_masked)
+        return texts
+
+    @cached_property
+    def _arrivals(self) -> dict[str, list[Symbol]]:
+        found: dict[str, list[Symbol]] = {}
+        for path in self.added + self.edited:
+            known = self.before.top_level(path) if path in self.before.codebase.files else {}
+            for name, symbol in self.after.top_level(path).items():
+                if name not in known:
+                    found.setdefault(name, []).append(symbol)
+        return found
+
+    @cached_property
+    def _changed_names(self) -> set[str]:
+        old = {it.short_name for path in self.deleted + self.edited for it in self.before.codebase.definitions(path)}
+        new = {it.short_name for path in self.added + self.edited for it in self.after.codebase.definitions(path)}
+        return old ^ new
+
+    @cached_property
+    def _renamed_files(self) -> dict[str, str]:
+        gone = [path for path in self.deleted if self.before.codebase.files[path].language]
+        gone = [path for path in gone if not self.same_module(path)]
+        fresh = [path for path in self.added if self.after.codebase.files[path].language] if gone else []
+        old = {path: tokens("\n".join(self.before.source(path).lines)) for path in gone}
+        new = {path: tokens("\n".join(self.after.source(path).lines)) for path in fresh}
+        pairs = pair_up({path: text for path, text in old.items() if text}, new)
+        # An `__init__.py` is often empty, so it follows its modules.
+        for was, now in list(pairs.items()):
+            for old_folder, new_folder in zip(PurePosixPath(was).parents, PurePosixPath(now).parents, strict=False):
+                old_package, new_package = str(old_folder / "__init__.py"), str(new_folder / "__init__.py")
+                if old_package in old and new_package in new:
+                    pairs.setdefault(old_package, new_package)
+        return pairs
+
+
+def _differs(before: Codebase, after: Codebase, path: str) -> bool:
+    """Git may store a file with other line ends than a checkout has, or as a pointer to large-file storage."""
+    digests = (before.files[path].digest, after.files[path].digest)
+    if digests[0] == digests[1] or not all(digests):
+        return digests[0] != digests[1]
+    old, new = (codebase.read(path).replace(b"\r\n", b"\n") for codebase in (before, after))
+    return old != new and not (old.startswith(_LFS_POINTER) and not new.startswith(_LFS_POINTER))

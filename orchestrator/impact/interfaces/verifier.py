@@ -1,0 +1,115 @@
+"""Contracts, predictions and verdicts for programs that work one module at a time."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePath
+
+from orchestrator.errors import InputError
+from orchestrator.graph import Graph
+from orchestrator.impact.interfaces import findings
+from orchestrator.impact.interfaces.contracts import contract
+from orchestrator.impact.interfaces.prediction import predict_breaks, renamed_parameter, requested_fault
+from orchestrator.impact.models import (
+    BreakingChange,
+    CompatibilityResult,
+    InterfaceContract,
+    Refactoring,
+    SignatureChange,
+    Target,
+)
+from orchestrator.impact.requests import Reference, Request, parse_requests
+from orchestrator.index import Codebase
+
+
+class InterfaceVerifier:
+    """Every call sees the repository as it is at that moment."""
+
+    def __init__(self, repo_path: Path | str, graph: Graph | None = None) -> None:
+        self._root = Path(repo_path)
+        self._graph = graph
+
+    def extract_contract(self, module_path: str) -> InterfaceContract:
+        """The public classes and functions of a file, given by its path or its dotted name."""
+        codebase = Codebase.open(self._root, self._graph)
+        return contract(codebase, _find_file(codebase, str(module_path)))
+
+    def predict_changes(self, intent: str, current: InterfaceContract) -> list[BreakingChange]:
+        """What the intent would break of `current`. Call sites are listed if the repository has that module."""
+        if not intent.strip():
+            raise InputError("Intent text is required", "ERR-001")
+        codebase = Codebase.open(self._root, self._graph)
+        changes = []
+        for request in parse_requests(intent).requests:
+            for target in _targets(request, current) if not request.deprecate else ():
+                changes += _predict(codebase, request, target)
+        return [change.model_copy(update={"old_contract": current}) for change in changes]
+
+    def verify_compatibility(self, changes: Sequence[BreakingChange]) -> CompatibilityResult:
+        return findings.verify_compatibility(changes)
+
+
+def _find_file(codebase: Codebase, module_path: str) -> str:
+    path = PurePath(module_path)
+    path = path.relative_to(codebase.root) if path.is_relative_to(codebase.root) else path
+    found = [path.as_posix()] if path.as_posix() in codebase.files else codebase.module_paths(module_path)
+    if not found:
+        raise InputError(f"Module not indexed: {module_path}", "ERR-003")
+    if len(found) > 1:
+        raise InputError(f"{module_path} names several files, so give one of: {', '.join(found)}")
+    return found[0]
+
+
+def _targets(request: Request, current: InterfaceContract) -> Iterator[Target]:
+    subject, parameter = request.subject, None
+    if subject.kind == "parameter" and subject.within:
+        subject, parameter = Reference(subject.within[0], subject.within[1:]), subject.name
+    names = [function.name for function in current.functions]
+    for holder in current.classes:
+        names += [holder.name, *(f"{holder.name}.{member}" for member in holder.public_methods + holder.attributes)]
+    said = _parts(*reversed(subject.within), subject.name)
+    file = _parts(current.module_path.removesuffix("/__init__.py"))
+    matches = [name for name in names if _means(said, file + name.split("."))]
+    for name in [name for name in matches if "." not in name] or matches:
+        yield Target(path=current.module_path, symbol=name, parameter=parameter)
+    if not matches and not parameter and _means(said, file):
+        yield Target(path=current.module_path)
+
+
+def _parts(*names: str) -> list[str]:
+    """Descriptions such as "the user service" are left out."""
+    spelled = (re.sub(r"\.py\b|\(\)", "", name) for name in names if " " not in name)
+    return [part for name in spelled for part in re.split(r"[./\\:]+", name) if part]
+
+
+def _means(said: list[str], full_name: list[str]) -> bool:
+    remaining = iter(full_name)
+    return said[-1:] == full_name[-1:] and all(part in remaining for part in said)
+
+
+def _predict(codebase: Codebase, request: Request, target: Target) -> list[BreakingChange]:
+    is_known = target.path in codebase.files and (not target.symbol or codebase.definition(target.path, target.symbol))
+    if not is_known:
+        finding = _finding(request, target)
+        return [finding.alone(target.path)] if finding else []
+    if request.action == "rename" or request.action == "move" or request.action == "remove":
+        return predict_breaks(codebase, [Refactoring(kind=request.action, target=target, to=request.to)])
+    return predict_breaks(codebase, [], [SignatureChange(kind=request.action, target=target)])
+
+
+def _finding(request: Request, target: Target) -> findings.Finding | None:
+    """What the words alone say, for a contract that the repository does not hold."""
+    entity, to = target.symbol or target.path, request.to or "another name"
+    match request.action:
+        case "rename" if target.parameter:
+            return findings.changed(entity, [renamed_parameter(target.parameter, to)])
+        case "rename":
+            return findings.renamed(entity, to)
+        case "move":
+            return findings.moved(entity, to)
+        case "remove" if not target.parameter:
+            return findings.removed(entity)
+        case "remove":
+            fault = requested_fault("remove_parameter", target.parameter)
+        case kind:
+            fault = requested_fault(kind, target.parameter)
+    return findings.changed(entity, [fault]) if fault else None
