@@ -79,8 +79,8 @@ class Action(Record):
 
     @model_validator(mode="after")
     def _operation_fits_type(self) -> Self:
-        expected = {ActionType.EDIT_YAML: YamlEdit, ActionType.DELETE_FILE: type(None)}.get(self.type, Write)
-        if not isinstance(self.operation, expected):
+        kinds: dict[ActionType, type] = {ActionType.EDIT_YAML: YamlEdit, ActionType.DELETE_FILE: type(None)}
+        if not isinstance(self.operation, kinds.get(self.type, Write)):
             raise ValueError(f"the operation of {self.id} does not fit {self.type}")
         return self
 

@@ -1,0 +1,5 @@
+"""Renames, moves and removals that need no model. See docs/refactorings.md."""
+
+from orchestrator.changes.refactorings.sequence import first_step, refactor
+
+__all__ = ["first_step", "refactor"]

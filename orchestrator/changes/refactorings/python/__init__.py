@@ -1,0 +1,73 @@
+"""Refactorings of Python code."""
+
+import keyword
+import unicodedata
+
+from orchestrator.changes.refactorings.draft import Draft
+from orchestrator.changes.refactorings.python.file import PythonFile
+from orchestrator.changes.refactorings.python.modules import rename_module
+from orchestrator.changes.refactorings.python.move import move_definition
+from orchestrator.changes.refactorings.python.obsolescence import mark_definition, mark_module
+from orchestrator.changes.refactorings.python.parameters import rename_parameter
+from orchestrator.changes.refactorings.python.removal import remove_definition, remove_module
+from orchestrator.changes.refactorings.python.rename import rename_global, rename_member
+from orchestrator.changes.refactorings.text import Span
+from orchestrator.errors import ChangeError
+from orchestrator.impact.models import Refactoring
+from orchestrator.index import Symbol
+
+
+class PythonDraft(Draft[PythonFile]):
+    def carry_out(self, refactoring: Refactoring) -> None:
+        target, to = refactoring.target, refactoring.to
+        if problem := self.file(target.path).problem:
+            raise ChangeError(f"{target.path} {problem}")
+        symbol = self.codebase.definition(target.path, target.symbol) if target.symbol else None
+        if target.symbol and not symbol:
+            raise ChangeError(f"{target.path} does not define {target.symbol}", "ERR-003")
+        if target.parameter and (refactoring.kind != "rename" or not symbol):
+            raise ChangeError(f"The parameter {target.parameter} can only be renamed")
+        if refactoring.kind == "remove":
+            self._remove(refactoring, symbol)
+        elif not to:
+            raise ChangeError(f"Say what to {refactoring.kind} {target.symbol or target.path} to")
+        elif not symbol:
+            rename_module(self, target.path, to)
+        elif refactoring.kind == "move":
+            move_definition(self, symbol, to)
+        else:
+            self._rename(symbol, target.parameter, to)
+
+    def _remove(self, refactoring: Refactoring, symbol: Symbol | None) -> None:
+        if symbol and refactoring.deprecate:
+            mark_definition(self, symbol, refactoring.to)
+        elif symbol:
+            remove_definition(self, symbol)
+        elif refactoring.deprecate:
+            mark_module(self, refactoring.target.path, refactoring.to)
+        else:
+            remove_module(self, refactoring.target.path)
+
+    def _rename(self, symbol: Symbol, parameter: str | None, new: str) -> None:
+        # Python reads identifiers in their NFKC form, so any other spelling would not match its own `__all__` entry.
+        if not new.isidentifier() or keyword.iskeyword(new) or unicodedata.normalize("NFKC", new) != new:
+            raise ChangeError(f"{new} is {'a keyword' if keyword.iskeyword(new) else 'not a valid name'} in Python")
+        if new == (parameter or symbol.short_name):
+            raise ChangeError(f"{new} has that name already")
+        if parameter:
+            rename_parameter(self, symbol, parameter, new)
+        elif special := [name for name in (symbol.short_name, new) if name.startswith("__") and name.endswith("__")]:
+            raise ChangeError(f"{special[0]} is a special name, which Python and its tools look up by themselves")
+        elif symbol.parent:
+            rename_member(self, symbol, new)
+        else:
+            rename_global(self, symbol, new)
+
+    def _load(self, path: str) -> PythonFile:
+        return PythonFile(path, self.codebase.read(path) if path in self.codebase.files else b"")
+
+    def _encode(self, source: PythonFile) -> bytes:
+        return source.checked()
+
+    def _prose(self, source: PythonFile) -> list[Span]:
+        return source.prose()

@@ -1,0 +1,84 @@
+"""Finds a definition's statements, and the modules that pass it on."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterable
+
+from orchestrator.changes.refactorings.python.file import PythonFile, Work
+from orchestrator.changes.refactorings.python.syntax_tree import Definition
+from orchestrator.changes.refactorings.python.variables import Occurrence
+from orchestrator.errors import ChangeError
+from orchestrator.index import Location, Mention, Symbol
+
+
+def bindings_of(file: PythonFile, name: str) -> list[Occurrence]:
+    """Every place that binds a qualified name: overloads, a property's setter, both branches of an `if`."""
+    owner, _, short = name.rpartition(".")
+    if not owner:
+        return file.variables.bindings(short)
+    classes = [each.node for each in bindings_of(file, owner)]
+    return [each for each in file.variables.named(short) if each.binds and each.home.node in classes]
+
+
+def statements_of(file: PythonFile, symbol: Symbol) -> list[ast.stmt]:
+    """The statements that define the symbol and nothing else. Raises `ChangeError` if it is bound in another way."""
+    statements = []
+    for binding in bindings_of(file, symbol.name):
+        statement = file.statement(binding.node)
+        targets = getattr(statement, "targets", [getattr(statement, "target", None)])
+        is_plain = isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign) and targets == [binding.node]
+        if binding.scope is not binding.home or not (is_plain or isinstance(binding.node, Definition)):
+            raise ChangeError(f"{symbol.name} is bound at {file.place(binding.offset)} by more than a plain definition")
+        statements.append(statement)
+    if not statements:
+        raise ChangeError(f"{symbol.name} has no statement of its own in {symbol.path}")
+    return statements
+
+
+def certain_by_file(work: Work, mentions: Iterable[Mention], name: str) -> dict[PythonFile, set[int]]:
+    """The offsets of the tokens that spell `name` and surely mean it."""
+    offsets: dict[PythonFile, set[int]] = defaultdict(set)
+    for mention in mentions:
+        if mention.certainty == "certain" and mention.text == name:
+            offsets[work.file(mention.path)].add(work.file(mention.path).at(mention))
+    return dict(offsets)
+
+
+def holders(work: Work, symbol: Symbol) -> list[str]:
+    """The modules that have the symbol at their top level under its own name, starting with the one that defines it."""
+    found = [symbol.path]
+    for path in found:
+        for importer in sorted({each.path for each in work.codebase.importers(path)} - {*found}):
+            if work.codebase.resolve(symbol.name, within=importer) == Location(symbol.path, symbol.name):
+                found.append(importer)
+    return found
+
+
+def exporters(work: Work, symbol: Symbol, mentions: Iterable[Mention]) -> list[str]:
+    """The holders that others get the symbol from, inside the repository or outside it."""
+    passed = {step.path for mention in mentions for step in mention.through} | {symbol.path}
+    return [path for path in holders(work, symbol) if path in passed or symbol.name in work.codebase.exports(path)]
+
+
+def export_entries(file: PythonFile, name: str | None = None) -> list[ast.Constant]:
+    """The items of `__all__`, or those of one name."""
+    statements = [file.statement(each.node) for each in file.variables.named("__all__", file.variables.module)]
+    simple = [each for each in statements if isinstance(each, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr)]
+    constants = (node for each in simple for node in ast.walk(each) if isinstance(node, ast.Constant))
+    return [node for node in constants if isinstance(node.value, str) and name in (None, node.value)]
+
+
+def drop_export(file: PythonFile, name: str) -> None:
+    for entry in export_entries(file, name):
+        if isinstance(file.parents[entry], ast.List | ast.Tuple):
+            file.drop(entry)
+        else:
+            file.delete(file.statement(entry))
+
+
+def add_export(file: PythonFile, beside: ast.Constant, name: str) -> None:
+    quoted = file.source(beside).replace(str(beside.value), name)
+    if isinstance(file.parents[beside], ast.List | ast.Tuple):
+        file.add_item(beside, quoted)
+    else:
+        file.insert_after(file.statement(beside), f"__all__.append({quoted})")

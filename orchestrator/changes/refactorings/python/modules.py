@@ -1,0 +1,183 @@
+"""Renames or moves a module, or a package with all that is in it."""
+
+import ast
+from pathlib import PurePosixPath
+
+from orchestrator.changes.refactorings.draft import OldName
+from orchestrator.changes.refactorings.python import imports
+from orchestrator.changes.refactorings.python.aliases import alias_lazily
+from orchestrator.changes.refactorings.python.definitions import certain_by_file, drop_export, export_entries
+from orchestrator.changes.refactorings.python.file import PythonFile, Work
+from orchestrator.changes.refactorings.python.rename import rename_tokens
+from orchestrator.changes.refactorings.python.shims import shim
+from orchestrator.changes.refactorings.text import Span
+from orchestrator.errors import ChangeError
+
+
+def rename_module(work: Work, path: str, to: str) -> None:
+    if work.file(path).is_package and not to.endswith("/__init__.py"):
+        to = f"{to.removesuffix('.py').rstrip('/')}/__init__.py"
+    old, new = imports.module_name(work, path), imports.module_name(work, to, path)
+    work.moves |= _moves(work, path, to)
+    imports.create_packages(work, to, path)
+    mentions = work.codebase.mentions(path)
+    tokens = certain_by_file(work, mentions, old.rpartition(".")[2])
+    sources = [work.file(each) for each in work.moves if work.codebase.files[each].language == "python"]
+    for file in dict.fromkeys([*tokens, *sources]):
+        _User(work, file, tokens.get(file, set()), old, new).follow()
+    if work.old_name is not OldName.GOES:
+        _keep_old_modules(work, sources, old, new)
+    work.report_uncertain(old, mentions)
+    work.report_prose("python", old, path.removesuffix("/__init__.py"))
+
+
+def _moves(work: Work, path: str, to: str) -> dict[str, str]:
+    known = work.codebase.files
+    stem = to.removesuffix(".py").removesuffix("/__init__")
+    if work.file(path).is_package:
+        folder = path.removesuffix("__init__.py")
+        if to.startswith(folder):
+            raise ChangeError(f"The package {folder or '.'} cannot move into itself")
+        moves = {each: f"{stem}/{each.removeprefix(folder)}" for each in known if each.startswith(folder)}
+    else:
+        moves = {old: new for old, new in ((path, to), (f"{path}i", f"{to}i")) if old in known}
+    # Two names that differ only in letter case are one file on macOS and Windows.
+    rivals = (f"{stem}.py".lower(), f"{stem}/".lower())
+    if taken := [each for each in known if each == to or (each not in moves and each.lower().startswith(rivals))]:
+        raise ChangeError(f"{taken[0]} exists already")
+    parent = str(PurePosixPath(stem).with_name("__init__.py"))
+    name = PurePosixPath(stem).name
+    if parent in known and (others := work.file(parent).variables.bindings(name)):
+        raise ChangeError(f"The name {name} is already in use at {work.file(parent).place(others[0].offset)}")
+    return moves
+
+
+def _keep_old_modules(work: Work, sources: list[PythonFile], old: str, new: str) -> None:
+    for file in sources:
+        name = imports.module_name(work, file.path)
+        if file.path.endswith(".py") and not work.codebase.files[file.path].is_test and _is_within(name, old):
+            warns = work.old_name is OldName.WARNS and name == old
+            work.written[file.path] = shim(file, name, new + name.removeprefix(old), warns=warns)
+    # `import a` followed by `a.b.f()` worked because the package imported b, and now it imports another module.
+    parent, _, last = old.rpartition(".")
+    for file in map(work.file, work.codebase.module_paths(parent) if parent else []):
+        if (
+            file.is_package
+            and file.changed
+            and not any(not file.is_edited(e.offset) for e in file.variables.bindings(last))
+        ):
+            alias_lazily(file, last, f'import importlib\n\nreturn importlib.import_module("{old}")')
+
+
+def _is_within(name: str, package: str) -> bool:
+    return f"{name}.".startswith(f"{package}.")
+
+
+class _User:
+    """A file that names the module, or moves with it."""
+
+    def __init__(self, work: Work, file: PythonFile, tokens: set[int], old: str, new: str) -> None:
+        self.work, self.file, self.tokens, self.old, self.new = work, file, tokens, old, new
+        self.old_parent, _, self.old_last = old.rpartition(".")
+        self.new_parent, _, self.new_last = new.rpartition(".")
+        self.package = imports.package_of(work, file.path)
+        moved_to = work.moves.get(file.path)
+        is_inside = _is_within(self.package, old)
+        self.new_package = self._renamed(self.package) if is_inside or not moved_to else self._package_at(moved_to)
+
+    def follow(self) -> None:
+        if self.old_parent == self.new_parent:
+            rename_tokens(self.file, self.tokens, self.old_last, self.new_last)
+        else:
+            self._follow_to_another_package()
+        for node in ast.walk(self.file.tree):
+            if isinstance(node, ast.ImportFrom):
+                self._respell(node)
+
+    def _follow_to_another_package(self) -> None:
+        file, variables = self.file, set()
+        nodes = {offset: file.node_at(offset) for offset in sorted(self.tokens)}
+        plain = [each for each in nodes.values() if isinstance(each, ast.alias) and self._is_plain(each)]
+        heads = []
+        for offset, node in nodes.items():
+            if isinstance(node, ast.alias) and not self._is_plain(node):
+                variables |= self._follow_from_import(node, offset)
+            elif isinstance(node, ast.Attribute) or (isinstance(node, ast.Name) and plain):
+                heads.append(imports.head_of(file, node))
+                self._follow_expression(node, plain)
+            elif node in export_entries(file, self.old_last):
+                variables |= self._follow_export(offset)
+            elif isinstance(node, ast.alias | ast.Constant):
+                self._replace_dotted(offset)
+        if self.old_last != self.new_last:
+            rename_tokens(file, variables, self.old_last, self.new_last)
+        for alias in plain:
+            self._keep_top_package(alias)
+        if not plain and not any(head.name == self.new.partition(".")[0] for head in heads):
+            imports.prune_imports(self.work, file, heads)
+
+    def _follow_from_import(self, alias: ast.alias, offset: int) -> set[int]:
+        statement = self.file.statement(alias)
+        if isinstance(statement, ast.ImportFrom) and self.file.span(alias).start == offset:
+            relative = statement.level > 0
+            parent = self.new_parent and imports.spelled(self.new_parent, self.new_package, relative=relative)
+            imports.redirect(self.file, alias, parent, self.new_last)
+        return {offset}
+
+    def _follow_expression(self, node: ast.expr, plain: list[ast.alias]) -> None:
+        head = imports.head_of(self.file, node)
+        if any(
+            each.node in plain and not each.node.asname for each in self.file.variables.bindings(head.name, head.home)
+        ):
+            imports.require_importable(self.file, self.new, head)
+            self.file.replace(self.file.span(node), self.new)
+        elif isinstance(node, ast.Attribute):
+            imports.point_at(self.work, self.file, node, self.new)
+
+    def _follow_export(self, offset: int) -> set[int]:
+        if self.file.variables.bindings(self.old_last):
+            return {offset}
+        drop_export(self.file, self.old_last)
+        return set()
+
+    def _keep_top_package(self, alias: ast.alias) -> None:
+        """`import a.b` also gave the file `a`."""
+        top = alias.name.partition(".")[0]
+        others = [each for each in self.file.variables.bindings(top) if not self.file.is_edited(each.offset)]
+        is_lost = not alias.asname and not others and top not in (self.old, self.new.partition(".")[0])
+        if is_lost and imports.is_used(self.file, top):
+            self.file.insert_after(self.file.statement(alias), f"import {top}")
+
+    def _replace_dotted(self, offset: int) -> None:
+        prefix = self.old.removesuffix(self.old_last)
+        if self.file.text.endswith(prefix, 0, offset):
+            self.file.replace(Span(offset - len(prefix), offset + len(self.old_last)), self.new)
+        else:
+            self.work.report("UNCERTAIN_USE", f"This names {self.old}, and was left", [self._place(offset)])
+
+    def _respell(self, node: ast.ImportFrom) -> None:
+        """Makes a `from` import mean what it meant, from where the file now is."""
+        start, first_name = self.file.span(node).start, self.file.span(node.names[0]).start
+        names_it = any(start <= offset < first_name for offset in self.tokens)
+        if self.file.is_edited(start) or (self.old_parent == self.new_parent and names_it):
+            return
+        if any(self.file.span(alias).start in self.tokens for alias in node.names) and len(node.names) == 1:
+            return
+        meant = imports.absolute(node, self.package)
+        if names_it and not _is_within(meant, self.old):
+            raise ChangeError(f"{self.file.place(start)} imports {self.old} under another name, {meant}")
+        meant = self._renamed(meant) if names_it or node.level else meant
+        if imports.absolute(node, self.new_package) != meant:
+            imports.set_module(self.file, node, imports.spelled(meant, self.new_package, relative=node.level > 0))
+
+    def _is_plain(self, alias: ast.alias) -> bool:
+        return isinstance(self.file.parents[alias], ast.Import)
+
+    def _renamed(self, name: str) -> str:
+        return self.new + name.removeprefix(self.old) if _is_within(name, self.old) else name
+
+    def _package_at(self, path: str) -> str:
+        return self.new if PurePosixPath(path).stem == "__init__" else self.new_parent
+
+    def _place(self, offset: int) -> tuple[str, int]:
+        return self.file.path, self.file.line_of(offset)

@@ -1,0 +1,222 @@
+"""Moves a top-level definition to another module."""
+
+import ast
+from collections import deque
+
+from orchestrator.changes.refactorings.draft import OldName
+from orchestrator.changes.refactorings.python import imports
+from orchestrator.changes.refactorings.python.aliases import alias_lazily, has_star_importers, warning
+from orchestrator.changes.refactorings.python.definitions import (
+    add_export,
+    certain_by_file,
+    drop_export,
+    export_entries,
+    holders,
+    statements_of,
+)
+from orchestrator.changes.refactorings.python.file import PythonFile, Work
+from orchestrator.changes.refactorings.python.needs import Need, add_imports, needs_of, prefers_relative
+from orchestrator.changes.refactorings.python.removal import cut_out, globals_read
+from orchestrator.changes.refactorings.python.syntax_tree import Function
+from orchestrator.changes.refactorings.python.variables import Occurrence
+from orchestrator.changes.refactorings.text import Span
+from orchestrator.errors import ChangeError, Notice
+from orchestrator.index import Location, Symbol
+
+
+def move_definition(work: Work, symbol: Symbol, to: str) -> None:
+    if symbol.parent:
+        raise ChangeError(f"{symbol.name} belongs to a class; only top-level definitions can move")
+    if to == symbol.path:
+        raise ChangeError(f"{symbol.name} is in {to} already")
+    _Move(work, symbol, to).carry_out()
+
+
+class _Move:
+    def __init__(self, work: Work, symbol: Symbol, to: str) -> None:
+        self.work, self.symbol, self.name = work, symbol, symbol.name
+        self.old_module = imports.module_name(work, symbol.path)
+        self.new_module = imports.module_name(work, to, symbol.path)
+        if to in work.codebase.files and work.codebase.files[to].language != "python":
+            raise ChangeError(f"{to} is not a Python file")
+        self.source, self.destination = work.file(symbol.path), work.file(to)
+        self.new_edges: set[tuple[str, str]] = set()
+        """Imports that the move adds, as pairs of paths."""
+
+    def carry_out(self) -> None:
+        work, source = self.work, self.source
+        statements = statements_of(source, self.symbol)
+        if any(each not in source.tree.body for each in statements):
+            raise ChangeError(f"{self.name} is defined under a condition in {source.path}, which cannot move with it")
+        self._arrive(statements)
+        reads = cut_out(source, statements)
+        stays_bound = self._leave_source()
+        mentions = work.codebase.mentions(source.path, self.name)
+        for file, offsets in certain_by_file(work, mentions, self.name).items():
+            self._redirect_user(file, offsets, stays_bound=stays_bound)
+        self._serve_star_importers()
+        imports.prune_imports(work, source, reads)
+        self._refuse_new_cycle()
+        work.report_uncertain(self.name, mentions)
+        work.report_prose("python", f"{self.old_module}.{self.name}")
+
+    def _arrive(self, statements: list[ast.stmt]) -> None:
+        work, source, destination = self.work, self.source, self.destination
+        if destination.problem:
+            raise ChangeError(f"{destination.path} {destination.problem}")
+        reads = [each for each in globals_read(source, statements) if each.name != self.name]
+        for read in reads:
+            if read.name in ("__file__", "__name__"):
+                message = f"{self.name} reads {read.name}, which has another value in {destination.path}"
+                work.notices.append(Notice(code="UNCERTAIN_USE", message=message))
+        needs = needs_of(work, source, reads)
+        for name in {each.name for each in reads if not source.variables.bindings(each.name)}:
+            if name not in (need.variable for need in needs) and destination.variables.bindings(name):
+                destination.require_free(name)
+        for need in add_imports(work, needs, destination, source.path):
+            if not need.for_type_checkers:
+                self.new_edges |= {(destination.path, path) for path in self._files_of(need)}
+        self._respell_inner_imports(statements)
+        self._put("\n\n\n".join(source.edited(source.extent(each)).rstrip("\r\n") for each in statements), reads)
+        if (
+            (entries := export_entries(destination))
+            and self.symbol.public
+            and not export_entries(destination, self.name)
+        ):
+            add_export(destination, entries[-1], self.name)
+        if destination.path not in work.codebase.files:
+            imports.create_packages(work, destination.path, source.path)
+
+    def _put(self, code: str, reads: list[Occurrence]) -> None:
+        """At the end, or before the first statement of the destination that uses it."""
+        destination = self.destination
+        bindings = destination.variables.bindings(self.name)
+        is_imported = bindings and destination.path in holders(self.work, self.symbol)
+        if not is_imported:
+            destination.require_free(self.name)
+        uses = [each.offset for each in destination.variables.named(self.name) if each.is_global and not each.binds]
+        users = (each for each in destination.tree.body if uses and destination.extent(each).holds(min(uses)))
+        if not (first := next(users, None)):
+            destination.append(code)
+            return
+        start = destination.extent(first).start
+        needed = [each for read in reads for each in destination.variables.bindings(read.name)[:1]]
+        if any(each.offset > start for each in needed) and isinstance(first, Function):
+            destination.append(code)
+        else:
+            destination.insert_lines(destination.line_of(start), f"{code}\n\n")
+
+    def _respell_inner_imports(self, statements: list[ast.stmt]) -> None:
+        old = imports.package_of(self.work, self.source.path)
+        new = imports.package_of(self.work, self.destination.path, self.source.path)
+        for node in (node for each in statements for node in ast.walk(each)):
+            if isinstance(node, ast.ImportFrom) and node.level and old != new:
+                imports.set_module(self.source, node, imports.spelled(imports.absolute(node, old), new, relative=True))
+
+    def _leave_source(self) -> bool:
+        """Tells whether the source imports the definition back."""
+        work, source = self.work, self.source
+        statement = self._import(source, relative=prefers_relative(source))
+        is_used = imports.is_used(source, self.name)
+        is_needed_there = (self.destination.path, source.path) in self.new_edges or self._path(self.destination.path)
+        if is_used or (work.old_name is OldName.STAYS and not is_needed_there):
+            source.insert_import(statement)
+            self.new_edges.add((source.path, self.destination.path))
+            if work.old_name is OldName.WARNS:
+                message = f"{source.path} uses {self.name} itself, so importing it from there works without a warning"
+                work.notices.append(Notice(code="SILENT_ALIAS", message=message))
+            return True
+        if work.old_name is OldName.GOES or has_star_importers(work, source.path):
+            drop_export(source, self.name)
+        if work.old_name is not OldName.GOES:
+            old, new = f"{self.old_module}.{self.name}", f"{self.new_module}.{self.name}"
+            lines = [statement, *([warning(source, old, new)] if work.old_name is OldName.WARNS else [])]
+            alias_lazily(source, self.name, "\n".join([*lines, f"return {self.name}"]))
+        return False
+
+    def _redirect_user(self, file: PythonFile, offsets: set[int], *, stays_bound: bool) -> None:
+        """Those who get the definition through a re-export are left alone: the re-export follows it."""
+        heads = []
+        for offset in sorted(each for each in offsets if not file.is_edited(each)):
+            node = file.node_at(offset)
+            if isinstance(node, ast.alias) and file.span(node).start == offset:
+                self._redirect_import(file, node)
+            elif isinstance(node, ast.Attribute) and self._is_source(file, node.value):
+                if not (stays_bound and isinstance(node.ctx, ast.Store)):
+                    heads.append(imports.head_of(file, node))
+                    self._redirect_attribute(file, node)
+            elif isinstance(node, ast.Constant) and not stays_bound:
+                prefix = f"{self.old_module}."
+                if file.text.endswith(prefix, 0, offset):
+                    file.replace(Span(offset - len(prefix), offset), f"{self.new_module}.")
+        if not any(head.name == self.new_module.partition(".")[0] for head in heads):
+            imports.prune_imports(self.work, file, heads)
+
+    def _redirect_import(self, file: PythonFile, alias: ast.alias) -> None:
+        statement = file.statement(alias)
+        package = imports.package_of(self.work, file.path)
+        if not isinstance(statement, ast.ImportFrom):
+            return
+        if file is self.destination:
+            if alias.asname not in (None, self.name):
+                raise ChangeError(f"{file.path} imports {self.name} as {alias.asname}; give it its own name first")
+            file.drop(alias)
+        elif self.source.path in self.work.codebase.module_paths(imports.absolute(statement, package)):
+            module = imports.spelled(self.new_module, package, relative=statement.level > 0)
+            imports.redirect(file, alias, module, self.name)
+            if statement in file.tree.body:
+                self.new_edges.add((file.path, self.destination.path))
+
+    def _redirect_attribute(self, file: PythonFile, node: ast.Attribute) -> None:
+        if file is self.destination:
+            file.replace(file.span(node), self.name)
+        else:
+            imports.point_at(self.work, file, node.value, self.new_module)
+            if imports.head_of(file, node).is_global:
+                self.new_edges.add((file.path, self.destination.path))
+
+    def _serve_star_importers(self) -> None:
+        lines = {(each.path, each.line) for each in self.work.codebase.importers(self.source.path)}
+        for file in map(self.work.file, holders(self.work, self.symbol)):
+            is_wanted = file.variables.named(self.name) or file.is_package or has_star_importers(self.work, file.path)
+            if file is self.destination or file.variables.bindings(self.name) or not is_wanted:
+                continue
+            for node in ast.walk(file.tree):
+                if isinstance(node, ast.ImportFrom) and node.names[0].name == "*" and (file.path, node.lineno) in lines:
+                    file.insert_after(node, self._import(file, relative=node.level > 0))
+                    self.new_edges.add((file.path, self.destination.path))
+
+    def _refuse_new_cycle(self) -> None:
+        for start, end in sorted(self.new_edges):
+            is_known = any(each.target == end and each.kind == "eager" for each in self.work.codebase.imports(start))
+            if start != end and not is_known and (way := self._path(end, start)):
+                raise ChangeError(f"Moving {self.name} would make an import cycle: {' -> '.join([start, *way])}")
+
+    def _path(self, start: str, end: str | None = None) -> list[str]:
+        """A shortest chain of imports, after the move, from `start` to `end` (by default the source); or none."""
+        ways, queue = {start: [start]}, deque([start])
+        while queue:
+            here = queue.popleft()
+            for there in self._imported_by(here) - ways.keys():
+                ways[there] = [*ways[here], there]
+                queue.append(there)
+        return ways.get(end or self.source.path, [])
+
+    def _imported_by(self, path: str) -> set[str]:
+        kept = {
+            each.target
+            for each in (self.work.codebase.imports(path) if path in self.work.codebase.files else [])
+            if each.kind == "eager" and each.certainty == "certain" and not self.work.file(path).loses_import(each.line)
+        }
+        return kept | {end for start, end in self.new_edges if start == path}
+
+    def _import(self, file: PythonFile, *, relative: bool) -> str:
+        return Need(self.name, self.new_module, self.name, relative).statement(imports.package_of(self.work, file.path))
+
+    def _is_source(self, file: PythonFile, node: ast.expr) -> bool:
+        return self.work.codebase.resolve(ast.unparse(node), within=file.path) == Location(self.source.path)
+
+    def _files_of(self, need: Need) -> list[str]:
+        name = need.clause.split()[0]
+        submodule = self.work.codebase.module_paths(f"{need.module}.{name}" if need.module else name)
+        return submodule or self.work.codebase.module_paths(need.module or name)

@@ -1,0 +1,119 @@
+"""The imports that a definition needs in another module."""
+
+import ast
+import builtins
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from orchestrator.changes.refactorings.python.file import PythonFile, Work, is_for_type_checkers
+from orchestrator.changes.refactorings.python.imports import absolute, module_name, package_of, spelled
+from orchestrator.changes.refactorings.python.variables import Occurrence
+from orchestrator.errors import ChangeError
+from orchestrator.index import Location
+
+
+class Need(NamedTuple):
+    """One imported name. `module` is absolute, and None for a plain `import`."""
+
+    variable: str
+    module: str | None
+    clause: str
+    relative: bool = False
+    for_type_checkers: bool = False
+
+    def statement(self, package: str) -> str:
+        if self.module is None:
+            return f"import {self.clause}"
+        return f"from {spelled(self.module, package, relative=self.relative)} import {self.clause}"
+
+
+def needs_of(work: Work, source: PythonFile, reads: list[Occurrence]) -> list[Need]:
+    """What gives these globals of `source` the same meaning elsewhere, in the order in which `source` has them."""
+    imported = list(_imports(work, source))
+    names = dict.fromkeys(each.name for each in reads)
+    copied = [need for need in imported if need.variable in names or need.module == "__future__"]
+    others = []
+    for name in names:
+        bindings = source.variables.bindings(name)
+        if any(each.scope is not each.home for each in bindings):
+            raise ChangeError(f"{name} is reassigned with `global` in {source.path}, so an import of it would go stale")
+        if len(bindings) > sum(need.variable == name for need in copied) or (
+            not bindings and _comes_by_star(work, source, name)
+        ):
+            copied = [need for need in copied if need.variable != name]
+            others.append(Need(name, module_name(work, source.path), name, prefers_relative(source)))
+    return copied + others
+
+
+def add_imports(work: Work, needs: list[Need], destination: PythonFile, like: str) -> list[Need]:
+    """Imports what the destination lacks, and returns that. Refuses a name that means something else there."""
+    package = package_of(work, destination.path, like)
+    present = list(_imports(work, destination)) if destination.tree.body else []
+    lacking = [need for need in needs if not _is_met(work, need, present, destination, like)]
+    futures = [need for need in lacking if need.module == "__future__"]
+    plain = [need for need in lacking if not need.for_type_checkers and need not in futures]
+    guarded = _statements([need for need in lacking if need.for_type_checkers], package)
+    if guarded and not destination.variables.bindings("TYPE_CHECKING"):
+        plain.append(Need("TYPE_CHECKING", "typing", "TYPE_CHECKING"))
+    lines = _statements(sorted(plain, key=lambda need: need.relative), package)
+    if guarded:
+        lines += ["", "if TYPE_CHECKING:", *(f"    {line}" for line in guarded)]
+    imports = [each for each in destination.head() if isinstance(each, ast.Import | ast.ImportFrom)]
+    if futures and imports:
+        destination.insert_lines(imports[0].lineno, "\n".join([*_statements(futures, package), ""]))
+    elif futures:
+        lines = [*_statements(futures, package), *([""] if lines else []), *lines]
+    if lines:
+        destination.insert_import("\n".join(lines))
+    return lacking
+
+
+def prefers_relative(file: PythonFile) -> bool:
+    return any(isinstance(node, ast.ImportFrom) and node.level for node in file.tree.body)
+
+
+def _imports(work: Work, file: PythonFile) -> Iterator[Need]:
+    """The unconditional imports, and those for type checkers."""
+    package = package_of(work, file.path)
+    for top in file.tree.body:
+        guarded = isinstance(top, ast.If) and is_for_type_checkers(top) and not top.orelse
+        for node in top.body if isinstance(top, ast.If) and guarded else [top]:
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                module = absolute(node, package) if isinstance(node, ast.ImportFrom) else None
+                for alias in node.names:
+                    variable = alias.asname or alias.name.partition(".")[0]
+                    yield Need(variable, module, ast.unparse(alias), bool(getattr(node, "level", 0)), guarded)
+
+
+def _comes_by_star(work: Work, file: PythonFile, name: str) -> bool:
+    if not any(need.clause == "*" for need in _imports(work, file)):
+        return False
+    return not (hasattr(builtins, name) or name == "__file__") or bool(work.codebase.resolve(name, within=file.path))
+
+
+def _is_met(work: Work, need: Need, present: list[Need], destination: PythonFile, like: str) -> bool:
+    if need.module == module_name(work, destination.path, like) and need.clause == need.variable:
+        return True
+    meant = work.codebase.resolve(f"{need.module}.{need.clause.split()[0]}") if need.module else None
+    same = [each for each in present if each.variable == need.variable]
+    if same and (same[0][:3] == need[:3] or (meant and meant == _meaning(work, destination, need.variable))):
+        return need.for_type_checkers or not all(each.for_type_checkers for each in same)
+    # `import a.b` and `import a.c` bind the same `a`.
+    if not same or not all(each.module is None and " " not in each.clause for each in [need, *same]):
+        destination.require_free(need.variable)
+    return need[:3] in [each[:3] for each in same]
+
+
+def _meaning(work: Work, file: PythonFile, name: str) -> Location | None:
+    return work.codebase.resolve(name, within=file.path)
+
+
+def _statements(needs: list[Need], package: str) -> list[str]:
+    """Names from one module share a statement."""
+    groups: dict[str, list[Need]] = {}
+    for need in needs:
+        groups.setdefault(need.module or f"import {need.clause}", []).append(need)
+    return [
+        group[0]._replace(clause=", ".join(dict.fromkeys(each.clause for each in group))).statement(package)
+        for group in groups.values()
+    ]

@@ -1,0 +1,115 @@
+"""Renames a parameter: in the signature, the body, the overrides and the calls that name it."""
+
+import ast
+import re
+
+from orchestrator.changes.refactorings.draft import OldName
+from orchestrator.changes.refactorings.python.definitions import bindings_of
+from orchestrator.changes.refactorings.python.file import PythonFile, Work
+from orchestrator.changes.refactorings.python.rename import rename_tokens
+from orchestrator.changes.refactorings.python.syntax_tree import Function
+from orchestrator.changes.refactorings.python.variables import parameters_of
+from orchestrator.errors import ChangeError
+from orchestrator.index import Mention, Symbol
+
+_DECORATOR = "_renamed_parameter"
+_DECORATOR_SOURCE = '''\
+def _renamed_parameter(old, new):
+    """Lets callers go on passing the keyword `new` under its former name."""
+    import functools
+{imports}
+    def decorate(function):
+        @functools.wraps(function)
+        def wrapper(*args, **kwargs):
+            if old in kwargs:
+                if new in kwargs:
+                    raise TypeError(f"{{function.__name__}}() got both {{old}} and {{new}}")
+{warning}                kwargs[new] = kwargs.pop(old)
+            return function(*args, **kwargs)
+
+        return wrapper
+
+    return decorate
+
+'''
+_WARNING = '                warnings.warn(f"{old} is deprecated; use {new}", DeprecationWarning, stacklevel=2)\n'
+_TRANSPARENT_DECORATORS = frozenset(
+    {"staticmethod", "classmethod", "abstractmethod", "overload", "override", "final", "setter", "wraps"}
+    | {"cache", "lru_cache", "contextmanager", "asynccontextmanager", _DECORATOR}
+)
+
+
+def rename_parameter(work: Work, symbol: Symbol, old: str, new: str) -> None:
+    if symbol.kind == "class":
+        symbol = work.codebase.members(symbol.path, symbol.name).get("__init__", symbol)
+    # Constructors do not stand in for each other, so each has its own parameters.
+    is_constructor = symbol.short_name in ("__init__", "__new__")
+    relatives = [] if is_constructor or not symbol.parent else work.codebase.overrides(symbol.path, symbol.name)
+    if not _functions_with(work.file(symbol.path), symbol, old):
+        raise ChangeError(f"{symbol.name} has no parameter {old}", "ERR-003")
+    family = [symbol, *relatives]
+    by_keyword = any([_rename_in_definition(work, member, old, new) for member in family])  # noqa: C419
+    if by_keyword:
+        mentions = [mention for member in family for mention in work.codebase.mentions(member.path, member.name)]
+        left = [mention for mention in mentions if not _rename_in_call(work, mention, old, new)]
+        wrapped = [(each.path, each.start_line) for each in family if _is_wrapped(each)]
+        places = [*((each.path, each.line) for each in left), *wrapped]
+        work.report("UNCERTAIN_USE", f"These may pass {old} to {symbol.name} by name, and were left", places)
+    word = re.compile(rf"(?<!\w){old}(?!\w)")
+    prose = [
+        (path, line)
+        for member in family
+        for path, line in work.in_prose(work.file(member.path), word)
+        if member.start_line <= line <= member.end_line
+    ]
+    work.report("MENTION_LEFT", f"{old} is still mentioned in docs, comments or strings", prose)
+
+
+def _functions_with(file: PythonFile, symbol: Symbol, name: str) -> dict[Function, ast.arg]:
+    functions = [each.node for each in bindings_of(file, symbol.name) if isinstance(each.node, Function)]
+    return {function: each for function in functions for each in parameters_of(function) if each.arg == name}
+
+
+def _rename_in_definition(work: Work, symbol: Symbol, old: str, new: str) -> bool:
+    """Tells whether callers can give the parameter by name."""
+    file = work.file(symbol.path)
+    functions = _functions_with(file, symbol, old)
+    rename_tokens(file, {file.span(argument).start for argument in functions.values()}, old, new)
+    named = [each for each, argument in functions.items() if argument in [*each.args.args, *each.args.kwonlyargs]]
+    if named and work.old_name is not OldName.GOES:
+        _accept_old_keyword(work, file, named[-1], old, new)
+    return bool(named)
+
+
+def _rename_in_call(work: Work, mention: Mention, old: str, new: str) -> bool:
+    """False if the use may pass the old keyword in a way that cannot be edited."""
+    file = work.file(mention.path)
+    if not mention.call:
+        node = file.node_at(file.at(mention))
+        user = file.parents.get(node) if node else None
+        return not (isinstance(user, ast.Call) and any(each.arg == old for each in user.keywords))
+    keywords = {keyword.name: keyword for keyword in mention.call.keywords}
+    if old not in keywords:
+        return not mention.call.unpacks_keywords
+    if mention.certainty != "certain":
+        return False
+    if new in keywords:
+        raise ChangeError(f"The call at {mention.path}:{mention.line} already passes {new}")
+    file.replace_word(file.line_start(keywords[old].line) + keywords[old].column, old, new)
+    return True
+
+
+def _is_wrapped(symbol: Symbol) -> bool:
+    """A decorator may call the function by its parameters' names, as web and command-line frameworks do."""
+    return any(name.rpartition(".")[2] not in _TRANSPARENT_DECORATORS for name in symbol.decorators)
+
+
+def _accept_old_keyword(work: Work, file: PythonFile, function: Function, old: str, new: str) -> None:
+    warns = work.old_name is OldName.WARNS
+    source = _DECORATOR_SOURCE.format(imports="    import warnings\n" * warns, warning=_WARNING * warns)
+    existing = file.variables.bindings(_DECORATOR)
+    if not existing:
+        # Before the first definition, so that one copy serves whatever is deprecated later.
+        first = next(node for node in file.tree.body if any(isinstance(each, Function) for each in ast.walk(node)))
+        file.insert_lines(file.line_of(file.extent(first).start), file.styled(source))
+    file.insert_lines(function.lineno, f'{file.indent(function)}@{_DECORATOR}("{old}", "{new}")')

@@ -1,0 +1,67 @@
+"""Removes a definition or a module that nothing uses any more."""
+
+import ast
+
+from orchestrator.changes.refactorings.draft import listing
+from orchestrator.changes.refactorings.python.definitions import drop_export, statements_of
+from orchestrator.changes.refactorings.python.file import PythonFile, Work
+from orchestrator.changes.refactorings.python.imports import prune_imports
+from orchestrator.changes.refactorings.python.variables import Occurrence
+from orchestrator.errors import ChangeError
+from orchestrator.index import Mention, Symbol
+
+
+def remove_definition(work: Work, symbol: Symbol) -> None:
+    file = work.file(symbol.path)
+    statements = statements_of(file, symbol)
+    mentions = work.codebase.mentions(symbol.path, symbol.name)
+    extents = [file.extent(statement) for statement in statements]
+    outside = [
+        each
+        for each in mentions
+        if each.certainty == "certain" and not (each.path == file.path and any(e.holds(file.at(each)) for e in extents))
+    ]
+    if users := [each for each in outside if each.kind not in ("import", "export", "override")]:
+        raise ChangeError(f"{symbol.name} is still used at {listing((each.path, each.line) for each in users)}")
+    for mention in outside:
+        _drop_mention(work.file(mention.path), mention)
+    prune_imports(work, file, cut_out(file, statements))
+    work.report_uncertain(symbol.name, mentions)
+    work.report_prose("python", symbol.short_name)
+
+
+def remove_module(work: Work, path: str) -> None:
+    """A package goes with all that is in its folder."""
+    codebase = work.codebase
+    folder = path.removesuffix("__init__.py") if work.file(path).is_package else None
+    paths = [each for each in codebase.files if each in (path, f"{path}i") or (folder and each.startswith(folder))]
+    importers = [each for each in codebase.importers(*paths) if each.path not in paths]
+    if users := listing((each.path, each.line) for each in importers if each.certainty == "certain"):
+        raise ChangeError(f"{path} is still imported at {users}")
+    work.written |= dict.fromkeys(paths)
+    for mention in codebase.mentions(path):
+        if mention.kind == "export" and mention.path not in paths:
+            drop_export(work.file(mention.path), mention.text)
+    work.report("UNCERTAIN_USE", f"These may use {path}, and were left", ((e.path, e.line) for e in importers))
+    work.report_prose("python", codebase.module_name(path), path)
+
+
+def globals_read(file: PythonFile, statements: list[ast.stmt]) -> list[Occurrence]:
+    extents = [file.extent(statement) for statement in statements]
+    inside = (each for each in file.variables.all if any(extent.holds(each.offset) for extent in extents))
+    return [each for each in inside if each.is_global and not each.binds]
+
+
+def cut_out(file: PythonFile, statements: list[ast.stmt]) -> list[Occurrence]:
+    """Deletes the statements, and returns the globals that they read."""
+    for statement in statements:
+        file.delete(statement)
+    return globals_read(file, statements)
+
+
+def _drop_mention(file: PythonFile, mention: Mention) -> None:
+    node = file.node_at(file.at(mention))
+    if isinstance(node, ast.alias) and file.span(node).start == file.at(mention):
+        file.drop(node)
+    elif mention.kind == "export":
+        drop_export(file, mention.text)

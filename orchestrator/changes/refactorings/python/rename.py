@@ -1,0 +1,155 @@
+"""Renames a function, class, constant, method or attribute."""
+
+import ast
+
+from orchestrator.changes.refactorings.draft import OldName
+from orchestrator.changes.refactorings.python.aliases import alias_global, alias_member
+from orchestrator.changes.refactorings.python.definitions import certain_by_file, export_entries, exporters, holders
+from orchestrator.changes.refactorings.python.file import PythonFile, Work
+from orchestrator.errors import ChangeError, Notice
+from orchestrator.index import Location, Mention, Symbol
+
+_BASES_THAT_CALL_NOTHING = frozenset({"object", "ABC", "Generic", "Protocol", "NamedTuple", "Exception"})
+
+
+def rename_global(work: Work, symbol: Symbol, new: str) -> None:
+    old = symbol.name
+    mentions = work.codebase.mentions(symbol.path, old)
+    tokens = certain_by_file(work, mentions, old)
+    defining = (symbol.path, f"{symbol.path}i")
+    shared = {file.path for file in tokens if file.path not in defining and _is_rebound(file, tokens[file], old)}
+    direct = [each for each in mentions if not any(Location(path, old) in each.through for path in shared)]
+    _require_free_globally(work, symbol, new, shared)
+    for file, offsets in certain_by_file(work, direct, old).items():
+        if file.path in shared:
+            _rename_sources_only(file, offsets, old, new)
+        else:
+            rename_tokens(file, offsets, old, new)
+    if work.old_name is not OldName.GOES:
+        alias_global(work, symbol, new, [path for path in exporters(work, symbol, direct) if path not in shared])
+    work.report_uncertain(old, mentions)
+    work.report_prose("python", old)
+
+
+def rename_member(work: Work, symbol: Symbol, new: str) -> None:
+    old = symbol.short_name
+    family = [symbol, *work.codebase.overrides(symbol.path, symbol.name)]
+    mentions = [mention for member in family for mention in work.codebase.mentions(member.path, member.name)]
+    roots = [member for member in family if not _inherits(work, member, family)]
+    _require_free_in_classes(work, family, mentions, new)
+    _check_outside_bases(work, roots)
+    tokens = certain_by_file(work, mentions, old)
+    keywords = [found for member in family for found in _field_keywords(work, member)]
+    for path, line, column in keywords:
+        tokens.setdefault(work.file(path), set()).add(work.file(path).line_start(line) + column)
+    for file, offsets in tokens.items():
+        rename_tokens(file, offsets, old, new)
+    if work.old_name is OldName.WARNS and _is_field(work, symbol):
+        raise ChangeError(f"{symbol.name} is a field of a generated constructor, which cannot keep two names")
+    for member in roots if work.old_name is not OldName.GOES else ():
+        alias_member(work, member._replace(kind="attribute") if _is_field(work, member) else member, new)
+    work.report_uncertain(symbol.name, mentions)
+    work.report_prose("python", old)
+
+
+def rename_tokens(file: PythonFile, offsets: set[int], old: str, new: str) -> None:
+    """Renames these tokens, and with each variable among them all its other occurrences, such as `global old`."""
+    occurrences = file.variables.named(old)
+    renamed = [each for each in occurrences if each.offset in offsets or _imports_as_itself(file, each.node, offsets)]
+    for home in dict.fromkeys(each.home for each in renamed):
+        same = [each for each in occurrences if each.home is home]
+        file.require_free(new, home, same)
+        for each in same:
+            is_foreign_import = isinstance(each.node, ast.alias) and not each.node.asname and each not in renamed
+            file.replace_word(each.offset, old, f"{old} as {new}" if is_foreign_import else new)
+    for offset in offsets:
+        file.replace_word(offset, old, new)
+
+
+def _imports_as_itself(file: PythonFile, node: ast.AST, offsets: set[int]) -> bool:
+    return isinstance(node, ast.alias) and node.name == node.asname and file.span(node).start in offsets
+
+
+def _is_rebound(file: PythonFile, offsets: set[int], old: str) -> bool:
+    """Whether the file's global of that name can also be something else, such as a fallback for a failed import."""
+    bindings = file.variables.bindings(old)
+    return any(not (isinstance(each.node, ast.alias) and file.span(each.node).start in offsets) for each in bindings)
+
+
+def _rename_sources_only(file: PythonFile, offsets: set[int], old: str, new: str) -> None:
+    """The file's own variable keeps its name, and so do those who get it from there."""
+    kept = {each.offset for each in file.variables.named(old, file.variables.module)}
+    for offset in offsets:
+        node = file.node_at(offset)
+        if isinstance(node, ast.alias) and not node.asname and offset in kept:
+            file.replace_word(offset, old, f"{new} as {old}")
+        elif offset not in kept and node not in export_entries(file, old):
+            rename_tokens(file, {offset} if not isinstance(node, ast.alias) or not node.asname else set(), old, new)
+            file.replace_word(offset, old, new)
+
+
+def _require_free_globally(work: Work, symbol: Symbol, new: str, shared: set[str]) -> None:
+    """Covers what the renamed tokens do not show: names that `import *` carries from module to module."""
+    is_listed = bool(export_entries(work.file(symbol.path), symbol.name))
+    for file in (work.file(path) for path in holders(work, symbol) if path not in shared):
+        file.require_free(new)
+        other = work.codebase.resolve(new, within=file.path)
+        if other and (other.symbol or file.is_package):
+            raise ChangeError(f"The name {new} is already in use in {file.path}, for {other.path}")
+        if new.startswith("_") and not is_listed and not file.variables.bindings(symbol.name):
+            raise ChangeError(f"{file.path} gets {symbol.name} by `import *`, which would leave out {new}")
+
+
+def _require_free_in_classes(work: Work, family: list[Symbol], mentions: list[Mention], new: str) -> None:
+    for member in family:
+        owner = member.parent or ""
+        heirs = work.codebase.subclasses(member.path, owner)
+        for path, name in [(member.path, owner), *((each.path, each.name) for each in heirs)]:
+            if other := work.codebase.members(path, name).get(new):
+                raise ChangeError(f"The name {new} is already in use at {other.path}:{other.line}, as {other.name}")
+    owners = {(each.path, (each.owner or "").rpartition(".")[0]) for each in mentions if each.kind != "definition"}
+    if new.startswith("__") and (len(family) > 1 or owners - {(family[0].path, family[0].parent)}):
+        raise ChangeError(f"Python hides {new} from all code outside its class, and {family[0].name} is used there")
+
+
+def _inherits(work: Work, member: Symbol, family: list[Symbol]) -> bool:
+    ancestors = {(each.path, each.name) for each in work.codebase.ancestors(member.path, member.parent or "")}
+    return any((other.path, other.parent) in ancestors for other in family)
+
+
+def _check_outside_bases(work: Work, roots: list[Symbol]) -> None:
+    """A library's base class may call the member by its old name, and libraries are not read."""
+    for member in roots:
+        if any(name.rpartition(".")[2] == "override" for name in member.decorators):
+            raise ChangeError(f"{member.name} overrides a member of a class outside the repository")
+        owner = work.codebase.definition(member.path, member.parent or "")
+        classes = [owner, *work.codebase.ancestors(owner.path, owner.name)] if owner else []
+        bases = [(each.path, base.partition("[")[0]) for each in classes for base in each.bases]
+        outside = {base for path, base in bases if not work.codebase.resolve(base, within=path)}
+        if unknown := sorted(base for base in outside if base.rpartition(".")[2] not in _BASES_THAT_CALL_NOTHING):
+            message = f"{member.name} may override a member of {', '.join(unknown)}, from outside the repository"
+            work.notices.append(Notice(code="UNCERTAIN_USE", message=message))
+
+
+def _is_field(work: Work, member: Symbol) -> bool:
+    """Whether a constructor is generated from it, as for a dataclass, a named tuple or a model."""
+    owner = work.codebase.definition(member.path, member.parent or "")
+    is_declared = member.kind == "variable" and member.returns and "ClassVar" not in member.returns
+    if not (owner and is_declared and (owner.decorators or owner.bases)):
+        return False
+    return "__init__" not in work.codebase.members(owner.path, owner.name)
+
+
+def _field_keywords(work: Work, member: Symbol) -> list[tuple[str, int, int]]:
+    if not _is_field(work, member):
+        return []
+    owner = member.parent or ""
+    heirs = [(each.path, each.name) for each in work.codebase.subclasses(member.path, owner)]
+    classes = [(member.path, owner), *(heir for heir in heirs if "__init__" not in work.codebase.members(*heir))]
+    calls = [each for found in classes for each in work.codebase.mentions(*found) if each.certainty == "certain"]
+    return [
+        (mention.path, keyword.line, keyword.column)
+        for mention in calls
+        for keyword in (mention.call.keywords if mention.call else ())
+        if keyword.name == member.short_name
+    ]
