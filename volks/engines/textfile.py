@@ -1,9 +1,7 @@
 """A file's text, and the way back to bytes that keeps how it was saved."""
 
 import codecs
-import io
 import re
-import tokenize
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,6 +9,7 @@ from difflib import SequenceMatcher
 from typing import Self
 
 from orchestrator.errors import ChangeError
+from orchestrator.index.python import syntax as python
 
 # UTF-32 comes first: its little-endian mark begins with that of UTF-16.
 _MARKED_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
@@ -30,7 +29,8 @@ class TextFile:
         """Raises `ChangeError` for a binary file."""
         marked = next((name for name in _MARKED_ENCODINGS if data.startswith(codecs.encode("\ufeff", name))), None)
         mark = "\ufeff".encode(marked) if marked else b""
-        for encoding in [marked] if marked else [_declared_encoding(path, data), "cp1252", "latin-1"]:
+        declared = python.decode(data)[1] if path.endswith((".py", ".pyi")) else "utf-8"
+        for encoding in [marked] if marked else [declared, "cp1252", "latin-1"]:
             with suppress(UnicodeError):
                 saved = data[len(mark) :].decode(encoding)
                 if "\0" not in saved and mark + saved.encode(encoding) == data:
@@ -56,10 +56,3 @@ class TextFile:
         except UnicodeEncodeError as error:
             character = error.object[error.start]
             raise ChangeError(f"{self.path} is saved as {self.encoding}, which has no {character!r}") from None
-
-
-def _declared_encoding(path: str, data: bytes) -> str:
-    if path.endswith((".py", ".pyi")):
-        with suppress(SyntaxError, UnicodeError):
-            return tokenize.detect_encoding(io.BytesIO(data).readline)[0]
-    return "utf-8"

@@ -1,6 +1,7 @@
 """Anthropic, and the servers that speak its Messages API."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import anthropic
 
@@ -20,7 +21,7 @@ class AnthropicProvider(RemoteProvider):
                 answer = await client.messages.create(
                     model=self._model,
                     system=system,
-                    messages=[{"role": turn.role, "content": turn.text} for turn in turns],
+                    messages=cast(list[anthropic.types.MessageParam], [turn.as_message() for turn in turns]),
                     max_tokens=max_tokens,
                 )
         except anthropic.APIStatusError as error:

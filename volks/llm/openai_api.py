@@ -18,7 +18,7 @@ class OpenAIProvider(RemoteProvider):
 
     async def _request(self, system: str, turns: Sequence[Turn], max_tokens: int, key: str) -> Reply:
         url = self._url and (self._url if urlsplit(self._url).path else f"{self._url}/v1")
-        messages = [{"role": "system", "content": system}, *({"role": t.role, "content": t.text} for t in turns)]
+        messages = [{"role": "system", "content": system}, *(turn.as_message() for turn in turns)]
         try:
             async with openai.AsyncOpenAI(api_key=key, base_url=url or None, max_retries=0, timeout=None) as client:
                 answer = await self._create(client, cast(list[ChatCompletionMessageParam], messages), max_tokens)

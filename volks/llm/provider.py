@@ -24,6 +24,10 @@ class Turn:
     role: Literal["user", "assistant"]
     text: str
 
+    def as_message(self) -> dict[str, str]:
+        """As both APIs spell it."""
+        return {"role": self.role, "content": self.text}
+
 
 @dataclass(frozen=True)
 class Reply:

@@ -41,11 +41,12 @@ class Briefing:
         self._contracts: list[str] = []
         self._callers: list[str] = []
         owned = order.task.target_files
+        others = self.files.paths.keys() - owned
         try:
             with closing(graph_for(settings)) as graph:
                 codebase = Codebase.open(checkout, graph)
-                self._contracts += contracts(codebase, owned, _words(self._query, *map(self._text, owned)))
-                self._callers += callers(codebase, owned, _words(self._query))
+                self._contracts += contracts(codebase, owned, others, _words(self._query, *map(self._text, owned)))
+                self._callers += callers(codebase, owned, others, _words(self._query))
         except GraphUnavailableError as error:
             self.warnings.append(Notice(code="ERR-004", message=f"The task ran without contracts and callers: {error}"))
 

@@ -17,6 +17,9 @@ _FENCE = re.compile(r"(?P<indent> {0,8})(?P<marks>`{3,}|~{3,})(?P<info>[^`]*)")
 _SEARCH = re.compile(r"<{4,9} ?(?:search|original)>?", re.IGNORECASE)
 _DIVIDER = re.compile(r"={5,9}")
 _REPLACE = re.compile(r">{4,9} ?(?:replace|updated)", re.IGNORECASE)
+# Models treat the list of directives as a form, and fill in those that they do not need.
+_NOTHING = re.compile(r"\(?(?:none|nothing|n/a|no|false|-)\)?\.?", re.IGNORECASE)
+_EXAMPLE_PATH = "path/of/file"
 _LINE_RANGE = re.compile(r"(.+):(\d{1,9})-(\d{1,9})")
 
 
@@ -87,7 +90,11 @@ class _Parser:
 
     def _directive(self, name: str, value: str) -> None:
         answer, kind = self._answer, name.lower().replace(" ", "_")
-        if kind == "summary":
+        if _NOTHING.fullmatch(value):
+            return
+        if _EXAMPLE_PATH in value:
+            answer.faults.append(f"{_EXAMPLE_PATH} is only the example; name a real file")
+        elif kind == "summary":
             answer.summary = value
         elif kind == "no_change":
             answer.no_change = value or "no reason given"
@@ -112,14 +119,14 @@ class _Parser:
         body = []
         while self._lines and not _REPLACE.fullmatch(self._lines[0].strip()):
             body.append(self._lines.popleft())
-        dividers = [index for index, line in enumerate(body) if _DIVIDER.fullmatch(line.rstrip())]
+        divider = _divider(body)
         path = self._path or (self._owned[0] if len(self._owned) == 1 else "")
-        if not self._lines or len(dividers) != 1 or any(_SEARCH.fullmatch(line.strip()) for line in body):
+        if not self._lines or divider is None or any(_SEARCH.fullmatch(line.strip()) for line in body):
             self._answer.faults.append("each SEARCH needs exactly one ======= line, then a >>>>>>> REPLACE line")
         elif not path:
             self._answer.faults.append("a SEARCH block has no FILE: line before it")
         else:
-            self._answer.edits.append(Edit(path, _joined(body[: dividers[0]]), _joined(body[dividers[0] + 1 :])))
+            self._answer.edits.append(Edit(path, _joined(body[:divider]), _joined(body[divider + 1 :])))
         self._just_named = False
 
     def _fenced(self, fence: re.Match[str]) -> None:
@@ -191,6 +198,13 @@ class _Parser:
         while hunk and not hunk[-1]:
             hunk.pop()
         return hunk
+
+
+def _divider(body: list[str]) -> int | None:
+    """A heading's underline looks like one too. It is then on both sides, so the real one is in the middle."""
+    similar = [at for at, line in enumerate(body) if _DIVIDER.fullmatch(line.rstrip())]
+    found = [at for at in similar if body[at].rstrip() == "======="] or similar
+    return found[len(found) // 2] if len(found) % 2 else None
 
 
 def _joined(lines: list[str]) -> str:

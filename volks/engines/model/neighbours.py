@@ -11,24 +11,26 @@ _MAX_USES = 5
 _STARS = {"var_positional": "*", "var_keyword": "**"}
 
 
-def contracts(codebase: Codebase, owned: Sequence[str], words: Collection[str]) -> Iterator[str]:
-    """For each file that the task's files import, the definitions that they name; if none, its public ones."""
+def contracts(
+    codebase: Codebase, owned: Sequence[str], others: Collection[str], words: Collection[str]
+) -> Iterator[str]:
+    """For each of `others` that the task's files import, the definitions that they name; if none, its public ones."""
     indexed = [path for path in owned if path in codebase.files]
-    for path in dict.fromkeys(found.target for found in codebase.imports(*indexed) if found.target not in owned):
+    for path in dict.fromkeys(found.target for found in codebase.imports(*indexed) if found.target in others):
         symbols = codebase.definitions(path)
         used = [s for s in symbols if s.name.partition(".")[0] in words and (s.public or s.short_name in words)]
         if shown := used or [symbol for symbol in symbols if symbol.public]:
             yield fenced(path, "\n".join(map(_signature, shown[:_MAX_DEFINITIONS])))
 
 
-def callers(codebase: Codebase, owned: Sequence[str], words: Collection[str]) -> Iterator[str]:
-    """Lines of other files that use the task's definitions, those named among `words` first."""
+def callers(codebase: Codebase, owned: Sequence[str], others: Collection[str], words: Collection[str]) -> Iterator[str]:
+    """Lines of `others` that use the task's definitions, those named among `words` first."""
     symbols = [symbol for path in owned if path in codebase.files for symbol in codebase.definitions(path)]
     for symbol in sorted(symbols, key=lambda symbol: symbol.short_name not in words)[:_MAX_DEFINITIONS]:
         uses = [
             use
             for use in codebase.uses(symbol.path, symbol.name)
-            if use.path not in owned and use.certainty == "certain" and use.kind not in ("import", "export")
+            if use.path in others and use.certainty == "certain" and use.kind not in ("import", "export")
         ]
         lines = [f"{use.path}:{use.line}: {_source(codebase, use.path, use.line)}" for use in uses[:_MAX_USES]]
         if lines:

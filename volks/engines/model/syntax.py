@@ -1,17 +1,17 @@
 """Whether a file still parses. Python, JSON, TOML and YAML are checked; the tests judge other languages."""
 
-import ast
 import json
 import tomllib
-import warnings
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
 import yaml
 
+from orchestrator.index.python import syntax as python
+
 
 def syntax_fault(path: str, before: str, after: str) -> str | None:
-    """A file that did not parse before (a template, JSON with comments, newer syntax) is not held to it."""
+    """A file that did not parse before (a template, JSON with comments) is not held to it."""
     parse = _PARSERS.get(PurePosixPath(path).suffix.lower())
     if not parse or (before.strip() and _fault(parse, before)):
         return None
@@ -29,8 +29,10 @@ def _fault(parse: Callable[[str], object], text: str) -> str | None:
 
 
 def _python(text: str) -> None:
-    with warnings.catch_warnings(action="ignore"):
-        ast.parse(text)
+    # The index accepts syntax that is newer than this interpreter, but the interpreter explains a fault better.
+    _, problem = python.parse(text)
+    if problem:
+        python.parse_strictly(text)
 
 
 def _yaml(text: str) -> object:

@@ -83,7 +83,8 @@ class Document:
     def _insert(self, at: int, lines: list[str]) -> None:
         while at and not self._lines[at - 1].strip():
             at -= 1
-        continues = at and lines[0].startswith(("- ", "* ", "+ ", "|")) and self._lines[at - 1].startswith(lines[0][0])
+        marker = lines[0][:2]
+        continues = at and marker in ("- ", "* ", "+ ", "| ") and self._lines[at - 1].startswith((marker[0], " "))
         before = [""] if at and not continues else []
         after = [""] if at < len(self._lines) and self._lines[at].strip() else []
         self._lines[at:at] = [*before, *lines, *after]
