@@ -41,7 +41,7 @@ def build_report(
         scope=impact_scope(codebase, targets, files, tests, cycles),
         files=files,
         tests=tests,
-        test_command=_test_command(codebase, [test.path for test in tests]),
+        test_command=command_for_tests(codebase, [test.path for test in tests]),
         cycles=cycles,
         breaking_changes=list(breaking_changes),
         compatibility=compatibility,
@@ -49,7 +49,7 @@ def build_report(
     )
 
 
-def _test_command(codebase: Codebase, paths: Sequence[str]) -> str | None:
+def command_for_tests(codebase: Codebase, paths: Sequence[str]) -> str | None:
     if not (paths := [path for path in paths if path.endswith(".py")]):
         return None
     for script, arguments, folder in _DJANGO_RUNNERS:

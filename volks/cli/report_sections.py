@@ -81,10 +81,12 @@ class Tests(Section):
 
 def heading(report: ImpactReport) -> list[Text]:
     classification, scope = report.classification, report.scope
-    line = Text.assemble((classification.type, "bold"), (f" {classification.confidence:.0%}", "dim"))
+    line = Text()
+    if classification.confidence:
+        line = Text.assemble((classification.type, "bold"), (f" {classification.confidence:.0%}  ", "dim"))
     if report.targets:
         others = f" and {len(report.targets) - 1} more" if len(report.targets) > 1 else ""
-        line.append(f"  {report.targets[0]}{others}  ")
+        line.append(f"{report.targets[0]}{others}  ")
         line.append(f"{scope.severity} impact", COLOURS[scope.severity])
     return [line] + ([Text.assemble(("Unsure: ", "bold yellow"), report.unsure)] if report.unsure else [])
 

@@ -15,7 +15,7 @@ from orchestrator.impact.models import (
     IntentClassification,
     IntentType,
 )
-from orchestrator.impact.report import _test_command, build_report
+from orchestrator.impact.report import command_for_tests, build_report
 from orchestrator.index import Codebase
 
 # A diff does not say why it was made.
@@ -51,7 +51,7 @@ def _merged(after: Codebase, edited: ImpactReport, vanished: ImpactReport) -> Im
             "targets": targets,
             "files": list(files.values()),
             "tests": tests,
-            "test_command": _test_command(after, paths),
+            "test_command": command_for_tests(after, paths),
             "scope": scope.model_copy(update=changes),
             "warnings": warnings,
         }
