@@ -7,6 +7,7 @@ from bus.message import CXPMessage, new_run_id
 from bus.policy import Policy, backoff
 from bus.records import Counters, DeadLetter, InboxStatus, Outcome, RunState
 from bus.server import PrivateServer
+from bus.standin import StandInServer
 
 __all__ = [
     "Bus",
@@ -25,6 +26,7 @@ __all__ = [
     "QueueFullError",
     "RejectedError",
     "RunState",
+    "StandInServer",
     "backoff",
     "new_run_id",
 ]

@@ -40,9 +40,7 @@ class Bus:
     @classmethod
     def in_memory(cls, namespace: str = "volks", policy: Policy = _DEFAULT_POLICY) -> Self:
         """A bus that lives and dies with this object."""
-        from fakeredis import FakeAsyncRedis, FakeServer
-
-        return cls(Link(FakeAsyncRedis(server=FakeServer(), protocol=2), "memory", namespace, policy))
+        return cls(Link.in_memory(namespace, policy))
 
     async def close(self) -> None:
         await self.link.close()

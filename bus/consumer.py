@@ -2,10 +2,11 @@
 
 import asyncio
 import contextlib
-import logging
 import secrets
 import time
 from typing import Any
+
+import structlog
 
 from bus.client import Bus
 from bus.delivery import Delivery, Verdict
@@ -16,7 +17,7 @@ from bus.records import Handler
 _GRACE_BEATS = 4
 _LEAVE_TIMEOUT = 2.0
 
-logger = logging.getLogger(__name__)
+log = structlog.get_logger()
 
 
 class Consumer:
@@ -62,7 +63,7 @@ class Consumer:
                     reported = None
                 except BusError as error:
                     if type(error) is not reported:
-                        logger.warning("%s is waiting for the bus. %s", self._alias, error)
+                        log.warning("waiting for the bus", inbox=self._alias, reason=str(error))
                     reported, self._joined_at = type(error), None
                     await asyncio.sleep(self._policy.heartbeat)
         finally:

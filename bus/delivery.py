@@ -1,9 +1,10 @@
 """What becomes of one stream entry: it is admitted, committed, retried or buried."""
 
 import asyncio
-import logging
 from dataclasses import dataclass
 from typing import Any
+
+import structlog
 
 from bus import codec
 from bus.errors import InvalidMessageError, RejectedError
@@ -15,7 +16,7 @@ from bus.records import Handler, Outcome
 _FAILURE_SUBJECT = "delivery_failed"
 _LONGEST_REASON = 2000
 
-logger = logging.getLogger(__name__)
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Delivery:
             # A handler that awaited some other, cancelled task has failed like any other.
             if (task := asyncio.current_task()) and task.cancelling():
                 raise asyncio.CancelledError from error
-            logger.warning("%s failed on %s", self.inbox, message.subject, exc_info=True, extra=_context(message))
+            log.warning("handler failed", inbox=self.inbox, exc_info=True, **_context(message))
             return self._retry(message, f"{type(error).__name__}: {error}")
 
     def _commit(self, message: CXPMessage, outcome: Outcome) -> Verdict:
@@ -96,7 +97,7 @@ class Delivery:
 
     def _bury(self, reason: str, message: CXPMessage | None = None) -> Verdict:
         reason = reason[:_LONGEST_REASON].encode(errors="replace").decode()
-        logger.warning("Dead letter in %s: %r", self.inbox, reason, extra=_context(message) if message else None)
+        log.warning("dead letter", inbox=self.inbox, reason=reason, **(_context(message) if message else {}))
         fields: dict[str, Any] = {"kind": "bury", "reason": reason}
         if message:
             fields["run"] = message.correlation_id

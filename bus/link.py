@@ -22,6 +22,7 @@ _LUA_FILES = ("base", "runs", "inboxes", "consumers")
 _DISPATCH = "return operations[ARGV[1]](cjson.decode(ARGV[3]))"
 _CONNECT_TIMEOUT = 2.0
 _REPLY_TIMEOUT = 5.0
+_PATIENT_REPLY_TIMEOUT = 60.0
 _LONGEST_BLOCK = 2.0
 
 Entry = tuple[bytes, dict[bytes, bytes]]
@@ -50,15 +51,7 @@ class Link:
     def to(cls, url: str, namespace: str, policy: Policy) -> Self:
         try:
             address = _address(url)
-            client = Redis.from_url(
-                url,
-                protocol=2,
-                # The client's own retries would repeat a write whose reply was lost.
-                retry=Retry(NoBackoff(), 0),
-                socket_connect_timeout=_CONNECT_TIMEOUT,
-                socket_timeout=_REPLY_TIMEOUT,
-                max_connections=10_000,
-            )
+            client = Redis.from_url(url, **_client_options())
             client.connection_pool.make_connection()  # Refuses unknown options now, without connecting.
         except (ValueError, TypeError, exceptions.RedisError):
             # The parser's own text may quote the password.
@@ -67,6 +60,12 @@ class Link:
                 "unix:///path, and percent-encode the password"
             ) from None
         return cls(client, address, namespace, policy)
+
+    @classmethod
+    def in_memory(cls, namespace: str, policy: Policy) -> Self:
+        from fakeredis import FakeAsyncRedis, FakeServer
+
+        return cls(FakeAsyncRedis(server=FakeServer(), **_client_options()), "memory", namespace, policy)
 
     def key(self, *parts: str) -> str:
         return self._prefix + ":".join(parts)
@@ -77,7 +76,8 @@ class Link:
         failures = 0
         while True:
             try:
-                return await self._execute(words)
+                async with asyncio.timeout(_PATIENT_REPLY_TIMEOUT if patient else _REPLY_TIMEOUT):
+                    return await self._execute(words)
             except (exceptions.RedisError, OSError) as cause:
                 error = self._explain(cause)
                 if not isinstance(error, BusUnavailableError) or time.monotonic() >= deadline:
@@ -112,7 +112,7 @@ class Link:
             return await execute("EVAL", self._program, *words[2:])
 
     def _explain(self, cause: Exception) -> BusError:
-        text = " ".join(str(cause).split())
+        text = " ".join(str(cause).split()) or "it does not answer"
         if isinstance(cause, exceptions.AuthenticationError):
             return BusUnavailableError(f"Redis at {self.address} refused the user name or password")
         if isinstance(cause, exceptions.OutOfMemoryError) or "OOM command" in text:
@@ -122,6 +122,18 @@ class Link:
         if isinstance(cause, exceptions.ResponseError) and not isinstance(cause, exceptions.ReadOnlyError):
             return BusError(f"Redis at {self.address} refused a command: {text}")
         return BusUnavailableError(f"Cannot reach Redis at {self.address}: {text}")
+
+
+def _client_options() -> dict[str, Any]:
+    return {
+        "protocol": 2,
+        # The client's own retries would repeat a write whose reply was lost.
+        "retry": Retry(NoBackoff(), 0),
+        "socket_connect_timeout": _CONNECT_TIMEOUT,
+        # Its own timeout costs a task per command, and on Python 3.11 can swallow a cancellation.
+        "socket_timeout": None,
+        "max_connections": 10_000,
+    }
 
 
 def _limits(policy: Policy) -> dict[str, Any]:

@@ -1,21 +1,18 @@
 """A Redis of one's own, reachable only through a unix socket."""
 
 import contextlib
-import hashlib
 import os
 import shutil
 import socket
-import stat
 import subprocess
 import time
 from pathlib import Path
-from typing import BinaryIO
-from urllib.parse import quote
+from typing import BinaryIO, Self
 
 from bus.errors import BusError, BusUnavailableError
+from bus.sockets import make_folders, socket_path, socket_url
 
 _PROGRAMS = ("redis-server", "valkey-server")
-_LONGEST_SOCKET_PATH = 100
 _START_TIMEOUT = 60.0
 _STOP_TIMEOUT = 10.0
 # Standard input is a pipe from the owner. However the owner ends, the pipe closes and the server's group is stopped.
@@ -29,6 +26,7 @@ class PrivateServer:
 
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder).resolve()
+        self._socket = socket_path(self.folder)
         self._process: subprocess.Popen[bytes] | None = None
         self._ownership: BinaryIO | None = None
 
@@ -39,7 +37,7 @@ class PrivateServer:
     @property
     def url(self) -> str:
         """The same for every process, so others can connect to a folder's server without owning it."""
-        return f"unix://{quote(str(self._socket))}"
+        return socket_url(self.folder)
 
     @property
     def pid(self) -> int | None:
@@ -52,7 +50,7 @@ class PrivateServer:
             return self.url
         self._end_process()
         try:
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_folders(self.folder)
             self._ownership = self._ownership or self._lock("owner.lock")
             if not self._ownership:
                 raise BusError(f"The bus in {self.folder} is in use by another process")
@@ -70,25 +68,15 @@ class PrivateServer:
             self._ownership.close()
             self._ownership = None
 
-    def __enter__(self) -> "PrivateServer":
+    def __enter__(self) -> Self:
         self.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self.stop()
 
-    @property
-    def _socket(self) -> Path:
-        path = self.folder / "redis.sock"
-        if len(os.fsencode(path)) <= _LONGEST_SOCKET_PATH:
-            return path
-        # Not TMPDIR, which may be long too, and may differ between the processes that must agree.
-        return Path(f"/tmp/volks-{os.getuid()}") / f"{hashlib.sha256(os.fsencode(path)).hexdigest()[:24]}.sock"
-
     def _launch(self) -> None:
         command = ["/bin/sh", "-c", _TETHER, "sh", self._program(), *_OPTIONS, "--unixsocket", str(self._socket)]
-        if self._socket.parent != self.folder:
-            _make_private(self._socket.parent)
         log = self.folder / "redis.log"
         with self._displace_leftover() as lock, log.open("wb") as output:
             self._process = subprocess.Popen(
@@ -159,10 +147,3 @@ class PrivateServer:
             process.kill()
             process.wait()
         self._socket.unlink(missing_ok=True)
-
-
-def _make_private(folder: Path) -> None:
-    folder.mkdir(mode=0o700, exist_ok=True)
-    status = folder.lstat()
-    if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid() or status.st_mode & 0o077:
-        raise BusUnavailableError(f"{folder} must be a folder that only you can use")

@@ -146,6 +146,8 @@ end
 
 -- All that a consumer has to say and to ask, in one round trip.
 function operations.exchange(me)
+  -- A full Redis lets a script go on once it has written. Consumers must, since finishing runs is what frees memory.
+  call('DEL', key('nothing'))
   if me.rejoin then
     redis.pcall('XGROUP', 'CREATE', key('inbox', me.alias), GROUP, 0, 'MKSTREAM')
     release_unknown(me)
