@@ -45,6 +45,7 @@ class Settings(BaseSettings):
     context_tokens: PositiveInt = 24_000
     reply_tokens: PositiveInt = 4_096
     search_model: Path | None = None
+    site_patterns: dict[str, list[str]] = {}
 
     test_command: str | None = None
     coder_command: str | None = None

@@ -31,7 +31,7 @@ def _search(entities: Entities, bridge: RuVectorBridge) -> str:
     filters, technologies, words = dict(entities.fields), [], []
     for term in filter(None, (" ".join(entities.labels), *entities.technologies, entities.query)):
         for part in [term] if comparable(term) in catalog.technologies or term == entities.query else term.split():
-            if comparable(part) in catalog.technologies and part != entities.query:
+            if comparable(part) in catalog.technologies:
                 technologies.append(part)
             elif comparable(part) in catalog.statuses:
                 filters["status"] = part
@@ -39,7 +39,7 @@ def _search(entities: Entities, bridge: RuVectorBridge) -> str:
                 filters["category"] = part
             else:
                 words.append(part)
-    if {"or"} & set(words):
+    if "or" in words:
         technologies, words = [], technologies + words
     found = bridge.search_projects(
         " ".join(words),

@@ -31,8 +31,8 @@ def is_for_site(intent: Intent, site: Site) -> bool:
         if _NAMES_CODE.search(unquoted) or "`" in request:
             return False
         about_projects = intent.problem == NEGATED and re.search(r"\b(?:project|post)\b", unquoted)
-        return bool(about_projects) or not _has_code(site)
-    if _NAMES_THE_SITE.search(unquoted) or not _has_code(site):
+        return bool(about_projects) or not has_code(site)
+    if _NAMES_THE_SITE.search(unquoted) or not has_code(site):
         return True
     projects, knows_it = _projects(site, intent, unquoted)
     introduced = bool(_INTRODUCES_A_NAME.search(unquoted))
@@ -49,7 +49,7 @@ def is_for_site(intent: Intent, site: Site) -> bool:
     return projects and (introduced or bool(re.search(r"[A-Z\"]\S* project\b", unquoted)))
 
 
-def _has_code(site: Site) -> bool:
+def has_code(site: Site) -> bool:
     suffixes = _CODE + _TOOLING if site.folder else _CODE
     ignored = (f"{site.folder}/" if site.folder else "_", "assets/")
     return any(path.endswith(suffixes) and not path.startswith(ignored) for path in site.files(""))

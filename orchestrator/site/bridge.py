@@ -1,6 +1,6 @@
 """Search, graph questions and recommendations over a site's projects."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -58,26 +58,23 @@ class Recommendations(Record):
 
 
 class RuVectorBridge:
-    """`model` and `on_download` are those of `SentenceModel.load`. Without `fallback_mode`, its failure is raised."""
+    """`model` is a folder with a sentence model; the default one is used if it has been downloaded.
+
+    Where it cannot be used, keywords answer, or without `fallback_mode` the error is raised. A `ranker` replaces both.
+    """
 
     def __init__(
-        self,
-        site: Site,
-        *,
-        model: Path | None = None,
-        on_download: Callable[[str], None] | None = None,
-        fallback_mode: bool = True,
+        self, site: Site, *, model: Path | None = None, fallback_mode: bool = True, ranker: Ranker | None = None
     ) -> None:
         self.catalog = Catalog(site)
         self._relations = Relations(self.catalog)
-        self._model, self._on_download, self._fallback_mode = model, on_download, fallback_mode
-        self._ranker: Ranker | None = None
+        self._model, self._fallback_mode, self._ranker = model, fallback_mode, ranker
 
     def initialize(self) -> Ranker:
         """Loads the sentence model, once. The first search with a query calls it."""
         if not self._ranker:
             ranker = Ranker(fallback=self._fallback_mode)
-            ranker.load_model(self._model, self._on_download)
+            ranker.load_model(self._model)
             self._ranker = ranker
         return self._ranker
 

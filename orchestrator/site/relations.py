@@ -14,7 +14,8 @@ ItemType = Literal["project", "technology", "category"]
 _CATEGORY_WEIGHT = 0.5
 _SUBJECT = r" (?:the |my )?(?:project )?(.+?)(?: project)?"
 _RELATED = re.compile(
-    rf"(?:(?:related|similar)(?: projects?)? (?:to|for)|\blike|\bsame\b.{{0,40}}? as|\bshares?\b.{{0,40}}? with){_SUBJECT}$",
+    r"(?:(?:related|similar)(?: projects?)? (?:to|for)|\blike"
+    rf"|\bsame\b.{{0,40}}? as|\bshares?\b.{{0,40}}? with){_SUBJECT}$",
     re.I,
 )
 _STACK = re.compile(

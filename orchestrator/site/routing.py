@@ -1,60 +1,14 @@
-"""The way in for the team: one call that plans, answers or refuses a request about a site."""
+"""The way in for the team. On a repository without a site it imports nothing more."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING
 
-from orchestrator.changes.actions import ActionPlan, estimate_impact
-from orchestrator.errors import ChangeError, Notice
-from orchestrator.impact.models import (
-    AffectedFile,
-    AgentTask,
-    Candidate,
-    ImpactReport,
-    ImpactScope,
-    ImpactSeverity,
-    IntentClassification,
-    IntentType,
-    ParallelPlan,
-    Record,
-    Target,
-    TaskBranch,
-)
 from orchestrator.ports import Extractor
-from orchestrator.site.answers import answer
-from orchestrator.site.audience import is_for_site
-from orchestrator.site.bridge import RuVectorBridge
-from orchestrator.site.content.jekyll import Site
-from orchestrator.site.language.intent import QUESTIONS, Intent, SiteIntentType
-from orchestrator.site.language.parser import NOT_UNDERSTOOD
-from orchestrator.site.language.patterns import DEFAULT_PATTERNS, Patterns
-from orchestrator.site.planner import TaskPlanner
+from orchestrator.site.content.location import site_folder
 
-EXAMPLES = (
-    "Add a project called NAME using TECHNOLOGY and TECHNOLOGY",
-    "Set the status of the project NAME to archived",
-    "Remove the project NAME",
-    'Write a post called TITLE saying "TEXT"',
-    'In the TITLE page, replace "OLD" with "NEW"',
-    "Find projects about TOPIC",
-    "Which projects use TECHNOLOGY?",
-    "Generate a description for NAME",
-)
-
-
-class SiteAssessment(Record):
-    """It has actions in `plan`, or an `answer`, or a `refusal`. The texts hold the site's words, unescaped."""
-
-    intent: Intent
-    report: ImpactReport
-    plan: ActionPlan
-    risk: Literal["low", "medium", "high"]
-    answer: str | None = None
-    refusal: str | None = None
-
-    @property
-    def open_ended(self) -> bool:
-        """No pattern fits, as with "make the header blue", so a model or coding agent might still do it."""
-        return self.intent.problem == NOT_UNDERSTOOD
+if TYPE_CHECKING:
+    from orchestrator.site.assessment import SiteAssessment
 
 
 def assess_site_intent(
@@ -63,52 +17,12 @@ def assess_site_intent(
     extractor: Extractor | None = None,
     *,
     search_model: Path | None = None,
-    extra_patterns: Patterns | None = None,
-) -> SiteAssessment | None:
+    extra_patterns: Mapping[str, Sequence[str]] | None = None,
+) -> "SiteAssessment | None":
     """None if there is no site, or the request is about code. Writes nothing in `root`, and downloads nothing."""
-    if not (site := Site.find(root)):
+    if (folder := site_folder(root)) is None:
         return None
-    extra = extra_patterns or {}
-    patterns = {kind: [*extra.get(kind, ()), *usual] for kind, usual in DEFAULT_PATTERNS.items()}
-    intent = TaskPlanner(patterns).parse_intent(message, site)
-    if not is_for_site(intent, site):
-        return None
-    planner = TaskPlanner(patterns, extractor)
-    # The model is asked only now, so that a request about code costs no tokens here.
-    intent = planner.parse_intent(message, site) if extractor and not intent.entities.name else intent
-    plan, reply, refusal = ActionPlan(intent=message), None, None
-    try:
-        if intent.type in QUESTIONS:
-            reply = answer(intent, RuVectorBridge(site, model=search_model))
-        else:
-            plan = planner.plan_actions(intent, site)
-    except ChangeError as error:
-        refusal = str(error)
-    if intent.type == SiteIntentType.UNKNOWN:
-        refusal = "\n  ".join([f"{refusal} You can ask:", *EXAMPLES])
-    risk = estimate_impact(plan.actions).risk
-    report = _report(intent, plan, ImpactSeverity(risk.upper()), [] if refusal else planner.warnings)
-    return SiteAssessment(intent=intent, report=report, plan=plan, risk=risk, answer=reply, refusal=refusal)
+    from orchestrator.site.assessment import assess
+    from orchestrator.site.content.jekyll import Site
 
-
-def _report(intent: Intent, plan: ActionPlan, severity: ImpactSeverity, warnings: list[Notice]) -> ImpactReport:
-    paths, name = plan.targets, intent.entities.name
-    verb, _, noun = intent.type.lower().partition("_")
-    summary = f"{verb.capitalize()} {'content for' if verb == 'generate' else 'the'} "
-    summary += f"{'project' if 'content' not in noun or verb == 'generate' else intent.entities.kind or 'page'}"
-    summary += f' "{name}"' if name else ""
-    task = AgentTask(task_id="T1", description=summary, target_files=paths, agent_type="U:Cd", priority=1)
-    tasks = ParallelPlan(
-        total_tasks=1, parallel_branches=[TaskBranch(agent_type="U:Cd", tasks=[task])], critical_path=[task.task_id]
-    )
-    entities = [*filter(None, [name]), *intent.entities.technologies]
-    return ImpactReport(
-        intent=intent.raw_query,
-        classification=IntentClassification(type=IntentType.FEATURE, confidence=intent.confidence, entities=entities),
-        candidates=[Candidate(path=path, score=1, reason=summary) for path in paths],
-        targets=[Target(path=path) for path in paths],
-        scope=ImpactScope(affected_files=paths, severity=severity),
-        files=[AffectedFile(path=path, hops=0, severity=severity, certainty="certain") for path in paths],
-        plan=tasks if paths else ParallelPlan(),
-        warnings=warnings,
-    )
+    return assess(Site(root, folder), message, extractor, search_model, extra_patterns or {})

@@ -11,6 +11,7 @@ from orchestrator.errors import ChangeError, InputError, Notice
 from orchestrator.graph import Graph, KGDesignStore
 from orchestrator.impact import ImpactAnalyzer
 from orchestrator.impact.models import ImpactReport, IntentType
+from orchestrator.site import assess_site_intent
 from volks.architect.drafting import Draft, covering, draft_of
 from volks.architect.interfaces import in_brief
 from volks.knowledge import graph_for
@@ -38,7 +39,8 @@ def assess(
     advisor = advisor_for(settings)
     with closing(graph_for(settings)) as graph:
         try:
-            finding = _assess_code(request, checkout, workspace, graph, advisor, settings)
+            finding = _assess_site(request, checkout, workspace, advisor, settings)
+            finding = finding or _assess_code(request, checkout, workspace, graph, advisor, settings)
         except InputError as error:
             return ImpactAssessed(refusal=str(error))
         report, draft = finding.report, finding.draft
@@ -62,6 +64,25 @@ def assess(
         warnings=[*(each for each in report.warnings if each.code not in ("ERR-007", "ERR-012")), *finding.notices],
         tokens=advisor.tokens if advisor else 0,
     )
+
+
+def _assess_site(
+    request: AssessImpact, checkout: Path, workspace: Workspace, advisor: ModelAdvisor | None, settings: Settings
+) -> Finding | None:
+    site = assess_site_intent(
+        checkout, request.intent, advisor, search_model=settings.search_model, extra_patterns=settings.site_patterns
+    )
+    if not site or (site.open_ended and (settings.coder_command or advisor or request.options.target)):
+        return None
+    finding = Finding(site.report, "draft", answer=site.answer, refusal=site.refusal)
+    if site.plan.actions:
+        try:
+            finding.draft = Draft(draft_of(site.plan, workspace, request.source, settings))
+        except ChangeError as error:
+            finding.refusal = str(error)
+    if finding.draft and site.risks:
+        finding.hold = Hold(kind="risky", reasons=site.risks)
+    return finding
 
 
 def _assess_code(

@@ -78,7 +78,7 @@ def _change_body(draft: Draft, page: Page, entities: Entities, text: str) -> Non
             advice = "; quote more words, so that one place is meant" if times else ""
             raise ChangeError(f'"{entities.old_text}" occurs {times} times in the text of {page.path}{advice}.')
         draft.write_body(page, body.replace(old, text))
-    elif entities.placement == "replace":
+    elif entities.replaces_body:
         draft.write_body(page, f"\n{text}\n")
     else:
         draft.append_to_body(page, text)

@@ -26,7 +26,8 @@ def new_entry(
         key = key_for(role, entries) or role
         given[key] = shaped(key, value, [entry.get(key) for entry in entries])
     entry = {}
-    for key in dict.fromkeys(key for fields in sorted(reversed(entries), key=len, reverse=True) for key in fields):
+    fullest_first = sorted(entries, key=len)[::-1]
+    for key in dict.fromkeys(key for fields in fullest_first for key in fields):
         examples = [(other, fields[key]) for other, fields in neighbours if fields.get(key) is not None]
         if key in given:
             entry[key] = given[key]

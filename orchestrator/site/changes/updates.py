@@ -6,7 +6,7 @@ from datetime import date
 from orchestrator.changes.yaml import Append, Remove, Set, YamlOperation
 from orchestrator.errors import ChangeError, VolksError
 from orchestrator.ports import Extractor
-from orchestrator.site.changes.additions import add_page, checked_name, taken_slugs
+from orchestrator.site.changes.additions import Values, add_page, checked_name, taken_slugs
 from orchestrator.site.changes.draft import Draft
 from orchestrator.site.changes.prose import as_markdown, describe
 from orchestrator.site.content.catalog import Catalog, Project
@@ -64,7 +64,7 @@ def generate_content(draft: Draft, catalog: Catalog, entities: Entities, today: 
     elif not page:
         values = {role: project.text(role) for role in ("description", "category", "status") if project.text(role)}
         slug = free_slug(project.id, taken_slugs(catalog) - {project.id})
-        named = {"name": project.name, "technologies": project.technologies, **values}
+        named: Values = {"name": project.name, "technologies": project.technologies, **values}
         add_page(draft, catalog, named, text, slug, today, complete=False)
     elif (paragraph := as_markdown(written or facts)) not in page.source.body:
         draft.append_to_body(page, paragraph)

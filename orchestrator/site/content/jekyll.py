@@ -9,12 +9,8 @@ from typing import Any, Self
 
 from orchestrator.changes.actions import folder_reader
 from orchestrator.changes.yaml import read_yaml
+from orchestrator.site.content.location import CONFIGS, site_folder
 
-_HOMES = ("", "docs", "site", "website", "www", "web", "blog", "portfolio")
-_CONFIGS = ("_config.yml", "_config.yaml")
-_SIGNS = (*_CONFIGS, "_config.toml", "_data/projects.yml", "_data/projects.yaml", "_posts", "_projects")
-# Jupyter Book and Hexo have a _config.yml too.
-_OTHER_GENERATORS = ("_toc.yml", "scaffolds")
 _NOT_CONTENT = frozenset({"_site", "node_modules", "vendor", "venv"})
 
 
@@ -29,11 +25,7 @@ class Site:
     @classmethod
     def find(cls, root: Path) -> Self | None:
         """The site at the top of a repository, or in one of the usual folders such as `docs`."""
-        for folder in _HOMES:
-            home = root / folder
-            if any(os.path.lexists(home / sign) for sign in _SIGNS):
-                return None if any(os.path.lexists(home / sign) for sign in _OTHER_GENERATORS) else cls(root, folder)
-        return None
+        return None if (folder := site_folder(root)) is None else cls(root, folder)
 
     def read(self, path: str) -> bytes | None:
         file = self._read(path)
@@ -50,7 +42,7 @@ class Site:
 
     @cached_property
     def config_path(self) -> str:
-        paths = [posixpath.join(self.folder, name) for name in _CONFIGS]
+        paths = [posixpath.join(self.folder, name) for name in CONFIGS]
         return next((path for path in paths if os.path.lexists(self.root / path)), paths[0])
 
     @cached_property

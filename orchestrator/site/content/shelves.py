@@ -46,7 +46,7 @@ class Shelf:
 def data_shelves(site: Site) -> list[Shelf]:
     """From data files named for projects; failing that, from a key `projects` in another one or in the config."""
     paths = sorted(site.files(site.data_folder), key=lambda path: (path.count("/"), len(path)))
-    shelves = []
+    shelves: list[Shelf] = []
     for path in paths:
         file = PurePosixPath(path)
         if file.stem == "projects" and file.suffix in (".csv", ".tsv"):

@@ -20,8 +20,9 @@ _MARKER = re.compile(
     r"|(?:(?:hosted |available )?at )?(?P<url>https?://\S*[^\s.,;])"
     r"|(?P<name>(?i:called|named|titled|entitled)):?(?= )"
     r"|(?:(?:that|which|[Ii]t) (?:is |was )?|[Ii]t['’]s )?"
-    r"(?P<technologies>(?i:using|uses?|(?:built|made|written|developed) (?:with|in|on|using)|powered by"
-    r"|tagged(?: with| as)?))(?= )"
+    r"(?P<technologies>(?i:using|uses?|(?:built|made|written|developed) (?:with|in|on|using)|powered by))(?= )"
+    r"|(?P<tags>tagged(?: with| as)?)(?= )"
+    r"|(?P<bracket>\((?=[^()]+\)\.?$))"
     r"|(?P<text>saying|that says|which says):?(?= )"
     r"|(?P<description>described as)(?= )"
     r"|(?P<preposition>with|in)(?= )"
@@ -33,10 +34,10 @@ _ROLES = {"title": "name", "link": "url", "content": "text", "body": "text", "in
 _ROLES |= dict.fromkeys(("tech stack", "stack", "tech", "tags"), "technologies")
 _LIST_SEPARATOR = re.compile(r", ?(?:and )?| and | & | \+ |; ?|、")
 _COMMON = """
-    android angular arduino aws bash c c# c++ css dart django docker elixir fastapi flask flutter go godot graphql haskell
-    html ios java javascript jekyll julia kotlin kubernetes lua matlab mongodb next.js node node.js php postgresql python
-    pytorch r rails react redis ruby rust scala sql sqlite svelte swift tensorflow typescript unity vue vue.js
-    webassembly zig
+    android angular arduino aws bash c c# c++ css dart django docker elixir fastapi flask flutter go godot graphql
+    haskell html ios java javascript jekyll julia kotlin kubernetes lua matlab mongodb next.js node node.js php
+    postgresql python pytorch r rails react redis ruby rust scala sql sqlite svelte swift tensorflow typescript
+    unity vue vue.js webassembly zig
 """
 COMMON_TECHNOLOGIES = frozenset(_COMMON.split())
 """Tells "Tide Tables in Rust" from "Alice in Wonderland" on a site that has no Rust project yet."""
@@ -61,6 +62,8 @@ def read_details(details: Phrase, technologies: Container[str], *, named: bool =
             role = "description"
         elif marker["topic"] in ("for", "to", "but") or (marker["preposition"] and role == "description"):
             start = marker.start()
+        elif marker["bracket"]:
+            details = details[: details.masked.rindex(")")]
         role = "description" if role == "site" else role
     _keep(clauses, role, details[start:])
     return clauses
@@ -78,23 +81,21 @@ def _role(marker: re.Match[str], current: str, following: str, known: Container[
         return None
     if kind in ("label", "labelled"):
         return _ROLES.get(marker[kind].lower(), marker[kind].lower())
-    if not begun and marker.start() and kind != "site" and current != "description":
-        return None if marker.string[: marker.start()].endswith(("called", "named", "titled")) else _plain(kind)
-    first = comparable(re.split(r"[ ,;]", following)[0].rstrip(".?!"))
+    if marker.string.endswith(("called", "named", "titled"), 0, marker.start()):
+        return None
+    first = comparable(re.split(r"[ ,;]", following)[0].rstrip(".?!)"))
     is_technology = first in known or first in COMMON_TECHNOLOGIES
     in_prose = current == "description" and begun
-    in_title = current == "name" and begun and not following[:1].islower()
-    if kind == "preposition" and is_technology:
+    in_title = current in ("name", "technologies") and begun and not following[:1].islower()
+    if kind in ("preposition", "bracket") and is_technology:
         return "technologies"
+    if kind == "bracket":
+        return None
     if kind in ("preposition", "topic", "aside"):
         return None if in_prose or (in_title and kind != "aside") else "description"
     if kind == "technologies" and in_prose and following[:1].islower() and not is_technology:
         return None
     return _ROLES.get(kind, kind)
-
-
-def _plain(kind: str) -> str:
-    return "description" if kind in ("preposition", "topic", "aside") else _ROLES.get(kind, kind)
 
 
 def _keep(clauses: dict[str, Phrase], role: str, clause: Phrase) -> None:

@@ -34,7 +34,7 @@ class Entities(Record):
     """Words before "project", as in "a Rust project". Only the site can tell what they are."""
     text: str | None = None
     """Prose for the body of a page."""
-    placement: Literal["append", "replace"] = "append"
+    replaces_body: bool = False
     old_text: str | None = None
     """The words of the body that `text` replaces."""
     query: str | None = None

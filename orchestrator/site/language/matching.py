@@ -9,9 +9,10 @@ from orchestrator.site.language.patterns import MY, PLACEHOLDERS, Patterns
 
 _QUOTED = re.compile(r"""(?<!\w)(?:"[^"]+"|“[^”]+”|'(?:[^']|'(?=\w))+'|‘[^’]+’|`[^`]+`)(?!\w)|「[^」]+」""")
 _FILLER = "\ue000"
+_KNOWN_NAME_BONUS = 10
 _AROUND_A_NAME = re.compile(
-    rf"{MY}?(?:(?:project|(?:blog )?post|page|article|content(?: (?:of|on|for|in))?)\b:? ?(?:called |named |titled |about )?"
-    r"(?:the )?)?(?P<name>.*?)(?: (?:project|entry|(?:blog )?post|page|article))?",
+    rf"{MY}?(?:(?:project|(?:blog )?post|page|article|content(?: (?:of|on|for|in))?)\b:? ?"
+    r"(?:called |named |titled |about )?(?:the )?)?(?P<name>.*?)(?: (?:project|entry|(?:blog )?post|page|article))?",
     re.IGNORECASE,
 )
 
@@ -96,7 +97,7 @@ def _matches(phrase: Phrase, patterns: Patterns, projects: Collection[str], page
 def _unexplained(group: str, part: Phrase, known: dict[str, Collection[str]]) -> int:
     if group in known:
         name = part.subject(known[group])
-        return 0 if name.casefold() in known[group] else len(name)
+        return -_KNOWN_NAME_BONUS if name.casefold() in known[group] else len(name)
     return 0 if group == "kind" else len(part.text)
 
 

@@ -6,7 +6,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from orchestrator.site.content.fields import role_of
-from orchestrator.site.language.details import read_details, read_list
+from orchestrator.site.content.names import comparable
+from orchestrator.site.language.details import COMMON_TECHNOLOGIES, read_details, read_list
 from orchestrator.site.language.intent import QUESTIONS, Entities, Intent, SiteIntentType
 from orchestrator.site.language.matching import Match, Phrase, best_match
 from orchestrator.site.language.patterns import CHANGES, Patterns
@@ -34,6 +35,7 @@ _NEXT_CHANGE = re.compile(
 _PLAINLY_A_REQUEST = re.compile(
     rf"{_NEXT_REQUEST.pattern}{_VERB} (?:it|its|the (?:project|status|category)|a (?:new )?project)\b"
 )
+_NAMES_TECHNOLOGIES = re.compile(r"\b(?:tags?|tech\w*|stack|use)\b", re.IGNORECASE)
 _PROSE = ("description", "text", "body", "old", "changes", "details", "page", "project", "title", "query")
 
 
@@ -87,14 +89,21 @@ def _understand(request: str, body: str, patterns: Patterns, vocabulary: Vocabul
     entities = Entities()
     for groups in _clauses(match, vocabulary):
         entities = _with(entities, groups, projects | pages)
+    if match.type == SiteIntentType.UPDATE_PROJECT and not _NAMES_TECHNOLOGIES.search(request):
+        # "Add screenshots to Pantry" does not ask for a tag.
+        unknown = {comparable(name) for name in entities.technologies if name.islower()} - COMMON_TECHNOLOGIES
+        if unknown - set(vocabulary.technologies):
+            raise _UnclearError(NOT_UNDERSTOOD)
     if body:
         entities = entities.model_copy(update={"text": "\n\n".join(filter(None, (entities.text, body)))})
-    if match.type == SiteIntentType.SEARCH_PROJECTS:
-        fields = {role: value.rstrip("?.") for role, value in entities.fields.items()}
-        words = (entities.query, entities.name, fields.pop("description", None))
-        query = " ".join(filter(None, words)).rstrip("?") or None
-        entities = entities.model_copy(update={"query": query, "name": None, "fields": fields})
-    return match.type, entities
+    return match.type, _as_search(entities) if match.type == SiteIntentType.SEARCH_PROJECTS else entities
+
+
+def _as_search(entities: Entities) -> Entities:
+    filters = {role: value.rstrip("?.") for role, value in entities.fields.items()}
+    words = (entities.query, entities.name, filters.pop("description", None))
+    query = " ".join(filter(None, words)).rstrip("?") or None
+    return entities.model_copy(update={"query": query, "name": None, "fields": filters})
 
 
 def _is_negated(phrase: Phrase, match: Match | None) -> bool:
@@ -148,10 +157,11 @@ def _with(entities: Entities, groups: Mapping[str, Phrase], known: Collection[st
                 found["fields"][field if group == "value" else group] = part.value(",;" if is_prose else ".,;")
             case "text" | "body" | "old" | "query":
                 found[{"body": "text", "old": "old_text"}.get(group, group)] = part.value("")
-    if "body" in groups:
-        found["placement"] = "replace"
+    return Entities(**found | {"kind": _kind(groups) or entities.kind, "replaces_body": "body" in groups})
+
+
+def _kind(groups: Mapping[str, Phrase]) -> str | None:
     if kind := groups.get("kind"):
-        found["kind"] = "page" if kind.text.lower() == "page" else "post"
-    elif page := groups.get("page"):
-        found["kind"] = next((kind for kind in ("page", "post") if kind in page.masked.lower().split()), None)
-    return Entities(**found)
+        return "page" if kind.text.lower() == "page" else "post"
+    words = groups["page"].masked.lower().split() if "page" in groups else []
+    return next((word for word in (*words[-1:], *words) if word in ("page", "post")), None)

@@ -29,7 +29,7 @@ _A_NEW = r"(?:(?:an?|another|one more|the|this|my) )?(?:brand )?(?:new )?"
 _CHANGE = r"(?:update|modify|change|edit|set|revise)"
 _REMOVE = r"(?:remove|delete|drop|take down|get rid of)"
 _WRITE = r"(?:generate|write|draft|create|compose|add)"
-_FIELD = r"(?:the |its )?(?P<field>[\w-]{1,30}(?: [\w-]{1,30})??)"
+_FIELD = r"(?:the |its )?(?P<field>[\w-]{1,30}(?: (?!to )[\w-]{1,30})??)"
 _TAG = r"(?:the )?(?:technolog(?:y|ies)|tech stack|stack|tags?)"
 _TAGS = rf"(?:{_TAG}:? )?(?P<GROUP>(?!an? ).{{1,120}}?)(?: (?:as an? )?(?:tags?|technolog(?:y|ies)))?"
 _ADD = _TAGS.replace("GROUP", "add")
@@ -40,23 +40,24 @@ _RENAME = r"(?:rename|retitle)"
 _LABELS = r"(?P<labels>(?:(?!(?:to|from|of|in|on|for|the|an?) )\S{1,30} ){0,3}?)"
 _DETAILS = r"(?P<details>(?:[ :,.].*)?)$"
 _SHOW = r"(?:find|search(?: for)?|show|list|look (?:for|up)|display|get|give)(?: me)?"
-_WHICH = rf"(?:what|which)(?: of {MY}?| )"
+_WHICH = rf"(?:what|which|how many)(?: of {MY}?| )"
 
 CHANGES = (
-    rf"(?:to )?(?:also )?(?:add|use|include|tag it with|with {_TAG}) {_ADD}",
-    rf"(?:to )?(?:{_REMOVE}|no longer use|stop using) {_DROP}",
+    rf"(?:to )?(?:also )?(?:add|use|include|tag it with|with {_TAG}) {_ADD}(?: to (?:it|its {_TAG}|{_TAG}))?",
+    rf"(?:to )?(?:{_REMOVE}|no longer use|stop using) {_DROP}(?: from (?:it|its {_TAG}|{_TAG}))?",
     rf"(?:to )?(?:use|replace|swap) (?:{_ADD} instead of (?P<drop>.+))",
     rf"(?:to )?(?:replace|swap) {_DROP} (?:with|for|by) (?P<add>.+)",
     r"(?:to )?(?:mark(?: it)? as|be) (?P<status>.+)",
     rf"(?:to )?{_RENAME}(?: it)? to (?P<name>.+)",
     rf"(?:to )?(?:{_CHANGE} |setting )?{_FIELD}(?: is| to(?: be)?:?|:| ?=) (?P<value>.+)",
-    r"(?:with|to have) (?:an? |the )?(?:new )?(?P<field>description|status|category|url|link|title|name):? (?P<value>.+)",
+    r"(?:with |to |to have )?(?:an? |the )?(?:new )?"
+    r"(?P<field>description|status|category|url|link|title) (?P<value>.+)",
 )
 """What may follow "update the project X"."""
 
 _EDITS = (
     rf"^{_CHANGE} {_FIELD} (?:of|for|on|in) SUBJECT{_TO}",
-    rf"^{_CHANGE} SUBJECT(?:['’]s?|:|,)? (?:(?:to )?set )?(?!to ){_FIELD}{_TO}",
+    rf"^{_CHANGE} SUBJECT(?:['’]s?)? (?!(?:to|set|and|with) ){_FIELD}{_TO}",
     rf"^{_RENAME} SUBJECT (?:to|as) (?P<name>.+)",
     rf"^{_CHANGE} SUBJECT{{end}}",
     rf"^{_CHANGE} {_FIELD} (?:of|for|on) SUBJECT{{end}}",
@@ -66,7 +67,8 @@ DEFAULT_PATTERNS: Patterns = {
     SiteIntentType.ADD_PROJECT: (
         rf"^(?:add|create|make|publish|register|insert|put) {_A_NEW}{_LABELS}project(?: entry)?{{site}}?{_DETAILS}",
         rf"^(?:a )?new {_LABELS}project{_DETAILS}",
-        rf"^(?:add|put|publish) (?P<title>.{{1,120}}?)(?: as an? (?:new )?project{{site}}?| (?:to|on|in) {MY}?"
+        rf"^(?:add|put|publish) (?!(?:\S+ ){{0,4}}project )(?P<title>.{{1,120}}?)"
+        rf"(?: as an? (?:new )?project{{site}}?| (?:to|on|in) {MY}?"
         rf"(?:portfolio|(?:list of )?projects|project list)(?: (?:page|list|site))?){_DETAILS}",
     ),
     SiteIntentType.UPDATE_PROJECT: (
@@ -97,13 +99,15 @@ DEFAULT_PATTERNS: Patterns = {
     SiteIntentType.UPDATE_CONTENT: (
         *(pattern.replace("SUBJECT", "{page}") for pattern in _EDITS),
         rf"^(?:{_CHANGE}|rewrite) {{page}} (?:to|so (?:that )?it) (?:says?|reads?):? (?P<body>.+)",
-        rf"^{_CHANGE} {{page}}(?:[:,]? (?:to |and )?(?:add|append|mention|include)(?: that)?:?| with:?|:) (?P<text>.+)",
+        rf"^{_CHANGE} {{page}}(?:[:,]? (?:to |and )?(?:add|append|include)| with|(?=:))(?::|(?= \")) (?P<text>.+)",
+        rf"^{_CHANGE} {{page}}(?:[:,]| to| and)? set {_FIELD}{_TO}",
         rf"^{_CHANGE} {{page}}[:,]? (?:to |and )?replace (?P<old>.{{1,200}}?) with (?P<text>.+)",
         r"^(?:replace|change) (?P<old>.{1,200}?) (?:with|to|by) (?P<text>.{1,200}?) (?:in|on) {page}{end}",
         r"^(?:in|on) {page},? (?:replace|change) (?P<old>.{1,200}?) (?:with|to|by) (?P<text>.+)",
         r"^(?:add|append)(?: (?:an? |some |this )?(?:content|text|paragraph|line|note))? to {page}"
         r"(?::| saying:?| that says:?) (?P<text>.+)",
-        r"^(?:add|append) (?:(?:the|a) (?:text|paragraph|line|note) )?(?P<text>[\"“'‘].+?[\"”'’]) to {page}{end}",
+        r"^(?:add|append) (?:(?:the|a) (?:text|paragraph|line|note) )?(?P<text>\"[^\"]+\") to {page}{end}",
+        rf"^{_CHANGE} {{page}} (?:to |and )?(?:mention|note) that (?P<text>.+)",
         rf"^add {_TAG} (?P<add>.{{1,120}}?) to {{page}}{{end}}",
     ),
     SiteIntentType.SEARCH_PROJECTS: (
@@ -111,11 +115,11 @@ DEFAULT_PATTERNS: Patterns = {
         rf"^(?:search|find|look) (?:in |through )?{MY}?(?:projects|portfolio|site) for (?P<query>.+?){{end}}",
         r"^(?:search|look) for (?!projects?\b)(?P<query>.+?){end}",
         rf"^(?:{_WHICH}|(?:do (?:i|we) have|are there|is there) (?:any|an?) |any ){_LABELS}projects?"
-        rf"(?: (?:do (?:i|we) have|are there|are|is))?(?:\?|{_DETAILS})",
+        rf"(?: (?:do (?:i|we) have|are there|are|is|have|has))?(?:\?|{_DETAILS})",
         r"^(?:what|which) are (?:all )?my projects{end}",
     ),
     SiteIntentType.QUERY_GRAPH: (
-        rf"^{_WHICH}projects? (?:uses?|used|(?:are|is|were|was) (?:using|built (?:with|in|on)|written in|made with)) .+",
+        rf"^{_WHICH}projects? (?:uses?|used|(?:are|is|were|was) (?:using|(?:built|written|made) (?:with|in))) .+",
         rf"^(?:{_SHOW}|what|which|any|projects?|related|similar)\b.{{0,60}}?(?:(?:related|similar) (?:projects? )?to"
         r"|(?:related|similar) projects?|projects? like|projects? (?:\w+ ){0,2}(?:the )?same|projects? shares?)\b.*",
         r"^(?:related|similar) (?:to|projects?)\b.*",
@@ -124,8 +128,9 @@ DEFAULT_PATTERNS: Patterns = {
         r"^what (?:does {project} use|(?:is|was) .{1,120}? (?:built|made) with){end}",
     ),
     SiteIntentType.GENERATE_CONTENT: (
-        rf"^{_WRITE} {_A_NEW}(?:short |better )?(?:description|summary|blurb)(?: (?:for|of|to) (?P<project>.+?))?{{end}}",
-        rf"^(?:generate|write|create|draft) (?:some |the )?(?P<kind>content) for (?P<project>.+?){{end}}",
+        rf"^{_WRITE} {_A_NEW}(?:short |better )?(?:description|summary|blurb)"
+        r"(?: (?:for|of|to) (?P<project>.+?))?{end}",
+        r"^(?:generate|write|create|draft) (?:some |the )?(?P<kind>content) for (?P<project>.+?){end}",
         rf"^{_WRITE} (?:a |the )?(?P<kind>page) for {{project}}{{end}}",
         r"^describe {project}{end}",
     ),
