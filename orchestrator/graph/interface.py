@@ -4,8 +4,8 @@ Three things are stored for code. *Facts* are what an extractor read from one co
 file with its names resolved. A *snapshot* names one unit per path. All three are keyed by a hash of what they hold,
 so they never change, any write may be repeated, and snapshots share whatever they have in common.
 
-A node is named `path` for a file, `path::Class.method` for a definition, and `::name` for whichever member an
-unresolved `something.name` may mean.
+A node is named `path` for a file and `path::Class.method` for a definition, which need not exist. A name that starts
+with `::` stands for whatever an unresolved reference may mean.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -28,6 +28,8 @@ class Edge(NamedTuple):
     """One of the index's kinds of import (the target is then a file) or of use."""
     certain: bool
     target: str
+    virtual: bool = False
+    """An override of the target may run in its place."""
 
 
 class Definition(NamedTuple):

@@ -15,7 +15,7 @@ CREATE TABLE IF NOT EXISTS name (
     PRIMARY KEY (name, unit)
 ) WITHOUT ROWID;
 
--- One row holds all of a file's edges of one kind to one target: `places` is JSON, [[owner, line, certain], ...].
+-- One row holds all of a file's edges of one kind to one target: `places` is JSON, [[owner, line, certain, virtual]].
 CREATE TABLE IF NOT EXISTS edge (
     unit INTEGER NOT NULL,
     kind TEXT NOT NULL,

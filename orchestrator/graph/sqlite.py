@@ -129,9 +129,9 @@ class SqliteGraph:
         # One call of the decoder costs far less than one for each row.
         places_by_row = json.loads(f"[{','.join([row[3] for row in rows])}]")
         return [
-            Edge(path, owner, line, kind, certain, target)
+            Edge(path, owner, line, kind, certain, target, virtual)
             for (path, kind, target, _), places in zip(rows, places_by_row, strict=True)
-            for owner, line, certain in places
+            for owner, line, certain, virtual in places
         ]
 
 
@@ -141,7 +141,7 @@ def _insert_unit(sql: sqlite3.Connection, unit: Unit, now: float) -> None:
     names = {definition.name.rpartition(".")[2] for definition in unit.definitions}
     sql.executemany("INSERT INTO name VALUES (?, ?)", [(name, number) for name in names])
     places = defaultdict(list)
-    for _, owner, line, kind, certain, target in unit.edges:
-        places[kind, target].append((owner, line, certain))
+    for _, owner, line, kind, certain, target, virtual in unit.edges:
+        places[kind, target].append((owner, line, certain, virtual))
     rows = [(number, kind, target, _to_json(found)) for (kind, target), found in places.items()]
     sql.executemany("INSERT INTO edge VALUES (?, ?, ?, ?)", rows)

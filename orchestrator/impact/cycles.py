@@ -1,10 +1,47 @@
 """Import cycles that run at import time."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 
 from orchestrator.index import Codebase
 
+MAX_CYCLES = 20
+
 
 def import_cycles(codebase: Codebase, paths: Collection[str]) -> list[list[str]]:
-    """A shortest cycle through each of `paths` that is on one, in import order."""
-    raise NotImplementedError
+    """A shortest cycle through each of `paths` that is on one, in import order; at most `MAX_CYCLES`."""
+    imports: dict[str, list[str]] = defaultdict(list)
+    seen, latest = set(paths), set(paths)
+    while latest:
+        edges = [edge for edge in codebase.edges_from(latest, ["eager"]) if edge.certain]
+        for edge in sorted(edges):
+            imports[edge.path].append(edge.target)
+        latest = {edge.target for edge in edges} - seen
+        seen |= latest
+    _drop_dead_ends(imports)
+    cycles: list[list[str]] = []
+    for path in paths:
+        is_new = len(cycles) < MAX_CYCLES and not any(path in cycle for cycle in cycles)
+        if is_new and (cycle := _shortest_cycle(imports, path)):
+            cycles.append(cycle)
+    return cycles
+
+
+def _drop_dead_ends(imports: dict[str, list[str]]) -> None:
+    """Forgets the files that nothing imports, which spares a search from each of them."""
+    while unused := imports.keys() - {target for targets in imports.values() for target in targets}:
+        for path in unused:
+            del imports[path]
+
+
+def _shortest_cycle(imports: Mapping[str, list[str]], start: str) -> list[str] | None:
+    routes = [[start]]
+    seen = {start}
+    for route in routes:
+        for target in imports.get(route[-1], ()):
+            if target == start:
+                return route
+            if target not in seen:
+                seen.add(target)
+                routes.append([*route, target])
+    return None

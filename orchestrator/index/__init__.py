@@ -1,7 +1,8 @@
 """Source files as facts: definitions, imports and uses, for one snapshot of a repository."""
 
-from orchestrator.index.codebase import Codebase, Progress
+from orchestrator.index.codebase import Codebase
 from orchestrator.index.records import Call, Import, Keyword, Location, Mention, Parameter, SourceFile, Symbol, Use
+from orchestrator.index.update import Progress
 
 __all__ = [
     "Call",

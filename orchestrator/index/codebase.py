@@ -1,47 +1,248 @@
 """One up-to-date snapshot of a repository."""
 
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
+from typing import cast
 
-from orchestrator.errors import Notice
-from orchestrator.graph import Graph
-from orchestrator.index.records import Import, Location, Mention, SourceFile, Symbol, Use
+from orchestrator.errors import InputError, Notice
+from orchestrator.graph import Graph, open_graph
+from orchestrator.graph.interface import Edge
+from orchestrator.index.language import Resolver, any_global, any_member, location, node, own_member
+from orchestrator.index.languages import LANGUAGES, reader_of
+from orchestrator.index.listing import repository_name
+from orchestrator.index.records import (
+    IMPORT_KINDS,
+    USE_KINDS,
+    Import,
+    ImportKind,
+    Location,
+    Mention,
+    SourceFile,
+    Symbol,
+    Use,
+    UseKind,
+    certainty_of,
+    visible_owner,
+)
+from orchestrator.index.scan import scan
+from orchestrator.index.sources import StoredSources
+from orchestrator.index.update import FileChangedError, Progress, update
+from orchestrator.text import decode_text
 
-Progress = Callable[[str, int, int], None]
-"""Called with a stage ("parsing", "linking"), the files done and the files in all."""
+_ATTEMPTS = 3
 
 
 class Codebase:
-    root: Path
-    id: str
-    repository: str
-    files: Mapping[str, SourceFile]
-    warnings: list[Notice]
+    """Answers for the files as they were when it was opened. It is meant for one thread at a time."""
+
+    def __init__(
+        self, sources: StoredSources, repository: str, key: str, warnings: list[Notice], unparsed: Iterable[str]
+    ) -> None:
+        self.root = sources.root
+        self.files: Mapping[str, SourceFile] = sources.files
+        """Every file that git does not ignore, sorted by path, without symbolic links."""
+        self.graph = sources.graph
+        self.repository = repository
+        """The same for all work trees of one git repository."""
+        self.id = key
+        """Changes whenever a file does."""
+        self.warnings = warnings
+        self.unparsed = frozenset(unparsed)
+        """The files of which only a part could be read."""
+        self._sources = sources
+        self._symbols: dict[str, list[Symbol]] = {}
 
     @classmethod
     def open(cls, root: Path | str, graph: Graph | None = None, progress: Progress | None = None) -> "Codebase":
-        raise NotImplementedError
+        """Indexes whatever has changed since the last call. It neither runs the code nor writes to the folder."""
+        folder = Path(root).resolve()
+        if not folder.is_dir():
+            raise InputError(f"{root} is not a folder")
+        graph, repository = graph or open_graph(), repository_name(folder)
+        for _ in range(_ATTEMPTS):
+            files, aliases, warnings = scan(folder)
+            sources = StoredSources(folder, files, aliases, graph)
+            try:
+                key, problems = update(sources, repository, progress or (lambda *_: None))
+            except FileChangedError:
+                continue
+            warnings += [Notice(code="UNPARSED", message=f"{path} {problems[path]}") for path in sorted(problems)]
+            return cls(sources, repository, key, warnings, problems)
+        raise InputError(f"the files in {root} keep changing while they are indexed; try again")
 
-    def read(self, path: str) -> bytes: ...
-    def definitions(self, path: str) -> list[Symbol]: ...
-    def definition(self, path: str, name: str) -> Symbol | None: ...
+    def read(self, path: str) -> bytes:
+        """From the disk, as the file is now; empty if it is not one of `files`."""
+        return self._sources.read(path) if path in self.files else b""
+
+    def read_text(self, path: str) -> str:
+        """With LF line ends."""
+        return decode_text(self.read(path))
+
+    def definitions(self, path: str) -> list[Symbol]:
+        """In the order of the file. A name may come twice: overloads, a property's setter, two branches of an `if`."""
+        return [symbol for symbol in self._all_symbols(path) if "<" not in symbol.name]
+
+    def definition(self, path: str, name: str) -> Symbol | None:
+        """Of several, the last; of a property, its getter."""
+        found = [symbol for symbol in self._all_symbols(path) if symbol.name == name]
+        return (found[0] if found[0].kind == "property" else found[-1]) if found else None
+
     def named(self, name: str) -> list[Symbol]:
-        """Definitions called `get_user`, or `UserService.get_user`, in any file."""
-    def module_name(self, path: str) -> str: ...
+        """The definitions called `get_user`, or `UserService.get_user`, in any file."""
+        paths = self.graph.files_defining(self.id, name.rpartition(".")[2])
+        self._sources.prefetch(paths, ["symbols"])
+        symbols = (symbol for path in paths for symbol in self.definitions(path))
+        return self._defined(Location(s.path, s.name) for s in symbols if f".{s.name}".endswith(f".{name}"))
+
+    def module_name(self, path: str) -> str:
+        """The file need not exist yet. For a file that is no module, its path."""
+        resolver = self._resolver(path)
+        return resolver.module_name(path) if resolver else path
+
     def module_paths(self, name: str) -> list[str]:
-        """Files that the dotted name may import; several in a monorepo."""
+        """The files that the name may import; several in a monorepo."""
+        return [path for language in LANGUAGES for path in self._sources.resolver(language).module_paths(name)]
+
     def resolve(self, dotted: str, within: str | None = None) -> Location | None:
-        """An absolute dotted name, or one as seen from the top level of the file `within`; follows re-exports and bases."""
+        """An absolute name, or one as seen from the top level of the file `within`. Follows re-exports and bases."""
+        resolvers = [self._resolver(within)] if within else map(self._sources.resolver, LANGUAGES)
+        return next((found for each in resolvers if each and (found := each.resolve(dotted, within))), None)
+
     def exports(self, path: str) -> dict[str, Location | None]:
-        """Public names: `__all__`, else own definitions plus re-exports. None: it comes from outside the repository."""
-    def ancestors(self, path: str, name: str) -> list[Symbol]: ...
+        """The names that the module offers, and where each is defined; None if outside the repository."""
+        resolver = self._resolver(path)
+        return resolver.exports(path) if resolver else {}
+
+    def ancestors(self, path: str, name: str) -> list[Symbol]:
+        """Those in the repository, in the order in which members are looked up."""
+        resolver = self._resolver(path)
+        return self._defined(resolver.ancestors(Location(path, name))) if resolver else []
+
     def members(self, path: str, name: str) -> dict[str, Symbol]:
         """A class's members by short name, inherited ones included."""
-    def subclasses(self, path: str, name: str) -> list[Symbol]: ...
+        members: dict[str, Symbol] = {}
+        for holder in [*self._defined([Location(path, name)]), *self.ancestors(path, name)]:
+            own = (Location(s.path, s.name) for s in self._all_symbols(holder.path) if s.parent == holder.name)
+            for member in self._defined(own):
+                members.setdefault(member.short_name, member)
+        return members
+
+    def subclasses(self, path: str, name: str) -> list[Symbol]:
+        """At any depth."""
+        found: set[Location] = set()
+        latest = {Location(path, name)}
+        while latest:
+            edges = self.edges_to([node(*holder) for holder in latest])
+            latest = {Location(edge.path, edge.owner) for edge in edges if edge.kind == "inherit"} - found
+            found |= latest
+        return self._defined(sorted(found))
+
     def overrides(self, path: str, name: str) -> list[Symbol]:
-        """The other members that must keep the same name: overridden, overriding, and their relatives."""
-    def imports(self, *paths: str) -> list[Import]: ...
-    def importers(self, *paths: str) -> list[Import]: ...
-    def uses(self, path: str, name: str) -> list[Use]: ...
+        """The other definitions that must keep the same name: overridden, overriding, their relatives, and stubs."""
+        family = latest = {node(path, name)}
+        while latest:
+            edges = self.edges_to(latest) + self.edges_from({location(member).path for member in latest}, ["override"])
+            pairs = [{node(edge.path, edge.owner), edge.target} for edge in edges if edge.kind == "override"]
+            latest = {member for pair in pairs if pair & latest for member in pair} - family
+            family = family | latest
+        return self._defined(map(location, sorted(family - {node(path, name)})))
+
+    def imports(self, *paths: str) -> list[Import]:
+        return _imports(self.edges_from(paths, IMPORT_KINDS))
+
+    def importers(self, *paths: str) -> list[Import]:
+        return _imports(self.edges_to(paths))
+
+    def uses(self, path: str, name: str) -> list[Use]:
+        """The lines that refer to a definition, or may. A name that a module has lost still has its users."""
+        edges = self.edges_to([node(path, name)]) + self.loose_edges(path, name)
+        return sorted({_use(edge) for edge in edges if edge.kind in USE_KINDS}, key=lambda use: use[:4])
+
+    def used_by(self, path: str) -> list[tuple[Use, Location]]:
+        """What the lines of a file are known to refer to."""
+        edges = sorted(self.edges_from([path], USE_KINDS), key=lambda edge: (edge.line, edge.target))
+        return [(_use(edge), target) for edge in edges if (target := location(edge.target)).path]
+
     def mentions(self, path: str, name: str | None = None) -> list[Mention]:
-        """Exact tokens, the definition's own included. `name` may be a re-export; None means the module."""
+        """The exact tokens, the definition's own included. `name` may be a re-export; None means the module.
+
+        It parses the files concerned again, so it costs more than `uses`.
+        """
+        if name and self.definition(path, name):
+            paths = {path, *(use.path for use in self.uses(path, name))}
+        else:
+            word = name or Path(path).parent.name if name or Path(path).stem == "__init__" else Path(path).stem
+            paths = {other for other in self._sources.indexed if word in self.read_text(other)}
+            paths.update(found.path for found in self.importers(path))
+        found = {
+            mention[:3]: mention
+            for other in paths
+            if (resolver := self._resolver(other))
+            for mention in resolver.mentions(other, Location(path, name))
+        }
+        return [found[place] for place in sorted(found)]
+
+    def edges_to(self, targets: Collection[str]) -> list[Edge]:
+        return self.graph.edges_to(self.id, targets)
+
+    def edges_from(self, paths: Collection[str], kinds: Collection[str]) -> list[Edge]:
+        return self.graph.edges_from(self.id, paths, kinds)
+
+    def loose_edges(self, path: str, name: str) -> list[Edge]:
+        """The unresolved references that may mean this definition."""
+        holder, _, short = name.rpartition(".")
+        edges = self.edges_to([any_member(short), own_member(short)] if holder else [any_global(short)])
+        reader = reader_of(path)
+        edges = [edge for edge in edges if reader_of(edge.path) is reader]
+        if all(edge.target != own_member(short) for edge in edges):
+            return edges
+        heirs = [Location(path, holder), *(Location(s.path, s.name) for s in self.subclasses(path, holder))]
+        kin = {
+            *heirs,
+            *(Location(s.path, s.name) for heir in heirs for s in self.ancestors(heir.path, heir.symbol or "")),
+        }
+        return [
+            edge
+            for edge in edges
+            if edge.target != own_member(short) or Location(edge.path, edge.owner.rpartition(".")[0]) in kin
+        ]
+
+    def dispatch_edges(self, members: Collection[str]) -> dict[str, list[Edge]]:
+        """For each member that overrides another, the uses of that other which may end up in it."""
+        overriding = defaultdict(list)
+        for edge in self.edges_from({location(member).path for member in members}, ["override"]):
+            if (member := node(edge.path, edge.owner)) in members:
+                overriding[edge.target].append(member)
+        found = defaultdict(list)
+        for edge in self.edges_to(overriding):
+            if edge.virtual:
+                for member in overriding[edge.target]:
+                    found[member].append(edge)
+        return found
+
+    def _all_symbols(self, path: str) -> list[Symbol]:
+        if path not in self._symbols:
+            self._symbols[path] = sorted(self._sources.symbols(path), key=lambda symbol: symbol.line)
+        return self._symbols[path]
+
+    def _defined(self, locations: Iterable[Location]) -> list[Symbol]:
+        return [symbol for path, name in dict.fromkeys(locations) if (symbol := self.definition(path, name or ""))]
+
+    def _resolver(self, path: str) -> Resolver | None:
+        language = reader_of(path)
+        return self._sources.resolver(language) if language else None
+
+
+def _imports(edges: list[Edge]) -> list[Import]:
+    return sorted(
+        {
+            Import(edge.path, edge.target, edge.line, cast(ImportKind, edge.kind), certainty_of(edge.certain))
+            for edge in edges
+            if edge.kind in IMPORT_KINDS
+        }
+    )
+
+
+def _use(edge: Edge) -> Use:
+    return Use(edge.path, edge.line, cast(UseKind, edge.kind), certainty_of(edge.certain), visible_owner(edge.owner))

@@ -4,7 +4,7 @@ Paths are relative to the repository, with forward slashes, and lines count from
 because a large repository has hundreds of thousands of them.
 """
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 Certainty = Literal["certain", "possible"]
 SymbolKind = Literal["class", "function", "method", "property", "variable", "attribute"]
@@ -14,6 +14,8 @@ ImportKind = Literal["eager", "deferred", "typing", "dynamic"]
 UseKind = Literal[
     "definition", "import", "export", "call", "inherit", "override", "annotation", "string", "fixture", "reference"
 ]
+IMPORT_KINDS = frozenset(get_args(ImportKind))
+USE_KINDS = frozenset(get_args(UseKind))
 
 
 class SourceFile(NamedTuple):
@@ -35,7 +37,7 @@ class Parameter(NamedTuple):
 
 
 class Symbol(NamedTuple):
-    """A definition. Annotations, defaults, decorators (without their arguments) and bases are source text."""
+    """A definition. Annotations, defaults, decorators and bases are source text."""
 
     path: str
     name: str
@@ -57,8 +59,8 @@ class Symbol(NamedTuple):
     bases: tuple[str, ...] = ()
     summary: str = ""
     """The first line of its documentation."""
-    has_value: bool = True
-    """False for a bare declaration such as `size: int`."""
+    value: str | None = None
+    """The start of what is first assigned to a variable or attribute; None for a bare `size: int`."""
 
     @property
     def short_name(self) -> str:
@@ -132,3 +134,12 @@ class Mention(NamedTuple):
     through: tuple[Location, ...] = ()
     """The imports and re-exports that the name passes on its way to the definition, nearest first."""
     call: Call | None = None
+
+
+def visible_owner(owner: str) -> str | None:
+    """An edge's owner as users know it. A part in angle brackets marks what has no name outside a function."""
+    return owner.partition("<")[0].rstrip(".") or None
+
+
+def certainty_of(certain: bool) -> Certainty:
+    return "certain" if certain else "possible"

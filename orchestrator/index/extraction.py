@@ -1,0 +1,109 @@
+"""Extracts many files at once, on all cores.
+
+The workers are plain child processes. `multiprocessing` would fork a process that has threads, or else import the
+caller's main script again.
+"""
+
+import gc
+import json
+import marshal
+import os
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from orchestrator.index.facts import encode_facts
+from orchestrator.index.languages import reader_of
+from orchestrator.index.records import SourceFile
+from orchestrator.index.scan import content_digest
+
+Extracted = tuple[str, str, list[bytes]]
+"""A path, the digest of what was really read, and the encoded facts."""
+
+_BYTES_PER_WORKER = 1_500_000
+"""Starting a worker costs about as much as extracting a fifth of this."""
+_MAX_WORKERS = 16
+# -P keeps the current directory off the path, and Volks's own folder is on it just long enough to find the package.
+_START = (
+    "import sys; sys.path.insert(0, sys.argv[1]); import orchestrator; del sys.path[0];"
+    "from orchestrator.index.extraction import serve; serve()"
+)
+
+
+def extract(root: Path, path: str) -> Extracted:
+    language = reader_of(path)
+    assert language
+    data = b""
+    with suppress(OSError):
+        data = (root / path).read_bytes()
+    try:
+        facts = language.extract(path, data)
+    except (RecursionError, MemoryError):
+        facts = language.extract(path, b"")._replace(
+            problem="was skipped, so its uses are unknown: it nests too deeply"
+        )
+    return path, content_digest(data), encode_facts(facts)
+
+
+def extract_all(root: Path, files: Sequence[SourceFile]) -> Iterator[Extracted]:
+    """In no particular order. What a worker fails to deliver is extracted in this process."""
+    left = {file.path for file in files}
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    workers = min(cores, _MAX_WORKERS, sum(file.size for file in files) // _BYTES_PER_WORKER)
+    if workers > 1:
+        by_size = [file.path for file in sorted(files, key=lambda file: -file.size)]
+        for extracted in _in_workers(root, [by_size[index::workers] for index in range(workers)]):
+            left.remove(extracted[0])
+            yield extracted
+    for path in sorted(left):
+        yield extract(root, path)
+
+
+def serve() -> None:
+    """The worker's side: a list of paths in, one record for each out."""
+    root, paths = json.load(sys.stdin)
+    gc.freeze()
+    gc.set_threshold(200_000)
+    for path in paths:
+        record = marshal.dumps(extract(Path(root), path))
+        sys.stdout.buffer.write(len(record).to_bytes(4) + record)
+    sys.stdout.buffer.flush()
+
+
+def _in_workers(root: Path, shares: list[list[str]]) -> Iterator[Extracted]:
+    results: queue.SimpleQueue[Extracted | None] = queue.SimpleQueue()
+    command = [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2])]
+    running = 0
+    with ExitStack() as cleanup:
+        for share in shares:
+            with suppress(OSError):
+                worker = subprocess.Popen(
+                    command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+                )
+                thread = threading.Thread(target=_converse, args=(worker, json.dumps([str(root), share]), results))
+                thread.start()
+                cleanup.callback(thread.join)
+                cleanup.callback(worker.kill)
+                running += 1
+        while running:
+            if extracted := results.get():
+                yield extracted
+            else:
+                running -= 1
+
+
+def _converse(worker: "subprocess.Popen[bytes]", request: str, results: "queue.SimpleQueue[Extracted | None]") -> None:
+    assert worker.stdin
+    assert worker.stdout
+    try:
+        with suppress(OSError, EOFError, ValueError), worker:
+            worker.stdin.write(request.encode())
+            worker.stdin.close()
+            while size := worker.stdout.read(4):
+                results.put(marshal.loads(worker.stdout.read(int.from_bytes(size))))
+    finally:
+        results.put(None)

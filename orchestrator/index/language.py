@@ -1,0 +1,102 @@
+"""The seam between the index and a programming language."""
+
+import zlib
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from orchestrator.graph.interface import SEPARATOR, Edge
+from orchestrator.index.facts import Facts
+from orchestrator.index.records import Location, Mention, SourceFile, Symbol
+
+
+class Sources(Protocol):
+    """What a resolver may see of a snapshot."""
+
+    root: Path
+    files: Mapping[str, SourceFile]
+    aliases: Mapping[str, str]
+    """A path that leads through a symbolic link -> the file's own path."""
+
+    def surface(self, path: str) -> Mapping[str, Any]:
+        """Empty for a file that does not exist."""
+
+    def symbols(self, path: str) -> Sequence[Symbol]: ...
+
+    def read(self, path: str) -> bytes: ...
+
+
+class Resolver(Protocol):
+    """Resolves the names of one language in one snapshot."""
+
+    def layout(self) -> str:
+        """Whatever the resolution depends on that `link` does not report. When it changes, all is linked again."""
+
+    def link(self, path: str, references: Any) -> tuple[list[Edge], set[int]]:
+        """The file's edges, and a `lookup_key` or `presence_keys` for everything that they depend on."""
+
+    def mentions(self, path: str, target: Location) -> list[Mention]:
+        """The tokens of the file `path` that refer to `target`."""
+
+    def module_name(self, path: str) -> str: ...
+
+    def module_paths(self, name: str) -> list[str]: ...
+
+    def resolve(self, dotted: str, within: str | None) -> Location | None: ...
+
+    def exports(self, path: str) -> dict[str, Location | None]: ...
+
+    def ancestors(self, of: Location) -> list[Location]:
+        """In the order in which members are looked up."""
+
+
+class Language(Protocol):
+    name: str
+
+    def is_source(self, path: str) -> bool: ...
+
+    def reads(self, path: str) -> bool:
+        """True for its source files, and for other files that may refer to them."""
+
+    def is_test(self, path: str) -> bool: ...
+
+    def extract(self, path: str, data: bytes) -> Facts:
+        """The result may depend on the path's suffix, but on nothing else of it."""
+
+    def resolver(self, sources: Sources) -> Resolver: ...
+
+
+def node(path: str, symbol: str | None = None) -> str:
+    """The graph's name for a file or a definition."""
+    return f"{path}{SEPARATOR}{symbol}" if symbol else path
+
+
+def location(name: str) -> Location:
+    path, separator, symbol = name.rpartition(SEPARATOR)
+    return Location(path, symbol) if separator else Location(name)
+
+
+def any_member(name: str) -> str:
+    """The node for `something.name`, where nothing is known of `something`."""
+    return f"{SEPARATOR}{name}"
+
+
+def own_member(name: str) -> str:
+    """The node for `self.name` in a class that lacks it, so that only a subclass can supply it."""
+    return f"{SEPARATOR}self.{name}"
+
+
+def any_global(name: str) -> str:
+    """The node for a top-level `name` of a module that is not known."""
+    return f"{SEPARATOR}module.{name}"
+
+
+def lookup_key(path: str, key: str) -> int:
+    """Stands for one entry of a file's surface, present or not. A collision only costs some needless linking."""
+    return zlib.crc32(f"{path}\0{key}".encode(errors="replace"))
+
+
+def presence_keys(path: str) -> Collection[int]:
+    """What changes when the file appears or disappears: the modules of its name, and the listing of its folder."""
+    folder, _, name = path.rpartition("/")
+    return lookup_key("", name.partition(".")[0]), lookup_key(folder, "/")

@@ -1,0 +1,50 @@
+"""The notation in which a file's references are stored.
+
+A chain is a root and its steps, with spaces between: `Silo().put` is `Silo () put`. The root is a key of the file's
+*surface* (`Silo`, `Silo.put`, `run.<locals>.store`), or starts with one of the marks below. A step is an attribute's
+name or one of the operations below. The surface maps each key to `[kind, values, imports]`, where the last two are
+lists of chains: a class's bases, a function's results, a variable's values; and the imports that bind the name.
+"""
+
+MODULE = "@"
+"""`@a.b`, `@..sibling`: an imported module."""
+DOTTED = "$"
+"""`$a.b.c`: a string that may name a module, or something in one."""
+FIXTURE = "%"
+"""`%client`: what pytest passes for a parameter; `%TestCase.client` inside a class."""
+BUILTIN = "!"
+"""`!str`"""
+UNKNOWN = "?"
+ANY_MODULE = "~"
+"""A module that is chosen at run time."""
+
+CALL = "()"
+ELEMENT = "[]"
+COLLECT = "[+]"
+"""A collection of such values."""
+TYPED = "<typed>"
+"""An instance of this class, or of a subclass."""
+SELF = "<self>"
+"""The same, as the receiver of one of its own methods."""
+TYPE_OF = "<type>"
+SUPER = "<super>"
+ENTER = "<enter>"
+VALUE = "<value>"
+"""The same value under another name."""
+SUBMODULES = "<submodules>"
+
+LOCALS = ".<locals>"
+MAIN = "<main>"
+"""The owner of lines that run only when the file is a script."""
+
+# Keys of the surface that are not names in the program. Their values are plain lists.
+STARS = "<stars>"
+ALL = "<all>"
+REEXPORTS = "<reexports>"
+"""Names imported as `x as x`."""
+NAMES = "<names>"
+"""The top-level names; followed by a class's key, its members."""
+AUTOUSE = "<autouse>"
+PLUGINS = "<plugins>"
+RENAMED_FIXTURE = "<fixture>"
+"""Followed by the name in `@fixture(name=...)`."""

@@ -1,0 +1,107 @@
+"""Looks members up in classes, in Python's order."""
+
+from typing import NamedTuple
+
+from orchestrator.index.language import any_member, own_member
+from orchestrator.index.python import chains
+from orchestrator.index.python.namespaces import Namespaces
+from orchestrator.index.python.values import UNKNOWN, Meaning, Value, is_standard
+from orchestrator.index.records import Location
+
+_PLAIN_BASES = frozenset({"object", "ABC", "Generic", "Protocol", "NamedTuple", "TypedDict"})
+
+
+class Lineage(NamedTuple):
+    classes: tuple[tuple[str, str], ...]
+    """The path and key of the class and of each ancestor in the repository."""
+    has_outside_base: bool = False
+    """Code that cannot be seen may supply members, or call them."""
+    is_protocol: bool = False
+
+
+class Classes(Namespaces):
+    def lineage(self, path: str, key: str) -> Lineage:
+        return self.memo.recall(self._lineage, path, key, Lineage(()))
+
+    def definers(self, classes: tuple[tuple[str, str], ...], name: str) -> list[tuple[str, str]]:
+        """The paths and keys of the members called `name` in these classes, the one that wins first."""
+        members = [(path, f"{key}.{name}") for path, key in classes]
+        kinds = {member: entry[0] for member in members if (entry := self.memo.entry(*member))}
+        # `self.size = 1` in a subclass goes through a property of the base.
+        return sorted(kinds, key=lambda member: kinds[member] == "attribute" and "property" in kinds.values())
+
+    def member(self, receiver: Value, name: str) -> Meaning:
+        lineage = self.lineage(receiver.path, receiver.name)
+        if receiver.kind == "super":
+            found = self.definers(lineage.classes[1:], name)
+        else:
+            found = self.memo.recall(self._definers, receiver.path, f"{receiver.name} {name}", [])
+        if not found:
+            return self._missing(receiver, name, lineage)
+        meaning = self.lookup(*found[0])
+        values = [bound for value in meaning.values for bound in self._bind(value, receiver, found[0])]
+        loose = (any_member(name),) if lineage.is_protocol and not receiver.own else ()
+        return Meaning((*values,), meaning.named, meaning.through, loose, meaning.certain, not receiver.exact)
+
+    def results(self, function: Value) -> tuple[Value, ...]:
+        return self.memo.recall(self._results, function.path, function.name, ())
+
+    def _results(self, path: str, key: str) -> tuple[Value, ...]:
+        values = self.values_of(path, self.memo.entry(path, key)[1])
+        return tuple(value._replace(own=False) if value.kind == "instance" else value for value in values) or (UNKNOWN,)
+
+    def _definers(self, path: str, key_and_name: str) -> list[tuple[str, str]]:
+        key, name = key_and_name.split(" ")
+        return self.definers(self.lineage(path, key).classes, name)
+
+    def _missing(self, receiver: Value, name: str, lineage: Lineage) -> Meaning:
+        if name == "__class__":
+            return Meaning((receiver._replace(kind="class"),))
+        if receiver.own or receiver.kind == "super":
+            return Meaning((UNKNOWN,), loose=(own_member(name),))
+        is_open = not lineage.has_outside_base or self.definers(lineage.classes, "__getattr__")
+        return Meaning((UNKNOWN,), loose=(any_member(name),) if is_open else ())
+
+    def _bind(self, value: Value, receiver: Value, member: tuple[str, str]) -> tuple[Value, ...]:
+        """What the member's value becomes when it is read from the receiver."""
+        on_instance = receiver.kind != "class"
+        kind = self.kind_of(value)
+        if kind == "property":
+            return self.results(value) if on_instance else (Value("foreign", name="builtins.property"),)
+        if self.memo.entry(*member)[0] == "attribute":
+            return (value,)
+        if kind:
+            return (value._replace(own=kind == "classmethod" or (on_instance and kind != "staticmethod")),)
+        # A descriptor, such as a model's field, gives something other than itself.
+        if value.kind == "instance" and value.exact:
+            lineage = self.lineage(value.path, value.name)
+            return (UNKNOWN if lineage.has_outside_base or self.definers(lineage.classes, "__get__") else value,)
+        return (UNKNOWN if value.kind == "foreign" and not is_standard(value) else value,)
+
+    def _lineage(self, path: str, key: str) -> Lineage:
+        entry = self.memo.entry(path, key)
+        bases = self.values_of(path, entry[1]) if entry and entry[0] == "class" else ()
+        inside = [self.lineage(base.path, base.name) for base in bases if base.kind == "class"]
+        outside = {base.name.rpartition(".")[2] for base in bases if base.kind != "class"}
+        direct = [lineage.classes[0] for lineage in inside if lineage.classes]
+        return Lineage(
+            ((path, key), *_linearize([*([*lineage.classes] for lineage in inside), direct])),
+            bool(outside - _PLAIN_BASES) or any(lineage.has_outside_base for lineage in inside),
+            "Protocol" in outside,
+        )
+
+    def member_names(self, holder: tuple[str, str]) -> list[str]:
+        return self.memo.entry(holder[0], chains.NAMES + holder[1]) or []
+
+    def ancestors(self, of: Location) -> list[Location]:
+        return [Location(*ancestor) for ancestor in self.lineage(of.path, of.symbol or "").classes[1:]]
+
+
+def _linearize(orders: list[list[tuple[str, str]]]) -> list[tuple[str, str]]:
+    """The C3 merge. Where Python would refuse the hierarchy, the first base wins."""
+    merged = []
+    while orders := [order for order in orders if order]:
+        heads = (order[0] for order in orders if not any(order[0] in other[1:] for other in orders))
+        merged.append(head := next(heads, orders[0][0]))
+        orders = [[entry for entry in order if entry != head] for order in orders]
+    return merged

@@ -1,0 +1,138 @@
+"""Follows a chain to the values and definitions that it may stand for."""
+
+from orchestrator.index.language import any_global, any_member, lookup_key
+from orchestrator.index.python import chains
+from orchestrator.index.python.classes import Classes
+from orchestrator.index.python.values import (
+    NO_MEANING,
+    NONE,
+    UNKNOWN,
+    UNKNOWN_MEANING,
+    Meaning,
+    Value,
+    call_outside,
+    instance_of_outside,
+    is_standard,
+    merge,
+    union,
+)
+from orchestrator.index.records import Location
+
+_MAX_VALUES = 12
+
+
+class Evaluator(Classes):
+    def follow(self, path: str, chain: str) -> Meaning:
+        root, *steps = chain.split(" ")
+        meaning = self.root(path, root)
+        for step in steps:
+            meaning = self.step(meaning, step)
+        return meaning
+
+    def root(self, path: str, root: str) -> Meaning:
+        mark, name = root[0], root[1:]
+        if mark == chains.MODULE:
+            return self.module(path, name)
+        if mark == chains.BUILTIN:
+            return Meaning((Value("outside", name=f"builtins.{name}"),))
+        if mark == chains.FIXTURE:
+            return self._fixture(path, name)
+        if mark == chains.UNKNOWN:
+            return UNKNOWN_MEANING
+        if mark == chains.ANY_MODULE:
+            return Meaning((Value("any_module"),))
+        found = self.lookup(path, root)
+        is_builtin = found is NO_MEANING and self.memo.entry(path, root) is None
+        return Meaning((Value("outside", name=f"builtins.{root}"),)) if is_builtin else found
+
+    def step(self, meaning: Meaning, step: str) -> Meaning:
+        values = meaning.values if len(meaning.values) <= _MAX_VALUES else (UNKNOWN,)
+        if step == chains.SUBMODULES:
+            return self._submodules(values)
+        if step[0] in "([<":
+            return Meaning(union([self._operate(value, step) for value in values]), certain=meaning.certain)
+        found = merge([self._attribute(value, step) for value in values or (UNKNOWN,)])
+        # A doubt about which module was imported carries over to what is taken from it.
+        return found if meaning.certain else found._replace(certain=False)
+
+    def dotted(self, path: str, text: str) -> list[Meaning]:
+        """The meaning of each name in a string such as `pkg.mod:Class.method`; empty unless they all have one."""
+        names = text.replace(":", ".").split(".")
+        for length in range(text.partition(":")[0].count(".") + 1, 0, -1):
+            if self.module(path, ".".join(names[:length])).named:
+                meanings = [self.module(path, ".".join(names[: index + 1])) for index in range(length)]
+                for name in names[length:]:
+                    meanings.append(self.step(meanings[-1], name))
+                in_modules = meanings[length : length + 1]
+                return meanings if all(meaning.values for meaning in in_modules) else []
+        return []
+
+    def _attribute(self, value: Value, name: str) -> Meaning:
+        kind = value.kind
+        if kind in ("instance", "class", "super"):
+            return self.member(value, name)
+        if kind == "module":
+            return self.module_attribute(value, name)
+        if kind == "outside" or (kind == "foreign" and is_standard(value)):
+            return Meaning((Value("outside", name=f"{value.name}.{name}"[:100]),))
+        if kind in ("foreign", "collection"):
+            return UNKNOWN_MEANING
+        return Meaning((UNKNOWN,), loose=(any_global(name) if kind == "any_module" else any_member(name),))
+
+    def _operate(self, value: Value, step: str) -> tuple[Value, ...]:
+        if step == chains.CALL:
+            return self._call(value)
+        if step == chains.VALUE:
+            return (value,)
+        if step == chains.COLLECT:
+            return (Value("collection", element=UNKNOWN if value.element or value == NONE else value),)
+        if step in (chains.ELEMENT, chains.ENTER) and value.element:
+            return (value.element,)
+        if step == chains.ENTER:
+            return self._enter(value)
+        return (_convert(value, step),)
+
+    def _call(self, callee: Value) -> tuple[Value, ...]:
+        if callee.kind == "class":
+            return (Value("instance", callee.path, callee.name, callee.exact),)
+        if callee.kind == "function":
+            return self.results(callee)
+        return (call_outside(callee) if callee.kind == "outside" else UNKNOWN,)
+
+    def _enter(self, manager: Value) -> tuple[Value, ...]:
+        if manager.kind != "instance":
+            return (manager if manager.kind == "foreign" and "contextlib" not in manager.name else UNKNOWN,)
+        methods = [*self.member(manager, "__enter__").values, *self.member(manager, "__aenter__").values]
+        return union([self.results(method) for method in methods if method.kind == "function"]) or (manager,)
+
+    def _submodules(self, packages: tuple[Value, ...]) -> Meaning:
+        bases = [package.path for package in packages if package.kind == "module"]
+        self.memo.reads.update(lookup_key(base, "/") for base in bases)
+        paths = [self.modules.files[child] for base in bases for child in self.modules.children(base)]
+        return Meaning((), tuple(map(Location, paths)), certain=False)
+
+    def _fixture(self, path: str, key: str) -> Meaning:
+        holder, _, name = key.rpartition(".")
+        found = []
+        if holder:
+            renamed = self.memo.entry(path, chains.RENAMED_FIXTURE + key)
+            member = self.lookup(path, renamed[0]) if renamed else self.member(Value("instance", path, holder), name)
+            found = [member] if any(self.kind_of(value) == "fixture" for value in member.values) else []
+        found = found or self.fixtures(path, name)
+        if not found:
+            return Meaning((UNKNOWN,), loose=(any_global(name),))
+        values = union([self.results(value) for value in found[0].values if value.kind == "function"])
+        return found[0]._replace(values=values or (UNKNOWN,), virtual=True)
+
+
+def _convert(value: Value, step: str) -> Value:
+    """Between a class and its instances."""
+    if value.kind == "class":
+        if step in (chains.TYPED, chains.SELF):
+            return Value("instance", value.path, value.name, exact=False, own=step == chains.SELF)
+        if step == chains.SUPER:
+            return Value("super", value.path, value.name)
+        return value if step == chains.ELEMENT else UNKNOWN
+    if value.kind == "instance" and step == chains.TYPE_OF:
+        return value._replace(kind="class")
+    return instance_of_outside(value) if value.kind == "outside" and step == chains.TYPED else UNKNOWN

@@ -1,0 +1,51 @@
+"""Remembers lookups across files, together with what each of them read."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from orchestrator.index.language import Sources, lookup_key
+
+T = TypeVar("T")
+
+_MAX_DEPTH = 40
+_MAX_STEPS = 2000
+_NO_CYCLE = _MAX_DEPTH + 1
+
+
+class Memo:
+    def __init__(self, sources: Sources) -> None:
+        self.reads: set[int] = set()
+        """Grows by whatever the lookups depend on."""
+        self._surface = sources.surface
+        self._known: dict[Hashable, tuple[Any, tuple[int, ...]]] = {}
+        self._under_way: dict[Hashable, int] = {}
+        self._cycle_start = _NO_CYCLE
+        self._steps = 0
+
+    def entry(self, path: str, key: str) -> Any:
+        """One entry of a file's surface, or None."""
+        self.reads.add(lookup_key(path, key))
+        return self._surface(path).get(key)
+
+    def recall(self, compute: Callable[[str, str], T], path: str, key: str, circular: T) -> T:
+        """`compute(path, key)`; or `circular` where that would depend on itself, or go on for too long."""
+        call = (compute.__name__, path, key)
+        if known := self._known.get(call):
+            self.reads.update(known[1])
+            return known[0]  # type: ignore[no-any-return]
+        depth = len(self._under_way)
+        self._steps = self._steps + 1 if depth else 0
+        if call in self._under_way or depth >= _MAX_DEPTH or self._steps > _MAX_STEPS:
+            self._cycle_start = min(self._cycle_start, self._under_way.get(call, 0))
+            return circular
+        outer_reads, outer_cycle = self.reads, self._cycle_start
+        self.reads, self._cycle_start, self._under_way[call] = set(), _NO_CYCLE, depth
+        result = compute(path, key)
+        del self._under_way[call]
+        # A result from the middle of a cycle lacks the part that is still being computed.
+        is_whole = self._cycle_start >= depth
+        if is_whole:
+            self._known[call] = result, tuple(self.reads)
+        outer_reads |= self.reads
+        self.reads, self._cycle_start = outer_reads, outer_cycle if is_whole else min(outer_cycle, self._cycle_start)
+        return result

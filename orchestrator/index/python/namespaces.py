@@ -1,0 +1,137 @@
+"""Looks names up in modules: their own, imported and star-imported names, and their submodules."""
+
+from abc import ABC, abstractmethod
+from posixpath import join
+
+from orchestrator.index.language import Sources, any_global, lookup_key
+from orchestrator.index.python import chains
+from orchestrator.index.python.memo import Memo
+from orchestrator.index.python.modules import Modules, above, base_of
+from orchestrator.index.python.values import NO_MEANING, NONE, UNKNOWN, Meaning, Value, merge, union
+from orchestrator.index.records import Location
+
+FUNCTIONS = frozenset({"function", "method", "classmethod", "staticmethod", "property", "fixture"})
+
+
+class Namespaces(ABC):
+    def __init__(self, sources: Sources) -> None:
+        self.modules = Modules(sources)
+        self.memo = Memo(sources)
+
+    @abstractmethod
+    def follow(self, path: str, chain: str) -> Meaning: ...
+
+    def module(self, path: str, name: str) -> Meaning:
+        """What `import name` finds from the file `path`."""
+        self.memo.reads.update(lookup_key("", part) for part in name.split("."))
+        found = self.modules.find(path, name)
+        if not found.bases:
+            return Meaning((UNKNOWN if name.startswith(".") else Value("outside", name=name),))
+        meaning = merge([self._module_at(base, name) for base in found.bases])
+        return meaning._replace(certain=found.certain)
+
+    def lookup(self, path: str, key: str) -> Meaning:
+        """A key of the file's surface, or a name that one of its star imports brings."""
+        return self.memo.recall(self._lookup, path, key, NO_MEANING)
+
+    def module_attribute(self, module: Value, name: str) -> Meaning:
+        path = self.modules.files.get(module.path)
+        if path and (found := self.lookup(path, name)).named:
+            return found
+        self.memo.reads.add(lookup_key("", name))
+        dotted = f"{module.name}.{name}"
+        if self.modules.exists(base := join(module.path, name)):
+            return self._module_at(base, dotted)
+        if path and (found.values or found.through):
+            return found
+        # A namespace package may go on under another root.
+        if module.path in self.modules.folders and not dotted.startswith("."):
+            elsewhere = self.module(join(module.path, "__init__.py"), dotted)
+            if elsewhere.values[0].kind == "module" or not path:
+                return elsewhere
+        if path and self.memo.entry(path, "__getattr__"):
+            return Meaning((UNKNOWN,), (Location(path, name),), loose=(any_global(name),))
+        # Named although it is missing, so that the users of a name that has been removed can be found.
+        return Meaning((), (Location(path, name),)) if path else NO_MEANING
+
+    def values_of(self, path: str, stored: list[str]) -> tuple[Value, ...]:
+        """Leaves out None, which has no members worth following."""
+        return tuple(value for value in union([self.follow(path, chain).values for chain in stored]) if value != NONE)
+
+    def star_names(self, path: str) -> dict[str, str]:
+        """Each name that the file's star imports bring -> the file that it is taken from."""
+        return self.memo.recall(self._star_names, path, "", {})
+
+    def star_exports(self, path: str, seen: set[str]) -> list[str]:
+        """What `from path import *` binds."""
+        seen.add(path)
+        listed: list[str] | None = self.memo.entry(path, chains.ALL)
+        if listed is not None and chains.UNKNOWN not in listed:
+            return listed
+        names = [*(self.memo.entry(path, chains.NAMES) or ())]
+        for source in self._star_sources(path):
+            if source not in seen:
+                names += self.star_exports(source, seen)
+        return [name for name in names if not name.startswith("_") or name in (listed or ())]
+
+    def fixtures(self, path: str, name: str) -> list[Meaning]:
+        """The module-level fixtures of this name that the file can see, nearest first."""
+        found = []
+        for holder in (path, *self.fixture_files(path)):
+            renamed = self.memo.entry(holder, chains.RENAMED_FIXTURE + name)
+            meaning = self.lookup(holder, renamed[0] if renamed else name)
+            if any(self.kind_of(value) == "fixture" for value in meaning.values):
+                found.append(meaning)
+        return found
+
+    def fixture_files(self, path: str) -> list[str]:
+        return [
+            other for other in self.memo.recall(self._fixture_files, path.rpartition("/")[0], "", []) if other != path
+        ]
+
+    def kind_of(self, value: Value) -> str:
+        return str(self.memo.entry(value.path, value.name)[0]) if value.kind == "function" else ""
+
+    def _fixture_files(self, folder: str, _: str) -> list[str]:
+        candidates = [join(outer, "conftest.py") for outer in (folder, *above(folder))]
+        conftests = [path for path in candidates if self.memo.entry(path, chains.NAMES) is not None]
+        plugins = [
+            plugin.path
+            for conftest in conftests
+            for name in self.memo.entry(conftest, chains.PLUGINS) or ()
+            for plugin in self.module(conftest, name).named
+        ]
+        return conftests + plugins
+
+    def _module_at(self, base: str, name: str) -> Meaning:
+        path = self.modules.files.get(base)
+        return Meaning((Value("module", base, name),), (Location(path),) if path else ())
+
+    def _lookup(self, path: str, key: str) -> Meaning:
+        here = (Location(path, key),)
+        entry = self.memo.entry(path, key)
+        if entry is None:
+            source = self.star_names(path).get(key)
+            if not source:
+                return NO_MEANING
+            found = self.module_attribute(Value("module", base_of(source), "."), key)
+            return found._replace(through=here + found.through)
+        kind, stored, imports = entry
+        imported = merge([self.follow(path, chain) for chain in imports])
+        if kind == "import":
+            values = union([imported.values, self.values_of(path, stored)])
+            return imported._replace(values=values, through=here + imported.through if values or imported.named else ())
+        if kind == "class" or kind in FUNCTIONS:
+            own = Meaning((Value("class" if kind == "class" else "function", path, key),), here)
+        else:
+            own = Meaning(self.values_of(path, stored) or (UNKNOWN,), () if kind == "local" else here)
+        if not imported.named:
+            return own
+        return merge([own, imported])
+
+    def _star_names(self, path: str, _: str) -> dict[str, str]:
+        return {name: source for source in self._star_sources(path) for name in self.star_exports(source, {path})}
+
+    def _star_sources(self, path: str) -> list[str]:
+        stars = self.memo.entry(path, chains.STARS) or ()
+        return [source.path for star in stars for source in self.module(path, star[1:]).named]

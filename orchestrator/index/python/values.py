@@ -1,0 +1,88 @@
+"""What a name may stand for."""
+
+import sys
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, TypeVar
+
+from orchestrator.index.records import Location
+
+T = TypeVar("T")
+ValueKind = Literal[
+    "module", "any_module", "class", "instance", "super", "function", "collection", "outside", "foreign", "unknown"
+]
+
+# What these return was put there by someone else, so it may be an object of the repository.
+_PASSING_ON = frozenset(
+    {"get", "pop", "popleft", "popitem", "setdefault", "get_nowait", "values", "items", "keys", "result", "next"}
+    | {"min", "max", "sum", "choice", "copy", "deepcopy", "replace", "load", "loads", "eval", "getattr", "reduce"}
+    | {"partial", "wraps", "update_wrapper", "cache", "lru_cache", "proxy", "ref", "closing", "nullcontext", "run"}
+    | {"enter_context", "run_until_complete", "wait_for", "to_thread", "heappop", "type", "super", "property"}
+    | {"staticmethod", "classmethod", "field", "local", "SimpleNamespace", "TypeVar", "NewType", "__new__", "reload"}
+)
+
+
+class Value(NamedTuple):
+    kind: ValueKind
+    path: str = ""
+    """Of a module, its base."""
+    name: str = ""
+    """A key of the file's surface; of a module or of something outside the repository, its dotted name."""
+    exact: bool = True
+    """False when a class or an instance may just as well be of a subclass."""
+    own: bool = False
+    """Of an instance or class: it is `self` or `cls`. Of a function: its first parameter is supplied."""
+    element: "Value | None" = None
+
+
+UNKNOWN = Value("unknown")
+NONE = Value("outside", name="builtins.None")
+
+
+class Meaning(NamedTuple):
+    """The result of following a chain."""
+
+    values: tuple[Value, ...] = ()
+    named: tuple[Location, ...] = ()
+    """The definitions or modules that the last name stands for."""
+    through: tuple[Location, ...] = ()
+    """The imports that the last name passed."""
+    loose: tuple[str, ...] = ()
+    """Nodes for what else the last name may mean."""
+    certain: bool = True
+    """False when `named` is only one of several things that the name may mean."""
+    virtual: bool = False
+
+
+NO_MEANING = Meaning()
+UNKNOWN_MEANING = Meaning((UNKNOWN,))
+
+
+def merge(meanings: Sequence[Meaning]) -> Meaning:
+    """Any one of them. The result is certain only if they all name the same."""
+    if len(meanings) < 2:
+        return meanings[0] if meanings else NO_MEANING
+    values, named, through, loose, certain, virtual = zip(*meanings, strict=True)
+    return Meaning(
+        union(values), union(named), union(through), union(loose), all(certain) and len(set(named)) == 1, any(virtual)
+    )
+
+
+def union(groups: Sequence[Sequence[T]]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(item for group in groups for item in group))
+
+
+def is_standard(value: Value) -> bool:
+    return value.name.partition(".")[0] in sys.stdlib_module_names
+
+
+def call_outside(callee: Value) -> Value:
+    """The standard library returns its own objects, and so does any class. A library's function may return anything."""
+    last = callee.name.rpartition(".")[2]
+    is_own = last not in _PASSING_ON and (is_standard(callee) or last[:1].isupper())
+    return Value("foreign", name=callee.name[:100]) if is_own else UNKNOWN
+
+
+def instance_of_outside(annotation: Value) -> Value:
+    """A value that is annotated with a type from outside. An abstract type fits the repository's classes too."""
+    is_abstract = annotation.name.startswith(("typing", "collections.abc", "abc.", "builtins.object", "builtins.type"))
+    return UNKNOWN if is_abstract else Value("foreign", name=annotation.name)

@@ -1,0 +1,68 @@
+"""The files of one snapshot, and their facts."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from orchestrator.graph import Graph
+from orchestrator.index.facts import PARTS, decode_symbols, fact_key, unpack
+from orchestrator.index.language import Language, Resolver
+from orchestrator.index.languages import reader_of
+from orchestrator.index.records import SourceFile, Symbol
+
+
+class StoredSources:
+    def __init__(self, root: Path, files: Mapping[str, SourceFile], aliases: Mapping[str, str], graph: Graph) -> None:
+        self.root = root
+        self.files = files
+        self.aliases = aliases
+        self.graph = graph
+        self._surfaces: dict[str, Mapping[str, Any]] = {}
+        self._fetched: dict[str, bytes] = {}
+        self._resolvers: dict[str, Resolver] = {}
+
+    @cached_property
+    def indexed(self) -> dict[str, str]:
+        """Path -> digest, for the files that some language reads."""
+        return {path: file.digest for path, file in self.files.items() if file.digest and reader_of(path)}
+
+    def resolver(self, language: Language) -> Resolver:
+        if language.name not in self._resolvers:
+            self._resolvers[language.name] = language.resolver(self)
+        return self._resolvers[language.name]
+
+    def read(self, path: str) -> bytes:
+        """Empty if the file has gone since the snapshot was taken."""
+        try:
+            return (self.root / path).read_bytes()
+        except OSError:
+            return b""
+
+    def surface(self, path: str) -> Mapping[str, Any]:
+        if (surface := self._surfaces.get(path)) is None:
+            surface = self._surfaces[path] = unpack(self._part("surface", path)) if path in self.indexed else {}
+        return surface
+
+    def symbols(self, path: str) -> list[Symbol]:
+        return decode_symbols(path, self._part("symbols", path)) if path in self.indexed else []
+
+    def references(self, path: str) -> tuple[Any, str | None]:
+        """And what was wrong with the file."""
+        references, problem = unpack(self._part("references", path))
+        return references, problem
+
+    def prefetch(self, paths: Iterable[str], parts: Iterable[str] = PARTS) -> None:
+        """Saves a round trip to the graph for each file."""
+        keys = {fact_key(part, path, self.indexed[path]) for path in paths if path in self.indexed for part in parts}
+        self._fetched |= self.graph.facts(keys.difference(self._fetched))
+
+    def _part(self, part: str, path: str) -> bytes:
+        key = fact_key(part, path, self.indexed[path])
+        if key not in self._fetched:
+            self.prefetch([path], [part])
+        if key not in self._fetched:  # Pruned since: this snapshot has been held for hours.
+            from orchestrator.index.extraction import extract
+
+            self._fetched[key] = extract(self.root, path)[2][PARTS.index(part)]
+        return self._fetched[key]

@@ -1,0 +1,133 @@
+"""Brings the graph up to date with a folder.
+
+Only new contents are parsed. Only those files are linked again that changed, or that looked up something in another
+file's surface that changed. Each step is stored as it ends, and the snapshot last, so a kill loses little and harms
+nothing.
+"""
+
+import marshal
+import time
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from orchestrator.graph.interface import Definition, Snapshot, Unit
+from orchestrator.index.facts import FORMAT, PARTS, fact_key, pack, unpack
+from orchestrator.index.language import Language, lookup_key, presence_keys
+from orchestrator.index.languages import LANGUAGES, reader_of
+from orchestrator.index.scan import content_digest
+from orchestrator.index.sources import StoredSources
+
+T = TypeVar("T")
+Progress = Callable[[str, int, int], None]
+"""Called with a stage ("parsing", "linking"), the files done and the files in all."""
+
+_BATCH = 200
+
+
+class FileChangedError(Exception):
+    """A file was saved between being hashed and being parsed."""
+
+
+class Notes(NamedTuple):
+    """What a snapshot keeps beside its units."""
+
+    format: int
+    layouts: dict[str, str]
+    digests: dict[str, str]
+    problems: dict[str, str]
+
+
+def update(sources: StoredSources, repository: str, progress: Progress) -> tuple[str, dict[str, str]]:
+    """Returns the snapshot's key, and what is wrong with each faulty file."""
+    graph = sources.graph
+    state = [FORMAT, repository, sources.root.name if "__init__.py" in sources.files else "", *sources.aliases.items()]
+    contents = "\0".join([f"{path}\0{file.digest}" for path, file in sources.files.items()])
+    key = content_digest(f"{state}{contents}".encode(errors="replace"))
+    base = graph.snapshot(repository, key)
+    before = Notes(*unpack(base.notes)) if base else None
+    if base and before and base.key == key:
+        return key, before.problems
+    if not base or not before or before.format != FORMAT:
+        base, before = Snapshot("", repository, {}, b""), Notes(FORMAT, {}, {}, {})
+
+    changed = [path for path, digest in sources.indexed.items() if before.digests.get(path) != digest]
+    _parse(sources, changed, progress)
+    readers = {path: reader for path in sources.indexed if (reader := reader_of(path))}
+    used = [language for language in LANGUAGES if language in readers.values()]
+    layouts = {each.name: content_digest(sources.resolver(each).layout().encode(errors="replace")) for each in used}
+    stale = {path for path, reader in readers.items() if layouts[reader.name] != before.layouts.get(reader.name)}
+    if len(stale) < len(readers):
+        stale.update(changed, readers.keys() & _readers_of_changes(sources, base, before, changed))
+
+    units = {path: base.units[path] for path in readers.keys() - stale}
+    problems = {path: problem for path, problem in before.problems.items() if path in units}
+    sources.prefetch(stale)
+    for done, batch in _batches(sorted(stale)):
+        linked = [_link(sources, readers[path], path, problems) for path in batch]
+        graph.put_units(linked)
+        units.update((unit.path, unit.key) for unit in linked)
+        progress("linking", done, len(stale))
+    graph.put_snapshot(Snapshot(key, repository, units, pack(Notes(FORMAT, layouts, sources.indexed, problems))))
+    graph.prune(time.time())
+    return key, problems
+
+
+def _parse(sources: StoredSources, paths: list[str], progress: Progress) -> None:
+    from orchestrator.index.extraction import extract_all
+
+    wanted = {fact_key(part, path, sources.indexed[path]): path for path in paths for part in PARTS}
+    files = [sources.files[path] for path in {wanted[key] for key in sources.graph.missing_facts(wanted)}]
+    is_current = True
+    for done, batch in _batches(extract_all(sources.root, files)):
+        sources.graph.put_facts(
+            {
+                fact_key(part, path, digest): data
+                for path, digest, parts in batch
+                for part, data in zip(PARTS, parts, strict=True)
+            }
+        )
+        is_current = is_current and all(digest == sources.indexed[path] for path, digest, _ in batch)
+        progress("parsing", done, len(files))
+    if not is_current:
+        raise FileChangedError
+
+
+def _readers_of_changes(sources: StoredSources, base: Snapshot, before: Notes, changed: list[str]) -> set[str]:
+    paths = [*changed, *(before.digests.keys() - sources.indexed.keys())]
+    old_keys = {path: fact_key("surface", path, before.digests[path]) for path in paths if path in before.digests}
+    stored = sources.graph.facts(old_keys.values())
+    if not stored.keys() >= set(old_keys.values()):
+        return set(sources.indexed)
+    sources.prefetch(changed)
+    differences: set[int] = set()
+    for path in paths:
+        old, new = unpack(stored[old_keys[path]]) if path in old_keys else {}, sources.surface(path)
+        differences.update(lookup_key(path, key) for key in old.keys() | new.keys() if old.get(key) != new.get(key))
+        if path not in old_keys or path not in sources.indexed:
+            differences.update(presence_keys(path))
+    reads = sources.graph.reads(base.key) if differences else {}
+    return {path for path, read in reads.items() if not differences.isdisjoint(array("I", read))}
+
+
+def _link(sources: StoredSources, language: Language, path: str, problems: dict[str, str]) -> Unit:
+    resolver, digest = sources.resolver(language), sources.indexed[path]
+    references, problem = sources.references(path)
+    if problem:
+        problems[path] = problem
+    found, looked_up = resolver.link(path, references)
+    edges, reads = [*dict.fromkeys(found)], array("I", sorted(looked_up)).tobytes()
+    module = resolver.module_name(path)
+    # Version 2 of marshal writes equal values as equal bytes.
+    key = content_digest(marshal.dumps((FORMAT, path, module, digest, reads, [*map(tuple, edges)]), 2))
+    definitions = [Definition(symbol.name, symbol.kind, symbol.line) for symbol in sources.symbols(path)]
+    return Unit(key, path, module, [fact_key(part, path, digest) for part in PARTS], definitions, edges, reads)
+
+
+def _batches(items: Iterable[T]) -> Iterator[tuple[int, list[T]]]:
+    """Each with the number of items so far."""
+    remaining, done = iter(items), 0
+    while batch := [*islice(remaining, _BATCH)]:
+        done += len(batch)
+        yield done, batch
