@@ -277,6 +277,8 @@ class TestsChecked(Payload):
 class InterfacesChecked(Payload):
     subject = "interfaces_checked"
     breaks: list[BreakingChange] = []
+    faults: list[str] = []
+    """Why the interfaces could not be compared, such as a file that no longer parses."""
     warnings: list[Notice] = []
 
 

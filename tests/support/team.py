@@ -21,9 +21,9 @@ UNITTEST = shlex.join([sys.executable, "-S", "-m", "unittest"])
 async def working_team(repo, **settings):
     """Gives a broker. Keyword arguments are settings."""
     settings = load_settings(repo, **{"retry_delay": 0.01, **settings})
-    async with Bus.in_memory(policy=Policy(attempts=settings.attempts, backoff=0.01, heartbeat=0.1)) as bus:
-        async with start_team(settings, Connection(bus, "memory"), full_team(settings), on_ray=False, log_file=None):
-            yield Broker(bus, settings)
+    bus = Bus.in_memory(policy=Policy(attempts=settings.attempts, backoff=0.01, heartbeat=0.1))
+    async with bus, start_team(settings, Connection(bus, "memory"), full_team(settings), on_ray=False, log_file=None):
+        yield Broker(bus, settings)
 
 
 async def run_intent(repo, intent, options=None, **settings):

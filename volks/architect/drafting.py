@@ -1,6 +1,5 @@
 """Turns a change that needs no model into patches, and sees that every file in them has a task."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from orchestrator.changes.actions import ActionPlan, outcome
@@ -33,15 +32,21 @@ def draft_of(plan: ActionPlan, workspace: Workspace, source: Source, settings: S
 
 def covering(plan: ParallelPlan, draft: Draft) -> ParallelPlan:
     """The plan is made from the graph, the draft from the files. Where they differ, the draft is right."""
-    interim = draft.interim.after if draft.interim else {}
-    last = next((task for task in plan.tasks if task.step == "remove"), None)
-    first = next((task for task in plan.tasks if task.step == "add"), None)
-    finishers = [task for task in plan.tasks if task is not first or not draft.interim]
-    unowned = {*draft.whole.after, *interim} - {path for task in finishers for path in task.target_files}
+    interim = sorted(draft.interim.after) if draft.interim else []
+    by_step = {task.step: task for task in plan.tasks}
+    last = by_step.get("remove") or by_step.get("add") or plan.tasks[0]
+    # A file that the first step only partly changes must keep the old name until the last.
+    finishers = [task for task in plan.tasks if not (interim and task.step == "add")]
+    unowned = sorted(set(draft.whole.after) - {path for task in finishers for path in task.target_files})
 
     def completed(task: AgentTask) -> AgentTask:
-        more: Iterable[str] = unowned if task is (last or first or plan.tasks[0]) else interim if task is first else ()
-        return task.model_copy(update={"target_files": list(dict.fromkeys([*task.target_files, *sorted(more)]))})
+        if task is last:
+            files = [*task.target_files, *interim, *unowned]
+        elif task.step == "add":
+            files = [*task.target_files, *interim]
+        else:
+            files = [path for path in task.target_files if path not in interim]
+        return task.model_copy(update={"target_files": list(dict.fromkeys(files))})
 
     branches = [
         branch.model_copy(update={"tasks": [completed(task) for task in branch.tasks]})

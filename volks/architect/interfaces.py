@@ -24,6 +24,7 @@ def check_interfaces(
         report = check_change(before, after, graph)
     return InterfacesChecked(
         breaks=[in_brief(change) for change in report.breaking_changes],
+        faults=[warning.message for warning in report.warnings if warning.code == "ERR-011"],
         warnings=[warning for warning in report.warnings if warning.code not in _SAID_ELSEWHERE],
     )
 

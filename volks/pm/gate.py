@@ -49,8 +49,10 @@ def _decide(turn: Turn) -> None:
     lost = [] if "tests_lost" in run.approved_holds else tests.lost
     if tests.error:
         turn.finish("failed", tests.error)
-    elif tests.new_failures:
-        complaint = f"Tests fail that did not fail at the base commit: {_listed(tests.new_failures)}"
+    elif tests.new_failures or run.interfaces.faults:
+        complaint = "\n".join(run.interfaces.faults[:_NAMES_SHOWN]) or (
+            f"Tests fail that did not fail at the base commit: {_listed(tests.new_failures)}"
+        )
         if not _send_back(turn, f"{complaint}\n\n{tests.output}"):
             turn.finish("failed", complaint)
     elif lost:

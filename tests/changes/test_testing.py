@@ -1,0 +1,135 @@
+import os
+import shlex
+import sys
+import threading
+
+import pytest
+
+from orchestrator.changes.preparation import Preparation
+from orchestrator.changes.process import Command, Finished
+from orchestrator.changes.testing.command import detect_test_command, with_files
+from orchestrator.changes.testing.imports import ImportRoots
+from orchestrator.changes.testing.results import Results, read_results
+from orchestrator.changes.testing.runner import Runner
+from orchestrator.changes.testing.verdict import judge
+from tests.support.repos import write_files
+from tests.support.team import PYTEST
+
+EDITABLE_FINDER = """
+import importlib.util, pathlib, sys
+
+class Finder:
+    def find_spec(self, name, path=None, target=None):
+        base = pathlib.Path(__file__).parent.joinpath("original", *name.split("."))
+        for file in (base / "__init__.py", base.with_suffix(".py")):
+            if file.exists():
+                return importlib.util.spec_from_file_location(name, file)
+
+sys.meta_path.insert(0, Finder())
+"""
+
+
+def run(checkout, line, changed=(), files=None, **variables):
+    environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", **variables}
+    runner = Runner(
+        Command.parse(line), Preparation(None, [], [], None, environment, 120), ImportRoots(changed, [checkout])
+    )
+    return runner.run(checkout, files, threading.Event())
+
+
+def named(**outcomes):
+    seen = list(outcomes.values())
+    outcomes = {f"t::{name.replace('_', '[')}": outcome for name, outcome in outcomes.items()}
+    return Results(int("failed" in seen), "", seen.count("passed"), seen.count("skipped"), outcomes)
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("python -m pytest -q", "python -m pytest -q 'a b.py' ./-x.py"),
+        ("run {tests} --fast", "run 'a b.py' ./-x.py --fast"),
+        ("sh -c 'run {tests}'", shlex.join(["sh", "-c", "run 'a b.py' ./-x.py"])),
+        ("make test", "make test"),
+        ("tox -e pytest", "tox -e pytest"),
+        ("python -m unittest discover", "python -m unittest discover"),
+    ],
+)
+def test_the_chosen_files_go_where_the_command_takes_them(line, expected):
+    assert str(with_files(Command.parse(line), ["a b.py", "-x.py"])) == expected
+
+
+def test_the_repositorys_own_environment_comes_first(tmp_path):
+    write_files(tmp_path, {"a.py": "", ".venv/bin/python": "", ".venv/bin/pytest": ""})
+    assert detect_test_command(tmp_path) == f"{tmp_path}/.venv/bin/python -m pytest -q"
+
+
+def test_no_command_is_invented_for_a_folder_without_code(tmp_path):
+    assert detect_test_command(write_files(tmp_path, {"notes.md": ""})) is None
+
+
+@pytest.mark.parametrize("layout", ["", "src/", "libs/one/src/", "python/"])
+def test_tests_import_the_checkout_and_not_an_editable_install(tmp_path, layout):
+    installed = {"sitecustomize.py": EDITABLE_FINDER, "original/pkg/__init__.py": "N = 1", "original/pkg/old.py": ""}
+    check = "import pkg; print(pkg.N)\ntry: import pkg.old\nexcept ImportError: print('gone')"
+    files = {f"{layout}pkg/__init__.py": "N = 2", "libs/one/pyproject.toml": "", "tools/check.py": check}
+    changed = [f"{layout}pkg/__init__.py", f"{layout}pkg/old.py"]
+    line, site = shlex.join([sys.executable, "tools/check.py"]), str(write_files(tmp_path / "site", installed))
+    checkout = write_files(tmp_path / "checkout", files)
+    assert run(checkout, line, changed=[], PYTHONPATH=site).output == "1\n"
+    assert run(checkout, line, changed, PYTHONPATH=site).output == "2\ngone\n"
+
+
+def test_an_old_failure_cannot_hide_a_new_one(tmp_path):
+    tests = {"test_a.py": "import missing", "test_b.py": "def test_1(): 1 / 0\ndef test_2(): 1 / 0\ndef test_3(): ..."}
+    results = run(write_files(tmp_path / "checkout", tests), f"{PYTEST} -x", files=[*tests, "test_absent.py"])
+    assert (results.failures, results.passed) == ({"test_a", "test_b::test_1", "test_b::test_2"}, 1)
+
+
+@pytest.mark.parametrize(
+    ("output", "passed", "failures"),
+    [
+        (
+            "FAIL: test_a (m.C.test_a)\nRan 4 tests in 0.1s\n\nFAILED (failures=1, skipped=1)",
+            2,
+            {"test_a (m.C.test_a)"},
+        ),
+        ("Ran 0 tests in 0.0s\n\nOK", 0, set()),
+        ("  ● cart › adds\nTest Suites: 1 passed\nTests: 1 failed, 3 passed, 4 total", 3, {"cart › adds"}),
+        (" FAIL  a.test.ts > adds\n Test Files  2 passed\n Tests  \x1b[32m5 passed\x1b[0m", 5, {"a.test.ts > adds"}),
+        ("not ok 2 - adds\n# pass 7\n", 7, {"adds"}),
+        ("ok  \texample/a\t0.01s\nok  \texample/b\t0.01s [no tests to run]\n", 1, set()),
+        ("All good!", 0, set()),
+    ],
+)
+def test_other_runners_are_read_from_their_output(tmp_path, output, passed, failures):
+    results = read_results(Finished(1, output), tmp_path / "absent.xml")
+    assert (results.passed, results.failures) == (passed, failures)
+
+
+def test_old_failures_are_told_from_new_ones():
+    base = named(a="failed", b="passed", c="passed")
+    assert judge(named(a="failed", b="passed", c="passed"), base, guard_tests=True).verified
+    verdict = judge(named(a="failed", b="failed", c="passed"), base, guard_tests=True)
+    assert (verdict.verified, verdict.old_failures, verdict.new_failures) == (False, ["t::a"], ["t::b"])
+
+
+@pytest.mark.parametrize(
+    "results", [Results(0), Results(5), named(a="skipped"), named(a="failed"), Results(1, passed=3)]
+)
+def test_a_command_that_shows_nothing_is_neither_proof_nor_failure(results):
+    verdict = judge(results, results, guard_tests=True)
+    assert (verdict.verified, verdict.new_failures, verdict.broken) == (False, [], None)
+
+
+def test_a_command_that_never_gets_to_a_test_is_broken_unless_the_change_broke_it():
+    crashed = Results(1, "No module named pytest")
+    assert "No module named pytest" in judge(crashed, crashed, guard_tests=False).broken
+    assert judge(crashed, named(a="passed"), guard_tests=False).new_failures
+    assert judge(Results(None), named(a="passed"), guard_tests=False).new_failures == ["the test command timed out"]
+
+
+def test_skipped_and_deleted_tests_are_lost_but_reworded_cases_are_not():
+    base = named(a="passed", b="failed", c_1="passed", d_1="passed", d_2="passed")
+    verdict = judge(named(a="skipped", c_9="passed", d_1="passed"), base, guard_tests=True)
+    assert verdict.lost == ["t::a", "t::b", "t::d[2"]
+    assert judge(Results(passed=2, skipped=1), Results(passed=3), guard_tests=True).lost

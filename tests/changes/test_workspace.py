@@ -1,0 +1,100 @@
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+from orchestrator.changes.actions import File
+from orchestrator.changes.changeset import ChangeSet
+from orchestrator.changes.repository import Repository
+from orchestrator.changes.scratch import new_scratch, sweep_scratch
+from orchestrator.changes.tree import Tree
+from orchestrator.changes.workspace import Workspace
+from orchestrator.errors import ChangeError, InputError
+from tests.support.repos import commit_all, git, write_files
+
+LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n"
+
+
+@pytest.fixture
+def workspace_of(tmp_path):
+    def open_workspace(repo, *, remote=False):
+        repository = Repository(repo)
+        base = repository.pin()
+        objects = repository.snapshot(base) if remote else repository.objects_folder()
+        return closing(Workspace(tmp_path / "work", base, objects))
+
+    return open_workspace
+
+
+@pytest.mark.parametrize("remote", [False, True])
+def test_a_patch_carries_any_bytes_to_a_branch_of_the_users_repository(make_repo, workspace_of, remote):
+    repo = make_repo({"crlf.txt": b"a \r\nb\r\n", "gone.txt": "x", "sp ace/é.bin": b"\0\1"})
+    commit_all(write_files(repo, {".gitattributes": "*.txt text=auto eol=crlf"}), "History that is not sent")
+    files = {"crlf.txt": File(b"a \r\nc"), "gone.txt": None, "sp ace/é.bin": File(b"\0\xff"), "run": File(b"", True)}
+    with workspace_of(repo, remote=remote) as first:
+        patch = first.patch(first.base_tree, Tree(first, first.base_tree).with_files(files))
+    with workspace_of(repo, remote=remote) as second:
+        tree = second.apply([patch])
+        assert ChangeSet.load(ChangeSet.between(second, second.base_tree, tree).dump()).after == files
+        commit = second.commit(tree, second.base, "Change")
+        Repository(repo).receive("volks/x", commit, second.pack(commit))
+    assert git(repo, "rev-parse", "volks/x^{tree}", "volks/x~").split() == [tree, git(repo, "rev-parse", "HEAD")]
+    assert git(repo, "fsck", "--no-dangling") == ""
+    assert list(second.folder.parent.iterdir()) == []
+
+
+def test_submodules_and_lfs_pointers_pass_through_a_checkout_intact(make_repo, workspace_of):
+    repo = make_repo({"big.bin": LFS_POINTER, ".gitattributes": "*.bin filter=lfs", "a.py": ""})
+    git(repo, "update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},vendor")
+    git(repo, "commit", "-qm", "Add a submodule")
+    with workspace_of(repo) as workspace:
+        checkout = workspace.checkout(workspace.base_tree, "repo")
+        write_files(checkout, {"a.py": "x = 1", "__pycache__/a.pyc": "litter"})
+        git(checkout, "commit", "-qam", "An agent may commit")
+        assert workspace.changed(workspace.base_tree, workspace.capture(checkout)) == ["a.py"]
+        terrain = Tree(workspace, workspace.base_tree).terrain(["big.bin"], [])
+    assert (terrain.submodules, terrain.lfs_files) == ({"vendor"}, {"big.bin"})
+
+
+@pytest.mark.parametrize("path", ["folder", "file/inside.py"])
+def test_a_new_file_may_not_displace_a_folder_or_a_file(make_repo, workspace_of, path):
+    with workspace_of(make_repo({"folder/a.py": "", "file": ""})) as workspace, pytest.raises(ChangeError):
+        Tree(workspace, workspace.base_tree).with_files({path: File(b"x")})
+
+
+def test_uncommitted_changes_are_pinned_without_touching_the_index(make_repo):
+    repo = write_files(make_repo({"a.py": "old", ".gitignore": ".env"}), {"a.py": "new", "b.py": "", ".env": "KEY"})
+    index = (repo / ".git/index").read_bytes()
+    commit = Repository(repo).pin(include_uncommitted=True)
+    assert (repo / ".git/index").read_bytes() == index
+    assert git(repo, "diff", "--name-only", "HEAD", commit).split() == ["a.py", "b.py"]
+
+
+def test_a_repository_without_commits_has_an_empty_base(tmp_path):
+    git(tmp_path, "init", "-q")
+    assert git(tmp_path, "ls-tree", Repository(tmp_path).pin()) == ""
+
+
+def test_a_branch_called_volks_is_named_before_any_work_is_done(make_repo):
+    repo = make_repo({"a.py": ""})
+    git(repo, "branch", "volks")
+    with pytest.raises(InputError, match="rename it"):
+        Repository(repo).pin()
+
+
+def test_locked_files_and_folders_are_listed(make_repo):
+    repo = make_repo({"a.py": "", "b.py": "", "lib/c.py": ""})
+    (repo / "a.py").chmod(0o444)
+    (repo / "lib").chmod(0o555)
+    assert Repository(repo).read_only() == ["lib/", "a.py"]
+    (repo / "lib").chmod(0o755)
+
+
+def test_only_a_dead_process_loses_its_scratch_folders(tmp_path):
+    script = "import sys, pathlib, orchestrator.changes.scratch as s; s.new_scratch(pathlib.Path(sys.argv[1]))"
+    subprocess.run([sys.executable, "-c", script, tmp_path], check=True)
+    mine = new_scratch(tmp_path)
+    assert len(list(tmp_path.iterdir())) == 2
+    sweep_scratch(tmp_path)
+    assert list(tmp_path.iterdir()) == [mine]

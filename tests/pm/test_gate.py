@@ -1,0 +1,75 @@
+from tests.support.manager import Manager, broken, subjects, task, task_ids
+from volks.messages import Approve, Hold, Integrated
+
+
+def at_the_gate(tasks=None, **plan):
+    pm, tasks = Manager(), tasks or [task("T1")]
+    pm.plan(tasks, **plan)
+    if pm.run.hold:
+        pm.tell(Approve())
+    for each in tasks:
+        pm.result(each.task_id)
+    return pm
+
+
+def test_both_checks_are_asked_for_and_both_must_answer():
+    pm = at_the_gate()
+    assert {each.recipient for each in pm.tell(Integrated(commit="b" * 40))} == {"U:Qa", "U:Ar"}
+    [finished] = pm.gate()
+    assert finished.payload == {"status": "succeeded", "verified": True, "branch": "volks/run1", "reason": None}
+
+
+def test_a_failure_goes_back_to_the_task_that_it_names_with_the_output():
+    pm = at_the_gate([task("T1", "a.py"), task("T2", "b.py"), task("T3", "test_c.py", agent="U:Qa")])
+    [order] = pm.gate(new_failures=["test_x"], output="b.py:3: KeyError")
+    assert order.payload["task_id"] == "T2"
+    assert "KeyError" in order.payload["feedback"]
+
+
+def test_a_failure_that_names_only_a_test_also_goes_to_the_code():
+    pm = at_the_gate([task("T1", "a.py"), task("T2", "test_c.py", agent="U:Qa")])
+    assert task_ids(pm.gate(new_failures=["test_x"], output="test_c.py:3: AssertionError")) == ["T1", "T2"]
+
+
+def test_repairs_are_bounded():
+    pm = at_the_gate()
+    for _ in range(2):
+        assert task_ids(pm.gate(new_failures=["test_x"])) == ["T1"]
+        pm.result("T1")
+    pm.gate(new_failures=["test_x"])
+    assert (pm.run.status, pm.run.branch, pm.run.verified) == ("failed", None, False)
+
+
+def test_a_repair_that_changed_nothing_is_not_asked_for_again():
+    pm = at_the_gate()
+    pm.gate(new_failures=["test_x"])
+    pm.result("T1", changed=False)
+    assert subjects(pm.gate(new_failures=["test_x"])) == ["run_finished"]
+
+
+def test_a_draft_is_not_sent_back_because_it_would_come_out_the_same():
+    assert subjects(at_the_gate(engine="draft").gate(new_failures=["test_x"])) == ["run_finished"]
+
+
+def test_only_a_break_that_was_not_approved_waits():
+    pm = at_the_gate(hold=Hold.for_breaks([broken("f")]), breaks=[broken("f")])
+    [asked] = pm.gate(breaks=[broken("f"), broken("g")])
+    assert [" g " in reason for reason in asked.payload["reasons"]] == [True]
+    pm.tell(Approve())
+    assert pm.run.status == "succeeded"
+
+
+def test_allow_breaking_does_not_excuse_a_lost_test():
+    pm = at_the_gate(options={"allow_breaking": True})
+    assert task_ids(pm.gate(lost=["test_x"])) == ["T1"]
+    pm.result("T1", changed=False)
+    pm.gate(lost=["test_x"])
+    assert (pm.run.hold.kind, pm.run.branch) == ("tests_lost", None)
+
+
+def test_review_holds_the_branch_until_approval():
+    pm = at_the_gate(options={"review": True})
+    pm.gate()
+    assert (pm.run.status, pm.run.branch) == ("blocked", None)
+    pm.tell(Approve())
+    assert pm.run.branch == "volks/run1"

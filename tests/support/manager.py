@@ -1,0 +1,70 @@
+"""Drives the PM's pure function by hand."""
+
+from bus import CXPMessage
+from orchestrator.impact.models import AgentTask, BreakingChange
+from volks import messages
+from volks.pm.flow import advance
+from volks.settings import Settings
+
+SOURCE = messages.Source(repository="repo", commit="a" * 40)
+
+
+def task(task_id, *files, agent="U:Cd"):
+    files = list(files) or [f"{task_id}.py"]
+    return AgentTask(task_id=task_id, description=f"Do {task_id}", target_files=files, agent_type=agent, priority=1)
+
+
+def broken(entity):
+    return BreakingChange(type="REMOVED", entity=entity, severity="CRITICAL", path="a.py")
+
+
+class Manager:
+    """Each method delivers one message, and returns what the PM sent in answer."""
+
+    def __init__(self, **settings):
+        self.settings = Settings(**settings)
+        self.run = self.turn = None
+        self.sent = []
+
+    def tell(self, payload):
+        message = CXPMessage(
+            sender="U:Ox",
+            recipient="U:PM",
+            subject=payload.subject,
+            payload=payload.model_dump(mode="json", by_alias=True),
+            correlation_id="run1",
+        )
+        self.turn = advance(self.run, message, self.settings)
+        self.run = self.turn.run
+        answer = [*self.turn.messages, *self.turn.retries]
+        self.sent += answer
+        return answer
+
+    def review(self, source=SOURCE, **options):
+        fields = {"task_summary": "", "prolog_facts": "", "analyst_output": ""}
+        return self.tell(messages.ScopeReview(requirements="Do it", source=source, options=options, **fields))
+
+    def plan(self, tasks, dependencies=(), options=None, **assessment):
+        self.review(**options or {})
+        fields = {"report": "r", "engine": "model", **assessment}
+        return self.tell(messages.ImpactAssessed(tasks=tasks, dependencies=list(dependencies), **fields))
+
+    def result(self, task_id, outcome="done", changed=True, **fields):
+        state = self.run.tasks[task_id]
+        patch = messages.Patch(task_id=task_id, digest=f"d{len(self.sent)}", files=state.spec.target_files)
+        fields = {"attempts": state.attempts, "summary": outcome, **fields}
+        patch = patch if changed and outcome == "done" else None
+        return self.tell(messages.TaskResult(task_id=task_id, outcome=outcome, patch=patch, **fields))
+
+    def gate(self, breaks=(), **tests):
+        self.tell(messages.Integrated(commit="b" * 40, objects="o"))
+        self.tell(messages.InterfacesChecked(breaks=list(breaks)))
+        return self.tell(messages.TestsChecked(**{"verified": not tests.get("new_failures"), **tests}))
+
+
+def subjects(sent):
+    return [message.subject for message in sent]
+
+
+def task_ids(sent):
+    return [message.payload["task_id"] for message in sent if message.subject == "task"]
