@@ -56,9 +56,7 @@ def main():
         print(f"{title}: {len(names)}")
         for name in sorted(names):
             print(f"  {name}: {'; '.join(sorted(found[name]))}")
-    print(
-        f"CPU seconds in this process: Volks {our_seconds:.1f} (with affected files and tests), griffe {their_seconds:.1f}"
-    )
+    print(f"CPU seconds: Volks {our_seconds:.1f} (with affected files and tests), griffe {their_seconds:.1f}")
 
 
 if __name__ == "__main__":

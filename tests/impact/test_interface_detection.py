@@ -127,6 +127,8 @@ COMPATIBLE = {
     "kept as a wrapper": (BASE, "class B:\n def n(self): ...\n def m(self, *args, **kwargs): ..."),
     "keyword kept by a decorator": ("def f(a): ...", "@renamed_parameter('a', 'b')\ndef f(b): ..."),
     "keyword taken from kwargs": ("def f(a=1): ...", "def f(b=1, **kwargs): b = kwargs.pop('a', b)"),
+    "keyword kept beside the new": ("def f(a): ...", "def f(b=None, *, a=None): warn(DeprecationWarning)"),
+    "position kept by *args": ("def f(a=1): ...", "def f(*args, a=1): warn(DeprecationWarning)"),
     "module made a package": (BASE, {"lib.py": None, "lib/__init__.py": BASE}),
     "private module renamed": (
         PACKAGE,

@@ -34,7 +34,7 @@ def public_names(surface: Surface, symbol: Symbol) -> list[tuple[str, str]]:
     while waiting := waiting - seen:
         path = waiting.pop()
         seen.add(path)
-        names = [name for name, place in codebase.exports(path).items() if place == Location(symbol.path, symbol.name)]
+        names = [name for name, place in surface.exports(path).items() if place == Location(symbol.path, symbol.name)]
         if is_public_file(codebase, path):
             found += [(path, name) for name in names]
         elif names:

@@ -83,8 +83,9 @@ class _Detector:
             finding = findings.moved(old.name, new.path)
         else:
             finding = findings.renamed(old.name, new.short_name)
-        mentions = self._before.codebase.mentions(old.path, old.name)
-        yield from self._loss(finding, old.path, old.line, self._is_public_loss(old), mentions, new)
+        codebase, public = self._before.codebase, self._is_public_loss(old)
+        if public or any(use.certainty == "certain" for use in codebase.uses(old.path, old.name)):
+            yield from self._loss(finding, old.path, old.line, public, codebase.mentions(old.path, old.name), new)
 
     def _comes_from_outside(self, member: Symbol) -> bool:
         """Whether it only overrode a member of a base that is not in the repository, or cannot be read."""
@@ -184,7 +185,7 @@ class _Detector:
 
     def _exports(self, path: str, now: str) -> Iterator[BreakingChange]:
         before, after = self._before, self._after
-        exported, own = before.codebase.exports(path), before.top_level(path)
+        exported, own = before.exports(path), before.top_level(path)
         is_public_here = is_public_file(before.codebase, path)
         listed, still_listed = before.source(path).listed_exports or set(), after.source(now).listed_exports
         for name in sorted((exported.keys() | before.source(path).imports.keys()) - {"*"}):
@@ -211,6 +212,9 @@ class _Detector:
 
     def _dropped_export(self, path: str, now: str, name: str, public: bool) -> Iterator[BreakingChange]:
         before, after = self._before, self._after
+        importers = {edge.path for edge in before.codebase.importers(path)}
+        if not public and not any(name.encode() in before.codebase.read(other) for other in importers):
+            return
         origin = before.source(path).imports.get(name)
         aliases = [alias for alias, source in after.source(now).imports.items() if source == origin and alias != name]
         is_renamed = aliases and not aliases[0].startswith("_")

@@ -15,6 +15,8 @@ class Signature:
     """Those that the caller supplies, so without `self`."""
     old_keywords: frozenset[str] = frozenset()
     """Former parameter names that a decorator still accepts, or that the body looks for in `**kwargs`."""
+    warns: bool = False
+    """The function speaks of a deprecation."""
 
     def of_kind(self, *kinds: ParameterKind) -> list[Parameter]:
         return [parameter for parameter in self.parameters if parameter.kind in kinds]
@@ -138,12 +140,16 @@ def _made_required(old: Signature, new: Signature) -> Iterator[Fault]:
 
 def _made_keyword_only(old: Signature, new: Signature) -> Iterator[Fault]:
     for was, now in _pairs(old, new):
-        taken_by_rest = (
-            now.default is not None and not old.of_kind("var_positional") and _spills_into_rest(was, old, new)
-        )
-        if was.kind != "keyword_only" and now.kind == "keyword_only" and not taken_by_rest:
+        if was.kind != "keyword_only" and now.kind == "keyword_only" and not _is_shimmed(was, old, new):
             advice = f"Keep accepting `{now.name}` by position, with a warning."
             yield Fault(f"parameter `{now.name}` becomes keyword-only", advice, old.position(was.name))
+
+
+def _is_shimmed(parameter: Parameter, old: Signature, new: Signature) -> bool:
+    """Whether something new takes its position for a period of deprecation: `f(a)` to `f(b=None, *, a=None)`."""
+    heir = new.positional[old.position(parameter.name) :][:1]
+    is_replaced = any(taker.name not in old.named for taker in heir) or _spills_into_rest(parameter, old, new)
+    return new.warns and is_replaced and new.named[parameter.name].default is not None
 
 
 def _made_positional_only(old: Signature, new: Signature) -> Iterator[Fault]:

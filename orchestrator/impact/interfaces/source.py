@@ -24,12 +24,8 @@ class Source:
         return split_lines(self._text)
 
     @cached_property
-    def _parsed(self) -> tuple[ast.Module, object]:
-        return parse(self._text) if self._is_python else (ast.Module([], []), None)
-
-    @property
-    def parses(self) -> bool:
-        return not self._parsed[1]
+    def _tree(self) -> ast.Module:
+        return parse(self._text)[0] if self._is_python else ast.Module([], [])
 
     def text_of(self, symbol: Symbol) -> str:
         return "\n".join(self.lines[symbol.start_line - 1 : symbol.end_line])
@@ -38,7 +34,7 @@ class Source:
     def imports(self) -> dict[str, tuple[str, str | None]]:
         """Each name that an import binds when the module runs: its module, with leading dots, and its name there."""
         bound: dict[str, tuple[str, str | None]] = {}
-        for node in _statements(self._parsed[0].body):
+        for node in _statements(self._tree.body):
             if isinstance(node, ast.ImportFrom):
                 module = "." * node.level + (node.module or "")
                 bound |= {alias.asname or alias.name: (module, alias.name) for alias in node.names}
@@ -51,7 +47,7 @@ class Source:
         """The names in `__all__`; None without one, or if it is computed."""
         values = [
             node.value
-            for node in _statements(self._parsed[0].body)
+            for node in _statements(self._tree.body)
             if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign) and "__all__" in _targets(node)
         ]
         literals = [value for value in values if isinstance(value, ast.List | ast.Tuple)]
@@ -62,7 +58,9 @@ class Source:
 
     def serves_lazily(self, name: str, holder: Symbol | None = None) -> bool:
         """Whether a `__getattr__` of the module, or of the class `holder`, knows the name."""
-        scope = self.node(holder) if holder else self._parsed[0]
+        if "__getattr__" not in self._text:
+            return False
+        scope = self.node(holder) if holder else self._tree
         body = list(_statements(scope.body)) if isinstance(scope, ast.Module | ast.ClassDef) else []
         hooks = [node for node in body if isinstance(node, ast.FunctionDef) and node.name == "__getattr__"]
         tables = [node for node in body if isinstance(node, ast.Assign | ast.AnnAssign)]
@@ -74,7 +72,7 @@ class Source:
 
     def loose_code(self) -> list[str]:
         """What runs on import and belongs to no definition, leaving out imports and docstrings."""
-        return [ast.dump(node) for node in self._parsed[0].body if not _only_binds_names(node)]
+        return [ast.dump(node) for node in self._tree.body if not _only_binds_names(node)]
 
     def has_setter(self, symbol: Symbol) -> bool:
         return f"@{symbol.short_name}.setter" in self._text
@@ -88,7 +86,7 @@ class Source:
     @cached_property
     def _identifiers(self) -> dict[str, set[int]]:
         found = defaultdict(set)
-        for node in ast.walk(self._parsed[0]):
+        for node in ast.walk(self._tree):
             match node:
                 case ast.Name(id=text) | ast.alias(name=text) | ast.ImportFrom(module=str(text)):
                     line = node.lineno
@@ -104,7 +102,7 @@ class Source:
 
     @cached_property
     def _definitions(self) -> dict[str, _Definition]:
-        return dict(_definitions(self._parsed[0].body, ""))
+        return dict(_definitions(self._tree.body, ""))
 
 
 def _definitions(body: list[ast.stmt], prefix: str) -> Iterator[tuple[str, _Definition]]:

@@ -23,6 +23,8 @@ class Surface:
         self.codebase = codebase
         self.source = cache(self._read)
         self.members = cache(self._members)
+        self.top_level = cache(self._top_level)
+        self.exports = cache(codebase.exports)
 
     def _read(self, path: str) -> Source:
         return Source(self.codebase.read(path), self.codebase.files[path].language)
@@ -32,16 +34,9 @@ class Surface:
 
     def is_readable(self, path: str) -> bool:
         """False if the index may have missed definitions, so that their absence means nothing."""
-        file = self.codebase.files[path]
-        if file.language != "python":
-            return bool(file.digest)
-        # A file past the index's limits has no definitions there.
-        return bool(file.digest) and not self._is_skipped(path) and self.source(path).parses
+        return bool(self.codebase.files[path].digest) and path not in self.codebase.unparsed
 
-    def _is_skipped(self, path: str) -> bool:
-        return any(path in notice.message and "skipped" in notice.message for notice in self.codebase.warnings)
-
-    def top_level(self, path: str) -> dict[str, Symbol]:
+    def _top_level(self, path: str) -> dict[str, Symbol]:
         return {symbol.name: symbol for symbol in self.codebase.definitions(path) if not symbol.parent}
 
     def holder(self, member: Symbol) -> Symbol | None:
@@ -56,7 +51,7 @@ class Surface:
             module, original = source.imports[name]
             return original is None or hops > MAX_ALIAS_HOPS or self._supplies(path, module, original, hops + 1)
         is_star_or_foreign = "*" in source.imports or self.codebase.files[path].language != "python"
-        return is_star_or_foreign and (name in self.codebase.exports(path) or self.symbol(path, name) is not None)
+        return is_star_or_foreign and (name in self.exports(path) or self.symbol(path, name) is not None)
 
     def _supplies(self, importer: str, module: str, name: str, hops: int) -> bool:
         if dots := len(module) - len(module.lstrip(".")):
@@ -111,13 +106,9 @@ class Surface:
         if symbol.parent and is_special(symbol.short_name) and symbol.short_name not in _CALLED_BY_NAME:
             # The language calls these by position, so their parameters' names promise nothing.
             parameters = tuple(p._replace(kind="positional_only") if p.kind == "positional" else p for p in parameters)
-        return Signature(parameters, _decorator_keywords(symbol) | self._popped_keywords(symbol))
-
-    def _popped_keywords(self, symbol: Symbol) -> frozenset[str]:
-        if not symbol.parameters or symbol.parameters[-1].kind != "var_keyword":
-            return frozenset()
-        taken = rf"""\b{symbol.parameters[-1].name}(?:\.pop\(|\.get\(|\[)["'](\w+)["']"""
-        return frozenset(re.findall(taken, self.source(symbol.path).text_of(symbol)))
+        text = self.source(symbol.path).text_of(symbol)
+        old_keywords = _decorator_keywords(symbol) | _popped_keywords(symbol, text)
+        return Signature(parameters, old_keywords, warns=bool(re.search("[Dd]eprecat|FutureWarning", text)))
 
     def constructor(self, holder: Symbol) -> Symbol | None:
         """The method that constructs it, or the class whose fields do."""
@@ -151,6 +142,11 @@ def _decorator_keywords(symbol: Symbol) -> frozenset[str]:
     calls = (decorator.partition("(") for decorator in symbol.decorators)
     arguments = " ".join(inside for name, _, inside in calls if re.search("deprecat|renam|alias", name, re.IGNORECASE))
     return frozenset(re.findall(r"""\b\w+(?=["'=])""", arguments))
+
+
+def _popped_keywords(symbol: Symbol, text: str) -> frozenset[str]:
+    rests = [parameter.name for parameter in symbol.parameters if parameter.kind == "var_keyword"]
+    return frozenset(re.findall(rf"""\b{rests[0]}(?:\.pop\(|\.get\(|\[)["'](\w+)["']""", text) if rests else ())
 
 
 def has_receiver(symbol: Symbol) -> bool:
