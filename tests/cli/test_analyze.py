@@ -88,7 +88,7 @@ def test_all_lists_every_file(large_report):
 
 
 def test_the_picture_links_each_file_to_what_it_uses(run):
-    lines = [line.strip() for line in run(RENAME, "--format", "mermaid").splitlines()]
+    lines = [line.strip() for line in run("Fix add_tax in prices.py", "--format", "mermaid").splitlines()]
     node = {line.split('"')[1]: line.partition("[")[0] for line in lines if ":::" in line}
     assert lines[0] == "flowchart LR"
     assert f"{node['shop/checkout.py']} --> {node['shop/invoice.py']}" in lines

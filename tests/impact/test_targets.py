@@ -34,6 +34,7 @@ def analyze(shop):
         ("Rename the invoice module to billing", "rename", "shop/invoice.py", "shop/billing.py"),
         ("Rename shop.invoice to shop.money.bills", "rename", "shop/invoice.py", "shop/money/bills.py"),
         ("Move invoice.py into tests", "rename", "shop/invoice.py", "tests/invoice.py"),
+        ("Rename the shop package to store", "rename", "shop/__init__.py", "store/__init__.py"),
         ("Move bill to prices.py", "move", "shop/invoice.py::bill", "shop/prices.py"),
         ("Move bill to a new module called billing", "move", "shop/invoice.py::bill", "shop/billing.py"),
         ("Delete shop/checkout.py", "remove", "shop/checkout.py", None),

@@ -1,9 +1,10 @@
 """What each part of an impact report says."""
 
 import shlex
+import textwrap
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import groupby
 
 from rich.text import Text
@@ -20,20 +21,30 @@ COLOURS = {
 
 @dataclass
 class Section:
-    title: Text | None
+    title: Text
     rows: list[Text]
     share: float = 1
     """Its claim on the screen, beside the other sections."""
 
-    def height(self, count: int) -> int:
-        return len(self.lines(count, None))
-
     def lines(self, count: int, width: int | None) -> list[Text]:
         """The first `count` rows. `width` is given when longer lines will be cut."""
         hidden = len(self.rows) - count
-        lines = ([self.title.copy()] if self.title else []) + [Text("  ") + row for row in self.rows[:count]]
-        if hidden and self.title:
-            lines[0].append(f"  ({hidden} more not shown)", "dim")
+        lines = [self.title.copy(), *(Text("  ") + row for row in self.rows[:count])]
+        if hidden:
+            lines[0].append(f"  ({counted(hidden, 'line')} hidden)", "dim")
+        return lines
+
+
+@dataclass
+class Warnings(Section):
+    def lines(self, count: int, width: int | None) -> list[Text]:
+        """Warnings are wrapped, as their advice is at the end."""
+        title, *rows = super().lines(count, width)
+        lines = [title]
+        for row in rows:
+            parts = textwrap.wrap(row.plain, width, subsequent_indent="    ", max_lines=4) if width else [row.plain]
+            lines += map(Text, parts)
+            lines[-len(parts)].highlight_regex(r"^ *\S+", "yellow")
         return lines
 
 
@@ -44,7 +55,7 @@ class FileTree(Section):
     files: Sequence[AffectedFile] = ()
 
     def lines(self, count: int, width: int | None) -> list[Text]:
-        lines = [self.title or Text()]
+        lines = [self.title]
         groups = [
             (severity, list(rows)) for severity, rows in groupby(enumerate(self.files), lambda row: row[1].severity)
         ]
@@ -62,7 +73,7 @@ class FileTree(Section):
 @dataclass
 class Tests(Section):
     command: str = ""
-    paths: Sequence[str] = field(default_factory=list)
+    paths: Sequence[str] = ()
 
     def lines(self, count: int, width: int | None) -> list[Text]:
         """A command that is cut would not run, so a long one loses whole files from its end instead."""
@@ -72,11 +83,8 @@ class Tests(Section):
         line = f"  $ {self.command}"
         while room and len(line) > room and kept > 1:
             kept = min(kept - 1, room // 8)
-            line = f"  $ {shlex.join(words[: len(words) - total + kept])}  # first {kept}"
+            line = f"  $ {shlex.join(words[: len(words) - total + kept])}  # and {total - kept} more"
         return super().lines(count, width) + ([Text(line, "cyan")] if self.command else [])
-
-    def height(self, count: int) -> int:
-        return 1 + count + bool(self.command)
 
 
 def heading(report: ImpactReport) -> list[Text]:
@@ -145,7 +153,7 @@ def _breaks(report: ImpactReport) -> Section:
 
 
 def _break(change: BreakingChange) -> Text:
-    remark = ", ".join(filter(None, (counted(len(change.call_sites), "use"), change.detail)))
+    remark = "; ".join(filter(None, (change.detail, counted(len(change.call_sites), "use"))))
     return Text.assemble((f"{change.type} ", COLOURS[change.severity])) + _row(change.entity, remark)
 
 
@@ -175,4 +183,4 @@ def _task(task: AgentTask, dependencies: Sequence[tuple[str, str]]) -> Text:
 
 def _warnings(report: ImpactReport) -> Section:
     shown = [warning for warning in report.warnings if warning.message.rstrip(".") not in (report.unsure or "")]
-    return Section(_title("Warnings"), [Text.assemble((f"{w.code} ", "yellow"), w.message) for w in shown], share=1.2)
+    return Warnings(_title("Warnings"), [Text(f"{warning.code} {warning.message}") for warning in shown])

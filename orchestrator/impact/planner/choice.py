@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from orchestrator.impact.context import Context
 from orchestrator.impact.models import ImpactReport, IntentType, ParallelPlan
+from orchestrator.impact.notices import LOW_CONFIDENCE
 from orchestrator.impact.planner.change import change_stages
 from orchestrator.impact.planner.documents import document_stages
 from orchestrator.impact.planner.layout import new_test_path, slug, source_folder
@@ -60,7 +61,9 @@ def _own_files(codebase: Codebase, report: ImpactReport, aim: Aim) -> list[str]:
     title = headline(report.intent)
     asked = _NEW_MODULE.search(title)
     is_feature = report.classification.type is IntentType.FEATURE
-    if (asked and (is_feature or "new" in asked[0].lower())) or (is_feature and not paths):
+    if (asked and (is_feature or "new" in asked[0].lower())) or (
+        is_feature and not paths and report.classification.confidence >= LOW_CONFIDENCE
+    ):
         name = (asked and (asked["after"] or asked["before"])) or slug(title, "_", 2, "feature")
         named = [candidate.path for candidate in aim.candidates if candidate.reason == "named"]
         return [_placed(codebase, f"{name.lower()}.py", likely), *named]

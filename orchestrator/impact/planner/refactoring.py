@@ -9,7 +9,7 @@ from orchestrator.impact.models import AgentType, Refactoring, Step
 from orchestrator.impact.planner.layout import belongs_to_tests
 from orchestrator.impact.planner.schedule import Job, Stages, group_by_cycle, named, share_out
 from orchestrator.impact.targeting.lookup import is_written_in, last_part
-from orchestrator.index import Codebase, Mention
+from orchestrator.index import Codebase, Mention, Use
 
 
 @dataclass
@@ -46,24 +46,19 @@ def refactoring_stages(codebase: Codebase, refactorings: Sequence[Refactoring], 
 
 def files_to_edit(codebase: Codebase, refactorings: Sequence[Refactoring]) -> Edits:
     """Uncertain uses are never edited, nor is a file that knows the name only by an alias."""
-    edits = Edits()
+    providers: list[str] = []
+    users: set[str] = set()
     for refactoring in refactorings:
         target = refactoring.target
-        edits.providers.append(target.path)
-        if refactoring.to and (refactoring.kind == "move" or (refactoring.kind == "rename" and not target.symbol)):
-            edits.providers.append(refactoring.to)
         if refactoring.kind == "remove" and refactoring.deprecate:
-            continue
-        for mention in _mentions(codebase, refactoring):
-            if mention.kind in ("definition", "override", "export") or (_is_package(mention) and not target.parameter):
-                edits.providers.append(mention.path)
-            else:
-                edits.users.append(mention.path)
-            passed = [place.path for place in mention.through if place.path != mention.path]
-            edits.providers += [] if target.parameter or refactoring.kind == "remove" else passed
-    edits.providers = list(dict.fromkeys(edits.providers))
-    edits.users = sorted(set(edits.users) - set(edits.providers))
-    return edits
+            edits = Edits([target.path])
+        elif target.symbol is None:
+            edits = _module_edits(codebase, refactoring)
+        else:
+            edits = _definition_edits(codebase, refactoring, target.symbol)
+        providers += edits.providers
+        users.update(edits.users)
+    return Edits(list(dict.fromkeys(providers)), sorted(users - set(providers)))
 
 
 def summarise(refactorings: Sequence[Refactoring]) -> str:
@@ -76,26 +71,45 @@ def summarise(refactorings: Sequence[Refactoring]) -> str:
     return summary + (f", and {len(rest)} more" if rest else "")
 
 
-def _mentions(codebase: Codebase, refactoring: Refactoring) -> list[Mention]:
+def _module_edits(codebase: Codebase, refactoring: Refactoring) -> Edits:
+    path, to = refactoring.target.path, refactoring.to
+    providers = [path]
+    if refactoring.kind == "rename" and to:
+        old, new = path.removesuffix("__init__.py"), to.removesuffix("__init__.py")
+        providers = [other for other in codebase.files if other.startswith(old)]
+        providers += [new + other.removeprefix(old) for other in providers]
+    return Edits(providers, [mention.path for mention in codebase.mentions(path) if mention.certainty == "certain"])
+
+
+def _definition_edits(codebase: Codebase, refactoring: Refactoring, name: str) -> Edits:
     target = refactoring.target
-    family = codebase.overrides(target.path, target.symbol) if target.symbol and refactoring.kind == "rename" else []
-    places = [(target.path, target.symbol), *((symbol.path, symbol.name) for symbol in family)]
-    certain = [mention for place in places for mention in codebase.mentions(*place) if mention.certainty == "certain"]
+    relatives = codebase.overrides(target.path, name) if refactoring.kind == "rename" else []
+    family = [(target.path, name), *((symbol.path, symbol.name) for symbol in relatives)]
+    providers = [path for path, _ in family] + (
+        [refactoring.to] if refactoring.kind == "move" and refactoring.to else []
+    )
     if target.parameter:
-        return [mention for mention in certain if mention.kind == "definition" or _passes(mention, target.parameter)]
-    if target.symbol is None:
-        return certain
-    name = last_part(target.symbol)
-    spelling = {path for path in {mention.path for mention in certain} if is_written_in(codebase, name, [path])}
-    return [mention for mention in certain if mention.path in spelling]
+        calls = (mention for member in family for mention in codebase.mentions(*member))
+        return Edits(providers, [call.path for call in calls if _passes(call, target.parameter)])
+    uses = [use for member in family for use in codebase.uses(*member) if use.certainty == "certain"]
+    users = sorted(path for path in {use.path for use in uses} if is_written_in(codebase, last_part(name), [path]))
+    if refactoring.kind != "remove" and "." not in name:
+        providers += sorted(_reexporters(codebase, uses).intersection(users))
+    return Edits(providers, users)
+
+
+def _reexporters(codebase: Codebase, uses: Sequence[Use]) -> set[str]:
+    """Files that offer the name to others: by listing it, by being a package, or because it is imported from them."""
+    imported_at = {(use.path, use.line) for use in uses if use.kind == "import"}
+    importers = {path for path, _ in imported_at}
+    found = {edge.target for edge in codebase.imports(*importers) if (edge.path, edge.line) in imported_at}
+    found.update(path for path in importers if path.endswith("__init__.py"))
+    return found | {use.path for use in uses if use.kind == "export"}
 
 
 def _passes(mention: Mention, parameter: str) -> bool:
-    return mention.call is not None and any(keyword.name == parameter for keyword in mention.call.keywords)
-
-
-def _is_package(mention: Mention) -> bool:
-    return mention.kind == "import" and mention.path.endswith("__init__.py")
+    keywords = mention.call.keywords if mention.call and mention.certainty == "certain" else ()
+    return any(keyword.name == parameter for keyword in keywords)
 
 
 def _is_public(codebase: Codebase, refactoring: Refactoring) -> bool:
@@ -114,4 +128,4 @@ def _names(refactorings: Sequence[Refactoring]) -> tuple[str, str]:
         return f"{target.symbol}({target.parameter})", f"{target.symbol}({to})"
     if refactoring.kind == "move":
         return f"{PurePosixPath(target.path).stem}.{target.symbol}", f"{PurePosixPath(to).stem}.{target.symbol}"
-    return target.symbol or target.path, to
+    return target.symbol or target.path.removesuffix("__init__.py"), to.removesuffix("__init__.py")

@@ -33,6 +33,14 @@ def new_name(codebase: Codebase, target: Target, written: str) -> str:
 
 def new_path(codebase: Codebase, path: str, written: str, *, moving: bool) -> str:
     """For a file. A bare name stays in the file's folder, unless the file is `moving` and a folder has that name."""
+    if path.endswith("/__init__.py"):
+        # A package is named as a module beside it would be.
+        module = path.removesuffix("/__init__.py") + ".py"
+        written = written if moving else written.rstrip("/")
+        package = new_path(codebase, module, written, moving=moving).removesuffix(".py")
+        if any(other.startswith(f"{package}/") for other in codebase.files):
+            raise ChangeError(f"{module.removesuffix('.py')} cannot become {package}, which exists")
+        return f"{package}/__init__.py"
     folders = {_folder_named(inner, written) for inner in files_in_folder(codebase, written)} if moving else set()
     if len(folders) > 1:
         raise ChangeError(f"{written} could be any of the folders {', '.join(sorted(folders)[:5])}")

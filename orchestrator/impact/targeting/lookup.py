@@ -9,8 +9,9 @@ from orchestrator.impact.models import Target
 from orchestrator.impact.requests.references import Reference
 from orchestrator.impact.requests.words import Kind, is_file_name
 from orchestrator.index import Codebase, Symbol
-from orchestrator.text import decode_text
 
+# Among more definitions of one name than this, families are not worth looking for.
+_MAX_NAMESAKES = 100
 _SYMBOL_KINDS: dict[Kind, tuple[str, ...]] = {
     "function": ("function",),
     "method": ("method", "property"),
@@ -51,7 +52,7 @@ def find_files(codebase: Codebase, name: str) -> list[str]:
         return [name]
     if not is_path(name) and (exact := codebase.module_paths(name)):
         return [path for path in exact if path in codebase.files]
-    stem = name if "/" in name else name.replace(".", "/")
+    stem = name.rstrip("/") if "/" in name else name.replace(".", "/")
     endings = (f"/{name}",) if is_file_name(name) else (f"/{stem}.py", f"/{stem}/__init__.py")
     found = [path for path in codebase.files if f"/{path}".endswith(endings)]
     lower_endings = tuple(ending.lower() for ending in endings)
@@ -75,7 +76,7 @@ def last_part(name: str) -> str:
 
 def is_written_in(codebase: Codebase, name: str, paths: Iterable[str]) -> bool:
     word = re.compile(rf"\b{re.escape(name)}\b")
-    return any(codebase.files[path].digest and word.search(decode_text(codebase.read(path))) for path in paths)
+    return any(word.search(codebase.read_text(path)) for path in paths)
 
 
 def close_matches(codebase: Codebase, name: str) -> list[str]:
@@ -83,12 +84,17 @@ def close_matches(codebase: Codebase, name: str) -> list[str]:
     if is_path(name):
         wanted, known = PurePosixPath(name).name, {path: path.rpartition("/")[2] for path in codebase.files}
     else:
-        wanted, known = last_part(name), {defined: defined for defined in codebase.names()}
+        wanted, known = last_part(name), {defined: defined for defined in _all_names(codebase)}
     spellings: dict[str, list[str]] = {}
     for shown, compared in known.items():
         spellings.setdefault(_squashed(compared), []).append(shown)
     nearest = difflib.get_close_matches(_squashed(wanted), spellings, n=3, cutoff=0.75)
     return [shown for spelling in nearest for shown in sorted(spellings[spelling])][:3]
+
+
+def _all_names(codebase: Codebase) -> set[str]:
+    sources = (path for path, file in codebase.files.items() if file.language)
+    return {symbol.short_name for path in sources for symbol in codebase.definitions(path)}
 
 
 def _anywhere(codebase: Codebase, name: str, kind: Kind | None) -> list[Target]:
@@ -158,13 +164,22 @@ def _of_kind(codebase: Codebase, found: list[Target], kind: Kind | None) -> list
 
 
 def _one_per_family(codebase: Codebase, found: list[Target]) -> list[Target]:
-    first = found[0] if len(found) > 1 else None
-    if first is None or first.symbol is None or "." not in first.symbol:
+    """The member in the highest class stands for its family."""
+    if not 1 < len(found) <= _MAX_NAMESAKES:
         return found
-    family = {(symbol.path, symbol.name) for symbol in codebase.overrides(first.path, first.symbol)}
-    if any((target.path, target.symbol) not in family for target in found[1:]):
-        return found
-    return [min(found, key=lambda t: len(codebase.ancestors(t.path, (t.symbol or "").rpartition(".")[0])))]
+    kept: list[Target] = []
+    relatives: set[tuple[str, str | None]] = set()
+    for target in sorted(found, key=lambda target: _depth(codebase, target)):
+        if (target.path, target.symbol) not in relatives:
+            kept.append(target)
+            if target.symbol:
+                relatives.update((each.path, each.name) for each in codebase.overrides(target.path, target.symbol))
+    return kept
+
+
+def _depth(codebase: Codebase, target: Target) -> int:
+    holder = (target.symbol or "").rpartition(".")[0]
+    return len(codebase.ancestors(target.path, holder)) if holder else 0
 
 
 def _targets(symbols: Iterable[Symbol]) -> list[Target]:

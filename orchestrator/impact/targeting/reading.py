@@ -50,8 +50,8 @@ class Reader:
                 reading.needs_model |= not is_understood
         if self._chosen and reading.refactorings and not self._among_chosen(reading.targets):
             reading.unsure.append(f"The intent names {reading.targets[0]}, but the target is {self._chosen[0]}")
-        # Refactorings are all worked out on the same files, so one cannot build on another.
-        reading.needs_model |= bool(reading.signatures) or len(reading.targets) < len(reading.refactorings)
+        asked = {(each.kind, each.target) for each in reading.refactorings}
+        reading.needs_model |= bool(reading.signatures) or len(asked) < len(reading.refactorings)
         return reading
 
     def _read(self, request: Request) -> bool:
@@ -156,8 +156,10 @@ class Reader:
         codebase, to, deprecate = self._codebase, request.to, request.deprecate
         if to and to.isupper() and request.subject.name.isupper() and request.subject.name not in str(target):
             to = to.lower()
-        if target.symbol is None and target.path.endswith("__init__.py") and "__init__" not in request.subject.name:
-            return None  # A whole package.
+        is_package = target.symbol is None and target.path.endswith("__init__.py")
+        names_file = "__init__" in request.subject.name
+        if codebase.files[target.path].language is None or (is_package and names_file != (request.action == "remove")):
+            return None  # A package is renamed whole, and removed file by file.
         if request.action == "remove":
             if not (to and target.symbol) or self._exists(target, to):
                 return Refactoring(kind="remove", target=target, to=to, deprecate=deprecate)
