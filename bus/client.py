@@ -16,6 +16,7 @@ from bus.policy import Policy
 from bus.records import Counters, DeadLetter, InboxStatus, RunState
 
 _FORMAT = 1
+_MAX_BLOB_BYTES = 500 * 2**20  # Redis hangs up on a value of 512 MiB.
 _DEFAULT_POLICY = Policy()
 
 
@@ -104,6 +105,8 @@ class Bus:
 
     async def put_blob(self, run_id: str, data: bytes) -> str:
         """Keeps `data` for as long as the run. Returns its SHA-256 in hex."""
+        if len(data) > _MAX_BLOB_BYTES:
+            raise BusError(f"A blob of {len(data):,} bytes is over the limit of {_MAX_BLOB_BYTES:,}")
         digest = hashlib.sha256(data).hexdigest()
         await self.link.run("put_blob", {"run": run_id, "digest": digest}, data)
         return digest

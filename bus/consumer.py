@@ -133,10 +133,16 @@ class Consumer:
                 self._tasks[delivery.entry] = asyncio.create_task(self._judge(delivery))
 
     async def _judge(self, delivery: Delivery) -> None:
-        verdict = await delivery.judge(self._handler, always_alone=self._concurrency == 1)
-        if self._tasks.get(delivery.entry) is asyncio.current_task():
-            self._verdicts[delivery.entry] = verdict
-            self._wake.set()
+        verdict = None
+        try:
+            verdict = await delivery.judge(self._handler, always_alone=self._concurrency == 1)
+        finally:
+            if self._tasks.get(delivery.entry) is asyncio.current_task():
+                if verdict:
+                    self._verdicts[delivery.entry] = verdict
+                else:  # Left unrenewed, it is reclaimed as after a crash.
+                    del self._tasks[delivery.entry], self._held[delivery.entry]
+                self._wake.set()
 
     def _abandon(self, entry: str) -> None:
         """The handler keeps its place until it has cleaned up."""

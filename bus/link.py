@@ -52,7 +52,8 @@ class Link:
         try:
             address = _address(url)
             client = Redis.from_url(url, **_client_options())
-            client.connection_pool.make_connection()  # Refuses unknown options now, without connecting.
+            # Refuses unknown options now, without connecting.
+            client.connection_pool.make_connection()  # type: ignore[no-untyped-call]
         except (ValueError, TypeError, exceptions.RedisError):
             # The parser's own text may quote the password.
             raise BusUnavailableError(
@@ -87,7 +88,7 @@ class Link:
 
     async def run(self, operation: str, request: Mapping[str, Any], *attachments: bytes, patient: bool = True) -> Any:
         """Runs one of the Lua program's operations."""
-        arguments = (operation, self._limits, to_json(request), *attachments)
+        arguments = (operation.encode(), self._limits, to_json(request), *attachments)
         return await self.command("EVALSHA", self._digest, 1, self.key("format"), *arguments, patient=patient)
 
     async def read(self, stream: str, after: str | bytes, *, wait: float = 0, count: int = 0) -> list[Entry]:

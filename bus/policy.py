@@ -23,7 +23,7 @@ class Policy:
     max_message_bytes: int = 4 * 2**20
     queue_limit: int = 1000
     """How many unfinished runs, or messages waiting in one inbox, make `send(limited=True)` refuse."""
-    keep_for: float = 7 * _DAY
+    keep_for: float = _DAY
     """How long a finished run, or an idle session's history, can still be read."""
     marker_for: float = _DAY
     """How long after that a late message of the run is still dropped."""
