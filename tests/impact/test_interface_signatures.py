@@ -33,6 +33,8 @@ COMPATIBLE = [
     ("(a=1)", "(a=2)"),
     ("(a, /)", "(b, /)"),
     ("(a, /)", "(a)"),
+    ("(__a)", "(a, /)"),
+    ("() -> t.ContextManager[int]", "() -> AbstractContextManager[int]"),
     ("(*, a, b)", "(b, a)"),
     ("(a, b)", "(*args, **kwargs)"),
     ("(*args, **kwargs)", "(*rest, **options)"),

@@ -13,6 +13,10 @@ _ANYTHING = frozenset({"Any", "object"})
 _OLD_SPELLINGS = {name.title(): name for name in ("list", "dict", "set", "tuple", "type")} | {
     "FrozenSet": "frozenset",
     "Text": "str",
+    "DefaultDict": "defaultdict",
+    "Deque": "deque",
+    "ContextManager": "AbstractContextManager",
+    "AsyncContextManager": "AbstractAsyncContextManager",
     "NoReturn": "Never",
 }
 _PROMOTIONS = {("int", "float"), ("bool", "float")}

@@ -100,12 +100,8 @@ class Surface:
             return self._constructor(symbol)
         if symbol.kind not in ("function", "method"):
             return None
-        parameters = symbol.parameters
-        if has_receiver(symbol):
-            parameters = parameters[1:]
-        if symbol.parent and is_special(symbol.short_name) and symbol.short_name not in _CALLED_BY_NAME:
-            # The language calls these by position, so their parameters' names promise nothing.
-            parameters = tuple(p._replace(kind="positional_only") if p.kind == "positional" else p for p in parameters)
+        written = symbol.parameters[1:] if has_receiver(symbol) else symbol.parameters
+        parameters = tuple(p._replace(kind="positional_only") if _is_nameless(symbol, p) else p for p in written)
         text = self.source(symbol.path).text_of(symbol)
         old_keywords = _decorator_keywords(symbol) | _popped_keywords(symbol, text)
         return Signature(parameters, old_keywords, warns=bool(re.search("[Dd]eprecat|FutureWarning", text)))
@@ -135,6 +131,12 @@ class Surface:
             if isinstance(node, ast.ClassDef) and (is_model or writes_constructor(node)):
                 fields |= {field.name: field for field in own_fields(node, keyword_only=is_model)}
         return Signature(tuple(fields.values()))
+
+
+def _is_nameless(symbol: Symbol, parameter: Parameter) -> bool:
+    """The language calls special methods by position, and `__name` is the older way to say positional-only."""
+    is_operator = bool(symbol.parent) and is_special(symbol.short_name) and symbol.short_name not in _CALLED_BY_NAME
+    return parameter.kind == "positional" and (is_operator or parameter.name.startswith("__"))
 
 
 def _decorator_keywords(symbol: Symbol) -> frozenset[str]:
