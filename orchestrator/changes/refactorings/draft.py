@@ -38,6 +38,8 @@ class Draft(ABC, Generic[Source]):
         """Files that get a new path, with their edits."""
         self.written: dict[str, bytes | None] = {}
         """Files that are written whole, or (None) deleted."""
+        self.providers: set[str] = set()
+        """Files that others need changed before they can use the new name, besides those moved or written."""
         self._sources: dict[str, Source] = {}
 
     @abstractmethod

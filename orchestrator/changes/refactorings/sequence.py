@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -16,6 +17,13 @@ from orchestrator.index import Codebase
 _LANGUAGES: Mapping[str | None, type[Draft[Any]]] = {"python": PythonDraft}
 
 
+@dataclass
+class _Result:
+    files: dict[str, File | None] = field(default_factory=dict)
+    notices: list[Notice] = field(default_factory=list)
+    providers: set[str] = field(default_factory=set)
+
+
 def refactor(
     root: Path, refactorings: Sequence[Refactoring], graph: Graph | None = None
 ) -> tuple[ActionPlan, list[Notice]]:
@@ -23,20 +31,21 @@ def refactor(
 
     All targets are named as they are before the first refactoring. Raises `ChangeError` if one is refused.
     """
-    return _plan(root, refactorings, graph, OldName.GOES)
+    done = _carry_out(root, refactorings, graph, OldName.GOES)
+    return ActionPlan.from_files(done.files, folder_reader(root)), done.notices
 
 
 def first_step(root: Path, refactorings: Sequence[Refactoring], graph: Graph | None = None) -> ActionPlan:
-    """Like `refactor`, but the old names stay beside the new ones, so that their users can follow one by one."""
+    """The plan that adds the new names beside the old ones. The other files can then follow in any order."""
     additive = [each for each in refactorings if each.kind != "remove" or each.deprecate]
-    return _plan(root, additive, graph, OldName.STAYS)[0]
+    done = _carry_out(root, additive, graph, OldName.STAYS)
+    return ActionPlan.from_files(
+        {p: file for p, file in done.files.items() if p in done.providers}, folder_reader(root)
+    )
 
 
-def _plan(
-    root: Path, refactorings: Sequence[Refactoring], graph: Graph | None, old_name: OldName
-) -> tuple[ActionPlan, list[Notice]]:
-    files: dict[str, File | None] = {}
-    notices: list[Notice] = []
+def _carry_out(root: Path, refactorings: Sequence[Refactoring], graph: Graph | None, old_name: OldName) -> _Result:
+    result = _Result()
     waiting = list(refactorings)
     with tempfile.TemporaryDirectory(prefix="volks-") as scratch:
         folder = root
@@ -44,8 +53,9 @@ def _plan(
             codebase = Codebase.open(folder, graph)
             done, draft = _first_possible(codebase, waiting, old_name)
             changes = _with_modes(draft.result(), folder)
-            files |= changes
-            notices += draft.notices
+            result.files |= changes
+            result.notices += draft.notices
+            result.providers.update(draft.providers, draft.written, draft.moves, draft.moves.values())
             waiting = [_following(each, done, draft.moves) for each in waiting if each != done]
             if waiting and folder == root:
                 folder = Path(scratch, root.resolve().name)
@@ -53,7 +63,7 @@ def _plan(
                 _write(folder, {path: read(path) for path, file in codebase.files.items() if file.digest})
             if waiting:
                 _write(folder, changes)
-    return ActionPlan.from_files(files, folder_reader(root)), notices
+    return result
 
 
 def _first_possible(
@@ -76,6 +86,7 @@ def _draft(codebase: Codebase, refactoring: Refactoring, old_name: OldName) -> D
     if not (language := _LANGUAGES.get(codebase.files[path].language)):
         raise ChangeError(f"{path} is not in a language that Volks can refactor")
     draft = language(codebase, OldName.WARNS if refactoring.deprecate else old_name)
+    draft.providers.add(path)
     try:
         draft.carry_out(refactoring)
     except RecursionError:

@@ -47,6 +47,7 @@ def warning(file: PythonFile, old: str, instead: str | None) -> str:
 def alias_global(work: Work, symbol: Symbol, new: str, exporters: list[str]) -> None:
     """Keeps the old name of a renamed top-level definition, in every module that exported it."""
     file, old = work.file(symbol.path), symbol.name
+    work.providers.update(exporters)
     is_plain_function = symbol.kind == "function" and all(name.endswith("overload") for name in symbol.decorators)
     if work.old_name is OldName.WARNS and not is_plain_function:
         for path in exporters:
@@ -83,7 +84,7 @@ def alias_member(work: Work, symbol: Symbol, new: str) -> None:
     """Keeps the old name of a renamed method, property or attribute. It forwards, so overrides are honoured."""
     file, old = work.file(symbol.path), symbol.short_name
     statements = _last_in_each_block(file, symbol.name)
-    if symbol.kind in ("variable", "class"):
+    if statements and symbol.kind not in ("method", "property"):
         for statement in statements:
             file.insert_after(statement, f"{old} = {new}")
         if work.old_name is OldName.WARNS:

@@ -150,9 +150,9 @@ class PythonFile(SyntaxTree):
             if item in kept or self._has_own_line(item):
                 continue
             start, end = self.span(item)
-            neighbours = [each for each in kept if each.lineno == item.lineno]
+            neighbours = [each for each in kept if each.lineno == item.lineno or not self._is_bracketed(item)]
             if any(self.span(each).start > start for each in neighbours) or not neighbours:
-                comma = re.compile(r"[ \t]*,?[ \t]*").match(self.text, end)
+                comma = re.compile(r"[ \t]*,?[ \t]*(?:\\\s*)?").match(self.text, end)
                 self.replace(Span(start, comma.end() if comma else end), "")
             else:
                 is_pair = isinstance(self.parents[item], ast.Tuple) and len(kept) == 1 and index == len(items) - 1
@@ -165,7 +165,8 @@ class PythonFile(SyntaxTree):
         return self.starts_its_line(item) and self.rest_of_line(item) in ("", ",") and self._is_bracketed(item)
 
     def _is_bracketed(self, item: Positioned) -> bool:
-        return not self.line(item.lineno - 1).rstrip().endswith("\\")
+        parent = self.parents[item]
+        return isinstance(parent, Positioned) and self.source(parent).endswith((")", "]"))
 
     def _with_gap(self, statement: ast.stmt) -> Span:
         """Its extent and the smaller of the gaps around it; at an end of the file, the only gap."""

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from orchestrator.changes.refactorings.draft import OldName
 from orchestrator.changes.refactorings.python import imports
 from orchestrator.changes.refactorings.python.aliases import alias_lazily
+from orchestrator.changes.refactorings.python.cycles import ImportGraph
 from orchestrator.changes.refactorings.python.definitions import certain_by_file, drop_export, export_entries
 from orchestrator.changes.refactorings.python.file import PythonFile, Work
 from orchestrator.changes.refactorings.python.rename import rename_tokens
@@ -19,12 +20,14 @@ def rename_module(work: Work, path: str, to: str) -> None:
         to = f"{to.removesuffix('.py').rstrip('/')}/__init__.py"
     old, new = imports.module_name(work, path), imports.module_name(work, to, path)
     work.moves |= _moves(work, path, to)
+    ImportGraph(work).refuse_new_cycle(old)
     imports.create_packages(work, to, path)
     mentions = work.codebase.mentions(path)
     tokens = certain_by_file(work, mentions, old.rpartition(".")[2])
     sources = [work.file(each) for each in work.moves if work.codebase.files[each].language == "python"]
     for file in dict.fromkeys([*tokens, *sources]):
         _User(work, file, tokens.get(file, set()), old, new).follow()
+    work.providers.update(step.path for mention in mentions for step in mention.through)
     if work.old_name is not OldName.GOES:
         _keep_old_modules(work, sources, old, new)
     work.report_uncertain(old, mentions)
@@ -66,6 +69,7 @@ def _keep_old_modules(work: Work, sources: list[PythonFile], old: str, new: str)
             and file.changed
             and not any(not file.is_edited(e.offset) for e in file.variables.bindings(last))
         ):
+            work.providers.add(file.path)
             alias_lazily(file, last, f'import importlib\n\nreturn importlib.import_module("{old}")')
 
 

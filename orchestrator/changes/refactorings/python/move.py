@@ -1,11 +1,11 @@
 """Moves a top-level definition to another module."""
 
 import ast
-from collections import deque
 
 from orchestrator.changes.refactorings.draft import OldName
 from orchestrator.changes.refactorings.python import imports
 from orchestrator.changes.refactorings.python.aliases import alias_lazily, has_star_importers, warning
+from orchestrator.changes.refactorings.python.cycles import ImportGraph
 from orchestrator.changes.refactorings.python.definitions import (
     add_export,
     certain_by_file,
@@ -21,7 +21,7 @@ from orchestrator.changes.refactorings.python.syntax_tree import Function
 from orchestrator.changes.refactorings.python.variables import Occurrence
 from orchestrator.changes.refactorings.text import Span
 from orchestrator.errors import ChangeError, Notice
-from orchestrator.index import Location, Symbol
+from orchestrator.index import Mention, Symbol
 
 
 def move_definition(work: Work, symbol: Symbol, to: str) -> None:
@@ -40,23 +40,23 @@ class _Move:
         if to in work.codebase.files and work.codebase.files[to].language != "python":
             raise ChangeError(f"{to} is not a Python file")
         self.source, self.destination = work.file(symbol.path), work.file(to)
-        self.new_edges: set[tuple[str, str]] = set()
-        """Imports that the move adds, as pairs of paths."""
+        self.graph = ImportGraph(work)
 
     def carry_out(self) -> None:
         work, source = self.work, self.source
         statements = statements_of(source, self.symbol)
         if any(each not in source.tree.body for each in statements):
             raise ChangeError(f"{self.name} is defined under a condition in {source.path}, which cannot move with it")
+        work.providers.add(self.destination.path)
         self._arrive(statements)
         reads = cut_out(source, statements)
         stays_bound = self._leave_source()
         mentions = work.codebase.mentions(source.path, self.name)
-        for file, offsets in certain_by_file(work, mentions, self.name).items():
+        for file, offsets in certain_by_file(work, filter(self._is_direct, mentions), self.name).items():
             self._redirect_user(file, offsets, stays_bound=stays_bound)
         self._serve_star_importers()
         imports.prune_imports(work, source, reads)
-        self._refuse_new_cycle()
+        self.graph.refuse_new_cycle(self.name)
         work.report_uncertain(self.name, mentions)
         work.report_prose("python", f"{self.old_module}.{self.name}")
 
@@ -74,8 +74,8 @@ class _Move:
             if name not in (need.variable for need in needs) and destination.variables.bindings(name):
                 destination.require_free(name)
         for need in add_imports(work, needs, destination, source.path):
-            if not need.for_type_checkers:
-                self.new_edges |= {(destination.path, path) for path in self._files_of(need)}
+            for path in [] if need.for_type_checkers else self._files_of(need):
+                self.graph.add(destination.path, path)
         self._respell_inner_imports(statements)
         self._put("\n\n\n".join(source.edited(source.extent(each)).rstrip("\r\n") for each in statements), reads)
         if (
@@ -118,10 +118,10 @@ class _Move:
         work, source = self.work, self.source
         statement = self._import(source, relative=prefers_relative(source))
         is_used = imports.is_used(source, self.name)
-        is_needed_there = (self.destination.path, source.path) in self.new_edges or self._path(self.destination.path)
+        is_needed_there = self.graph.chain(self.destination.path, source.path)
         if is_used or (work.old_name is OldName.STAYS and not is_needed_there):
             source.insert_import(statement)
-            self.new_edges.add((source.path, self.destination.path))
+            self.graph.add(source.path, self.destination.path)
             if work.old_name is OldName.WARNS:
                 message = f"{source.path} uses {self.name} itself, so importing it from there works without a warning"
                 work.notices.append(Notice(code="SILENT_ALIAS", message=message))
@@ -134,14 +134,18 @@ class _Move:
             alias_lazily(source, self.name, "\n".join([*lines, f"return {self.name}"]))
         return False
 
-    def _redirect_user(self, file: PythonFile, offsets: set[int], *, stays_bound: bool) -> None:
+    def _is_direct(self, mention: Mention) -> bool:
         """Those who get the definition through a re-export are left alone: the re-export follows it."""
+        others = (step for step in mention.through if step.path not in (mention.path, self.source.path))
+        return mention.path == self.destination.path or all(step.symbol != self.name for step in others)
+
+    def _redirect_user(self, file: PythonFile, offsets: set[int], *, stays_bound: bool) -> None:
         heads = []
         for offset in sorted(each for each in offsets if not file.is_edited(each)):
             node = file.node_at(offset)
             if isinstance(node, ast.alias) and file.span(node).start == offset:
                 self._redirect_import(file, node)
-            elif isinstance(node, ast.Attribute) and self._is_source(file, node.value):
+            elif isinstance(node, ast.Attribute):
                 if not (stays_bound and isinstance(node.ctx, ast.Store)):
                     heads.append(imports.head_of(file, node))
                     self._redirect_attribute(file, node)
@@ -161,11 +165,11 @@ class _Move:
             if alias.asname not in (None, self.name):
                 raise ChangeError(f"{file.path} imports {self.name} as {alias.asname}; give it its own name first")
             file.drop(alias)
-        elif self.source.path in self.work.codebase.module_paths(imports.absolute(statement, package)):
+        else:
             module = imports.spelled(self.new_module, package, relative=statement.level > 0)
             imports.redirect(file, alias, module, self.name)
             if statement in file.tree.body:
-                self.new_edges.add((file.path, self.destination.path))
+                self.graph.add(file.path, self.destination.path)
 
     def _redirect_attribute(self, file: PythonFile, node: ast.Attribute) -> None:
         if file is self.destination:
@@ -173,7 +177,7 @@ class _Move:
         else:
             imports.point_at(self.work, file, node.value, self.new_module)
             if imports.head_of(file, node).is_global:
-                self.new_edges.add((file.path, self.destination.path))
+                self.graph.add(file.path, self.destination.path)
 
     def _serve_star_importers(self) -> None:
         lines = {(each.path, each.line) for each in self.work.codebase.importers(self.source.path)}
@@ -183,38 +187,12 @@ class _Move:
                 continue
             for node in ast.walk(file.tree):
                 if isinstance(node, ast.ImportFrom) and node.names[0].name == "*" and (file.path, node.lineno) in lines:
+                    self.work.providers.add(file.path)
                     file.insert_after(node, self._import(file, relative=node.level > 0))
-                    self.new_edges.add((file.path, self.destination.path))
-
-    def _refuse_new_cycle(self) -> None:
-        for start, end in sorted(self.new_edges):
-            is_known = any(each.target == end and each.kind == "eager" for each in self.work.codebase.imports(start))
-            if start != end and not is_known and (way := self._path(end, start)):
-                raise ChangeError(f"Moving {self.name} would make an import cycle: {' -> '.join([start, *way])}")
-
-    def _path(self, start: str, end: str | None = None) -> list[str]:
-        """A shortest chain of imports, after the move, from `start` to `end` (by default the source); or none."""
-        ways, queue = {start: [start]}, deque([start])
-        while queue:
-            here = queue.popleft()
-            for there in self._imported_by(here) - ways.keys():
-                ways[there] = [*ways[here], there]
-                queue.append(there)
-        return ways.get(end or self.source.path, [])
-
-    def _imported_by(self, path: str) -> set[str]:
-        kept = {
-            each.target
-            for each in (self.work.codebase.imports(path) if path in self.work.codebase.files else [])
-            if each.kind == "eager" and each.certainty == "certain" and not self.work.file(path).loses_import(each.line)
-        }
-        return kept | {end for start, end in self.new_edges if start == path}
+                    self.graph.add(file.path, self.destination.path)
 
     def _import(self, file: PythonFile, *, relative: bool) -> str:
         return Need(self.name, self.new_module, self.name, relative).statement(imports.package_of(self.work, file.path))
-
-    def _is_source(self, file: PythonFile, node: ast.expr) -> bool:
-        return self.work.codebase.resolve(ast.unparse(node), within=file.path) == Location(self.source.path)
 
     def _files_of(self, need: Need) -> list[str]:
         name = need.clause.split()[0]

@@ -48,6 +48,7 @@ def rename_parameter(work: Work, symbol: Symbol, old: str, new: str) -> None:
     if not _functions_with(work.file(symbol.path), symbol, old):
         raise ChangeError(f"{symbol.name} has no parameter {old}", "ERR-003")
     family = [symbol, *relatives]
+    work.providers.update(member.path for member in family)
     by_keyword = any([_rename_in_definition(work, member, old, new) for member in family])  # noqa: C419
     if by_keyword:
         mentions = [mention for member in family for mention in work.codebase.mentions(member.path, member.name)]

@@ -4,7 +4,13 @@ import ast
 
 from orchestrator.changes.refactorings.draft import OldName
 from orchestrator.changes.refactorings.python.aliases import alias_global, alias_member
-from orchestrator.changes.refactorings.python.definitions import certain_by_file, export_entries, exporters, holders
+from orchestrator.changes.refactorings.python.definitions import (
+    bindings_of,
+    certain_by_file,
+    export_entries,
+    exporters,
+    holders,
+)
 from orchestrator.changes.refactorings.python.file import PythonFile, Work
 from orchestrator.errors import ChangeError, Notice
 from orchestrator.index import Location, Mention, Symbol
@@ -46,8 +52,11 @@ def rename_member(work: Work, symbol: Symbol, new: str) -> None:
         rename_tokens(file, offsets, old, new)
     if work.old_name is OldName.WARNS and _is_field(work, symbol):
         raise ChangeError(f"{symbol.name} is a field of a generated constructor, which cannot keep two names")
-    for member in roots if work.old_name is not OldName.GOES else ():
-        alias_member(work, member._replace(kind="attribute") if _is_field(work, member) else member, new)
+    work.providers.update(member.path for member in family)
+    # A forwarding method serves the overrides too, but each class needs its own copy of a value.
+    keepers = roots if symbol.kind in ("method", "property") else family
+    for member in keepers if work.old_name is not OldName.GOES else ():
+        alias_member(work, member._replace(kind="property") if _is_field(work, member) else member, new)
     work.report_uncertain(symbol.name, mentions)
     work.report_prose("python", old)
 
@@ -134,7 +143,9 @@ def _check_outside_bases(work: Work, roots: list[Symbol]) -> None:
 def _is_field(work: Work, member: Symbol) -> bool:
     """Whether a constructor is generated from it, as for a dataclass, a named tuple or a model."""
     owner = work.codebase.definition(member.path, member.parent or "")
-    is_declared = member.kind == "variable" and member.returns and "ClassVar" not in member.returns
+    file = work.file(member.path)
+    statements = [file.statement(each.node) for each in bindings_of(file, member.name)]
+    is_declared = any(isinstance(each, ast.AnnAssign) for each in statements) and "ClassVar" not in str(member.returns)
     if not (owner and is_declared and (owner.decorators or owner.bases)):
         return False
     return "__init__" not in work.codebase.members(owner.path, owner.name)

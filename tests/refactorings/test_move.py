@@ -1,0 +1,158 @@
+import pytest
+
+from orchestrator.errors import ChangeError
+from tests.support.refactorings import change
+
+UTIL = '''\
+"""Tools."""
+
+from __future__ import annotations
+
+import math
+import os
+from typing import TYPE_CHECKING
+
+from .base import ONE, TWO
+
+if TYPE_CHECKING:
+    from decimal import Decimal
+
+__all__ = ["other", "root"]
+
+
+# Rounds down.
+def root(number: Decimal):
+    from .base import TWO
+
+    return math.isqrt(number) * ONE + TWO
+
+
+def other():
+    return os.sep, TWO
+'''
+APP = {"app/__init__.py": "", "app/base.py": "ONE, TWO = 1, 2\n", "app/util.py": UTIL}
+USERS = [
+    "from app.util import root\nprint(root(9))",
+    "from app.util import other, root as r\nprint(r(9), other())",
+    "from app.util import (\n    other,\n    root,  # why\n)\nprint(root(9), other())",
+    "from app.util import *\nprint(root(9), other())",
+    "import app.util\nprint(app.util.root(9))",
+    "import app.util as u; print(u.root(9), u.other())",
+    "from app import base, util\nprint(util.root(9), base.ONE)",
+    "import app.util\nprint(app.util.root(9), app.__name__)",
+    "def f():\n    from app import util\n    return util.root(9)\nprint(f())",
+    "import pkgutil\nfrom unittest import mock\nwith mock.patch('app.util.root'):\n    print(1)",
+]
+
+
+def test_a_definition_moves_with_its_comment_and_the_imports_it_needs(project):
+    done = project(APP).refactor(change("move", "app/util.py:root", "app/maths/roots.py"))
+    assert done.after["app/maths/__init__.py"] == b""
+    assert done.text("app/maths/roots.py") == (
+        "from __future__ import annotations\n\nimport math\nfrom typing import TYPE_CHECKING\n"
+        "from ..base import ONE\n\nif TYPE_CHECKING:\n    from decimal import Decimal\n\n\n# Rounds down.\n"
+        "def root(number: Decimal):\n    from ..base import TWO\n\n    return math.isqrt(number) * ONE + TWO\n"
+    )
+    assert done.text("app/util.py") == (
+        '"""Tools."""\n\nfrom __future__ import annotations\n\nimport os\n\nfrom .base import TWO\n\n'
+        '__all__ = ["other"]\n\n\ndef other():\n    return os.sep, TWO\n'
+    )
+
+
+@pytest.mark.parametrize("main", USERS)
+def test_users_follow_a_moved_definition(project, main):
+    done = project(APP | {"main.py": main}).refactor(change("move", "app/util.py:root", "app/roots.py"))
+    assert "root" not in done.text("app/util.py")
+
+
+def test_users_of_a_reexport_are_left_alone(project):
+    files = APP | {"app/__init__.py": "from .util import root\n", "main.py": "import app\nprint(app.root(4))"}
+    done = project(files).refactor(change("move", "app/util.py:root", "app/base.py"))
+    assert done.text("app/__init__.py") == "from .base import root\n"
+    assert "main.py" not in done.changed
+
+
+def test_the_source_imports_back_what_it_still_uses(project):
+    files = {
+        "a.py": b"def f():\r\n    return 1\r\n\r\n\r\nX = f()\r\n",
+        "b.py": "Y = 2",
+        "main.py": "import a\nprint(a.X)",
+    }
+    done = project(files).refactor(change("move", "a.py:f", "b.py"))
+    assert done.changed == {
+        "a.py": b"from b import f\r\n\r\n\r\nX = f()\r\n",
+        "b.py": b"Y = 2\n\n\ndef f():\n    return 1",
+    }
+
+
+def test_a_definition_lands_before_its_first_use(project):
+    files = {
+        "a.py": "K = 3\ndef f():\n    return K\n",
+        "b.py": "from a import f\n\nX = f()\n",
+        "main.py": "import b\nprint(b.X)",
+    }
+    assert "from a import K" in project(files).refactor(change("move", "a.py:f", "b.py")).text("b.py")
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "message"),
+    [
+        ("K = 1\ndef f(): return K\nX = f()", "", "import cycle: a.py -> b.py -> a.py"),
+        ("def f(): pass\nX = f()", "import c", "import cycle: a.py -> b.py -> c.py -> a.py"),
+        ("def f(): pass", "f = 1", "f is already in use at b.py:1"),
+        ("import json\ndef f(): return json", "json = 1", "json is already in use at b.py:1"),
+        ("def f(): return len", "def len(): pass", "len is already in use at b.py:1"),
+        ("n = 0\ndef f():\n    global n\n    n += 1", "", "reassigned with `global`"),
+        ("if True:\n    def f(): pass", "", "under a condition"),
+        ("f, g = 1, 2", "", "more than a plain definition"),
+    ],
+)
+def test_an_unsafe_move_is_refused(project, a, b, message):
+    with pytest.raises(ChangeError, match=message):
+        project({"a.py": a, "b.py": b, "c.py": "import a"}).refactor(change("move", "a.py:f", "b.py"))
+
+
+@pytest.mark.parametrize("to", ["app/tools.py", "kit/deep/tools.py", "tools.py"])
+@pytest.mark.parametrize("main", USERS)
+def test_users_follow_a_renamed_module(project, main, to):
+    done = project(APP | {"main.py": main}).refactor(change("rename", "app/util.py", to))
+    assert done.changed["app/util.py"] is None
+    assert to in done.after
+
+
+@pytest.mark.parametrize("to", ["top/kit", "top/inner/kit/__init__.py"])
+def test_a_package_moves_with_all_its_files(project, to):
+    files = {
+        "top/__init__.py": "from . import app\nfrom .app.util import root\n",
+        "top/shared.py": "THREE = 3\n",
+        **{f"top/{path}": text for path, text in APP.items()},
+        "top/app/base.py": "from ..shared import THREE\nfrom .. import shared\nONE, TWO = 1, THREE\n",
+        "top/app/data.bin": b"\0\xff",
+        "main.py": "import top.app.base\nfrom top.app import util\nprint(top.root(4), top.app.base.TWO, util.other())",
+    }
+    done = project(files).refactor(change("rename", "top/app/__init__.py", to))
+    assert not [path for path in done.after if path.startswith("top/app/")]
+    assert done.after[to.removesuffix("/__init__.py") + "/data.bin"] == b"\0\xff"
+
+
+@pytest.mark.parametrize(
+    ("to", "message"),
+    [
+        ("app/base.py", "exists already"),
+        ("app/BASE.py", "exists already"),
+        ("app.py", "exists already"),
+        ("app/my-tools.py", "could not import"),
+        ("app/class.py", "could not import"),
+        ("../tools.py", "inside the repository"),
+        ("app/tools.py", "tools is already in use at main.py"),
+    ],
+)
+def test_an_unsafe_module_rename_is_refused(project, to, message):
+    with pytest.raises(ChangeError, match=message):
+        project(APP | {"main.py": "from app import util\ntools = 1"}).refactor(change("rename", "app/util.py", to))
+
+
+@pytest.mark.parametrize("refactoring", [("rename", "app/util.py", "kit.py"), ("move", "app/util.py:root", "kit.py")])
+def test_a_cycle_through_a_packages_init_is_refused(project, refactoring):
+    with pytest.raises(ChangeError, match=r"import cycle.*app/__init__\.py"):
+        project(APP | {"app/__init__.py": "from .util import root"}).refactor(change(*refactoring))
