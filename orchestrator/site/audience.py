@@ -1,7 +1,6 @@
 """Decides whether a request is meant for the site or for the code beside it."""
 
 import re
-from contextlib import suppress
 
 from orchestrator.errors import ChangeError
 from orchestrator.site.changes.articles import find_page
@@ -9,65 +8,65 @@ from orchestrator.site.content.catalog import Catalog
 from orchestrator.site.content.jekyll import Site
 from orchestrator.site.language.intent import QUESTIONS, Intent, SiteIntentType
 from orchestrator.site.language.matching import Phrase
-from orchestrator.site.language.parser import MAX_REQUEST_LENGTH, NEGATED
+from orchestrator.site.language.parser import MAX_REQUEST_LENGTH, NOT_UNDERSTOOD
 
 _CODE = (".py", ".go", ".rs", ".java", ".kt", ".c", ".cpp", ".cs", ".swift", ".php", ".ts", ".tsx", ".jsx")
-# Most sites have some of these for their own build, so they count only beside a site that has its own folder.
-_TOOLING = (".js", ".mjs", ".rb", ".sh")
-_NAMES_THE_SITE = re.compile(r"\b(?:portfolio|jekyll|blog|(?:my|the|our) (?:web ?)?site)\b", re.IGNORECASE)
+# A site at the top of a repository has such files and folders for its own upkeep.
+_UPKEEP_SUFFIXES = (".js", ".mjs", ".rb", ".sh")
+_UPKEEP_FOLDERS = ("_", "assets/", "bin/", "scripts/", "tools/", "test/", "tests/")
+
+_NAMES_THE_SITE = re.compile(r"\b(?:blog post|(?:to|from|on|in) (?:my|the|our) (?:portfolio|blog|(?:web ?)?site))\b")
 _NAMES_CODE = re.compile(
     r"\b(?:function|method|class|module|parameter|argument|variable|constant|endpoint|route|handler|field|column"
-    r"|model|tests?|bug|exception|traceback|refactor|script|plugin|import)\b"
-    r"|[a-z]_[a-z]|\w\(\)|\w\.(?:py|rb|go|rs|tsx?|s?css|sh)\b|/[\w-]+\.js\b"
+    r"|model|test|bug|exception|traceback|refactor|script|plugin|import|API)s?\b"
+    r"|[a-z]_[a-z]|\w\(\)|\w\.(?:py|rb|go|rs|tsx?|s?css|sh)\b|\b[a-z][\w-]*\.js\b"
 )
-_INTRODUCES_A_NAME = re.compile(r"\b(?:project|post|page|article)(?::| (?:(?:called|named|titled) |[\"“A-Z]))")
+_NAMED = r"(?::| (?:called |named |titled |[\"A-Z]))"
+_NAMES_A_PROJECT = re.compile(rf"\bproject{_NAMED}|\b(?:the|my) [A-Z\"][^,.]{{0,80}} project\b")
+_NAMES_AN_ARTICLE = re.compile(rf"\b(?:post|page|article){_NAMED}|\b(?:post|article) (?:about|on) ")
+_ASKS_ABOUT_PROJECTS = re.compile(r"\b(?:projects?|technologies|related to)\b", re.IGNORECASE)
 
 
 def is_for_site(intent: Intent, site: Site) -> bool:
     """Beside code, words such as "project" and "page" are not enough: the request must point at the site."""
     request = intent.raw_query.strip()[:MAX_REQUEST_LENGTH].partition("\n\n")[0]
     unquoted = Phrase.of(request.replace("`", " ")).masked
-    if intent.type == SiteIntentType.UNKNOWN:
-        if _NAMES_CODE.search(unquoted) or "`" in request:
-            return False
-        about_projects = intent.problem == NEGATED and re.search(r"\b(?:project|post)\b", unquoted)
-        return bool(about_projects) or not has_code(site)
-    if _NAMES_THE_SITE.search(unquoted) or not has_code(site):
+    if _points_at_content(intent, site, unquoted):
         return True
-    projects, knows_it = _projects(site, intent, unquoted)
-    introduced = bool(_INTRODUCES_A_NAME.search(unquoted))
-    if knows_it or intent.type == SiteIntentType.ADD_PROJECT:
-        return knows_it or (projects and (introduced or "project" not in unquoted))
-    if _NAMES_CODE.search(unquoted):
+    if _NAMES_CODE.search(unquoted) or "`" in request:
         return False
-    if intent.type in QUESTIONS:
-        return projects and bool(re.search(r"\b(?:projects?|technologies|related to)\b", unquoted, re.IGNORECASE))
-    if intent.type == SiteIntentType.ADD_CONTENT:
-        return introduced or bool(re.search(r"\b(?:post|article) (?:about|on) ", unquoted))
-    if intent.type == SiteIntentType.UPDATE_CONTENT:
-        return introduced or _has_page(site, intent)
-    return projects and (introduced or bool(re.search(r"[A-Z\"]\S* project\b", unquoted)))
+    return bool(_NAMES_THE_SITE.search(unquoted)) or not has_code(site)
 
 
 def has_code(site: Site) -> bool:
-    suffixes = _CODE + _TOOLING if site.folder else _CODE
-    ignored = (f"{site.folder}/" if site.folder else "_", "assets/")
+    """Whether the repository is more than its site."""
+    suffixes, ignored = (_CODE + _UPKEEP_SUFFIXES, f"{site.folder}/") if site.folder else (_CODE, _UPKEEP_FOLDERS)
     return any(path.endswith(suffixes) and not path.startswith(ignored) for path in site.files(""))
 
 
-def _projects(site: Site, intent: Intent, request: str) -> tuple[bool, bool]:
-    """Whether the site shows projects, and whether the request plainly names one of them."""
+def _points_at_content(intent: Intent, site: Site, request: str) -> bool:
+    if intent.problem == NOT_UNDERSTOOD:
+        return False
+    if intent.type == SiteIntentType.ADD_CONTENT:
+        return bool(_NAMES_AN_ARTICLE.search(request))
+    if intent.type == SiteIntentType.UPDATE_CONTENT:
+        return _has_page(site, intent)
     try:
         catalog = Catalog(site)
     except ChangeError:
-        return True, False
+        return bool(_NAMES_A_PROJECT.search(request))
     name = intent.entities.name or ""
     # "Rename parser to reader" is about code, even where a project is called Parser.
     is_plain = "project" in request or " " in name or (not name.islower() and "`" not in intent.raw_query)
-    return bool(catalog.shelves or catalog.pages), is_plain and bool(name and catalog.named(name))
+    if name and is_plain and catalog.named(name):
+        return True
+    sign = _ASKS_ABOUT_PROJECTS if intent.type in QUESTIONS else _NAMES_A_PROJECT
+    return bool((catalog.shelves or catalog.pages) and sign.search(request))
 
 
 def _has_page(site: Site, intent: Intent) -> bool:
-    with suppress(ChangeError):
-        return bool(find_page(site, intent.entities))
-    return False
+    try:
+        find_page(site, intent.entities)
+    except ChangeError:
+        return False
+    return True

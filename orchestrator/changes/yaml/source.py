@@ -42,6 +42,8 @@ class Source:
         newline = max(("\n", "\r\n", "\r"), key=re.findall(r"\r\n?|\n", text).count)
         if not is_page(path):
             return cls(path, mark, encoding, newline, "", text, "")
+        if newline == "\r":
+            raise ChangeError(f"{path} ends its lines with CR alone, so Jekyll finds no front matter in it")
         if not (opening := _OPENING.match(text)):
             return cls(path, mark, encoding, newline, f"---{newline}", "", f"---{newline}{text}")
         if not (closing := _CLOSING.search(text, opening.end())):

@@ -113,11 +113,13 @@ def _data_shelf(draft: Draft, catalog: Catalog, category: str | None) -> Shelf |
         main = [shelf for shelf in catalog.shelves if shelf.path == catalog.shelves[0].path]
         shelf = max(grouped or main, key=lambda shelf: len(shelf.listings))
         if len(catalog.shelves) > 1 and not grouped:
-            draft.warn(f"The site has several lists of projects; this one went to {shelf.path} {shelf.label}".strip())
+            draft.warn(f"The site has several lists of projects; this one went to {shelf.place}")
         return shelf
     templates = (site.read(path) or b"" for path in site.files(site.source) if is_page(path))
-    if catalog.projects and not any(b"site.data.projects" in template for template in templates):
-        return None
+    if not any(b"site.data.projects" in template for template in templates):
+        if catalog.projects:
+            return None
+        draft.warn("None of the site's own pages reads site.data.projects, so the project may not be shown")
     paths = [posixpath.join(site.data_folder, name) for name in ("projects.yml", "projects.yaml")]
     if existing := [path for path in paths if site.read(path) is not None]:
         raise ChangeError(f"{existing[0]} has no list of projects with a name or title that Volks could follow.")
@@ -149,6 +151,9 @@ def _entry(draft: Draft, catalog: Catalog, shelf: Shelf, values: Values, slug: s
     if not neighbours and shelf.kind != "pages":
         values = {**values, "status": values.get("status", "active")}
     entry = new_entry(values, [(ids[id(listing)], listing.fields) for listing in shelf.listings], slug, today)
+    if not catalog.pages:
+        # An address patterned on the neighbours' would lead to no page.
+        entry = {key: value for key, value in entry.items() if role_of(key) != "url" or "url" in values}
     if missing := missing_keys(entry, neighbours):
         draft.warn(f"The other projects in {shelf.path} also have {in_words(missing)}; the new one does not")
     if neighbours and (novel := [key for key in entry if key != "name" and not key_for(key, neighbours)]):

@@ -31,7 +31,7 @@ def update_project(draft: Draft, catalog: Catalog, entities: Entities) -> None:
     steps: dict[int, list[YamlOperation]] = {id(listing): [] for listing in project.listings}
     for field, value in entities.fields.items():
         field, value = _in_site_terms(catalog, project, everyone, field, value)
-        for listing in _holders(project, field):
+        for listing in _without_translations(draft, _holders(project, field), field):
             steps[id(listing)].append(set_field(listing, field, value, _neighbours(catalog, listing)))
     added = [catalog.technologies.get(comparable(name), name) for name in entities.technologies]
     for listing in _holders(project, "technologies"):
@@ -119,6 +119,8 @@ def _in_site_terms(
         raise ChangeError(f'No project has a field "{field}". They have {in_words(keys)}.')
     if role == "name" and comparable(value) != comparable(project.name):
         checked_name(catalog, value)
+    if role == "name" and not key_for("name", [listing.fields for listing in project.listings]):
+        raise ChangeError(f'"{project.name}" is named by its key or file name, which Volks does not change.')
     if role == "status":
         value = "archived" if value.lower() == "archive" else value
         # "Mark it as featured" means a flag on a site that has one.
@@ -130,6 +132,16 @@ def _in_site_terms(
 
 def _holders(project: Project, field: str) -> list[Listing]:
     return [listing for listing in project.listings if key_for(field, [listing.fields])] or project.listings[:1]
+
+
+def _without_translations(draft: Draft, listings: list[Listing], field: str) -> list[Listing]:
+    """A second data file that describes the same project is usually in another language."""
+    if role_of(field) != "description":
+        return listings
+    others = {listing.path for listing in listings if not listing.page} - {listings[0].path}
+    for path in sorted(others):
+        draft.warn(f"The description in {path} was left as it is")
+    return [listing for listing in listings if listing.path not in others]
 
 
 def _neighbours(catalog: Catalog, listing: Listing) -> list[Fields]:

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any, Literal
 
 from orchestrator.changes.yaml import read_yaml
-from orchestrator.changes.yaml.operations import Steps
+from orchestrator.changes.yaml.operations import Steps, dotted
 from orchestrator.errors import ChangeError
 from orchestrator.site.content.fields import Fields, as_text, key_for, role_of, value_of
 from orchestrator.site.content.jekyll import Site
@@ -19,6 +19,7 @@ COLLECTIONS = ("projects", "portfolio", "project", "work", "works")
 _DATA_SUFFIXES = (".yml", ".yaml", ".json")
 _ABOUT_PROJECTS = re.compile(r"(?:.*[-_ ])?(?:projects|portfolio)(?:[-_ ](?:list|data|\w\w))?|project|works", re.I)
 _HOLDS_PROJECTS = re.compile(r".*projects|items|entries|list|assignments", re.I)
+_SELECTIONS = ("all", "featured", "main", "other", "others", "selected")
 _NOT_PROJECTS = re.compile(r"filters|links|buttons|nav.*|defaults|settings|social|images", re.I)
 
 
@@ -41,6 +42,10 @@ class Shelf:
     listings: list[Listing]
     label: str = ""
     """The heading of a group of projects."""
+
+    @property
+    def place(self) -> str:
+        return f"{dotted(self.steps)} in {self.path}" if self.steps else self.path
 
 
 def data_shelves(site: Site) -> list[Shelf]:
@@ -94,7 +99,7 @@ def _shelves_in(path: str, steps: Steps, value: Any, label: str = "") -> Iterato
     else:
         heading = as_text(value_of("category", value) or value_of("name", value)) if isinstance(value, dict) else ""
         for step in _likely_steps(children):
-            named = isinstance(step, str) and not _HOLDS_PROJECTS.fullmatch(step)
+            named = isinstance(step, str) and not (_HOLDS_PROJECTS.fullmatch(step) or step in _SELECTIONS)
             yield from _shelves_in(path, (*steps, step), children[step], str(step) if named else heading or label)
 
 
