@@ -150,6 +150,11 @@ def test_markdown_and_habits_change_nothing(dress):
     assert parse_design(DRESSES[dress](GOOD), "m") == parse_design(GOOD, "m")
 
 
+def test_a_title_is_kept_apart_from_its_story():
+    (story,) = parse_user_stories("USER_STORIES:\n**US-001: Reset**\nAs a user, I want a link")
+    assert story["description"] == "Reset: As a user, I want a link"
+
+
 def test_code_in_a_description_is_left_alone():
     text = "Pass `**kwargs` and f(**a, **b) to __init__ when 2**10 < List<int>"
     assert parse_requirements(f"REQUIREMENTS:\nREQ-001-US1-001: {text}")[0]["description"] == text

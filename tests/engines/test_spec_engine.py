@@ -65,6 +65,12 @@ async def test_another_numbering_and_style_are_continued(write, before, added, a
     assert (await write(SIGNING, before + after)).decode() == before + added.format("Exports must be signed") + after
 
 
+async def test_a_long_spec_is_extended_before_its_table_of_coverage(write):
+    body = "".join(f"## Requirements {number}\n\n- FR-{number}: a\n\n" for number in range(1, 500))
+    text = await write(SIGNING, f"{body}## Coverage\n\n- FR-1: tested\n")
+    assert text.endswith(b"- FR-499: a\n- FR-500: Exports must be signed\n\n## Coverage\n\n- FR-1: tested\n")
+
+
 async def test_an_empty_section_is_filled_where_it_stands(write):
     text = (await write(SIGNING, "# S\n\n## Functional Requirements\n\n## Non-Functional Requirements\n")).decode()
     assert "## Functional Requirements\n\n- **REQ-019-US1-001**: Exports must be signed\n\n## Non-F" in text

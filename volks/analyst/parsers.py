@@ -118,6 +118,8 @@ def _story_parts(entry: Entry) -> tuple[str, list[str]]:
         else:
             criteria[-1].append(line.text)
     texts = (" ".join(parts).strip() for parts in criteria)
+    if entry.text[-1:].isalnum() and description[1:] and description[1].startswith("As a"):
+        description[0] += ":"
     return " ".join(description).strip(), list(dict.fromkeys(text for text in texts if not is_blank(text)))
 
 

@@ -2,8 +2,8 @@
 
 import re
 
+from orchestrator.graph.design import story_of
 from volks.messages import Design
-from volks.stories import story_of
 
 _NEEDS_ESCAPE = re.compile(r"[^ -~]|['\\]")
 _SHORT_ESCAPES = {"'": "\\'", "\\": "\\\\", "\n": "\\n", "\t": "\\t"}

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
+from orchestrator.graph.design import story_of
 from prompts import load_prompt
 from volks.engines.model.excerpts import fenced
 from volks.llm.provider import BYTES_PER_TOKEN
 from volks.messages import Design, TaskOrder
-from volks.stories import story_of
 
 _ROLES = {"U:Cd": "role_coder", "U:Qa": "role_qa", "U:Ar": "role_architect"}
 

@@ -1,6 +1,6 @@
 """The conversation in which a model carries out one task."""
 
-import asyncio
+from functools import partial
 from pathlib import Path
 
 from orchestrator.changes.actions import ActionPlan
@@ -16,6 +16,7 @@ from volks.llm import ModelError, Provider, Reply, Turn, provider_for
 from volks.llm.provider import BYTES_PER_TOKEN, prompt_tokens
 from volks.messages import TaskOrder
 from volks.settings import Settings
+from volks.threads import in_thread
 
 READ_ROUNDS = 3
 _LEAST_REPLY_TOKENS = 256
@@ -29,10 +30,10 @@ class ModelEngine:
 
     async def propose(self, order: TaskOrder, checkout: Path, meter: Meter) -> Proposal:
         """Writes nothing. An answer is taken whole or not at all."""
-        provider = self._provider or await asyncio.to_thread(provider_for, self._settings)
+        provider = self._provider or await in_thread(partial(provider_for, self._settings))
         if provider is None:
             raise ChangeError("This task needs a model, and this worker has none: set VOLKS_MODEL")
-        briefing = await asyncio.to_thread(Briefing, order, checkout, self._settings)
+        briefing = await in_thread(partial(Briefing, order, checkout, self._settings))
         try:
             return await _Conversation(provider, self._settings, order, briefing, meter).run()
         except ModelError as error:
@@ -56,7 +57,7 @@ class _Conversation:
         rounds = self._settings.repair_rounds + 1
         for _ in range(rounds):
             reply, answer, seen = await self._answer()
-            proposal, faults = await asyncio.to_thread(self._judge, reply, answer, seen)
+            proposal, faults = await in_thread(partial(self._judge, reply, answer, seen))
             if proposal:
                 return proposal
             listed = "\n".join(f"- {fault}" for fault in list(dict.fromkeys(faults))[:_MAX_FAULTS])
@@ -71,7 +72,7 @@ class _Conversation:
         """Asks until the model stops asking to read files."""
         while True:
             reply, seen = await self._ask()
-            answer = await asyncio.to_thread(parse_answer, reply.text, self._order.task.target_files)
+            answer = await in_thread(partial(parse_answer, reply.text, self._order.task.target_files))
             unread = [r for r in answer.readings if r not in self._readings and (r.lines or r.path not in seen)]
             if not unread or self._read_rounds == READ_ROUNDS:
                 return reply, answer, seen
@@ -82,7 +83,7 @@ class _Conversation:
         left = self._order.token_budget - self._meter.tokens
         reply_tokens = min(self._settings.reply_tokens, max(left // 2, _LEAST_REPLY_TOKENS))
         room = min(self._settings.context_tokens, left - reply_tokens) - prompt_tokens(self._system, self._correction)
-        text, seen = await asyncio.to_thread(self._briefing.write, max(room, _LEAST_REPLY_TOKENS), self._readings)
+        text, seen = await in_thread(partial(self._briefing.write, max(room, _LEAST_REPLY_TOKENS), self._readings))
         turns = [Turn("user", text), *self._correction]
         if prompt_tokens(self._system, turns) + reply_tokens > left:
             raise ChangeError(f"The token budget is spent: {max(left, 0):,} tokens are too few to ask the model")

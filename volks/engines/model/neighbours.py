@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from orchestrator.index import Codebase, Parameter, Symbol
-from orchestrator.text import decode_text
 from volks.engines.model.excerpts import fenced
 
 _MAX_DEFINITIONS = 40
@@ -38,7 +37,7 @@ def callers(codebase: Codebase, owned: Sequence[str], others: Collection[str], w
 
 
 def _source(codebase: Codebase, path: str, line: int) -> str:
-    return "".join(decode_text(codebase.read(path)).split("\n")[line - 1 : line]).strip()[:200]
+    return "".join(codebase.read_text(path).split("\n")[line - 1 : line]).strip()[:200]
 
 
 def _signature(symbol: Symbol) -> str:

@@ -72,9 +72,11 @@ class Document:
             return
         entries = [at for at, found in self._entries() if found["family"] in families]
         sections = [at for at, _, name in self._headings() if re.search(heading, name, re.IGNORECASE)]
-        within = [at for at in entries if any(start < at < self._section_end(start) for start in sections)]
         if entries:
-            self._insert(self._entry_end((within or entries)[-1]), lines)
+            # An index or a table of coverage further down may list the ids again.
+            start = max((at for at in sections if at < entries[-1]), default=None)
+            end = len(self._lines) if start is None else self._section_end(start)
+            self._insert(self._entry_end(max((at for at in entries if at < end), default=entries[-1])), lines)
         elif sections:
             self._insert(self._section_end(sections[-1]), lines)
         else:

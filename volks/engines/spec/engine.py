@@ -1,6 +1,5 @@
 """The spec engine."""
 
-import asyncio
 from pathlib import Path
 
 from orchestrator.changes.actions import ActionPlan, folder_reader
@@ -9,12 +8,13 @@ from volks.engines.base import Meter, Proposal
 from volks.engines.spec.writer import write_spec
 from volks.engines.textfile import TextFile
 from volks.messages import TaskOrder
+from volks.threads import in_thread
 
 
 class SpecEngine:
     async def propose(self, order: TaskOrder, checkout: Path, meter: Meter) -> Proposal:
         """Writes to the first Markdown file that the task owns. It spends no tokens."""
-        return await asyncio.to_thread(_propose, order, checkout)
+        return await in_thread(lambda: _propose(order, checkout))
 
 
 def _propose(order: TaskOrder, checkout: Path) -> Proposal:

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
+from orchestrator.graph.design import story_of
 from volks.engines.spec.document import Document, Series
 from volks.messages import Design
-from volks.stories import story_of
 
 _STORIES = ("US",)
 _REQUIREMENTS = ("REQ", "FR", "R")
