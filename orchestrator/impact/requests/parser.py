@@ -12,6 +12,7 @@ from orchestrator.impact.requests.references import Reference, read_reference, r
 from orchestrator.impact.requests.words import Word, split_words
 
 MAX_SENTENCE_WORDS = 80
+MAX_REQUESTS = 50
 _JOINTS = frozenset({",", "and", "but", "then", "while", "-", ":", "just", "also"})
 _OPENERS = frozenset({"without", "keeping", "leaving", "with", "instead", "rather", "so"})
 _PRONOUNS = frozenset({"it", "them"})
@@ -47,7 +48,7 @@ def parse_requests(intent: str) -> ParsedIntent:
         for sentence in split_at(split_words(line), {".", ";", "!", "?"}):
             if parsed.asks_more and FAULT_REPORT.search(intent):
                 break
-            if len(sentence) > MAX_SENTENCE_WORDS:
+            if len(sentence) > MAX_SENTENCE_WORDS or len(parsed.requests) >= MAX_REQUESTS:
                 parsed.asks_more = True
             else:
                 _read_sentence(_without_noise(sentence), parsed)

@@ -39,7 +39,7 @@ PHRASES: tuple[tuple[Action, str], ...] = (
     ("rename", f"{_IT} -> (?P<to>\\S+){_WHERE}"),
     ("rename", f"{_RENAME} {_IT}"),
     ("move", f"{_MOVE} {_IT} (?:over )?(?:to|into|under|->) (?P<place>.+)"),
-    ("move", f"(?:pull|split) {_IT} into (?P<place>.+)"),
+    ("move", f"(?:pull|split) {_IT} out into (?P<place>.+)"),
     ("move", f"{_IT} (?:{_SHOULD} moved (?:to|into)|should live in|belongs in) (?P<place>.+)"),
     ("make_required", f"{_REMOVE} the default(?: value)? (?:of|from|for) {_IT}"),
     ("remove", f"{_DEPRECATE} {_IT}{_INSTEAD}(?P<deprecate>)"),

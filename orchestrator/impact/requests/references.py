@@ -68,7 +68,9 @@ def _read_name(words: Sequence[Word]) -> Reference | None:
     has_article = len(words) > 1 and words[0].key in ARTICLES
     rest = list(words[1:] if has_article else words)
     names = [word for word in rest if word.key not in KINDS and word.key not in ADJECTIVES]
-    if not names and (len(rest) == 1 or (len(rest) == 2 and rest[0].key in ("helper", "base", "util", "legacy"))):
+    if not names and len(rest) > 1 and rest[-2].key in (*KINDS, "called", "named") and rest[-1].key not in KINDS:
+        names = rest[-1:]  # "the function old"
+    elif not names and (len(rest) == 1 or (len(rest) == 2 and rest[0].key in ("helper", "base", "util"))):
         names = rest[:1]
     if len(names) != 1 or not names[0].is_name:
         return None

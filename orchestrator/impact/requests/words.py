@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 Kind = Literal["function", "method", "class", "variable", "parameter", "module"]
@@ -69,7 +70,7 @@ class Word:
     """Written as only code is: in backticks, with parentheses, as a path, dotted, snake_case or CamelCase."""
     is_quoted: bool = False
 
-    @property
+    @cached_property
     def key(self) -> str:
         """What the grammar matches. A quoted word is never part of the grammar, so `to` can be renamed."""
         return f"`{self.text}`" if self.is_quoted else self.text.lower()
