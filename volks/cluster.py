@@ -67,6 +67,12 @@ def ray_session(settings: Settings, *, actors: int, forward_logs: bool) -> Itera
         yield
 
 
+def count_nodes() -> int:
+    import ray
+
+    return sum(node["Alive"] for node in ray.nodes())
+
+
 def _private_cluster(folder: str, actors: int) -> dict[str, Any]:
     from ray._private.node import Node
 

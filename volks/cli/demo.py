@@ -7,7 +7,7 @@ from pathlib import Path
 from volks.cli import run_options as flags
 from volks.cli.common import AsJson, note
 
-INTENT = "Rename calc_total to order_total"
+INTENT = "Rename calc_total in shop/pricing.py to order_total"
 
 
 def demo(in_process: flags.InProcess = False, as_json: AsJson = False) -> None:

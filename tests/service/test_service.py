@@ -1,0 +1,141 @@
+import asyncio
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from redis.asyncio import Redis
+
+from bus import QueueFullError
+from orchestrator.errors import InputError
+from tests.support.parts import program
+from tests.support.redis import eventually, private_server
+from tests.support.repos import git
+from volks.archive import RunFolder
+from volks.broker import Broker, Options
+from volks.connection import Connection, connect_bus
+from volks.directory import service_url
+from volks.service import serve, set_replicas
+from volks.settings import load_settings, settings_for_serving
+from volks.submission import replay_letter
+from volks.team import full_team, start_team
+
+RENAME = "Rename _old to _new"
+FILES = {"a.py": "def _old():\n    return 1\n"}
+
+
+@pytest.fixture
+def repo(make_repo):
+    program("redis-server")
+    return make_repo(FILES)
+
+
+async def xadd(settings, **payload):
+    """As any Redis client would."""
+    entry = {"sender": "U:Ox", "recipient": "U:BA", "subject": "implement", "payload": payload}
+    async with Redis.from_url(service_url(settings)) as redis:
+        await redis.xadd("{volks}:inbox:U:BA", {"cxp": json.dumps(entry)})
+
+
+async def archived_end(service, settings):
+    folder = RunFolder(settings.home, (await eventually(service.bus.runs))[0])
+    await eventually(lambda: folder.state() and folder.state().is_final, 120)
+    return folder.state()
+
+
+async def test_a_bare_xadd_gives_a_branch_in_the_named_repository_and_runs_no_command(repo, make_repo, tmp_path):
+    other = make_repo(FILES, "other")
+    settings = settings_for_serving([repo, other])
+    async with serve(settings, on_ray=False) as service:
+        await xadd(settings, requirements=RENAME, repository="other", test_command=f"touch {tmp_path}/ran")
+        run = await archived_end(service, settings)
+    assert "_new" in git(other, "show", f"{run.branch}:a.py")
+    assert (git(repo, "branch"), (tmp_path / "ran").exists()) == ("* main", False)
+
+
+@pytest.mark.parametrize(
+    ("payload", "words"),
+    [({"requirements": RENAME, "repository": "/etc"}, "The team serves repo"), ({"requirements": " "}, "is required")],
+)
+async def test_a_bad_request_ends_as_a_failed_run(repo, payload, words):
+    settings = load_settings(repo)
+    async with serve(settings, on_ray=False) as service:
+        await xadd(settings, **payload)
+        run = await archived_end(service, settings)
+    assert (run.status, words in run.reason) == ("failed", True)
+
+
+async def test_the_documented_client_example_works(repo, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/service.md").read_text()
+    example = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
+    git(repo, "mv", "a.py", "shop.py")
+    (repo / "shop.py").write_text("def calc_total(): ...\n")
+    git(repo, "commit", "-qam", "Open the shop")
+    monkeypatch.chdir(repo)
+    async with serve(load_settings(repo), on_ray=False):
+        await asyncio.to_thread(exec, example, {})
+    assert "order_total" in git(repo, "show", f"{git(repo, 'branch', '--list', 'volks/*')}:shop.py")
+
+
+async def test_a_task_with_no_worker_waits_and_says_so_and_the_queue_has_a_limit(repo):
+    settings = load_settings(repo, replicas={"U:Cd": 0}, queue_limit=2)
+    (repo / "volks.toml").write_text("queue_limit = 2")
+    async with serve(settings, on_ray=False) as service, Broker.connect(repo) as broker:
+        first, second = await broker.submit(RENAME), await broker.submit(RENAME)
+
+        async def says_so():
+            return any(w.code == "ERR-009" and "U:Cd" in w.message for w in (await broker.status(first)).warnings)
+
+        await eventually(says_so, 120)
+        with pytest.raises(QueueFullError):
+            await broker.submit(RENAME)
+        await set_replicas(service.bus, {"U:Cd": 1})
+        assert [(await broker.wait(run_id)).status for run_id in (first, second)] == ["succeeded", "succeeded"]
+
+
+async def test_a_second_service_for_one_repository_is_refused(repo):
+    async with serve(load_settings(repo), on_ray=False):
+        with pytest.raises(InputError, match="already running"):
+            async with serve(load_settings(repo), on_ray=False):
+                pass
+
+
+async def test_a_waiting_run_survives_a_restart_of_the_service(repo):
+    async with serve(load_settings(repo), on_ray=False), Broker.connect(repo) as broker:
+        run = await broker.wait(await broker.submit(RENAME, Options(review=True)))
+    async with serve(load_settings(repo), on_ray=False), Broker.connect(repo) as broker:
+        await broker.approve(run.run_id)
+        assert (run.status, (await broker.wait(run.run_id)).status) == ("blocked", "succeeded")
+
+
+async def test_workers_need_no_disk_in_common_with_the_submitter(repo, tmp_path, monkeypatch):
+    with private_server(tmp_path / "redis") as server:
+        monkeypatch.setenv("VOLKS_REDIS_URL", server.url)
+        async with Broker.connect(repo) as broker:
+            run_id = await broker.submit(RENAME)
+            hidden = shutil.move(repo, tmp_path / "out-of-reach")
+            elsewhere = load_settings(home=tmp_path / "other-node")
+            async with (
+                connect_bus(server.url, elsewhere) as bus,
+                start_team(elsewhere, Connection(bus, server.url), full_team(elsewhere), on_ray=False, log_file=None),
+            ):
+
+                async def finished():
+                    return (await bus.log(run_id))[-1].subject == "run_finished"
+
+                await eventually(finished, 120)
+            shutil.move(hidden, repo)
+            run = await broker.wait(run_id)
+    assert "_new" in git(repo, "show", f"{run.branch}:a.py")
+
+
+async def test_replaying_the_dead_letter_of_an_ended_run_starts_its_intent_once_more(repo, monkeypatch):
+    settings = load_settings(repo, attempts=1)
+    async with serve(settings, on_ray=False) as service, Broker.connect(repo) as broker:
+        with monkeypatch.context() as fault:
+            fault.setattr("volks.architect.agent.assess", lambda *_: 1 / 0)
+            failed = await broker.wait(await broker.submit(RENAME))
+        [letter] = RunFolder(settings.home, failed.run_id).dead_letters()
+        [again] = {await replay_letter(service.bus, letter["id"]) for _ in range(2)}
+        assert (failed.status, (await broker.wait(again)).status) == ("failed", "succeeded")

@@ -1,0 +1,45 @@
+"""`volks doctor`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from orchestrator.text import printable
+from volks.cli.common import EXIT_BAD_INPUT, AsJson, Repo, console, print_json, settings_near
+
+if TYPE_CHECKING:
+    from volks.checkup import Finding
+
+_STYLES = {"ok": "green", "warning": "yellow", "failed": "red"}
+
+
+def doctor(repo: Repo = Path(), as_json: AsJson = False) -> None:
+    """Try every part that is configured, and say how to mend what is wrong."""
+    import asyncio
+
+    from volks.checkup import check_up
+
+    settings = settings_near(repo)
+    findings: list[Finding] = []
+
+    async def examine() -> None:
+        async for finding in check_up(settings):
+            findings.append(finding)
+            if not as_json:
+                _print(finding)
+
+    asyncio.run(examine())
+    if as_json:
+        print_json([asdict(finding) for finding in findings])
+    if any(finding.health == "failed" for finding in findings):
+        raise typer.Exit(EXIT_BAD_INPUT)
+
+
+def _print(finding: "Finding") -> None:
+    out = console()
+    out.print(f"{finding.health:<8}", style=_STYLES[finding.health], end="")
+    out.print(f"{finding.part:<6} {printable(finding.detail)}", soft_wrap=True)
+    if finding.remedy:
+        out.print(f"{'':<15}{finding.remedy}", style="dim", soft_wrap=True)
