@@ -29,8 +29,9 @@ def _search(entities: Entities, bridge: RuVectorBridge) -> str:
     """A word that the site has as a technology, category or status filters; any other is searched for."""
     catalog = bridge.catalog
     filters, technologies, words = dict(entities.fields), [], []
+    known = catalog.technologies | catalog.categories | catalog.statuses
     for term in filter(None, (" ".join(entities.labels), *entities.technologies, entities.query)):
-        for part in [term] if comparable(term) in catalog.technologies or term == entities.query else term.split():
+        for part in [term] if term == entities.query or comparable(term) in known else term.split():
             if comparable(part) in catalog.technologies:
                 technologies.append(part)
             elif comparable(part) in catalog.statuses:

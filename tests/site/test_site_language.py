@@ -60,6 +60,8 @@ PHRASES = {
     },
     "ADD_CONTENT": {
         "Write a post about learning Rust": {"kind": "post", "fields": {"description": "learning Rust"}},
+        "Write an article on testing in Go": {"kind": "post", "fields": {"description": "testing in Go"}},
+        "Create a post titled Tips for using Rust": {"kind": "post", "name": "Tips for using Rust"},
         "Add a contact page": {"kind": "page", "name": "contact"},
         "Create a page called FAQ saying Ask, using mail.": {"kind": "page", "name": "FAQ", "text": "Ask, using mail."},
         "Write a post titled Hi, tagged meta\n\nOne.\n\nTwo.": {

@@ -53,7 +53,8 @@ def test_a_new_entry_follows_its_neighbours_and_can_be_removed_again(site, path,
 
 
 def test_a_site_in_docs_with_only_a_collection_gets_only_a_page(tmp_path):
-    page = '---\r\nlayout: post\r\ntitle: "Old"\r\nimg: a.png\r\nimportance: 2\r\npermalink: /p/old/\r\ntags: [Rust]\r\n---\r\n'
+    page = '---\nlayout: post\ntitle: "Old"\nimg: a.png\nimportance: 2\npermalink: /p/old/\ntags: [Rust]\n---\n'
+    page = page.replace("\n", "\r\n")
     files = {"docs/_config.yml": COLLECTION + "collections_dir: all\n", "docs/all/_projects/old.md": page.encode()}
     assessment, changed = ask(write_files(tmp_path, files), ADD)
     front = (

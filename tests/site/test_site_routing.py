@@ -1,11 +1,14 @@
+import json
 import subprocess
 import sys
 
 import pytest
+from typer.testing import CliRunner
 
 from orchestrator.site import assess_site_intent
 from tests.support.repos import write_files
 from tests.support.sites import copy_example
+from volks.cli import app
 
 CODE = {"app/models.py": "def pantry(): ...\n"}
 
@@ -72,6 +75,14 @@ def test_a_sites_own_scripts_are_code_only_when_they_are_named(example):
     write_files(example, {"assets/menu.js": "", "build.js": ""})
     assert assess_site_intent(example, "Make me a sandwich").open_ended
     assert assess_site_intent(example, "Rename the function openMenu to showMenu") is None
+
+
+def test_analyze_previews_a_site_change_and_answers_a_question(example):
+    def analyze(*arguments):
+        return CliRunner().invoke(app, ["analyze", "--repo", str(example), *arguments], catch_exceptions=False).stdout
+
+    assert "status: done" in analyze("Mark Pantry as done")
+    assert json.loads(analyze("Which projects use Rust?", "--json"))["answer"] == "Ledger Lite: uses Rust"
 
 
 def test_without_a_site_almost_nothing_is_imported(tmp_path):

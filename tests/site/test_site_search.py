@@ -1,4 +1,5 @@
 import json
+import re
 from contextlib import closing
 
 import pytest
@@ -10,6 +11,7 @@ from orchestrator.search import tokenize
 from orchestrator.search.vector import SemanticSearchError, SentenceModel
 from orchestrator.site import RuVectorBridge, Site, assess_site_intent
 from tests.support.parts import missing
+from tests.support.repos import write_files
 from tests.support.sites import EXAMPLE
 from volks.cli import app
 from volks.knowledge import graph_for
@@ -125,6 +127,21 @@ def test_filters_narrow_a_search(bridge):
 def test_the_graph_answers(bridge, query, expected):
     found = bridge.query_graph(query)
     assert (found.source, names(found.results)) == ("graph", expected)
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Show my archived projects", ["Old"]),
+        ("Show me cloud native projects", ["New"]),
+        ("List projects using Go", ["Old", "New"]),
+        ("Find projects related to boats", ["Old"]),
+    ],
+)
+def test_a_question_filters_by_the_sites_own_words_and_searches_for_others(tmp_path, question, expected):
+    old = "- {name: Old, about: Boats in a cloud, status: archived, tags: Go}\n"
+    root = write_files(tmp_path, {"_data/projects.yml": old + "- {name: New, category: Cloud Native, tags: Go}\n"})
+    assert re.findall(r"^(\w+) \(Go\)", assess_site_intent(root, question).answer, re.MULTILINE) == expected
 
 
 def test_related_items_of_every_type(bridge):

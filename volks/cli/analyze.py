@@ -27,14 +27,24 @@ def analyze(
 ) -> None:
     """Show what an intent touches, what it breaks and how the work would be split. Changes nothing."""
     from orchestrator.impact import ImpactAnalyzer
+    from orchestrator.site import assess_site_intent
     from volks.cli.indexing import indexing_progress
     from volks.knowledge import graph_for
     from volks.llm import advisor_for
     from volks.settings import load_settings
 
     text, settings = read_intent(intent, file), load_settings(repo)
+    advisor = advisor_for(settings)
+    site = assess_site_intent(
+        repo, text, advisor, search_model=settings.search_model, extra_patterns=settings.site_patterns
+    )
+    if site and not site.open_ended and output_format is Format.TEXT:
+        from volks.cli.report_site import print_site_report
+
+        print_site_report(site, repo, as_json=as_json)
+        return
     with closing(graph_for(settings)) as graph, indexing_progress() as progress:
-        analyzer = ImpactAnalyzer(repo, graph, advisor_for(settings), progress)
+        analyzer = ImpactAnalyzer(repo, graph, advisor, progress)
         report = analyzer.analyze_intent(
             text, {"target": target, "deprecate": deprecate, "max_tasks": settings.max_tasks}
         )

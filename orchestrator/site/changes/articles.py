@@ -45,7 +45,7 @@ def add_content(draft: Draft, site: Site, entities: Entities, today: date) -> No
         values["tags"] = entities.technologies
     front = new_entry(values, [(slug_of(other.path), other.fields) for other in neighbours], slug, today)
     if layout := _layout(site, kind, neighbours):
-        front["layout"] = layout
+        front = front | {"layout": layout} if "layout" in front else {"layout": layout} | front
     if not (text := entities.text or description):
         draft.warn(f'The {kind} has no text yet; add some with: add to the {kind} "{title}": ...')
     name = f"{today}-{slug}.md" if kind == "post" else f"{slug}.md"

@@ -16,9 +16,11 @@ def as_markdown(text: str) -> str:
 
 
 def as_sentence(text: str) -> str:
-    first, *_ = text.split() or [""]
-    text = text[0].upper() + text[1:] if first.isalpha() and first.islower() else text
-    return f"{text}." if text[-1:].isalnum() or text[-1:] in ("+", "#", ")") else text
+    """Completes a clause such as "predicts the tides". Text that starts with a capital is left as it was written."""
+    first = text.partition(" ")[0]
+    if not (first.isalpha() and first.islower()):
+        return text
+    return text[0].upper() + text[1:] + ("" if text.endswith((".", "!", "?")) else ".")
 
 
 def describe(name: str, technologies: Sequence[str], category: str, status: str = "") -> str:

@@ -28,10 +28,11 @@ _MARKER = re.compile(
     r"|(?P<preposition>with|in)(?= )"
     r"|(?P<topic>about|on|for|that|which|to|but)(?= )"
     r")"
-    r"|(?P<aside>,(?= an? )| [-–—](?= [a-z]| An? )|\.(?= (?:It|This|An?|The)\b)|:(?= [Aa]n? \w))"
+    r"|(?P<aside>,(?= an? )| [-–—](?= [a-z]| \w+ [a-z])|\.(?= (?:It|This|An?|The)\b)|:(?= [Aa]n? \w))"
 )
 _ROLES = {"title": "name", "link": "url", "content": "text", "body": "text", "in_category": "category"}
 _ROLES |= dict.fromkeys(("tech stack", "stack", "tech", "tags"), "technologies")
+_EVERYDAY = ("technologies", "preposition", "bracket", "topic", "aside")
 _LIST_SEPARATOR = re.compile(r", ?(?:and )?| and | & | \+ |; ?|、")
 _COMMON = """
     android angular arduino aws bash c c# c++ css dart django docker elixir fastapi flask flutter go godot graphql
@@ -43,13 +44,18 @@ COMMON_TECHNOLOGIES = frozenset(_COMMON.split())
 """Tells "Tide Tables in Rust" from "Alice in Wonderland" on a site that has no Rust project yet."""
 
 
-def read_details(details: Phrase, technologies: Container[str], *, named: bool = False) -> dict[str, Phrase]:
-    """The clauses by role. What stands before the first is the name, unless the request is already `named`."""
+def read_details(details: Phrase, technologies: Container[str], *, named: bool, article: bool) -> dict[str, Phrase]:
+    """The clauses by role. What stands before the first is the name, unless the request is already `named`.
+
+    An `article` may be called "Tips for testing in Go", so everyday words do not end its title.
+    """
     clauses: dict[str, Phrase] = {}
     role, start = "description" if named else "name", 0
     for marker in _MARKER.finditer(details.masked):
         begun = bool(details.text[start : marker.start()].strip(" :,."))
         following = details.text[marker.end() :].strip()
+        if article and begun and marker.lastgroup in _EVERYDAY and details.masked[marker.start() - 1] != '"':
+            continue
         if not (new_role := _role(marker, role, following, technologies, begun=begun)):
             continue
         if begun:

@@ -119,7 +119,8 @@ def _clauses(match: Match, vocabulary: Vocabulary) -> list[Mapping[str, Phrase]]
     clauses: list[Mapping[str, Phrase]] = [match.groups]
     if details := match.groups.get("details"):
         if match.type in (SiteIntentType.ADD_PROJECT, SiteIntentType.ADD_CONTENT, SiteIntentType.SEARCH_PROJECTS):
-            found = read_details(details, vocabulary.technologies, named="title" in match.groups)
+            named, article = "title" in match.groups, match.type == SiteIntentType.ADD_CONTENT
+            found = read_details(details, vocabulary.technologies, named=named, article=article)
             clauses.append({{"name": "title", "technologies": "add"}.get(role, role): found[role] for role in found})
         else:
             clauses.append({"page" if match.type == SiteIntentType.UPDATE_CONTENT else "project": details})
