@@ -23,6 +23,11 @@ BREAKING = {
     "renamed and edited": (f"def f{BODY}", f"def g{BODY.replace('2', '3')}", "RENAMED lib.py f"),
     "constant renamed": ("A = 1", "B = 1", "RENAMED lib.py A"),
     "method renamed": (BASE, BASE.replace("def m", "def n"), "RENAMED lib.py B.m"),
+    "renamed beside a namesake": (
+        "class A:\n def m(self): self.b.m()\nclass B:\n def m(self): ...",
+        "class A:\n def n(self): self.b.m()\nclass B:\n def m(self): ...",
+        "RENAMED lib.py A.m",
+    ),
     "class renamed, with its heirs and annotations": (
         f"{BASE}class A(B): ...\ndef f() -> B: ...",
         f"{BASE}class A(B): ...\ndef f() -> B: ...".replace("B", "C"),

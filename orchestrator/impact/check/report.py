@@ -15,7 +15,7 @@ from orchestrator.impact.models import (
     IntentClassification,
     IntentType,
 )
-from orchestrator.impact.report import command_for_tests, build_report
+from orchestrator.impact.report import build_report, command_for_tests
 from orchestrator.index import Codebase
 
 # A diff does not say why it was made.

@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-from orchestrator.impact.interfaces.surface import Surface, is_special
+from orchestrator.impact.interfaces.surface import Surface, is_private
 from orchestrator.index import Codebase
 from orchestrator.index.records import Location, Symbol
 
@@ -45,7 +45,7 @@ def public_names(surface: Surface, symbol: Symbol) -> list[tuple[str, str]]:
 def public_holders(surface: Surface, member: Symbol) -> list[Symbol]:
     """The public classes that offer a member: its own, or else those that inherit it."""
     holder = surface.holder(member)
-    if not holder or (member.short_name.startswith("_") and not is_special(member.short_name)):
+    if not holder or is_private(member.short_name):
         return []
     if is_public(surface, holder):
         return [holder]

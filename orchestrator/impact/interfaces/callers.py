@@ -1,18 +1,14 @@
 """The places in the repository that use an interface, and those that a change leaves broken."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
 
-from orchestrator.impact.interfaces.findings import place
 from orchestrator.impact.interfaces.signatures import Fault
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import CONSTRUCTORS, Surface, has_receiver
-from orchestrator.impact.models import Place
 from orchestrator.index import Codebase
-from orchestrator.index.records import Call, Mention, Symbol
-
-MAX_CHAIN_CHARACTERS = 200
+from orchestrator.index.records import Call, Mention, Symbol, Use
 
 
 def enclosing_package(path: str, paths: Collection[str]) -> str | None:
@@ -21,11 +17,13 @@ def enclosing_package(path: str, paths: Collection[str]) -> str | None:
     return next((package for package in packages if package in paths and package != path), None)
 
 
-def uses_of_files(codebase: Codebase, paths: Collection[str]) -> list[Mention]:
-    return [mention for path in paths for mention in codebase.mentions(path) if mention.path not in paths]
+def imports_of(codebase: Codebase, paths: Collection[str]) -> list[Use]:
+    edges = [edge for edge in codebase.importers(*paths) if edge.path not in paths]
+    return [Use(edge.path, edge.line, "import", edge.certainty, None) for edge in edges]
 
 
 def calls_of(surface: Surface, symbol: Symbol) -> list[Mention]:
+    """With the shape of their arguments, for which the index parses the calling files again."""
     named = [symbol]
     if symbol.kind == "class" and (constructor := surface.constructor(symbol)):
         named.append(constructor)
@@ -39,62 +37,71 @@ def argument_count(call: Call, symbol: Symbol) -> int:
     return call.positional - (needs_receiver and not call.bound and call.positional > 0)
 
 
-def stranded(successors: Successors, mentions: Iterable[Mention], heir: Symbol | None = None) -> Iterator[Place]:
-    """Where `mentions` of a lost name still stand after the change, unless they now reach its `heir`."""
-    before, after = successors.before, successors.after
-    served = {(use.path, use.line, use.text) for use in after.codebase.mentions(heir.path, heir.name)} if heir else ()
-    for mention in mentions:
-        path = successors.file(mention.path)
-        if not path or mention.kind in ("definition", "override"):
-            continue
-        is_untouched = before.codebase.files[mention.path].digest == after.codebase.files[path].digest
-        for line in [mention.line] if is_untouched else _lines_now(successors, mention, path):
-            if (path, line, mention.text) not in served:
-                yield Place(path=path, line=line, symbol=mention.owner)
+def stranded(successors: Successors, old: Symbol, heir: Symbol | None) -> list[Use]:
+    """The uses of a lost name that are still there after the change, at their new lines."""
+    after, found = successors.after.codebase, []
+    is_moved = heir and heir.short_name == old.short_name
+    served = {use[:2] for use in after.uses(heir.path, heir.name)} if heir and is_moved else ()
+    for use in successors.before.codebase.uses(old.path, old.name):
+        if (path := successors.file(use.path)) and use.kind not in ("definition", "override"):
+            lines = _lines_now(successors, use, old.short_name) if successors.is_edited(use.path) else [use.line]
+            found += [use._replace(path=path, line=line) for line in lines if (path, line) not in served]
+    # The change may also have brought new imports of it.
+    path = None if old.parent else successors.file(old.path)
+    return found + ([use for use in after.uses(path, old.name) if use.certainty == "certain"] if path else [])
 
 
-def _lines_now(successors: Successors, mention: Mention, path: str) -> list[int]:
+def stranded_imports(successors: Successors, gone: Collection[str]) -> Iterator[Use]:
+    for use in imports_of(successors.before.codebase, gone):
+        if path := successors.file(use.path):
+            text = successors.before.source(use.path).lines[use.line - 1]
+            lines = enumerate(successors.after.source(path).lines, 1)
+            yield from (use._replace(path=path, line=number) for number, line in lines if line == text)
+
+
+def _lines_now(successors: Successors, use: Use, name: str) -> list[int]:
     """The lines of the same definition that still spell the name in the same way."""
-    old, new = successors.before.source(mention.path), successors.after.source(path)
-    lead = old.lines[mention.line - 1][: mention.column][-MAX_CHAIN_CHARACTERS:]
-    chain = re.split(r"[^\w.]", lead)[-1] + mention.text
-    head = chain.partition(".")[0]
-    rebound = {name for local, origin in old.imports.items() - new.imports.items() for name in (local, origin[1])}
-    is_replaced = head in new.imports and head not in old.imports
-    is_redefined = head in successors.after.top_level(path) and head not in successors.before.top_level(mention.path)
-    if head in rebound or is_replaced or is_redefined:
-        return []
+    path = successors.file(use.path) or use.path
+    old, new = successors.before.source(use.path), successors.after.source(path)
+    rebound = {each for local, origin in old.imports.items() ^ new.imports.items() for each in (local, origin[1])}
+    rebound |= successors.after.top_level(path).keys() - successors.before.top_level(use.path).keys()
+    chains = {chain for chain in _chains(old.lines[use.line - 1], name) if chain.partition(".")[0] not in rebound}
     span = range(1, len(new.lines) + 1)
-    if owner := successors.before.codebase.definition(mention.path, mention.owner or ""):
+    if owner := successors.before.codebase.definition(use.path, use.owner or ""):
         heir = successors.symbol(owner)
         span = range(heir.start_line, heir.end_line + 1) if heir and heir.path == path else range(0)
-    spelled = re.compile(rf"(?<![\w.]){re.escape(chain)}\b" if head else rf"{re.escape(chain)}\b")
-    return [line for line in new.lines_naming(mention.text) if line in span and spelled.search(new.lines[line - 1])]
+    return [line for line in new.lines_naming(name) if line in span and chains & _chains(new.lines[line - 1], name)]
 
 
-def misfits(successors: Successors, new: Symbol, faults: Sequence[Fault]) -> Iterator[tuple[Place, bool]]:
-    """Calls that no longer bind, or that were left as they were while their meaning shifted; and if each is certain."""
+def _chains(line: str, name: str) -> set[str]:
+    """The dotted names of a line up to `name`: `self.cart.total` in `self.cart.total.round()`."""
+    words = (word.split(".") for word in re.findall(r"[\w.]+", line))
+    return {".".join(parts[: parts.index(name) + 1]) for parts in words if name in parts}
+
+
+def misfits(successors: Successors, new: Symbol, faults: Sequence[Fault]) -> Iterator[Use]:
+    """Calls that no longer bind, or that were left as they were while their meaning shifted."""
     signature = successors.after.signature(new)
     shifts = [fault.shifts_from for fault in faults if fault.shifts_from is not None]
     for mention in calls_of(successors.after, new):
         if not (signature and mention.call):
             continue
+        use = Use(mention.path, mention.line, mention.kind, mention.certainty, mention.owner)
         count = argument_count(mention.call, new)
-        is_shifted = bool(shifts) and count > min(shifts) and _is_unedited(successors, mention)
+        is_shifted = bool(shifts) and count > min(shifts) and _is_unedited(successors, use)
         if is_shifted or not signature.accepts(mention.call, count):
-            yield place(mention), mention.certainty == "certain"
+            yield use
 
 
-def unedited_uses(successors: Successors, new: Symbol) -> Iterator[tuple[Place, bool]]:
-    """For a change that concerns every use, such as a method that becomes a property; and if each is certain."""
-    for mention in successors.after.codebase.mentions(new.path, new.name):
-        if mention.kind in ("call", "reference", "inherit") and _is_unedited(successors, mention):
-            yield place(mention), mention.certainty == "certain"
+def unedited_uses(successors: Successors, new: Symbol) -> list[Use]:
+    """For a change that concerns every use, such as a method that becomes a property."""
+    uses = successors.after.codebase.uses(new.path, new.name)
+    return [use for use in uses if use.kind in ("call", "reference", "inherit") and _is_unedited(successors, use)]
 
 
-def _is_unedited(successors: Successors, mention: Mention) -> bool:
-    old = successors.before.codebase.files.get(mention.path)
-    if not old or old.digest == successors.after.codebase.files[mention.path].digest:
-        return old is not None
-    line = successors.after.source(mention.path).lines[mention.line - 1]
-    return line in successors.before.source(mention.path).lines
+def _is_unedited(successors: Successors, use: Use) -> bool:
+    if use.path not in successors.before.codebase.files:
+        return False
+    if not successors.is_edited(use.path):
+        return True
+    return successors.after.source(use.path).lines[use.line - 1] in successors.before.source(use.path).lines

@@ -21,11 +21,14 @@ class Finding(NamedTuple):
         severity = ImpactSeverity.CRITICAL if is_critical else ImpactSeverity.HIGH
         return BreakingChange(**self._asdict(), path=path, public=public, severity=severity)
 
-    def at(self, before: Codebase, path: str, line: int | None, public: bool, sites: Iterable[Place]) -> BreakingChange:
+    def at(
+        self, before: Codebase, path: str, line: int | None, public: bool, uses: Iterable[Use | Mention]
+    ) -> BreakingChange:
         """The full record. `path` and `line` say where the entity stood before the change."""
         is_whole_file = line is None and self.entity == before.module_name(path)
         old_contract = contract(before, path, None if is_whole_file else self.entity.partition(".")[0])
-        call_sites = sorted(set(sites), key=lambda site: (site.path, site.line))
+        owners = {(use.path, use.line): use.owner for use in uses}
+        call_sites = [Place(path=at[0], line=at[1], symbol=owners[at]) for at in sorted(owners)]
         return self.alone(path, public).model_copy(
             update={"line": line, "old_contract": old_contract, "call_sites": call_sites}
         )
@@ -54,10 +57,6 @@ def changed(entity: str, faults: Sequence[Fault]) -> Finding:
     detail = "; ".join(fault.detail for fault in faults)
     migration = " ".join(dict.fromkeys(fault.advice for fault in faults))
     return Finding(BreakingType.SIGNATURE_CHANGE, entity, f"`{entity}`: {detail}", migration)
-
-
-def place(use: Mention | Use) -> Place:
-    return Place(path=use.path, line=use.line, symbol=use.owner)
 
 
 def verify_compatibility(changes: Sequence[BreakingChange]) -> CompatibilityResult:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from orchestrator.impact.interfaces import findings
 from orchestrator.impact.interfaces.audience import is_public, is_public_file, public_names
-from orchestrator.impact.interfaces.callers import argument_count, calls_of, enclosing_package, uses_of_files
+from orchestrator.impact.interfaces.callers import argument_count, calls_of, enclosing_package, imports_of
 from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, Fault, Signature
 from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.impact.models import BreakingChange, Refactoring, SignatureChange, SignatureKind, Target
@@ -63,7 +63,7 @@ def _file_refactored(surface: Surface, refactoring: Refactoring, files: set[str]
     if not codebase.files[path].language:
         return
     inside = [path, *(other for other in files if enclosing_package(other, files) == path)]
-    sites = [findings.place(mention) for mention in uses_of_files(codebase, inside)]
+    sites = imports_of(codebase, inside)
     name, public = codebase.module_name(path), is_public_file(codebase, path)
     if refactoring.kind == "remove":
         public = public or any(public_names(surface, symbol) for symbol in surface.top_level(path).values())
@@ -91,7 +91,7 @@ def _definition_refactored(surface: Surface, refactoring: Refactoring, name: str
         else:
             finding, is_break = findings.moved(each.name, to), each.public and is_public_file(codebase, path)
         if is_break:
-            yield finding.at(codebase, each.path, each.line, public, map(findings.place, uses))
+            yield finding.at(codebase, each.path, each.line, public, uses)
 
 
 def _is_inherited(surface: Surface, member: Symbol) -> bool:
@@ -125,9 +125,7 @@ def _signature_changed(
         public = is_public(surface, each)
         if public or (kind and calls):
             entity = f"{each.name}.__init__" if each.kind == "class" else each.name
-            yield findings.changed(entity, [fault]).at(
-                codebase, each.path, each.line, public, map(findings.place, calls)
-            )
+            yield findings.changed(entity, [fault]).at(codebase, each.path, each.line, public, calls)
 
 
 def _changes_nothing(kind: SignatureKind | None, symbol: Symbol, signature: Signature, name: str | None) -> bool:

@@ -1,6 +1,5 @@
 """What became of each file and definition between two snapshots."""
 
-from collections.abc import Iterable
 from functools import cache, cached_property
 from pathlib import PurePosixPath
 
@@ -10,7 +9,6 @@ from orchestrator.index import Codebase
 from orchestrator.index.records import Symbol
 
 _LFS_POINTER = b"version https://git-lfs"
-_FAMILIES = {"method": "function", "property": "function", "attribute": "variable"}
 
 
 class Successors:
@@ -20,6 +18,10 @@ class Successors:
         self.deleted = sorted(before.files.keys() - after.files.keys())
         self.edited = sorted(path for path in before.files.keys() & after.files.keys() if _differs(before, after, path))
         self._renames_in = cache(self._find_renames)
+
+    def is_edited(self, path: str) -> bool:
+        now = self.file(path)
+        return not now or self.before.codebase.files[path].digest != self.after.codebase.files[now].digest
 
     def same_module(self, path: str) -> str | None:
         """The file that the same import reaches now: `cart.py` may have become `cart/__init__.py`."""
@@ -66,8 +68,8 @@ class Successors:
         gone = [symbol for symbol in gone if not is_special(symbol.short_name) and not self._is_moved(symbol)]
         fresh = [symbol for name, symbol in new.items() if name not in old and not is_special(name)]
         pairs: dict[Symbol, Symbol] = {}
-        for family in ("class", "function", "variable") if gone and fresh else ():
-            pairs |= pair_up(self._texts(self.before, gone, family), self._texts(self.after, fresh, family))
+        for family in ("class", "function", "variable"):
+            pairs |= self._pair_up(*([it for it in side if _family(it) == family] for side in (gone, fresh)))
         return pairs
 
     def _is_moved(self, old: Symbol) -> bool:
@@ -76,20 +78,14 @@ class Successors:
     def _moved(self, old: Symbol) -> Symbol | None:
         """A like definition of the same name that is new in another file."""
         arrivals = [symbol for symbol in self._arrivals.get(old.name, ()) if symbol.kind == old.kind]
-        family = _FAMILIES.get(old.kind, old.kind)
-        if not arrivals:
-            return None
-        return pair_up(self._texts(self.before, [old], family), self._texts(self.after, arrivals, family)).get(old)
+        return self._pair_up([old], arrivals).get(old)
 
-    def _texts(self, surface: Surface, symbols: Iterable[Symbol], family: str) -> dict[Symbol, tuple[str, ...]]:
-        texts = {}
-        for symbol in symbols:
-            if _FAMILIES.get(symbol.kind, symbol.kind) == family:
-                lines = surface.source(symbol.path).lines[symbol.line - 1 : symbol.end_line]
-                text = body(tokens("\n".join(lines), self._changed_names))
-                own_name_masked = ("" if token == symbol.short_name else token for token in text)
-                texts[symbol] = (str(len(symbol.parameters)), *own_name_masked)
-        return texts
+    def _pair_up(self, gone: list[Symbol], fresh: list[Symbol]) -> dict[Symbol, Symbol]:
+        if not (gone and fresh):
+            return {}
+        masked = self._changed_names | {symbol.short_name for symbol in gone + fresh}
+        old = {symbol: _outline(self.before, symbol, masked) for symbol in gone}
+        return pair_up(old, {symbol: _outline(self.after, symbol, masked) for symbol in fresh})
 
     @cached_property
     def _arrivals(self) -> dict[str, list[Symbol]]:
@@ -103,9 +99,9 @@ class Successors:
 
     @cached_property
     def _changed_names(self) -> set[str]:
-        old = {it.short_name for path in self.deleted + self.edited for it in self.before.codebase.definitions(path)}
-        new = {it.short_name for path in self.added + self.edited for it in self.after.codebase.definitions(path)}
-        return old ^ new
+        old = {it.name for path in self.deleted + self.edited for it in self.before.codebase.definitions(path)}
+        new = {it.name for path in self.added + self.edited for it in self.after.codebase.definitions(path)}
+        return {name.rpartition(".")[2] for name in old ^ new}
 
     @cached_property
     def _renamed_files(self) -> dict[str, str]:
@@ -122,6 +118,15 @@ class Successors:
                 if old_package in old and new_package in new:
                     pairs.setdefault(old_package, new_package)
         return pairs
+
+
+def _family(symbol: Symbol) -> str:
+    return {"method": "function", "property": "function", "attribute": "variable"}.get(symbol.kind, symbol.kind)
+
+
+def _outline(surface: Surface, symbol: Symbol, masked: set[str]) -> tuple[str, ...]:
+    lines = surface.source(symbol.path).lines[symbol.line - 1 : symbol.end_line]
+    return (str(len(symbol.parameters)), *body(tokens("\n".join(lines), masked)))
 
 
 def _differs(before: Codebase, after: Codebase, path: str) -> bool:

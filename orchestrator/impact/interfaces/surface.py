@@ -159,3 +159,7 @@ def has_receiver(symbol: Symbol) -> bool:
 
 def is_special(name: str) -> bool:
     return name.startswith("__") and name.endswith("__")
+
+
+def is_private(name: str) -> bool:
+    return name.startswith("_") and not is_special(name)

@@ -1,0 +1,67 @@
+"""Turns differences into breaks, and remembers which losses have been told."""
+
+from collections.abc import Iterator, Sequence
+
+from orchestrator.impact.interfaces import findings
+from orchestrator.impact.interfaces.audience import is_public
+from orchestrator.impact.interfaces.callers import misfits, unedited_uses
+from orchestrator.impact.interfaces.definitions import call_faults, return_faults, usage_faults
+from orchestrator.impact.interfaces.successors import Successors
+from orchestrator.impact.interfaces.surface import is_private
+from orchestrator.impact.models import BreakingChange
+from orchestrator.index.records import Symbol, Use
+
+MACHINERY = frozenset(
+    {"__all__", "__getattr__", "__slots__", "__post_init__", "__del__", "__path__", "__author__", *dir(object)}
+) - {"__lt__", "__le__", "__gt__", "__ge__"}
+"""Special names that can go without a caller failing. Constructors are compared with their class."""
+
+
+class Comparison:
+    def __init__(self, successors: Successors) -> None:
+        self.successors = successors
+        self.before, self.after = successors.before, successors.after
+        self.lost: set[tuple[str, str | None]] = set()
+        """The file and name of each loss that has been told; no name for a whole file."""
+
+    def is_told(self, symbol: Symbol) -> bool:
+        return any((symbol.path, name) in self.lost for name in (symbol.name, symbol.parent, None))
+
+    def tell(
+        self, finding: findings.Finding, path: str, line: int | None, public: bool, uses: Sequence[Use] = ()
+    ) -> Iterator[BreakingChange]:
+        """A private name is a break only while something certainly uses it."""
+        if public or any(use.certainty == "certain" for use in uses):
+            yield finding.at(self.before.codebase, path, line, public, uses)
+
+    def compare(self, old: Symbol, new: Symbol, told_as: Symbol) -> Iterator[BreakingChange]:
+        """`told_as` is the name by which callers reach `old`: itself, or an alias, a re-export or an heir's member."""
+        successors = self.successors
+        usage = usage_faults(successors, old, new)
+        if old.kind == "class" and not usage:
+            if self._inherits_same_constructor(old, new):
+                return
+            name = f"{told_as.name}.__init__"
+            told_as = self.before.codebase.definition(told_as.path, name) or told_as._replace(name=name)
+        calls, returns = call_faults(successors, old, new), return_faults(successors, old, new)
+        uses = list(misfits(successors, new, calls)) if calls else []
+        if usage:
+            uses += unedited_uses(successors, new)
+        elif returns:
+            # Whether a caller minds another return type is for a type checker to say.
+            uses += [use._replace(certainty="possible") for use in unedited_uses(successors, new)]
+        if faults := usage + calls + returns:
+            finding = findings.changed(told_as.name, faults)
+            yield from self.tell(finding, told_as.path, told_as.line, self.is_public(told_as), uses)
+
+    def is_public(self, symbol: Symbol) -> bool:
+        """Also for a member that its class only inherits, or has no text for."""
+        holder = self.before.holder(symbol)
+        is_offered = holder is not None and not is_private(symbol.short_name) and is_public(self.before, holder)
+        return is_offered or is_public(self.before, symbol)
+
+    def _inherits_same_constructor(self, old: Symbol, new: Symbol) -> bool:
+        was = self.before.constructor(old)
+        if not was or was == old or self.before.holder(was) == old:
+            return False
+        return self.successors.symbol(was) == self.after.constructor(new)

@@ -1,0 +1,64 @@
+"""What a module no longer passes on, although the definition itself is still there."""
+
+from collections.abc import Iterator
+
+from orchestrator.impact.interfaces import findings
+from orchestrator.impact.interfaces.audience import is_public_file
+from orchestrator.impact.interfaces.comparison import Comparison
+from orchestrator.impact.models import BreakingChange
+from orchestrator.index.records import Symbol
+
+
+def export_breaks(comparison: Comparison, path: str, now: str) -> Iterator[BreakingChange]:
+    """`now` is where the file `path` is after the change."""
+    before, after = comparison.before, comparison.after
+    exported, own = before.exports(path), before.top_level(path)
+    for name in sorted((exported.keys() | before.source(path).imports.keys()) - {"*"}):
+        old = before.symbol(path, name)
+        if not before.binds(path, name) or _is_told(comparison, path, name, old):
+            continue
+        public = name in exported and is_public_file(before.codebase, path)
+        new = after.symbol(now, name)
+        if not after.binds(now, name):
+            if name not in own:
+                uses = [use for use in after.codebase.uses(now, name) if use.path != now]
+                finding = _dropped(comparison, path, now, name)
+                yield from comparison.tell(finding, path, _line(comparison, path, name), public, uses)
+        elif _is_unlisted(comparison, path, now, name):
+            finding = findings.removed(name, "is dropped from `__all__`")
+            yield from comparison.tell(finding, path, _line(comparison, path, name), public)
+        elif name not in own and old and new and new != comparison.successors.symbol(old):
+            told_as = old._replace(path=path, name=name, line=_line(comparison, path, name), public=public)
+            yield from comparison.compare(old, new, told_as)
+
+
+def _is_told(comparison: Comparison, path: str, name: str, old: Symbol | None) -> bool:
+    if (path, name) in comparison.lost:
+        return True
+    if old:
+        return comparison.is_told(old)
+    codebase = comparison.before.codebase
+    origin = codebase.resolve(name, within=path)
+    # A submodule can be imported from its package whether or not `__init__.py` names it.
+    is_submodule = bool(codebase.module_paths(f"{codebase.module_name(path)}.{name}"))
+    return is_submodule or (origin is not None and (origin.path, None) in comparison.lost)
+
+
+def _dropped(comparison: Comparison, path: str, now: str, name: str) -> findings.Finding:
+    origin = comparison.before.source(path).imports.get(name)
+    for alias, source in comparison.after.source(now).imports.items():
+        if source == origin and alias != name and not alias.startswith("_"):
+            return findings.renamed(name, alias)
+    return findings.removed(name, "is no longer re-exported")
+
+
+def _is_unlisted(comparison: Comparison, path: str, now: str, name: str) -> bool:
+    """Star imports lose it. A name that `__getattr__` deprecates is left out on purpose, or they would all warn."""
+    old, new = comparison.before.source(path), comparison.after.source(now)
+    if old.listed_exports is None or new.listed_exports is None:
+        return False
+    return name in old.listed_exports and name not in new.listed_exports and not new.serves_lazily(name)
+
+
+def _line(comparison: Comparison, path: str, name: str) -> int:
+    return min(comparison.before.source(path).lines_naming(name), default=1)
