@@ -74,6 +74,6 @@ def _default_folder(on_download: Callable[[str], None] | None) -> Path:
     if not all(isinstance(path, str) for path in paths):
         if not on_download:
             raise SemanticSearchError("the sentence model is not downloaded yet; `volks search` fetches it")
-        on_download(f"Downloading {DEFAULT_MODEL} (24 MB) from Hugging Face, once.")
+        on_download(f"Downloading {DEFAULT_MODEL} (24 MB) from Hugging Face, once. --keyword searches without it.")
         paths = [hf_hub_download(DEFAULT_MODEL, name, token=False) for name in names]
     return Path(str(paths[0])).parent
