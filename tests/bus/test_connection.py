@@ -43,7 +43,7 @@ async def test_tls_with_a_password_works_and_both_are_checked(tmp_path):
     certificate, key, port = tmp_path / "cert.pem", tmp_path / "key.pem", free_port()
     request = shlex.split("req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1")
     command = [program("openssl"), *request, "-out", certificate, "-keyout", key]
-    subprocess.run(command, check=True, capture_output=True)  # noqa: ASYNC221
+    subprocess.run(command, check=True, capture_output=True)
     tls = ["--tls-port", port, "--tls-cert-file", certificate, "--tls-key-file", key, "--tls-auth-clients", "no"]
     with custom_redis(tmp_path, "--port", 0, *tls, "--requirepass", f"{PASSWORD}/@"):
         url = f"rediss://:{PASSWORD}%2F%40@127.0.0.1:{port}"

@@ -247,3 +247,17 @@ async def test_a_consumer_can_be_cancelled_at_any_moment(bus):
         running.cancel()
         await asyncio.wait([running], timeout=10)
         assert running.cancelled()
+
+
+async def test_a_handler_that_ends_in_a_base_exception_does_not_hold_its_message_for_ever(make_bus):
+    class Abort(BaseException):
+        pass
+
+    async def abort(_):
+        raise Abort
+
+    bus = await make_bus(reclaim_after=0.1)
+    await bus.send(message(attempt=4))
+    async with consuming(bus, "A", abort):
+        [letter] = await eventually(bus.dead_letters)
+    assert "died" in letter.reason

@@ -100,24 +100,26 @@ async def kill(server):
 
 
 async def test_work_under_way_survives_a_long_outage_and_is_not_redone(server):
-    policy = dataclasses.replace(HASTY, heartbeat=0.1)
+    policy = dataclasses.replace(HASTY, heartbeat=0.15)
     handler = Recorder(held=True)
     async with await Bus.connect(server.url, policy=policy) as bus:
         await bus.send(message(run="r"))
-        async with consuming(bus, "A", handler), consuming(bus, "A", handler):
+        async with consuming(bus, "A", handler):
             await handler.has_seen(1)
             await kill(server)
             following = asyncio.ensure_future(anext(bus.tail("U:Ox")))
             sending = asyncio.create_task(bus.send(sent := message(to="U:Ox")))
             await asyncio.sleep(0.5)
             server.start()
-            await asyncio.sleep(0.6)
-            handler.go.set()
-            await emptied(bus)
+            await bus.send(message(run="later"))
+            async with consuming(bus, "A", Recorder()):
+                await asyncio.sleep(0.8)
+                handler.go.set()
+                await emptied(bus)
         assert await sending
         assert await following == sent
         assert await subjects(bus, "r") == ["go", "done"]
-    assert len(handler.seen) == 1
+    assert handler.cancelled == []
 
 
 async def test_a_call_gives_up_when_redis_stays_away(server):

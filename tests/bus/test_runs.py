@@ -170,3 +170,8 @@ async def test_namespaces_on_one_redis_are_independent(redis_url):
         assert await two.send(message(id="same", run="r"))
         await one.destroy()
         assert (await one.runs(), await two.runs()) == ([], ["r"])
+
+
+async def test_a_blob_that_redis_would_hang_up_on_is_refused(bus):
+    with pytest.raises(BusError, match="over the limit"):
+        await bus.put_blob("r", bytes(512 * 2**20))
