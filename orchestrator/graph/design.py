@@ -35,7 +35,7 @@ class KGDesignStore:
         """Each has `id` and `description`. The id names the parent story: REQ-001-US2-003 belongs to US-002."""
         self._graph.put_design(
             [
-                self._item(session_id, "requirement", requirement)._replace(parent=_story_of(requirement["id"]))
+                self._item(session_id, "requirement", requirement)._replace(parent=story_of(requirement["id"]))
                 for requirement in requirements
             ]
         )
@@ -59,6 +59,6 @@ class KGDesignStore:
         return DesignItem(self._repository, session_id, fields["id"], kind, fields["description"])
 
 
-def _story_of(requirement_id: str) -> str | None:
+def story_of(requirement_id: str) -> str | None:
     found = _STORY_NUMBER.search(requirement_id)
     return f"US-{int(found[1]):03}" if found else None

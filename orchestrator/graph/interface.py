@@ -8,7 +8,7 @@ A node is named `path` for a file and `path::Class.method` for a definition, whi
 with `::` stands for whatever an unresolved reference may mean.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 SEPARATOR = "::"
@@ -19,17 +19,28 @@ KEPT_SNAPSHOTS = 8
 KEPT_SECONDS = 30 * 24 * 3600
 
 
-class Edge(NamedTuple):
+class Link(NamedTuple):
+    """Lines of the file `path` that refer to one node in the same way. A store may split or join links' places."""
+
     path: str
-    owner: str
-    """The definition in `path` that holds the line; empty at the top level."""
-    line: int
+    target: str
     kind: str
     """One of the index's kinds of import (the target is then a file) or of use."""
     certain: bool
-    target: str
-    virtual: bool = False
+    virtual: bool
     """An override of the target may run in its place."""
+    places: str
+    """One `place` after another. It is text because most places are stored and fetched without being looked at."""
+
+
+def place(owner: str, line: int) -> str:
+    """`owner` is the definition that holds the line; empty at the top level."""
+    return f"{owner}\t{line}\t"
+
+
+def split_places(places: str) -> Iterator[tuple[str, int]]:
+    fields = places.split("\t")
+    return zip(fields[:-1:2], map(int, fields[1::2]), strict=True)
 
 
 class Definition(NamedTuple):
@@ -45,7 +56,7 @@ class Unit(NamedTuple):
     facts: Sequence[str]
     """The keys of the facts that it was made from, which are kept for as long as it is."""
     definitions: Sequence[Definition]
-    edges: Sequence[Edge]
+    links: Sequence[Link]
     reads: bytes
     """The index's note of what it looked up in other files."""
 
@@ -101,10 +112,13 @@ class Graph(Protocol):
     def files_defining(self, snapshot: str, name: str) -> list[str]:
         """The sorted paths that have a definition whose last dotted part is `name`."""
 
-    def edges_to(self, snapshot: str, targets: Collection[str]) -> list[Edge]:
+    def names(self, snapshot: str) -> list[str]:
+        """The distinct last dotted parts of all definitions' names, sorted."""
+
+    def links_to(self, snapshot: str, targets: Collection[str]) -> list[Link]:
         """In no particular order."""
 
-    def edges_from(self, snapshot: str, paths: Collection[str], kinds: Collection[str]) -> list[Edge]:
+    def links_from(self, snapshot: str, paths: Collection[str], kinds: Collection[str]) -> list[Link]:
         """In no particular order."""
 
     def prune(self, now: float) -> None:

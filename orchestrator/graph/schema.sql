@@ -15,15 +15,16 @@ CREATE TABLE IF NOT EXISTS name (
     PRIMARY KEY (name, unit)
 ) WITHOUT ROWID;
 
--- One row holds all of a file's edges of one kind to one target: `places` is JSON, [[owner, line, certain, virtual]].
-CREATE TABLE IF NOT EXISTS edge (
+CREATE TABLE IF NOT EXISTS link (
     unit INTEGER NOT NULL,
-    kind TEXT NOT NULL,
     target TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    certain INTEGER NOT NULL,
+    virtual INTEGER NOT NULL,
     places TEXT NOT NULL
 );
-CREATE INDEX IF NOT EXISTS edge_from ON edge (unit, kind);
-CREATE INDEX IF NOT EXISTS edge_to ON edge (target, unit);
+CREATE INDEX IF NOT EXISTS link_from ON link (unit, kind);
+CREATE INDEX IF NOT EXISTS link_to ON link (target, unit);
 
 CREATE TABLE IF NOT EXISTS snapshot (
     id INTEGER PRIMARY KEY,

@@ -3,13 +3,12 @@
 import json
 import sqlite3
 import time
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from orchestrator.graph.database import Database
-from orchestrator.graph.interface import GRACE_SECONDS, KEPT_SECONDS, KEPT_SNAPSHOTS, DesignItem, Edge, Snapshot, Unit
+from orchestrator.graph.interface import GRACE_SECONDS, KEPT_SECONDS, KEPT_SNAPSHOTS, DesignItem, Link, Snapshot, Unit
 
 _VERSION = 1
 # A list is passed as one JSON parameter, because the number of parameters is limited.
@@ -72,16 +71,20 @@ class SqliteGraph:
         query = f"SELECT path FROM {_UNITS} AND member.unit IN (SELECT unit FROM name WHERE name IN {_LISTED})"
         return sorted(path for (path,) in self._rows(query, snapshot, _to_json([name])))
 
-    def edges_to(self, snapshot: str, targets: Collection[str]) -> list[Edge]:
-        # CROSS JOIN fixes the order of the joins: start from the few targets, not from all the snapshot's files.
-        source = f"""edge CROSS JOIN member ON member.unit = edge.unit CROSS JOIN unit ON unit.id = edge.unit
-            WHERE {_IN_SNAPSHOT} AND target IN {_LISTED}"""
-        return self._edges(source, snapshot, _to_json([*targets]))
+    def names(self, snapshot: str) -> list[str]:
+        query = f"SELECT DISTINCT name FROM name CROSS JOIN member USING (unit) WHERE {_IN_SNAPSHOT} ORDER BY name"
+        return [name for (name,) in self._rows(query, snapshot)]
 
-    def edges_from(self, snapshot: str, paths: Collection[str], kinds: Collection[str]) -> list[Edge]:
-        source = f"""member CROSS JOIN unit ON unit.id = member.unit CROSS JOIN edge ON edge.unit = unit.id
+    def links_to(self, snapshot: str, targets: Collection[str]) -> list[Link]:
+        # CROSS JOIN fixes the order of the joins: start from the few targets, not from all the snapshot's files.
+        source = f"""link CROSS JOIN member ON member.unit = link.unit CROSS JOIN unit ON unit.id = link.unit
+            WHERE {_IN_SNAPSHOT} AND target IN {_LISTED}"""
+        return self._links(source, snapshot, _to_json([*targets]))
+
+    def links_from(self, snapshot: str, paths: Collection[str], kinds: Collection[str]) -> list[Link]:
+        source = f"""member CROSS JOIN unit ON unit.id = member.unit CROSS JOIN link ON link.unit = unit.id
             WHERE {_IN_SNAPSHOT} AND path IN {_LISTED} AND kind IN {_LISTED}"""
-        return self._edges(source, snapshot, _to_json([*paths]), _to_json([*kinds]))
+        return self._links(source, snapshot, _to_json([*paths]), _to_json([*kinds]))
 
     def prune(self, now: float) -> None:
         idle = now - GRACE_SECONDS
@@ -92,7 +95,7 @@ class SqliteGraph:
             if not sql.execute(surplus, (now - KEPT_SECONDS, idle, KEPT_SNAPSHOTS)).rowcount:
                 return
             sql.execute("DELETE FROM unit WHERE used < ? AND id NOT IN (SELECT unit FROM member)", (idle,))
-            sql.execute("DELETE FROM edge WHERE unit NOT IN (SELECT id FROM unit)")
+            sql.execute("DELETE FROM link WHERE unit NOT IN (SELECT id FROM unit)")
             sql.execute("DELETE FROM name WHERE unit NOT IN (SELECT id FROM unit)")
             needed = "SELECT value FROM unit, json_each(unit.facts)"
             sql.execute(f"DELETE FROM fact WHERE used < ? AND key NOT IN ({needed})", (idle,))
@@ -124,14 +127,11 @@ class SqliteGraph:
         with self._database.transaction() as sql:
             return sql.execute(query, parameters).fetchall()
 
-    def _edges(self, source: str, *parameters: str) -> list[Edge]:
-        rows = self._rows(f"SELECT path, kind, target, places FROM {source}", *parameters)
-        # One call of the decoder costs far less than one for each row.
-        places_by_row = json.loads(f"[{','.join([row[3] for row in rows])}]")
+    def _links(self, source: str, *parameters: str) -> list[Link]:
+        rows = self._rows(f"SELECT path, target, kind, certain, virtual, places FROM {source}", *parameters)
         return [
-            Edge(path, owner, line, kind, certain, target, virtual)
-            for (path, kind, target, _), places in zip(rows, places_by_row, strict=True)
-            for owner, line, certain, virtual in places
+            Link(path, target, kind, certain == 1, virtual == 1, places)
+            for path, target, kind, certain, virtual, places in rows
         ]
 
 
@@ -140,8 +140,4 @@ def _insert_unit(sql: sqlite3.Connection, unit: Unit, now: float) -> None:
     number = sql.execute("INSERT INTO unit VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
     names = {definition.name.rpartition(".")[2] for definition in unit.definitions}
     sql.executemany("INSERT INTO name VALUES (?, ?)", [(name, number) for name in names])
-    places = defaultdict(list)
-    for _, owner, line, kind, certain, target, virtual in unit.edges:
-        places[kind, target].append((owner, line, certain, virtual))
-    rows = [(number, kind, target, _to_json(found)) for (kind, target), found in places.items()]
-    sql.executemany("INSERT INTO edge VALUES (?, ?, ?, ?)", rows)
+    sql.executemany("INSERT INTO link VALUES (?, ?, ?, ?, ?, ?)", [(number, *link[1:]) for link in unit.links])

@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from orchestrator.graph.interface import Edge
 from orchestrator.impact.models import AffectedFile, ChosenTest, ImpactScope, ImpactSeverity, Place, Target
 from orchestrator.index import Codebase
+from orchestrator.index.codebase import edges_of
 from orchestrator.index.language import location, node
-from orchestrator.index.records import IMPORT_KINDS, USE_KINDS, certainty_of, visible_owner
+from orchestrator.index.languages import reader_of
+from orchestrator.index.records import IMPORT_KINDS, USE_KINDS, Edge, certainty_of, visible_owner
 
 MAX_HOPS = 3
 _SEVERITIES = (ImpactSeverity.CRITICAL, ImpactSeverity.HIGH, ImpactSeverity.MEDIUM, ImpactSeverity.LOW)
@@ -36,11 +37,12 @@ class Trail(NamedTuple):
     edge: Edge | None = None
     """The first step, which is None for a target itself."""
     rest: "Trail | Place | None" = None
+    steps: int = 0
 
-    def after(self, edge: Edge, *, certain: bool = True) -> "Trail":
+    def after(self, edge: Edge) -> "Trail":
         """Steps within a file are free."""
         hops = self.hops + (edge.path != location(edge.target).path)
-        return Trail(hops, self.certain and edge.certain and certain, edge, self)
+        return Trail(hops, self.certain and edge.certain, edge, self, self.steps + 1)
 
     @property
     def cost(self) -> tuple[bool, int]:
@@ -63,7 +65,7 @@ def affected_files(codebase: Codebase, targets: Sequence[Target], *, vanish: boo
     if vanish:
         trails += _package_members(codebase, modules, trails)
     best = {location(name).path: trail for name, trail in starts.items()}
-    for trail in sorted(trails, key=lambda trail: (trail.cost, _weight(trail), trail.edge)):
+    for trail in sorted(trails, key=_preference):
         if trail.edge and trail.hops <= MAX_HOPS:
             best.setdefault(trail.edge.path, trail)
     return [
@@ -123,9 +125,14 @@ def _place(codebase: Codebase, target: Target) -> Place:
     return Place(path=target.path, line=symbol.line if symbol else 1, symbol=target.symbol)
 
 
-def _weight(trail: Trail) -> bool:
-    """A call says more than the import that makes it possible."""
-    return bool(trail.edge and trail.edge.kind == "import")
+def _preference(trail: Trail) -> tuple[object, ...]:
+    """The shortest chain explains a file best, and a call says more than the import that makes it possible."""
+    edge = trail.edge
+    return (
+        trail.cost,
+        trail.steps,
+        (edge.kind in ("package", "import"), edge.kind in IMPORT_KINDS, edge) if edge else (),
+    )
 
 
 def _users(codebase: Codebase, starts: dict[str, Trail], vanish: bool) -> list[Trail]:
@@ -134,8 +141,13 @@ def _users(codebase: Codebase, starts: dict[str, Trail], vanish: bool) -> list[T
     best = dict(starts)
     for name, trail in starts.items():
         path, symbol = location(name)
-        guesses = codebase.loose_edges(path, symbol or "") + codebase.dispatch_edges([name]).get(name, [])
-        found += [Trail(1, False, edge, trail) for edge in guesses]
+        guesses = codebase.loose_edges(path, symbol or "") + edges_of(
+            link for _, link in codebase.dispatch_links([name])
+        )
+        found += [Trail(1, False, edge, trail, 1) for edge in guesses]
+        holder, _, short = (symbol or "").rpartition(".")
+        if holder and short != "__init__" and (language := reader_of(path)) and language.is_hook(short):
+            best[node(path, holder)] = Trail(0, False, rest=trail.rest)
         if not vanish:
             members = (each for each in codebase.definitions(path) if each.name.startswith(f"{symbol}."))
             best |= {node(path, member.name): trail for member in members}
@@ -165,7 +177,7 @@ def _importers(codebase: Codebase, starts: dict[str, Trail]) -> list[Trail]:
     for _ in range(MAX_HOPS):
         trails = [best[edge.target].after(edge) for edge in codebase.edges_to(latest)] + found
         found, latest = trails, []
-        for trail in sorted(trails, key=lambda trail: (trail.cost, trail.edge)):
+        for trail in sorted(trails, key=_preference):
             if trail.edge and (trail.edge.path not in best or trail.cost < best[trail.edge.path].cost):
                 best[trail.edge.path] = trail
                 latest.append(trail.edge.path)
@@ -178,8 +190,7 @@ def _package_members(codebase: Codebase, modules: dict[str, Trail], trails: list
     latest: Collection[str] = [*modules]
     for trail in trails:
         edge = trail.edge
-        is_direct = isinstance(trail.rest, Trail) and not trail.rest.edge
-        if edge and is_direct and edge.kind == "import" and edge.path.endswith("/__init__.py"):
+        if edge and trail.steps == 1 and edge.kind == "import" and edge.path.endswith("/__init__.py"):
             if any(found.line == edge.line and found.kind == "eager" for found in codebase.imports(edge.path)):
                 broken.setdefault(edge.path, trail)
     found: list[Trail] = []
@@ -199,7 +210,7 @@ def _package_members(codebase: Codebase, modules: dict[str, Trail], trails: list
 def _package_edges(codebase: Codebase, package: str) -> Iterable[Edge]:
     folder = package.removesuffix("__init__.py")
     inside = [path for path, file in codebase.files.items() if path.startswith(folder) and file.language]
-    yield from (Edge(path, "", 1, "package", True, package) for path in inside)
+    yield from (Edge(path, "", 1, "package", True, package) for path in inside if path != package)
     for edge in codebase.edges_to(inside):
         if edge.kind in IMPORT_KINDS:
             yield edge._replace(kind="package", target=package)

@@ -7,13 +7,15 @@ from typing import cast
 
 from orchestrator.errors import InputError, Notice
 from orchestrator.graph import Graph, open_graph
-from orchestrator.graph.interface import Edge
+from orchestrator.graph.interface import Link, split_places
+from orchestrator.index.collector import paused_collector
 from orchestrator.index.language import Resolver, any_global, any_member, location, node, own_member
 from orchestrator.index.languages import LANGUAGES, reader_of
 from orchestrator.index.listing import repository_name
 from orchestrator.index.records import (
     IMPORT_KINDS,
     USE_KINDS,
+    Edge,
     Import,
     ImportKind,
     Location,
@@ -54,17 +56,27 @@ class Codebase:
         self._symbols: dict[str, list[Symbol]] = {}
 
     @classmethod
-    def open(cls, root: Path | str, graph: Graph | None = None, progress: Progress | None = None) -> "Codebase":
-        """Indexes whatever has changed since the last call. It neither runs the code nor writes to the folder."""
+    def open(
+        cls,
+        root: Path | str,
+        graph: Graph | None = None,
+        progress: Progress | None = None,
+        repository: str | None = None,
+    ) -> "Codebase":
+        """Indexes whatever has changed since the last call. It neither runs the code nor writes to the folder.
+
+        For a copy of another folder, pass that one's `repository`: then only the differences are linked.
+        """
         folder = Path(root).resolve()
         if not folder.is_dir():
             raise InputError(f"{root} is not a folder")
-        graph, repository = graph or open_graph(), repository_name(folder)
+        graph, repository = graph or open_graph(), repository or repository_name(folder)
         for _ in range(_ATTEMPTS):
             files, aliases, warnings = scan(folder)
             sources = StoredSources(folder, files, aliases, graph)
             try:
-                key, problems = update(sources, repository, progress or (lambda *_: None))
+                with paused_collector():
+                    key, problems = update(sources, repository, progress or (lambda *_: None))
             except FileChangedError:
                 continue
             warnings += [Notice(code="UNPARSED", message=f"{path} {problems[path]}") for path in sorted(problems)]
@@ -74,6 +86,10 @@ class Codebase:
     def read(self, path: str) -> bytes:
         """From the disk, as the file is now; empty if it is not one of `files`."""
         return self._sources.read(path) if path in self.files else b""
+
+    def names(self) -> list[str]:
+        """The last dotted part of every definition's name."""
+        return self.graph.names(self.id)
 
     def read_text(self, path: str) -> str:
         """With LF line ends."""
@@ -184,10 +200,10 @@ class Codebase:
         return [found[place] for place in sorted(found)]
 
     def edges_to(self, targets: Collection[str]) -> list[Edge]:
-        return self.graph.edges_to(self.id, targets)
+        return edges_of(self.graph.links_to(self.id, targets))
 
     def edges_from(self, paths: Collection[str], kinds: Collection[str]) -> list[Edge]:
-        return self.graph.edges_from(self.id, paths, kinds)
+        return edges_of(self.graph.links_from(self.id, paths, kinds))
 
     def loose_edges(self, path: str, name: str) -> list[Edge]:
         """The unresolved references that may mean this definition."""
@@ -208,18 +224,14 @@ class Codebase:
             if edge.target != own_member(short) or Location(edge.path, edge.owner.rpartition(".")[0]) in kin
         ]
 
-    def dispatch_edges(self, members: Collection[str]) -> dict[str, list[Edge]]:
-        """For each member that overrides another, the uses of that other which may end up in it."""
+    def dispatch_links(self, members: Collection[str]) -> list[tuple[str, Link]]:
+        """Each member that overrides another, with each use of that other which may end up in it."""
         overriding = defaultdict(list)
         for edge in self.edges_from({location(member).path for member in members}, ["override"]):
             if (member := node(edge.path, edge.owner)) in members:
                 overriding[edge.target].append(member)
-        found = defaultdict(list)
-        for edge in self.edges_to(overriding):
-            if edge.virtual:
-                for member in overriding[edge.target]:
-                    found[member].append(edge)
-        return found
+        links = self.graph.links_to(self.id, overriding)
+        return [(member, link) for link in links if link.virtual for member in overriding[link.target]]
 
     def _all_symbols(self, path: str) -> list[Symbol]:
         if path not in self._symbols:
@@ -232,6 +244,14 @@ class Codebase:
     def _resolver(self, path: str) -> Resolver | None:
         language = reader_of(path)
         return self._sources.resolver(language) if language else None
+
+
+def edges_of(links: Iterable[Link]) -> list[Edge]:
+    return [
+        Edge(path, owner, line, kind, certain, target)
+        for path, target, kind, certain, _, places in links
+        for owner, line in split_places(places)
+    ]
 
 
 def _imports(edges: list[Edge]) -> list[Import]:

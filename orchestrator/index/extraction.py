@@ -67,10 +67,11 @@ def serve() -> None:
     """The worker's side: a list of paths in, one record for each out."""
     root, paths = json.load(sys.stdin)
     gc.freeze()
-    gc.set_threshold(200_000)
+    gc.disable()
     for path in paths:
         record = marshal.dumps(extract(Path(root), path))
         sys.stdout.buffer.write(len(record).to_bytes(4) + record)
+        gc.collect(0)
     sys.stdout.buffer.flush()
 
 

@@ -1,6 +1,6 @@
 """What an extractor reads from one content, and how that is stored."""
 
-import json
+import marshal
 import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -15,11 +15,13 @@ PARTS = ("symbols", "surface", "references")
 
 
 class Facts(NamedTuple):
+    """`surface` and `references` are the language's own affair, made of plain lists, tuples, dicts and scalars."""
+
     symbols: Sequence[Symbol]
     surface: Mapping[str, Any]
-    """What other files may look up in this one, as JSON. It holds no line numbers, so most edits leave it alone."""
+    """What other files may look up in this one. It holds no line numbers, so most edits leave it alone."""
     references: Any
-    """What this file refers to, as JSON."""
+    """What this file refers to."""
     problem: str | None = None
     """Completes a sentence that starts with the file's path."""
 
@@ -31,25 +33,19 @@ def fact_key(part: str, path: str, digest: str) -> str:
 
 def encode_facts(facts: Facts) -> list[bytes]:
     """One value for each of `PARTS`."""
-    return [
-        pack([symbol[1:] for symbol in facts.symbols]),
-        pack(facts.surface),
-        pack([facts.references, facts.problem]),
-    ]
+    rows = [(*symbol[1:7], [*map(tuple, symbol.parameters)], *symbol[8:]) for symbol in facts.symbols]
+    outline = [symbol[1:4] for symbol in facts.symbols]
+    return [pack(rows), pack(facts.surface), pack((facts.references, outline, facts.problem))]
 
 
 def decode_symbols(path: str, data: bytes) -> list[Symbol]:
-    return [
-        Symbol._make(
-            (path, *head, tuple(map(Parameter._make, taken)), returns, is_async, (*marks,), (*bases,), doc, value)
-        )
-        for *head, taken, returns, is_async, marks, bases, doc, value in unpack(data)
-    ]
+    return [Symbol._make((path, *row[:6], (*map(Parameter._make, row[6]),), *row[7:])) for row in unpack(data)]
 
 
-def pack(value: object) -> bytes:
-    return zlib.compress(json.dumps(value, separators=(",", ":"), check_circular=False).encode(), 1)
+def pack(value: Any) -> bytes:
+    """Several times quicker than JSON. Every supported Python reads version 4, and reading it runs no code."""
+    return zlib.compress(marshal.dumps(value, 4), 1)
 
 
 def unpack(data: bytes) -> Any:
-    return json.loads(zlib.decompress(data))
+    return marshal.loads(zlib.decompress(data))

@@ -1,13 +1,13 @@
 """The seam between the index and a programming language."""
 
 import zlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-from orchestrator.graph.interface import SEPARATOR, Edge
+from orchestrator.graph.interface import SEPARATOR, Definition, Link
 from orchestrator.index.facts import Facts
-from orchestrator.index.records import Location, Mention, SourceFile, Symbol
+from orchestrator.index.records import Location, Mention, SourceFile
 
 
 class Sources(Protocol):
@@ -21,8 +21,6 @@ class Sources(Protocol):
     def surface(self, path: str) -> Mapping[str, Any]:
         """Empty for a file that does not exist."""
 
-    def symbols(self, path: str) -> Sequence[Symbol]: ...
-
     def read(self, path: str) -> bytes: ...
 
 
@@ -32,8 +30,8 @@ class Resolver(Protocol):
     def layout(self) -> str:
         """Whatever the resolution depends on that `link` does not report. When it changes, all is linked again."""
 
-    def link(self, path: str, references: Any) -> tuple[list[Edge], set[int]]:
-        """The file's edges, and a `lookup_key` or `presence_keys` for everything that they depend on."""
+    def link(self, path: str, references: Any, definitions: Sequence[Definition]) -> tuple[list[Link], set[int]]:
+        """The file's links, and a `lookup_key` for everything that they depend on."""
 
     def mentions(self, path: str, target: Location) -> list[Mention]:
         """The tokens of the file `path` that refer to `target`."""
@@ -60,6 +58,9 @@ class Language(Protocol):
 
     def is_test(self, path: str) -> bool: ...
 
+    def is_hook(self, name: str) -> bool:
+        """Whether the language or a test runner calls a member of this name without naming it."""
+
     def extract(self, path: str, data: bytes) -> Facts:
         """The result may depend on the path's suffix, but on nothing else of it."""
 
@@ -74,6 +75,11 @@ def node(path: str, symbol: str | None = None) -> str:
 def location(name: str) -> Location:
     path, separator, symbol = name.rpartition(SEPARATOR)
     return Location(path, symbol) if separator else Location(name)
+
+
+def every_member(path: str, holder: str) -> str:
+    """The target of an implicit link from a class whose members may be called by code that cannot be seen."""
+    return node(path, f"{holder}.*")
 
 
 def any_member(name: str) -> str:
@@ -92,11 +98,9 @@ def any_global(name: str) -> str:
 
 
 def lookup_key(path: str, key: str) -> int:
-    """Stands for one entry of a file's surface, present or not. A collision only costs some needless linking."""
-    return zlib.crc32(f"{path}\0{key}".encode(errors="replace"))
+    """Stands for one entry of a file's surface, present or not. A collision only costs some needless linking.
 
-
-def presence_keys(path: str) -> Collection[int]:
-    """What changes when the file appears or disappears: the modules of its name, and the listing of its folder."""
-    folder, _, name = path.rpartition("/")
-    return lookup_key("", name.partition(".")[0]), lookup_key(folder, "/")
+    With no path, it stands for every file, and every dotted key, whose own name is `key`. With a folder and the key
+    `/`, it stands for the folder's listing.
+    """
+    return zlib.crc32(f"{path}\0{key}".encode("utf-8", "replace"))

@@ -100,6 +100,17 @@ class Use(NamedTuple):
     """The definition that the line belongs to; None at the top level of the file."""
 
 
+class Edge(NamedTuple):
+    """One place of a link, for those who walk the graph."""
+
+    path: str
+    owner: str
+    line: int
+    kind: str
+    certain: bool
+    target: str
+
+
 class Keyword(NamedTuple):
     name: str
     line: int

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.graph import Graph
+from orchestrator.graph.interface import Definition
 from orchestrator.index.facts import PARTS, decode_symbols, fact_key, unpack
 from orchestrator.index.language import Language, Resolver
 from orchestrator.index.languages import reader_of
@@ -47,10 +48,10 @@ class StoredSources:
     def symbols(self, path: str) -> list[Symbol]:
         return decode_symbols(path, self._part("symbols", path)) if path in self.indexed else []
 
-    def references(self, path: str) -> tuple[Any, str | None]:
-        """And what was wrong with the file."""
-        references, problem = unpack(self._part("references", path))
-        return references, problem
+    def references(self, path: str) -> tuple[Any, list[Definition], str | None]:
+        """With the file's definitions, and what was wrong with it."""
+        references, outline, problem = unpack(self._part("references", path))
+        return references, [*map(Definition._make, outline)], problem
 
     def prefetch(self, paths: Iterable[str], parts: Iterable[str] = PARTS) -> None:
         """Saves a round trip to the graph for each file."""

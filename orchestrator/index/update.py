@@ -12,9 +12,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from orchestrator.graph.interface import Definition, Snapshot, Unit
+from orchestrator.graph.interface import Snapshot, Unit
 from orchestrator.index.facts import FORMAT, PARTS, fact_key, pack, unpack
-from orchestrator.index.language import Language, lookup_key, presence_keys
+from orchestrator.index.language import Language, lookup_key
 from orchestrator.index.languages import LANGUAGES, reader_of
 from orchestrator.index.scan import content_digest
 from orchestrator.index.sources import StoredSources
@@ -63,13 +63,13 @@ def update(sources: StoredSources, repository: str, progress: Progress) -> tuple
 
     units = {path: base.units[path] for path in readers.keys() - stale}
     problems = {path: problem for path, problem in before.problems.items() if path in units}
-    sources.prefetch(stale)
+    sources.prefetch(stale, ["surface", "references"])
     for done, batch in _batches(sorted(stale)):
         linked = [_link(sources, readers[path], path, problems) for path in batch]
         graph.put_units(linked)
         units.update((unit.path, unit.key) for unit in linked)
         progress("linking", done, len(stale))
-    graph.put_snapshot(Snapshot(key, repository, units, pack(Notes(FORMAT, layouts, sources.indexed, problems))))
+    graph.put_snapshot(Snapshot(key, repository, units, pack((FORMAT, layouts, sources.indexed, problems))))
     graph.prune(time.time())
     return key, problems
 
@@ -104,25 +104,28 @@ def _readers_of_changes(sources: StoredSources, base: Snapshot, before: Notes, c
     differences: set[int] = set()
     for path in paths:
         old, new = unpack(stored[old_keys[path]]) if path in old_keys else {}, sources.surface(path)
-        differences.update(lookup_key(path, key) for key in old.keys() | new.keys() if old.get(key) != new.get(key))
+        for key in old.keys() | new.keys():
+            if old.get(key) != new.get(key):
+                differences.add(lookup_key(path, key))
+                if "." in key and (key not in old or key not in new or old[key][:1] != new[key][:1]):
+                    differences.add(lookup_key("", key.rpartition(".")[2]))
         if path not in old_keys or path not in sources.indexed:
-            differences.update(presence_keys(path))
+            folder, _, name = path.rpartition("/")
+            differences.update((lookup_key("", name.partition(".")[0]), lookup_key(folder, "/")))
     reads = sources.graph.reads(base.key) if differences else {}
     return {path for path, read in reads.items() if not differences.isdisjoint(array("I", read))}
 
 
 def _link(sources: StoredSources, language: Language, path: str, problems: dict[str, str]) -> Unit:
     resolver, digest = sources.resolver(language), sources.indexed[path]
-    references, problem = sources.references(path)
+    references, definitions, problem = sources.references(path)
     if problem:
         problems[path] = problem
-    found, looked_up = resolver.link(path, references)
-    edges, reads = [*dict.fromkeys(found)], array("I", sorted(looked_up)).tobytes()
-    module = resolver.module_name(path)
+    links, looked_up = resolver.link(path, references, definitions)
+    module, reads = resolver.module_name(path), array("I", sorted(looked_up)).tobytes()
     # Version 2 of marshal writes equal values as equal bytes.
-    key = content_digest(marshal.dumps((FORMAT, path, module, digest, reads, [*map(tuple, edges)]), 2))
-    definitions = [Definition(symbol.name, symbol.kind, symbol.line) for symbol in sources.symbols(path)]
-    return Unit(key, path, module, [fact_key(part, path, digest) for part in PARTS], definitions, edges, reads)
+    key = content_digest(marshal.dumps((FORMAT, path, module, digest, reads, [link[1:5] for link in links]), 2))
+    return Unit(key, path, module, [fact_key(part, path, digest) for part in PARTS], definitions, links, reads)
 
 
 def _batches(items: Iterable[T]) -> Iterator[tuple[int, list[T]]]:

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from orchestrator.index.language import any_member, own_member
+from orchestrator.index.language import any_member, lookup_key, own_member
 from orchestrator.index.python import chains
 from orchestrator.index.python.namespaces import Namespaces
-from orchestrator.index.python.values import UNKNOWN, Meaning, Value, is_standard
+from orchestrator.index.python.values import NO_MEANING, UNKNOWN, Meaning, Value, is_standard, union
 from orchestrator.index.records import Location
 
 _PLAIN_BASES = frozenset({"object", "ABC", "Generic", "Protocol", "NamedTuple", "TypedDict"})
@@ -17,6 +17,8 @@ class Lineage(NamedTuple):
     has_outside_base: bool = False
     """Code that cannot be seen may supply members, or call them."""
     is_protocol: bool = False
+    joins_bases: bool = False
+    computed_prefixes: tuple[str, ...] = ()
 
 
 class Classes(Namespaces):
@@ -25,17 +27,23 @@ class Classes(Namespaces):
 
     def definers(self, classes: tuple[tuple[str, str], ...], name: str) -> list[tuple[str, str]]:
         """The paths and keys of the members called `name` in these classes, the one that wins first."""
-        members = [(path, f"{key}.{name}") for path, key in classes]
-        kinds = {member: entry[0] for member in members if (entry := self.memo.entry(*member))}
-        # `self.size = 1` in a subclass goes through a property of the base.
-        return sorted(kinds, key=lambda member: kinds[member] == "attribute" and "property" in kinds.values())
+        self.memo.reads.add(lookup_key("", name))
+        found, kinds = [], []
+        for path, key in classes:
+            if entry := self.memo.surface(path).get(member := f"{key}.{name}"):
+                found.append((path, member))
+                kinds.append(entry[0])
+        if "property" in kinds and kinds[0] == "attribute":
+            # `self.size = 1` in a subclass goes through a property of the base.
+            found.insert(0, found.pop(kinds.index("property")))
+        return found
 
     def member(self, receiver: Value, name: str) -> Meaning:
+        return self.memo.recall(self._member, receiver, name, NO_MEANING)
+
+    def _member(self, receiver: Value, name: str) -> Meaning:
         lineage = self.lineage(receiver.path, receiver.name)
-        if receiver.kind == "super":
-            found = self.definers(lineage.classes[1:], name)
-        else:
-            found = self.memo.recall(self._definers, receiver.path, f"{receiver.name} {name}", [])
+        found = self.definers(lineage.classes[1:] if receiver.kind == "super" else lineage.classes, name)
         if not found:
             return self._missing(receiver, name, lineage)
         meaning = self.lookup(*found[0])
@@ -49,10 +57,6 @@ class Classes(Namespaces):
     def _results(self, path: str, key: str) -> tuple[Value, ...]:
         values = self.values_of(path, self.memo.entry(path, key)[1])
         return tuple(value._replace(own=False) if value.kind == "instance" else value for value in values) or (UNKNOWN,)
-
-    def _definers(self, path: str, key_and_name: str) -> list[tuple[str, str]]:
-        key, name = key_and_name.split(" ")
-        return self.definers(self.lineage(path, key).classes, name)
 
     def _missing(self, receiver: Value, name: str, lineage: Lineage) -> Meaning:
         if name == "__class__":
@@ -88,6 +92,8 @@ class Classes(Namespaces):
             ((path, key), *_linearize([*([*lineage.classes] for lineage in inside), direct])),
             bool(outside - _PLAIN_BASES) or any(lineage.has_outside_base for lineage in inside),
             "Protocol" in outside,
+            len(inside) > 1,
+            union([self.memo.entry(path, chains.COMPUTED + key) or (), *(base.computed_prefixes for base in inside)]),
         )
 
     def member_names(self, holder: tuple[str, str]) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from orchestrator.graph.interface import place
 from orchestrator.index.facts import Facts
 from orchestrator.index.python import chains
 from orchestrator.index.python.expressions import DOTTED_NAME, MAX_DOTTED_NAME
@@ -21,7 +22,7 @@ def dotted_names(data: bytes) -> Iterator[tuple[str, int, int]]:
 
 
 def configuration_facts(data: bytes) -> Facts:
-    places = defaultdict(list)
+    places: dict[tuple[str, str], str] = defaultdict(str)
     for name, line, _ in dotted_names(data):
-        places[chains.DOTTED + name].append(("string", "", line))
-    return Facts([], {}, places)
+        places[chains.DOTTED + name, "string"] += place("", line)
+    return Facts([], {}, dict(places))

@@ -46,12 +46,16 @@ class Evaluator(Classes):
         return Meaning((Value("outside", name=f"builtins.{root}"),)) if is_builtin else found
 
     def step(self, meaning: Meaning, step: str) -> Meaning:
-        values = meaning.values if len(meaning.values) <= _MAX_VALUES else (UNKNOWN,)
+        values = meaning.values if 0 < len(meaning.values) <= _MAX_VALUES else (UNKNOWN,)
         if step == chains.SUBMODULES:
             return self._submodules(values)
         if step[0] in "([<":
-            return Meaning(union([self._operate(value, step) for value in values]), certain=meaning.certain)
-        found = merge([self._attribute(value, step) for value in values or (UNKNOWN,)])
+            results = [self._operate(value, step) for value in meaning.values and values]
+            return Meaning(results[0] if len(results) == 1 else union(results), certain=meaning.certain)
+        if len(values) == 1:
+            found = self._attribute(values[0], step)
+        else:
+            found = merge([self._attribute(value, step) for value in values])
         # A doubt about which module was imported carries over to what is taken from it.
         return found if meaning.certain else found._replace(certain=False)
 

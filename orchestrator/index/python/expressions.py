@@ -23,6 +23,17 @@ _MODULE_NAME = re.compile(r"\.*+(?:\w++\.?)*+")
 _BY_NAME = frozenset({"getattr", "hasattr", "setattr", "delattr", "object", "spy"})
 _IMPORTERS = frozenset({"import_module", "__import__", "importorskip", "run_module"})
 _SAME_ELEMENTS = frozenset({"list", "tuple", "set", "frozenset", "sorted", "reversed", "iter"})
+_KNOWN_CALLS = {
+    "getLogger",
+    "usefixtures",
+    "getfixturevalue",
+    "cast",
+    "super",
+    "type",
+    *_BY_NAME,
+    *_IMPORTERS,
+    *_SAME_ELEMENTS,
+}
 _MAX_ALTERNATIVES = 6
 
 
@@ -33,6 +44,8 @@ class ExpressionWalker:
         self.references: list[Reference] = []
         self.awaited: set[ast.expr] = set()
         self.yielded: list[Chain] = []
+        self.notes: dict[str, list[str]] = {}
+        """The parts of the surface that are not names in the program."""
         self._temporaries = 0
 
     def walk(self, node: ast.expr) -> Chain:
@@ -41,11 +54,17 @@ class ExpressionWalker:
     def refer(self, chain: Chain, kind: str, node: ast.AST) -> None:
         self.references.append((chain, kind, self.owner, node, None))
 
-    def walk_as(self, node: ast.expr, kind: str, call: ast.Call | None = None) -> Chain:
+    def walk_as(self, node: ast.expr, kind: str = "reference", call: ast.Call | None = None) -> Chain:
         """Walks an expression whose last name is used in a particular way."""
-        chain = self.walk(node)
-        if type(node) is ast.Name or type(node) is ast.Attribute:
-            self.references[-1] = (chain, kind, self.owner, node, call)
+        chain: Chain
+        if type(node) is ast.Attribute:
+            scope, root, steps, line = self.walk(node.value)
+            chain = (scope, root, f"{steps} {node.attr}", line)
+        elif type(node) is ast.Name:
+            chain = (self.scope, node.id, "", node.lineno)
+        else:
+            return self.walk(node)
+        self.references.append((chain, kind, self.owner, node, call))
         return chain
 
     def store(self, target: ast.expr, value: Chain) -> None:
@@ -82,43 +101,58 @@ class ExpressionWalker:
                 self.walk(child)
         return ANYTHING
 
-    def _literal(self, node: ast.JoinedStr | ast.Dict | ast.Compare) -> Chain:
-        self._children(node)
+    def _dict(self, node: ast.Dict) -> Chain:
+        for part in (*node.keys, *node.values):
+            if part:
+                self.walk(part)
+        return LITERAL
+
+    def _compare(self, node: ast.Compare) -> Chain:
+        for part in (node.left, *node.comparators):
+            self.walk(part)
+        return LITERAL
+
+    def _formatted(self, node: ast.JoinedStr) -> Chain:
+        for part in node.values:
+            if type(part) is not ast.Constant:
+                self._children(part)
         return LITERAL
 
     def _name(self, node: ast.Name) -> Chain:
-        chain = (self.scope, node.id, "", node.lineno)
-        self.references.append((chain, "reference", self.owner, node, None))
-        return chain
-
-    def _attribute(self, node: ast.Attribute) -> Chain:
-        scope, root, steps, line = self.walk(node.value)
-        chain = (scope, root, f"{steps} {node.attr}", line)
-        self.references.append((chain, "reference", self.owner, node, None))
+        scope = self.scope
+        chain = (scope, node.id, "", node.lineno)
+        binding = scope.bindings.get(node.id)
+        if not binding or binding.kind != "local" or binding.imports:
+            self.references.append((chain, "reference", self.owner, node, None))
         return chain
 
     def _constant(self, node: ast.Constant) -> Chain:
         value = node.value
-        if type(value) is str and len(value) < MAX_DOTTED_NAME and DOTTED_NAME.fullmatch(value):
+        is_candidate = type(value) is str and ("." in value or ":" in value) and len(value) < MAX_DOTTED_NAME
+        if is_candidate and DOTTED_NAME.fullmatch(value):
             self.refer(fixed(chains.DOTTED + value), "string", node)
         return NOTHING if value is None else LITERAL
 
     def _call(self, node: ast.Call) -> Chain:
         function = self.walk_as(node.func, "call", node)
-        name = last_name(node)
-        if name == "getLogger" and node.args and type(node.args[0]) is ast.Constant:
-            return LITERAL
-        if name in _IMPORTERS and node.args:
-            return self._dynamic_import(node)
-        arguments = [self.walk(argument) for argument in node.args]
+        callee = node.func
+        name = callee.attr if type(callee) is ast.Attribute else callee.id if type(callee) is ast.Name else ""
+        is_known = name in _KNOWN_CALLS
+        if is_known and node.args:
+            if name in _IMPORTERS:
+                return self._dynamic_import(node)
+            if name == "getLogger" and type(node.args[0]) is ast.Constant:
+                return LITERAL
+        arguments = [*map(self.walk, node.args)]
         for keyword in node.keywords:
             self.walk(keyword.value)
-        return self._known_call(name, node, arguments) or extend(function, chains.CALL)
+        if is_known and (known := self._known_call(name, node, arguments)):
+            return known
+        return (function[0], function[1], f"{function[2]} {chains.CALL}", function[3])
 
     def _known_call(self, name: str, node: ast.Call, arguments: list[Chain]) -> Chain | None:
-        if name in _BY_NAME and len(arguments) > 1 and (attribute := text_of(node.args[1])).isidentifier():
-            chain = extend(arguments[0], attribute)
-            self.refer(chain, "string", node.args[1])
+        if name in _BY_NAME and len(arguments) > 1:
+            chain = self._by_name(arguments[0], node.args[1])
             return chain if name == "getattr" else None
         if name in ("usefixtures", "getfixturevalue"):
             for argument in node.args:
@@ -135,6 +169,15 @@ class ExpressionWalker:
                 return extend(extend(arguments[0], chains.ELEMENT), chains.COLLECT)
         return None
 
+    def _by_name(self, receiver: Chain, name: ast.expr) -> Chain | None:
+        if text_of(name).isidentifier():
+            chain = extend(receiver, text_of(name))
+            self.refer(chain, "string", name)
+            return chain
+        if receiver[1:3] in (("self", ""), ("cls", "")) and (holder := self.scope.enclosing("class")):
+            self.notes.setdefault(chains.COMPUTED + holder.name, []).append(_fixed_start(name))
+        return None
+
     def fixture(self, name: str) -> Chain:
         holder = self.scope if self.scope.kind == "class" else self.scope.enclosing("class")
         return fixed(chains.FIXTURE + (holder.prefix if holder else "") + name)
@@ -149,8 +192,7 @@ class ExpressionWalker:
             self.refer(module, "dynamic", first)
             return module
         self.walk(first)
-        start = first.values[0] if type(first) is ast.JoinedStr and first.values else getattr(first, "left", first)
-        prefix = text_of(start).partition("%")[0]
+        prefix = _fixed_start(first)
         if prefix.endswith(".") and _MODULE_NAME.fullmatch(prefix):
             self.refer(extend(fixed(chains.MODULE + (prefix[:-1] or ".")), chains.SUBMODULES), "dynamic", first)
         return fixed(chains.ANY_MODULE)
@@ -161,7 +203,7 @@ class ExpressionWalker:
         return container if type(node.slice) is ast.Slice else extend(container, chains.ELEMENT)
 
     def _collection(self, node: ast.List | ast.Tuple | ast.Set) -> Chain:
-        elements = [self.walk(element) for element in node.elts]
+        elements = [*map(self.walk, node.elts)]
         if 0 < len(elements) <= _MAX_ALTERNATIVES and type(node.elts[0]) is not ast.Constant:
             return extend(self.either(elements), chains.COLLECT)
         return LITERAL
@@ -227,6 +269,12 @@ class ExpressionWalker:
             return LITERAL
 
 
+def _fixed_start(node: ast.expr) -> str:
+    """How a string that is put together at run time begins."""
+    start = node.values[0] if type(node) is ast.JoinedStr and node.values else getattr(node, "left", node)
+    return text_of(start).partition("%")[0]
+
+
 def text_of(node: ast.AST) -> str:
     """The value of a string literal; empty for anything else."""
     return node.value if type(node) is ast.Constant and type(node.value) is str else ""
@@ -234,7 +282,7 @@ def text_of(node: ast.AST) -> str:
 
 _WALKERS: dict[type, Callable[[ExpressionWalker, Any], Chain]] = {
     ast.Name: ExpressionWalker._name,
-    ast.Attribute: ExpressionWalker._attribute,
+    ast.Attribute: ExpressionWalker.walk_as,
     ast.Constant: ExpressionWalker._constant,
     ast.Call: ExpressionWalker._call,
     ast.Subscript: ExpressionWalker._subscript,
@@ -243,9 +291,11 @@ _WALKERS: dict[type, Callable[[ExpressionWalker, Any], Chain]] = {
     ast.BoolOp: ExpressionWalker._boolean,
     ast.Await: ExpressionWalker._await,
     ast.NamedExpr: ExpressionWalker._walrus,
+    ast.Dict: ExpressionWalker._dict,
+    ast.Compare: ExpressionWalker._compare,
+    ast.JoinedStr: ExpressionWalker._formatted,
     ast.Lambda: ExpressionWalker._lambda,
     **dict.fromkeys((ast.Yield, ast.YieldFrom), ExpressionWalker._yield),
     **dict.fromkeys((ast.List, ast.Tuple, ast.Set), ExpressionWalker._collection),
-    **dict.fromkeys((ast.JoinedStr, ast.Dict, ast.Compare), ExpressionWalker._literal),
     **dict.fromkeys((ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp), ExpressionWalker._comprehension),
 }

@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from orchestrator.graph.interface import place
 from orchestrator.index.facts import Facts
 from orchestrator.index.python import chains
 from orchestrator.index.python.definitions import ModuleWalker
 from orchestrator.index.python.expressions import Reference
-from orchestrator.index.python.scopes import Binding, Speller
+from orchestrator.index.python.scopes import Binding, Scope, Speller
 from orchestrator.index.python.syntax import decode, parse, split_lines
 from orchestrator.index.records import Symbol
 
@@ -27,23 +28,23 @@ class Reading:
 
     def references(self) -> Iterator[tuple[str, Reference]]:
         """Each reference that may lead to a definition, with its chain spelled out."""
-        spell = self._speller.spell
+        starts: dict[tuple[Scope, str], tuple[str, bool]] = {}
         for reference in self.walker.references:
-            chain = reference[0]
-            scope, name, steps, line = chain
-            if scope and not steps:
-                binding = scope.find(name, line)
-                if not binding and not scope.module.stars:
-                    continue
-                if binding and binding.kind == "local" and not binding.imports:
+            scope, name, steps, line = reference[0]
+            if scope:
+                if not (start := starts.get((scope, name))):
+                    start = self._speller.start(scope, name, line)
+                    if scope.kind == "function":  # Elsewhere, the line matters.
+                        starts[scope, name] = start
+                name, is_named = start
+                if not steps and not is_named:
                     # A local is no definition, but calling it may construct a class.
-                    if reference[1] == "call":
-                        yield f"{spell(chain)} {chains.VALUE}", reference
-                    continue
-            spelled = spell(chain)
-            # Nothing that comes before the last step matters once a value is unknown.
+                    if reference[1] != "call" or name[0] in (chains.BUILTIN, chains.UNKNOWN):
+                        continue
+                    steps = f" {chains.VALUE}"
+            # Of an unknown value, only the last step says anything.
             yield (
-                (f"{chains.UNKNOWN} {spelled.rpartition(' ')[2]}" if spelled[0] == chains.UNKNOWN else spelled),
+                name + steps if name[0] != chains.UNKNOWN else f"{chains.UNKNOWN} {steps.rpartition(' ')[2]}",
                 reference,
             )
 
@@ -51,8 +52,13 @@ class Reading:
         places = defaultdict(list)
         for spelled, (_, kind, owner, node, _) in self.references():
             if kind != "definition":
-                places[spelled].append((kind, owner, node.end_lineno if type(node) is ast.Attribute else node.lineno))
-        return Facts(self._symbols(), self._surface(), places, self.problem)
+                places[spelled, kind].append(
+                    place(owner, node.end_lineno if type(node) is ast.Attribute else node.lineno)
+                )
+        references = {key: "".join(found) for key, found in places.items()}
+        # The walker is part of a cycle, and would keep the tree alive until the garbage collector had visited it all.
+        self.walker.references.clear()
+        return Facts(self._symbols(), self._surface(), references, self.problem)
 
     def _symbols(self) -> list[Symbol]:
         listed = self.walker.notes.get(chains.ALL)
@@ -80,15 +86,10 @@ class Reading:
             identity, binding = pending.popitem()
             if identity not in done:
                 done.add(identity)
-                entry = surface.setdefault(binding.key, [_kind(binding), [], []])
-                entry[1] = (
-                    sorted({*entry[1], *self._spelled(binding)}) if entry[0] != "class" else self._spelled(binding)
-                )
-                entry[2] = sorted({*entry[2], *map(self._speller.spell, binding.imports)})
+                entry = surface.setdefault(binding.key, (_kind(binding), [], []))
+                entry[1].extend(map(self._speller.spell, binding.values))
+                entry[2].extend(map(self._speller.spell, binding.imports))
         return surface
-
-    def _spelled(self, binding: Binding) -> list[str]:
-        return [self._speller.spell(value) for value in binding.values]
 
 
 def _kind(binding: Binding) -> str:

@@ -1,72 +1,76 @@
-"""Edges that no token spells out: overrides, hooks, and what a framework calls."""
+"""Links that no token spells out: overrides, and what a framework calls."""
 
 from collections.abc import Iterator, Sequence
 
-from orchestrator.graph.interface import Edge
-from orchestrator.index.language import node
+from orchestrator.graph.interface import Definition, Link, place
+from orchestrator.index.language import every_member, node
 from orchestrator.index.python import chains
 from orchestrator.index.python.evaluator import Evaluator
 from orchestrator.index.python.modules import base_of
-from orchestrator.index.records import Symbol
 
 _NOT_OVERRIDDEN = frozenset({"__init__", "__new__", "__slots__", "__doc__"})
-_CALLED_BY_RUNNERS = ("test", "setUp", "tearDown", "setup", "teardown", "asyncSetUp", "asyncTearDown")
 
 
-def implicit_edges(evaluator: Evaluator, path: str, symbols: Sequence[Symbol], is_test: bool) -> Iterator[Edge]:
-    for symbol in symbols:
-        if symbol.parent:
-            yield from _member_edges(evaluator, symbol, symbol.parent)
-        elif symbol.decorators and path.endswith("conftest.py"):
-            for hidden in evaluator.fixtures(path, symbol.name)[1:2]:
-                yield from (_edge(symbol, "override", node(*named)) for named in hidden.named)
-        if symbol.kind == "class" and len(symbol.bases) > 1:
-            yield from _mixin_edges(evaluator, symbol)
-    source = evaluator.modules.files.get(base_of(path), path)
-    if path.endswith(".pyi") and source != path:
-        yield from (_edge(symbol, "override", node(source, symbol.name)) for symbol in symbols)
-    if is_test:
-        yield from _autouse_edges(evaluator, path)
+class ImplicitLinker:
+    def __init__(self, evaluator: Evaluator, path: str, definitions: Sequence[Definition]) -> None:
+        self._evaluator = evaluator
+        self._path = path
+        self._definitions = definitions
+        self._lines = {name: line for name, _, line in definitions}
+
+    def links(self, is_test: bool) -> Iterator[Link]:
+        evaluator, path = self._evaluator, self._path
+        for name, kind, _ in self._definitions:
+            if kind == "class":
+                yield from self._class_links(name)
+            elif kind == "function" and path.endswith("conftest.py"):
+                for hidden in evaluator.fixtures(path, name)[1:2]:
+                    yield from (self._link(name, "override", node(*named)) for named in hidden.named)
+        if path.endswith(".pyi") and (source := evaluator.modules.files.get(base_of(path), path)) != path:
+            yield from (self._link(name, "override", node(source, name)) for name in self._lines)
+        for holder in [path, *evaluator.fixture_files(path)] if is_test else [path]:
+            for key in evaluator.memo.entry(holder, chains.AUTOUSE) or ():
+                if holder == path and "." in key:
+                    yield self._link(key.rpartition(".")[0], "implicit", node(path, key))
+                elif is_test and "." not in key:
+                    yield self._link("", "implicit", node(holder, key))
+
+    def _class_links(self, key: str) -> Iterator[Link]:
+        evaluator, path = self._evaluator, self._path
+        lineage = evaluator.lineage(path, key)
+        members, ancestors = evaluator.member_names((path, key)), lineage.classes[1:]
+        if lineage.has_outside_base and members:
+            yield self._link(key, "implicit", every_member(path, key))._replace(certain=False)
+        for name in members:
+            if ancestors and _can_override(name):
+                for overridden in evaluator.definers(ancestors, name):
+                    yield self._link(f"{key}.{name}", "override", node(*overridden))
+            if name.startswith(lineage.computed_prefixes):
+                yield self._link(key, "implicit", node(path, f"{key}.{name}"))._replace(certain=False)
+        if lineage.joins_bases:
+            yield from self._mixin_links(key, ancestors, members)
+
+    def _mixin_links(self, key: str, ancestors: tuple[tuple[str, str], ...], own: list[str]) -> Iterator[Link]:
+        """Two bases that do not know each other override one another's members in the class that joins them."""
+        evaluator = self._evaluator
+        seen: set[str] = set()
+        repeated: set[str] = set()
+        for ancestor in ancestors:
+            names = evaluator.member_names(ancestor)
+            repeated |= seen.intersection(names)
+            seen.update(names)
+        for name in filter(_can_override, sorted(repeated.difference(own))):
+            winner, *hidden = evaluator.definers(ancestors, name)
+            known = evaluator.lineage(winner[0], winner[1].rpartition(".")[0]).classes
+            if any((path, member.rpartition(".")[0]) not in known for path, member in hidden):
+                yield self._link(f"{key}.{name}", "implicit", node(*winner))
+                yield from (self._link(f"{key}.{name}", "override", node(*member)) for member in (winner, *hidden))
+
+    def _link(self, owner: str, kind: str, target: str) -> Link:
+        line = self._lines.get(owner) or self._lines.get(owner.rpartition(".")[0], 1)
+        return Link(self._path, target, kind, True, False, place(owner, line))
 
 
-def _member_edges(evaluator: Evaluator, member: Symbol, holder: str) -> Iterator[Edge]:
-    name, itself = member.short_name, node(member.path, member.name)
-    is_special = name.startswith("__") and name.endswith("__")
-    lineage = evaluator.lineage(member.path, holder)
-    if name not in _NOT_OVERRIDDEN and (is_special or not name.startswith("__")):
-        for overridden in evaluator.definers(lineage.classes[1:], name):
-            yield _edge(member, "override", node(*overridden))
-    is_hook = is_special or (name.startswith(_CALLED_BY_RUNNERS) and member.kind == "method")
-    is_declared = member.kind == "class" or (member.kind == "attribute" and (member.value or "").endswith(")"))
-    if is_hook or is_declared or member.name in (evaluator.memo.entry(member.path, chains.AUTOUSE) or ()):
-        yield Edge(member.path, holder, member.line, "implicit", is_hook, itself)
-    elif lineage.has_outside_base and not name.startswith("_"):
-        yield Edge(member.path, holder, member.line, "implicit", False, itself)
-
-
-def _mixin_edges(evaluator: Evaluator, holder: Symbol) -> Iterator[Edge]:
-    """Two bases that do not know each other override one another's members in the class that joins them."""
-    ancestors = evaluator.lineage(holder.path, holder.name).classes[1:]
-    seen: set[str] = set()
-    repeated: set[str] = set()
-    for ancestor in ancestors:
-        names = evaluator.member_names(ancestor)
-        repeated |= seen.intersection(names)
-        seen.update(names)
-    for name in sorted(repeated - _NOT_OVERRIDDEN - set(evaluator.member_names((holder.path, holder.name)))):
-        winner, *hidden = evaluator.definers(ancestors, name)
-        known = evaluator.definers(evaluator.lineage(winner[0], winner[1].rpartition(".")[0]).classes, name)
-        if not set(hidden) <= set(known):
-            joined = holder._replace(name=f"{holder.name}.{name}")
-            yield _edge(joined, "implicit", node(*winner))
-            yield from (_edge(joined, "override", node(*member)) for member in (winner, *hidden))
-
-
-def _autouse_edges(evaluator: Evaluator, path: str) -> Iterator[Edge]:
-    for holder in evaluator.fixture_files(path):
-        for key in evaluator.memo.entry(holder, chains.AUTOUSE) or ():
-            yield Edge(path, "", 1, "implicit", True, node(holder, key))
-
-
-def _edge(source: Symbol, kind: str, target: str) -> Edge:
-    return Edge(source.path, source.name, source.line, kind, True, target)
+def _can_override(name: str) -> bool:
+    """A name like `__secret` is mangled, and so belongs to its class alone."""
+    return not name.startswith("__") or (name.endswith("__") and name not in _NOT_OVERRIDDEN)

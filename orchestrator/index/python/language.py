@@ -3,6 +3,7 @@
 from orchestrator.index.facts import Facts
 from orchestrator.index.language import Resolver, Sources
 
+_CALLED_BY_RUNNERS = ("test", "setUp", "tearDown", "setup_", "teardown_", "asyncSetUp", "asyncTearDown")
 _SOURCES = (".py", ".pyi", ".pyw")
 _CONFIGURATION = (".toml", ".cfg", ".ini", ".yaml", ".yml", "Procfile")
 
@@ -28,6 +29,9 @@ class Python:
         if name.startswith("test_") or name.endswith(("_test.py", "_tests.py")) or name == "tests.py":
             return True
         return name.startswith("test") and ("tests" in folders or folders[:1] == ["test"])
+
+    def is_hook(self, name: str) -> bool:
+        return name.startswith(_CALLED_BY_RUNNERS) or (name.startswith("__") and name.endswith("__"))
 
     # Imported on use: a question about an index that is up to date often needs neither.
     def extract(self, path: str, data: bytes) -> Facts:

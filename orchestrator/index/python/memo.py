@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from orchestrator.index.language import Sources, lookup_key
 
+A = TypeVar("A", bound=Hashable)
 T = TypeVar("T")
 
 _MAX_DEPTH = 40
@@ -16,7 +17,8 @@ class Memo:
     def __init__(self, sources: Sources) -> None:
         self.reads: set[int] = set()
         """Grows by whatever the lookups depend on."""
-        self._surface = sources.surface
+        self.surface = sources.surface
+        """For a caller that adds to `reads` itself."""
         self._known: dict[Hashable, tuple[Any, tuple[int, ...]]] = {}
         self._under_way: dict[Hashable, int] = {}
         self._cycle_start = _NO_CYCLE
@@ -25,11 +27,11 @@ class Memo:
     def entry(self, path: str, key: str) -> Any:
         """One entry of a file's surface, or None."""
         self.reads.add(lookup_key(path, key))
-        return self._surface(path).get(key)
+        return self.surface(path).get(key)
 
-    def recall(self, compute: Callable[[str, str], T], path: str, key: str, circular: T) -> T:
-        """`compute(path, key)`; or `circular` where that would depend on itself, or go on for too long."""
-        call = (compute.__name__, path, key)
+    def recall(self, compute: Callable[[A, str], T], holder: A, key: str, circular: T) -> T:
+        """`compute(holder, key)`; or `circular` where that would depend on itself, or go on for too long."""
+        call = (compute.__name__, holder, key)
         if known := self._known.get(call):
             self.reads.update(known[1])
             return known[0]  # type: ignore[no-any-return]
@@ -40,7 +42,7 @@ class Memo:
             return circular
         outer_reads, outer_cycle = self.reads, self._cycle_start
         self.reads, self._cycle_start, self._under_way[call] = set(), _NO_CYCLE, depth
-        result = compute(path, key)
+        result = compute(holder, key)
         del self._under_way[call]
         # A result from the middle of a cycle lacks the part that is still being computed.
         is_whole = self._cycle_start >= depth

@@ -23,12 +23,12 @@ class Namespaces(ABC):
 
     def module(self, path: str, name: str) -> Meaning:
         """What `import name` finds from the file `path`."""
-        self.memo.reads.update(lookup_key("", part) for part in name.split("."))
+        self.memo.reads.update([lookup_key("", part) for part in name.split(".")])
         found = self.modules.find(path, name)
         if not found.bases:
             return Meaning((UNKNOWN if name.startswith(".") else Value("outside", name=name),))
         meaning = merge([self._module_at(base, name) for base in found.bases])
-        return meaning._replace(certain=found.certain)
+        return meaning if meaning.certain == found.certain else meaning._replace(certain=found.certain)
 
     def lookup(self, path: str, key: str) -> Meaning:
         """A key of the file's surface, or a name that one of its star imports brings."""
@@ -56,7 +56,11 @@ class Namespaces(ABC):
 
     def values_of(self, path: str, stored: list[str]) -> tuple[Value, ...]:
         """Leaves out None, which has no members worth following."""
-        return tuple(value for value in union([self.follow(path, chain).values for chain in stored]) if value != NONE)
+        values: dict[Value, None] = {}
+        for chain in stored:
+            values |= dict.fromkeys(self.follow(path, chain).values)
+        values.pop(NONE, None)
+        return (*values,)
 
     def star_names(self, path: str) -> dict[str, str]:
         """Each name that the file's star imports bring -> the file that it is taken from."""
@@ -117,17 +121,18 @@ class Namespaces(ABC):
             found = self.module_attribute(Value("module", base_of(source), "."), key)
             return found._replace(through=here + found.through)
         kind, stored, imports = entry
-        imported = merge([self.follow(path, chain) for chain in imports])
         if kind == "import":
-            values = union([imported.values, self.values_of(path, stored)])
-            return imported._replace(values=values, through=here + imported.through if values or imported.named else ())
+            imported = merge([self.follow(path, chain) for chain in imports])
+            values = union([imported.values, self.values_of(path, stored)]) if stored else imported.values
+            through = here + imported.through if values or imported.named else ()
+            return Meaning(values, imported.named, through, imported.loose, imported.certain)
         if kind == "class" or kind in FUNCTIONS:
             own = Meaning((Value("class" if kind == "class" else "function", path, key),), here)
         else:
             own = Meaning(self.values_of(path, stored) or (UNKNOWN,), () if kind == "local" else here)
-        if not imported.named:
+        if not imports:
             return own
-        return merge([own, imported])
+        return merge([own, *(found for chain in imports if (found := self.follow(path, chain)).named)])
 
     def _star_names(self, path: str, _: str) -> dict[str, str]:
         return {name: source for source in self._star_sources(path) for name in self.star_exports(source, {path})}

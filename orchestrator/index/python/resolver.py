@@ -1,12 +1,13 @@
 """Python's names in one snapshot."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from orchestrator.graph.interface import Edge
+from orchestrator.graph.interface import Definition, Link
 from orchestrator.index.language import Sources
 from orchestrator.index.python import chains
 from orchestrator.index.python.evaluator import Evaluator
-from orchestrator.index.python.implicit import implicit_edges
+from orchestrator.index.python.implicit import ImplicitLinker
 from orchestrator.index.python.language import is_python
 from orchestrator.index.python.linker import Linker
 from orchestrator.index.python.modules import is_package_file
@@ -22,11 +23,12 @@ class PythonResolver:
     def layout(self) -> str:
         return self._modules.layout()
 
-    def link(self, path: str, references: Any) -> tuple[list[Edge], set[int]]:
-        self._evaluator.memo.reads = set()
-        edges = [*Linker(self._evaluator, path).edges(references)]
-        edges += implicit_edges(self._evaluator, path, self._sources.symbols(path), self._sources.files[path].is_test)
-        return edges, self._evaluator.memo.reads.copy()
+    def link(self, path: str, references: Any, definitions: Sequence[Definition]) -> tuple[list[Link], set[int]]:
+        memo = self._evaluator.memo
+        links = Linker(self._evaluator, path).links(references)
+        links += ImplicitLinker(self._evaluator, path, definitions).links(self._sources.files[path].is_test)
+        reads, memo.reads = memo.reads, set()
+        return links, reads
 
     def mentions(self, path: str, target: Location) -> list[Mention]:
         from orchestrator.index.python.mentions import MentionFinder

@@ -105,18 +105,28 @@ class Speller:
     def __init__(self) -> None:
         self.needed: dict[int, Binding] = {}
 
-    def spell(self, chain: Chain) -> str:
-        scope, name, steps, line = chain
+    def start(self, scope: Scope, name: str, line: int) -> tuple[str, bool]:
+        """How a chain that begins with this name is written, and whether the name alone may be a definition."""
+        steps, is_named = "", None
         for inlined in range(_MAX_INLINED + 1):
-            if not scope:
-                break
             binding = scope.find(name, line)
             if not binding:
-                return name + steps if scope.module.stars else BUILTIN + name + steps
+                has_stars = bool(scope.module.stars)
+                return (name if has_stars else BUILTIN + name) + steps, has_stars and is_named is None
+            is_local = binding.kind == "local" and not binding.imports
+            is_named = not is_local if is_named is None else is_named
             # A local with one value is replaced by it, so that every `self.save` of a class is the same chain.
-            if binding.kind != "local" or binding.imports or len(binding.values) != 1 or inlined == _MAX_INLINED:
-                self.needed[id(binding)] = binding
-                return binding.key + steps
-            scope, name, before, line = binding.values[0]
+            if not is_local or len(binding.values) != 1 or inlined == _MAX_INLINED:
+                break
+            inner, name, before, line = binding.values[0]
             steps = before + steps
-        return name + steps
+            if not inner:
+                return name + steps, False
+            scope = inner
+        assert binding
+        self.needed[id(binding)] = binding
+        return binding.key + steps, bool(is_named)
+
+    def spell(self, chain: Chain) -> str:
+        scope, name, steps, line = chain
+        return (self.start(scope, name, line)[0] if scope else name) + steps

@@ -19,8 +19,6 @@ class StatementWalker(ExpressionWalker):
         super().__init__()
         self.describe = Describer(lines)
         self.symbols: list[tuple[Symbol, Binding]] = []
-        self.notes: dict[str, list[str]] = {}
-        """The parts of the surface that are not names in the program."""
         self.timing = "eager"
         """The kind that an import has here."""
         self.returned: list[Chain] = []
@@ -82,6 +80,14 @@ class StatementWalker(ExpressionWalker):
             self.walk(value)
 
     def _assign(self, node: ast.Assign) -> None:
+        first = node.targets[0]
+        if self.scope.kind == "function" and type(first) is ast.Name and len(node.targets) == 1:
+            value, binding = self.walk(node.value), self.scope.bind(first.id, node.lineno)
+            if binding.kind == "local" and not binding.imports:
+                binding.assign(value)
+            else:
+                self._bind(first, value, node)
+            return
         owner = self._owner_of(node.targets[0]) if len(node.targets) == 1 else self.owner
         outside, self.owner = self.owner, owner
         value = self._assigned(node.targets[0], node.value)

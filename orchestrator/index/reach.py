@@ -1,0 +1,124 @@
+"""Follows uses backwards, with no limit of hops, from some definitions to the tests that may run them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import Literal, NamedTuple
+
+from orchestrator.graph.interface import Link, split_places
+from orchestrator.index.codebase import Codebase
+from orchestrator.index.language import any_global, any_member, every_member, location, node, own_member
+from orchestrator.index.languages import reader_of
+from orchestrator.index.records import IMPORT_KINDS, visible_owner
+
+Rule = Literal["resolved", "by_name", "by_class"]
+"""What to do at a member, which code may call without the index seeing which one is meant.
+
+Nothing; or go on to every call of that name; or go on to every use of its class. A test that runs the member passes
+both of the last two: it calls the name, and the object has to come from somewhere.
+"""
+
+_GUESS = 3
+"""The length of a step that is not resolved; a resolved one counts as 1."""
+_NOT_RUN = frozenset({"override", "export", "annotation"})
+
+
+class Hit(NamedTuple):
+    """The nearest line of a test file."""
+
+    distance: int
+    line: int
+    target: str
+    """The node that the line refers to."""
+
+
+class Reach:
+    def __init__(self, codebase: Codebase, starts: Collection[str], rule: Rule, budget: int) -> None:
+        """Gives up after about `budget` links, and is then not `complete`."""
+        self.hits: dict[str, Hit] = {}
+        self.weights: dict[str, float] = defaultdict(float)
+        """Per test file, how many lines lead to the starts; a line counts half for each step."""
+        self.next_step: dict[str, str | None] = dict.fromkeys(starts)
+        """For each node reached, the one that leads on towards the starts."""
+        self._codebase = codebase
+        self._rule = rule
+        self._budget = budget
+        self._asked: set[str] = set()
+        self._distances = dict.fromkeys(starts, 0)
+        self._waiting: dict[int, set[str]] = defaultdict(set, {0: set(starts)})
+        self._is_leaf: dict[str, bool] = {}
+        while self._waiting and self._budget > 0:
+            distance = min(self._waiting)
+            self._expand(
+                sorted(name for name in self._waiting.pop(distance) if self._distances[name] == distance), distance
+            )
+        self.complete = not self._waiting
+
+    def _expand(self, nodes: list[str], distance: int) -> None:
+        steps = sorted(self._steps(nodes, distance))
+        self._budget -= len(steps)
+        self._find_leaves({link.path for _, _, link in steps})
+        for length, reached, link in steps:
+            places = link.places
+            if link.path in self._is_leaf:
+                self.weights[link.path] += places.count("\t") / 2 ** (distance + length + 1)
+                if link.path not in self.hits or distance + length < self.hits[link.path].distance:
+                    self.hits[link.path] = Hit(distance + length, next(split_places(places))[1], reached)
+                if self._is_leaf[link.path]:
+                    continue
+            if link.kind != "import":
+                for owner in dict.fromkeys(places.split("\t")[:-1:2]):
+                    self._add(node(link.path, owner), distance + length, reached)
+        used = {reached for _, reached, link in steps if link.kind != "import"}
+        for name in nodes:
+            self._add_holder(name, distance, name in used)
+
+    def _steps(self, nodes: list[str], distance: int) -> Iterator[tuple[int, str, Link]]:
+        """The length of each step, the node that it leaves, and its link."""
+        codebase, guesses = self._codebase, self._rule != "resolved"
+        meant = {name: name for name in nodes}
+        if self._rule == "by_name":
+            meant |= {loose: name for name in nodes for loose in _loose_nodes(name) if loose not in self._asked}
+            self._asked.update(meant)
+        for link in codebase.graph.links_to(codebase.id, meant):
+            if link.kind not in _NOT_RUN if distance else link.kind != "export":
+                is_resolved = link.certain and link.kind not in IMPORT_KINDS
+                if (is_resolved or guesses) and (link.kind != "import" or not distance):
+                    yield 1 if is_resolved and link.kind != "import" else _GUESS, meant[link.target], link
+        if guesses:
+            wanted = {name for name in nodes if self._rule == "by_name" or "conftest" in name}
+            yield from ((2, member, link) for member, link in codebase.dispatch_links(wanted))
+
+    def _add_holder(self, name: str, distance: int, is_used: bool) -> None:
+        path, symbol = location(name)
+        if not symbol or "." not in symbol:
+            return
+        holder, _, member = symbol.rpartition(".")
+        language = reader_of(path)
+        if "<" in symbol:
+            self._add(node(path, visible_owner(symbol)), distance + 1, name)
+        if language and language.is_hook(member):
+            self._add(node(path, holder), distance + 1, name)
+        elif self._rule == "by_class" or (self._rule == "by_name" and not is_used):
+            self._add(node(path, holder), distance + _GUESS, name)
+
+    def _add(self, name: str, distance: int, next_step: str) -> None:
+        if distance < self._distances.get(name, distance + 1):
+            self._distances[name], self.next_step[name] = distance, next_step
+            self._waiting[distance].add(name)
+
+    def _find_leaves(self, paths: set[str]) -> None:
+        """Nothing inside a test file needs following unless another file imports it."""
+        codebase = self._codebase
+        tests = [path for path in paths if path not in self._is_leaf and codebase.files[path].is_test]
+        imported = {link.target for link in codebase.graph.links_to(codebase.id, tests)}
+        self._is_leaf.update((path, path not in imported) for path in tests)
+
+
+def _loose_nodes(name: str) -> tuple[str, ...]:
+    path, symbol = location(name)
+    holder, _, short = (symbol or "").rpartition(".")
+    if not holder:
+        return (any_global(short),) if short else ()
+    if short.startswith("__"):
+        return ()
+    return any_member(short), own_member(short), *([] if short.startswith("_") else [every_member(path, holder)])
