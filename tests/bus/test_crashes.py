@@ -178,3 +178,17 @@ async def test_lost_replies_and_server_kills_lose_nothing_and_double_nothing(ser
         assert await subjects(bus, run) == ["go"] + ["part"] * 5
         assert await bus.state(run) == RunState(5, b"+++++")
     assert (await bus.counters()).retries == 0
+
+
+async def test_a_consumer_that_has_just_connected_gives_others_time_to_renew(server):
+    silent = await Bus.connect(server.url, policy=dataclasses.replace(QUICK, heartbeat=100, reclaim_after=200))
+    fresh = await Bus.connect(server.url, policy=dataclasses.replace(QUICK, heartbeat=0.4, reclaim_after=0.8))
+    async with silent, fresh, consuming(silent, "A", owner := Recorder(held=True)):
+        await fresh.send(message("stale"))
+        await owner.has_seen(1)
+        await asyncio.sleep(0.8)
+        for _ in range(3):
+            await fresh.send(message("new"))
+        async with consuming(fresh, "A", rival := Recorder()):
+            await rival.has_seen(4)
+    assert [each.subject for each in rival.seen] == ["new", "new", "new", "stale"]
