@@ -141,6 +141,10 @@ COMPATIBLE = {
     ),
     "private, unused": ("def _f(): ...", ""),
     "private, users follow": ("def _f(): ...\ndef g(): _f()", "def _h(): ...\ndef g(): _h()  # was _f"),
+    "private, named like a parameter": (
+        "class _A:\n def f(self, x): self.x = x\n def g(self, x): return self.x + x",
+        "class _A:\n def f(self, x): self.y = x\n def g(self, x): return self.y + x",
+    ),
     "private, calls follow": ("def _f(): ...\ndef g(): _f()", "def _f(a): ...\ndef g(): _f(1)"),
     "private, moved with its import": (
         {"lib.py": "def _f(): ...", "app.py": "from lib import (\n _f,\n)\n_f()"},

@@ -28,6 +28,9 @@ SHOP = {
             def close(self):
                 return True
 
+            def getUser(self, key, fresh=False, ttl=0):
+                return key
+
 
         def greet(name, *, loud=False) -> str:
             return name
@@ -91,6 +94,7 @@ def test_removing_a_method_is_critical_and_deprecation_is_suggested(shop):
         ("Add an optional parameter title to greet", []),
         ("Don't remove greet, deprecate it", []),
         ("Remove CachedService.close", []),
+        ("Remove CachedService.getUser", ["SIGNATURE_CHANGE shop/users.py CachedService.getUser"]),
         ("Remove getUser from OrderService", []),
         ("Fix the crash in greet", []),
     ],
@@ -100,7 +104,7 @@ def test_an_intent_predicts_only_what_it_breaks(shop, intent, expected):
 
 
 def test_removing_a_parameter_lists_the_calls_that_pass_it(shop):
-    assert sites(predict(shop, "Remove the fresh parameter from getUser")[0]) == ["app.py:4"]
+    assert sites(predict(shop, "Remove the fresh parameter from UserService.getUser")[0]) == ["app.py:4"]
 
 
 def test_a_contract_from_elsewhere_can_be_judged_by_the_words_alone(shop):
@@ -115,7 +119,7 @@ REFACTORINGS = [
     "Rename UserService.store to backend",
     "Rename LIMIT to MOST",
     "Rename _clean to _tidy",
-    "Rename the parameter fresh of getUser to reload",
+    "Rename the parameter fresh of UserService.getUser to reload",
     "Rename the parameter store of UserService.__init__ to backend",
     "Rename shop/users.py to shop/people.py",
     "Move greet to shop/words.py",

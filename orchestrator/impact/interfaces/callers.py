@@ -44,7 +44,7 @@ def stranded(successors: Successors, old: Symbol, heir: Symbol | None) -> list[U
     served = {use[:2] for use in after.uses(heir.path, heir.name)} if heir and is_moved else ()
     for use in successors.before.codebase.uses(old.path, old.name):
         if (path := successors.file(use.path)) and use.kind not in ("definition", "override"):
-            lines = _lines_now(successors, use, old.short_name) if successors.is_edited(use.path) else [use.line]
+            lines = _lines_now(successors, use, old) if successors.is_edited(use.path) else [use.line]
             found += [use._replace(path=path, line=line) for line in lines if (path, line) not in served]
     # The change may also have brought new imports of it.
     path = None if old.parent else successors.file(old.path)
@@ -59,13 +59,17 @@ def stranded_imports(successors: Successors, gone: Collection[str]) -> Iterator[
             yield from (use._replace(path=path, line=number) for number, line in lines if line == text)
 
 
-def _lines_now(successors: Successors, use: Use, name: str) -> list[int]:
+def _lines_now(successors: Successors, use: Use, lost: Symbol) -> list[int]:
     """The lines of the same definition that still spell the name in the same way."""
-    path = successors.file(use.path) or use.path
+    path, name = successors.file(use.path) or use.path, lost.short_name
     old, new = successors.before.source(use.path), successors.after.source(path)
     rebound = {each for local, origin in old.imports.items() ^ new.imports.items() for each in (local, origin[1])}
     rebound |= successors.after.top_level(path).keys() - successors.before.top_level(use.path).keys()
-    chains = {chain for chain in _chains(old.lines[use.line - 1], name) if chain.partition(".")[0] not in rebound}
+    chains = _chains(old.lines[use.line - 1], name)
+    if lost.parent:
+        # In `self.size = size`, only the first is the member.
+        chains = chains - {name} or chains
+    chains = {chain for chain in chains if chain.partition(".")[0] not in rebound}
     span = range(1, len(new.lines) + 1)
     if owner := successors.before.codebase.definition(use.path, use.owner or ""):
         heir = successors.symbol(owner)

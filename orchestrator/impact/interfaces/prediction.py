@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from orchestrator.impact.interfaces import findings
 from orchestrator.impact.interfaces.audience import is_public, is_public_file, public_names
 from orchestrator.impact.interfaces.callers import argument_count, calls_of, enclosing_package, imports_of
+from orchestrator.impact.interfaces.comparison import Comparison
 from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, Fault, Signature
+from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.impact.models import BreakingChange, Refactoring, SignatureChange, SignatureKind, Target
 from orchestrator.index import Codebase
@@ -79,13 +81,17 @@ def _definition_refactored(surface: Surface, refactoring: Refactoring, name: str
     symbol = codebase.definition(path, name)
     if not symbol:
         return
+    if refactoring.kind == "remove" and (inherited := _inherited(surface, symbol)):
+        # Callers get the base's version in its place.
+        yield from Comparison(Successors(codebase, codebase)).compare(symbol, inherited, symbol)
+        return
     for each in _family(codebase, symbol) if refactoring.kind == "rename" else [symbol]:
         uses = [use for use in codebase.uses(each.path, each.name) if use.kind != "definition"]
         public = is_public(surface, each)
         if refactoring.kind == "remove":
             finding = findings.removed(each.name)
             uses = [use for use in uses if use.path != path or not each.start_line <= use.line <= each.end_line]
-            is_break = (public or any(use.certainty == "certain" for use in uses)) and not _is_inherited(surface, each)
+            is_break = public or any(use.certainty == "certain" for use in uses)
         elif refactoring.kind == "rename":
             finding, is_break = findings.renamed(each.name, to), public
         else:
@@ -94,9 +100,10 @@ def _definition_refactored(surface: Surface, refactoring: Refactoring, name: str
             yield finding.at(codebase, each.path, each.line, public, uses)
 
 
-def _is_inherited(surface: Surface, member: Symbol) -> bool:
+def _inherited(surface: Surface, member: Symbol) -> Symbol | None:
     holder = surface.holder(member)
-    return holder is not None and any(member.short_name in surface.members(up) for up in surface.lineage(holder)[1:])
+    found = (surface.members(base).get(member.short_name) for base in (surface.lineage(holder)[1:] if holder else ()))
+    return next(filter(None, found), None)
 
 
 def _family(codebase: Codebase, symbol: Symbol) -> list[Symbol]:
