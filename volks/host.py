@@ -12,6 +12,7 @@ from orchestrator.changes.scratch import sweep_scratch
 from volks.base import BaseVolk
 from volks.keys import provider_keys, redact
 from volks.settings import Settings
+from volks.tracing import configured_tracer
 from volks.workspaces import scratch_folder
 
 # By name, so that an actor imports only its own Volk.
@@ -33,24 +34,32 @@ class Host:
         module, name = _VOLKS[alias]
         self._volk: BaseVolk = getattr(import_module(module), name)(settings, bus)
         self._keys = provider_keys(settings)
+        self._tracer = configured_tracer()
         slots = _FIXED_SLOTS.get(alias, settings.slots)
         self._consumer = Consumer(bus, alias, self._handle, concurrency=slots, cancellable=alias != "U:PM")
 
     async def run(self) -> None:
         """Until `drain`, or until cancelled, which hands back the messages that it holds."""
-        await asyncio.to_thread(sweep_scratch, scratch_folder(self._volk.settings))
-        await self._consumer.run()
+        try:
+            await asyncio.to_thread(sweep_scratch, scratch_folder(self._volk.settings))
+            await self._consumer.run()
+        finally:
+            await asyncio.to_thread(self._tracer.close)
 
     def drain(self) -> None:
         self._consumer.drain()
 
     async def _handle(self, message: CXPMessage) -> Outcome:
         ids = {"run_id": message.correlation_id, "message_id": message.id, "volk": self._volk.alias}
-        with structlog.contextvars.bound_contextvars(**ids, subject=message.subject, attempt=message.attempt):
+        with (
+            structlog.contextvars.bound_contextvars(**ids, subject=message.subject, attempt=message.attempt),
+            self._tracer.handling(message) as traceparent,
+        ):
             started = time.monotonic()
             outcome = await self._volk.handle(message)
             log.info("handled", seconds=round(time.monotonic() - started, 3))
-        return replace(outcome, messages=[self._without_keys(sent) for sent in outcome.messages])
-
-    def _without_keys(self, message: CXPMessage) -> CXPMessage:
-        return message.model_copy(update={"payload": redact(message.payload, self._keys)})
+        outgoing = [
+            sent.model_copy(update={"payload": redact(sent.payload, self._keys), "traceparent": traceparent})
+            for sent in outcome.messages
+        ]
+        return replace(outcome, messages=outgoing)

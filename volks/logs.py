@@ -23,7 +23,7 @@ def configure_logging(settings: Settings, file: Path | None) -> None:
     ]
     handler.setFormatter(
         structlog.stdlib.ProcessorFormatter(
-            foreign_pre_chain=[structlog.stdlib.ExtraAdder(), *common],
+            foreign_pre_chain=[*common],
             processor=structlog.processors.JSONRenderer(
                 lambda event, **options: json.dumps(redact(event, keys), **options)
             ),

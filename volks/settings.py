@@ -18,7 +18,7 @@ SETTINGS_FILE = "volks.toml"
 TEAM = ("U:BA", "U:PM", "U:Ar", "U:Cd", "U:Qa")
 MAX_REPLICAS = 256
 
-_ADDRESSES = ("model_url", "redis_url", "neo4j_url", "ray_address")
+_ADDRESSES = ("model_url", "redis_url", "neo4j_url", "ray_address", "metrics_host")
 _NEVER_IN_THE_FILE = ("home", "repositories", "model_key", "neo4j_password", "search_model")
 
 
@@ -68,6 +68,8 @@ class Settings(BaseSettings):
     reclaim_after: float = Field(20, ge=1)
     keep_runs_for: PositiveFloat = 86_400
     queue_limit: PositiveInt = 1_000
+    metrics_port: int | None = Field(None, ge=1, le=65_535)
+    metrics_host: str = "127.0.0.1"
 
     @field_validator("model")
     @classmethod
