@@ -18,7 +18,9 @@ def check_change(
 ) -> ImpactReport:
     """Compares two folders. `compatibility` is the verdict: a file that no longer parses fails it, with no break."""
     graph = graph or open_graph()
-    return change_report(Codebase.open(before, graph, progress), Codebase.open(after, graph, progress))
+    later = Codebase.open(after, graph, progress)
+    # Under the same repository's name, only what differs is linked again.
+    return change_report(Codebase.open(before, graph, progress, repository=later.repository), later)
 
 
 def check_ref(

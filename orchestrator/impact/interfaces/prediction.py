@@ -90,7 +90,8 @@ def _definition_refactored(surface: Surface, refactoring: Refactoring, name: str
         public = is_public(surface, each)
         if refactoring.kind == "remove":
             finding = findings.removed(each.name)
-            uses = [use for use in uses if use.path != path or not each.start_line <= use.line <= each.end_line]
+            own_lines = {(path, line) for line in range(each.start_line, each.end_line + 1)}
+            uses = [use for use in uses if use.kind != "override" and (use.path, use.line) not in own_lines]
             is_break = public or any(use.certainty == "certain" for use in uses)
         elif refactoring.kind == "rename":
             finding, is_break = findings.renamed(each.name, to), public
