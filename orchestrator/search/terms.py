@@ -9,6 +9,7 @@ STEMMER_VERSION: str = Stemmer.version()
 MAX_WORD_LENGTH = 80
 
 _WORD = re.compile(r"\w+")
+_BLANK_OUT_PUNCTUATION = {code: code if _WORD.match(chr(code)) else ord(" ") for code in range(128)}
 _HUMP = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|_+")
 # Scripts that are written without spaces: kana, Han and Thai.
 _UNSPACED = re.compile("([\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]+)")
@@ -31,9 +32,10 @@ def tokenize(text: str) -> list[str]:
 
 def words(text: str) -> list[str]:
     """The words and identifiers of `text` as they are written, but without accents."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
-    return _WORD.findall(text)
+    if text.isascii():
+        # Several times faster than the pattern, and most code is ASCII.
+        return text.translate(_BLANK_OUT_PUNCTUATION).split()
+    return _WORD.findall(unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))))
 
 
 class Tokenizer(dict[str, tuple[str, ...]]):

@@ -1,0 +1,104 @@
+"""The keyword index on disk: segments in one SQLite file, shared by every checkout and process.
+
+A segment is written in one transaction and never changes, so a kill loses at most the segment under way. A reader
+reserves the segments that it uses, which keeps them from eviction for at least half an hour.
+"""
+
+import json
+import sqlite3
+import time
+from array import array
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from orchestrator.graph.database import Database
+from orchestrator.search.passages import Passage
+from orchestrator.search.segment import Postings, Segment
+
+FORMAT_VERSION = 1
+MAX_BYTES = 1 << 29
+MAX_IDLE_SECONDS = 30 * 24 * 3600
+_RESERVED_SECONDS = 3600
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class Catalogue(NamedTuple):
+    """A stored segment's files. A file's number is its place in these sequences."""
+
+    segment: int
+    keys: Sequence[int]
+    first_passages: Sequence[int]
+    lengths: Sequence[int]
+
+
+class SegmentStore:
+    def __init__(self, path: Path) -> None:
+        self._database = Database(path, Path(__file__).with_name("schema.sql"), FORMAT_VERSION)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def catalogues(self, max_files: int) -> list[Catalogue]:
+        query = "SELECT id, keys, first_passages, lengths FROM segments WHERE length(keys) <= 8 * ?"
+        with self._database.transaction() as db:
+            rows = db.execute(query, [max_files]).fetchall()
+        return [Catalogue(row[0], memoryview(row[1]).cast("q"), _numbers(row[2]), _numbers(row[3])) for row in rows]
+
+    def postings(self, segments: Iterable[int], terms: Iterable[str]) -> list[tuple[int, str, Postings]]:
+        query = f"SELECT * FROM postings WHERE segment {_AMONG} AND term {_AMONG}"
+        with self._database.transaction() as db:
+            rows = db.execute(query, (_json(segments), _json(terms))).fetchall()
+        return [(segment, term, Postings(*map(_numbers, blobs))) for segment, term, *blobs in rows]
+
+    def outline(self, segment: int, number: int) -> list[Passage]:
+        query = "SELECT passages FROM outlines WHERE segment = ? AND number = ?"
+        with self._database.transaction() as db:
+            (passages,) = db.execute(query, (segment, number)).fetchone()
+        return list(map(Passage._make, json.loads(passages)))
+
+    def reserve(self, segments: Iterable[int]) -> set[int]:
+        """Protects segments from eviction for a while, and returns those that still exist."""
+        now, wanted = time.time(), _json(segments)
+        with self._database.transaction() as db:
+            last_used = dict(db.execute(f"SELECT id, used_at FROM segments WHERE id {_AMONG}", [wanted]))
+        if all(now - used_at < _RESERVED_SECONDS / 2 for used_at in last_used.values()):
+            return set(last_used)
+        with self._database.transaction(write=True) as db:
+            db.execute(f"UPDATE segments SET used_at = ? WHERE id {_AMONG}", (now, wanted))
+            return {segment for (segment,) in db.execute(f"SELECT id FROM segments WHERE id {_AMONG}", [wanted])}
+
+    def add(self, segment: Segment) -> Catalogue:
+        postings = [(term, *map(_blob, found)) for term, found in segment.postings()]
+        size = sum(map(len, chain.from_iterable(postings)))
+        files = (array("q", segment.keys).tobytes(), _blob(segment.first_passages), _blob(segment.lengths))
+        with self._database.transaction(write=True) as db:
+            _evict(db, room=MAX_BYTES - size)
+            row = (size, time.time(), *files)
+            new = db.execute("INSERT INTO segments VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid or 0
+            outlines = ((new, number, json.dumps(outline)) for number, outline in enumerate(segment.outlines))
+            db.executemany("INSERT INTO outlines VALUES (?, ?, ?)", outlines)
+            db.executemany(f"INSERT INTO postings VALUES ({new}, ?, ?, ?, ?)", postings)
+        return Catalogue(new, segment.keys, segment.first_passages, segment.lengths)
+
+
+def _evict(db: sqlite3.Connection, room: int) -> None:
+    """Drops what has long been idle, and the least recently used beyond `room` bytes. SQLite reuses their pages."""
+    now = time.time()
+    for segment, size, used_at in db.execute("SELECT id, bytes, used_at FROM segments ORDER BY 3 DESC").fetchall():
+        room -= size
+        if now - used_at > (MAX_IDLE_SECONDS if room >= 0 else _RESERVED_SECONDS):
+            db.execute("DELETE FROM segments WHERE id = ?", [segment])
+
+
+def _json(items: Iterable[int | str]) -> str:
+    return json.dumps(list(items))
+
+
+def _blob(numbers: Sequence[int]) -> bytes:
+    return array("I", numbers).tobytes()
+
+
+def _numbers(blob: bytes) -> Sequence[int]:
+    return memoryview(blob).cast("I")
