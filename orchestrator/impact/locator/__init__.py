@@ -1,14 +1,14 @@
-"""From plain words to the files and symbols that are likeliest to need the edit."""
+"""From plain words to the files and symbols that are likeliest to need the edit. See docs/locating.md."""
 
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from orchestrator.errors import Notice
+from orchestrator.impact.locator.evidence import gather
+from orchestrator.impact.locator.ranking import rank
 from orchestrator.impact.locator.reranking import rerank
 from orchestrator.impact.models import Candidate
+from orchestrator.index import Codebase
 from orchestrator.ports import Reranker
-from orchestrator.search import BM25
-from orchestrator.text import decode_text
 
 __all__ = ["Located", "locate"]
 
@@ -18,14 +18,9 @@ class Located(NamedTuple):
     warnings: list[Notice]
 
 
-def locate(codebase: Any, intent: str, reranker: Reranker | None = None) -> Located:
+def locate(codebase: Codebase, intent: str, reranker: Reranker | None = None) -> Located:
     """Up to ten distinct files, likeliest first; none if nothing matches."""
-    paths = [path for path in codebase.files if path.endswith(".py")]
-    found = BM25({path: f"{path} {decode_text(Path(codebase.root, path).read_bytes())}" for path in paths}).search(
-        intent
-    )
-    total = sum(score for _, score in found)
-    candidates = [Candidate(path=path, score=score / total, reason="shares words") for path, score in found]
+    candidates = rank(gather(codebase, intent))
     if reranker and len(candidates) > 1:
         return Located(*rerank(intent, candidates, reranker))
     return Located(candidates, [])

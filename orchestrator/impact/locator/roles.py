@@ -1,0 +1,39 @@
+"""Which kind of file an intent is after."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+
+from orchestrator.index import SourceFile
+
+_CODE = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".vue", ".go", ".rs", ".java", ".kt", ".scala", ".rb", ".php")
+_CODE += (".cs", ".swift", ".c", ".h", ".cc", ".cpp", ".hpp", ".pyx", ".sh", ".sql")
+_DOCUMENTS = (".md", ".mdx", ".markdown", ".rst", ".adoc", ".txt")
+_TEST_FOLDER = re.compile(r"(?:^|/)(?:tests|__tests__)(?:/|$)|^(?:test|testing|spec)(?:/|$)", re.IGNORECASE)
+_SIDE_FOLDER = re.compile(r"^(?:docs?|examples?|benchmarks?)(?:/|$)|(?:^|/)(?:_?vendor|third_party)(?:/|$)")
+
+_ASKS_FOR_TESTS = re.compile(
+    r"(?:add|write|extend|improve)(?: (?:a|an|the|some|more|missing|unit|integration|regression))* "
+    r"(?:tests|test (?:for|that|of|cases? for|coverage))\b",
+    re.IGNORECASE,
+)
+_ASKS_FOR_DOCUMENTS = re.compile(
+    r"(?:add|write|fix|update|improve|extend|correct) (?:\S+ ){0,4}(?:docs|documentation|guide|tutorial)\b|docs ?:",
+    re.IGNORECASE,
+)
+
+
+def wanted_files(files: Mapping[str, SourceFile], title: str) -> set[str]:
+    """The product's code. A title that asks for tests gets those instead; one that asks for documents gets them too."""
+    in_tests, aside = cache(_TEST_FOLDER.search), cache(_SIDE_FOLDER.search)
+    code, tests = set(), set()
+    for path, file in files.items():
+        if file.language or path.endswith(_CODE):
+            folder = path.rpartition("/")[0]
+            if file.is_test or in_tests(folder):
+                tests.add(path)
+            elif not aside(folder):
+                code.add(path)
+    if _ASKS_FOR_DOCUMENTS.match(title):
+        return code | {path for path in files if path.endswith(_DOCUMENTS)}
+    return tests if tests and _ASKS_FOR_TESTS.match(title) else code
