@@ -156,3 +156,10 @@ def test_an_unsafe_module_rename_is_refused(project, to, message):
 def test_a_cycle_through_a_packages_init_is_refused(project, refactoring):
     with pytest.raises(ChangeError, match=r"import cycle.*app/__init__\.py"):
         project(APP | {"app/__init__.py": "from .util import root"}).refactor(change(*refactoring))
+
+
+@pytest.mark.parametrize("rest", ["def g(f=1): return f", 'def g(x: "f" = 1): return x'])
+def test_a_namesake_or_an_annotation_in_the_source_makes_no_cycle(project, rest):
+    files = {"a.py": f"K = 1\nclass f: k = K\n{rest}\n", "main.py": "import a\nprint(a.f.k, a.g())"}
+    done = project(files).refactor(change("move", "a.py:f", "b.py"))
+    assert ("if TYPE_CHECKING:\n    from b import f" in done.text("a.py")) == ('"f"' in rest)

@@ -67,3 +67,8 @@ def test_a_module_goes_only_when_nothing_imports_it(project):
     with pytest.raises(ChangeError, match=r"still imported at a\.py:1"):
         files.refactor(change("remove", "b.py"))
     assert files.refactor(change("remove", "b.py"), change("remove", "a.py")).changed == {"a.py": None, "b.py": None}
+
+
+def test_no_blank_lines_are_left_at_the_top(project):
+    files = {"lib.py": "import re\n\n\ndef gone():\n    return re\n\n\nX = 1\n"}
+    assert project(files).refactor(change("remove", "lib.py:gone")).text("lib.py") == "X = 1\n"

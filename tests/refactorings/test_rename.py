@@ -288,3 +288,30 @@ def test_several_refactorings_name_their_targets_as_they_were(project):
     )
     assert "def surface(self, factor=1)" in done.text("figures.py")
     assert "from figures import Figure" in done.text("main.py")
+
+
+@pytest.mark.parametrize(
+    ("refactoring", "stub"),
+    [
+        (RENAME, "def new(a: int = ...) -> int: ...\n"),
+        (change("rename", "lib.py:old:a", "b"), "def old(b: int = ...) -> int: ...\n"),
+        (change("remove", "lib.py:old"), ""),
+    ],
+)
+def test_a_stub_follows_its_module(project, refactoring, stub):
+    files = {"lib.py": "def old(a=1): return a\n", "lib.pyi": "def old(a: int = ...) -> int: ...\n"}
+    assert project(files).refactor(refactoring).text("lib.pyi") == stub
+
+
+def test_a_fixture_is_renamed_in_the_tests_that_ask_for_it(project):
+    files = {
+        "conftest.py": "import pytest\n@pytest.fixture\ndef db(): return 1\n",
+        "test_a.py": "def test_a(db):\n    assert db\n",
+    }
+    done = project(files).refactor(change("rename", "conftest.py:db", "store"))
+    assert done.text("test_a.py") == "def test_a(store):\n    assert store\n"
+
+
+def test_syntax_newer_than_the_running_python_is_kept(project):
+    lib = "type Pair[T] = tuple[T, T]\ndef old[T](x: T) -> Pair[T]:\n    return old(x)\n"
+    assert project({"lib.py": lib}).refactor(RENAME).text("lib.py") == lib.replace("old", "new")

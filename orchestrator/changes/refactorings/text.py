@@ -69,13 +69,19 @@ class Text:
     def is_edited(self, offset: int) -> bool:
         return any(span.holds(offset) for span, _ in self._edits)
 
+    def is_deleted(self, part: Span) -> bool:
+        """Whether it goes, and nothing comes in its place or next to it."""
+        near = [(span, new) for span, new in self._edits if span.start <= part.end and part.start <= span.end]
+        is_cut = any(span.start <= part.start and part.end <= span.end and not new for span, new in near)
+        return is_cut and not any(new and span.start == span.end for span, new in near)
+
     def edited(self, within: Span | None = None) -> str:
-        """The text, or a part of it, with the edits made. An edit inside a larger one is void."""
+        """The text, or a part of it, with the edits made. A replacement inside a larger one is void."""
         cursor, limit = within or (0, len(self.text))
         inside = [edit for edit in self._edits if cursor <= edit[0].start and edit[0].end <= limit]
         pieces = []
         for (start, end), new in sorted(inside, key=lambda edit: _order(edit[0])):
-            if start >= cursor:
+            if start >= cursor or start == end:
                 pieces += [self.text[cursor:start], new]
             elif new and end > cursor:
                 raise ChangeError(f"Two edits collide at {self.place(start)}")

@@ -7,7 +7,7 @@ import textwrap
 from orchestrator.changes.refactorings.draft import OldName
 from orchestrator.changes.refactorings.python.definitions import add_export, bindings_of, export_entries
 from orchestrator.changes.refactorings.python.file import PythonFile, Work
-from orchestrator.changes.refactorings.python.syntax_tree import Function
+from orchestrator.changes.refactorings.python.syntax_tree import Definition, Function
 from orchestrator.changes.refactorings.python.variables import parameters_of
 from orchestrator.errors import ChangeError, Notice
 from orchestrator.index import Symbol
@@ -55,11 +55,11 @@ def alias_global(work: Work, symbol: Symbol, new: str, exporters: list[str]) -> 
             if not has_star_importers(work, path):
                 _keep_export(work.file(path), old)
         return
-    for statement in _last_in_each_block(file, old):
-        if work.old_name is OldName.WARNS:
+    if work.old_name is OldName.WARNS:
+        for statement in _last_in_each_block(file, old):
             file.define_after(statement, _forwarder(work, file, symbol, new))
-        else:
-            file.insert_after(statement, f"{old} = {new}")
+    else:
+        alias_plainly(work, symbol, new)
     for exporter in map(work.file, exporters):
         _keep_export(exporter, old)
         for binding in exporter.variables.bindings(old) if exporter is not file else ():
@@ -67,6 +67,14 @@ def alias_global(work: Work, symbol: Symbol, new: str, exporters: list[str]) -> 
             if isinstance(statement, ast.ImportFrom) and exporter.is_edited(binding.offset):
                 source = "." * statement.level + (statement.module or "")
                 exporter.insert_after(statement, f"from {source} import {ast.unparse(binding.node)}")
+
+
+def alias_plainly(work: Work, symbol: Symbol, new: str) -> None:
+    file = work.file(symbol.path)
+    work.providers.add(file.path)
+    for statement in _last_in_each_block(file, symbol.name):
+        insert = file.define_after if isinstance(statement, Definition) else file.insert_after
+        insert(statement, f"{symbol.short_name} = {new}")
 
 
 def alias_lazily(file: PythonFile, old: str, body: str) -> None:
@@ -84,10 +92,10 @@ def alias_member(work: Work, symbol: Symbol, new: str) -> None:
     """Keeps the old name of a renamed method, property or attribute. It forwards, so overrides are honoured."""
     file, old = work.file(symbol.path), symbol.short_name
     statements = _last_in_each_block(file, symbol.name)
-    if statements and symbol.kind not in ("method", "property"):
-        for statement in statements:
-            file.insert_after(statement, f"{old} = {new}")
-        if work.old_name is OldName.WARNS:
+    is_stub = file.path.endswith(".pyi")
+    if is_stub or (statements and symbol.kind not in ("method", "property")):
+        alias_plainly(work, symbol, new)
+        if work.old_name is OldName.WARNS and not is_stub:
             message = f"{symbol.name} stays as a plain alias: a name in a class body cannot warn when it is read"
             work.notices.append(Notice(code="SILENT_ALIAS", message=message))
         return

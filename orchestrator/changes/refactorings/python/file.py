@@ -122,7 +122,9 @@ class PythonFile(SyntaxTree):
         elif empties_block and parent is not self.tree:
             self.replace(self.extent(statement), f"{self.indent(statement)}pass\n")
         else:
-            self.replace(self.extent(statement) if statement in self._followed else self._with_gap(statement), "")
+            self.replace(self.extent(statement), "")
+            if statement not in self._followed:
+                self._close_gap(self.extent(statement))
 
     def drop(self, item: ast.alias | ast.expr) -> None:
         """Takes a name out of an import statement, or an item out of a list."""
@@ -168,18 +170,22 @@ class PythonFile(SyntaxTree):
         parent = self.parents[item]
         return isinstance(parent, Positioned) and self.source(parent).endswith((")", "]"))
 
-    def _with_gap(self, statement: ast.stmt) -> Span:
-        """Its extent and the smaller of the gaps around it; at an end of the file, the only gap."""
-        start, end = self.extent(statement)
-        above, below = self.line_of(start), self.line_of(end - 1) + 1
-        top, bottom = above, below
-        while top > 1 and not self.line(top - 1).strip():
-            top -= 1
-        while self.line(bottom).isspace():
-            bottom += 1
-        if start and (self.line_start(bottom) == len(self.text) or above - top <= bottom - below):
-            return Span(self.line_start(top), end)
-        return Span(start, self.line_start(bottom))
+    def _close_gap(self, extent: Span) -> None:
+        """Deletes the smaller of the gaps around deleted lines; at an end of the file, both."""
+        above, is_top = self._blank_lines(range(self.line_of(extent.start) - 1, 0, -1))
+        below, is_bottom = self._blank_lines(range(self.line_of(extent.end - 1) + 1, self.line_of(len(self.text)) + 1))
+        for line in above + below if is_top or is_bottom else min(above, below, key=len):
+            self.replace(Span(self.line_start(line), self.line_start(line + 1)), "")
+
+    def _blank_lines(self, lines: range) -> tuple[list[int], bool]:
+        """Those before the next line that stays, and whether the file ends first."""
+        blank = []
+        for line in lines:
+            if not self.is_deleted(Span(self.line_start(line), self.line_start(line + 1))):
+                if self.line(line).strip():
+                    return blank, False
+                blank.append(line)
+        return blank, True
 
     def _docstring_after(self, statement: ast.stmt) -> ast.stmt | None:
         block = self.block(statement)

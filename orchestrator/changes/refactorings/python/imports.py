@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from orchestrator.changes.refactorings.python.definitions import export_entries
 from orchestrator.changes.refactorings.python.file import PythonFile, Work
-from orchestrator.changes.refactorings.python.variables import Occurrence
+from orchestrator.changes.refactorings.python.variables import Occurrence, Scope
 from orchestrator.changes.refactorings.text import Span
 from orchestrator.errors import ChangeError
 from orchestrator.index import Mention
@@ -125,16 +125,23 @@ def prune_imports(work: Work, file: PythonFile, uses: Iterable[Occurrence]) -> N
         aliases = [
             each.node for each in bindings if isinstance(each.node, ast.alias) and each.node.asname != each.node.name
         ]
-        if len(aliases) < len(bindings) or is_used(file, name) or file.is_package or export_entries(file, name):
+        if len(aliases) < len(bindings) or is_used(file, name, home) or file.is_package or export_entries(file, name):
+            continue
+        if name == "TYPE_CHECKING" and f"if {name}:" in file.edited():
             continue
         if not any(each.path != file.path for each in work.codebase.mentions(file.path, name) if _passes(each, file)):
             for alias in aliases:
                 file.drop(alias)
 
 
-def is_used(file: PythonFile, name: str) -> bool:
-    """Whether code that was not edited reads a global, or may do so in a quoted type such as `cast("Name", x)`."""
-    if any(not each.binds and not file.is_edited(each.offset) for each in file.variables.named(name)):
+def remaining_reads(file: PythonFile, name: str, home: Scope | None = None) -> list[Occurrence]:
+    occurrences = file.variables.named(name, home or file.variables.module)
+    return [each for each in occurrences if not each.binds and not file.is_edited(each.offset)]
+
+
+def is_used(file: PythonFile, name: str, home: Scope | None = None) -> bool:
+    """Whether code that was not edited reads a variable (by default a global), or may, as in `cast("Name", x)`."""
+    if remaining_reads(file, name, home):
         return True
     strings = (node for node in ast.walk(file.tree) if isinstance(node, ast.Constant) and node.value == name)
     exports = export_entries(file, name)

@@ -149,7 +149,7 @@ class _User:
         top = alias.name.partition(".")[0]
         others = [each for each in self.file.variables.bindings(top) if not self.file.is_edited(each.offset)]
         is_lost = not alias.asname and not others and top not in (self.old, self.new.partition(".")[0])
-        if is_lost and imports.is_used(self.file, top):
+        if is_lost and any(imports.is_used(self.file, top, each.home) for each in self.file.variables.named(top)):
             self.file.insert_after(self.file.statement(alias), f"import {top}")
 
     def _replace_dotted(self, offset: int) -> None:

@@ -15,7 +15,14 @@ from orchestrator.changes.refactorings.python.definitions import (
     statements_of,
 )
 from orchestrator.changes.refactorings.python.file import PythonFile, Work
-from orchestrator.changes.refactorings.python.needs import Need, add_imports, needs_of, prefers_relative
+from orchestrator.changes.refactorings.python.needs import (
+    Need,
+    add_imports,
+    guarded,
+    needs_of,
+    only_annotates,
+    prefers_relative,
+)
 from orchestrator.changes.refactorings.python.removal import cut_out, globals_read
 from orchestrator.changes.refactorings.python.syntax_tree import Function
 from orchestrator.changes.refactorings.python.variables import Occurrence
@@ -119,7 +126,9 @@ class _Move:
         statement = self._import(source, relative=prefers_relative(source))
         is_used = imports.is_used(source, self.name)
         is_needed_there = self.graph.chain(self.destination.path, source.path)
-        if is_used or (work.old_name is OldName.STAYS and not is_needed_there):
+        if is_used and is_needed_there and only_annotates(source, imports.remaining_reads(source, self.name)):
+            source.insert_import(guarded(source, statement))
+        elif is_used or (work.old_name is OldName.STAYS and not is_needed_there):
             source.insert_import(statement)
             self.graph.add(source.path, self.destination.path)
             if work.old_name is OldName.WARNS:

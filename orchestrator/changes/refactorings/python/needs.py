@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from orchestrator.changes.refactorings.python.file import PythonFile, Work, is_for_type_checkers
 from orchestrator.changes.refactorings.python.imports import absolute, module_name, package_of, spelled
-from orchestrator.changes.refactorings.python.variables import Occurrence
+from orchestrator.changes.refactorings.python.syntax_tree import Function
+from orchestrator.changes.refactorings.python.variables import Occurrence, parameters_of
 from orchestrator.errors import ChangeError
 from orchestrator.index import Location
 
@@ -52,12 +53,12 @@ def add_imports(work: Work, needs: list[Need], destination: PythonFile, like: st
     lacking = [need for need in needs if not _is_met(work, need, present, destination, like)]
     futures = [need for need in lacking if need.module == "__future__"]
     plain = [need for need in lacking if not need.for_type_checkers and need not in futures]
-    guarded = _statements([need for need in lacking if need.for_type_checkers], package)
-    if guarded and not destination.variables.bindings("TYPE_CHECKING"):
+    typing_only = _statements([need for need in lacking if need.for_type_checkers], package)
+    if typing_only and not destination.variables.bindings("TYPE_CHECKING"):
         plain.append(Need("TYPE_CHECKING", "typing", "TYPE_CHECKING"))
     lines = _statements(sorted(plain, key=lambda need: need.relative), package)
-    if guarded:
-        lines += ["", "if TYPE_CHECKING:", *(f"    {line}" for line in guarded)]
+    if typing_only:
+        lines += ["", "if TYPE_CHECKING:", *(f"    {line}" for line in typing_only)]
     imports = [each for each in destination.head() if isinstance(each, ast.Import | ast.ImportFrom)]
     if futures and imports:
         destination.insert_lines(imports[0].lineno, "\n".join([*_statements(futures, package), ""]))
@@ -68,6 +69,27 @@ def add_imports(work: Work, needs: list[Need], destination: PythonFile, like: st
     return lacking
 
 
+def guarded(file: PythonFile, statement: str) -> str:
+    """The import, for type checkers only."""
+    prelude = "" if file.variables.bindings("TYPE_CHECKING") else "from typing import TYPE_CHECKING\n"
+    return f"{prelude}\nif TYPE_CHECKING:\n    {statement}"
+
+
+def only_annotates(file: PythonFile, reads: list[Occurrence]) -> bool:
+    """Whether all are in annotations that nothing evaluates. Decorators, and classes with fields, often do."""
+    is_lazy = any(
+        ast.unparse(file.parents[each.node]).startswith("from __future__")
+        for each in file.variables.bindings("annotations")
+    )
+    functions = [node for node in ast.walk(file.tree) if isinstance(node, Function) and not node.decorator_list]
+    annotations = [part for node in functions for part in (node.returns, *(a.annotation for a in parameters_of(node)))]
+    spans = [file.span(each) for each in annotations if each]
+    return all(
+        (is_lazy or isinstance(read.node, ast.Constant)) and any(span.holds(read.offset) for span in spans)
+        for read in reads
+    )
+
+
 def prefers_relative(file: PythonFile) -> bool:
     return any(isinstance(node, ast.ImportFrom) and node.level for node in file.tree.body)
 
@@ -76,13 +98,13 @@ def _imports(work: Work, file: PythonFile) -> Iterator[Need]:
     """The unconditional imports, and those for type checkers."""
     package = package_of(work, file.path)
     for top in file.tree.body:
-        guarded = isinstance(top, ast.If) and is_for_type_checkers(top) and not top.orelse
-        for node in top.body if isinstance(top, ast.If) and guarded else [top]:
+        is_guard = isinstance(top, ast.If) and is_for_type_checkers(top) and not top.orelse
+        for node in top.body if isinstance(top, ast.If) and is_guard else [top]:
             if isinstance(node, ast.Import | ast.ImportFrom):
                 module = absolute(node, package) if isinstance(node, ast.ImportFrom) else None
                 for alias in node.names:
                     variable = alias.asname or alias.name.partition(".")[0]
-                    yield Need(variable, module, ast.unparse(alias), bool(getattr(node, "level", 0)), guarded)
+                    yield Need(variable, module, ast.unparse(alias), bool(getattr(node, "level", 0)), is_guard)
 
 
 def _comes_by_star(work: Work, file: PythonFile, name: str) -> bool:

@@ -44,7 +44,8 @@ def rename_parameter(work: Work, symbol: Symbol, old: str, new: str) -> None:
         symbol = work.codebase.members(symbol.path, symbol.name).get("__init__", symbol)
     # Constructors do not stand in for each other, so each has its own parameters.
     is_constructor = symbol.short_name in ("__init__", "__new__")
-    relatives = [] if is_constructor or not symbol.parent else work.codebase.overrides(symbol.path, symbol.name)
+    relatives = work.codebase.overrides(symbol.path, symbol.name)
+    relatives = [each for each in relatives if not is_constructor or each.path == f"{symbol.path}i"]
     if not _functions_with(work.file(symbol.path), symbol, old):
         raise ChangeError(f"{symbol.name} has no parameter {old}", "ERR-003")
     family = [symbol, *relatives]
@@ -77,7 +78,7 @@ def _rename_in_definition(work: Work, symbol: Symbol, old: str, new: str) -> boo
     functions = _functions_with(file, symbol, old)
     rename_tokens(file, {file.span(argument).start for argument in functions.values()}, old, new)
     named = [each for each, argument in functions.items() if argument in [*each.args.args, *each.args.kwonlyargs]]
-    if named and work.old_name is not OldName.GOES:
+    if named and work.old_name is not OldName.GOES and not file.path.endswith(".pyi"):
         _accept_old_keyword(work, file, named[-1], old, new)
     return bool(named)
 

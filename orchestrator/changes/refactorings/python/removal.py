@@ -21,11 +21,14 @@ def remove_definition(work: Work, symbol: Symbol) -> None:
         for each in mentions
         if each.certainty == "certain" and not (each.path == file.path and any(e.holds(file.at(each)) for e in extents))
     ]
+    outside = [each for each in outside if each.path != f"{symbol.path}i"]
     if users := [each for each in outside if each.kind not in ("import", "export", "override")]:
         raise ChangeError(f"{symbol.name} is still used at {listing((each.path, each.line) for each in users)}")
     for mention in outside:
         _drop_mention(work.file(mention.path), mention)
     prune_imports(work, file, cut_out(file, statements))
+    if stub := work.codebase.definition(f"{symbol.path}i", symbol.name):
+        cut_out(work.file(stub.path), statements_of(work.file(stub.path), stub))
     work.report_uncertain(symbol.name, mentions)
     work.report_prose("python", symbol.short_name)
 

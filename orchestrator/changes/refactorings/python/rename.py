@@ -3,7 +3,7 @@
 import ast
 
 from orchestrator.changes.refactorings.draft import OldName
-from orchestrator.changes.refactorings.python.aliases import alias_global, alias_member
+from orchestrator.changes.refactorings.python.aliases import alias_global, alias_member, alias_plainly
 from orchestrator.changes.refactorings.python.definitions import (
     bindings_of,
     certain_by_file,
@@ -20,9 +20,10 @@ _BASES_THAT_CALL_NOTHING = frozenset({"object", "ABC", "Generic", "Protocol", "N
 
 def rename_global(work: Work, symbol: Symbol, new: str) -> None:
     old = symbol.name
-    mentions = work.codebase.mentions(symbol.path, old)
+    family = [symbol, *work.codebase.overrides(symbol.path, old)]
+    mentions = [mention for member in family for mention in work.codebase.mentions(member.path, old)]
     tokens = certain_by_file(work, mentions, old)
-    defining = (symbol.path, f"{symbol.path}i")
+    defining = {member.path for member in family}
     shared = {file.path for file in tokens if file.path not in defining and _is_rebound(file, tokens[file], old)}
     direct = [each for each in mentions if not any(Location(path, old) in each.through for path in shared)]
     _require_free_globally(work, symbol, new, shared)
@@ -33,6 +34,8 @@ def rename_global(work: Work, symbol: Symbol, new: str) -> None:
             rename_tokens(file, offsets, old, new)
     if work.old_name is not OldName.GOES:
         alias_global(work, symbol, new, [path for path in exporters(work, symbol, direct) if path not in shared])
+        for stub in family[1:]:
+            alias_plainly(work, stub, new)
     work.report_uncertain(old, mentions)
     work.report_prose("python", old)
 
