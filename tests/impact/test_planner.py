@@ -70,7 +70,13 @@ def test_a_sequential_plan_says_why(plan):
     report = plan("Remove forgotten")
     assert steps(report) == [("U:Cd", "remove", ["shop/prices.py"])]
     assert report.plan.sequential_reason == "There is only one file to edit"
-    assert {"ERR-008", "ERR-012"} <= set(codes(report))
+    assert "ERR-008" in codes(report)
+
+
+def test_untested_code_gets_a_warning_and_a_new_test_file(plan):
+    report = plan("Round the result of total", {"till.py": "def total(prices):\n    return sum(prices)\n"})
+    assert steps(report) == [("U:Cd", None, ["till.py"]), ("U:Qa", None, ["tests/test_till.py"])]
+    assert "ERR-012" in codes(report)
 
 
 def test_three_hundred_callers_make_balanced_batches(plan):

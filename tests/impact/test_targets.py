@@ -120,12 +120,24 @@ def test_a_named_path_comes_before_whatever_the_words_suggest(analyze):
     "intent",
     [
         "Log the amount in checkout.py, like invoice.py does",
+        "Log the amount in checkout.py\n\nI first tried invoice.py",
         "Log the amount in checkout.py but don't touch invoice.py",
         'checkout.py crashes\nTraceback (most recent call last):\n  File "shop/invoice.py", line 5, in bill',
     ],
 )
 def test_a_path_that_is_only_mentioned_is_no_target(analyze, intent):
     assert [target.path for target in analyze(intent).targets] == ["shop/checkout.py"]
+
+
+def test_a_name_defined_once_is_the_target_unless_it_is_only_the_means(analyze):
+    assert [str(target) for target in analyze("Make GiftCart use add_tax").targets] == ["shop/cart.py::GiftCart"]
+
+
+def test_a_failing_test_brings_in_the_code_it_tests(analyze):
+    assert {target.path for target in analyze("Fix the failing tax test in test_prices.py").targets} == {
+        "tests/test_prices.py",
+        "shop/prices.py",
+    }
 
 
 def test_a_missing_name_in_an_open_intent_is_reported_with_close_matches(analyze):

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from orchestrator.impact.cycles import import_cycles
 from orchestrator.impact.models import ImpactReport, IntentType
-from orchestrator.impact.planner.layout import belongs_to_tests, new_test_path
+from orchestrator.impact.planner.layout import new_test_path
 from orchestrator.impact.planner.schedule import Job, Stages, group_by_cycle, named, share_out
 from orchestrator.impact.targeting.focus import headline
+from orchestrator.impact.targeting.lookup import belongs_to_tests
 from orchestrator.index import Codebase
 
 _IMPERATIVES = """

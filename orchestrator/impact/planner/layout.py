@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from orchestrator.impact.requests.words import is_prose
+from orchestrator.impact.targeting.lookup import belongs_to_tests
 from orchestrator.index import Codebase
 
 _EMPTY_WORDS = """
@@ -13,7 +14,6 @@ _EMPTY_WORDS = """
     let allow allows spec specification requirement requirements document design module file project feature app
     application tool simple small please technical rfc
 """
-_TEST_FOLDERS = frozenset({"test", "tests", "testing"})
 
 
 def key_words(text: str) -> list[str]:
@@ -26,13 +26,6 @@ def key_words(text: str) -> list[str]:
 
 def slug(text: str, separator: str, words: int, fallback: str) -> str:
     return separator.join(key_words(text)[:words]) or fallback
-
-
-def belongs_to_tests(codebase: Codebase, path: str) -> bool:
-    """A test, or a fixture or helper of tests. `path` need not exist."""
-    file, parts = codebase.files.get(path), PurePosixPath(path).parts
-    is_test = file.is_test if file else parts[-1].startswith("test_")
-    return is_test or parts[-1] == "conftest.py" or "tests" in parts[:-1] or parts[0] in _TEST_FOLDERS
 
 
 def source_folder(codebase: Codebase, likely: Sequence[str]) -> PurePosixPath:

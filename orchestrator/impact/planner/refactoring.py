@@ -6,9 +6,8 @@ from pathlib import PurePosixPath
 
 from orchestrator.impact.cycles import import_cycles
 from orchestrator.impact.models import AgentType, Refactoring, Step
-from orchestrator.impact.planner.layout import belongs_to_tests
 from orchestrator.impact.planner.schedule import Job, Stages, group_by_cycle, named, share_out
-from orchestrator.impact.targeting.lookup import is_written_in, last_part
+from orchestrator.impact.targeting.lookup import belongs_to_tests, is_written_in, last_part
 from orchestrator.index import Codebase, Mention, Use
 
 

@@ -1,6 +1,7 @@
 """Where an intent points: first what it orders or names outright, then what the ranker finds."""
 
 import builtins
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -60,6 +61,9 @@ def take_aim(codebase: Codebase, intent: str, context: Context, reranker: Rerank
     named += [target for target in chosen + focus.targets if target.path not in own_paths]
     candidates = _candidates(named, focus.choices, ranked)
     targets = named or ([] if focus.new_files else _best(codebase, intent, candidates, bool(focus.choices)))
+    if _is_about_a_failing_test(codebase, intent, targets):
+        code = [candidate for candidate in candidates if not codebase.files[candidate.path].is_test]
+        targets = targets + _best(codebase, intent, code, only_one=True)
     warnings += focus.warnings
     if not (focus.is_report or focus.warnings or chosen or reading.targets):
         warnings += _doubtful_names(codebase, intent, focus, candidates)
@@ -100,6 +104,12 @@ def _best(codebase: Codebase, intent: str, candidates: Sequence[Candidate], only
         named = narrowed(codebase, [Target(path=candidate.path)], headline(intent))
         targets += named if named[0].symbol else [Target(path=candidate.path, symbol=candidate.symbol)]
     return targets
+
+
+def _is_about_a_failing_test(codebase: Codebase, intent: str, targets: Sequence[Target]) -> bool:
+    """Then the fault is likelier in the code than in the test that is named."""
+    only_tests = bool(targets) and all(codebase.files[target.path].is_test for target in targets)
+    return only_tests and re.search(r"(?i)\b(?:fail|pass\b|broke)", headline(intent)) is not None
 
 
 def _doubtful_names(codebase: Codebase, intent: str, focus: Focus, candidates: Sequence[Candidate]) -> list[Notice]:

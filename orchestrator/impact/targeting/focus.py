@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from orchestrator.errors import Notice
@@ -11,13 +12,14 @@ from orchestrator.impact.notices import ambiguous, not_indexed
 from orchestrator.impact.requests.entities import extract_entities
 from orchestrator.impact.requests.parser import FAULT_REPORT
 from orchestrator.impact.requests.references import Reference
-from orchestrator.impact.requests.words import KINDS, Word, is_file_name, is_prose, split_words
+from orchestrator.impact.requests.words import ARTICLES, KINDS, Word, is_file_name, is_prose, split_words
 from orchestrator.impact.targeting import lookup
 from orchestrator.index import Codebase
 
 MAX_ORDER_CHARACTERS = 500
 _HOLDS = frozenset({"in", "of", "from", "inside"})
 _ASIDES = frozenset({"like", "unlike", "see", "cf", "similar", "except", "without", "don't", "not", "never", "leave"})
+_MEANS = re.compile(r"uses?|using|calls?|with|via|by|raises?|throws?|catch|returns?|accepts?|ignores?|as|than")
 _CREATES = re.compile(r"\b(?:add|create|new|write|implement|introduce|generate|extract|split|build|put)\b", re.I)
 
 
@@ -38,20 +40,25 @@ def headline(intent: str) -> str:
 
 
 def find_focus(codebase: Codebase, intent: str) -> Focus:
-    """Reads all of a short intent, and only the first line of a report: the paths in its body are just evidence."""
+    """Reads the first paragraph of a short intent, and the first line of a report. The rest is just evidence."""
     is_report = len(intent) > MAX_ORDER_CHARACTERS or FAULT_REPORT.search(intent) is not None
-    order = headline(intent) if is_report else intent
+    order = headline(intent) if is_report else re.split(r"(?<!:)\n\s*\n", intent)[0]
     focus = Focus(is_report=is_report, creates=_CREATES.search(order) is not None)
-    for reference in dict.fromkeys(_references(_without_asides(split_words(order)))):
+    words = _without_asides(split_words(order))
+    for reference in dict.fromkeys(_references(words)):
         if any(target.symbol == reference.name for target in focus.targets):
             continue
         if found := lookup.find(codebase, reference):
-            _add(focus, reference, found)
+            # In a report, `settings.py` is likelier the reporter's own file than a namesake among the tests.
+            if not is_report or (len(found) == 1 and not lookup.belongs_to_tests(codebase, found[0].path)):
+                _add(focus, reference, found)
         elif not reference.within and is_file_name(reference.name) and not is_report:
             if focus.creates and _is_inside(reference.name):
                 focus.new_files.append(reference.name)
             else:
                 focus.warnings.append(not_indexed(codebase, reference))
+    if not (focus.targets or focus.choices or focus.new_files or "\n" in intent or is_report):
+        focus.targets = _defined_once(codebase, words, extract_entities(order))
     focus.targets = narrowed(codebase, focus.targets, order)
     return focus
 
@@ -62,6 +69,15 @@ def _add(focus: Focus, reference: Reference, found: Sequence[Target]) -> None:
     elif not reference.within:
         focus.choices += found
         focus.warnings.append(ambiguous(reference, found))
+
+
+def _defined_once(codebase: Codebase, words: Sequence[Word], names: Sequence[str]) -> list[Target]:
+    """The bare names that only one definition has, unless they are just the means: "use X", "raises X"."""
+    nouns = [word for word in words if word.key not in ARTICLES]
+    means = {word.text for before, word in pairwise(nouns) if _MEANS.fullmatch(before.key)}
+    said = {word.text for word in words}
+    matches = (lookup.find(codebase, Reference(name)) for name in names if name in said and name not in means)
+    return [found[0] for found in matches if len(found) == 1 and not codebase.files[found[0].path].is_test]
 
 
 def _without_asides(words: Sequence[Word]) -> list[Word]:

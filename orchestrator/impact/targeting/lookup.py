@@ -65,6 +65,13 @@ def files_in_folder(codebase: Codebase, name: str) -> list[str]:
     return at_root or [path for path in codebase.files if f"/{folder}" in path]
 
 
+def belongs_to_tests(codebase: Codebase, path: str) -> bool:
+    """A test, or a fixture or helper of tests. `path` need not exist."""
+    file, parts = codebase.files.get(path), PurePosixPath(path).parts
+    is_test = file.is_test if file else parts[-1].startswith("test_")
+    return is_test or parts[-1] == "conftest.py" or "tests" in parts[:-1] or parts[0] in ("test", "testing")
+
+
 def is_path(name: str) -> bool:
     return "::" not in name and ("/" in name or is_file_name(name))
 
