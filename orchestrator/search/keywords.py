@@ -42,9 +42,9 @@ class KeywordIndex:
         self._store = store
         self._parts = {part.catalogue.segment: part for part in parts}
         self._snapshot = snapshot or self
-        self.lengths = {path: n for part in parts for path, n in zip(part.paths, part.catalogue.lengths, strict=True)}
+        self._places = {path: (part.catalogue, n) for part in parts for n, path in enumerate(part.paths) if path}
+        self.lengths = {path: catalogue.lengths[number] for path, (catalogue, number) in self._places.items()}
         """Every file, with its length in words."""
-        self.lengths.pop("", None)
         self._mean_length = sum(self.lengths.values()) / (sum(map(bool, self.lengths.values())) or 1)
         self._postings: dict[str, dict[int, Postings]] = snapshot._postings if snapshot else {}
         self._rarities: dict[str, float] = {}
@@ -133,8 +133,7 @@ class KeywordIndex:
     def _file(self, path: str) -> tuple[int, int, list[Passage]]:
         """Its segment, the number of its first passage there, and its passages."""
         if path not in self._files:
-            catalogue, paths = next(part for part in self._parts.values() if path in part.paths)
-            number = paths.index(path)
+            catalogue, number = self._places[path]
             outline = self._store.outline(catalogue.segment, number)
             self._files[path] = (catalogue.segment, catalogue.first_passages[number], outline)
         return self._files[path]

@@ -16,12 +16,10 @@ CREATE TABLE IF NOT EXISTS outlines (
     PRIMARY KEY (segment, number)
 );
 
--- The files that hold the term, how often each does, and the passage of every occurrence.
+-- `numbers`: how many files hold the term, those files, how often each does, and the passage of every occurrence.
 CREATE TABLE IF NOT EXISTS postings (
     segment INTEGER NOT NULL REFERENCES segments ON DELETE CASCADE,
     term TEXT NOT NULL,
-    files BLOB NOT NULL,
-    counts BLOB NOT NULL,
-    passages BLOB NOT NULL,
+    numbers BLOB NOT NULL,
     PRIMARY KEY (segment, term)
 );

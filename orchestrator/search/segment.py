@@ -1,5 +1,6 @@
 """An inverted index of a batch of files, as it is built in memory."""
 
+from array import array
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,14 +20,22 @@ class Field(StrEnum):
     NAME = ":"
     """Among the terms of a name that the file defines."""
     EXACT = "="
-    """Not a term, but a defined name as it is spelled: `get_user`, and also `UserService.get_user`."""
+    """Not a term, but a defined name as it is spelled: `get_user`, without its class."""
 
 
 class Postings(NamedTuple):
+    """The files that hold a term, and how often each does."""
+
     files: Sequence[int]
     counts: Sequence[int]
     passages: Sequence[int]
     """Rising, with one item for each occurrence."""
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> "Postings":
+        numbers = memoryview(packed).cast("I")
+        size = numbers[0]
+        return cls(numbers[1 : 1 + size], numbers[1 + size : 1 + 2 * size], numbers[1 + 2 * size :])
 
 
 class Segment:
@@ -40,7 +49,7 @@ class Segment:
         self.length = 0
         self._file_of_passage: list[int] = []
         # Kept by word, not by term, so that each distinct word is split and stemmed once.
-        self._occurrences: dict[Field, dict[str, list[int]]] = {field: defaultdict(list) for field in Field}
+        self._occurrences: dict[Field, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
 
     def add(self, key: int, path: str, text: str, definitions: Sequence[Symbol]) -> None:
         first, lines, outline = len(self._file_of_passage), text.split("\n"), list[Passage]()
@@ -55,7 +64,8 @@ class Segment:
             self._occurrences[Field.PATH][word].append(first)
         starts = [passage.line for passage in outline]
         for definition in definitions:
-            self._add_name(definition, first + bisect_right(starts, definition.line) - 1)
+            passage = first + bisect_right(starts, definition.line) - 1
+            self._occurrences[Field.EXACT][definition.short_name].append(passage)
         self._file_of_passage += [len(self.keys)] * len(outline)
         self.keys.append(key)
         self.first_passages.append(first)
@@ -63,19 +73,20 @@ class Segment:
         self.outlines.append(outline)
         self.length += self.lengths[-1]
 
-    def postings(self) -> Iterator[tuple[str, Postings]]:
-        """In the order of the terms."""
-        tokenizer, by_term = Tokenizer(), defaultdict[str, list[int]](list)
-        for field, by_word in self._occurrences.items():
+    def postings(self) -> Iterator[tuple[str, bytes]]:
+        """Each term in order, with what `Postings.unpack` reads."""
+        tokenizer, by_term, names = Tokenizer(), defaultdict[str, list[int]](list), self._occurrences[Field.EXACT]
+        for field, by_word in {**self._occurrences, Field.NAME: names}.items():
+            prefix = field.value
             for word, passages in by_word.items():
                 for term in (word,) if field is Field.EXACT else tokenizer[word]:
-                    by_term[field + term] += passages
-        for term in sorted(by_term):
-            passages = sorted(by_term[term])
-            counts = Counter(map(self._file_of_passage.__getitem__, passages))
-            yield term, Postings(list(counts), list(counts.values()), passages)
+                    by_term[prefix + term] += passages
+        return ((term, self._pack(sorted(by_term[term]))) for term in sorted(by_term))
 
-    def _add_name(self, definition: Symbol, passage: int) -> None:
-        self._occurrences[Field.NAME][definition.short_name].append(passage)
-        for name in {definition.name, definition.short_name}:
-            self._occurrences[Field.EXACT][name].append(passage)
+    def _pack(self, passages: list[int]) -> bytes:
+        file_of = self._file_of_passage
+        if file_of[passages[0]] == file_of[passages[-1]]:
+            # Most terms are in one file, and a Counter for each would double the time.
+            return array("I", [1, file_of[passages[0]], len(passages), *passages]).tobytes()
+        counts = Counter(map(file_of.__getitem__, passages))
+        return array("I", [len(counts), *counts, *counts.values(), *passages]).tobytes()

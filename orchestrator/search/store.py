@@ -50,7 +50,7 @@ class SegmentStore:
         query = f"SELECT * FROM postings WHERE segment {_AMONG} AND term {_AMONG}"
         with self._database.transaction() as db:
             rows = db.execute(query, (_json(segments), _json(terms))).fetchall()
-        return [(segment, term, Postings(*map(_numbers, blobs))) for segment, term, *blobs in rows]
+        return [(segment, term, Postings.unpack(numbers)) for segment, term, numbers in rows]
 
     def outline(self, segment: int, number: int) -> list[Passage]:
         query = "SELECT passages FROM outlines WHERE segment = ? AND number = ?"
@@ -70,7 +70,7 @@ class SegmentStore:
             return {segment for (segment,) in db.execute(f"SELECT id FROM segments WHERE id {_AMONG}", [wanted])}
 
     def add(self, segment: Segment) -> Catalogue:
-        postings = [(term, *map(_blob, found)) for term, found in segment.postings()]
+        postings = list(segment.postings())
         size = sum(map(len, chain.from_iterable(postings)))
         files = (array("q", segment.keys).tobytes(), _blob(segment.first_passages), _blob(segment.lengths))
         with self._database.transaction(write=True) as db:
@@ -79,7 +79,7 @@ class SegmentStore:
             new = db.execute("INSERT INTO segments VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid or 0
             outlines = ((new, number, json.dumps(outline)) for number, outline in enumerate(segment.outlines))
             db.executemany("INSERT INTO outlines VALUES (?, ?, ?)", outlines)
-            db.executemany(f"INSERT INTO postings VALUES ({new}, ?, ?, ?, ?)", postings)
+            db.executemany(f"INSERT INTO postings VALUES ({new}, ?, ?)", postings)
         return Catalogue(new, segment.keys, segment.first_passages, segment.lengths)
 
 

@@ -13,7 +13,7 @@ from orchestrator.search.terms import STOP_WORDS
 
 _MAX_NAMES = 150
 _MAX_DOTTED_NAMES = 25
-_MAX_DEFINERS = 30
+_MAX_DEFINERS = 15
 _MAX_OWNERS = 3
 _FROM_IMPORT = re.compile(r"\bfrom ([\w.]{1,100}) import \(?([\w, ]{1,300})")
 _IMPORT_AS = re.compile(r"\bimport ([\w.]{1,100}) as (\w+)")
@@ -25,7 +25,8 @@ def named_definitions(inquiry: Inquiry) -> Iterator[Finding]:
         names = dict(islice(_simple_names(text).items(), _MAX_NAMES))
         inquiry.index.load(names, Field.EXACT)
         for name, is_code in names.items():
-            if is_code or not FILLER.issuperset(inquiry.tokenizer[name]):
+            may_be_name = part == "title" or name[0].isupper()
+            if is_code or (may_be_name and not FILLER.issuperset(inquiry.tokenizer[name])):
                 yield from _definitions_of(inquiry, part, name, is_code)
 
 
