@@ -21,6 +21,7 @@ BREAKING = {
     ),
     "function renamed": (f"def f{BODY}", f"def g{BODY}", "RENAMED lib.py f"),
     "renamed and edited": (f"def f{BODY}", f"def g{BODY.replace('2', '3')}", "RENAMED lib.py f"),
+    "alias renamed": ("def f(): ...\na = f", "def f(): ...\nb = f", "RENAMED lib.py a"),
     "constant renamed": ("A = 1", "B = 1", "RENAMED lib.py A"),
     "method renamed": (BASE, BASE.replace("def m", "def n"), "RENAMED lib.py B.m"),
     "renamed beside a namesake": (
@@ -110,6 +111,7 @@ BREAKING = {
 }
 COMPATIBLE = {
     "body changed": ("def f(): return 1", "def f(): return 2"),
+    "syntax error mended": ("def f(a b): ...", "def f(a, b): ..."),
     "method moved to a base": ("class B: ...\nclass A(B):\n def m(self): ...", f"{BASE}class A(B): ..."),
     "override of a builtin removed": ("class A(dict):\n def get(self, k): ...", "class A(dict): ..."),
     "override of an outside base removed": (

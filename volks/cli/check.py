@@ -1,5 +1,6 @@
 """`volks check`."""
 
+from contextlib import closing
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -33,8 +34,8 @@ def check(
     from volks.knowledge import graph_for
     from volks.settings import load_settings
 
-    with indexing_progress() as progress:
-        report = check_ref(repo, base, graph_for(load_settings(repo)), progress)
+    with closing(graph_for(load_settings(repo))) as graph, indexing_progress() as progress:
+        report = check_ref(repo, base, graph, progress)
     if as_json:
         print_json(report.model_dump(mode="json"))
     else:

@@ -15,12 +15,13 @@ from orchestrator.index.records import Symbol
 
 
 def detect_breaks(successors: Successors) -> list[BreakingChange]:
-    """A file that cannot be read after the change yields nothing, so the caller has to report it."""
+    """A file that cannot be read, before or after, yields nothing, so the caller has to report it."""
     comparison, before = Comparison(successors), successors.before
     sources = [before.codebase.files[path] for path in successors.deleted + successors.edited]
     paths = [file.path for file in sources if file.language and not file.is_test]
     found = list(_module_breaks(comparison, {path for path in paths if not successors.same_module(path)}))
-    compared = {path: now for path in paths if (now := successors.file(path)) and successors.after.is_readable(now)}
+    pairs = ((path, successors.file(path)) for path in paths if before.is_readable(path))
+    compared = {path: now for path, now in pairs if now and successors.after.is_readable(now)}
     for path in compared:
         found += _definition_breaks(comparison, before.top_level(path).values())
     comparison.lost |= {(it.path, it.entity) for it in found if it.type is not BreakingType.SIGNATURE_CHANGE}
@@ -56,10 +57,10 @@ def _definition_breaks(comparison: Comparison, symbols: Iterable[Symbol]) -> Ite
         if not successors.keeps(old) and (new or not _only_overrode(successors, old)):
             public, uses = _is_public_loss(successors, old), stranded(successors, old, new)
             yield from comparison.tell(_loss(old, new), old.path, old.line, public, uses)
-        meant = before.unaliased(old) or old
-        is_same_alias = meant != old and successors.symbol(meant) == new
-        if new and not is_same_alias:
-            yield from comparison.compare(meant, new, old)
+        meant, means = before.unaliased(old) or old, successors.after.unaliased(new)
+        is_same_alias = meant != old and successors.symbol(meant) == means
+        if means and not is_same_alias:
+            yield from comparison.compare(meant, means, old)
         if new and old.kind == new.kind == "class":
             own = [it for it in before.members(old).values() if (it.path, it.parent) == (old.path, old.name)]
             yield from _definition_breaks(comparison, own)
