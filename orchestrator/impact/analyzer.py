@@ -1,16 +1,17 @@
 """From an intent to its impact report."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
-from orchestrator.errors import InputError, Notice
+from orchestrator.errors import GraphTimeoutError, InputError, Notice
 from orchestrator.graph import Graph, open_graph
 from orchestrator.impact import notices
 from orchestrator.impact.classifier import classify_type
 from orchestrator.impact.context import Context
-from orchestrator.impact.dependencies import impact_scope
 from orchestrator.impact.interfaces import predict_breaks
 from orchestrator.impact.models import ImpactReport, ImpactScope, IntentClassification, IntentType, Target
+from orchestrator.impact.partial import BestEffort
 from orchestrator.impact.planner.choice import plan_for, wants_document
 from orchestrator.impact.report import build_report
 from orchestrator.impact.requests import Reference, extract_entities
@@ -40,12 +41,15 @@ class ImpactAnalyzer:
     def analyze_intent(self, intent: str, context: Mapping[str, object] | None = None) -> ImpactReport:
         """The keys of `context` are the fields of `orchestrator.impact.context.Context`."""
         text, options = _checked(intent), Context.read(context)
-        codebase = self._open()
+        graph = BestEffort(self._store())
+        codebase = Codebase.open(self._root, graph.as_graph(), self._progress)
+        with suppress(GraphTimeoutError):  # The next analysis goes on with it.
+            codebase.graph.draw_map(codebase.root.name, codebase.id)
         aim = take_aim(codebase, text, options, self._reranker)
         classification = _classify(codebase, text, aim)
         reading = aim.reading
         refactorings, signatures = ([], []) if reading.unsure else (reading.refactorings, reading.signatures)
-        targets = [] if wants_document(classification.type, aim) else aim.targets
+        targets = [] if wants_document(classification, aim) else aim.targets
         breaks = predict_breaks(codebase, refactorings, signatures)
         report = build_report(codebase, text, classification, targets, breaks, vanish=bool(refactorings))
         report = report.model_copy(
@@ -62,7 +66,8 @@ class ImpactAnalyzer:
             warnings.insert(0, Notice(code="ERR-002", message=message))
         if not (plan.tasks or aim.warnings or report.unsure):
             warnings.insert(0, notices.NOTHING_MATCHES)
-        return report.model_copy(update={"plan": plan, "warnings": list(dict.fromkeys(warnings))})
+        warnings.sort(key=set(codebase.warnings).__contains__)  # Those about the index come last.
+        return graph.qualified(report.model_copy(update={"plan": plan, "warnings": list(dict.fromkeys(warnings))}))
 
     def classify_intent(self, intent: str) -> IntentClassification:
         text, codebase = _checked(intent), self._open()
@@ -81,8 +86,11 @@ class ImpactAnalyzer:
         return build_report(codebase, target_module, unclassified, targets, [], vanish=True).scope
 
     def _open(self) -> Codebase:
+        return Codebase.open(self._root, self._store(), self._progress)
+
+    def _store(self) -> Graph:
         self._graph = self._graph or open_graph()
-        return Codebase.open(self._root, self._graph, self._progress)
+        return self._graph
 
 
 def _checked(intent: str) -> str:
@@ -94,13 +102,15 @@ def _checked(intent: str) -> str:
 
 def _classify(codebase: Codebase, text: str, aim: Aim) -> IntentClassification:
     kind, confidence = classify_type(text)
-    scope = impact_scope(codebase, aim.targets[:1], [])
+    path = aim.targets[0].path if aim.targets else ""
+    module = codebase.module_name(path) if path and codebase.files[path].language else ""
+    package = module if "__init__." in path else module.rpartition(".")[0]
     # Ordinary words count as names once they turn out to be what the intent acts on.
     known = {name for target in aim.targets for name in (target.symbol or "").split(".")}
     return IntentClassification(
         type=kind,
         confidence=confidence,
         entities=extract_entities(text, known),
-        target_package=scope.target_package or None,
-        target_module=scope.target_module or None,
+        target_package=package or None,
+        target_module=module or None,
     )

@@ -68,7 +68,7 @@ def cycles_found(cycles: Sequence[Sequence[str]]) -> list[Notice]:
 
 def callers_break(changes: Sequence[BreakingChange]) -> list[Notice]:
     names = list(dict.fromkeys(change.entity for change in changes))
-    message = f"Changing {listed(names)} breaks callers, so a run waits for approval."
+    message = f"Changing {listed(names)} breaks callers."
     return [Notice(code="ERR-007", message=message)]
 
 

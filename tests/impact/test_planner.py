@@ -94,6 +94,18 @@ def test_a_change_of_behaviour_gets_one_coder_and_one_tester(plan):
     assert report.plan.dependencies == [("T2", "T1")]
 
 
+def test_a_request_for_tests_needs_no_coder(plan):
+    assert steps(plan("Add unit tests for add_tax")) == [("U:Qa", None, ["tests/test_prices.py"])]
+
+
+def test_the_architect_settles_an_interface_that_parallel_tasks_share(plan):
+    assert steps(plan("Add support for discount codes to invoice.py and checkout.py"))[:3] == [
+        ("U:Ar", None, ["shop/invoice.py"]),
+        ("U:Cd", None, ["shop/invoice.py"]),
+        ("U:Cd", None, ["shop/checkout.py"]),
+    ]
+
+
 def test_callers_get_tasks_when_the_interface_changes(plan):
     assert steps(plan("Add a required currency parameter to add_tax")) == [
         ("U:Ar", None, ["shop/prices.py"]),

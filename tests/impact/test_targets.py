@@ -140,6 +140,12 @@ def test_a_failing_test_brings_in_the_code_it_tests(analyze):
     }
 
 
+def test_no_other_file_stands_in_for_one_that_is_named_and_missing(analyze):
+    report = analyze("Fix the tax rounding in price.py")
+    assert (report.targets, report.plan.tasks) == ([], [])
+    assert "Close matches: shop/prices.py" in report.warnings[0].message
+
+
 def test_a_missing_name_in_an_open_intent_is_reported_with_close_matches(analyze):
     assert "add_tax" in next(
         w.message for w in analyze("Fix the rounding in add_taxes").warnings if w.code == "ERR-003"

@@ -9,7 +9,15 @@ from itertools import groupby
 
 from rich.text import Text
 
-from orchestrator.impact.models import AffectedFile, AgentTask, BreakingChange, ImpactReport, ImpactSeverity, Target
+from orchestrator.impact.models import (
+    AffectedFile,
+    AgentTask,
+    BreakingChange,
+    ChosenTest,
+    ImpactReport,
+    ImpactSeverity,
+    Target,
+)
 
 COLOURS = {
     ImpactSeverity.CRITICAL: "red",
@@ -130,13 +138,20 @@ def _candidates(report: ImpactReport) -> Section:
 def _files(report: ImpactReport) -> Section:
     order = list(COLOURS)
     files = sorted(report.files, key=lambda file: order.index(file.severity))
-    rows = [
-        _row(file.path + (f":{file.via[0].line}" if file.via else ""), file.reason, file.certainty == "possible")
-        for file in files
-    ]
+    return FileTree(_title("Affected", _tally(files)), [_file(file) for file in files], share=2.5, files=files)
+
+
+def _file(file: AffectedFile) -> Text:
+    """The line number says where, which leaves the room to what the reason says happens there."""
+    if not file.via:
+        return _row(file.path, file.reason, file.certainty == "possible")
+    reason = file.reason.removeprefix(f"{file.via[0].symbol} ")
+    return _row(f"{file.path}:{file.via[0].line}", reason, file.certainty == "possible")
+
+
+def _tally(files: Sequence[AffectedFile | ChosenTest]) -> str:
     possible = sum(file.certainty == "possible" for file in files)
-    remark = counted(len(files), "file") + (f", {possible:,} only possibly" if possible else "")
-    return FileTree(_title("Affected", remark), rows, share=2.5, files=files)
+    return counted(len(files), "file") + (f", {possible:,} only possibly" if possible else "")
 
 
 def _breaks(report: ImpactReport) -> Section:
@@ -160,7 +175,7 @@ def _break(change: BreakingChange) -> Text:
 def _tests(report: ImpactReport) -> Section:
     rows = [_row(test.path, test.reason, test.certainty == "possible") for test in report.tests]
     paths = [test.path for test in report.tests if test.path.endswith(".py")]
-    return Tests(_title("Tests", counted(len(rows), "file")), rows, 0.7, report.test_command or "", paths)
+    return Tests(_title("Tests", _tally(report.tests)), rows, 0.7, report.test_command or "", paths)
 
 
 def _plan(report: ImpactReport) -> Section:

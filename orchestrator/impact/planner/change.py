@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from orchestrator.impact.cycles import import_cycles
 from orchestrator.impact.models import ImpactReport, IntentType
@@ -17,6 +18,9 @@ _IMPERATIVES = """
     raise reduce refactor reject remove rename replace retry return rewrite round set show simplify skip sort speed
     split stop support swap update use validate write
 """
+_ONLY_TESTS = re.compile(
+    r"(?i)(?:add|write) (?:[\w-]+ ){0,2}tests?(?: cases?)? (?:for|of|that|to|covering) (?!.*\band fix).*"
+)
 _VERBS = {IntentType.BUGFIX: "Fix", IntentType.REFACTOR: "Refactor"}
 
 
@@ -28,6 +32,8 @@ def change_stages(
     tests = [path for path in paths if belongs_to_tests(codebase, path)]
     code = [path for path in paths if path not in tests]
     testing = _testing(codebase, report, [path for path in edited if path in code], tests)
+    if testing and _ONLY_TESTS.fullmatch(subject_of(report.intent)):
+        return [[replace(testing[0], description=_describe(report, testing[0].files, alone=True))]]
     groups = group_by_cycle(code, import_cycles(codebase, [path for path in code if path in codebase.files]))
     own = [group for group in groups if set(group) & set(edited)]
     following = [group for group in groups if group not in own]

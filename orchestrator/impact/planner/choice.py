@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from orchestrator.impact.context import Context
-from orchestrator.impact.models import ImpactReport, IntentType, ParallelPlan
+from orchestrator.impact.models import ImpactReport, IntentClassification, IntentType, ParallelPlan
 from orchestrator.impact.notices import LOW_CONFIDENCE
 from orchestrator.impact.planner.change import change_stages
 from orchestrator.impact.planner.documents import document_stages
@@ -22,6 +22,7 @@ _NEW_MODULE = re.compile(
     r"""(?: (?:(?:called|named) [`'"“]?|[`'"“])(?P<after>[a-z]\w*))?""",
     re.IGNORECASE | re.ASCII,
 )
+_SURE = 0.85
 _ROOT_SCRIPTS = frozenset({"setup.py", "noxfile.py", "manage.py", "conftest.py"})
 
 
@@ -29,9 +30,11 @@ def plan_for(codebase: Codebase, report: ImpactReport, aim: Aim, context: Contex
     return schedule(_stages(codebase, report, aim, context), context.max_tasks, context.requirements)
 
 
-def wants_document(kind: IntentType, aim: Aim) -> bool:
-    """Asking for a required parameter is not a requirement, whatever the classifier makes of the words."""
-    return kind in (IntentType.NEW_SPEC, IntentType.NEW_REQUIREMENT) and not aim.reading.targets
+def wants_document(classification: IntentClassification, aim: Aim) -> bool:
+    """A request is never one for a spec, and an intent that names code is one only if the classifier is sure."""
+    names_code = any(target.path.endswith(".py") for target in aim.named)
+    is_doubtful = bool(aim.reading.targets) or (names_code and classification.confidence < _SURE)
+    return classification.type in (IntentType.NEW_SPEC, IntentType.NEW_REQUIREMENT) and not is_doubtful
 
 
 def _stages(codebase: Codebase, report: ImpactReport, aim: Aim, context: Context) -> Stages:
@@ -39,11 +42,13 @@ def _stages(codebase: Codebase, report: ImpactReport, aim: Aim, context: Context
         return []
     if report.refactorings:
         return refactoring_stages(codebase, report.refactorings, context.max_tasks)
-    if wants_document(report.classification.type, aim):
-        named = [candidate.path for candidate in aim.candidates if candidate.reason == "named"]
+    if wants_document(report.classification, aim):
+        named = [target.path for target in aim.named]
         return document_stages(codebase, report.intent, named + aim.new_files)
-    if is_empty(codebase) and not aim.new_files and report.classification.type is IntentType.FEATURE:
+    if is_empty(codebase) and not (aim.new_files or aim.named):
         return project_stages(report.intent, context)
+    if not aim.targets and not aim.new_files and aim.warnings:
+        return []
     edits = files_to_edit(codebase, aim.reading.refactorings)
     edited = [*_own_files(codebase, report, aim), *edits.providers]
     for requirement in context.requirements:
@@ -65,7 +70,7 @@ def _own_files(codebase: Codebase, report: ImpactReport, aim: Aim) -> list[str]:
         is_feature and not paths and report.classification.confidence >= LOW_CONFIDENCE
     ):
         name = (asked and (asked["after"] or asked["before"])) or slug(title, "_", 2, "feature")
-        named = [candidate.path for candidate in aim.candidates if candidate.reason == "named"]
+        named = [target.path for target in aim.named]
         return [_placed(codebase, f"{name.lower()}.py", likely), *named]
     return paths
 

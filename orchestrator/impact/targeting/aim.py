@@ -28,6 +28,8 @@ class Aim:
     reading: Reading
     targets: list[Target]
     """Empty when the reading is unsure."""
+    named: list[Target]
+    """The targets that are no guess of the ranker's."""
     new_files: list[str]
     candidates: list[Candidate]
     warnings: list[Notice]
@@ -48,26 +50,28 @@ def take_aim(codebase: Codebase, intent: str, context: Context, reranker: Rerank
     warnings = doubts + reading.warnings
     named = reading.targets
     if not reading.needs_model and not reading.unsure:
-        return Aim(reading, named, [], _candidates(named, [], []), warnings)
+        return Aim(reading, named, named, [], _candidates(named, [], []), warnings)
 
     ranked, ranker_warnings = ranking()
     warnings += ranker_warnings
     if reading.unsure:
-        return Aim(reading, [], [], _candidates(named, reading.choices, ranked), warnings)
+        return Aim(reading, [], [], [], _candidates(named, reading.choices, ranked), warnings)
     focus = Focus()
     if not chosen and (parsed.asks_more or len(named) < len(parsed.requests) or not named):
         focus = find_focus(codebase, intent)
     own_paths = {target.path for target in named}
     named += [target for target in chosen + focus.targets if target.path not in own_paths]
     candidates = _candidates(named, focus.choices, ranked)
-    targets = named or ([] if focus.new_files else _best(codebase, intent, candidates, bool(focus.choices)))
+    targets = named or (
+        [] if focus.new_files or focus.is_lost else _best(codebase, intent, candidates, bool(focus.choices))
+    )
     if _is_about_a_failing_test(codebase, intent, targets):
         code = [candidate for candidate in candidates if not codebase.files[candidate.path].is_test]
         targets = targets + _best(codebase, intent, code, only_one=True)
     warnings += focus.warnings
     if not (focus.is_report or focus.warnings or chosen or reading.targets):
         warnings += _doubtful_names(codebase, intent, focus, candidates)
-    return Aim(reading, targets, focus.new_files, candidates, warnings)
+    return Aim(reading, targets, named, focus.new_files, candidates, warnings)
 
 
 def _chosen(codebase: Codebase, target: str | None) -> tuple[list[Target], list[Notice]]:
@@ -98,6 +102,8 @@ def _candidates(named: Sequence[Target], choices: Sequence[Target], ranked: Sequ
 
 
 def _best(codebase: Codebase, intent: str, candidates: Sequence[Candidate], only_one: bool) -> list[Target]:
+    if "test" not in headline(intent).lower():
+        candidates = [each for each in candidates if not lookup.belongs_to_tests(codebase, each.path)] or candidates
     runners_up = [] if only_one else [candidate for candidate in candidates[1:3] if candidate.score >= _LIKELY_ENOUGH]
     targets = []
     for candidate in [*candidates[:1], *runners_up]:

@@ -28,6 +28,8 @@ class Focus:
     is_report: bool = False
     creates: bool = False
     """It asks for something new, so the names in it need not exist."""
+    is_lost: bool = False
+    """The file to change is named and does not exist, so no other file should stand in for it."""
     targets: list[Target] = field(default_factory=list)
     new_files: list[str] = field(default_factory=list)
     choices: list[Target] = field(default_factory=list)
@@ -44,20 +46,19 @@ def find_focus(codebase: Codebase, intent: str) -> Focus:
     is_report = len(intent) > MAX_ORDER_CHARACTERS or FAULT_REPORT.search(intent) is not None
     order = headline(intent) if is_report else re.split(r"(?<!:)\n\s*\n", intent)[0]
     focus = Focus(is_report=is_report, creates=_CREATES.search(order) is not None)
+    is_one_line = "\n" not in intent and not is_report
     words = _without_asides(split_words(order))
     for reference in dict.fromkeys(_references(words)):
-        if any(target.symbol == reference.name for target in focus.targets):
+        if any(target.symbol == reference.name for target in focus.targets) or reference.name.endswith("/"):
             continue
         if found := lookup.find(codebase, reference):
             # In a report, `settings.py` is likelier the reporter's own file than a namesake among the tests.
-            if not is_report or (len(found) == 1 and not lookup.belongs_to_tests(codebase, found[0].path)):
+            is_stranger = is_report and lookup.belongs_to_tests(codebase, found[0].path)
+            if is_one_line or (len(found) == 1 and not is_stranger):
                 _add(focus, reference, found)
         elif not reference.within and is_file_name(reference.name) and not is_report:
-            if focus.creates and _is_inside(reference.name):
-                focus.new_files.append(reference.name)
-            else:
-                focus.warnings.append(not_indexed(codebase, reference))
-    if not (focus.targets or focus.choices or focus.new_files or "\n" in intent or is_report):
+            _add_missing(codebase, focus, reference, words)
+    if not (focus.targets or focus.choices or focus.new_files) and is_one_line:
         focus.targets = _defined_once(codebase, words, extract_entities(order))
     focus.targets = narrowed(codebase, focus.targets, order)
     return focus
@@ -69,6 +70,15 @@ def _add(focus: Focus, reference: Reference, found: Sequence[Target]) -> None:
     elif not reference.within:
         focus.choices += found
         focus.warnings.append(ambiguous(reference, found))
+
+
+def _add_missing(codebase: Codebase, focus: Focus, reference: Reference, words: Sequence[Word]) -> None:
+    if focus.creates and _is_inside(reference.name):
+        focus.new_files.append(reference.name)
+        return
+    focus.warnings.append(not_indexed(codebase, reference))
+    at = [word.text for word in words].index(reference.name)
+    focus.is_lost |= at <= 1 or words[at - 1].key in _HOLDS
 
 
 def _defined_once(codebase: Codebase, words: Sequence[Word], names: Sequence[str]) -> list[Target]:

@@ -53,10 +53,9 @@ def find_files(codebase: Codebase, name: str) -> list[str]:
     if not is_path(name) and (exact := codebase.module_paths(name)):
         return [path for path in exact if path in codebase.files]
     stem = name.rstrip("/") if "/" in name else name.replace(".", "/")
-    endings = (f"/{name}",) if is_file_name(name) else (f"/{stem}.py", f"/{stem}/__init__.py")
-    found = [path for path in codebase.files if f"/{path}".endswith(endings)]
-    lower_endings = tuple(ending.lower() for ending in endings)
-    return found or [path for path in codebase.files if f"/{path}".lower().endswith(lower_endings)]
+    if not is_file_name(name):
+        return _ending_in(codebase, (f"{stem}.py", f"{stem}/__init__.py"))
+    return _ending_in(codebase, (name,)) or [p for p in codebase.files if f"/{p}".lower().endswith(f"/{name.lower()}")]
 
 
 def files_in_folder(codebase: Codebase, name: str) -> list[str]:
@@ -91,7 +90,7 @@ def close_matches(codebase: Codebase, name: str) -> list[str]:
     if is_path(name):
         wanted, known = PurePosixPath(name).name, {path: path.rpartition("/")[2] for path in codebase.files}
     else:
-        wanted, known = last_part(name), {defined: defined for defined in _all_names(codebase)}
+        wanted, known = last_part(name), {defined: defined for defined in codebase.names()}
     spellings: dict[str, list[str]] = {}
     for shown, compared in known.items():
         spellings.setdefault(_squashed(compared), []).append(shown)
@@ -99,9 +98,9 @@ def close_matches(codebase: Codebase, name: str) -> list[str]:
     return [shown for spelling in nearest for shown in sorted(spellings[spelling])][:3]
 
 
-def _all_names(codebase: Codebase) -> set[str]:
-    sources = (path for path, file in codebase.files.items() if file.language)
-    return {symbol.short_name for path in sources for symbol in codebase.definitions(path)}
+def _ending_in(codebase: Codebase, endings: tuple[str, ...]) -> list[str]:
+    below = tuple(f"/{ending}" for ending in endings)
+    return [path for path in codebase.files if path in endings or path.endswith(below)]
 
 
 def _anywhere(codebase: Codebase, name: str, kind: Kind | None) -> list[Target]:
