@@ -15,5 +15,7 @@ class Extractor(Protocol):
 
 
 class Correlator(Protocol):
+    name: str
+
     def correlate(self, packet_json: str) -> str:
         """Proposes an analysis of an evidence packet, as text. The answer is not trusted."""

@@ -46,6 +46,8 @@ class Settings(BaseSettings):
     reply_tokens: PositiveInt = 4_096
     search_model: Path | None = None
     site_patterns: dict[str, list[str]] = {}
+    analyzer: str | None = None
+    analyzer_timeout: PositiveFloat = 240
 
     test_command: str | None = None
     coder_command: str | None = None

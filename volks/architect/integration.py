@@ -75,9 +75,13 @@ def _case_clash(changes: ChangeSet, workspace: Workspace, tree: str) -> str | No
     return None
 
 
+def commit_subject(task: AgentTask) -> str:
+    return textwrap.shorten(task.description, _WIDTH, placeholder="...")
+
+
 def _commit_message(task: AgentTask, intent: str, run_id: str) -> str:
     description = " ".join(task.description.split())
-    subject = textwrap.shorten(description, _WIDTH, placeholder="...")
+    subject = commit_subject(task)
     paragraphs = [subject, *([textwrap.fill(description, _WIDTH)] if subject != description else [])]
     request = textwrap.shorten(intent, 600, placeholder="...")
     paragraphs.append(textwrap.fill(f"Request: {request}", _WIDTH))
