@@ -94,6 +94,12 @@ def test_a_change_of_behaviour_gets_one_coder_and_one_tester(plan):
     assert report.plan.dependencies == [("T2", "T1")]
 
 
+def test_a_one_file_project_gets_one_coder_who_owns_that_file(plan):
+    files = {"till.py": "def total(prices): ...\n", "test_till.py": "from till import total\ndef test(): total([])\n"}
+    report = plan("Round the result of total in till.py to two decimals", files)
+    assert steps(report) == [("U:Cd", None, ["till.py"]), ("U:Qa", None, ["test_till.py"])]
+
+
 def test_a_request_for_tests_needs_no_coder(plan):
     assert steps(plan("Add unit tests for add_tax")) == [("U:Qa", None, ["tests/test_prices.py"])]
 
