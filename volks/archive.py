@@ -15,6 +15,7 @@ from bus import CXPMessage
 from orchestrator.changes.changeset import ChangeSet
 from orchestrator.errors import InputError
 from orchestrator.impact.models import Record
+from volks.messages import Implement
 from volks.run import Run
 
 FORMAT_VERSION = 1
@@ -36,6 +37,8 @@ class Launch(Record):
     runtime: Runtime
     served: bool = False
     """Its team is a running `volks up`, and not one of its own."""
+    request: Implement | None = None
+    """Kept for a run with a team of its own, which whoever first attends it will start."""
     settings: dict[str, Any] = {}
     variables: list[str] = []
     """Settings that may hold a password, and so must be given again to continue the run."""

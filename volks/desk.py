@@ -67,7 +67,7 @@ async def attend(folder: RunFolder, settings: Settings) -> AsyncIterator[Attenda
             yield Attendance(Broker(bus, settings), asyncio.Future())
     else:
         async with open_local(folder, settings_of(folder)) as local:
-            await local.restore()
+            await local.take_up()
             async with local.team() as failure:
                 yield Attendance(local.broker, failure)
 
@@ -97,7 +97,7 @@ async def _cancel(folder: RunFolder, settings: Settings) -> None:
             await broker.wait(folder.run_id)
     if not _has_ended(folder) and folder.has_owner():
         folder.cancel_request.touch()
-    while folder.has_owner():  # noqa: ASYNC110 (the owner is another process)
+    while folder.has_owner():
         await asyncio.sleep(_PAUSE)
     if not _has_ended(folder):
         async with open_local(folder, settings_of(folder)) as local:

@@ -61,6 +61,16 @@ async def connect_to_service(settings: Settings) -> AsyncIterator[Bus]:
         yield bus
 
 
+async def serving_team(settings: Settings) -> TeamCard | None:
+    """Also proves that a configured Redis answers, before anything is recorded."""
+    if not service_url(settings):
+        return None
+    async with connect_to_service(settings) as bus:
+        card = await TeamCard.read(bus)
+        alive = (await bus.inboxes(["U:PM"]))["U:PM"].consumers or not settings.redis_url
+    return card if card and alive and settings.repo.name in card.repositories else None
+
+
 @contextmanager
 def claim_repositories(settings: Settings) -> Iterator[list[Path]]:
     """Two private services must not serve one repository. Gives the files in which to announce the address."""

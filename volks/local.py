@@ -6,7 +6,6 @@ from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from datetime import UTC, datetime
 
-import structlog
 from filelock import Timeout
 from pydantic import SecretStr
 
@@ -34,19 +33,18 @@ class LocalRun:
         self._settings = settings
         self._connection = connection
 
-    async def submit(self, request: Implement) -> None:
-        if not self._connection.durable:
-            request = request.model_copy(update={"warnings": [*request.warnings, NO_REDIS]})
-        await send_request(request, self.folder.run_id, self._connection.bus, self._settings)
-
-    async def restore(self) -> None:
-        """Makes the bus ready for a new team: from its own files after a crash, from the archive after a hold."""
+    async def take_up(self) -> None:
+        """Puts the run on the bus: from the bus's own files after a crash, from the archive after a hold, or anew."""
         bus, run_id = self._connection.bus, self.folder.run_id
         if await bus.log(run_id):
             await bus.release_all(TEAM)
             await tell_manager(bus, run_id, Resume())
         elif (run := self.folder.state()) and run.status == "blocked":
             await self._restore_from_archive(run)
+        elif (request := self.folder.launch().request) and not self.folder.log():
+            notices = [] if self._connection.durable else [NO_REDIS]
+            request = request.model_copy(update={"warnings": [*request.warnings, *notices]})
+            await send_request(request, run_id, bus, self._settings)
         else:
             raise InputError(f"The bus of run {run_id} did not survive, so it cannot go on; start it again")
 
@@ -100,6 +98,7 @@ def new_folder(settings: Settings, request: Implement, *, on_ray: bool) -> RunFo
         intent=request.requirements,
         repo=settings.repo,
         runtime="ray" if on_ray else "in-process",
+        request=request,
         settings=redact(settings.model_dump(mode="json", include=given - secret), provider_keys(settings)),
         variables=sorted(secret),
     )
@@ -127,7 +126,6 @@ async def open_local(folder: RunFolder, settings: Settings) -> AsyncIterator[Loc
     except Timeout:
         raise InputError(f"Another command is working on run {folder.run_id}") from None
     configure_logging(settings, folder.log_file)
-    structlog.contextvars.bind_contextvars(run_id=folder.run_id)
     try:
         async with open_bus(settings, folder.path / "bus") as connection:
             yield LocalRun(folder, settings, connection)

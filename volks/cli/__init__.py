@@ -8,7 +8,7 @@ import typer
 
 from orchestrator.errors import VolksError
 from orchestrator.text import printable
-from volks.cli import analyze, check, demo, diff, doctor, init, log, run, search, service, status
+from volks.cli import analyze, check, demo, diff, doctor, init, log, mcp, run, search, service, status
 from volks.cli.common import EXIT_BAD_INPUT
 
 app = typer.Typer(
@@ -20,7 +20,7 @@ app = typer.Typer(
 
 _PANELS = {
     "Get started": [demo.demo, init.init, doctor.doctor],
-    "Look before you change": [analyze.analyze, check.check, search.search],
+    "Look before you change": [analyze.analyze, check.check, search.search, mcp.mcp],
     "Make a change": [run.run, status.status, log.log, diff.diff, run.approve, run.cancel, run.resume],
     "Keep a team running": [service.up, service.submit, service.scale, service.replay],
 }

@@ -17,8 +17,8 @@ from volks.broker import Broker
 from volks.cli.common import note
 from volks.cli.progress import Progress
 from volks.cli.signals import SignalledError, run_until_signalled
-from volks.directory import TeamCard, connect_to_service, service_url
-from volks.local import new_folder, open_local
+from volks.directory import connect_to_service, serving_team
+from volks.local import new_folder
 from volks.messages import Implement
 from volks.preflight import check_settings
 from volks.settings import Settings
@@ -30,17 +30,16 @@ _WORKER_CHECK_INTERVAL = 2
 
 def start_run(settings: Settings, request: Implement, *, own_team: bool, on_ray: bool, ask: bool) -> RunSummary:
     check_settings(settings)
-    card = asyncio.run(_serving_team(settings))
+    card = asyncio.run(serving_team(settings))
     card = None if own_team else card
     for warning in request.warnings:
         note(warning.message, "yellow")
     test_command = (card.test_command if card else settings.test_command) or detect_test_command(settings.repo)
     note(f"Test command: {test_command or 'none found; give one with --test-command'}")
-    if card:
-        folder = asyncio.run(_submit(settings, request))
-        return _stay_with(folder, settings, _continue(folder, settings, ask=ask))
-    folder = new_folder(settings, request, on_ray=on_ray)
-    return _stay_with(folder, settings, _run_locally(folder, settings, request, ask=ask))
+    folder = asyncio.run(_submit(settings, request)) if card else new_folder(settings, request, on_ray=on_ray)
+    team = "handed to the running team" if card else f"starting a team {'on Ray' if on_ray else 'in this process'}"
+    note(f"Run {folder.run_id}: {team}")
+    return _stay_with(folder, settings, _continue(folder, settings, ask=ask))
 
 
 def approve_run(folder: RunFolder, settings: Settings, *, target: str | None, deprecate: bool, ask: bool) -> RunSummary:
@@ -77,27 +76,9 @@ def _stay_with(folder: RunFolder, settings: Settings, work: Coroutine[Any, Any, 
         raise typer.Exit(128 + signalled.number) from None
 
 
-async def _serving_team(settings: Settings) -> TeamCard | None:
-    """Also proves that a configured Redis answers, before anything is recorded."""
-    if not service_url(settings):
-        return None
-    async with connect_to_service(settings) as bus:
-        card = await TeamCard.read(bus)
-        alive = (await bus.inboxes(["U:PM"]))["U:PM"].consumers or not settings.redis_url
-    return card if card and alive and settings.repo.name in card.repositories else None
-
-
 async def _submit(settings: Settings, request: Implement) -> RunFolder:
     async with connect_to_service(settings) as bus:
         return await submit_to_service(request, bus, settings)
-
-
-async def _run_locally(folder: RunFolder, settings: Settings, request: Implement, *, ask: bool) -> RunSummary:
-    async with open_local(folder, settings) as local:
-        await local.submit(request)
-        note(f"Run {folder.run_id}: starting the team{' on Ray' if folder.launch().runtime == 'ray' else ''}")
-        async with local.team() as failure:
-            return await _follow(folder, desk.Attendance(local.broker, failure), ask=ask)
 
 
 async def _continue(folder: RunFolder, settings: Settings, *, ask: bool) -> RunSummary:

@@ -1,0 +1,1 @@
+"""`volks mcp`: impact analysis and runs as tools for coding agents."""

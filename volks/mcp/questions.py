@@ -1,0 +1,145 @@
+"""The tools that only read. Each call sees the files as they are at that moment."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Annotated
+
+from pydantic import Field
+
+from orchestrator.errors import InputError, VolksError
+from orchestrator.graph import Graph
+from orchestrator.impact import ImpactAnalyzer, ImpactReport
+from orchestrator.impact.check import check_ref
+from orchestrator.impact.models import AffectedFile, BreakingChange, Candidate, ChosenTest, Target
+from orchestrator.impact.report import command_for_tests
+from orchestrator.impact.requests import Reference
+from orchestrator.impact.targeting import lookup
+from orchestrator.impact.tests import choose_tests
+from orchestrator.index import Codebase
+from orchestrator.search.vector import Ranker
+from volks.knowledge import graph_for
+from volks.mcp.answer import DEFAULT_TOKENS, fit
+from volks.searching import checked_query, describe_result, search_repository
+from volks.settings import Settings
+
+MaxTokens = Annotated[int, Field(ge=300, le=100_000, description="Raise it to see what was left out.")]
+Name = Annotated[str, Field(max_length=1_000, description="A path, a name, a dotted name, or path::Class.method.")]
+
+_FIRST_TESTS = 5
+
+
+class Questions:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._graph: Graph | None = None
+        self._one_at_a_time = threading.Lock()
+
+    def warm_up(self) -> None:
+        """Indexes ahead of the first question, which reports whatever fails here."""
+        with suppress(VolksError, OSError), self._turn() as graph:
+            ImpactAnalyzer(self._settings.repo, graph).analyze_intent("warm the index")
+
+    def analyze_intent(self, intent: str, target: Name | None = None, max_tokens: MaxTokens = DEFAULT_TOKENS) -> str:
+        """Before editing: where a change or bug report leads, what depends on it, what breaks, and what to test."""
+        with self._turn() as graph:
+            report = ImpactAnalyzer(self._settings.repo, graph).analyze_intent(intent, {"target": target})
+        kind = report.classification
+        targets = ", ".join(map(_named, report.targets)) or "unknown"
+        headline = (
+            f"{kind.type} (confidence {kind.confidence:.2f}), severity {report.scope.severity}. Target: {targets}"
+        )
+        places = [f"{_named(each)} ({each.score:.2f}) {each.reason}" for each in report.candidates]
+        tasks = [f"{task.task_id} {task.description}" for task in report.plan.tasks]
+        sections = {"Unsure": [report.unsure] if report.unsure else [], "Likeliest places": places}
+        return fit(headline, sections | _consequences(report) | {"Plan": tasks}, max_tokens)
+
+    def find_users(self, symbol: Name, max_tokens: MaxTokens = DEFAULT_TOKENS) -> str:
+        """The lines that use a function, class, method or constant, or import a file. Namesakes are told apart."""
+        with self._turn() as graph:
+            codebase = Codebase.open(self._settings.repo, graph)
+            target = _resolve(codebase, symbol)
+            if not codebase.files[target.path].language:
+                return fit(f"The users of {target.path} are unknown: its language is not indexed.", {}, max_tokens)
+            uses = codebase.uses(target.path, target.symbol) if target.symbol else codebase.importers(target.path)
+        found: dict[str, list[str]] = {"certain": [], "possible": []}
+        for use in sorted(uses, key=lambda use: (codebase.files[use.path].is_test, use.kind == "import")):
+            owner = getattr(use, "owner", None)
+            found[use.certainty].append(f"{use.path}:{use.line} {use.kind}{f' in {owner}' if owner else ''}")
+        headline = f"{_named(target)}: {len(uses)} uses in {len({use.path for use in uses})} files."
+        sections = {"Certain": found["certain"], "Possible, where the receiver's type is unknown": found["possible"]}
+        return fit(headline, sections | {"Warnings": [each.message for each in codebase.warnings]}, max_tokens)
+
+    def choose_tests(
+        self,
+        changed: Annotated[list[Name], Field(min_length=1, max_length=200)],
+        max_tokens: MaxTokens = DEFAULT_TOKENS,
+    ) -> str:
+        """The test files that reach these files or symbols, most relevant first."""
+        with self._turn() as graph:
+            codebase = Codebase.open(self._settings.repo, graph)
+            tests = choose_tests(codebase, [_resolve(codebase, name) for name in changed])
+            command = command_for_tests(codebase, [test.path for test in tests[:_FIRST_TESTS]])
+        which = f"The first {_FIRST_TESTS}" if len(tests) > _FIRST_TESTS else "Run them"
+        headline = f"{len(tests)} test files. {f'{which}: {command}' if command else ''}"
+        return fit(headline, {"Tests": _tests(tests)}, max_tokens)
+
+    def check_diff(self, base: str = "HEAD", max_tokens: MaxTokens = DEFAULT_TOKENS) -> str:
+        """After editing: whether the working tree's changes since `base` break callers, and which tests to run."""
+        with self._turn() as graph:
+            report = check_ref(self._settings.repo, base, graph)
+        verdict = "Compatible" if report.compatibility.is_compatible else "BREAKING"
+        headline = f"{verdict}. Changed definitions and files: {len(report.targets)}."
+        return fit(headline, _consequences(report), max_tokens)
+
+    def search(self, query: str, max_tokens: MaxTokens = DEFAULT_TOKENS) -> str:
+        """Finds symbols by keywords, and also earlier intents, requirements and a site's projects."""
+        with self._turn() as graph:
+            results = search_repository(checked_query(query), self._settings, graph, Ranker(), limit=max_tokens // 100)
+        headline = "The best matches, by keyword." if results else "Nothing matches."
+        return fit(headline, {"Results": [describe_result(result) for result in results]}, max_tokens)
+
+    @contextmanager
+    def _turn(self) -> Iterator[Graph]:
+        with self._one_at_a_time:
+            self._graph = self._graph or graph_for(self._settings)
+            yield self._graph
+
+
+def _resolve(codebase: Codebase, name: str) -> Target:
+    name = name.strip().strip("`").removesuffix("()").removeprefix("./")
+    files = [Target(path=path) for path in lookup.find_files(codebase, name)]
+    targets = files if lookup.is_path(name) else lookup.find(codebase, Reference(name)) or files
+    if len(targets) > 1:
+        raise InputError(f"{name} could be any of {len(targets)}; name one: {', '.join(map(_named, targets[:20]))}")
+    if not targets:
+        close = ", ".join(lookup.close_matches(codebase, name)) or "none"
+        raise InputError(f"{name} is not in the repository. Close matches: {close}", "ERR-003")
+    return targets[0]
+
+
+def _consequences(report: ImpactReport) -> dict[str, Sequence[str]]:
+    return {
+        "Breaking changes": [_break(change) for change in report.breaking_changes],
+        "Warnings": [f"{warning.code} {warning.message}" for warning in report.warnings],
+        "Affected files": [_affected(file) for file in report.files if file.hops],
+        "Tests": _tests(report.tests),
+    }
+
+
+def _break(change: BreakingChange) -> str:
+    sites = ", ".join(f"{site.path}:{site.line}" for site in change.call_sites[:3])
+    callers = f" Breaks {len(change.call_sites)} places, such as {sites}." if sites else ""
+    return f"{change.type} {change.path}::{change.entity}.{callers} {change.migration}"
+
+
+def _affected(file: AffectedFile) -> str:
+    return f"{file.severity} {file.path}{' (possible)' * (file.certainty == 'possible')}: {file.reason}"
+
+
+def _tests(tests: Sequence[ChosenTest]) -> list[str]:
+    return [f"{test.path}: {test.reason}" for test in tests]
+
+
+def _named(target: Target | Candidate) -> str:
+    return f"{target.path}::{target.symbol}" if target.symbol else target.path

@@ -1,0 +1,97 @@
+"""The tools that start and follow runs. None can approve: a breaking change waits for a person."""
+
+import asyncio
+import subprocess
+import sys
+import threading
+import time
+from typing import Annotated
+
+from pydantic import Field
+
+from orchestrator.errors import InputError
+from volks import desk
+from volks.archive import RunFolder
+from volks.directory import connect_to_service, serving_team
+from volks.local import new_folder
+from volks.mcp.answer import DEFAULT_TOKENS, fit
+from volks.mcp.questions import MaxTokens, Name
+from volks.messages import Options
+from volks.preflight import check_settings
+from volks.settings import Settings
+from volks.submission import prepare, submit_to_service
+from volks.summary import RunSummary
+
+_PAUSE = 0.2
+
+
+class Runs:
+    def __init__(self, settings: Settings, *, on_ray: bool) -> None:
+        self._settings, self._on_ray = settings, on_ray
+
+    async def submit_run(
+        self, intent: str, target: Name | None = None, deprecate: bool = False, include_uncommitted: bool = False
+    ) -> str:
+        """Has Volks's team make a change on a new branch and test it. The working tree is not touched.
+
+        Renames, moves and removals need no model. `deprecate` keeps the old name, so that nothing breaks.
+        """
+        settings, options = self._settings, Options(target=target, deprecate=deprecate)
+        check_settings(settings)
+        request = await asyncio.to_thread(prepare, settings, intent, options, include_uncommitted=include_uncommitted)
+        if await serving_team(settings):
+            async with connect_to_service(settings) as bus:
+                folder = await submit_to_service(request, bus, settings)
+        else:
+            folder = new_folder(settings, request, on_ray=self._on_ray)
+            await asyncio.to_thread(_start_detached, folder)
+        return f"Started run {folder.run_id}. Call follow_run for its result."
+
+    async def follow_run(
+        self,
+        run_id: str,
+        wait_seconds: Annotated[float, Field(ge=0, le=600)] = 45,
+        show_diff: bool = False,
+        max_tokens: MaxTokens = DEFAULT_TOKENS,
+    ) -> str:
+        """Waits until a run ends or needs a person, for at most `wait_seconds`, and says how it stands."""
+        folder, deadline = RunFolder.find(self._settings.home, run_id), time.monotonic() + wait_seconds
+        while (run := await desk.look_up(folder, self._settings)).status == "running" and time.monotonic() < deadline:
+            await asyncio.sleep(_PAUSE)
+        if run.repo != self._settings.repo:
+            raise InputError(f"Run {run.run_id} is not one of this repository")
+        sections = {
+            "Reasons": [*(run.hold.reasons if run.hold else ()), *(run.reason or run.answer or "").splitlines()],
+            "Warnings": [f"{warning.code} {warning.message}" for warning in run.warnings],
+            "Tasks": [f"{task.task_id} {task.agent_type} {task.status}: {task.description}" for task in run.tasks],
+            "Changed files": run.changed_files,
+            "Lines of the diff": folder.changes().patch.decode(errors="replace").splitlines() if show_diff else [],
+        }
+        return fit(_headline(run), sections, max_tokens)
+
+
+def _headline(run: RunSummary) -> str:
+    if run.status == "blocked":
+        return (
+            f"Run {run.run_id} is blocked, and waits for a person. Tell the user why; the decision is theirs, "
+            f"with `volks approve {run.run_id}`. Or submit again with a target, or with deprecate."
+        )
+    if run.branch:
+        return (
+            f"Run {run.run_id} succeeded on the branch {run.branch}, {'' if run.verified else 'NOT '}verified by tests."
+        )
+    return f"Run {run.run_id}: {run.status}."
+
+
+def _start_detached(folder: RunFolder) -> None:
+    """In a process of its own, so that the run outlives this server."""
+    command = [sys.executable, "-P", "-m", "volks", "resume", folder.run_id]
+    nothing = subprocess.DEVNULL
+    errors = folder.path / "resume.log"
+    with errors.open("wb") as log:
+        process = subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=log, start_new_session=True)
+    while process.poll() is None and not folder.has_owner():
+        time.sleep(_PAUSE)
+    if process.returncode is not None and not folder.state():
+        raise InputError(f"The run could not start: {errors.read_text(errors='replace')[-500:].strip()}")
+    threading.Thread(target=process.wait, daemon=True).start()
