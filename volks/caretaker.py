@@ -28,7 +28,7 @@ class Caretaker:
     async def run(self) -> None:
         """Reads the inbox from its start, without consuming it. What was done before is skipped."""
         async for message in self._bus.tail(OPERATOR):
-            while not await self._try(message):  # noqa: ASYNC110 (waits for Redis to return)
+            while not await self._try(message):
                 await asyncio.sleep(_PAUSE)
 
     async def _try(self, message: CXPMessage) -> bool:

@@ -5,6 +5,7 @@ import logging
 import os
 import secrets
 import signal
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -48,10 +49,11 @@ def ray_session(settings: Settings, *, actors: int, forward_logs: bool) -> Itera
     """Joins the configured cluster, or starts a private one. Ray's processes die with the thread that calls this."""
     os.environ.update(_ALWAYS)
     if not settings.ray_address:
-        os.environ.update(_PRIVATE)
-        os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
+        confine_ray_to_this_machine()
     import ray
 
+    # Ray would print a worker's death on standard output, in the middle of a command's JSON.
+    _replace(ray._private.worker, "print_to_stdstream", _forward_output)
     with ExitStack() as stack:
         # Short, because Ray's sockets go inside it.
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="ray", dir="/tmp", ignore_cleanup_errors=True))
@@ -73,14 +75,32 @@ def count_nodes() -> int:
     return sum(node["Alive"] for node in ray.nodes())
 
 
-def _private_cluster(folder: str, actors: int) -> dict[str, Any]:
+def confine_ray_to_this_machine() -> None:
+    """For a process that starts Ray's nodes itself. Call it before Ray is imported."""
+    os.environ.update(_ALWAYS | _PRIVATE)
+    os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
     from ray._private.node import Node
 
     # The API server probes three clouds' metadata addresses, and no option turns it off. Volks needs neither it nor
     # the autoscaler's monitor, and they are a good part of the start.
     for name in ("start_api_server", "start_monitor"):
-        getattr(Node, name)  # Fails loudly if Ray renames it.
-        setattr(Node, name, lambda *_, **__: None)
+        _replace(Node, name, lambda *_, **__: None)
+
+
+def _replace(owner: object, name: str, replacement: object) -> None:
+    getattr(owner, name)  # Fails loudly if Ray has renamed it.
+    setattr(owner, name, replacement)
+
+
+def _forward_output(data: dict[str, Any], **_: object) -> None:
+    for line in data["lines"]:
+        if line.startswith("{"):
+            print(line, file=sys.stderr, flush=True)
+        elif line.strip() and not line.startswith(":"):  # Ray marks its own bookkeeping with a colon.
+            log.warning("output from Ray", text=line)
+
+
+def _private_cluster(folder: str, actors: int) -> dict[str, Any]:
     return {
         "address": "local",
         "num_cpus": max(actors, 1),  # Ray starts this many workers ahead of need, all at once.
@@ -128,6 +148,10 @@ class VolkActor:
 
     async def serve(self) -> None:
         """Ray calls this again after it restarts the actor."""
+        import ray
+
+        structlog.contextvars.bind_contextvars(pid=os.getpid(), node=ray.get_runtime_context().get_node_id()[:8])
+        log.info("replica started", volk=self._alias)
         self._serving = asyncio.create_task(self._supervise())
         await asyncio.wait([self._serving])
         if not self._serving.cancelled():

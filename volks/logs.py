@@ -12,11 +12,14 @@ from volks.settings import Settings
 
 
 def configure_logging(settings: Settings, file: Path | None) -> None:
-    """Appends to `file`; None is standard error."""
+    """Appends to `file`, which is in a run's folder; None is standard error."""
     handler = logging.FileHandler(file, encoding="utf-8") if file else logging.StreamHandler()
     keys = provider_keys(settings)
+    # On a full disk, each lost line would print a traceback and bury the error that matters.
+    logging.raiseExceptions = False
     common: list[Processor] = [
         structlog.contextvars.merge_contextvars,
+        lambda _, __, event: {"run_id": file.parent.name, **event} if file else event,
         structlog.processors.add_log_level,
         structlog.processors.TimeStamper(fmt="iso"),
         structlog.processors.format_exc_info,

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import shutil
 import signal
 import subprocess
@@ -9,8 +10,8 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from tests.support.command import in_background, started_by_this_test, volks, volks_json
-from tests.support.parts import program
+from tests.support.command import VOLKS, in_background, started_by_this_test, volks, volks_json
+from tests.support.parts import missing, program
 from tests.support.processes import eventually, written_pid
 from tests.support.repos import git
 from tests.support.team import coder_script
@@ -147,6 +148,27 @@ def test_a_killed_actor_is_restarted_and_its_task_done_again(stalling, tmp_path,
         psutil.Process(written_pid(tmp_path / "pid")).parent().kill()
         run = json.loads(process.communicate()[0])
     assert (run["status"], run["runtime"], run["tasks"][0]["attempts"]) == ("succeeded", "ray", 2)
+
+
+def test_a_task_that_kills_its_worker_every_time_ends_in_the_dead_letters(repo, tmp_path, monkeypatch):
+    for name, value in {"RECLAIM_AFTER": "3", "ATTEMPTS": "2", "SLOTS": "1"}.items():
+        monkeypatch.setenv(f"VOLKS_{name}", value)
+    killer = coder_script(tmp_path, "os.kill(os.getppid(), 9)")
+    run = volks_json("run", "Make old in a.py return 2", "--coder-command", killer, status=1)
+    [letter] = volks_json("log", run["run_id"], "--dead")
+    assert (letter["inbox"], "consumer died" in run["reason"]) == ("U:Cd", True)
+
+
+@pytest.mark.parametrize("size", ["8k", "160k"])
+def test_a_full_disk_gives_a_clear_error_and_harms_nothing(repo, volks_home, size):
+    if subprocess.run([program("unshare"), "--mount", "true"], capture_output=True).returncode:
+        missing("the right to mount a small disk")
+    on_a_small_disk = f'mount -t tmpfs -o size={size} tmpfs "$VOLKS_HOME" && exec "$@"'
+    done = volks(*RENAME, "--allow-breaking", program=["unshare", "--mount", "sh", "-c", on_a_small_disk, "sh", VOLKS])
+    assert done.returncode in (1, 2)
+    assert re.search("space|disk", done.stdout + done.stderr.splitlines()[-1], re.IGNORECASE)
+    assert "Traceback" not in done.stderr
+    assert [git(repo, *command.split()) for command in ("fsck", "status -s", "branch")] == ["", "", "* main"]
 
 
 def test_init_writes_a_file_that_loads_and_never_replaces_one_unasked(repo):

@@ -6,12 +6,12 @@ from contextlib import suppress
 import psutil
 
 
-def eventually(condition, seconds=120):
+def eventually(condition, seconds=120, pause=0.05):
     """Waits for `condition()` to be true, and returns it. The limit is there to fail, not to measure."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.05)
+        time.sleep(pause)
     return value
 
 

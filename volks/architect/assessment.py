@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from orchestrator.changes.refactorings import first_step, refactor
-
 from orchestrator.changes.workspace import Workspace
 from orchestrator.errors import ChangeError, InputError, Notice
 from orchestrator.graph import Graph, KGDesignStore

@@ -2,17 +2,16 @@
 
 from contextlib import closing
 
-from orchestrator.impact.check import check_change
-
 from orchestrator.changes.workspace import Workspace
+from orchestrator.impact.check import check_change
 from orchestrator.impact.models import BreakingChange
 from volks.knowledge import graph_for
 from volks.messages import InterfacesChecked, Verify
 from volks.settings import Settings
 
 _CALL_SITES_KEPT = 10
-# The gate speaks about breaks and tests itself.
-_SAID_ELSEWHERE = ("ERR-007", "ERR-011", "ERR-012")
+# The gate speaks about breaks and tests itself, and the assessment about what could not be analyzed.
+_SAID_ELSEWHERE = ("ERR-007", "ERR-011", "ERR-012", "UNSUPPORTED")
 
 
 def check_interfaces(

@@ -20,8 +20,10 @@ def doctor(repo: Repo = Path(), as_json: AsJson = False) -> None:
     import asyncio
 
     from volks.checkup import check_up
+    from volks.logs import configure_logging
 
     settings = settings_near(repo)
+    configure_logging(settings, None)
     findings: list[Finding] = []
 
     async def examine() -> None:

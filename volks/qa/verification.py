@@ -4,8 +4,6 @@ import threading
 from contextlib import closing
 from pathlib import Path
 
-from orchestrator.impact.check import check_change
-
 from orchestrator.changes.governance import GovernanceEngine
 from orchestrator.changes.process import Command
 from orchestrator.changes.testing.command import detect_test_command, readable_by, takes_files
@@ -14,6 +12,7 @@ from orchestrator.changes.testing.runner import Runner
 from orchestrator.changes.testing.verdict import judge
 from orchestrator.changes.workspace import Workspace
 from orchestrator.errors import InputError, Notice
+from orchestrator.impact.check import check_change
 from orchestrator.index import Codebase
 from volks.knowledge import graph_for
 from volks.messages import TestsChecked, Verify

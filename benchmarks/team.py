@@ -1,0 +1,81 @@
+"""A warm team on Ray, beside the same work done without it: `python -m benchmarks.team`."""
+
+import asyncio
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import volks
+from tests.support.command import in_background, volks_json
+from tests.support.processes import eventually
+from tests.support.repos import commit_all, write_files
+from volks.broker import Broker, Options
+from volks.cli.demo import INTENT
+
+TASKS, CODERS, ROUNDS = 64, 8, 5
+CODER = """sh -c '[ $VOLKS_TASK_AGENT != U:Cd ] || { sleep 1; echo "# edited" >> $VOLKS_TASK_FILES; }'"""
+TESTS = [sys.executable, "-m", "unittest"]
+
+
+async def timed_run(repo, intent):
+    async with Broker.connect(repo) as broker:
+        started = time.monotonic()
+        log = [message async for message in broker.watch(await broker.submit(intent, Options(allow_breaking=True)))]
+        assert log[-1].payload["status"] == "succeeded", log[-1].payload
+        return time.monotonic() - started, log
+
+
+def seconds_of(work):
+    started = time.monotonic()
+    work()
+    return time.monotonic() - started
+
+
+def measure(repo, intent, variables, *arguments):
+    """The first run only warms the team."""
+    with in_background("up", "--repo", repo, *arguments, env=os.environ | variables, stderr=subprocess.DEVNULL) as up:
+        up.stdout.readline()
+        eventually(
+            lambda: all(row["consumers"] == row["wanted"] for row in volks_json("scale", "--repo", repo).values())
+        )
+        results = [asyncio.run(timed_run(repo, intent)) for _ in range(ROUNDS + 1)][1:]
+        up.terminate()
+        up.wait()
+    return results
+
+
+def parallel_tasks(folder):
+    names = [f"m{number}.py" for number in range(TASKS)]
+    commit_all(repo := write_files(folder / "many", dict.fromkeys(names, "VALUE = 1\n")))
+    variables = {"VOLKS_MAX_TASKS": "80", "VOLKS_SLOTS": "1", "VOLKS_REPLICAS": f'{{"U:Cd": {CODERS}}}'}
+    spans = []
+    for _, log in measure(repo, f"Improve the comments in {', '.join(names)}", variables, "--coder-command", CODER):
+        coding = [message for message in log if "U:Cd" in (message.sender, message.recipient)]
+        assert len(coding) == 2 * TASKS, len(coding)
+        spans.append((coding[-1].created_at - coding[0].created_at).total_seconds())
+    with ThreadPoolExecutor(CODERS) as pool:
+        peer = seconds_of(lambda: list(pool.map(subprocess.check_call, [["sleep", "1"]] * TASKS)))
+    took = statistics.median(spans)
+    print(f"{TASKS} one-second tasks on {CODERS} coders: {took:.2f} s, {took * CODERS / TASKS:.2f} times the ideal")
+    print(f"  a thread pool that only runs the commands: {peer:.2f} s")
+
+
+def warm_rename(folder):
+    example = Path(volks.__file__).parent / "examples/shop"
+    files = {path.relative_to(example): path.read_bytes() for path in example.rglob("*.py")}
+    commit_all(repo := write_files(folder / "shop", files))
+    took = statistics.median(seconds for seconds, _ in measure(repo, INTENT, {}, "--test-command", " ".join(TESTS)))
+    tests = seconds_of(lambda: subprocess.run(TESTS, cwd=repo, check=True, capture_output=True))
+    print(f"the demo's rename, from submission to branch: {took:.2f} s\n  its tests alone: {tests:.2f} s")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["VOLKS_HOME"] = f"{scratch}/home"
+        warm_rename(Path(scratch))
+        parallel_tasks(Path(scratch))
