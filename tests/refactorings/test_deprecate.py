@@ -93,6 +93,8 @@ FILES = {
 def test_the_old_name_works_and_warns_only_those_who_use_it(project, kind, target, to, outside_use, result, warning):
     done = project(FILES).refactor(change(kind, f"app/lib.py{target}", to, deprecate=True))
     assert done.warnings_of(outside_use) == [result, warning]
+    assert "deprecated" not in done.text("main.py")
+    assert done.text("main.py").count("import") == 1
 
 
 @pytest.mark.parametrize(

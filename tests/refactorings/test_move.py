@@ -49,7 +49,7 @@ def test_a_definition_moves_with_its_comment_and_the_imports_it_needs(project):
     done = project(APP).refactor(change("move", "app/util.py:root", "app/maths/roots.py"))
     assert done.after["app/maths/__init__.py"] == b""
     assert done.text("app/maths/roots.py") == (
-        "from __future__ import annotations\n\nimport math\nfrom typing import TYPE_CHECKING\n"
+        "from __future__ import annotations\n\nimport math\nfrom typing import TYPE_CHECKING\n\n"
         "from ..base import ONE\n\nif TYPE_CHECKING:\n    from decimal import Decimal\n\n\n# Rounds down.\n"
         "def root(number: Decimal):\n    from ..base import TWO\n\n    return math.isqrt(number) * ONE + TWO\n"
     )

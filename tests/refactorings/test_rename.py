@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from orchestrator.changes.actions import folder_reader, outcome
-from orchestrator.changes.refactorings import refactor
+from orchestrator.changes.refactorings import first_step, refactor
 from orchestrator.errors import ChangeError
 from tests.support.refactorings import change
 
@@ -315,3 +315,9 @@ def test_a_fixture_is_renamed_in_the_tests_that_ask_for_it(project):
 def test_syntax_newer_than_the_running_python_is_kept(project):
     lib = "type Pair[T] = tuple[T, T]\ndef old[T](x: T) -> Pair[T]:\n    return old(x)\n"
     assert project({"lib.py": lib}).refactor(RENAME).text("lib.py") == lib.replace("old", "new")
+
+
+def test_the_first_step_leaves_the_users_to_later_steps(project):
+    root = project(SHOP | {"user.py": "from shop.till import total\ntotal([])\n"}).root
+    plan = first_step(root, [change("rename", "shop/till.py:total", "amount")])
+    assert plan.targets == ["shop/__init__.py", "shop/till.py"]

@@ -56,8 +56,19 @@ def holders(work: Work, symbol: Symbol) -> list[str]:
 
 def exporters(work: Work, symbol: Symbol, mentions: Iterable[Mention]) -> list[str]:
     """The holders that others get the symbol from, inside the repository or outside it."""
-    passed = {step.path for mention in mentions for step in mention.through} | {symbol.path}
-    return [path for path in holders(work, symbol) if path in passed or symbol.name in work.codebase.exports(path)]
+    passed = relays(mentions) | {symbol.path}
+    return [path for path in holders(work, symbol) if path in passed or _offers(work, work.file(path), symbol.name)]
+
+
+def _offers(work: Work, file: PythonFile, name: str) -> bool:
+    """A module that star-imports a name and then uses it is a user, not a facade."""
+    is_star_user = not (file.is_package or file.variables.bindings(name)) and file.variables.named(name)
+    return name in work.codebase.exports(file.path) and not is_star_user
+
+
+def relays(mentions: Iterable[Mention]) -> set[str]:
+    """The files through which a name reaches other files."""
+    return {step.path for mention in mentions for step in mention.through if step.path != mention.path}
 
 
 def export_entries(file: PythonFile, name: str | None = None) -> list[ast.Constant]:

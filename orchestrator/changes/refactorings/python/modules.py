@@ -7,7 +7,7 @@ from orchestrator.changes.refactorings.draft import OldName
 from orchestrator.changes.refactorings.python import imports
 from orchestrator.changes.refactorings.python.aliases import alias_lazily
 from orchestrator.changes.refactorings.python.cycles import ImportGraph
-from orchestrator.changes.refactorings.python.definitions import certain_by_file, drop_export, export_entries
+from orchestrator.changes.refactorings.python.definitions import certain_by_file, drop_export, export_entries, relays
 from orchestrator.changes.refactorings.python.file import PythonFile, Work
 from orchestrator.changes.refactorings.python.rename import rename_tokens
 from orchestrator.changes.refactorings.python.shims import shim
@@ -27,7 +27,7 @@ def rename_module(work: Work, path: str, to: str) -> None:
     sources = [work.file(each) for each in work.moves if work.codebase.files[each].language == "python"]
     for file in dict.fromkeys([*tokens, *sources]):
         _User(work, file, tokens.get(file, set()), old, new).follow()
-    work.providers.update(step.path for mention in mentions for step in mention.through)
+    work.providers.update(relays(mentions))
     if work.old_name is not OldName.GOES:
         _keep_old_modules(work, sources, old, new)
     work.report_uncertain(old, mentions)

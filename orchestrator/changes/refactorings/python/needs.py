@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -56,9 +57,9 @@ def add_imports(work: Work, needs: list[Need], destination: PythonFile, like: st
     typing_only = _statements([need for need in lacking if need.for_type_checkers], package)
     if typing_only and not destination.variables.bindings("TYPE_CHECKING"):
         plain.append(Need("TYPE_CHECKING", "typing", "TYPE_CHECKING"))
-    lines = _statements(sorted(plain, key=lambda need: need.relative), package)
+    lines = _statements(plain, package)
     if typing_only:
-        lines += ["", "if TYPE_CHECKING:", *(f"    {line}" for line in typing_only)]
+        lines += ["", "if TYPE_CHECKING:", *(line and f"    {line}" for line in typing_only)]
     imports = [each for each in destination.head() if isinstance(each, ast.Import | ast.ImportFrom)]
     if futures and imports:
         destination.insert_lines(imports[0].lineno, "\n".join([*_statements(futures, package), ""]))
@@ -131,11 +132,14 @@ def _meaning(work: Work, file: PythonFile, name: str) -> Location | None:
 
 
 def _statements(needs: list[Need], package: str) -> list[str]:
-    """Names from one module share a statement."""
+    """Names from one module share a statement, and a blank line sets the standard library apart."""
     groups: dict[str, list[Need]] = {}
     for need in needs:
         groups.setdefault(need.module or f"import {need.clause}", []).append(need)
-    return [
-        group[0]._replace(clause=", ".join(dict.fromkeys(each.clause for each in group))).statement(package)
-        for group in groups.values()
-    ]
+    standard: list[str] = []
+    others: list[str] = []
+    for first, *rest in groups.values():
+        merged = first._replace(clause=", ".join(dict.fromkeys(each.clause for each in [first, *rest])))
+        top = (first.module or first.clause).split()[0].partition(".")[0]
+        (standard if top in sys.stdlib_module_names else others).append(merged.statement(package))
+    return [*standard, "", *others] if standard and others else standard + others
