@@ -79,10 +79,15 @@ class Broker:
             pass
         return summarize(self._folder(run_id))
 
-    async def approve(self, run_id: str, *, target: str | None = None, deprecate: bool = False) -> None:
-        """Lets a waiting run go on. With `target` or `deprecate`, it is planned again."""
+    async def approve(
+        self, run_id: str, *, target: str | None = None, deprecate: bool = False, hold: int | None = None
+    ) -> None:
+        """Lets a waiting run go on. With `target` or `deprecate`, it is planned again.
+
+        With `hold`, the `holds` of a summary, it is refused if the run has since come to wait for something else.
+        """
         run, _ = await collect(self._folder(run_id), self._bus, self._settings)
-        approval = approval_of(run, run_id, target=target, deprecate=deprecate)
+        approval = approval_of(run, run_id, target=target, deprecate=deprecate, hold=hold)
         await tell_manager(self._bus, run_id, approval)
         self._answered_holds[run_id] = approval.hold or 0
 

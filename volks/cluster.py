@@ -72,7 +72,7 @@ def ray_session(settings: Settings, *, actors: int, forward_logs: bool) -> Itera
 def count_nodes() -> int:
     import ray
 
-    return sum(node["Alive"] for node in ray.nodes())
+    return sum(node["Alive"] for node in ray.nodes())  # type: ignore[no-untyped-call]
 
 
 def confine_ray_to_this_machine() -> None:

@@ -117,7 +117,8 @@ def load_settings(repo: Path | None = None, **flags: Any) -> Settings:
     served = {"repositories": {repo.resolve().name: repo.resolve()}} if repo else {}
     given = {name: value for name, value in flags.items() if value is not None}
     try:
-        return Settings(**(stored | EnvSettingsSource(Settings)() | served | given))
+        values: dict[str, Any] = stored | EnvSettingsSource(Settings)() | served | given
+        return Settings(**values)
     except SettingsError as error:
         raise InputError(f"A VOLKS_ variable that holds a list or table must be JSON: {error}") from None
     except ValidationError as error:
@@ -145,7 +146,7 @@ def _read_file(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not of format version 1; a newer Volks may read it")
     # The file comes with the repository, so it must not be able to send the user's code or keys elsewhere.
     for name, value in stored.items():
-        if name in _NEVER_IN_THE_FILE or (name in _ADDRESSES and not _is_loopback(str(value))):
+        if name.startswith("_") or name in _NEVER_IN_THE_FILE or (name in _ADDRESSES and not _is_loopback(str(value))):
             raise InputError(f"{SETTINGS_FILE} may not set this {name}; use the variable VOLKS_{name.upper()}")
     return stored
 

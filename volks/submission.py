@@ -103,10 +103,14 @@ async def tell_manager(bus: Bus, run_id: str, payload: Payload) -> None:
     await bus.send(_from_operator(run_id, "U:PM", payload))
 
 
-def approval_of(run: Run | None, run_id: str, *, target: str | None, deprecate: bool) -> Approve:
+def approval_of(
+    run: Run | None, run_id: str, *, target: str | None, deprecate: bool, hold: int | None = None
+) -> Approve:
     """Raises `InputError` for an approval that the PM would ignore."""
     if not run or not run.hold:
         raise InputError(f"Run {run_id} is not waiting for approval; it is {run.status if run else 'running'}")
+    if hold not in (None, run.holds):
+        raise InputError(f"Run {run_id} now waits for something else; look at it again")
     if run.hold.kind == "unsure" and not target:
         raise InputError(f"Run {run_id} does not know what is meant; say it with --target PATH::NAME")
     if run.hold.kind == "refused" and not (target or deprecate):

@@ -41,6 +41,8 @@ class RunSummary(Record):
     """`rules`, or the model that wrote the stories and requirements."""
     reason: str | None
     hold: Hold | None
+    holds: int
+    """How often it has waited for approval."""
     answer: str | None
     changed_files: list[str]
     has_diff: bool
@@ -70,6 +72,7 @@ def summarize(folder: RunFolder, *, notices: tuple[Notice, ...] = (), with_repor
         analyst=run.design.provider,
         reason=run.reason,
         hold=run.hold,
+        holds=run.holds,
         answer=run.assessment.answer if run.assessment else None,
         changed_files=run.result.files if run.result else [],
         has_diff=run.changes is not None,

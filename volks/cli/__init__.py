@@ -2,13 +2,14 @@
 
 import os
 import sys
+from collections.abc import Callable
 from typing import Annotated, NoReturn
 
 import typer
 
 from orchestrator.errors import VolksError
 from orchestrator.text import printable
-from volks.cli import analyze, check, demo, diff, doctor, init, log, mcp, run, search, service, status
+from volks.cli import analyze, check, correlate, demo, diff, doctor, init, log, mcp, run, search, service, status
 from volks.cli.common import EXIT_BAD_INPUT
 
 app = typer.Typer(
@@ -18,7 +19,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-_PANELS = {
+_PANELS: dict[str, list[Callable[..., None]]] = {
     "Get started": [demo.demo, init.init, doctor.doctor],
     "Look before you change": [analyze.analyze, check.check, search.search, mcp.mcp],
     "Make a change": [run.run, status.status, log.log, diff.diff, run.approve, run.cancel, run.resume],
@@ -27,6 +28,7 @@ _PANELS = {
 for _panel, _commands in _PANELS.items():
     for _command in _commands:
         app.command(rich_help_panel=_panel)(_command)
+app.add_typer(correlate.app, name="correlate", rich_help_panel="Look back")
 
 
 def _print_version(asked: bool) -> None:

@@ -42,14 +42,14 @@ def start_run(settings: Settings, request: Implement, *, own_team: bool, on_ray:
     return _stay_with(folder, settings, _continue(folder, settings, ask=ask))
 
 
-def approve_run(folder: RunFolder, settings: Settings, *, target: str | None, deprecate: bool, ask: bool) -> RunSummary:
+def approve_run(folder: RunFolder, settings: Settings, *, ask: bool, **approval: Any) -> RunSummary:
     asyncio.run(desk.look_up(folder, settings))
-    approval_of(folder.state(), folder.run_id, target=target, deprecate=deprecate)
+    approval_of(folder.state(), folder.run_id, **approval)
 
     async def approve() -> RunSummary:
         async with desk.attend(folder, settings) as attendance:
             seen = len(folder.log())
-            await attendance.broker.approve(folder.run_id, target=target, deprecate=deprecate)
+            await attendance.broker.approve(folder.run_id, **approval)
             return await _follow(folder, attendance, ask=ask, seen=seen)
 
     return _stay_with(folder, settings, approve())
@@ -99,7 +99,7 @@ async def _follow(folder: RunFolder, attendance: desk.Attendance, *, ask: bool, 
         summary, seen = summarize(folder), len(folder.log())
         if not (ask and await _approves(summary)):
             return summary
-        await attendance.broker.approve(folder.run_id)
+        await attendance.broker.approve(folder.run_id, hold=summary.holds)
 
 
 async def _watch(broker: Broker, run_id: str, progress: Progress) -> None:

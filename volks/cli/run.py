@@ -1,6 +1,9 @@
 """`volks run`, and the commands that steer a run afterwards."""
 
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from volks.cli import run_options as flags
 from volks.cli.common import AsJson, Deprecate, Intent, IntentFile, Repo, RunId, Target, read_intent, settings_near
@@ -47,7 +50,12 @@ def run(
 
 
 def approve(
-    run_id: RunId, target: Target = None, deprecate: Deprecate = False, repo: Repo = Path(), as_json: AsJson = False
+    run_id: RunId,
+    target: Target = None,
+    deprecate: Deprecate = False,
+    hold: Annotated[int | None, typer.Option(help="Only if this is still the run's count of holds.")] = None,
+    repo: Repo = Path(),
+    as_json: AsJson = False,
 ) -> None:
     """Let a waiting run go on. With --target or --deprecate it is planned again."""
     from volks.archive import RunFolder
@@ -56,7 +64,7 @@ def approve(
 
     settings = settings_near(repo)
     folder = RunFolder.find(settings.home, run_id)
-    conclude(approve_run(folder, settings, target=target, deprecate=deprecate, ask=not as_json), as_json)
+    conclude(approve_run(folder, settings, target=target, deprecate=deprecate, hold=hold, ask=not as_json), as_json)
 
 
 def resume(run_id: RunId, repo: Repo = Path(), as_json: AsJson = False) -> None:

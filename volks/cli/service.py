@@ -59,7 +59,10 @@ async def _serve(settings: "Settings", *, on_ray: bool, as_json: bool) -> None:
         await asyncio.wait([service.failure, asyncio.create_task(signals.get())], return_when=asyncio.FIRST_COMPLETED)
         if service.failure.done():
             service.failure.result()
-        endings = [asyncio.create_task(service.team.drain()), asyncio.create_task(signals.get())]
+        endings: list[asyncio.Task[object]] = [
+            asyncio.create_task(service.team.drain()),
+            asyncio.create_task(signals.get()),
+        ]
         await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
 
 

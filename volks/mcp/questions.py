@@ -17,6 +17,7 @@ from orchestrator.impact.requests import Reference
 from orchestrator.impact.targeting import lookup
 from orchestrator.impact.tests import choose_tests
 from orchestrator.index import Codebase
+from orchestrator.index.records import Use
 from orchestrator.search.vector import Ranker
 from volks.knowledge import graph_for
 from volks.mcp.answer import DEFAULT_TOKENS, fit
@@ -61,11 +62,10 @@ class Questions:
             target = _resolve(codebase, symbol)
             if not codebase.files[target.path].language:
                 return fit(f"The users of {target.path} are unknown: its language is not indexed.", {}, max_tokens)
-            uses = codebase.uses(target.path, target.symbol) if target.symbol else codebase.importers(target.path)
+            uses = codebase.uses(target.path, target.symbol) if target.symbol else _imports(codebase, target.path)
         found: dict[str, list[str]] = {"certain": [], "possible": []}
         for use in sorted(uses, key=lambda use: (codebase.files[use.path].is_test, use.kind == "import")):
-            owner = getattr(use, "owner", None)
-            found[use.certainty].append(f"{use.path}:{use.line} {use.kind}{f' in {owner}' if owner else ''}")
+            found[use.certainty].append(f"{use.path}:{use.line} {use.kind}{f' in {use.owner}' if use.owner else ''}")
         headline = f"{_named(target)}: {len(uses)} uses in {len({use.path for use in uses})} files."
         sections = {"Certain": found["certain"], "Possible, where the receiver's type is unknown": found["possible"]}
         return fit(headline, sections | {"Warnings": [each.message for each in codebase.warnings]}, max_tokens)
@@ -116,6 +116,10 @@ def _resolve(codebase: Codebase, name: str) -> Target:
         close = ", ".join(lookup.close_matches(codebase, name)) or "none"
         raise InputError(f"{name} is not in the repository. Close matches: {close}", "ERR-003")
     return targets[0]
+
+
+def _imports(codebase: Codebase, path: str) -> list[Use]:
+    return [Use(each.path, each.line, "import", each.certainty, None) for each in codebase.importers(path)]
 
 
 def _consequences(report: ImpactReport) -> dict[str, Sequence[str]]:
