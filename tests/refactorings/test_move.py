@@ -163,3 +163,11 @@ def test_a_namesake_or_an_annotation_in_the_source_makes_no_cycle(project, rest)
     files = {"a.py": f"K = 1\nclass f: k = K\n{rest}\n", "main.py": "import a\nprint(a.f.k, a.g())"}
     done = project(files).refactor(change("move", "a.py:f", "b.py"))
     assert ("if TYPE_CHECKING:\n    from b import f" in done.text("a.py")) == ('"f"' in rest)
+
+
+@pytest.mark.parametrize("b", ["", "from a import *\nX = g()\n"])
+def test_a_function_and_its_helper_move_together(project, b):
+    files = {"a.py": "def f():\n    return g()\n\n\ndef g():\n    return 1\n", "b.py": b}
+    done = project(files | {"main.py": "import b\nfrom a import f, g\nprint(f(), g())"})
+    done.refactor(change("move", "a.py:f", "b.py"), change("move", "a.py:g", "b.py"))
+    assert done.text("a.py") == ""

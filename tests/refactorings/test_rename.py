@@ -259,7 +259,7 @@ def test_a_dataclass_field_is_renamed_in_constructor_calls(project):
     lib = (
         "from dataclasses import dataclass\n@dataclass\nclass P:\n    x: int = 0\ndef make() -> P:\n    return P(x=1)\n"
     )
-    done = project({"lib.py": lib, "main.py": "import lib\nprint(lib.make().x)"})
+    done = project({"lib.py": lib, "main.py": "import lib\nprint(lib.make().x, lib.P(x=2).x)"})
     assert "P(left=1)" in done.refactor(change("rename", "lib.py:P.x", "left")).text("lib.py")
 
 
@@ -321,3 +321,15 @@ def test_the_first_step_leaves_the_users_to_later_steps(project):
     root = project(SHOP | {"user.py": "from shop.till import total\ntotal([])\n"}).root
     plan = first_step(root, [change("rename", "shop/till.py:total", "amount")])
     assert plan.targets == ["shop/__init__.py", "shop/till.py"]
+
+
+def test_a_patch_target_follows_and_takes_effect_at_every_step(project):
+    main = "import lib\nfrom unittest import mock\nwith mock.patch('lib.old', lambda: 2):\n    print(lib.caller())"
+    done = project({"lib.py": LIB + "def caller(): return old()", "main.py": main}).refactor(RENAME)
+    assert "'lib.new'" in done.text("main.py")
+
+
+def test_one_rename_can_free_a_name_for_another(project):
+    files = {"lib.py": "a = 1\nb = 2\n", "main.py": "import lib\nprint(lib.a, lib.b)"}
+    done = project(files).refactor(change("rename", "lib.py:a", "b"), change("rename", "lib.py:b", "c"))
+    assert done.text("lib.py") == "b = 1\nc = 2\n"

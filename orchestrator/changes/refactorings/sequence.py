@@ -36,9 +36,15 @@ def refactor(
 
 
 def first_step(root: Path, refactorings: Sequence[Refactoring], graph: Graph | None = None) -> ActionPlan:
-    """The plan that adds the new names beside the old ones. The other files can then follow in any order."""
+    """The plan that adds the new names beside the old ones. The other files can then follow in any order.
+
+    Where the two cannot stand side by side, as when one rename frees a name for another, it is the whole change.
+    """
     additive = [each for each in refactorings if each.kind != "remove" or each.deprecate]
-    done = _carry_out(root, additive, graph, OldName.STAYS)
+    try:
+        done = _carry_out(root, additive, graph, OldName.STAYS)
+    except ChangeError:
+        return refactor(root, refactorings, graph)[0]
     return ActionPlan.from_files(
         {p: file for p, file in done.files.items() if p in done.providers}, folder_reader(root)
     )

@@ -97,9 +97,7 @@ class _Move:
     def _put(self, code: str, reads: list[Occurrence]) -> None:
         """At the end, or before the first statement of the destination that uses it."""
         destination = self.destination
-        bindings = destination.variables.bindings(self.name)
-        is_imported = bindings and destination.path in holders(self.work, self.symbol)
-        if not is_imported:
+        if destination.path not in holders(self.work, self.symbol):
             destination.require_free(self.name)
         uses = [each.offset for each in destination.variables.named(self.name) if each.is_global and not each.binds]
         users = (each for each in destination.tree.body if uses and destination.extent(each).holds(min(uses)))

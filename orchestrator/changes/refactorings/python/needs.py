@@ -11,7 +11,6 @@ from orchestrator.changes.refactorings.python.imports import absolute, module_na
 from orchestrator.changes.refactorings.python.syntax_tree import Function
 from orchestrator.changes.refactorings.python.variables import Occurrence, parameters_of
 from orchestrator.errors import ChangeError
-from orchestrator.index import Location
 
 
 class Need(NamedTuple):
@@ -22,6 +21,10 @@ class Need(NamedTuple):
     clause: str
     relative: bool = False
     for_type_checkers: bool = False
+
+    @property
+    def origin(self) -> tuple[str | None, str]:
+        return self.module, self.clause
 
     def statement(self, package: str) -> str:
         if self.module is None:
@@ -119,16 +122,13 @@ def _is_met(work: Work, need: Need, present: list[Need], destination: PythonFile
         return True
     meant = work.codebase.resolve(f"{need.module}.{need.clause.split()[0]}") if need.module else None
     same = [each for each in present if each.variable == need.variable]
-    if same and (same[0][:3] == need[:3] or (meant and meant == _meaning(work, destination, need.variable))):
-        return need.for_type_checkers or not all(each.for_type_checkers for each in same)
+    means_the_same = meant and meant == work.codebase.resolve(need.variable, within=destination.path)
+    if means_the_same or (same and same[0].origin == need.origin):
+        return need.for_type_checkers or not same or not all(each.for_type_checkers for each in same)
     # `import a.b` and `import a.c` bind the same `a`.
     if not same or not all(each.module is None and " " not in each.clause for each in [need, *same]):
         destination.require_free(need.variable)
-    return need[:3] in [each[:3] for each in same]
-
-
-def _meaning(work: Work, file: PythonFile, name: str) -> Location | None:
-    return work.codebase.resolve(name, within=file.path)
+    return any(each.origin == need.origin for each in same)
 
 
 def _statements(needs: list[Need], package: str) -> list[str]:

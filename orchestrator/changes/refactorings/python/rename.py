@@ -32,6 +32,7 @@ def rename_global(work: Work, symbol: Symbol, new: str) -> None:
             _rename_sources_only(file, offsets, old, new)
         else:
             rename_tokens(file, offsets, old, new)
+    work.providers.update(_patchers(direct))
     if work.old_name is not OldName.GOES:
         alias_global(work, symbol, new, [path for path in exporters(work, symbol, direct) if path not in shared])
         for stub in family[1:]:
@@ -53,13 +54,13 @@ def rename_member(work: Work, symbol: Symbol, new: str) -> None:
         tokens.setdefault(work.file(path), set()).add(work.file(path).line_start(line) + column)
     for file, offsets in tokens.items():
         rename_tokens(file, offsets, old, new)
-    if work.old_name is OldName.WARNS and _is_field(work, symbol):
+    if work.old_name is not OldName.GOES and _is_field(work, symbol):
         raise ChangeError(f"{symbol.name} is a field of a generated constructor, which cannot keep two names")
-    work.providers.update(member.path for member in family)
+    work.providers.update((member.path for member in family), _patchers(mentions))
     # A forwarding method serves the overrides too, but each class needs its own copy of a value.
     keepers = roots if symbol.kind in ("method", "property") else family
     for member in keepers if work.old_name is not OldName.GOES else ():
-        alias_member(work, member._replace(kind="property") if _is_field(work, member) else member, new)
+        alias_member(work, member, new)
     work.report_uncertain(symbol.name, mentions)
     work.report_prose("python", old)
 
@@ -76,6 +77,11 @@ def rename_tokens(file: PythonFile, offsets: set[int], old: str, new: str) -> No
             file.replace_word(each.offset, old, f"{old} as {new}" if is_foreign_import else new)
     for offset in offsets:
         file.replace_word(offset, old, new)
+
+
+def _patchers(mentions: list[Mention]) -> set[str]:
+    """Files that name it in a string. Patching an alias would miss the code that already uses the new name."""
+    return {each.path for each in mentions if each.kind == "string" and each.certainty == "certain"}
 
 
 def _imports_as_itself(file: PythonFile, node: ast.AST, offsets: set[int]) -> bool:
