@@ -9,7 +9,7 @@ import typer
 
 from orchestrator.errors import VolksError
 from orchestrator.text import printable
-from volks.cli import analyze, check, correlate, demo, diff, doctor, init, log, mcp, run, search, service, status
+from volks.cli import analyze, check, correlate, demo, diff, doctor, init, log, mcp, run, search, service, status, studio
 from volks.cli.common import EXIT_BAD_INPUT
 
 app = typer.Typer(
@@ -22,7 +22,7 @@ app = typer.Typer(
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Get started": [demo.demo, init.init, doctor.doctor],
     "Look before you change": [analyze.analyze, check.check, search.search, mcp.mcp],
-    "Make a change": [run.run, status.status, log.log, diff.diff, run.approve, run.cancel, run.resume],
+    "Make a change": [run.run, status.status, log.log, diff.diff, run.approve, run.cancel, run.resume, studio.studio],
     "Keep a team running": [service.up, service.submit, service.scale, service.replay],
 }
 for _panel, _commands in _PANELS.items():

@@ -1,0 +1,56 @@
+"""The machine's own Chromium, kept off the network."""
+
+import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+from tests.support.parts import missing
+
+SIZES = [(1440, 900), (900, 760), (390, 844)]
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome")
+_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+# Whatever sticks out of the window, or is cut off by its card, unless it is in a part made to scroll or shorten.
+_OVERFLOW = """() => {
+  const root = document.documentElement;
+  const right = (element) => element?.getBoundingClientRect().right ?? root.clientWidth;
+  const culprits = [...document.querySelectorAll("body *:not(.scroll *)")]
+    .filter((each) => each.checkVisibility() && right(each) > right(each.parentElement.closest(".card, .claims")) + 1)
+    .map((each) => each.outerHTML.slice(0, 80));
+  return root.scrollWidth > root.clientWidth ? ["document", ...culprits] : culprits;
+}"""
+
+
+@contextmanager
+def chromium():
+    program = next(filter(None, map(shutil.which, _NAMES)), None) or missing("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=_FLAGS)
+
+
+def overflow(page):
+    return page.evaluate(_OVERFLOW)
+
+
+def wide_repository(users=500):
+    """`core.clock.now` is used by `users` files in twenty packages, over three hops."""
+    files = {"core/__init__.py": "", "core/clock.py": "def now():\n    return 0\n"}
+    for number in range(users):
+        group, hop = divmod(number, 5)
+        package = f"apps/app{group % 20:02}"
+        module, name = f"{package.replace('/', '.')}.part{group * 5 + hop - 1}", f"use{number - 1}"
+        module, name = ("core.clock", "now") if hop < 3 else (module, name)
+        files[f"{package}/__init__.py"] = files["apps/__init__.py"] = ""
+        files[f"{package}/part{number}.py"] = (
+            f"from {module} import {name}\n\n\ndef use{number}():\n    return {name}()\n"
+        )
+    return files

@@ -1,0 +1,56 @@
+// Requests to Studio, with the token.
+
+const TOKEN = "volks-token";
+
+export class ApiError extends Error {
+  constructor(status, problem) {
+    super(problem.detail);
+    this.status = status;
+    this.faults = problem.faults ?? [];
+  }
+}
+
+export const hasToken = () => Boolean(localStorage.getItem(TOKEN));
+
+/** Takes the token out of the address, so that it is not copied along with a link. */
+export function takeToken() {
+  const token = location.hash.match(/^#token=([\w.~+/=-]+)$/)?.[1];
+  if (!token) return;
+  localStorage.setItem(TOKEN, token);
+  history.replaceState(null, "", "#/");
+}
+
+async function request(method, path, body) {
+  const headers = { Authorization: `Bearer ${localStorage.getItem(TOKEN)}` };
+  if (body) headers["Content-Type"] = "application/json";
+  const response = await fetch(`/api${path}`, { method, headers, body: body && JSON.stringify(body) }).catch(() => {
+    throw new ApiError(0, { detail: "Studio does not answer. Is `volks studio` still running?" });
+  });
+  if (response.ok) return response.json();
+  if (response.status === 401) {
+    localStorage.removeItem(TOKEN);
+    dispatchEvent(new Event("lockedout"));
+  }
+  throw new ApiError(response.status, await response.json().catch(() => ({ detail: response.statusText })));
+}
+
+export const get = (path) => request("GET", path);
+export const post = (path, body) => request("POST", path, body);
+
+/** Calls `step` after every pause until it returns false or `signal` ends it. Rests while the tab is hidden. */
+export async function poll(signal, milliseconds, step) {
+  const banner = document.getElementById("offline");
+  while (true) {
+    await new Promise((resolve) => setTimeout(resolve, milliseconds));
+    if (signal.aborted) return;
+    if (document.hidden) continue;
+    try {
+      const more = await step();
+      banner.hidden = true;
+      if (more === false) return;
+    } catch (error) {
+      banner.textContent = `${error.message} What you see may be out of date.`;
+      banner.hidden = signal.aborted;
+    }
+  }
+}

@@ -1,0 +1,51 @@
+// What was observed to follow from each input. Proposed claims stay in their own pane.
+
+import { get } from "../api.js";
+import { h, slot } from "../dom.js";
+import { counted, sentence } from "../words.js";
+import { claimsPane } from "./claims.js";
+import { card, paged, pill } from "./widgets.js";
+
+const PREDICATES = {
+  "content-changed": ["Changed", "good"],
+  "edit-targeted": ["Targeted only", "warn"],
+  "validated-by": ["Checked by", "busy"],
+};
+const OUTCOMES = { passed: "good", failed: "bad" };
+
+function observed({ packet, labels }) {
+  const edges = Map.groupBy(packet.observedEdges, (edge) => edge.subjectRef);
+  const outcomes = new Map(packet.validations.map((each) => [each.ref, each.outcome]));
+
+  function link({ predicate, objectRef: ref, strength, limitations }) {
+    const outcome = outcomes.get(ref);
+    return h(
+      "li.link",
+      pill(...(PREDICATES[predicate] ?? [sentence(predicate)])),
+      h("div", labels[ref] ?? ref, " ", outcome && pill(sentence(outcome), OUTCOMES[outcome]), limitations?.map((text) => h("p.muted", text))),
+      h("span.muted", strength),
+    );
+  }
+
+  function input({ text, sessionId, sliceRef }, at) {
+    const links = edges.get(sliceRef) ?? [];
+    const task = sessionId.split("/")[1];
+    const title = task ? `Task ${task}` : at ? `Input ${at + 1}` : "Your intent";
+    const count = h("span.muted", counted(links.length, "observed link"));
+    return card(title, count, h("blockquote.text", text), paged(links, link, 8));
+  }
+
+  const limits = packet.limitations.length > 0 && card("What this evidence leaves out", null, paged(packet.limitations, (text) => h("li", text), 6));
+  return [packet.inputs.map(input), limits];
+}
+
+export function inputsTab(id) {
+  const [links, claims] = [slot("section.stack.observed", observed), claimsPane(id)];
+  links.ariaLabel = "Observed links";
+  async function show() {
+    const inputs = await get(`/runs/${id}/inputs`);
+    links.show(inputs);
+    await claims.show(inputs);
+  }
+  return Object.assign(h("div.inputs", links, claims), { show });
+}

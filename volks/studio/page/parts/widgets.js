@@ -1,0 +1,92 @@
+// Small pieces that the views share. A tone is one of good, busy, warn, bad and plain, or a severity.
+
+import { fill, h } from "../dom.js";
+import { sentence } from "../words.js";
+
+const STATUSES = {
+  running: ["Running", "busy"],
+  blocked: ["Needs approval", "warn"],
+  planned: ["Planned", "plain"],
+  succeeded: ["Succeeded", "good"],
+  failed: ["Failed", "bad"],
+  cancelled: ["Cancelled", "plain"],
+};
+
+export const pill = (text, tone = "plain") => h("span.pill", { "data-tone": tone }, text);
+export const severityPill = (severity) => pill(sentence(severity), severity.toLowerCase());
+export const spinner = (text) => h("p.waiting", { role: "status" }, h("span.spinner"), text);
+
+/** Sets what stands between backticks as code. */
+export const prose = (text) => text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? h("code", part) : part));
+
+export function statusPill(run) {
+  if (run.interrupted) return pill("Interrupted", "warn");
+  return pill(...STATUSES[run.status]);
+}
+
+export function card(title, aside, ...body) {
+  return h("section.card", { "aria-label": title }, h("header", h("h2", title), aside), body);
+}
+
+export function empty(title, advice, action) {
+  return h("div.empty", h("h3", title), h("p", prose(advice)), action);
+}
+
+export function notice(tone, title, ...body) {
+  return h("div.notice", { "data-tone": tone }, h("h3", title), body);
+}
+
+export function problem(error) {
+  const faults = error.faults?.length ? h("ul.faults", error.faults.map((fault) => h("li", fault))) : null;
+  return h("div.notice", { "data-tone": "bad", role: "alert" }, h("p", prose(error.message)), faults);
+}
+
+export function figures(...entries) {
+  const figure = ([label, value, tone]) => h("div", { "data-tone": tone }, h("dt", label), h("dd", value));
+  return h("dl.figures", entries.map(figure));
+}
+
+export function warnings(list) {
+  if (!list.length) return null;
+  const row = ({ code, message }) => h("li", pill(code, "warn"), " ", prose(message));
+  return card("Warnings", null, paged(list, row, 6));
+}
+
+/** A list that shows `size` items, and five times as many more at each press. */
+export function paged(items, row, size) {
+  const list = h("ul.rows");
+  const more = h("button.more", { type: "button", onclick: () => extend(size * 5) });
+  function extend(count) {
+    list.append(...items.slice(list.children.length, list.children.length + count).map(row));
+    const left = items.length - list.children.length;
+    fill(more, `Show more (${left} left)`).hidden = !left;
+  }
+  extend(size);
+  return h("div", list, more);
+}
+
+/** A command line with a button that copies it. */
+export function command(line) {
+  const text = h("code", line);
+  async function copy({ currentTarget: button }) {
+    getSelection().selectAllChildren(text);
+    // There is no clipboard on plain HTTP away from loopback; the selection is then ready for Ctrl-C.
+    const copied = await navigator.clipboard?.writeText(line).then(() => true, () => false);
+    fill(button, copied ? "Copied" : "Selected");
+  }
+  return h("div.command", text, h("button.small", { type: "button", onclick: copy }, "Copy"));
+}
+
+/** Runs `work` with the button marked busy, and shows what goes wrong in `errors`. */
+export async function acting(button, errors, work) {
+  if (button.ariaBusy) return;
+  button.ariaBusy = "true";
+  fill(errors);
+  try {
+    await work();
+  } catch (error) {
+    fill(errors, problem(error));
+  } finally {
+    button.ariaBusy = null;
+  }
+}

@@ -1,0 +1,113 @@
+// One run, live. A tab is a function of the run's id that returns an element with an async show(run).
+
+import { get, poll, post } from "../api.js";
+import { fill, h, slot } from "../dom.js";
+import { diffTab } from "../parts/diff.js";
+import { holdPanel } from "../parts/hold.js";
+import { inputsTab } from "../parts/inputs.js";
+import { progressTab } from "../parts/progress.js";
+import { impactReport } from "../parts/report.js";
+import { testsTab } from "../parts/tests.js";
+import { acting, command, empty, notice, pill, problem, prose, statusPill } from "../parts/widgets.js";
+import { counted, sentence, when } from "../words.js";
+
+const TABS = { progress: progressTab, impact: impactTab, diff: diffTab, tests: testsTab, inputs: inputsTab };
+const LONGEST_TITLE = 140;
+const isOpen = (run) => run.status === "running" || run.status === "blocked";
+
+function impactTab(id) {
+  const none = () => empty("No impact report", "It appears here once the architect has assessed the intent.");
+  const report = slot("div", (report) => (report ? impactReport(report) : none()));
+  return Object.assign(h("div", report), { show: async () => report.show((await get(`/runs/${id}`)).report) });
+}
+
+function heading({ intent, run_id: id, repo, created_at: created }) {
+  const title = intent.trim().split("\n")[0].slice(0, LONGEST_TITLE);
+  const whole = title !== intent.trim() && h("details", h("summary.muted", "The whole intent"), h("pre.output", intent));
+  return [h("h1", title), h("p.muted", `${repo.split("/").at(-1)} · ${when(created)} · `, h("code", id)), whole];
+}
+
+function ending({ status, reason, answer, branch, verified, files }) {
+  if (branch) {
+    const title = `${counted(files, "file")} changed, ${verified ? "verified" : "but not verified"} by tests`;
+    return h("div.notice.split", { "data-tone": verified ? "good" : "warn" }, h("h3", title), command(`git merge ${branch}`));
+  }
+  if (answer) return notice("good", "Answer", h("p.text", answer));
+  return reason && notice(status === "failed" ? "bad" : "plain", sentence(status), h("p.text", prose(reason)));
+}
+
+function tabList(current, onchoose) {
+  const names = Object.keys(TABS);
+  const onkeydown = (event) => {
+    const at = names.indexOf(current);
+    const next = { ArrowLeft: at - 1, ArrowRight: (at + 1) % names.length, Home: 0, End: -1 }[event.key];
+    if (next === undefined) return;
+    event.preventDefault();
+    onchoose(names.at(next));
+  };
+  const tab = (name) => {
+    const chosen = name === current;
+    const state = { "aria-selected": String(chosen), tabindex: chosen ? 0 : -1 };
+    return h("button", { role: "tab", ...state, onclick: () => onchoose(name), onkeydown }, sentence(name));
+  };
+  return h("div.tabs", { role: "tablist", "aria-label": "Run" }, names.map(tab));
+}
+
+export async function runView({ signal }, id, wanted) {
+  let run, current, shown, latest = 0;
+  const made = {};
+  const [errors, tabs, panel] = [h("div"), h("div"), h("div", { role: "tabpanel" })];
+  const [title, result] = [slot("div", heading), slot("div", ending)];
+  const hold = slot("div", (hold, number) => hold && holdPanel(id, hold, number, refresh));
+  const state = slot("div.line", (status, interrupted, tokens) => [
+    tokens > 0 && pill(counted(tokens, "token")),
+    statusPill({ status, interrupted }),
+    isOpen({ status }) && h("button", { "data-key": "cancel", onclick: cancel }, "Cancel run"),
+  ]);
+  state.ariaLive = "polite";
+
+  function cancel({ currentTarget: button }) {
+    if (!confirm("Cancel this run? Its work so far is dropped.")) return;
+    acting(button, errors, () => post(`/runs/${id}/cancel`).then(refresh));
+  }
+
+  async function showTab() {
+    // Only the timeline can change while the run's state stays the same.
+    const now = JSON.stringify([current, run]);
+    if (now !== shown || current === "progress") await made[current].show(run);
+    shown = now;
+  }
+
+  async function refresh() {
+    const turn = ++latest;
+    const fetched = await get(`/runs/${id}?report=false`);
+    if (turn !== latest) return true;
+    run = fetched;
+    const { intent, run_id, repo, created_at, status, reason, answer, branch, verified } = run;
+    title.show({ intent, run_id, repo, created_at });
+    state.show(status, run.warnings.some((each) => each.code === "INTERRUPTED"), run.tokens);
+    hold.show(run.hold, run.hold_number);
+    result.show({ status, reason, answer, branch, verified, files: run.changed_files.length });
+    await showTab();
+    return isOpen(run);
+  }
+
+  function open(name) {
+    current = name;
+    panel.ariaLabel = sentence(name);
+    fill(panel, (made[name] ??= TABS[name](id)));
+    fill(tabs, tabList(name, choose));
+  }
+
+  function choose(name) {
+    open(name);
+    tabs.querySelector("[aria-selected=true]").focus();
+    history.replaceState(null, "", `#/runs/${id}/${name}`);
+    fill(errors);
+    showTab().catch((error) => fill(errors, problem(error)));
+  }
+
+  open(Object.hasOwn(TABS, wanted) ? wanted : "progress");
+  if (await refresh()) poll(signal, 700, refresh);
+  return h("div.stack", h("div.split.heading", title, state), errors, hold, result, tabs, panel);
+}

@@ -1,0 +1,71 @@
+"""How the API says no: a status, and one line that names the cause."""
+
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+
+from bus import BusError, InvalidMessageError, QueueFullError
+from orchestrator.errors import GraphUnavailableError, VolksError
+from orchestrator.impact.models import Record
+from orchestrator.text import printable
+
+_MEANINGS = {
+    400: "The request cannot be carried out as it is",
+    401: "The token is missing or wrong",
+    403: "The Host or Origin is not Studio's own",
+    404: "No such repository or run is configured here",
+    409: "The request is out of date, or another is under way",
+    413: "The body is too large",
+    422: "The request does not fit the schema",
+    429: "The team's queue is full",
+    501: "No analyzer is configured",
+    502: "The analyzer failed, or its result is invalid",
+    503: "The team's bus or the knowledge graph cannot be reached",
+}
+_STATUSES: dict[type[Exception], int] = {
+    QueueFullError: 429,
+    InvalidMessageError: 400,
+    BusError: 503,
+    GraphUnavailableError: 503,
+    VolksError: 400,
+}
+
+
+class Problem(Record):
+    detail: str
+    code: str | None = None
+    faults: list[str] = []
+    """Each names a place in a document, and what is wrong there."""
+
+    def response(self, status: int) -> JSONResponse:
+        headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+        shown = {"detail": printable(self.detail), "code": self.code, "faults": list(map(printable, self.faults))}
+        return JSONResponse(shown, status, headers)
+
+
+class RefusalError(Exception):
+    def __init__(self, status: int, detail: str, code: str | None = None, faults: list[str] | None = None) -> None:
+        super().__init__(detail)
+        self.response = Problem(detail=detail, code=code, faults=faults or []).response(status)
+
+
+def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    """For the `responses` of a route."""
+    return {status: {"model": Problem, "description": _MEANINGS[status]} for status in statuses}
+
+
+def handle_problems(app: FastAPI) -> None:
+    for kind in (RefusalError, RequestValidationError, *_STATUSES):
+        app.add_exception_handler(kind, _answer)
+
+
+async def _answer(_: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, RefusalError):
+        return error.response
+    if isinstance(error, RequestValidationError):
+        faults = [f"{'.'.join(map(str, fault['loc']))[:200]}: {fault['msg']}" for fault in error.errors()[:20]]
+        return Problem(detail=faults[0], faults=faults).response(422)
+    status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
+    return Problem(detail=str(error), code=getattr(error, "code", None)).response(status)

@@ -1,0 +1,114 @@
+"""A run's observed evidence, and, kept apart from it, what an analyzer proposes and what people make of that."""
+
+import asyncio
+from typing import Any, Literal
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from orchestrator.correlation import InvalidDocumentError, labels
+from orchestrator.impact.models import Record
+from orchestrator.ports import Correlator
+from volks import desk
+from volks.archive import RunFolder
+from volks.evidence import AnalyzerFailedError, Ledger, Review, StoredAnalysis, analyze_run, packet_of
+from volks.settings import Settings
+from volks.studio.office import Office
+from volks.studio.problems import RefusalError, documented
+from volks.studio.routes.requests import RUN_ID, Body, RunId
+from volks.threads import in_thread
+
+_FAULTS_SHOWN = 50
+
+
+class AnalysisRequest(Body):
+    run_id: str | None = Field(None, pattern=RUN_ID)
+    """By default the newest run."""
+
+
+class ReviewRequest(Body):
+    analysis_id: str = Field(min_length=1, max_length=240)
+    """The analysis that the person read. If it has been replaced since, the review is refused."""
+    claim_id: str = Field(max_length=240)
+    status: Literal["confirmed", "rejected", "superseded"]
+    note: str = Field("", max_length=800)
+    superseded_by: str | None = Field(None, max_length=240)
+
+
+class Inputs(Record):
+    packet: dict[str, Any]
+    """An IntentCorrelationPacketV1."""
+    labels: dict[str, str]
+    """A few words for each ref."""
+
+
+class Claims(Record):
+    analyzer: str | None
+    """None if none is configured."""
+    stored: StoredAnalysis | None
+    reviews: list[Review]
+    """Oldest first; the last of a claim counts."""
+
+
+def router(office: Office, analyzer: Correlator | None) -> APIRouter:
+    routes = APIRouter(tags=["evidence"])
+    analyzing = asyncio.Lock()
+
+    def claims_of(folder: RunFolder) -> Claims:
+        ledger = Ledger(folder)
+        return Claims(analyzer=analyzer.name if analyzer else None, stored=ledger.analysis(), reviews=ledger.reviews())
+
+    @routes.get("/runs/{run_id}/inputs")
+    async def get_inputs(run_id: RunId) -> Inputs:
+        """What was observed. No analyzer has a part in it."""
+        folder, settings = office.run(run_id)
+        await desk.look_up(folder, settings)
+        packet = await in_thread(lambda: packet_of(folder, settings))
+        return Inputs(packet=packet, labels=labels(packet))
+
+    @routes.get("/runs/{run_id}/claims")
+    async def get_claims(run_id: RunId) -> Claims:
+        """The latest analysis and its reviews. Calls no analyzer."""
+        return claims_of(office.run(run_id)[0])
+
+    @routes.post("/intent-analysis", responses=documented(409, 501, 502))
+    async def analyze_intent(body: AnalysisRequest | None = None) -> Claims:
+        """Builds the run's packet, calls the analyzer once, and stores the result if it is valid."""
+        if not analyzer:
+            raise RefusalError(
+                501, "No analyzer is configured; set VOLKS_ANALYZER and start Studio again", "NO_ANALYZER"
+            )
+        if analyzing.locked():
+            raise RefusalError(409, "An analysis is already under way; try again when it has ended")
+        async with analyzing:
+            folder, settings = office.run(body.run_id if body and body.run_id else await _newest_run(office))
+            await desk.look_up(folder, settings)
+            await in_thread(lambda: _analyze(folder, settings, analyzer))
+            return claims_of(folder)
+
+    @routes.post("/runs/{run_id}/reviews")
+    async def review_claim(run_id: RunId, body: ReviewRequest) -> Claims:
+        """Records a person's verdict beside the analysis, which stays as it is."""
+        folder, _ = office.run(run_id)
+        await in_thread(lambda: Ledger(folder).review(**body.model_dump()))
+        return claims_of(folder)
+
+    return routes
+
+
+async def _newest_run(office: Office) -> str:
+    if not (newest := await office.runs(1)):
+        raise RefusalError(404, "There is no run to analyze yet")
+    return newest[0].run_id
+
+
+def _analyze(folder: RunFolder, settings: Settings, analyzer: Correlator) -> None:
+    try:
+        analyze_run(folder, settings, analyzer)
+    except InvalidDocumentError as error:
+        faults = [f"{fault.path}: {fault.message}" for fault in error.faults[:_FAULTS_SHOWN]]
+        raise RefusalError(
+            502, "The analyzer's result is invalid, and was not kept", "INVALID_RESULT", faults
+        ) from None
+    except AnalyzerFailedError as error:
+        raise RefusalError(502, str(error), "ANALYZER_FAILED") from None

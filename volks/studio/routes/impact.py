@@ -1,0 +1,51 @@
+"""What an intent would touch, before anything runs."""
+
+import asyncio
+from contextlib import closing
+
+from fastapi import APIRouter
+
+from orchestrator.impact import ImpactAnalyzer
+from orchestrator.impact.models import ImpactReport, Record
+from orchestrator.site import assess_site_intent
+from volks.knowledge import graph_for
+from volks.llm import advisor_for
+from volks.settings import Settings
+from volks.studio.office import Office
+from volks.studio.problems import documented
+from volks.studio.routes.requests import IntentBody
+from volks.threads import in_thread
+
+
+class Impact(Record):
+    report: ImpactReport
+    answer: str | None = None
+    """The intent was a question about a content site, and this answers it."""
+    refusal: str | None = None
+
+
+def router(office: Office) -> APIRouter:
+    routes = APIRouter(tags=["impact"])
+    # Two analyses at once would only index the same files twice.
+    turn = asyncio.Lock()
+
+    @routes.post("/impact", responses=documented(503))
+    async def analyze_impact(body: IntentBody) -> Impact:
+        """The report of `volks analyze`, for the working tree. Changes nothing."""
+        settings = office.settings(body.repository)
+        async with turn:
+            return await in_thread(lambda: _analyze(body, settings))
+
+    return routes
+
+
+def _analyze(body: IntentBody, settings: Settings) -> Impact:
+    advisor = advisor_for(settings)
+    site = assess_site_intent(
+        settings.repo, body.intent, advisor, search_model=settings.search_model, extra_patterns=settings.site_patterns
+    )
+    if site and not site.open_ended:
+        return Impact(report=site.report, answer=site.answer, refusal=site.refusal)
+    context = {"target": body.target, "deprecate": body.deprecate, "max_tasks": settings.max_tasks}
+    with closing(graph_for(settings)) as graph:
+        return Impact(report=ImpactAnalyzer(settings.repo, graph, advisor).analyze_intent(body.intent, context))

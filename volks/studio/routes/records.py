@@ -1,0 +1,72 @@
+"""What a run has said and changed."""
+
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from bus import CXPMessage
+from orchestrator.changes.preview import FileDiff
+from orchestrator.impact.models import Record
+from volks import desk
+from volks.archive import RunFolder
+from volks.narration import describe, is_escalation
+from volks.studio.office import Office
+from volks.studio.routes.requests import RunId
+from volks.threads import in_thread
+
+MAX_DIFF_LINES = 20_000
+
+
+class Event(Record):
+    id: str
+    created_at: datetime
+    sender: str
+    recipient: str
+    subject: str
+    attempt: int
+    text: str
+    escalation: bool
+    """It hands a decision up: to the PM, or to a person."""
+
+
+class Diff(Record):
+    files: list[FileDiff]
+    too_long: list[str]
+    """Files whose lines would take the answer past its limit."""
+
+
+def router(office: Office) -> APIRouter:
+    routes = APIRouter(prefix="/runs/{run_id}", tags=["runs"])
+
+    @routes.get("/timeline")
+    async def get_timeline(run_id: RunId, after: Annotated[int, Query(ge=0, le=10_000_000)] = 0) -> list[Event]:
+        """The run's messages in order, less the first `after`."""
+        folder, settings = office.run(run_id)
+        await desk.look_up(folder, settings)
+        return [_event(message) for message in folder.log()[after:]]
+
+    @routes.get("/diff")
+    async def get_diff(run_id: RunId) -> Diff:
+        """What the run changed, or else what it will change once approved."""
+        folder, settings = office.run(run_id)
+        await desk.look_up(folder, settings)
+        return await in_thread(lambda: _diff(folder))
+
+    return routes
+
+
+def _event(message: CXPMessage) -> Event:
+    envelope = message.model_dump(include=set(Event.model_fields))
+    return Event(**envelope, text=describe(message), escalation=is_escalation(message))
+
+
+def _diff(folder: RunFolder) -> Diff:
+    files, too_long, room = [], [], MAX_DIFF_LINES
+    for change in folder.changes().preview("", colorize=False).changes:
+        if (lines := len(change.line_diff)) > room:
+            too_long.append(change.filepath)
+        else:
+            files.append(change)
+            room -= lines
+    return Diff(files=files, too_long=too_long)

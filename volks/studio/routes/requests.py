@@ -1,0 +1,26 @@
+"""What requests have in common. None has a field for a command or a folder, and unknown fields are refused."""
+
+from typing import Annotated
+
+from fastapi import Path
+from pydantic import BaseModel, ConfigDict, Field
+
+from volks.messages import MAX_INTENT_CHARACTERS
+
+RUN_ID = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
+
+RunId = Annotated[str, Path(pattern=RUN_ID)]
+Target = Annotated[str, Field(max_length=1_000, pattern=r"^[^\x00-\x1f]+$", description="PATH or PATH::NAME")]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, use_attribute_docstrings=True)
+
+
+class IntentBody(Body):
+    intent: str = Field(min_length=1, max_length=MAX_INTENT_CHARACTERS)
+    repository: str | None = Field(None, max_length=255)
+    """The name of a configured repository; by default the first."""
+    target: Target | None = None
+    deprecate: bool = False
+    """Keep the old name as an alias that warns."""
