@@ -11,6 +11,7 @@ from pathlib import Path
 from orchestrator.errors import GraphUnavailableError, InputError
 
 _BUSY_SECONDS = 60
+_SETTINGS = ("synchronous = NORMAL", "foreign_keys = ON", "cache_size = -32000", "wal_autocheckpoint = 4000")
 
 
 class Database:
@@ -25,12 +26,12 @@ class Database:
             if found > version:
                 raise InputError(f"{path} was written by a newer Volks (format {found}); upgrade Volks to use it")
             if not found:
+                self._connection.execute("PRAGMA page_size = 16384")
                 self._switch_to_wal()
                 script = schema.read_text(encoding="utf-8")
                 self._connection.executescript(f"BEGIN IMMEDIATE; {script} PRAGMA user_version = {version}; COMMIT;")
-            self._connection.executescript(
-                "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA cache_size = -32000;"
-            )
+            for setting in _SETTINGS:
+                self._connection.execute(f"PRAGMA {setting}").fetchall()
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:

@@ -121,6 +121,9 @@ class Graph(Protocol):
     def links_from(self, snapshot: str, paths: Collection[str], kinds: Collection[str]) -> list[Link]:
         """In no particular order."""
 
+    def draw_map(self, name: str, snapshot: str) -> None:
+        """Shows the snapshot as the repository `name` to people who browse the store. Volks never reads the map."""
+
     def prune(self, now: float) -> None:
         """Drops snapshots past the limits above, then the units and facts that no snapshot needs."""
 

@@ -8,6 +8,7 @@ CREATE TABLE IF NOT EXISTS unit (
     facts TEXT NOT NULL,
     reads BLOB NOT NULL
 );
+CREATE INDEX IF NOT EXISTS unit_path ON unit (path);
 
 CREATE TABLE IF NOT EXISTS name (
     name TEXT NOT NULL,

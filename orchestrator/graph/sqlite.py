@@ -82,9 +82,12 @@ class SqliteGraph:
         return self._links(source, snapshot, _to_json([*targets]))
 
     def links_from(self, snapshot: str, paths: Collection[str], kinds: Collection[str]) -> list[Link]:
-        source = f"""member CROSS JOIN unit ON unit.id = member.unit CROSS JOIN link ON link.unit = unit.id
+        source = f"""unit CROSS JOIN member ON member.unit = unit.id CROSS JOIN link ON link.unit = unit.id
             WHERE {_IN_SNAPSHOT} AND path IN {_LISTED} AND kind IN {_LISTED}"""
         return self._links(source, snapshot, _to_json([*paths]), _to_json([*kinds]))
+
+    def draw_map(self, name: str, snapshot: str) -> None:
+        """Nobody browses this file."""
 
     def prune(self, now: float) -> None:
         idle = now - GRACE_SECONDS

@@ -189,10 +189,8 @@ def _package_members(codebase: Codebase, modules: dict[str, Trail], trails: list
     broken = dict(modules)
     latest: Collection[str] = [*modules]
     for trail in trails:
-        edge = trail.edge
-        if edge and trail.steps == 1 and edge.kind == "import" and edge.path.endswith("/__init__.py"):
-            if any(found.line == edge.line and found.kind == "eager" for found in codebase.imports(edge.path)):
-                broken.setdefault(edge.path, trail)
+        if trail.edge and trail.steps == 1 and _fails_package(codebase, trail.edge):
+            broken.setdefault(trail.edge.path, trail)
     found: list[Trail] = []
     packages = [path for path in broken if path not in modules]
     while latest or packages:
@@ -205,6 +203,12 @@ def _package_members(codebase: Codebase, modules: dict[str, Trail], trails: list
         broken = fresh | broken
         packages = [path for path in latest if path.endswith("/__init__.py")]
     return found
+
+
+def _fails_package(codebase: Codebase, edge: Edge) -> bool:
+    if edge.kind != "import" or not edge.path.endswith("/__init__.py"):
+        return False
+    return any(found.line == edge.line and found.kind == "eager" for found in codebase.imports(edge.path))
 
 
 def _package_edges(codebase: Codebase, package: str) -> Iterable[Edge]:

@@ -1,8 +1,7 @@
 """The tests that a change may affect."""
 
 import re
-from collections.abc import Sequence
-from pathlib import PurePosixPath
+from collections.abc import Iterator, Sequence
 
 from orchestrator.impact.models import ChosenTest, Target
 from orchestrator.index import Codebase
@@ -12,6 +11,7 @@ from orchestrator.index.reach import Reach
 
 MAX_LINKS = 12_000
 """For each walk. Code that is used more widely than this is taken to matter to every test."""
+_NAMESAKE_BONUS = 4
 _NAMES_SHOWN = 3
 _WORD = re.compile(r"[a-z]{3,}")
 
@@ -19,53 +19,58 @@ _WORD = re.compile(r"[a-z]{3,}")
 def choose_tests(codebase: Codebase, targets: Sequence[Target], *, vanish: bool = False) -> list[ChosenTest]:
     """Most relevant first. `vanish`: the targets are renamed, moved or removed, so importing them is enough to fail."""
     own = [*dict.fromkeys(target.path for target in targets)]
-    tests = [path for path, file in codebase.files.items() if file.is_test]
-    chosen = {path: _chosen(path, "is a target") for path in own if path in tests}
-    with paused_collector():
-        resolved, guessed, is_complete = _walk(codebase, targets)
-    words = {word for path in own for word in _WORD.findall(PurePosixPath(path).stem)}
-
-    def relevance(path: str) -> tuple[bool, float, str]:
-        weight = resolved.weights.get(path, 0) + guessed[0].weights.get(path, 0)
-        is_namesake = not words.isdisjoint(_WORD.findall(PurePosixPath(path).stem))
-        return path not in resolved.hits, -weight * (4 if is_namesake else 1), path
-
-    likely = [path for path in tests if all(path in reach.hits for reach in guessed if reach.complete)]
-    for path in sorted({*resolved.hits, *likely}, key=relevance):
-        reach = next((reach for reach in (resolved, *guessed) if path in reach.hits), None)
-        reason = _reason(reach, path) if reach else "the target is used too widely to rule any test out"
-        chosen.setdefault(path, _chosen(path, reason, certain=reach is resolved))
     modules = [target.path for target in targets if not target.symbol]
-    for found in codebase.importers(*modules):
-        if codebase.files[found.path].is_test:
-            reason = f"line {found.line} imports {found.target}"
-            chosen.setdefault(found.path, _chosen(found.path, reason, certain=found.certainty == "certain"))
+    chosen = [_chosen(path, "is a target") for path in own if path in codebase.files and codebase.files[path].is_test]
+    with paused_collector():
+        chosen += _users(codebase, targets)
+    chosen += [
+        _chosen(found.path, f"line {found.line} imports {found.target}", certain=found.certainty == "certain")
+        for found in codebase.importers(*modules)
+        if codebase.files[found.path].is_test
+    ]
     if vanish and modules:
-        for path, via in _importing_tests(codebase, modules).items():
-            chosen.setdefault(path, _chosen(path, f"needs {via}, which imports what is gone", certain=False))
-    if not chosen:
-        for path, via in _importing_tests(codebase, own).items():
-            chosen[path] = _chosen(
-                path, f"no use reaches a test, so imports were followed: it needs {via}", certain=False
-            )
-    return [*chosen.values()]
+        chosen += _importers(codebase, modules, "it may fail to import", in_packages=True)
+    distinct: dict[str, ChosenTest] = {}
+    for test in chosen or _importers(codebase, own, "no use reaches a test, so imports were followed"):
+        distinct.setdefault(test.path, test)
+    return [*distinct.values()]
 
 
 def _chosen(path: str, reason: str, *, certain: bool = True) -> ChosenTest:
     return ChosenTest(path=path, certainty="certain" if certain else "possible", reason=reason)
 
 
-def _walk(codebase: Codebase, targets: Sequence[Target]) -> tuple[Reach, list[Reach], bool]:
-    starts = {node(target.path, target.symbol) for target in targets if target.symbol}
-    for target in targets:
-        names = (symbol.name for symbol in codebase.definitions(target.path))
-        starts.update(
-            node(target.path, name) for name in names if not target.symbol or name.startswith(f"{target.symbol}.")
-        )
-    resolved = Reach(codebase, starts, "resolved", MAX_LINKS)
-    if not resolved.complete:
-        return resolved, [resolved], False
-    return resolved, [Reach(codebase, starts, rule, MAX_LINKS) for rule in ("by_name", "by_class")], True
+def _users(codebase: Codebase, targets: Sequence[Target]) -> Iterator[ChosenTest]:
+    starts = _starts(codebase, targets)
+    reaches = [resolved := Reach(codebase, starts, "resolved", MAX_LINKS)]
+    if resolved.complete:
+        reaches += [Reach(codebase, starts, "by_name", MAX_LINKS), Reach(codebase, starts, "by_class", MAX_LINKS)]
+    words = {word for target in targets for word in _words(target.path)}
+
+    def relevance(path: str) -> tuple[bool, float, str]:
+        weight = sum(reach.weights.get(path, 0) for reach in reaches[:2])
+        return path not in resolved.hits, -weight * (_NAMESAKE_BONUS if words & _words(path) else 1), path
+
+    tests = (path for path, file in codebase.files.items() if file.is_test)
+    likely = [path for path in tests if all(path in reach.hits for reach in reaches[1:] if reach.complete)]
+    for path in sorted({*resolved.hits, *likely}, key=relevance):
+        reach = next((reach for reach in reaches if path in reach.hits), None)
+        reason = _reason(reach, path) if reach else "the target may be reached in too many ways to rule any test out"
+        yield _chosen(path, reason, certain=reach is resolved)
+
+
+def _starts(codebase: Codebase, targets: Sequence[Target]) -> set[str]:
+    """The targets, and all that is defined inside them."""
+    return {node(target.path, target.symbol) for target in targets if target.symbol} | {
+        node(target.path, symbol.name)
+        for target in targets
+        for symbol in codebase.definitions(target.path)
+        if not target.symbol or symbol.name.startswith(f"{target.symbol}.")
+    }
+
+
+def _words(path: str) -> set[str]:
+    return {*_WORD.findall(path.rpartition("/")[2].partition(".")[0])} - {"test", "tests", "init"}
 
 
 def _reason(reach: Reach, path: str) -> str:
@@ -80,18 +85,23 @@ def _reason(reach: Reach, path: str) -> str:
     return f"line {hit.line} uses {' -> '.join(shown)}"
 
 
-def _importing_tests(codebase: Codebase, paths: Sequence[str]) -> dict[str, str]:
-    """Each test that imports the files, however indirectly, nearest first -> the file that it needs on the way."""
+def _importers(codebase: Codebase, paths: Sequence[str], why: str, *, in_packages: bool = False) -> list[ChosenTest]:
+    """The tests that import the files, however indirectly, nearest first."""
     needs = {path: path for path in paths}
     latest = [*paths]
     while latest:
         steps = [(link.path, link.target) for link in codebase.graph.links_to(codebase.id, latest)]
-        for conftest in (path for path in latest if PurePosixPath(path).name == "conftest.py"):
-            folder = conftest.removesuffix("conftest.py")
-            steps += [
-                (path, conftest) for path, file in codebase.files.items() if file.is_test and path.startswith(folder)
-            ]
+        steps += [(other, path) for path in latest for other in _loaded_after(codebase, path, in_packages)]
         found = {path: target for path, target in sorted(steps) if path not in needs}
         needs |= found
         latest = [*found]
-    return {path: via for path, via in needs.items() if path in codebase.files and codebase.files[path].is_test}
+    tests = [path for path in needs if path in codebase.files and codebase.files[path].is_test]
+    return [_chosen(path, f"{why}: it needs {needs[path]}", certain=False) for path in tests]
+
+
+def _loaded_after(codebase: Codebase, path: str, in_packages: bool) -> list[str]:
+    """The files that cannot be loaded without `path`, although they do not import it."""
+    folder, slash, name = path.rpartition("/")
+    if name == "conftest.py" or (in_packages and name == "__init__.py"):
+        return [other for other in codebase.files if other.startswith(folder + slash) and other.endswith(".py")]
+    return []

@@ -56,31 +56,35 @@ def extract_all(root: Path, files: Sequence[SourceFile]) -> Iterator[Extracted]:
     workers = min(cores, _MAX_WORKERS, sum(file.size for file in files) // _BYTES_PER_WORKER)
     if workers > 1:
         by_size = [file.path for file in sorted(files, key=lambda file: -file.size)]
-        for extracted in _in_workers(root, [by_size[index::workers] for index in range(workers)]):
+        for extracted in _together(root, [by_size[index::workers] for index in range(workers)]):
             left.remove(extracted[0])
             yield extracted
-    for path in sorted(left):
+    yield from _one_by_one(root, sorted(left))
+
+
+def _one_by_one(root: Path, paths: Sequence[str]) -> Iterator[Extracted]:
+    for path in paths:
         yield extract(root, path)
+        gc.collect(0)  # The collector is paused, and each file leaves a few cycles.
 
 
 def serve() -> None:
     """The worker's side: a list of paths in, one record for each out."""
     root, paths = json.load(sys.stdin)
-    gc.freeze()
     gc.disable()
-    for path in paths:
-        record = marshal.dumps(extract(Path(root), path))
+    for extracted in _one_by_one(Path(root), paths):
+        record = marshal.dumps(extracted)
         sys.stdout.buffer.write(len(record).to_bytes(4) + record)
-        gc.collect(0)
     sys.stdout.buffer.flush()
 
 
-def _in_workers(root: Path, shares: list[list[str]]) -> Iterator[Extracted]:
+def _together(root: Path, shares: list[list[str]]) -> Iterator[Extracted]:
+    """This process takes the first share."""
     results: queue.SimpleQueue[Extracted | None] = queue.SimpleQueue()
     command = [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2])]
     running = 0
     with ExitStack() as cleanup:
-        for share in shares:
+        for share in shares[1:]:
             with suppress(OSError):
                 worker = subprocess.Popen(
                     command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
@@ -90,6 +94,7 @@ def _in_workers(root: Path, shares: list[list[str]]) -> Iterator[Extracted]:
                 cleanup.callback(thread.join)
                 cleanup.callback(worker.kill)
                 running += 1
+        yield from _one_by_one(root, shares[0])
         while running:
             if extracted := results.get():
                 yield extracted

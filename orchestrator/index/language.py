@@ -61,6 +61,9 @@ class Language(Protocol):
     def is_hook(self, name: str) -> bool:
         """Whether the language or a test runner calls a member of this name without naming it."""
 
+    def is_duck_typed(self, name: str) -> bool:
+        """Whether libraries commonly call a member of this name on whatever object they are given."""
+
     def extract(self, path: str, data: bytes) -> Facts:
         """The result may depend on the path's suffix, but on nothing else of it."""
 

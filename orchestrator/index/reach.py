@@ -19,7 +19,8 @@ both of the last two: it calls the name, and the object has to come from somewhe
 
 _GUESS = 3
 """The length of a step that is not resolved; a resolved one counts as 1."""
-_NOT_RUN = frozenset({"override", "export", "annotation"})
+_NODES_PER_QUERY = 200
+_NOT_RUN = frozenset({"override", "import", "annotation"})
 
 
 class Hit(NamedTuple):
@@ -48,10 +49,11 @@ class Reach:
         self._is_leaf: dict[str, bool] = {}
         while self._waiting and self._budget > 0:
             distance = min(self._waiting)
-            self._expand(
-                sorted(name for name in self._waiting.pop(distance) if self._distances[name] == distance), distance
-            )
-        self.complete = not self._waiting
+            nodes = sorted(name for name in self._waiting.pop(distance) if self._distances[name] == distance)
+            for start in range(0, len(nodes), _NODES_PER_QUERY):
+                if self._budget > 0:
+                    self._expand(nodes[start : start + _NODES_PER_QUERY], distance)
+        self.complete = self._budget > 0
 
     def _expand(self, nodes: list[str], distance: int) -> None:
         steps = sorted(self._steps(nodes, distance))
@@ -65,10 +67,10 @@ class Reach:
                     self.hits[link.path] = Hit(distance + length, next(split_places(places))[1], reached)
                 if self._is_leaf[link.path]:
                     continue
-            if link.kind != "import":
+            if link.kind not in ("import", "override"):
                 for owner in dict.fromkeys(places.split("\t")[:-1:2]):
                     self._add(node(link.path, owner), distance + length, reached)
-        used = {reached for _, reached, link in steps if link.kind != "import"}
+        used = {reached for _, reached, link in steps if link.kind not in _NOT_RUN}
         for name in nodes:
             self._add_holder(name, distance, name in used)
 
@@ -80,25 +82,32 @@ class Reach:
             meant |= {loose: name for name in nodes for loose in _loose_nodes(name) if loose not in self._asked}
             self._asked.update(meant)
         for link in codebase.graph.links_to(codebase.id, meant):
-            if link.kind not in _NOT_RUN if distance else link.kind != "export":
-                is_resolved = link.certain and link.kind not in IMPORT_KINDS
-                if (is_resolved or guesses) and (link.kind != "import" or not distance):
-                    yield 1 if is_resolved and link.kind != "import" else _GUESS, meant[link.target], link
+            # Further on, importing a name or annotating with it runs nothing.
+            is_named_only = link.kind in _NOT_RUN
+            is_resolved = link.certain and link.kind not in IMPORT_KINDS
+            if (is_resolved or guesses) and link.kind != "export" and not (is_named_only and distance):
+                yield 1 if is_resolved and not is_named_only else _GUESS, meant[link.target], link
         if guesses:
-            wanted = {name for name in nodes if self._rule == "by_name" or "conftest" in name}
+            # A definition at the top level that overrides another is a fixture.
+            wanted = {
+                name for name in nodes if (self._rule == "by_name" or not _is_member(name)) and location(name).symbol
+            }
             yield from ((2, member, link) for member, link in codebase.dispatch_links(wanted))
 
     def _add_holder(self, name: str, distance: int, is_used: bool) -> None:
         path, symbol = location(name)
-        if not symbol or "." not in symbol:
+        if not symbol or not _is_member(name):
             return
         holder, _, member = symbol.rpartition(".")
         language = reader_of(path)
         if "<" in symbol:
             self._add(node(path, visible_owner(symbol)), distance + 1, name)
-        if language and language.is_hook(member):
+        if not language:
+            return
+        is_called_unseen = not is_used or language.is_duck_typed(member)
+        if language.is_hook(member):
             self._add(node(path, holder), distance + 1, name)
-        elif self._rule == "by_class" or (self._rule == "by_name" and not is_used):
+        elif self._rule == "by_class" or (self._rule == "by_name" and is_called_unseen):
             self._add(node(path, holder), distance + _GUESS, name)
 
     def _add(self, name: str, distance: int, next_step: str) -> None:
@@ -112,6 +121,10 @@ class Reach:
         tests = [path for path in paths if path not in self._is_leaf and codebase.files[path].is_test]
         imported = {link.target for link in codebase.graph.links_to(codebase.id, tests)}
         self._is_leaf.update((path, path not in imported) for path in tests)
+
+
+def _is_member(name: str) -> bool:
+    return "." in (location(name).symbol or "")
 
 
 def _loose_nodes(name: str) -> tuple[str, ...]:

@@ -2,13 +2,15 @@
 
 import ast
 
-from orchestrator.index.python.chains import COLLECT, TYPE_OF, TYPED
-from orchestrator.index.python.expressions import MAX_DOTTED_NAME, ExpressionWalker
+from orchestrator.index.python.chains import COLLECT, MAP, TYPE_OF, TYPED
+from orchestrator.index.python.expressions import ExpressionWalker
 from orchestrator.index.python.scopes import ANYTHING, Chain, extend, fixed
 from orchestrator.index.python.symbols import last_name
 from orchestrator.index.python.syntax import parse_strictly
+from orchestrator.index.python.walker import MAX_DOTTED_NAME
 
 _TRANSPARENT = frozenset({"Optional", "Union", "Final", "ClassVar", "Awaitable", "InitVar", "Mapped"})
+_MAPPINGS = frozenset({"dict", "defaultdict", "ordereddict", "mapping", "mutablemapping"})
 _COLLECTIONS = frozenset(
     {"list", "set", "frozenset", "tuple", "deque", "sequence", "mutablesequence", "collection", "iterable", "iterator"}
     | {"generator", "asynciterable", "asynciterator", "asyncgenerator", "contextmanager"}
@@ -40,6 +42,9 @@ def _generic(walker: ExpressionWalker, node: ast.Subscript) -> list[Chain]:
         for metadata in node.slice.elts[1:]:
             walker.walk(metadata)
         return walk_annotation(walker, node.slice.elts[0])
+    if name.lower() in _MAPPINGS and isinstance(node.slice, ast.Tuple) and len(node.slice.elts) == 2:
+        _, values = (walk_annotation(walker, part) for part in node.slice.elts)
+        return [extend(value, MAP) for value in values]
     arguments = walk_annotation(walker, node.slice)
     if name in _TRANSPARENT:
         return arguments

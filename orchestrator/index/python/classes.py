@@ -1,8 +1,9 @@
 """Looks members up in classes, in Python's order."""
 
+from collections.abc import Set
 from typing import NamedTuple
 
-from orchestrator.index.language import any_member, lookup_key, own_member
+from orchestrator.index.language import any_member, own_member
 from orchestrator.index.python import chains
 from orchestrator.index.python.namespaces import Namespaces
 from orchestrator.index.python.values import NO_MEANING, UNKNOWN, Meaning, Value, is_standard, union
@@ -19,6 +20,9 @@ class Lineage(NamedTuple):
     is_protocol: bool = False
     joins_bases: bool = False
     computed_prefixes: tuple[str, ...] = ()
+    own_names: Set[str] = frozenset()
+    inherited_names: Set[str] = frozenset()
+    """Whoever relies on one of these names being there, or not, notes that name as read."""
 
 
 class Classes(Namespaces):
@@ -27,7 +31,7 @@ class Classes(Namespaces):
 
     def definers(self, classes: tuple[tuple[str, str], ...], name: str) -> list[tuple[str, str]]:
         """The paths and keys of the members called `name` in these classes, the one that wins first."""
-        self.memo.reads.add(lookup_key("", name))
+        self.memo.note_name(name)
         found, kinds = [], []
         for path, key in classes:
             if entry := self.memo.surface(path).get(member := f"{key}.{name}"):
@@ -38,8 +42,14 @@ class Classes(Namespaces):
             found.insert(0, found.pop(kinds.index("property")))
         return found
 
+    def is_inherited(self, lineage: Lineage, name: str) -> bool:
+        return len(lineage.classes) > 1 and self._has(lineage, name) and name in lineage.inherited_names
+
     def member(self, receiver: Value, name: str) -> Meaning:
-        return self.memo.recall(self._member, receiver, name, NO_MEANING)
+        lineage = self.lineage(receiver.path, receiver.name)
+        if self._has(lineage, name):
+            return self.memo.recall(self._member, receiver, name, NO_MEANING)
+        return self._missing(receiver, name, lineage)
 
     def _member(self, receiver: Value, name: str) -> Meaning:
         lineage = self.lineage(receiver.path, receiver.name)
@@ -58,12 +68,16 @@ class Classes(Namespaces):
         values = self.values_of(path, self.memo.entry(path, key)[1])
         return tuple(value._replace(own=False) if value.kind == "instance" else value for value in values) or (UNKNOWN,)
 
+    def _has(self, lineage: Lineage, name: str) -> bool:
+        self.memo.note_name(name)
+        return name in lineage.own_names or name in lineage.inherited_names
+
     def _missing(self, receiver: Value, name: str, lineage: Lineage) -> Meaning:
         if name == "__class__":
             return Meaning((receiver._replace(kind="class"),))
         if receiver.own or receiver.kind == "super":
             return Meaning((UNKNOWN,), loose=(own_member(name),))
-        is_open = not lineage.has_outside_base or self.definers(lineage.classes, "__getattr__")
+        is_open = not lineage.has_outside_base or self._has(lineage, "__getattr__")
         return Meaning((UNKNOWN,), loose=(any_member(name),) if is_open else ())
 
     def _bind(self, value: Value, receiver: Value, member: tuple[str, str]) -> tuple[Value, ...]:
@@ -79,7 +93,7 @@ class Classes(Namespaces):
         # A descriptor, such as a model's field, gives something other than itself.
         if value.kind == "instance" and value.exact:
             lineage = self.lineage(value.path, value.name)
-            return (UNKNOWN if lineage.has_outside_base or self.definers(lineage.classes, "__get__") else value,)
+            return (UNKNOWN if lineage.has_outside_base or self._has(lineage, "__get__") else value,)
         return (UNKNOWN if value.kind == "foreign" and not is_standard(value) else value,)
 
     def _lineage(self, path: str, key: str) -> Lineage:
@@ -88,12 +102,15 @@ class Classes(Namespaces):
         inside = [self.lineage(base.path, base.name) for base in bases if base.kind == "class"]
         outside = {base.name.rpartition(".")[2] for base in bases if base.kind != "class"}
         direct = [lineage.classes[0] for lineage in inside if lineage.classes]
+        orders = [*([*lineage.classes] for lineage in inside), direct]
         return Lineage(
-            ((path, key), *_linearize([*([*lineage.classes] for lineage in inside), direct])),
+            ((path, key), *(orders[0] if len(inside) < 2 else _linearize(orders))),
             bool(outside - _PLAIN_BASES) or any(lineage.has_outside_base for lineage in inside),
             "Protocol" in outside,
             len(inside) > 1,
             union([self.memo.entry(path, chains.COMPUTED + key) or (), *(base.computed_prefixes for base in inside)]),
+            frozenset(self.memo.surface(path).get(chains.NAMES + key, ())),
+            frozenset().union(*[names for base in inside for names in (base.own_names, base.inherited_names)]),
         )
 
     def member_names(self, holder: tuple[str, str]) -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from orchestrator.graph.interface import place
 from orchestrator.index.facts import Facts
 from orchestrator.index.python import chains
-from orchestrator.index.python.expressions import DOTTED_NAME, MAX_DOTTED_NAME
+from orchestrator.index.python.walker import DOTTED_NAME, MAX_DOTTED_NAME
 from orchestrator.text import decode_text
 
 _WORD = re.compile(r"[\w.:/@\\-]++")

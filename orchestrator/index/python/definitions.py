@@ -4,10 +4,11 @@ import ast
 
 from orchestrator.index.python import chains
 from orchestrator.index.python.annotations import walk_annotation
-from orchestrator.index.python.expressions import LITERAL, text_of
 from orchestrator.index.python.scopes import ANYTHING, Binding, Chain, Scope, extend, fixed
 from orchestrator.index.python.statements import StatementWalker
-from orchestrator.index.python.symbols import Function, last_name, parameters_of
+from orchestrator.index.python.symbols import Function, Parameters, last_name, parameters_of
+from orchestrator.index.python.walker import LITERAL, Reference, text_of
+from orchestrator.index.records import SymbolKind
 
 _ACCESSORS = frozenset({"setter", "getter", "deleter"})
 _IMPLICIT_CLASS_METHODS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
@@ -17,6 +18,7 @@ class ModuleWalker(StatementWalker):
     def __init__(self, lines: list[str]) -> None:
         super().__init__(lines)
         self.classes: list[Scope] = []
+        self.definitions: list[Reference] = []
         self.handlers |= {ast.FunctionDef: self._function, ast.AsyncFunctionDef: self._function}
         self.handlers[ast.ClassDef] = self._class
 
@@ -55,7 +57,7 @@ class ModuleWalker(StatementWalker):
         binding.line = min(binding.line, node.end_lineno or node.lineno)
         if binding.kind != kind:
             binding.kind, binding.values, binding.annotated = kind, [], False
-        self.references.append((fixed(binding.key), "definition", binding.key, node, None))
+        self.definitions.append((fixed(binding.key), "definition", binding.key, node, None))
         return binding
 
     def _function(self, node: Function) -> None:
@@ -65,10 +67,12 @@ class ModuleWalker(StatementWalker):
         kind = _kind(node, decorators, self.scope.kind == "class")
         scope = Scope("function", key, self.scope)
         owner = self.owner if is_nested else key
-        with self.inside(self.scope, owner):
-            self._decorators(node)
-            self._parameters(node, kind, scope)
-            declared = walk_annotation(self, node.returns) if node.returns else None
+        parameters = parameters_of(node.args)
+        outside, self.owner = self.owner, owner
+        self._decorators(node)
+        self._parameters(node, parameters, kind, scope)
+        declared = walk_annotation(self, node.returns) if node.returns else None
+        self.owner = outside
         returned, yielded = self._body(node, kind, scope, owner)
         if is_nested:
             self.scope.bind(node.name, node.lineno).assign(ANYTHING)
@@ -77,8 +81,10 @@ class ModuleWalker(StatementWalker):
         results = declared if declared is not None else [extend(one, chains.COLLECT) for one in yielded] or returned
         for result in results:
             binding.assign(extend(result, chains.ELEMENT) if yielded and kind == "fixture" else result)
-        shown = "function" if self.scope.kind == "module" else "property" if kind == "property" else "method"
-        self.symbols.append((self.describe.function(node, key, shown), binding))  # type: ignore[arg-type]
+        shown: SymbolKind = (
+            "function" if self.scope.kind == "module" else "property" if kind == "property" else "method"
+        )
+        self.symbols.append((self.describe.function(node, parameters, key, shown), binding))
         if kind == "fixture" or (self.scope.kind == "module" and node.name.startswith("pytest_")):
             self._note_fixture(node, key)
 
@@ -95,11 +101,11 @@ class ModuleWalker(StatementWalker):
         self.scope, self.owner, self.timing, self.receiver, self.returned, self.yielded = outside
         return results
 
-    def _parameters(self, node: Function, kind: str, scope: Scope) -> None:
+    def _parameters(self, node: Function, parameters: Parameters, kind: str, scope: Scope) -> None:
         takes_fixtures = kind == "fixture" or (node.name.startswith("test") and self.scope.kind != "function")
-        supplied = _parametrized(node) if takes_fixtures else set()
+        supplied = _parametrized(node) if takes_fixtures and node.decorator_list else set()
         has_receiver = self.scope.kind == "class" and kind != "staticmethod"
-        for index, (parameter, passing, default) in enumerate(parameters_of(node.args)):
+        for index, (parameter, passing, default) in enumerate(parameters):
             binding = scope.bind(parameter.arg, node.lineno)
             allowed = walk_annotation(self, parameter.annotation) if parameter.annotation else None
             if default:

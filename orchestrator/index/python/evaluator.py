@@ -11,6 +11,7 @@ from orchestrator.index.python.values import (
     Meaning,
     Value,
     call_outside,
+    container_attribute,
     instance_of_outside,
     is_standard,
     merge,
@@ -19,6 +20,12 @@ from orchestrator.index.python.values import (
 from orchestrator.index.records import Location
 
 _MAX_VALUES = 12
+# A function that yields counts as returning a collection, and `@contextmanager` makes `with` take from that.
+_UNWRAPPING = {
+    "collection": (chains.ELEMENT, chains.SUBSCRIPT, chains.ENTER),
+    "mapping": (chains.SUBSCRIPT,),
+    "getter": (chains.CALL,),
+}
 
 
 class Evaluator(Classes):
@@ -79,18 +86,20 @@ class Evaluator(Classes):
             return self.module_attribute(value, name)
         if kind == "outside" or (kind == "foreign" and is_standard(value)):
             return Meaning((Value("outside", name=f"{value.name}.{name}"[:100]),))
-        if kind in ("foreign", "collection"):
-            return UNKNOWN_MEANING
+        if kind in ("foreign", "collection", "mapping"):
+            return UNKNOWN_MEANING if kind == "foreign" else Meaning((container_attribute(value, name),))
         return Meaning((UNKNOWN,), loose=(any_global(name) if kind == "any_module" else any_member(name),))
 
     def _operate(self, value: Value, step: str) -> tuple[Value, ...]:
-        if step == chains.CALL:
+        if step == chains.CALL and not value.element:
             return self._call(value)
         if step == chains.VALUE:
             return (value,)
-        if step == chains.COLLECT:
-            return (Value("collection", element=UNKNOWN if value.element or value == NONE else value),)
-        if step in (chains.ELEMENT, chains.ENTER) and value.element:
+        if step in (chains.COLLECT, chains.MAP):
+            is_nested_deeply = value.element and value.element.element
+            element = UNKNOWN if is_nested_deeply or value == NONE else value
+            return (Value("mapping" if step == chains.MAP else "collection", element=element),)
+        if value.element and step in _UNWRAPPING[value.kind]:
             return (value.element,)
         if step == chains.ENTER:
             return self._enter(value)
@@ -136,7 +145,7 @@ def _convert(value: Value, step: str) -> Value:
             return Value("instance", value.path, value.name, exact=False, own=step == chains.SELF)
         if step == chains.SUPER:
             return Value("super", value.path, value.name)
-        return value if step == chains.ELEMENT else UNKNOWN
+        return value if step == chains.SUBSCRIPT else UNKNOWN
     if value.kind == "instance" and step == chains.TYPE_OF:
         return value._replace(kind="class")
     return instance_of_outside(value) if value.kind == "outside" and step == chains.TYPED else UNKNOWN

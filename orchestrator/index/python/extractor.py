@@ -2,16 +2,15 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import Any
 
 from orchestrator.graph.interface import place
 from orchestrator.index.facts import Facts
 from orchestrator.index.python import chains
 from orchestrator.index.python.definitions import ModuleWalker
-from orchestrator.index.python.expressions import Reference
 from orchestrator.index.python.scopes import Binding, Scope, Speller
 from orchestrator.index.python.syntax import decode, parse, split_lines
+from orchestrator.index.python.walker import Reference
 from orchestrator.index.records import Symbol
 
 
@@ -26,9 +25,10 @@ class Reading:
         self.walker.run(tree.body)
         self._speller = Speller()
 
-    def references(self) -> Iterator[tuple[str, Reference]]:
-        """Each reference that may lead to a definition, with its chain spelled out."""
+    def references(self) -> dict[tuple[str, str], list[Reference]]:
+        """The references that may lead to a definition, by their chain, spelled out, and their kind."""
         starts: dict[tuple[Scope, str], tuple[str, bool]] = {}
+        found = defaultdict(list)
         for reference in self.walker.references:
             scope, name, steps, line = reference[0]
             if scope:
@@ -42,22 +42,25 @@ class Reading:
                     if reference[1] != "call" or name[0] in (chains.BUILTIN, chains.UNKNOWN):
                         continue
                     steps = f" {chains.VALUE}"
-            # Of an unknown value, only the last step says anything.
-            yield (
-                name + steps if name[0] != chains.UNKNOWN else f"{chains.UNKNOWN} {steps.rpartition(' ')[2]}",
-                reference,
-            )
+            if name[0] == chains.UNKNOWN:  # Then only the last step says anything.
+                name, steps = chains.UNKNOWN, steps[steps.rfind(" ") :]
+            found[name + steps, reference[1]].append(reference)
+        return found
 
     def facts(self) -> Facts:
-        places = defaultdict(list)
-        for spelled, (_, kind, owner, node, _) in self.references():
-            if kind != "definition":
-                places[spelled, kind].append(
+        references = {
+            key: "".join(
+                [
                     place(owner, node.end_lineno if type(node) is ast.Attribute else node.lineno)
-                )
-        references = {key: "".join(found) for key, found in places.items()}
+                    for _, _, owner, node, _ in group
+                ]
+            )
+            for key, group in self.references().items()
+            if key[1] != "definition"
+        }
         # The walker is part of a cycle, and would keep the tree alive until the garbage collector had visited it all.
         self.walker.references.clear()
+        self.walker.definitions.clear()
         return Facts(self._symbols(), self._surface(), references, self.problem)
 
     def _symbols(self) -> list[Symbol]:

@@ -39,13 +39,14 @@ class ImplicitLinker:
         evaluator, path = self._evaluator, self._path
         lineage = evaluator.lineage(path, key)
         members, ancestors = evaluator.member_names((path, key)), lineage.classes[1:]
-        if lineage.has_outside_base and members:
+        prefixes = tuple(filter(None, lineage.computed_prefixes))
+        if members and (lineage.has_outside_base or "" in lineage.computed_prefixes):
             yield self._link(key, "implicit", every_member(path, key))._replace(certain=False)
         for name in members:
-            if ancestors and _can_override(name):
+            if evaluator.is_inherited(lineage, name) and _can_override(name):
                 for overridden in evaluator.definers(ancestors, name):
                     yield self._link(f"{key}.{name}", "override", node(*overridden))
-            if name.startswith(lineage.computed_prefixes):
+            if name.startswith(prefixes):
                 yield self._link(key, "implicit", node(path, f"{key}.{name}"))._replace(certain=False)
         if lineage.joins_bases:
             yield from self._mixin_links(key, ancestors, members)

@@ -4,6 +4,10 @@ from orchestrator.index.facts import Facts
 from orchestrator.index.language import Resolver, Sources
 
 _CALLED_BY_RUNNERS = ("test", "setUp", "tearDown", "setup_", "teardown_", "asyncSetUp", "asyncTearDown")
+_DUCK_TYPED = frozenset(
+    {"read", "readline", "readinto", "write", "flush", "close", "seek", "tell", "fileno", "isatty"}
+    | {"load", "loads", "dump", "dumps", "encode", "decode", "keys", "items", "send", "throw"}
+)
 _SOURCES = (".py", ".pyi", ".pyw")
 _CONFIGURATION = (".toml", ".cfg", ".ini", ".yaml", ".yml", "Procfile")
 
@@ -32,6 +36,9 @@ class Python:
 
     def is_hook(self, name: str) -> bool:
         return name.startswith(_CALLED_BY_RUNNERS) or (name.startswith("__") and name.endswith("__"))
+
+    def is_duck_typed(self, name: str) -> bool:
+        return name in _DUCK_TYPED
 
     # Imported on use: a question about an index that is up to date often needs neither.
     def extract(self, path: str, data: bytes) -> Facts:

@@ -1,5 +1,6 @@
 """Turns one file's references into links."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from orchestrator.graph.interface import Link, place, split_places
@@ -22,27 +23,31 @@ class Linker:
 
     def links(self, references: Mapping[tuple[str, str], str]) -> list[Link]:
         """`references` maps a chain and a kind to its places."""
-        path = self._path
         links: list[Link] = []
+        merged: dict[tuple[str, str, bool, bool], list[str]] = defaultdict(list)
         for (chain, kind), places in references.items():
             if chain[0] == chains.DOTTED:
                 links += self._string_links(chain, places)
                 continue
-            meaning = self.meaning(chain)
-            if kind == "call":
+            meaning = self._meanings.get(chain) or self.meaning(chain)
+            values, named, _, loose, certain, virtual = meaning
+            if kind == "call" and values and (values[0].kind == "class" or len(values) > 1):
                 for constructor in self.constructors(meaning):
-                    links.append(Link(path, node(*constructor), kind, meaning.certain, False, places))
+                    merged[node(*constructor), kind, certain, False].append(places)
             elif kind in IMPORT_KINDS:
-                links += self._import_links(chain, meaning, kind, places)
+                for path, how, is_sure in self._imported(chain, meaning, kind):
+                    merged[path, how, is_sure, False].append(places)
                 kind = "import"
             elif kind == "registers":
                 links += self._registered(meaning, places)
-            for named in meaning.named:
-                if named.symbol:
-                    links.append(Link(path, node(*named), kind, meaning.certain, meaning.virtual, places))
-            for target in meaning.loose:
-                links.append(Link(path, target, kind, False, True, places))
-        return links
+            for path, symbol in named:
+                if symbol:
+                    merged[node(path, symbol), kind, certain, virtual].append(places)
+            for target in loose:
+                merged[target, kind, False, True].append(places)
+        return links + [
+            Link(self._path, *key, "".join(places)) for key, places in merged.items() if key[0] != self._path
+        ]
 
     def meaning(self, chain: str) -> Meaning:
         """Chains of one file share their beginnings."""
@@ -81,7 +86,7 @@ class Linker:
         submodule = self._evaluator.module(self._path, f".{root}")
         return submodule if submodule.named else meaning
 
-    def _import_links(self, chain: str, meaning: Meaning, kind: str, places: str) -> Iterator[Link]:
+    def _imported(self, chain: str, meaning: Meaning, kind: str) -> list[tuple[str, str, bool]]:
         """`from a import b` imports the file a/b.py if that is what b is, and otherwise a."""
         module, _, name = chain.partition(" ")
         source = self.meaning(module)
@@ -89,15 +94,17 @@ class Linker:
         is_submodule = name == chains.SUBMODULES or any(
             base_of(path) == f"{package.path}/{name}".lstrip("/") for path in modules for package in source.values
         )
-        if name and source.named and not is_submodule:
-            yield from self._to_files([named.path for named in source.named], kind, source.certain, places)
-            kind = "reference"
-        yield from self._to_files(modules, kind, meaning.certain, places)
+        if not name or not source.named or is_submodule:
+            return [(path, kind, meaning.certain) for path in modules]
+        passed_on = [(path, "reference", meaning.certain) for path in modules]
+        return [(named.path, kind, source.certain) for named in source.named] + passed_on
 
     def _string_links(self, chain: str, places: str) -> Iterator[Link]:
         meanings = self.dotted(chain)
         for module in [meaning for meaning in meanings if meaning.named and not meaning.named[0].symbol][-1:]:
-            yield from self._to_files([named.path for named in module.named], "dynamic", module.certain, places)
+            for named in module.named:
+                if named.path != self._path:
+                    yield Link(self._path, named.path, "dynamic", module.certain, False, places)
         for meaning in meanings:
             for named in meaning.named:
                 if named.symbol:
@@ -108,6 +115,3 @@ class Linker:
         if any(value.kind not in ("module", "outside") for value in registry.values):
             for owner, line in split_places(places):
                 yield Link(self._path, node(self._path, owner), "implicit", False, False, place("", line))
-
-    def _to_files(self, paths: list[str], kind: str, certain: bool, places: str) -> list[Link]:
-        return [Link(self._path, path, kind, certain, False, places) for path in paths if path != self._path]

@@ -1,6 +1,7 @@
 """Remembers lookups across files, together with what each of them read."""
 
 from collections.abc import Callable, Hashable
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from orchestrator.index.language import Sources, lookup_key
@@ -23,11 +24,16 @@ class Memo:
         self._under_way: dict[Hashable, int] = {}
         self._cycle_start = _NO_CYCLE
         self._steps = 0
+        self._name_key = cache(partial(lookup_key, ""))
 
     def entry(self, path: str, key: str) -> Any:
         """One entry of a file's surface, or None."""
         self.reads.add(lookup_key(path, key))
         return self.surface(path).get(key)
+
+    def note_name(self, name: str) -> None:
+        """The result depends on which modules, and which members of any class, have this name."""
+        self.reads.add(self._name_key(name))
 
     def recall(self, compute: Callable[[A, str], T], holder: A, key: str, circular: T) -> T:
         """`compute(holder, key)`; or `circular` where that would depend on itself, or go on for too long."""

@@ -48,7 +48,9 @@ class MentionFinder:
             return
         reading = Reading(data)
         self._lines, self._awaited = reading.lines, reading.walker.awaited
-        for chain, (_, kind, owner, node, call) in reading.references():
+        reading.walker.references += reading.walker.definitions
+        references = ((chain, each) for (chain, _), group in reading.references().items() for each in group)
+        for chain, (_, kind, owner, node, call) in references:
             if chain[0] == chains.DOTTED or (chain[0] == chains.MODULE and " " not in chain and _spells_module(node)):
                 use = "string" if isinstance(node, ast.Constant) else "import"
                 yield from self._in_dotted(chain, use, owner, self._start(node), node.end_lineno)

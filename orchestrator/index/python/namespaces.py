@@ -3,14 +3,14 @@
 from abc import ABC, abstractmethod
 from posixpath import join
 
-from orchestrator.index.language import Sources, any_global, lookup_key
+from orchestrator.index.language import Sources, any_global
 from orchestrator.index.python import chains
 from orchestrator.index.python.memo import Memo
 from orchestrator.index.python.modules import Modules, above, base_of
 from orchestrator.index.python.values import NO_MEANING, NONE, UNKNOWN, Meaning, Value, merge, union
 from orchestrator.index.records import Location
 
-FUNCTIONS = frozenset({"function", "method", "classmethod", "staticmethod", "property", "fixture"})
+_DEFINITIONS = frozenset({"class", "function", "method", "classmethod", "staticmethod", "property", "fixture"})
 
 
 class Namespaces(ABC):
@@ -23,22 +23,28 @@ class Namespaces(ABC):
 
     def module(self, path: str, name: str) -> Meaning:
         """What `import name` finds from the file `path`."""
-        self.memo.reads.update([lookup_key("", part) for part in name.split(".")])
+        for part in name.split("."):
+            self.memo.note_name(part)
         found = self.modules.find(path, name)
+        if found.certain and len(found.bases) == 1:
+            return self._module_at(found.bases[0], name)
         if not found.bases:
             return Meaning((UNKNOWN if name.startswith(".") else Value("outside", name=name),))
         meaning = merge([self._module_at(base, name) for base in found.bases])
-        return meaning if meaning.certain == found.certain else meaning._replace(certain=found.certain)
+        return meaning._replace(certain=found.certain)
 
     def lookup(self, path: str, key: str) -> Meaning:
         """A key of the file's surface, or a name that one of its star imports brings."""
+        entry = self.memo.surface(path).get(key)
+        if entry and not entry[2] and entry[0] in _DEFINITIONS:
+            return self._lookup(path, key)  # Quicker than remembering it.
         return self.memo.recall(self._lookup, path, key, NO_MEANING)
 
     def module_attribute(self, module: Value, name: str) -> Meaning:
         path = self.modules.files.get(module.path)
         if path and (found := self.lookup(path, name)).named:
             return found
-        self.memo.reads.add(lookup_key("", name))
+        self.memo.note_name(name)
         dotted = f"{module.name}.{name}"
         if self.modules.exists(base := join(module.path, name)):
             return self._module_at(base, dotted)
@@ -126,7 +132,7 @@ class Namespaces(ABC):
             values = union([imported.values, self.values_of(path, stored)]) if stored else imported.values
             through = here + imported.through if values or imported.named else ()
             return Meaning(values, imported.named, through, imported.loose, imported.certain)
-        if kind == "class" or kind in FUNCTIONS:
+        if kind in _DEFINITIONS:
             own = Meaning((Value("class" if kind == "class" else "function", path, key),), here)
         else:
             own = Meaning(self.values_of(path, stored) or (UNKNOWN,), () if kind == "local" else here)

@@ -5,6 +5,8 @@ import ast
 from orchestrator.index.records import Parameter, ParameterKind, Symbol, SymbolKind
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+Parameters = list[tuple[ast.arg, ParameterKind, ast.expr | None]]
+"""Each with its kind and default, in order."""
 _MAX_TEXT = 200
 
 
@@ -23,18 +25,16 @@ def is_special(name: str) -> bool:
     return name.startswith("__") and name.endswith("__")
 
 
-def parameters_of(arguments: ast.arguments) -> list[tuple[ast.arg, ParameterKind, ast.expr | None]]:
-    """Each with its kind and default, in order."""
-    positional = [*arguments.posonlyargs, *arguments.args]
-    defaults = [*[None] * (len(positional) - len(arguments.defaults)), *arguments.defaults]
-    found: list[tuple[ast.arg, ParameterKind, ast.expr | None]] = [
-        (argument, "positional_only" if index < len(arguments.posonlyargs) else "positional", defaults[index])
-        for index, argument in enumerate(positional)
-    ]
+def parameters_of(arguments: ast.arguments) -> Parameters:
+    found: Parameters = [(argument, "positional", None) for argument in arguments.args]
+    if arguments.posonlyargs:
+        found[:0] = [(argument, "positional_only", None) for argument in arguments.posonlyargs]
+    for index, default in enumerate(arguments.defaults, len(found) - len(arguments.defaults)):
+        found[index] = (*found[index][:2], default)
     if arguments.vararg:
         found.append((arguments.vararg, "var_positional", None))
-    for argument, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True):
-        found.append((argument, "keyword_only", default))
+    for index, argument in enumerate(arguments.kwonlyargs):
+        found.append((argument, "keyword_only", arguments.kw_defaults[index]))
     if arguments.kwarg:
         found.append((arguments.kwarg, "var_keyword", None))
     return found
@@ -51,26 +51,22 @@ class Describer:
     def __init__(self, lines: list[str]) -> None:
         self._lines = lines
 
-    def function(self, node: Function, name: str, kind: SymbolKind) -> Symbol:
-        parameters = tuple(
+    def function(self, node: Function, parameters: Parameters, name: str, kind: SymbolKind) -> Symbol:
+        described = tuple(
             Parameter(argument.arg, passing, default and self._text(default), self._annotation(argument.annotation))
-            for argument, passing, default in parameters_of(node.args)
+            for argument, passing, default in parameters
         )
-        return self._block(node, name, kind, parameters, self._annotation(node.returns), ())
+        return self._block(node, name, kind, described, self._annotation(node.returns), ())
 
     def class_(self, node: ast.ClassDef, name: str) -> Symbol:
         return self._block(node, name, "class", (), None, (*map(self._text, node.bases),))
 
     def variable(self, target: ast.expr, statement: ast.stmt, name: str, kind: SymbolKind) -> Symbol:
-        value = statement.value if isinstance(statement, ast.Assign | ast.AnnAssign) else target
+        value = statement.value if isinstance(statement, ast.Assign | ast.AnnAssign) else None
         return Symbol(
-            *("", name, kind, target.lineno, statement.lineno, (value or statement).end_lineno or 0, is_public(name)),
+            *("", name, kind, target.lineno, statement.lineno, statement.end_lineno or 0, is_public(name)),
             returns=self._annotation(statement.annotation) if type(statement) is ast.AnnAssign else None,
-            value=None
-            if value is None
-            else "..."
-            if value is target
-            else self._text(value, whole=_is_field(statement))[:_MAX_TEXT],
+            value=self._text(value, whole=_is_field(statement))[:_MAX_TEXT] if value else None,
         )
 
     def _block(
@@ -83,13 +79,13 @@ class Describer:
         bases: tuple[str, ...],
     ) -> Symbol:
         start = node.decorator_list[0].lineno if node.decorator_list else node.lineno
-        decorators = tuple(
-            [self._text(decorator, whole=type(node) is ast.ClassDef)[:_MAX_TEXT] for decorator in node.decorator_list]
-        )
-        summary = (ast.get_docstring(node, clean=False) or "").lstrip()[:_MAX_TEXT].partition("\n")[0].rstrip()
+        decorators = [self._text(each, whole=kind == "class")[:_MAX_TEXT] for each in node.decorator_list]
+        first = node.body[0]
+        summary = getattr(first.value, "value", None) if type(first) is ast.Expr else None
+        summary = summary.lstrip()[:_MAX_TEXT].partition("\n")[0].rstrip() if type(summary) is str else ""
         return Symbol(
             *("", name, kind, node.lineno, start, node.end_lineno or start, is_public(name)),
-            *(parameters, returns, type(node) is ast.AsyncFunctionDef, decorators, bases, summary),
+            *(parameters, returns, type(node) is ast.AsyncFunctionDef, (*decorators,), bases, summary),
         )
 
     def _annotation(self, node: ast.expr | None) -> str | None:

@@ -9,7 +9,6 @@ import tokenize
 import warnings
 
 _MAX_MENDS = 40
-_LINE_END = re.compile(r"\r\n?")
 _HEADER = re.compile(r"\s*(?:(?:async\s+)?def|(class))\s+\w+")
 # The warning filters are process-wide, and before 3.12 so is the depth counter of `ast.parse`.
 _PARSING = threading.Lock()
@@ -34,7 +33,7 @@ def decode(data: bytes) -> tuple[str, str]:
 
 def split_lines(text: str) -> list[str]:
     """As Python counts them: `str.splitlines` also breaks at form feeds and other characters."""
-    return _LINE_END.sub("\n", text).split("\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 def parse(text: str) -> tuple[ast.Module, str | None]:

@@ -8,7 +8,18 @@ from orchestrator.index.records import Location
 
 T = TypeVar("T")
 ValueKind = Literal[
-    "module", "any_module", "class", "instance", "super", "function", "collection", "outside", "foreign", "unknown"
+    "module",
+    "any_module",
+    "class",
+    "instance",
+    "super",
+    "function",
+    "collection",
+    "mapping",
+    "getter",  # A method of a collection or mapping that returns its `element`.
+    "outside",  # Something that is imported from outside the repository.
+    "foreign",  # An instance of a class from outside.
+    "unknown",
 ]
 
 # What these return was put there by someone else, so it may be an object of the repository.
@@ -73,6 +84,14 @@ def union(groups: Sequence[Sequence[T]]) -> tuple[T, ...]:
 
 def is_standard(value: Value) -> bool:
     return value.name.partition(".")[0] in sys.stdlib_module_names
+
+
+def container_attribute(container: Value, name: str) -> Value:
+    if name in ("get", "pop", "popleft", "setdefault"):
+        return Value("getter", element=container.element)
+    if name == "values":
+        return Value("getter", element=container._replace(kind="collection"))
+    return Value("getter", element=container) if name == "copy" else UNKNOWN
 
 
 def call_outside(callee: Value) -> Value:

@@ -1,0 +1,101 @@
+"""Calls that say more than "the result of this function": they take names as strings, or pass a value on.
+
+They are known by their last name alone. Each handler walks the arguments, and returns the call's value if it knows it.
+"""
+
+import ast
+import re
+from collections.abc import Callable
+
+from orchestrator.index.python import chains
+from orchestrator.index.python.scopes import Chain, extend, fixed
+from orchestrator.index.python.symbols import last_name
+from orchestrator.index.python.walker import LITERAL, Walker, text_of
+
+_MODULE_NAME = re.compile(r"\.*+(?:\w++\.?)*+")
+
+
+def _arguments(walker: Walker, call: ast.Call) -> list[Chain]:
+    for keyword in call.keywords:
+        walker.walk(keyword.value)
+    return [walker.walk(argument) for argument in call.args]
+
+
+def _attribute_by_name(walker: Walker, call: ast.Call) -> Chain | None:
+    arguments = _arguments(walker, call)
+    if len(arguments) < 2:
+        return None
+    receiver, name, is_read = arguments[0], call.args[1], last_name(call) == "getattr"
+    if text_of(name).isidentifier():
+        walker.refer(chain := extend(receiver, text_of(name)), "string", name)
+        return chain if is_read else None
+    if is_read and receiver[1:3] in (("self", ""), ("cls", "")) and (holder := walker.scope.enclosing("class")):
+        walker.notes.setdefault(chains.COMPUTED + holder.name, []).append(_fixed_start(name))
+    return None
+
+
+def _import(walker: Walker, call: ast.Call) -> Chain | None:
+    if not (arguments := [*call.args, *(keyword.value for keyword in call.keywords)]):
+        return None
+    first, *others = arguments
+    for argument in others:
+        walker.walk(argument)
+    name, package = text_of(first), text_of(others[0]) if others else ""
+    if name and _MODULE_NAME.fullmatch(name):
+        module = fixed(chains.MODULE + (package + name if name[0] == "." and _MODULE_NAME.fullmatch(package) else name))
+        walker.refer(module, "dynamic", first)
+        return module
+    walker.walk(first)
+    if (prefix := _fixed_start(first)).endswith(".") and _MODULE_NAME.fullmatch(prefix):
+        walker.refer(extend(fixed(chains.MODULE + (prefix[:-1] or ".")), chains.SUBMODULES), "dynamic", first)
+    return fixed(chains.ANY_MODULE)
+
+
+def _logger(walker: Walker, call: ast.Call) -> Chain:
+    """A logger's name looks like a module's, but does not need it."""
+    if not call.args or not text_of(call.args[0]):
+        _arguments(walker, call)
+    return LITERAL
+
+
+def _fixtures(walker: Walker, call: ast.Call) -> None:
+    _arguments(walker, call)
+    for argument in call.args:
+        if text_of(argument).isidentifier():
+            walker.refer(walker.fixture(text_of(argument)), "fixture", argument)
+
+
+def _cast(walker: Walker, call: ast.Call) -> Chain | None:
+    if len(arguments := _arguments(walker, call)) != 2:
+        return None
+    return extend(arguments[0], chains.TYPED) if last_name(call.args[0]) else arguments[1]
+
+
+def _builtin(walker: Walker, call: ast.Call) -> Chain | None:
+    arguments = _arguments(walker, call)
+    if not isinstance(call.func, ast.Name):
+        return None
+    if call.func.id == "super":
+        holder = walker.scope.enclosing("class")
+        return extend(arguments[0] if arguments else fixed(holder.name), chains.SUPER) if holder else None
+    if call.func.id == "type":
+        return extend(arguments[0], chains.TYPE_OF) if len(arguments) == 1 else None
+    return extend(extend(arguments[0], chains.ELEMENT), chains.COLLECT) if arguments else None
+
+
+def _fixed_start(node: ast.expr) -> str:
+    """How a string that is put together at run time begins."""
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) and node.func.attr == "format":
+        return text_of(node.func.value).partition("{")[0]
+    start = node.values[0] if type(node) is ast.JoinedStr and node.values else getattr(node, "left", node)
+    return text_of(start).partition("%")[0]
+
+
+KNOWN_CALLS: dict[str, Callable[[Walker, ast.Call], Chain | None]] = {
+    "getLogger": _logger,
+    "cast": _cast,
+    **dict.fromkeys(("getattr", "hasattr", "setattr", "delattr", "object", "spy"), _attribute_by_name),
+    **dict.fromkeys(("import_module", "__import__", "importorskip", "run_module"), _import),
+    **dict.fromkeys(("usefixtures", "getfixturevalue"), _fixtures),
+    **dict.fromkeys(("super", "type", "list", "tuple", "set", "frozenset", "sorted", "reversed", "iter"), _builtin),
+}
