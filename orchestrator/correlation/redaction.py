@@ -1,0 +1,110 @@
+"""Makes people's and agents' text fit for a packet: no secret, no path of a machine, and a bounded length."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from orchestrator.correlation.digest import utf16_length
+from orchestrator.correlation.node import CONTROL_CHARACTER
+from orchestrator.correlation.paths import BANNED_START, PATH_CHARACTERS, SYSTEM_FOLDERS, WINDOWS_START
+
+SECRET = "[secret]"
+PATH = "[path]"
+
+_EXAMINED_CHARACTERS = 20_000
+_ESCAPE_CODE = re.compile(r"\x1b\[[0-9;?]{0,32}[A-Za-z]")
+
+_TOKENS = re.compile(
+    r"""
+      -----BEGIN[ A-Z]{0,30}PRIVATE\ KEY.*?(?:-----END[ A-Z]{0,40}-----|\Z)
+    | (?<![A-Za-z0-9_-])(?:
+          (?:sk|xox[a-z]|xapp|glpat|pypi|xai)-[\w-]{16,}
+        | (?:[sr]k_live|[sr]k_test|whsec|gh[pousr]|github_pat)_\w{16,}
+        | (?:hf|npm|gsk)_[A-Za-z0-9]{24,}
+        | A[KS]IA[A-Z0-9]{16} | AIza[\w-]{30,} | ya29\.[\w.-]{20,} | SG\.[\w-]{16,}\.[\w-]{16,}
+        | eyJ[\w-]{8,}\.[\w-]{4,}\.[\w-]*
+        # Forty random characters or more. Commit ids have one letter case, and long names have no digits.
+        | (?=[\w+]{0,40}\d[\w+]{0,40}\d)(?=[\w+]{0,40}[a-z])(?=[\w+]{0,40}[A-Z])[A-Za-z0-9+]{40,}={0,2}
+      )
+    | hooks\.slack\.com/services/\S+
+    """,
+    re.VERBOSE | re.DOTALL | re.ASCII,
+)
+_SECRET_NAME = (
+    r"(?:password|passwd|passphrase|pwd|secret|token|credentials?|(?:api|access|private|secret|[a-z]_)[ _-]?key)"
+)
+_SECRET_VALUE = r"""(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"',;&]+)"""
+# Each keeps its first group, which says what the secret was.
+_LABELLED = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(://[^\s:/@]{0,200}:)[^\s/]{1,500}(?=@)",
+        r"(authorization[\"']?: {0,3}[\"']?(?:\w{1,20} )?|bearer )[\w.~+/=-]{12,}",
+        rf"({_SECRET_NAME}[\"']? {{0,3}}[:=] {{0,3}}|--{_SECRET_NAME} )(?!\[secret\]|[:=]){_SECRET_VALUE}",
+        rf"({_SECRET_NAME} (?:is |was |to )?)(?=[\"'`]|\S{{0,40}}\d)(?=\S{{6}}){_SECRET_VALUE}",
+    )
+]
+
+_NAME = r"""[^\s/\\"'`<>|,;()\[\]{}]"""
+# A space belongs to the path if a capitalised folder follows, as in "Program Files\" and "Jane Doe/".
+_REST = rf"(?:{_NAME}|[/\\]| (?=[A-Z]{_NAME}{{0,40}}[/\\]))*"
+_MORE_FOLDERS = "work|workspaces?|data|app|builds?|code|src|repos?|projects?|media|nix|run|bin|lib|sys|System"
+_MACHINE_PATH = re.compile(
+    rf"""(?:
+          {BANNED_START} | {WINDOWS_START} | file:///
+        | (?<![{PATH_CHARACTERS}])(?:
+              ~[\w.-]{{0,32}}/ | /(?:{SYSTEM_FOLDERS}|{_MORE_FOLDERS})/
+            # Of the rest, what is deep or ends like a file is taken for a path, and what is short for a route.
+            | /(?!api/|v\d+/)(?:[\w.-]+/[\w.-]+/[\w.-]|[\w.-]+/[\w-]*\.[A-Za-z])
+          )
+    )(?-x:{_REST})""",
+    re.VERBOSE,
+)
+
+
+class Redactor:
+    """`roots` are folders whose paths are made relative instead of being removed. `secrets` are known values."""
+
+    def __init__(self, roots: Iterable[str] = (), secrets: Iterable[str] = ()) -> None:
+        self._roots = [_inside(root) for root in sorted(set(roots), key=lambda root: (-len(root), root))]
+        self._secrets = sorted(filter(None, secrets), key=len, reverse=True)
+        self.counts: Counter[str] = Counter()
+        """Of "secrets", "paths" and "cuts"."""
+
+    def clean(self, text: str, limit: int) -> str:
+        """`limit` counts UTF-16 code units. Redaction comes before the cut, which could make a secret unknowable."""
+        examined = text if len(text) <= _EXAMINED_CHARACTERS else _whole_words(text[:_EXAMINED_CHARACTERS]) + " …"
+        plain = CONTROL_CHARACTER.sub(" ", _ESCAPE_CODE.sub("", examined)).encode(errors="replace").decode()
+        cleaned = self._without_paths(self._without_secrets(plain).strip()) or "(empty)"
+        too_long = utf16_length(cleaned) > limit
+        self.counts["cuts"] += too_long or examined is not text
+        return cleaned.encode("utf-16-le")[: 2 * limit - 2].decode("utf-16-le", "ignore") + "…" if too_long else cleaned
+
+    def holds_secret(self, name: str) -> bool:
+        return any(secret in name for secret in self._secrets) or bool(_TOKENS.search(name))
+
+    def _without_secrets(self, text: str) -> str:
+        before = text.count(SECRET)
+        for secret in self._secrets:
+            text = text.replace(secret, SECRET)
+        text = _TOKENS.sub(SECRET, text)
+        for pattern in _LABELLED:
+            text = pattern.sub(rf"\1{SECRET}", text)
+        self.counts["secrets"] += max(0, text.count(SECRET) - before)
+        return text
+
+    def _without_paths(self, text: str) -> str:
+        for root in self._roots:
+            text = root.sub("", text)
+        text, found = _MACHINE_PATH.subn(lambda path: PATH + path[0][len(path[0].rstrip(".:!?")) :], text)
+        self.counts["paths"] += found
+        return text
+
+
+def _inside(root: str) -> re.Pattern[str]:
+    folders = r"[/\\]".join(map(re.escape, root.split("/")))
+    return re.compile(rf"(?<![{PATH_CHARACTERS}]){folders}[/\\](?!\.\.)(?={_NAME})")
+
+
+def _whole_words(text: str) -> str:
+    return text[: max(text.rfind(" "), text.rfind("\n"), _EXAMINED_CHARACTERS // 2)]

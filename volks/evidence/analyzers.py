@@ -1,0 +1,110 @@
+"""The two kinds of analyzer. Each gets the contract and one packet, and nothing of the repository."""
+
+import asyncio
+import tempfile
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+from orchestrator.changes.process import Command, run_command
+from orchestrator.correlation.reading import MAX_DOCUMENT_BYTES, decode_json
+from orchestrator.correlation.skill import PLUGIN, contract
+from orchestrator.errors import InputError, VolksError
+from orchestrator.ports import Correlator
+from prompts import load_prompt
+from volks.keys import command_environment, provider_keys, redact
+from volks.llm import Provider, Turn, provider_for
+from volks.llm.provider import estimate_tokens
+from volks.settings import Settings
+
+ANALYZING = "VOLKS_ANALYZING"
+"""Set for an analyzer's command, and so for whatever that starts."""
+
+PRESETS = {
+    "claude": "claude -p --output-format text --tools '' --strict-mcp-config --no-session-persistence",
+    "codex": "codex exec --sandbox read-only --config features.shell_tool=false --skip-git-repo-check --ephemeral -",
+    "qodercli": "qodercli -p --output-format text --tools Skill --no-session-persistence"
+    " --plugin-dir {plugin_dir} --attachment {packet_file}",
+}
+
+# Agents log to standard error, and some repeat the prompt there, so the answer is kept apart.
+_ANSWER_TO_FILE = ("/bin/sh", "-c", 'answer=$1; shift; exec "$@" >"$answer"', "analyzer")
+_OUTPUT_SHOWN = 300
+
+
+class AnalyzerUnavailableError(InputError):
+    """None is configured."""
+
+
+class AnalyzerFailedError(VolksError):
+    """It gave no answer."""
+
+
+def analyzer_for(settings: Settings) -> Correlator | None:
+    """None unless the setting `analyzer` asks for one. Raises `InputError` if that setting cannot work."""
+    choice = (settings.analyzer or "").strip()
+    if choice.lower() in ("", "off"):
+        return None
+    if choice.lower() != "model":
+        return CommandAnalyzer(Command.parse(PRESETS.get(choice.lower(), choice)), settings)
+    if provider := provider_for(settings):
+        return ModelAnalyzer(provider, settings)
+    raise AnalyzerUnavailableError("The analyzer is to be the model, and none is configured: set VOLKS_MODEL")
+
+
+class ModelAnalyzer:
+    def __init__(self, provider: Provider, settings: Settings) -> None:
+        self.name = provider.name
+        self._provider = provider
+        self._settings = settings
+
+    def correlate(self, packet_json: str) -> str:
+        instructions, settings = _instructions(), self._settings
+        if (tokens := estimate_tokens(instructions, packet_json)) > settings.context_tokens:
+            raise AnalyzerFailedError(
+                f"The packet needs about {tokens:,} tokens, and context_tokens is {settings.context_tokens:,}; "
+                "raise that, or build the packet with --batch"
+            )
+        reply = asyncio.run(self._provider.complete(instructions, [Turn("user", packet_json)], settings.reply_tokens))
+        if reply.cut_off:
+            raise AnalyzerFailedError(f"{self.name} was cut off; reply_tokens is {settings.reply_tokens:,}")
+        return reply.text
+
+
+class CommandAnalyzer:
+    def __init__(self, command: Command, settings: Settings) -> None:
+        self.name = Path(command.arguments[0]).name
+        self._command = command
+        self._settings = settings
+
+    def correlate(self, packet_json: str) -> str:
+        timeout = self._settings.analyzer_timeout
+        with tempfile.TemporaryDirectory(prefix="volks-analyzer-", ignore_cleanup_errors=True) as scratch:
+            empty, packet, answer = (Path(scratch, name) for name in ("empty", "packet.json", "answer"))
+            empty.mkdir()
+            packet.write_text(packet_json, encoding="utf-8")
+            command = self._command.found_from(empty, self._settings.local_repository(None) or Path.cwd())
+            filled = {"{packet_file}": str(packet), "{plugin_dir}": str(PLUGIN)}
+            arguments = (*_ANSWER_TO_FILE, str(answer), *(filled.get(word, word) for word in command.arguments))
+            environment = command_environment(with_provider_keys=True) | {ANALYZING: "1", "OLDPWD": str(empty)}
+            prompt = f"{_instructions()}\n\nThe packet:\n{packet_json}\n".encode()
+            finished = run_command(
+                replace(command, arguments=arguments),
+                empty,
+                environment,
+                timeout=timeout,
+                stop=threading.Event(),
+                stdin=prompt,
+            )
+            if finished.status is None:
+                raise AnalyzerFailedError(f"{self.name} did not answer within {timeout:g} s (analyzer_timeout)")
+            with answer.open("rb") as file:
+                text = decode_json(file.read(MAX_DOCUMENT_BYTES + 1))
+        if finished.status:
+            said = " ".join(redact(finished.output.strip() or text, provider_keys(self._settings)).split())
+            raise AnalyzerFailedError(f"{self.name} exited with status {finished.status}: {said[-_OUTPUT_SHOWN:]}")
+        return text
+
+
+def _instructions() -> str:
+    return load_prompt("correlate", contract=contract())

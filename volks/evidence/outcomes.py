@@ -1,0 +1,56 @@
+"""What a run produced and proved, and what its packet cannot show."""
+
+from orchestrator.correlation.trace import Outcome
+from volks.messages import InterfacesChecked, TestsChecked
+from volks.run import Run
+
+
+def artifacts(run: Run) -> list[str]:
+    design, assessed = run.design, run.assessment
+    stories, requirements = len(design.user_stories), len(design.structured_requirements)
+    made = {
+        f"User stories ({stories}) and requirements ({requirements}), by {design.provider}": stories or requirements,
+        "Impact report and plan": assessed and assessed.report,
+        "Answer to the question": assessed and assessed.answer,
+        f"Branch {run.branch}": run.branch,
+    }
+    return [label for label, exists in made.items() if exists]
+
+
+def validations(run: Run) -> list[tuple[str, Outcome]]:
+    tests = [_tests(run.tests)] if run.tests else []
+    return tests + ([_interfaces(run.interfaces, approved=bool(run.branch))] if run.interfaces else [])
+
+
+def limitations(run: Run) -> list[str]:
+    applies = {
+        "Changes are given by position and size, never by content.": run.patches,
+        'An input that begins with "Task" was written by the planner, not by a person.': run.tasks,
+        f"The run is {run.status} and has no branch, so none of its edits counts as a content change.": not run.branch,
+        "The run has not ended, so a later packet may differ.": not run.is_final,
+        "No test proves the change.": run.branch and not run.verified,
+        f"Earlier verdicts of the gate left out, each of which sent the change back: {run.repairs}.": run.repairs,
+    }
+    return [text for text, holds in applies.items() if holds]
+
+
+def _tests(tests: TestsChecked) -> tuple[str, Outcome]:
+    if tests.error or not tests.command:
+        return "Tests: none ran", "unknown"
+    others = {"newly failed": tests.new_failures, "failed before": tests.old_failures, "skipped or gone": tests.lost}
+    counts = [f"{tests.passed} passed", *(f"{len(names)} {what}" for what, names in others.items() if names)]
+    outcome: Outcome = "failed" if tests.new_failures else "passed" if tests.verified else "unknown"
+    return f"Tests: {', '.join(counts)}", outcome
+
+
+def _interfaces(checked: InterfacesChecked, *, approved: bool) -> tuple[str, Outcome]:
+    if checked.faults:
+        return "Interfaces: could not be compared", "failed"
+    if not checked.breaks:
+        return "Interfaces: no breaking change", "passed"
+    names = ", ".join(dict.fromkeys(change.entity for change in checked.breaks))
+    return (
+        (f"Interfaces: approved breaks of {names}", "passed")
+        if approved
+        else (f"Interfaces: breaks {names}", "unknown")
+    )
