@@ -19,6 +19,10 @@ class GraphUnavailableError(VolksError):
     """The knowledge graph cannot be reached (ERR-004)."""
 
 
+class GraphTimeoutError(GraphUnavailableError):
+    """A query ran out of time, and so did its retry (ERR-014)."""
+
+
 class ChangeError(VolksError):
     """A change cannot be made as asked, and asking again would not help."""
 

@@ -1,0 +1,47 @@
+"""A partial report in place of none, when the graph's queries time out (ERR-014)."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, cast
+
+from orchestrator.errors import GraphTimeoutError, Notice
+from orchestrator.graph import Graph
+from orchestrator.impact.models import ImpactReport, ImpactSeverity
+
+# Indexing makes none of these queries, so a missing answer is never stored.
+_DISPENSABLE = ("files_defining", "names", "links_to", "links_from")
+_MOST_TIMEOUTS = 3
+_WARNING = Notice(
+    code="ERR-014", message="Graph queries timed out, so this report is partial: more files and tests may be affected."
+)
+
+
+class BestEffort:
+    """Stands in for a graph, and takes a query that timed out as having found nothing. Never edit code by it."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._timeouts = 0
+
+    def as_graph(self) -> Graph:
+        return cast(Graph, self)
+
+    def qualified(self, report: ImpactReport) -> ImpactReport:
+        """With a warning if anything is missing from it. What is not known is never of low severity."""
+        if not self._timeouts:
+            return report
+        scope = report.scope
+        if scope.severity is ImpactSeverity.LOW:
+            scope = scope.model_copy(update={"severity": ImpactSeverity.MEDIUM})
+        return report.model_copy(update={"scope": scope, "warnings": [_WARNING, *report.warnings]})
+
+    def __getattr__(self, name: str) -> Any:
+        operation = getattr(self._graph, name)
+        return partial(self._ask, operation) if name in _DISPENSABLE else operation
+
+    def _ask(self, query: Callable[..., list[Any]], *arguments: Any) -> list[Any]:
+        try:
+            return query(*arguments) if self._timeouts < _MOST_TIMEOUTS else []
+        except GraphTimeoutError:
+            self._timeouts += 1
+            return []
