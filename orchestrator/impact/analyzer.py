@@ -16,7 +16,7 @@ from orchestrator.impact.planner.choice import plan_for, wants_document
 from orchestrator.impact.report import build_report
 from orchestrator.impact.requests import Reference, extract_entities
 from orchestrator.impact.targeting import lookup
-from orchestrator.impact.targeting.aim import Aim, take_aim
+from orchestrator.impact.targeting.aim import Aim, doubtful_names, take_aim
 from orchestrator.index import Codebase, Progress
 from orchestrator.ports import Reranker
 
@@ -60,11 +60,12 @@ class ImpactAnalyzer:
             }
         )
         plan = plan_for(codebase, report, aim, options)
-        warnings = aim.warnings + report.warnings + notices.doubts_about(classification) + notices.about_plan(plan)
+        doubts = aim.warnings + doubtful_names(codebase, text, aim)
+        warnings = doubts + report.warnings + notices.doubts_about(classification) + notices.about_plan(plan)
         if len(intent.strip()) > MAX_INTENT_CHARACTERS:
             message = f"The intent was truncated to its first {MAX_INTENT_CHARACTERS:,} characters."
             warnings.insert(0, Notice(code="ERR-002", message=message))
-        if not (plan.tasks or aim.warnings or report.unsure):
+        if not (plan.tasks or doubts or report.unsure):
             warnings.insert(0, notices.NOTHING_MATCHES)
         warnings.sort(key=set(codebase.warnings).__contains__)  # Those about the index come last.
         return graph.qualified(report.model_copy(update={"plan": plan, "warnings": list(dict.fromkeys(warnings))}))

@@ -33,6 +33,7 @@ class Aim:
     new_files: list[str]
     candidates: list[Candidate]
     warnings: list[Notice]
+    focus: Focus | None = None
 
 
 def take_aim(codebase: Codebase, intent: str, context: Context, reranker: Reranker | None = None) -> Aim:
@@ -68,10 +69,7 @@ def take_aim(codebase: Codebase, intent: str, context: Context, reranker: Rerank
     if _is_about_a_failing_test(codebase, intent, targets):
         code = [candidate for candidate in candidates if not codebase.files[candidate.path].is_test]
         targets = targets + _best(codebase, intent, code, only_one=True)
-    warnings += focus.warnings
-    if not (focus.is_report or focus.warnings or chosen or reading.targets):
-        warnings += _doubtful_names(codebase, intent, focus, candidates)
-    return Aim(reading, targets, named, focus.new_files, candidates, warnings)
+    return Aim(reading, targets, named, focus.new_files, candidates, warnings + focus.warnings, focus)
 
 
 def _chosen(codebase: Codebase, target: str | None) -> tuple[list[Target], list[Notice]]:
@@ -118,15 +116,18 @@ def _is_about_a_failing_test(codebase: Codebase, intent: str, targets: Sequence[
     return only_tests and re.search(r"(?i)\b(?:fail|pass\b|broke)", headline(intent)) is not None
 
 
-def _doubtful_names(codebase: Codebase, intent: str, focus: Focus, candidates: Sequence[Candidate]) -> list[Notice]:
+def doubtful_names(codebase: Codebase, intent: str, aim: Aim) -> list[Notice]:
     """Says so when the ranker had to choose among namesakes, or to do without a name that is nowhere."""
+    focus = aim.focus
+    if not focus or focus.is_report or aim.warnings or aim.reading.targets:
+        return []
     notices = []
-    paths = [candidate.path for candidate in candidates]
+    paths = [candidate.path for candidate in aim.candidates]
     for name in extract_entities(headline(intent))[:5]:
         if lookup.is_path(name) or hasattr(builtins, name):
             continue
         found = lookup.find(codebase, Reference(name))
-        if len(found) > 1 and not focus.targets:
+        if len(found) > 1 and not aim.named:
             notices.append(ambiguous(Reference(name), found))
         elif not (found or focus.creates or lookup.is_written_in(codebase, lookup.last_part(name), paths)):
             notices.append(not_indexed(codebase, Reference(name)))
