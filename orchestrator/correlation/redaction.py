@@ -38,8 +38,9 @@ _SECRET_VALUE = r"""(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"',;&]+)"""
 _LABELLED = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
+        r"( (?:-u|--user) [^\s:]{1,200}:)\S+",
         r"(://[^\s:/@]{0,200}:)[^\s/]{1,500}(?=@)",
-        r"(authorization[\"']?: {0,3}[\"']?(?:\w{1,20} )?|bearer )[\w.~+/=-]{12,}",
+        r"(authorization[\"']?: {0,3}[\"']?(?:\w{1,20} )?|bearer (?![a-z]{1,20}\b))[\w.~+/=-]{12,}",
         rf"({_SECRET_NAME}[\"']? {{0,3}}[:=] {{0,3}}|--{_SECRET_NAME} )(?!\[secret\]|[:=]){_SECRET_VALUE}",
         rf"({_SECRET_NAME} (?:is |was |to )?)(?=[\"'`]|\S{{0,40}}\d)(?=\S{{6}}){_SECRET_VALUE}",
     )

@@ -34,7 +34,7 @@ def stand_in(folder, body=""):
     script = folder / "analyzer.py"
     template = analysis_of(example("packet"))
     script.write_text(
-        f"#!{sys.executable} -S\nimport json, os, sys, time\nprompt = sys.stdin.read()\n"
+        "import json, os, sys, time\nprompt = sys.stdin.read()\n"
         "packet = json.loads(prompt.splitlines()[-1])\n"
         f"text = {json.dumps(template)!r}.replace({template['packetDigest']!r}, packet['packetDigest'])\n"
         f"analysis = json.loads(text.replace({template['claims'][0]['subjectRef']!r}, packet['inputs'][0]['ref']))\n"

@@ -59,13 +59,13 @@ class ModelAnalyzer:
         self._settings = settings
 
     def correlate(self, packet_json: str) -> str:
-        instructions, settings = _instructions(), self._settings
-        if (tokens := estimate_tokens(instructions, packet_json)) > settings.context_tokens:
+        system, settings = instructions(), self._settings
+        if (tokens := estimate_tokens(system, packet_json)) > settings.context_tokens:
             raise AnalyzerFailedError(
                 f"The packet needs about {tokens:,} tokens, and context_tokens is {settings.context_tokens:,}; "
                 "raise that, or build the packet with --batch"
             )
-        reply = asyncio.run(self._provider.complete(instructions, [Turn("user", packet_json)], settings.reply_tokens))
+        reply = asyncio.run(self._provider.complete(system, [Turn("user", packet_json)], settings.reply_tokens))
         if reply.cut_off:
             raise AnalyzerFailedError(f"{self.name} was cut off; reply_tokens is {settings.reply_tokens:,}")
         return reply.text
@@ -87,7 +87,7 @@ class CommandAnalyzer:
             filled = {"{packet_file}": str(packet), "{plugin_dir}": str(PLUGIN)}
             arguments = (*_ANSWER_TO_FILE, str(answer), *(filled.get(word, word) for word in command.arguments))
             environment = command_environment(with_provider_keys=True) | {ANALYZING: "1", "OLDPWD": str(empty)}
-            prompt = f"{_instructions()}\n\nThe packet:\n{packet_json}\n".encode()
+            prompt = f"{instructions()}\n\nThe packet:\n{packet_json}\n".encode()
             finished = run_command(
                 replace(command, arguments=arguments),
                 empty,
@@ -106,5 +106,5 @@ class CommandAnalyzer:
         return text
 
 
-def _instructions() -> str:
+def instructions() -> str:
     return load_prompt("correlate", contract=contract())
