@@ -72,8 +72,8 @@ class SqliteGraph:
         return sorted(path for (path,) in self._rows(query, snapshot, _to_json([name])))
 
     def names(self, snapshot: str) -> list[str]:
-        query = f"SELECT DISTINCT name FROM name CROSS JOIN member USING (unit) WHERE {_IN_SNAPSHOT} ORDER BY name"
-        return [name for (name,) in self._rows(query, snapshot)]
+        query = f"SELECT DISTINCT name FROM member JOIN name USING (unit) WHERE {_IN_SNAPSHOT}"
+        return sorted(name for (name,) in self._rows(query, snapshot))
 
     def links_to(self, snapshot: str, targets: Collection[str]) -> list[Link]:
         # CROSS JOIN fixes the order of the joins: start from the few targets, not from all the snapshot's files.

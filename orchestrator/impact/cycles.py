@@ -5,11 +5,9 @@ from collections.abc import Collection, Mapping
 
 from orchestrator.index import Codebase
 
-MAX_CYCLES = 20
 
-
-def import_cycles(codebase: Codebase, paths: Collection[str]) -> list[list[str]]:
-    """A shortest cycle through each of `paths` that is on one, in import order; at most `MAX_CYCLES`."""
+def import_cycles(codebase: Codebase, paths: Collection[str], limit: int | None = None) -> list[list[str]]:
+    """A shortest cycle through each of `paths` that is on one, in import order; at most `limit` of them."""
     imports: dict[str, list[str]] = defaultdict(list)
     seen, latest = set(paths), set(paths)
     while latest:
@@ -20,10 +18,11 @@ def import_cycles(codebase: Codebase, paths: Collection[str]) -> list[list[str]]
         seen |= latest
     _drop_dead_ends(imports)
     cycles: list[list[str]] = []
+    covered: set[str] = set()
     for path in paths:
-        is_new = len(cycles) < MAX_CYCLES and not any(path in cycle for cycle in cycles)
-        if is_new and (cycle := _shortest_cycle(imports, path)):
+        if len(cycles) != limit and path not in covered and (cycle := _shortest_cycle(imports, path)):
             cycles.append(cycle)
+            covered.update(cycle)
     return cycles
 
 

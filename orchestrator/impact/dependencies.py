@@ -25,6 +25,7 @@ _VERBS = {
     "annotation": "is annotated with",
     "string": "names in a string",
     "fixture": "requests the fixture",
+    "implicit": "needs",
     "package": "cannot be imported without",
 }
 

@@ -12,6 +12,7 @@ from orchestrator.impact.models import BreakingChange, ImpactReport, IntentClass
 from orchestrator.impact.tests import choose_tests
 from orchestrator.index import Codebase
 
+_MAX_CYCLES = 20
 # Django's runners take dotted names, which start below the given folder.
 _DJANGO_RUNNERS = (("tests/runtests.py", (), "tests/"), ("manage.py", ("test",), ""))
 
@@ -28,7 +29,7 @@ def build_report(
     """`vanish`: the targets are renamed, moved or removed, so that even importing them matters."""
     files = affected_files(codebase, targets, vanish=vanish)
     tests = choose_tests(codebase, targets, vanish=vanish)
-    cycles = import_cycles(codebase, [file.path for file in files])
+    cycles = import_cycles(codebase, [file.path for file in files], limit=_MAX_CYCLES)
     compatibility = verify_compatibility(breaking_changes)
     warnings = [] if compatibility.is_compatible else notices.callers_break(breaking_changes)
     warnings += notices.cycles_found(cycles) + notices.unknown_dependents(codebase, targets)

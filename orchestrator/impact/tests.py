@@ -91,7 +91,7 @@ def _importers(codebase: Codebase, paths: Sequence[str], why: str, *, in_package
     latest = [*paths]
     while latest:
         steps = [(link.path, link.target) for link in codebase.graph.links_to(codebase.id, latest)]
-        steps += [(other, path) for path in latest for other in _loaded_after(codebase, path, in_packages)]
+        steps += [(other, path) for path in latest if in_packages for other in _package_members(codebase, path)]
         found = {path: target for path, target in sorted(steps) if path not in needs}
         needs |= found
         latest = [*found]
@@ -99,9 +99,8 @@ def _importers(codebase: Codebase, paths: Sequence[str], why: str, *, in_package
     return [_chosen(path, f"{why}: it needs {needs[path]}", certain=False) for path in tests]
 
 
-def _loaded_after(codebase: Codebase, path: str, in_packages: bool) -> list[str]:
-    """The files that cannot be loaded without `path`, although they do not import it."""
-    folder, slash, name = path.rpartition("/")
-    if name == "conftest.py" or (in_packages and name == "__init__.py"):
-        return [other for other in codebase.files if other.startswith(folder + slash) and other.endswith(".py")]
-    return []
+def _package_members(codebase: Codebase, path: str) -> list[str]:
+    """The files that cannot be imported without `path`, although they do not name it."""
+    if not path.endswith("/__init__.py"):
+        return []
+    return [other for other in codebase.files if other.startswith(path.removesuffix("__init__.py"))]

@@ -1,5 +1,6 @@
 """One up-to-date snapshot of a repository."""
 
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
@@ -7,7 +8,7 @@ from typing import cast
 
 from orchestrator.errors import InputError, Notice
 from orchestrator.graph import Graph, open_graph
-from orchestrator.graph.interface import Link, split_places
+from orchestrator.graph.interface import GRACE_SECONDS, Link, split_places
 from orchestrator.index.collector import paused_collector
 from orchestrator.index.language import Resolver, any_global, any_member, location, node, own_member
 from orchestrator.index.languages import LANGUAGES, reader_of
@@ -27,7 +28,7 @@ from orchestrator.index.records import (
     certainty_of,
     visible_owner,
 )
-from orchestrator.index.scan import scan
+from orchestrator.index.scan import Scan, scan
 from orchestrator.index.sources import StoredSources
 from orchestrator.index.update import FileChangedError, Progress, update
 from orchestrator.text import decode_text
@@ -38,9 +39,7 @@ _ATTEMPTS = 3
 class Codebase:
     """Answers for the files as they were when it was opened. It is meant for one thread at a time."""
 
-    def __init__(
-        self, sources: StoredSources, repository: str, key: str, warnings: list[Notice], unparsed: Iterable[str]
-    ) -> None:
+    def __init__(self, sources: StoredSources, repository: str, key: str, problems: Mapping[str, str]) -> None:
         self.root = sources.root
         self.files: Mapping[str, SourceFile] = sources.files
         """Every file that git does not ignore, sorted by path, without symbolic links."""
@@ -49,10 +48,13 @@ class Codebase:
         """The same for all work trees of one git repository."""
         self.id = key
         """Changes whenever a file does."""
-        self.warnings = warnings
-        self.unparsed = frozenset(unparsed)
+        self.warnings = sources.scan.warnings + [
+            Notice(code="UNPARSED", message=f"{path} {problems[path]}") for path in sorted(problems)
+        ]
+        self.unparsed = frozenset(problems)
         """The files of which only a part could be read."""
         self._sources = sources
+        self._opened = time.monotonic()
         self._symbols: dict[str, list[Symbol]] = {}
 
     @classmethod
@@ -70,17 +72,30 @@ class Codebase:
         folder = Path(root).resolve()
         if not folder.is_dir():
             raise InputError(f"{root} is not a folder")
-        graph, repository = graph or open_graph(), repository or repository_name(folder)
+        return cls._current(
+            folder, scan(folder), graph or open_graph(), repository or repository_name(folder), progress
+        )
+
+    def refreshed(self, progress: Progress | None = None) -> "Codebase":
+        """The folder as it is now. If no file has changed, that is this very object, with all that it has loaded."""
+        before = self._sources.scan
+        now = scan(self.root, before)
+        # A snapshot that nobody has asked the graph for in a while may be pruned.
+        if now[:3] == before[:3] and time.monotonic() - self._opened < GRACE_SECONDS / 2:
+            self._sources.scan = now
+            return self
+        return self._current(self.root, now, self.graph, self.repository, progress)
+
+    @classmethod
+    def _current(cls, root: Path, found: Scan, graph: Graph, repository: str, progress: Progress | None) -> "Codebase":
         for _ in range(_ATTEMPTS):
-            files, aliases, warnings = scan(folder)
-            sources = StoredSources(folder, files, aliases, graph)
+            sources = StoredSources(root, found, graph)
             try:
                 with paused_collector():
                     key, problems = update(sources, repository, progress or (lambda *_: None))
+                return cls(sources, repository, key, problems)
             except FileChangedError:
-                continue
-            warnings += [Notice(code="UNPARSED", message=f"{path} {problems[path]}") for path in sorted(problems)]
-            return cls(sources, repository, key, warnings, problems)
+                found = scan(root, found)
         raise InputError(f"the files in {root} keep changing while they are indexed; try again")
 
     def read(self, path: str) -> bytes:
@@ -188,7 +203,7 @@ class Codebase:
         if name and self.definition(path, name):
             paths = {path, *(use.path for use in self.uses(path, name))}
         else:
-            word = name or Path(path).parent.name if name or Path(path).stem == "__init__" else Path(path).stem
+            word = (name or self.module_name(path)).rpartition(".")[2]
             paths = {other for other in self._sources.indexed if word in self.read_text(other)}
             paths.update(found.path for found in self.importers(path))
         found = {

@@ -52,14 +52,17 @@ def extract(root: Path, path: str) -> Extracted:
 def extract_all(root: Path, files: Sequence[SourceFile]) -> Iterator[Extracted]:
     """In no particular order. What a worker fails to deliver is extracted in this process."""
     left = {file.path for file in files}
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers = min(cores, _MAX_WORKERS, sum(file.size for file in files) // _BYTES_PER_WORKER)
+    workers = min(_cores(), _MAX_WORKERS, sum(file.size for file in files) // _BYTES_PER_WORKER)
     if workers > 1:
         by_size = [file.path for file in sorted(files, key=lambda file: -file.size)]
         for extracted in _together(root, [by_size[index::workers] for index in range(workers)]):
             left.remove(extracted[0])
             yield extracted
     yield from _one_by_one(root, sorted(left))
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _one_by_one(root: Path, paths: Sequence[str]) -> Iterator[Extracted]:

@@ -2,8 +2,9 @@
 
 import contextlib
 import hashlib
-import json
+import marshal
 import os
+import re
 import stat
 import tempfile
 import time
@@ -12,21 +13,29 @@ from typing import NamedTuple
 
 from orchestrator.errors import Notice
 from orchestrator.home import volks_home
+from orchestrator.index.facts import FORMAT
 from orchestrator.index.languages import reader_of
 from orchestrator.index.listing import list_files
 from orchestrator.index.records import SourceFile
 
 MAX_FILE_BYTES = 2 * 2**20
+_UNSTORABLE = re.compile("[\x00-\x1f\ud800-\udfff]|::")
 _KEPT_SCANS = 32
 _MIN_REMEMBERED_FILES = 200
 # A file may change again within one tick of a coarse clock, and its status would not show it.
 _SETTLED_NANOSECONDS = 2 * 10**9
 
 
+Stamp = tuple[int, int, int, int]
+"""Size, time of modification, time of change, and inode."""
+
+
 class Scan(NamedTuple):
     files: dict[str, SourceFile]
     aliases: dict[str, str]
     warnings: list[Notice]
+    stamps: dict[str, Stamp]
+    """Of the files that need not be read again for as long as this stays the same."""
 
 
 def content_digest(data: bytes) -> str:
@@ -37,30 +46,34 @@ def skipped(path: str, reason: str) -> Notice:
     return Notice(code="SKIPPED", message=f"{path} was skipped, so its uses are unknown: {reason}")
 
 
-def scan(root: Path) -> Scan:
-    """Reads only the files whose size, times or inode differ from those at the last scan of this folder."""
-    record = volks_home() / "scans" / f"{content_digest(os.fsencode(root))}.1.json"
-    known, remembered = _recall(record), {}
+def scan(root: Path, previous: Scan | None = None) -> Scan:
+    """Reads only the files whose stamp differs from that in `previous`, or else in the last scan of this folder."""
+    record = volks_home() / "scans" / content_digest(os.fsencode(root))
+    known = previous or _recall(record)
     settled = time.time_ns() - _SETTLED_NANOSECONDS
-    found, links, prefix = Scan({}, {}, []), [], f"{root}{os.sep}"
+    found, links, prefix = Scan({}, {}, [], {}), [], f"{root}{os.sep}"
     for path in list_files(root):
         try:
             status = os.lstat(prefix + path)
         except OSError:
             continue
-        if stat.S_ISLNK(status.st_mode):
+        stamp = status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+        if known.stamps.get(path) == stamp:
+            found.files[path], found.stamps[path] = known.files[path], stamp
+        elif _UNSTORABLE.search(path):
+            found.warnings.extend(
+                [skipped(ascii(path), "its name holds a control character, `::`, or bytes that are not UTF-8")]
+                if reader_of(path)
+                else []
+            )
+        elif stat.S_ISLNK(status.st_mode):
             links.append(path)
-        elif not path.isprintable():
-            found.warnings.extend([skipped(ascii(path), "its name is not plain text")] if reader_of(path) else [])
         elif stat.S_ISREG(status.st_mode):
-            stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino} "
-            entry = known.get(path, "")
-            digest = entry[len(stamp) :] if entry.startswith(stamp) else _digest(root, path, status, found.warnings)
-            if digest and max(status.st_mtime_ns, status.st_ctime_ns) < settled:
-                remembered[path] = stamp + digest
-            found.files[path] = _describe(path, digest, status.st_size)
-    if remembered != known and len(remembered) >= _MIN_REMEMBERED_FILES:
-        _remember(record, remembered)
+            file = found.files[path] = _describe(path, _digest(root, path, status, found.warnings), status.st_size)
+            if file.digest and max(stamp[1:3]) < settled:
+                found.stamps[path] = stamp
+    if len(found.stamps) >= _MIN_REMEMBERED_FILES and found.stamps != known.stamps:
+        _remember(record, found)
     for link in links:
         found.aliases.update(_aliases(root, link, found.files))
     return found
@@ -97,20 +110,22 @@ def _aliases(root: Path, link: str, files: dict[str, SourceFile]) -> dict[str, s
     return {f"{link}/{path.removeprefix(prefix)}": path for path in files if path.startswith(prefix)}
 
 
-def _recall(record: Path) -> dict[str, str]:
+def _recall(record: Path) -> Scan:
     try:
-        known: dict[str, str] = json.loads(record.read_bytes())
-    except (OSError, ValueError):
-        return {}
-    return known
+        version, rows, stamps = marshal.loads(record.read_bytes())
+    except (OSError, ValueError, EOFError, TypeError):
+        version = None
+    return (
+        Scan({row[0]: SourceFile(*row) for row in rows}, {}, [], stamps) if version == FORMAT else Scan({}, {}, [], {})
+    )
 
 
-def _remember(record: Path, remembered: dict[str, str]) -> None:
+def _remember(record: Path, found: Scan) -> None:
     # Only a cache: if it cannot be written, the next scan reads every file.
     with contextlib.suppress(OSError):
         record.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=record.parent, delete=False) as draft:
-            draft.write(json.dumps(remembered))
+        with tempfile.NamedTemporaryFile(dir=record.parent, delete=False) as draft:
+            draft.write(marshal.dumps((FORMAT, [*map(tuple, found.files.values())], found.stamps)))
         Path(draft.name).replace(record)
         for old in sorted(record.parent.iterdir(), key=os.path.getmtime)[:-_KEPT_SCANS]:
             old.unlink()

@@ -11,13 +11,15 @@ from orchestrator.index.facts import PARTS, decode_symbols, fact_key, unpack
 from orchestrator.index.language import Language, Resolver
 from orchestrator.index.languages import reader_of
 from orchestrator.index.records import SourceFile, Symbol
+from orchestrator.index.scan import Scan
 
 
 class StoredSources:
-    def __init__(self, root: Path, files: Mapping[str, SourceFile], aliases: Mapping[str, str], graph: Graph) -> None:
+    def __init__(self, root: Path, scan: Scan, graph: Graph) -> None:
         self.root = root
-        self.files = files
-        self.aliases = aliases
+        self.scan = scan
+        self.files: Mapping[str, SourceFile] = scan.files
+        self.aliases: Mapping[str, str] = scan.aliases
         self.graph = graph
         self._surfaces: dict[str, Mapping[str, Any]] = {}
         self._fetched: dict[str, bytes] = {}

@@ -8,7 +8,7 @@ from orchestrator.index.python.expressions import ExpressionWalker
 from orchestrator.index.python.scopes import ANYTHING, Binding, Chain, Scope, extend, fixed
 from orchestrator.index.python.symbols import Describer, last_name
 from orchestrator.index.python.walker import NOTHING, text_of
-from orchestrator.index.records import Symbol
+from orchestrator.index.records import Symbol, SymbolKind
 
 _LISTS_OF_MODULES = frozenset({"pytest_plugins", "INSTALLED_APPS"})
 _NEVER = 2**31
@@ -139,7 +139,7 @@ class AssignmentWalker(ExpressionWalker):
             if binding.kind != "local" or binding.imports:
                 self.refer(chain, "definition" if is_variable and is_first else "reference", target)
         if is_variable and is_first and binding.kind != "local":
-            kind = "attribute" if "." in binding.key else "variable"
+            kind: SymbolKind = "attribute" if "." in binding.key else "variable"
             self.symbols.append((self.describe.variable(target, statement, binding.key, kind), binding))
         return binding if is_variable else None
 

@@ -117,9 +117,11 @@ class ModuleWalker(StatementWalker):
                 binding.annotate([extend(instance, chains.TYPE_OF) if kind == "classmethod" else instance])
             else:
                 is_fixture = takes_fixtures and not default and parameter.arg not in supplied
+                value = ANYTHING
                 if is_fixture:
-                    self.refer(self.fixture(parameter.arg), "fixture", parameter)
-                binding.assign(self.fixture(parameter.arg) if is_fixture else ANYTHING)
+                    value = self.fixture(parameter.arg + chains.HIDDEN * (parameter.arg == node.name))
+                    self.refer(value, "fixture", parameter)
+                binding.assign(value)
                 if allowed:
                     binding.annotate(allowed)
 

@@ -125,13 +125,13 @@ class Evaluator(Classes):
         return Meaning((), tuple(map(Location, paths)), certain=False)
 
     def _fixture(self, path: str, key: str) -> Meaning:
-        holder, _, name = key.rpartition(".")
+        holder, _, name = key.removesuffix(chains.HIDDEN).rpartition(".")
         found = []
         if holder:
             renamed = self.memo.entry(path, chains.RENAMED_FIXTURE + key)
             member = self.lookup(path, renamed[0]) if renamed else self.member(Value("instance", path, holder), name)
             found = [member] if any(self.kind_of(value) == "fixture" for value in member.values) else []
-        found = found or self.fixtures(path, name)
+        found = [*found, *self.fixtures(path, name)][key.endswith(chains.HIDDEN) :]
         if not found:
             return Meaning((UNKNOWN,), loose=(any_global(name),))
         values = union([self.results(value) for value in found[0].values if value.kind == "function"])

@@ -1,6 +1,7 @@
 """Walks expressions: notes each reference, and says what an expression stands for."""
 
 import ast
+import re
 from ast import Attribute, Constant, Name
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -12,6 +13,8 @@ from orchestrator.index.python.symbols import parameters_of
 from orchestrator.index.python.walker import DOTTED_NAME, LITERAL, MAX_DOTTED_NAME, NOTHING, Walker
 
 _MAX_ALTERNATIVES = 6
+# A dotted name, alone or as the right side of an entry point.
+_NAME_IN_STRING = re.compile(rf"({DOTTED_NAME.pattern})|[\w.-]++ *= *(?=[\w.]++:)({DOTTED_NAME.pattern})(?: *\[.*\])?")
 
 
 class ExpressionWalker(Walker):
@@ -90,9 +93,8 @@ class ExpressionWalker(Walker):
 
     def _constant(self, node: Constant) -> Chain:
         value = node.value
-        is_candidate = type(value) is str and ("." in value or ":" in value) and len(value) < MAX_DOTTED_NAME
-        if is_candidate and DOTTED_NAME.fullmatch(value):
-            self.refer(fixed(chains.DOTTED + value), "string", node)
+        if type(value) is str and len(value) < MAX_DOTTED_NAME and (found := _NAME_IN_STRING.fullmatch(value)):
+            self.refer(fixed(chains.DOTTED + (found[1] or found[2])), "string", node)
         return NOTHING if value is None else LITERAL
 
     def _call(self, node: ast.Call) -> Chain:

@@ -51,7 +51,7 @@ class Reading:
         references = {
             key: "".join(
                 [
-                    place(owner, node.end_lineno if type(node) is ast.Attribute else node.lineno)
+                    place(owner, (type(node) is ast.Attribute and node.end_lineno) or node.lineno)
                     for _, _, owner, node, _ in group
                 ]
             )

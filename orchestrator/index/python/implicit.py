@@ -28,12 +28,11 @@ class ImplicitLinker:
                     yield from (self._link(name, "override", node(*named)) for named in hidden.named)
         if path.endswith(".pyi") and (source := evaluator.modules.files.get(base_of(path), path)) != path:
             yield from (self._link(name, "override", node(source, name)) for name in self._lines)
-        for holder in [path, *evaluator.fixture_files(path)] if is_test else [path]:
-            for key in evaluator.memo.entry(holder, chains.AUTOUSE) or ():
-                if holder == path and "." in key:
-                    yield self._link(key.rpartition(".")[0], "implicit", node(path, key))
-                elif is_test and "." not in key:
-                    yield self._link("", "implicit", node(holder, key))
+        for key in evaluator.memo.entry(path, chains.AUTOUSE) or ():
+            if "." in key:
+                yield self._link(key.rpartition(".")[0], "implicit", node(path, key))
+        for holder in evaluator.fixture_files(path) if is_test else []:
+            yield from (self._link("", "implicit", target) for target in evaluator.automatic(holder))
 
     def _class_links(self, key: str) -> Iterator[Link]:
         evaluator, path = self._evaluator, self._path

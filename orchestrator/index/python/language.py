@@ -8,6 +8,7 @@ _DUCK_TYPED = frozenset(
     {"read", "readline", "readinto", "write", "flush", "close", "seek", "tell", "fileno", "isatty"}
     | {"load", "loads", "dump", "dumps", "encode", "decode", "keys", "items", "send", "throw"}
 )
+_HELPERS = ("ing", "util", "help", "base", "case", "data", "lib", "support", "settings", "app")
 _SOURCES = (".py", ".pyi", ".pyw")
 _CONFIGURATION = (".toml", ".cfg", ".ini", ".yaml", ".yml", "Procfile")
 
@@ -26,13 +27,14 @@ class Python:
         return path.endswith(_SOURCES + _CONFIGURATION)
 
     def is_test(self, path: str) -> bool:
-        """By the names that pytest and unittest collect. A name like `testing.py` counts only in a folder of tests."""
+        """By the names that pytest and unittest collect. A name like `testparser.py` counts only among tests."""
         *folders, name = path.split("/")
         if not name.endswith(".py"):
             return False
         if name.startswith("test_") or name.endswith(("_test.py", "_tests.py")) or name == "tests.py":
             return True
-        return name.startswith("test") and ("tests" in folders or folders[:1] == ["test"])
+        is_among_tests = "tests" in folders or folders[:1] == ["test"]
+        return is_among_tests and name.startswith("test") and not name.startswith(_HELPERS, len("test"))
 
     def is_hook(self, name: str) -> bool:
         return name.startswith(_CALLED_BY_RUNNERS) or (name.startswith("__") and name.endswith("__"))

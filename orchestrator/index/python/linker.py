@@ -39,7 +39,7 @@ class Linker:
                     merged[path, how, is_sure, False].append(places)
                 kind = "import"
             elif kind == "registers":
-                links += self._registered(meaning, places)
+                links += self._registered(self.meaning(chain.partition(" ")[0]), places)
             for path, symbol in named:
                 if symbol:
                     merged[node(path, symbol), kind, certain, virtual].append(places)
@@ -111,7 +111,8 @@ class Linker:
                     yield Link(self._path, node(*named), "string", meaning.certain, False, places)
 
     def _registered(self, registry: Meaning, places: str) -> Iterator[Link]:
-        """`@app.route` keeps the function for later, so whoever imports the file may run it."""
+        """`@app.route` keeps the function for later, so whoever uses `app`, or imports the file, may run it."""
         if any(value.kind not in ("module", "outside") for value in registry.values):
+            holder = next((symbol or "" for path, symbol in registry.named if path == self._path), "")
             for owner, line in split_places(places):
-                yield Link(self._path, node(self._path, owner), "implicit", False, False, place("", line))
+                yield Link(self._path, node(self._path, owner), "implicit", False, False, place(holder, line))

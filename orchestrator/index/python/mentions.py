@@ -14,6 +14,7 @@ from orchestrator.index.python.language import is_python
 from orchestrator.index.python.linker import Linker
 from orchestrator.index.python.syntax import split_lines
 from orchestrator.index.python.values import Meaning
+from orchestrator.index.python.walker import text_of
 from orchestrator.index.records import (
     IMPORT_KINDS,
     Call,
@@ -53,7 +54,9 @@ class MentionFinder:
         for chain, (_, kind, owner, node, call) in references:
             if chain[0] == chains.DOTTED or (chain[0] == chains.MODULE and " " not in chain and _spells_module(node)):
                 use = "string" if isinstance(node, ast.Constant) else "import"
-                yield from self._in_dotted(chain, use, owner, self._start(node), node.end_lineno)
+                line, column = self._start(node)
+                column += text_of(node).find("=") + 1  # An entry point's own name comes first.
+                yield from self._in_dotted(chain, use, owner, (line, column), node.end_lineno)
             elif kind != "registers":
                 yield from self._in_reference(chain, "import" if kind in IMPORT_KINDS else kind, owner, node, call)
 

@@ -49,8 +49,8 @@ class Modules:
 
     def layout(self) -> str:
         top = self._top_name if "" in self.packages else ""
-        parts = self.folders, self.packages, self._aliases.items(), self._manifests.roots.items()
-        return repr((top, *map(sorted, parts), sorted(self._manifests.dependencies)))
+        names = [sorted(each) for each in (self.folders, self.packages, self._manifests.dependencies)]
+        return repr((top, names, sorted(self._aliases.items()), sorted(self._manifests.roots.items())))
 
     def exists(self, base: str) -> bool:
         return base in self.files or base in self.folders

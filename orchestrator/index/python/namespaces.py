@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from posixpath import join
 
-from orchestrator.index.language import Sources, any_global
+from orchestrator.index.language import Sources, any_global, node
 from orchestrator.index.python import chains
 from orchestrator.index.python.memo import Memo
 from orchestrator.index.python.modules import Modules, above, base_of
@@ -95,8 +95,21 @@ class Namespaces(ABC):
         return found
 
     def fixture_files(self, path: str) -> list[str]:
-        return [
-            other for other in self.memo.recall(self._fixture_files, path.rpartition("/")[0], "", []) if other != path
+        """The conftests and plugins that serve a file, nearest first."""
+        found: list[str] = self.memo.recall(self._fixture_files, path.rpartition("/")[0], "", [])
+        return [other for other in found if other != path]
+
+    def automatic(self, path: str) -> list[str]:
+        """The nodes that run for every test which this file serves: its top level, hooks and autouse fixtures."""
+        return self.memo.recall(self._automatic, path, "", [])
+
+    def _automatic(self, path: str, _: str) -> list[str]:
+        names = [*self.memo.entry(path, chains.NAMES), *self.star_names(path)]
+        functions = [value for name in names for value in self.lookup(path, name).values if value.kind == "function"]
+        return [path] + [
+            node(function.path, function.name)
+            for function in functions
+            if function.name in (self.memo.entry(function.path, chains.AUTOUSE) or ())
         ]
 
     def kind_of(self, value: Value) -> str:

@@ -40,7 +40,10 @@ def _rewrite_string(node: Node, source: bytearray) -> list[Node]:
     """Turns a string with interpolations into a list of their expressions."""
     expressions = _interpolated(node)
     if not expressions or node.has_error:
-        return []
+        for start in (child for child in node.children if child.type == "string_start"):
+            span = slice(start.start_byte, start.end_byte)
+            source[span] = source[span].lower().replace(b"t", b"f")
+        return [child for child in node.children if child.type == "string"]
     kept = [(part, source[part.start_byte : part.end_byte]) for part in expressions]
     _blank(source, node.start_byte, node.end_byte)
     for part, text in kept:

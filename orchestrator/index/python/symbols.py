@@ -53,10 +53,10 @@ class Describer:
 
     def function(self, node: Function, parameters: Parameters, name: str, kind: SymbolKind) -> Symbol:
         described = tuple(
-            Parameter(argument.arg, passing, default and self._text(default), self._annotation(argument.annotation))
+            Parameter(argument.arg, passing, self._optional(default), self._optional(argument.annotation))
             for argument, passing, default in parameters
         )
-        return self._block(node, name, kind, described, self._annotation(node.returns), ())
+        return self._block(node, name, kind, described, self._optional(node.returns), ())
 
     def class_(self, node: ast.ClassDef, name: str) -> Symbol:
         return self._block(node, name, "class", (), None, (*map(self._text, node.bases),))
@@ -65,7 +65,7 @@ class Describer:
         value = statement.value if isinstance(statement, ast.Assign | ast.AnnAssign) else None
         return Symbol(
             *("", name, kind, target.lineno, statement.lineno, statement.end_lineno or 0, is_public(name)),
-            returns=self._annotation(statement.annotation) if type(statement) is ast.AnnAssign else None,
+            returns=self._optional(statement.annotation) if type(statement) is ast.AnnAssign else None,
             value=self._text(value, whole=_is_field(statement))[:_MAX_TEXT] if value else None,
         )
 
@@ -88,7 +88,7 @@ class Describer:
             *(parameters, returns, type(node) is ast.AsyncFunctionDef, (*decorators,), bases, summary),
         )
 
-    def _annotation(self, node: ast.expr | None) -> str | None:
+    def _optional(self, node: ast.expr | None) -> str | None:
         return self._text(node) if node else None
 
     def _text(self, node: ast.expr, *, whole: bool = True) -> str:

@@ -44,13 +44,13 @@ def parse(text: str) -> tuple[ast.Module, str | None]:
         from orchestrator.index.python.newer_syntax import rewrite_newer_syntax
 
         lines = split_lines(rewrite_newer_syntax("\n".join(split_lines(text.replace("\0", " ")))))
-    problem = None
+    problem = "does not parse (it holds null bytes); the rest was read" if "\0" in text else None
     for _ in range(_MAX_MENDS):
         try:
             return parse_strictly("\n".join(lines)), problem
         except SyntaxError as error:
             problem = problem or f"does not parse at line {error.lineno} ({error.msg}); the rest was read"
-            _mend(lines, min(error.lineno or 1, len(lines)) - 1)
+            _mend(lines, _culprit(lines, error))
     return _salvage(split_lines(text)), f"{problem} only for imports and top-level names"
 
 
@@ -61,6 +61,16 @@ def parse_strictly(text: str) -> ast.Module:
             return ast.parse(text)
         except ValueError as error:
             raise SyntaxError(str(error)) from None
+
+
+def _culprit(lines: list[str], error: SyntaxError) -> int:
+    """The index of the line at fault. The parser notices an unfinished block only at the statement after it."""
+    index = min(error.lineno or 1, len(lines)) - 1
+    if opener := re.search(r"indented block .* on line (\d+)", error.msg):
+        return int(opener[1]) - 1
+    if "expected 'except'" in error.msg:
+        return next((before for before in range(index, -1, -1) if lines[before].lstrip().startswith("try:")), index)
+    return index
 
 
 def _mend(lines: list[str], index: int) -> None:
