@@ -6,8 +6,10 @@ from functools import cache
 
 from orchestrator.index import SourceFile
 
-_CODE = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".vue", ".go", ".rs", ".java", ".kt", ".scala", ".rb", ".php")
-_CODE += (".cs", ".swift", ".c", ".h", ".cc", ".cpp", ".hpp", ".pyx", ".sh", ".sql")
+_CODE = (
+    *(".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".vue", ".go", ".rs", ".java", ".kt", ".scala"),
+    *(".rb", ".php", ".cs", ".swift", ".c", ".h", ".cc", ".cpp", ".hpp", ".pyx", ".sh", ".sql"),
+)
 _DOCUMENTS = (".md", ".mdx", ".markdown", ".rst", ".adoc", ".txt")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests|__tests__)(?:/|$)|^(?:test|testing|spec)(?:/|$)", re.IGNORECASE)
 _SIDE_FOLDER = re.compile(r"^(?:docs?|examples?|benchmarks?)(?:/|$)|(?:^|/)(?:_?vendor|third_party)(?:/|$)")
