@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from orchestrator.index.records import Parameter, Symbol
 
-FORMAT = 3
+FORMAT = 4
 """Part of every key. Raise it whenever an extractor or a resolver would give another answer."""
 
 PARTS = ("symbols", "surface", "references")

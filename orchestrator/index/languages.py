@@ -2,8 +2,9 @@
 
 from orchestrator.index.language import Language
 from orchestrator.index.python.language import Python
+from orchestrator.index.typescript.language import TypeScript
 
-LANGUAGES: tuple[Language, ...] = (Python(),)
+LANGUAGES: tuple[Language, ...] = (Python(), TypeScript())
 
 
 def reader_of(path: str) -> Language | None:

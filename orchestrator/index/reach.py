@@ -100,7 +100,7 @@ class Reach:
             return
         holder, _, member = symbol.rpartition(".")
         language = reader_of(path)
-        if "<" in symbol:
+        if "<" in holder:
             self._add(node(path, visible_owner(symbol)), distance + 1, name)
         if not language:
             return

@@ -109,6 +109,9 @@ CASES = {
     "script that only runs as main": {
         "tool.py": "import oven\nif __name__ == '__main__':\n    oven.bake()",
         "tests/test_no2.py": "import tool",
+        "cli/__main__.py": "import oven\noven.bake()",
+        "tests/test_yes2.py": "def test(): run([sys.executable, '-m', 'tool'])",
+        "tests/test_yes3.py": "def test(): run([sys.executable, '-m', 'cli'])",
         "tests/test_yes.py": "@patch('oven.bake')\ndef test(): ...",
     },
 }

@@ -113,6 +113,7 @@ LAYOUTS = {
     "library in a file of its own name": ({}, "adapters/redis.py", "import redis", set()),
     "standard module and a script elsewhere": ({"tools/queue.py": ""}, "main.py", "import queue", set()),
     "standard module and a bare folder": ({"email/send.py": ""}, "main.py", "import email.message", set()),
+    "standard module beside a namesake in a bare folder": ({"a/json.py": ""}, "a/c.py", "import json", set()),
     "standard module hidden at the top": ({"queue.py": ""}, "main.py", "import queue", {"queue.py"}),
     "declared dependency and a script elsewhere": (
         {"requirements.txt": "Redis>=5\n", "tools/redis.py": ""},

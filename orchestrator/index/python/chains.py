@@ -38,6 +38,8 @@ ENTER = "<enter>"
 VALUE = "<value>"
 """The same value under another name."""
 SUBMODULES = "<submodules>"
+AS_SCRIPT = "<script>"
+"""What `python -m` runs of this module."""
 
 LOCALS = ".<locals>"
 MAIN = "<main>"

@@ -56,6 +56,8 @@ class Evaluator(Classes):
         values = meaning.values if 0 < len(meaning.values) <= _MAX_VALUES else (UNKNOWN,)
         if step == chains.SUBMODULES:
             return self._submodules(values)
+        if step == chains.AS_SCRIPT:
+            return self._script(meaning)
         if step[0] in "([<":
             results = [self._operate(value, step) for value in meaning.values and values]
             return Meaning(results[0] if len(results) == 1 else union(results), certain=meaning.certain)
@@ -123,6 +125,14 @@ class Evaluator(Classes):
         self.memo.reads.update(lookup_key(base, "/") for base in bases)
         paths = [self.modules.files[child] for base in bases for child in self.modules.children(base)]
         return Meaning((), tuple(map(Location, paths)), certain=False)
+
+    def _script(self, module: Meaning) -> Meaning:
+        self.memo.note_name("__main__")
+        bases = [value.path for value in module.values if value.kind == "module"]
+        paths = filter(
+            None, (self.modules.files.get(f"{base}/__main__") or self.modules.files.get(base) for base in bases)
+        )
+        return module._replace(named=tuple(Location(path, owner) for path in paths for owner in (None, chains.MAIN)))
 
     def _fixture(self, path: str, key: str) -> Meaning:
         holder, _, name = key.removesuffix(chains.HIDDEN).rpartition(".")

@@ -4,13 +4,14 @@ import ast
 import re
 from ast import Attribute, Constant, Name
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from typing import Any
 
 from orchestrator.index.python import chains
 from orchestrator.index.python.calls import KNOWN_CALLS
 from orchestrator.index.python.scopes import ANYTHING, Chain, Scope, extend, fixed
 from orchestrator.index.python.symbols import parameters_of
-from orchestrator.index.python.walker import DOTTED_NAME, LITERAL, MAX_DOTTED_NAME, NOTHING, Walker
+from orchestrator.index.python.walker import DOTTED_NAME, LITERAL, MAX_DOTTED_NAME, NOTHING, Walker, text_of
 
 _MAX_ALTERNATIVES = 6
 # A dotted name, alone or as the right side of an entry point.
@@ -113,10 +114,16 @@ class ExpressionWalker(Walker):
         return container if type(node.slice) is ast.Slice else extend(container, chains.SUBSCRIPT)
 
     def _collection(self, node: ast.List | ast.Tuple | ast.Set) -> Chain:
+        self._command_line(node.elts[:4])
         if 0 < len(node.elts) <= _MAX_ALTERNATIVES and type(node.elts[0]) in (Name, Attribute, ast.Call):
             return extend(self.either([*map(self.walk, node.elts)]), chains.COLLECT)
         self.walk_all(node.elts)
         return LITERAL
+
+    def _command_line(self, words: list[ast.expr]) -> None:
+        for flag, name in pairwise(words):
+            if text_of(flag) == "-m" and text_of(name).replace(".", "_").isidentifier():
+                self.refer(extend(fixed(chains.MODULE + text_of(name)), chains.AS_SCRIPT), "dynamic", name)
 
     def _operation(self, node: ast.BinOp) -> Chain:
         # A loop, because a long sum nests deeper than the stack allows.

@@ -37,7 +37,7 @@ class Linker:
             elif kind in IMPORT_KINDS:
                 for path, how, is_sure in self._imported(chain, meaning, kind):
                     merged[path, how, is_sure, False].append(places)
-                kind = "import"
+                kind = "string" if kind == "dynamic" else "import"
             elif kind == "registers":
                 links += self._registered(self.meaning(chain.partition(" ")[0]), places)
             for path, symbol in named:
@@ -91,7 +91,7 @@ class Linker:
         module, _, name = chain.partition(" ")
         source = self.meaning(module)
         modules = [named.path for named in meaning.named if not named.symbol]
-        is_submodule = name == chains.SUBMODULES or any(
+        is_submodule = name in (chains.SUBMODULES, chains.AS_SCRIPT) or any(
             base_of(path) == f"{package.path}/{name}".lstrip("/") for path in modules for package in source.values
         )
         if not name or not source.named or is_submodule:

@@ -11,6 +11,7 @@ T = TypeVar("T")
 
 _MAX_DEPTH = 40
 _MAX_STEPS = 2000
+_MAX_KNOWN = 100_000
 _NO_CYCLE = _MAX_DEPTH + 1
 
 
@@ -30,6 +31,13 @@ class Memo:
         """One entry of a file's surface, or None."""
         self.reads.add(lookup_key(path, key))
         return self.surface(path).get(key)
+
+    def take_reads(self) -> set[int]:
+        """Ends the work on one file."""
+        if len(self._known) > _MAX_KNOWN:
+            self._known.clear()
+        reads, self.reads = self.reads, set()
+        return reads
 
     def note_name(self, name: str) -> None:
         """The result depends on which modules, and which members of any class, have this name."""

@@ -123,7 +123,7 @@ class Modules:
             return None
         if home in own:
             if is_library and not declared and not is_package:
-                return (False, True, len(home), False) if root == folder and not in_package else None
+                return None
             return not in_package or is_package or root == folder, True, len(home), declared
         shared = next(outer for outer in own if not outer or root.startswith(f"{outer}/"))
         aside = not _SIDE_FOLDERS.isdisjoint(root[len(shared) :].split("/"))

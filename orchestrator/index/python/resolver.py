@@ -24,11 +24,9 @@ class PythonResolver:
         return self._modules.layout()
 
     def link(self, path: str, references: Any, definitions: Sequence[Definition]) -> tuple[list[Link], set[int]]:
-        memo = self._evaluator.memo
         links = Linker(self._evaluator, path).links(references)
         links += ImplicitLinker(self._evaluator, path, definitions).links(self._sources.files[path].is_test)
-        reads, memo.reads = memo.reads, set()
-        return links, reads
+        return links, self._evaluator.memo.take_reads()
 
     def mentions(self, path: str, target: Location) -> list[Mention]:
         from orchestrator.index.python.mentions import MentionFinder
