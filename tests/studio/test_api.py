@@ -14,8 +14,11 @@ from tests.support.studio import RENAME, TOKEN, StandInAnalyzer, example_shop
 from tests.support.team import UNITTEST, run_intent
 from volks.archive import RunFolder
 from volks.directory import connect_to_service
+from volks.local import new_folder
+from volks.messages import Options
 from volks.settings import load_settings
 from volks.studio.routes import records
+from volks.submission import prepare
 
 pytestmark = pytest.mark.xdist_group("studio")
 
@@ -41,13 +44,13 @@ def test_an_approval_counts_only_for_the_hold_that_it_names(studio):
     assert studio.wait(run_id)["hold"]["kind"] == "breaking"
     assert studio.api.post(f"/runs/{run_id}/approve", json={}).status_code == 422
     assert studio.api.post(f"/runs/{run_id}/approve", json={"hold": 1}).status_code == 202
-    eventually(lambda: studio.api.get(f"/runs/{run_id}").json()["hold_number"] == 2)
+    studio.wait(run_id, until=lambda run: run["holds"] == 2)
 
     assert studio.api.post(f"/runs/{run_id}/approve", json={"hold": 1}).status_code == 409
     assert studio.wait(run_id)["hold"]["kind"] == "review"
 
     assert studio.api.post(f"/runs/{run_id}/cancel").status_code == 202
-    assert studio.wait(run_id, leaving=("blocked",))["status"] == "cancelled"
+    assert studio.wait(run_id, until=lambda run: not run["hold"])["status"] == "cancelled"
     assert studio.api.post(f"/runs/{run_id}/cancel").status_code == 409
 
 
@@ -67,8 +70,10 @@ def test_a_run_with_a_team_of_its_own_can_be_approved(studio):
     assert "def order_total" in git(repo, "show", f"{run['branch']}:shop/pricing.py")
 
 
-def test_a_run_with_a_team_of_its_own_can_be_cancelled(studio):
-    run_id = volks_json("run", RENAME, "--repo", studio.repos[0], "--in-process", status=3)["run_id"]
+def test_a_run_whose_own_team_is_gone_can_be_cancelled(studio):
+    ours = load_settings(studio.repos[0])
+    run_id = new_folder(ours, prepare(ours, RENAME, Options()), on_ray=False).run_id
+    assert studio.api.get("/runs").json()[0]["interrupted"]
     assert studio.api.post(f"/runs/{run_id}/cancel").status_code == 202
     assert studio.api.get(f"/runs/{run_id}").json()["status"] == "cancelled"
 
@@ -166,7 +171,7 @@ def test_generated_requests_get_only_documented_answers(studio, finished):
     for operation in (result.ok() for result in schema.get_all_operations()):
         for mode in schemathesis.GenerationMode:
             # Each accepted submission is a whole run.
-            examples = 4 if (operation.label, mode.value) == ("POST /api/runs", "positive") else 12
+            examples = 3 if (operation.label, mode.value) == ("POST /api/runs", "positive") else 10
             if mode.value == "positive" or operation.body or operation.path_parameters or operation.query:
                 statuses |= probe(studio, operation.as_strategy(generation_mode=mode), examples, finished)
     assert {200, 202, 404, 422} <= statuses

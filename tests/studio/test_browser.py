@@ -12,6 +12,7 @@ expect.set_options(timeout=90_000)
 
 MARKUP = "<img src=x onerror=alert(1)>"
 ODD = {
+    **dict.fromkeys(["left.py", "right.py"], "def twin():\n    return 2\n"),
     "tools.py": "def _helper():\n    return 1\n",
     f"{MARKUP}.py": f"from tools import _helper\n\nVALUE = _helper()  # {MARKUP} \u202e {'x' * 400}\n",
     "test_tools.py": f"""
@@ -113,11 +114,13 @@ def test_a_change_is_examined_submitted_approved_and_finished(page, studio):
     assert_fits_every_size(page)
 
 
-def test_an_unsure_run_takes_a_target_and_can_be_cancelled(page, studio):
-    page.goto(f"/#/runs/{studio.submit('Rename calc_totl to order_total')}")
-    page.get_by_label("Target").fill("shop/pricing.py::calc_total")
+def test_an_unsure_run_takes_a_target_becomes_a_deprecation_and_can_be_cancelled(page, studio):
+    page.goto(f"/#/runs/{studio.submit('Rename the function twin to double', repository='odd', review=True)}")
+    page.get_by_label("Target").fill("left.py::twin")
     button(page, "Plan again").click()
-    expect(button(page, "Approve")).to_be_visible()
+    button(page, "Plan it as a deprecation").click()
+    expect(page.get_by_role("form", name="Approval")).to_contain_text("ready for your review")
+    expect(page.locator(".node").first).to_contain_text("Done")
     page.once("dialog", lambda dialog: dialog.accept())
     button(page, "Cancel run").click()
     expect(page.locator(".heading .pill")).to_have_text("Cancelled")

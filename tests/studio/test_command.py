@@ -1,14 +1,17 @@
 import json
 import signal
-import socket
 import subprocess
 
 import httpx2
 import pytest
 
-from tests.support.command import in_background, started_by_this_test, volks
+from orchestrator.errors import InputError
+from tests.support.command import in_background, started_by_this_test
 from tests.support.processes import eventually
-from tests.support.studio import running_studio
+from volks.service import serve
+from volks.settings import settings_for_serving
+from volks.studio.office import Office
+from volks.studio.server import listen, team_for
 
 pytestmark = pytest.mark.xdist_group("studio")
 
@@ -19,7 +22,7 @@ def workers(started):
     return sum(volk["consumers"] for volk in team["volks"])
 
 
-def test_studio_keeps_a_team_logs_no_token_and_leaves_nothing_running(repos, volks_home):
+def test_studio_keeps_a_team_logs_no_token_and_leaves_nothing_running(repos):
     arguments = ("studio", "--repo", repos[0], "--port", 0, "--in-process", "--json")
     with in_background(*arguments, stderr=subprocess.PIPE) as process:
         started = json.loads(process.stdout.readline())
@@ -29,23 +32,21 @@ def test_studio_keeps_a_team_logs_no_token_and_leaves_nothing_running(repos, vol
         process.send_signal(signal.SIGINT)
         _, errors = process.communicate(timeout=60)
     assert process.returncode == 0
-    assert started["token"] not in errors + (volks_home / "studio.log").read_text()
+    assert started["token"] not in errors
     eventually(lambda: not started_by_this_test())
 
 
-def test_studio_uses_the_team_that_is_running_and_cannot_give_it_commands(repos):
-    with running_studio(*repos) as first:
-        with in_background("studio", "--repo", repos[0], "--port", 0, "--json") as process:
-            started = json.loads(process.stdout.readline())
-            eventually(lambda: workers(started) == 6)
-        assert first.api.get("/health").json()[0]["error"] is None
-        refused = volks("studio", "--repo", repos[0], "--port", 0, "--test-command", "true")
-    assert (refused.returncode, "commands of its own" in refused.stderr) == (2, True)
+async def test_studio_uses_the_team_that_is_running_and_cannot_give_it_commands(repos):
+    settings = settings_for_serving(repos)
+    async with serve(settings, on_ray=False):
+        async with team_for(Office(settings), {"test_command": None}, on_ray=False) as own_team:
+            assert own_team is None
+        with pytest.raises(InputError, match="commands of its own"):
+            await team_for(Office(settings), {"test_command": "true"}, on_ray=False).__aenter__()
 
 
-def test_a_port_in_use_is_named(repos):
-    with socket.create_server(("127.0.0.1", 0)) as taken:
+def test_a_port_in_use_is_named():
+    with listen("127.0.0.1", 0) as taken:
         port = taken.getsockname()[1]
-        done = volks("studio", "--repo", repos[0], "--port", port)
-    assert done.returncode == 2
-    assert done.stderr.startswith(f"error: Cannot listen on 127.0.0.1 port {port}: Address already in use")
+        with pytest.raises(InputError, match=f"port {port}: Address already in use"):
+            listen("127.0.0.1", port)

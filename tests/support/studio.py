@@ -4,6 +4,7 @@ import asyncio
 import json
 import shutil
 import threading
+import time
 from concurrent.futures import Future
 from contextlib import contextmanager
 from pathlib import Path
@@ -50,8 +51,13 @@ class Studio:
         assert response.status_code == 202, response.text
         return response.json()["run_id"]
 
-    def wait(self, run_id, *, leaving=("running",)):
-        return eventually(lambda: (run := self.api.get(f"/runs/{run_id}").json())["status"] not in leaving and run)
+    def wait(self, run_id, *, until=lambda run: run["status"] != "running"):
+        def look():
+            time.sleep(0.4)  # Every look costs the server, which shares this process, a connection.
+            run = self.api.get(f"/runs/{run_id}").json()
+            return until(run) and run
+
+        return eventually(look)
 
     def finished_run(self, intent=RENAME, **fields):
         run = self.wait(self.submit(intent, allow_breaking=True, **fields))

@@ -9,7 +9,22 @@ import typer
 
 from orchestrator.errors import VolksError
 from orchestrator.text import printable
-from volks.cli import analyze, check, correlate, demo, diff, doctor, init, log, mcp, run, search, service, status, studio
+from volks.cli import (
+    analyze,
+    check,
+    correlate,
+    demo,
+    diff,
+    doctor,
+    init,
+    log,
+    mcp,
+    run,
+    search,
+    service,
+    status,
+    studio,
+)
 from volks.cli.common import EXIT_BAD_INPUT
 
 app = typer.Typer(

@@ -35,13 +35,13 @@ def studio(
     settings, access = settings_for_serving(repos or [Path()]), Access(host, choose_token())
     office, commands = Office(settings), {"test_command": test_command, "coder_command": coder_command}
     app = create_app(office, access, analyzer_for(settings))
-    settings.home.mkdir(parents=True, exist_ok=True)
-    configure_logging(settings, office.log_file)
+    configure_logging(settings, None)
 
     async def serve() -> None:
         async with team_for(office, commands, on_ray=not in_process) as own_team, serving(app, listener) as server:
             _announce(access.url(listener.getsockname()[1]), access.token, list(office.repositories), as_json)
-            note(f"The team logs to {office.log_file}" if own_team else "Using the team of `volks up`")
+            if not own_team:
+                note("Using the team that is already running")
             if not access.is_loopback:
                 note(f"Studio listens on {host} without TLS: whoever sees the token can start runs", "yellow")
             ended, _ = await asyncio.wait(filter(None, [server, own_team]), return_when=asyncio.FIRST_COMPLETED)

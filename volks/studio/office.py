@@ -15,7 +15,6 @@ from volks.threads import in_thread
 class Office:
     def __init__(self, settings: Settings) -> None:
         self.home = settings.home
-        self.log_file = settings.home / "studio.log"
         self.repositories = {
             # A client's repository is the first in its settings. The others let it tell whose a run is.
             name: load_settings(root, home=self.home, repositories={name: root} | settings.repositories)

@@ -72,5 +72,5 @@ async def team_for(
     settings = settings_for_serving(rest, **commands)
     if served and settings.redis_url:
         raise InputError(f"The team on this Redis serves {served[0]} and not {rest[0].name}; add it to `volks up`")
-    async with serve(settings, on_ray=on_ray, log_file=office.log_file) as service:
+    async with serve(settings, on_ray=on_ray) as service:
         yield service.failure

@@ -32,7 +32,7 @@ async def approve(folder: RunFolder, settings: Settings, asked: Approve) -> None
     run = folder.state()
     if not run or not run.hold or run.holds != asked.hold:
         raise RefusalError(409, f"Run {folder.run_id} is not waiting at hold {asked.hold}; look at it again")
-    approval = approval_of(run, folder.run_id, target=asked.target, deprecate=asked.deprecate)
+    approval = approval_of(run, folder.run_id, **asked.model_dump())
     if folder.launch().served:
         async with desk.service_of(folder, settings) as (bus, _):
             await tell_manager(bus, folder.run_id, approval)

@@ -36,19 +36,13 @@ class Submission(IntentBody):
 
 class Approval(Body):
     hold: int = Field(ge=1, le=1_000_000)
-    """The run's `hold_number` when the person looked. If the run has moved on since, the approval is refused."""
+    """The run's `holds` when the person looked. If the run has moved on since, the approval is refused."""
     target: Target | None = None
     deprecate: bool = False
 
 
 class Accepted(Record):
     run_id: str
-
-
-class RunView(RunSummary):
-    """What `volks status RUN --json` prints, and the number that an approval must name."""
-
-    hold_number: int | None
 
 
 class RunRow(Record):
@@ -83,14 +77,10 @@ def router(office: Office) -> APIRouter:
         return Accepted(run_id=run_id)
 
     @routes.get("/{run_id}")
-    async def get_run(run_id: RunId, report: bool = True) -> RunView:
-        """`report=false` leaves the impact report out, for polling."""
-        folder, settings = office.run(run_id)
-        summary = dict(await desk.look_up(folder, settings))
-        # One reading gives both, so that the number is that of the hold which is shown.
-        run = folder.state()
-        hold = {"hold": run.hold, "hold_number": run.holds} if run and run.hold else {"hold": None, "hold_number": None}
-        return RunView(**summary | hold | ({} if report else {"report": None}))
+    async def get_run(run_id: RunId, report: bool = True) -> RunSummary:
+        """What `volks status RUN --json` prints. `report=false` leaves the impact report out, for polling."""
+        summary = await desk.look_up(*office.run(run_id))
+        return summary if report else summary.model_copy(update={"report": None})
 
     @routes.post("/{run_id}/approve", status_code=202, responses=documented(409, 503))
     async def approve_run(run_id: RunId, body: Approval) -> Accepted:

@@ -21,7 +21,11 @@ export function affectedFiles(files) {
   function showFiles() {
     const wanted = search.value.trim().toLowerCase();
     const shown = (chosen?.files ?? files).filter((file) => file.path.toLowerCase().includes(wanted));
-    fill(caption, counted(shown.length, "file"), chosen ? ` in ${chosen.title}` : ". Choose a node to see only its own.");
+    fill(
+      caption,
+      counted(shown.length, "file"),
+      chosen ? ` in ${chosen.title}` : ". Choose a node to see only its own.",
+    );
     fill(list, paged(shown, fileRow, 6));
   }
 

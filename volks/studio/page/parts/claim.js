@@ -13,13 +13,23 @@ function confidence(fits) {
 }
 
 function grounds(claim, label) {
-  const part = (title, texts) => texts.length > 0 && [h("h4", title), h("ul", texts.map((text) => h("li", text)))];
+  const part = (title, texts) =>
+    texts.length > 0 && [
+      h("h4", title),
+      h(
+        "ul",
+        texts.map((text) => h("li", text)),
+      ),
+    ];
   return h(
     "details.grounds",
     h("summary.muted", `Evidence (${claim.evidenceStrength}) and limits`),
     part("Evidence", claim.evidenceRefs.map(label)),
     part("Against", claim.counterEvidenceRefs.map(label)),
-    part("Alternatives", claim.alternatives.map((each) => `${label(each.objectRef)}: ${each.reason}`)),
+    part(
+      "Alternatives",
+      claim.alternatives.map((each) => `${label(each.objectRef)}: ${each.reason}`),
+    ),
     part("Limits", claim.limitations),
   );
 }
@@ -29,12 +39,23 @@ export function claimCard(claim, { claims, label, review, onreview }) {
   const inBrief = (each) => `${label(each.subjectRef)} ${each.predicate} ${label(each.objectRef)}`;
   const send = (button, verdict) => acting(button, errors, () => onreview({ claim_id: claim.id, ...verdict }));
   const verdictButton = (text, status) =>
-    h("button.small", { "data-key": `${claim.id}:${status}`, onclick: (event) => send(event.currentTarget, { status }) }, text);
+    h(
+      "button.small",
+      { "data-key": `${claim.id}:${status}`, onclick: (event) => send(event.currentTarget, { status }) },
+      text,
+    );
 
   function supersede() {
     if (errors.previousSibling.matches("form")) return errors.previousSibling.remove();
-    const others = claims.filter((each) => each !== claim).map((each) => h("option", { value: each.id }, inBrief(each).slice(0, 100)));
-    const successor = h("select", { "aria-label": "Superseded by" }, h("option", { value: "" }, "My own account"), others);
+    const others = claims
+      .filter((each) => each !== claim)
+      .map((each) => h("option", { value: each.id }, inBrief(each).slice(0, 100)));
+    const successor = h(
+      "select",
+      { "aria-label": "Superseded by" },
+      h("option", { value: "" }, "My own account"),
+      others,
+    );
     const note = h("input", { "aria-label": "What holds instead", placeholder: "What holds instead", maxlength: 800 });
     const save = h("button.small.primary", { "data-key": `${claim.id}:superseded` }, "Save");
     const onsubmit = (event) => {

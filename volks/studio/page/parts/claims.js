@@ -8,7 +8,8 @@ import { empty, notice, paged, problem, spinner } from "./widgets.js";
 
 const UNAVAILABLE =
   "The observed links are complete without one. For proposed claims, set `VOLKS_ANALYZER` to `model`, a preset or a command, and start Studio again.";
-const READY = "An analyzer can propose which goal each change serves. It is sent the redacted evidence packet, and you judge each claim.";
+const READY =
+  "An analyzer can propose which goal each change serves. It is sent the redacted evidence packet, and you judge each claim.";
 
 function analysisOf({ stored, reviews }, { packet, labels }, onreview) {
   const { intentProposals: proposals, claims, unresolved, unassignedRefs: unassigned } = stored.analysis;
@@ -24,11 +25,20 @@ function analysisOf({ stored, reviews }, { packet, labels }, onreview) {
         .filter((claim) => claim.objectRef === id)
         .map((claim) => claimCard(claim, { claims, label, review: verdicts.get(claim.id), onreview })),
     );
-  const listed = (title, texts) => texts.length > 0 && h("section.proposal", h("h3", title), paged(texts, (text) => h("li", text), 5));
+  const listed = (title, texts) =>
+    texts.length > 0 &&
+    h(
+      "section.proposal",
+      h("h3", title),
+      paged(texts, (text) => h("li", text), 5),
+    );
   return [
     stored.packet_digest !== packet.packetDigest && notice("warn", "The evidence has changed since this analysis"),
     proposals.map(proposal),
-    listed("Open questions", unresolved.map((each) => each.question)),
+    listed(
+      "Open questions",
+      unresolved.map((each) => each.question),
+    ),
     listed("Left unassigned", unassigned.map(label)),
     h("p.muted", `${counted(claims.length, "claim")} by ${stored.analyzer}, ${when(stored.created_at)}.`),
   ];
@@ -36,9 +46,13 @@ function analysisOf({ stored, reviews }, { packet, labels }, onreview) {
 
 export function claimsPane(id) {
   const body = h("div.stack", { tabindex: 0 });
-  const ask = h("button.small.primary", { hidden: true, onclick: analyze });
+  const ask = h("button.small", { hidden: true, onclick: analyze });
   const fold = h("button.small.fold", { "aria-expanded": "true", onclick: toggle }, "Hide");
-  const head = h("header", h("div", h("h2", "Proposed claims"), h("p.muted", "Inferred, not observed")), h("div.line", ask, fold));
+  const head = h(
+    "header",
+    h("div", h("h2", "Proposed claims"), h("p.muted", "Inferred, not observed")),
+    h("div.line", ask, fold),
+  );
   const pane = h("aside.claims", { "aria-label": "Proposed claims" }, head, body);
   let inputs, known;
 
@@ -46,6 +60,7 @@ export function claimsPane(id) {
     pane.dataset.state = state;
     ask.hidden = !known?.analyzer;
     ask.ariaBusy = state === "loading" ? "true" : null;
+    ask.classList.toggle("primary", state !== "result");
     fill(ask, state === "error" ? "Try again" : known?.stored ? "Analyze again" : "Analyze");
     fill(body, content);
   }

@@ -25,7 +25,10 @@ function marked(text, other) {
 /** Pairs each run of removed lines with the added ones that follow, if there are as many. */
 function counterparts(lines) {
   const pairs = new Map();
-  for (const found of lines.map((line) => line.type).join("").matchAll(/(-+)(\+*)/g)) {
+  for (const found of lines
+    .map((line) => line.type)
+    .join("")
+    .matchAll(/(-+)(\+*)/g)) {
     const count = found[1].length;
     for (let at = found.index; count === found[2].length && at < found.index + count; at++) {
       pairs.set(at, lines[at + count].content).set(at + count, lines[at].content);
@@ -37,7 +40,12 @@ function counterparts(lines) {
 function hunkRows({ header, lines }) {
   const pairs = counterparts(lines);
   const row = (line, at) =>
-    h(`div.${KINDS[line.type]}`, h("i", line.line_number), h("i", line.type), h("span", marked(line.content, pairs.get(at))));
+    h(
+      `div.${KINDS[line.type]}`,
+      h("i", line.line_number),
+      h("i", line.type),
+      h("span", marked(line.content, pairs.get(at))),
+    );
   return [h("div.hunk", header), lines.map(row)];
 }
 
@@ -48,18 +56,29 @@ function fileDiff(file, at) {
   const body = h("div.lines");
   // Lines are drawn when a file is opened, so that hundreds of files cost little.
   const ontoggle = () =>
-    body.hasChildNodes() || fill(body, file.notes.map((note) => h("div.hunk", note)), file.hunks.map(hunkRows));
+    body.hasChildNodes() ||
+    fill(
+      body,
+      file.notes.map((note) => h("div.hunk", note)),
+      file.hunks.map(hunkRows),
+    );
   const open = at < FILES_OPEN && added + removed <= LINES_OPEN;
   return h("details.card.diff", { open, ontoggle }, h("summary.line", h("code", file.filepath), kind, size), body);
 }
 
 function wholeDiff(id, { files, too_long: tooLong }, applied) {
   const total = files.length + tooLong.length;
-  if (!total) return empty("No change to show", "A refactoring's diff appears with the plan; any other once its tasks are done.");
+  if (!total)
+    return empty("No change to show", "A refactoring's diff appears with the plan; any other once its tasks are done.");
   return [
     h("p.muted", applied ? `${counted(total, "file")} changed.` : `${counted(total, "file")} would change.`),
     tooLong.length > 0 &&
-      notice("warn", `${counted(tooLong.length, "file")} not shown, for length`, h("p", tooLong.join(", ")), command(`volks diff ${id}`)),
+      notice(
+        "warn",
+        `${counted(tooLong.length, "file")} not shown, for length`,
+        h("p", tooLong.join(", ")),
+        command(`volks diff ${id}`),
+      ),
     files.map(fileDiff),
   ];
 }

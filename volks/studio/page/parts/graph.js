@@ -49,7 +49,6 @@ export function graph({ columns, edges, nodeHeight, selected, onselect }) {
     return h("button.node", attributes, node.content);
   }
 
-  const titles = columns.map(({ title }, at) => h("span", { "--x": percent(at * COLUMN) }, title));
   const picture = { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none", "aria-hidden": "true" };
   const sizes = {
     "--columns": columns.length,
@@ -57,6 +56,6 @@ export function graph({ columns, edges, nodeHeight, selected, onselect }) {
     "--node-width": percent(NODE_WIDTH),
     "--node-height": `${nodeHeight}px`,
   };
-  const nodes = columns.flatMap((column) => column.nodes).map(button);
-  return h("div.graph", sizes, h("div.titles", titles), h("div.canvas", h("svg", picture, edges.map(curve)), nodes));
+  const column = ({ title, nodes }, at) => [h("h3", { "--x": percent(at * COLUMN) }, title), nodes.map(button)];
+  return h("div.graph", sizes, h("div.canvas", h("svg", picture, edges.map(curve)), columns.map(column)));
 }

@@ -13,22 +13,33 @@ const HOLDS = {
   review: "The change is ready for your review",
 };
 
-export function holdPanel(id, { kind, reasons }, number, refresh) {
+export function holdPanel(id, { kind, reasons, number, stage }, refresh) {
   const errors = h("div");
   const asked = { required: true, "aria-label": "Target", placeholder: "path/to/file.py::name", spellcheck: "false" };
   const target = kind === "unsure" ? h("input", asked) : null;
   const button = h("button.primary", { unsure: "Plan again", refused: "Deprecate it instead" }[kind] ?? "Approve");
+  const approve = (pressed, deprecate) =>
+    acting(pressed, errors, async () => {
+      await post(`/runs/${id}/approve`, { hold: number, target: target?.value.trim(), deprecate });
+      await refresh();
+    });
 
   function onsubmit(event) {
     event.preventDefault();
-    const approval = { hold: number, target: target?.value.trim(), deprecate: kind === "refused" };
-    acting(button, errors, () => post(`/runs/${id}/approve`, approval).then(refresh));
+    approve(button, kind === "refused");
   }
 
+  const keep = { type: "button", onclick: (event) => approve(event.currentTarget, true) };
+  const gentler = kind === "breaking" && stage === "assessment" && h("button", keep, "Plan it as a deprecation");
+  const why = h(
+    "div",
+    h("h3", HOLDS[kind]),
+    paged(reasons, (reason) => h("li", prose(reason)), 4),
+  );
   return h(
     "form.notice.hold",
     { "data-tone": "warn", "aria-label": "Approval", onsubmit },
-    h("div.split", h("div", h("h3", HOLDS[kind]), paged(reasons, (reason) => h("li", prose(reason)), 4)), h("div.line", target, button)),
+    h("div.split", why, h("div.line", target, gentler, button)),
     errors,
   );
 }

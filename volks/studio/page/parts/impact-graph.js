@@ -10,7 +10,8 @@ const DEEPEST_FOLDER = 8;
 
 const worst = (files) => SEVERITIES.find((severity) => files.some((file) => file.severity === severity));
 const folderOf = (path, depth) => `${path.split("/").slice(0, -1).slice(0, depth).join("/") || "."}/`;
-const columnTitle = (hops) => ["The change", "Uses it directly"][hops] ?? `${hops} steps away`;
+const shortened = (folder) => (folder.length > 28 ? folder.replace(/^.*(\/[^/]+\/[^/]+\/)$/, "…$1") : folder);
+const columnTitle = (hops) => ["The change", "Direct users"][hops] ?? `${hops} steps away`;
 
 /** As [name, files]: single files if they fit, else the deepest folders that do, else the largest and a rest. */
 function grouped(files) {
@@ -31,7 +32,7 @@ function nodeOf(hops, [name, files]) {
   const possible = files.every((file) => file.certainty === "possible");
   const size = single ? folderOf(first.path, Infinity) : counted(files.length, "file");
   const detail = `${sentence(worst(files))}${possible ? ", possibly" : ""} · ${size}`;
-  const content = [h("strong", single ? first.path.split("/").at(-1) : name), h("small", detail)];
+  const content = [h("strong", single ? first.path.split("/").at(-1) : shortened(name)), h("small", detail)];
   return { id: `${hops}:${name}`, tone: worst(files).toLowerCase(), title, content, files, hops };
 }
 

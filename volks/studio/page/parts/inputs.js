@@ -11,7 +11,12 @@ const PREDICATES = {
   "edit-targeted": ["Targeted only", "warn"],
   "validated-by": ["Checked by", "busy"],
 };
+const PRODUCTS = { commit: "Committed", artifact: "Produced" };
+const ORDER = ["change", "validation", "commit", "artifact", "file"];
 const OUTCOMES = { passed: "good", failed: "bad" };
+
+const kindOf = (ref) => ref.split(":")[0];
+const rank = (edge) => ORDER.indexOf(kindOf(edge.objectRef));
 
 function observed({ packet, labels }) {
   const edges = Map.groupBy(packet.observedEdges, (edge) => edge.subjectRef);
@@ -21,21 +26,33 @@ function observed({ packet, labels }) {
     const outcome = outcomes.get(ref);
     return h(
       "li.link",
-      pill(...(PREDICATES[predicate] ?? [sentence(predicate)])),
-      h("div", labels[ref] ?? ref, " ", outcome && pill(sentence(outcome), OUTCOMES[outcome]), limitations?.map((text) => h("p.muted", text))),
+      pill(...(PREDICATES[predicate] ?? [PRODUCTS[kindOf(ref)] ?? sentence(predicate)])),
+      h(
+        "div",
+        labels[ref] ?? ref,
+        " ",
+        outcome && pill(sentence(outcome), OUTCOMES[outcome]),
+        limitations?.map((text) => h("p.muted", text)),
+      ),
       h("span.muted", strength),
     );
   }
 
   function input({ text, sessionId, sliceRef }, at) {
-    const links = edges.get(sliceRef) ?? [];
+    const links = (edges.get(sliceRef) ?? []).toSorted((a, b) => rank(a) - rank(b));
     const task = sessionId.split("/")[1];
     const title = task ? `Task ${task}` : at ? `Input ${at + 1}` : "Your intent";
     const count = h("span.muted", counted(links.length, "observed link"));
-    return card(title, count, h("blockquote.text", text), paged(links, link, 8));
+    return card(title, count, h("blockquote.text", text), paged(links, link, 5));
   }
 
-  const limits = packet.limitations.length > 0 && card("What this evidence leaves out", null, paged(packet.limitations, (text) => h("li", text), 6));
+  const limits =
+    packet.limitations.length > 0 &&
+    card(
+      "What this evidence leaves out",
+      null,
+      paged(packet.limitations, (text) => h("li", text), 6),
+    );
   return [packet.inputs.map(input), limits];
 }
 

@@ -4,9 +4,15 @@ import { get } from "../api.js";
 import { h, slot } from "../dom.js";
 import { duration, sentence, VOLKS } from "../words.js";
 import { taskGraph } from "./task-graph.js";
-import { card, empty, pill, warnings } from "./widgets.js";
+import { card, empty, pill, prose, warnings } from "./widgets.js";
 
-const STAGES = { analysis: "Analyze", assessment: "Assess", tasks: "Build", integration: "Integrate", verification: "Verify" };
+const STAGES = {
+  analysis: "Analyze",
+  assessment: "Assess",
+  tasks: "Build",
+  integration: "Integrate",
+  verification: "Verify",
+};
 const TONES = { running: "busy", blocked: "warn", failed: "bad", succeeded: "good", planned: "good" };
 
 function stages(stage, status) {
@@ -33,7 +39,7 @@ function eventRow(event, start) {
         event.escalation && pill("Escalation", "warn"),
         event.attempt > 1 && pill(`Retry ${event.attempt - 1}`, "bad"),
       ),
-      h("p.muted", event.text),
+      h("p.muted", prose(event.text)),
     ),
   );
 }
@@ -60,11 +66,15 @@ export function progressTab(id) {
   const count = slot("span.muted", (done, all) => all > 0 && `${done} of ${all} done`);
   const none = slot("div", (any, open) => {
     if (any) return null;
-    return open ? empty("No tasks yet", "They appear once there is a plan.") : empty("No tasks", "The run needed or reached none.");
+    return open
+      ? empty("No tasks yet", "They appear once there is a plan.")
+      : empty("No tasks", "The run needed or reached none.");
   });
   const notes = slot("div", warnings);
   const author = slot("p.muted.footnote", (analyst) =>
-    analyst === "rules" ? "Requirements were derived by rules, with no model." : `Requirements were written by ${analyst}.`,
+    analyst === "rules"
+      ? "Requirements were derived by rules, with no model."
+      : `Requirements were written by ${analyst}.`,
   );
   const element = h("div.progress", h("div.stack", card("Tasks", count, steps, tasks, none, author), notes), messages);
   element.show = (run) => {

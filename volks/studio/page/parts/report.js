@@ -43,7 +43,11 @@ function plannedTasks({ parallel_branches: branches, estimated_speedup: speedup 
   if (!tasks.length) return null;
   const picture = taskGraph();
   picture.show(tasks.sort((a, b) => a.task_id.localeCompare(b.task_id, "en", { numeric: true })));
-  return card("Plan", speedup > 1 && h("span.muted", `Estimated ${speedup.toFixed(1)}× as fast as one by one`), picture);
+  return card(
+    "Plan",
+    speedup > 1 && h("span.muted", `Estimated ${speedup.toFixed(1)}× as fast as one by one`),
+    picture,
+  );
 }
 
 function candidates(report, ontarget) {

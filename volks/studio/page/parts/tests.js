@@ -4,7 +4,14 @@ import { h, slot } from "../dom.js";
 import { card, empty, figures, notice, paged, prose } from "./widgets.js";
 
 function named(title, names) {
-  return names.length > 0 && card(title, null, paged(names, (name) => h("li", h("code", name)), 8));
+  return (
+    names.length > 0 &&
+    card(
+      title,
+      null,
+      paged(names, (name) => h("li", h("code", name)), 8),
+    )
+  );
 }
 
 function results(tests, open) {

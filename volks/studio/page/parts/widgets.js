@@ -37,7 +37,12 @@ export function notice(tone, title, ...body) {
 }
 
 export function problem(error) {
-  const faults = error.faults?.length ? h("ul.faults", error.faults.map((fault) => h("li", fault))) : null;
+  const faults = error.faults?.length
+    ? h(
+        "ul.faults",
+        error.faults.map((fault) => h("li", fault)),
+      )
+    : null;
   return h("div.notice", { "data-tone": "bad", role: "alert" }, h("p", prose(error.message)), faults);
 }
 
@@ -55,7 +60,12 @@ export function warnings(list) {
 /** A list that shows `size` items, and five times as many more at each press. */
 export function paged(items, row, size) {
   const list = h("ul.rows");
-  const more = h("button.more", { type: "button", onclick: () => extend(size * 5) });
+  const more = h("button.more", { type: "button", onclick: showMore });
+  function showMore() {
+    const first = list.children.length;
+    extend(size * 5);
+    Object.assign(list.children[first], { tabIndex: -1 }).focus({ preventScroll: true });
+  }
   function extend(count) {
     list.append(...items.slice(list.children.length, list.children.length + count).map(row));
     const left = items.length - list.children.length;
@@ -71,7 +81,10 @@ export function command(line) {
   async function copy({ currentTarget: button }) {
     getSelection().selectAllChildren(text);
     // There is no clipboard on plain HTTP away from loopback; the selection is then ready for Ctrl-C.
-    const copied = await navigator.clipboard?.writeText(line).then(() => true, () => false);
+    const copied = await navigator.clipboard?.writeText(line).then(
+      () => true,
+      () => false,
+    );
     fill(button, copied ? "Copied" : "Selected");
   }
   return h("div.command", text, h("button.small", { type: "button", onclick: copy }, "Copy"));

@@ -23,11 +23,19 @@ const PATTERNS = [
 const checkbox = (name, label) => h("label.check", h("input", { type: "checkbox", name }), label);
 
 function fields(repositories) {
-  const picker = h("select", { name: "repository", "aria-label": "Repository" }, repositories.map((name) => h("option", { value: name }, name)));
+  const picker = h(
+    "select",
+    { name: "repository", "aria-label": "Repository" },
+    repositories.map((name) => h("option", { value: name }, name)),
+  );
   const options = h(
     "div.options",
     { id: "options", hidden: true },
-    h("label.field", "Target", h("input", { name: "target", placeholder: "path/to/file.py::name", spellcheck: "false" })),
+    h(
+      "label.field",
+      "Target",
+      h("input", { name: "target", placeholder: "path/to/file.py::name", spellcheck: "false" }),
+    ),
     checkbox("deprecate", "Keep the old name, with a warning"),
     Object.entries(RUN_OPTIONS).map(([name, label]) => checkbox(name, label)),
   );
@@ -127,7 +135,7 @@ export async function composeView({ signal }) {
 
   intent.value = sessionStorage.getItem(DRAFT) ?? "";
   const patterns = PATTERNS.map((pattern) => h("button", { onclick: () => usePattern(pattern) }, pattern));
-  const advice = "Describe a change above to see which files, tests and callers it reaches. These need no model:";
+  const advice = "See which files, tests and callers a change reaches. These kinds need no model:";
   fill(result, empty("Look before you change", advice, h("div.line", patterns)));
   return h("div.stack", h("h1", h("label", { for: "intent" }, "What should change?")), form, errors, result);
 }

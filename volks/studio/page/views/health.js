@@ -15,11 +15,27 @@ function volksTable(volks) {
   const titles = ["Volk", "State", "Workers", "In hand", "Waiting", "Longest wait"];
   const row = (volk) => {
     const workers = `${volk.consumers} of ${volk.wanted ?? "?"}`;
-    const cells = [state(volk), workers, volk.in_progress, volk.waiting, volk.waiting ? duration(volk.oldest_age) : "–"];
+    const cells = [
+      state(volk),
+      workers,
+      volk.in_progress,
+      volk.waiting,
+      volk.waiting ? duration(volk.oldest_age) : "–",
+    ];
     const name = h("th", { scope: "row" }, VOLKS[volk.alias], " ", h("code.muted", volk.alias));
-    return h("tr", name, cells.map((cell) => h("td", cell)));
+    return h(
+      "tr",
+      name,
+      cells.map((cell) => h("td", cell)),
+    );
   };
-  const head = h("thead", h("tr", titles.map((title) => h("th", { scope: "col" }, title))));
+  const head = h(
+    "thead",
+    h(
+      "tr",
+      titles.map((title) => h("th", { scope: "col" }, title)),
+    ),
+  );
   return h("div.scroll", h("table.table", head, h("tbody", volks.map(row))));
 }
 
@@ -32,7 +48,10 @@ function deadLetters(letters) {
       h("details", h("summary.muted", "The message"), h("pre.output", letter.data)),
       command(`volks replay ${letter.id}`),
     );
-  const none = empty("No dead letters", "A message that cannot be handled lands here, with a command to send it again.");
+  const none = empty(
+    "No dead letters",
+    "A message that cannot be handled lands here, with a command to send it again.",
+  );
   return card("Dead letters", null, letters.length ? h("ul.rows", letters.map(row)) : none);
 }
 
@@ -48,7 +67,8 @@ function queues({ error, volks, retries, runtime, repositories }, letters) {
       ["Retries so far", retries],
       ["Dead letters", letters, letters ? "bad" : null],
     ),
-    idle.length > 0 && notice("warn", "Work for a Volk that is not running waits", command(`volks scale ${idle.join(" ")}`)),
+    idle.length > 0 &&
+      notice("warn", "Work for a Volk that is not running waits", command(`volks scale ${idle.join(" ")}`)),
     card(title, runtime && h("span.muted", runtime === "ray" ? "On Ray" : "In one process"), volksTable(volks)),
   ];
 }

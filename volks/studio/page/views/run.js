@@ -23,14 +23,20 @@ function impactTab(id) {
 
 function heading({ intent, run_id: id, repo, created_at: created }) {
   const title = intent.trim().split("\n")[0].slice(0, LONGEST_TITLE);
-  const whole = title !== intent.trim() && h("details", h("summary.muted", "The whole intent"), h("pre.output", intent));
+  const whole =
+    title !== intent.trim() && h("details", h("summary.muted", "The whole intent"), h("pre.output", intent));
   return [h("h1", title), h("p.muted", `${repo.split("/").at(-1)} · ${when(created)} · `, h("code", id)), whole];
 }
 
 function ending({ status, reason, answer, branch, verified, files }) {
   if (branch) {
     const title = `${counted(files, "file")} changed, ${verified ? "verified" : "but not verified"} by tests`;
-    return h("div.notice.split", { "data-tone": verified ? "good" : "warn" }, h("h3", title), command(`git merge ${branch}`));
+    return h(
+      "div.notice.split",
+      { "data-tone": verified ? "good" : "warn" },
+      h("h3", title),
+      command(`git merge ${branch}`),
+    );
   }
   if (answer) return notice("good", "Answer", h("p.text", answer));
   return reason && notice(status === "failed" ? "bad" : "plain", sentence(status), h("p.text", prose(reason)));
@@ -54,11 +60,14 @@ function tabList(current, onchoose) {
 }
 
 export async function runView({ signal }, id, wanted) {
-  let run, current, shown, latest = 0;
+  let run,
+    current,
+    shown,
+    latest = 0;
   const made = {};
   const [errors, tabs, panel] = [h("div"), h("div"), h("div", { role: "tabpanel" })];
   const [title, result] = [slot("div", heading), slot("div", ending)];
-  const hold = slot("div", (hold, number) => hold && holdPanel(id, hold, number, refresh));
+  const hold = slot("div", (hold) => hold && holdPanel(id, hold, refresh));
   const state = slot("div.line", (status, interrupted, tokens) => [
     tokens > 0 && pill(counted(tokens, "token")),
     statusPill({ status, interrupted }),
@@ -85,8 +94,12 @@ export async function runView({ signal }, id, wanted) {
     run = fetched;
     const { intent, run_id, repo, created_at, status, reason, answer, branch, verified } = run;
     title.show({ intent, run_id, repo, created_at });
-    state.show(status, run.warnings.some((each) => each.code === "INTERRUPTED"), run.tokens);
-    hold.show(run.hold, run.hold_number);
+    state.show(
+      status,
+      run.warnings.some((each) => each.code === "INTERRUPTED"),
+      run.tokens,
+    );
+    hold.show(run.hold && { ...run.hold, number: run.holds, stage: run.stage });
     result.show({ status, reason, answer, branch, verified, files: run.changed_files.length });
     await showTab();
     return isOpen(run);
