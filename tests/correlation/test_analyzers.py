@@ -37,7 +37,8 @@ def test_the_qodercli_preset_gets_an_empty_folder_the_skill_and_the_packet(tmp_p
     body = f"""
         after = dict(zip(sys.argv, sys.argv[1:]))
         seen = dict(cwd=os.getcwd(), listing=os.listdir(), after=after, variables=dict(os.environ), prompt=prompt)
-        seen |= dict(attached=json.load(open(after['--attachment'])), skills=os.listdir(after['--plugin-dir'] + '/skills'))
+        seen |= dict(attached=json.load(open(after['--attachment'])))
+        seen |= dict(skills=os.listdir(after['--plugin-dir'] + '/skills'))
         json.dump(seen, open({str(report)!r}, 'x'))
         print('{{"level": "info"}} ```', file=sys.stderr)
     """

@@ -11,7 +11,8 @@ from tests.support.parts import program
 
 JAVASCRIPT = """
 const write = (v) => Array.isArray(v) ? "[" + v.map(write) + "]"
-  : v instanceof Object ? "{" + Object.keys(v).sort().map((k) => write(k) + ":" + write(v[k])) + "}" : JSON.stringify(v);
+  : v instanceof Object ? "{" + Object.keys(v).sort().map((k) => write(k) + ":" + write(v[k])) + "}"
+  : JSON.stringify(v);
 process.stdout.write(write(JSON.parse(require("fs").readFileSync(0, "utf8"))));
 """
 TEXTS = st.text(st.sampled_from('a1"\\/\n\x00\x1f\x7fé\u2028\uffff😀\ud800\udfff'), max_size=4)

@@ -94,8 +94,8 @@ def test_a_refused_edit_stays_a_target_after_a_later_attempt_succeeds(evidence_o
 
 def test_what_a_repair_took_back_was_never_delivered(evidence_of):
     coder = (
-        "text = Path('pricing.py').read_text()\n"
-        "Path('pricing.py').write_text(text.replace('-sum', 'sum') if '-sum' in text else text.replace('sum', '-sum'))\n"
+        "file = Path('pricing.py')\ntext = file.read_text()\n"
+        "file.write_text(text.replace('-sum', 'sum') if '-sum' in text else text.replace('sum', '-sum'))\n"
         "Path('notes.txt').write_text('rounded')"
     )
     _, packet = evidence_of(FIX, coder=coder)
