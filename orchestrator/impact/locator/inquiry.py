@@ -7,7 +7,7 @@ from itertools import pairwise
 from orchestrator.impact.locator.clues import read_clues
 from orchestrator.impact.locator.findings import best
 from orchestrator.impact.locator.paths import files_at
-from orchestrator.impact.locator.roles import wanted_files
+from orchestrator.impact.locator.roles import is_configuration, wanted_files
 from orchestrator.index import Codebase
 from orchestrator.search.keywords import KeywordIndex, Query
 from orchestrator.search.segment import Field
@@ -44,6 +44,7 @@ class Inquiry:
         """Each term of the intent, as it is first written."""
         self._filler_weight = _FILLER_WEIGHT if self._has_subject(everything) else 0
         rough = self._rough_scores(everything)
+        self.wanted.update(self._settings_meant(everything))
         self.tests = best({path: score for path, score in rough.items() if codebase.files[path].is_test}, _TESTS)
         """The test files that match best, best first."""
         outsiders = best({path: score for path, score in rough.items() if path not in self.wanted}, _OUTSIDERS)
@@ -72,6 +73,14 @@ class Inquiry:
         scores = Counter(everything.score_files(query))
         scores.update(everything.score_files({term: weight / 2 for term, weight in query.items()}, Field.PATH))
         return scores
+
+    def _settings_meant(self, everything: KeywordIndex) -> list[str]:
+        """A configuration file that fits a one-line intent better than any code. A report may just be quoting one."""
+        if self.clues.text.strip() != self.clues.title.strip():
+            return []
+        scores = everything.score_files(self._discounted(dict.fromkeys(self.spelling, 1.0)))
+        first = best({path: scores[path] for path in scores if path in self.wanted or is_configuration(path)}, 1)
+        return list(filter(is_configuration, first))
 
     def _compounds(self) -> list[str]:
         """The title's neighbouring words as one, since code writes "auto reload" as `autoreload` or `auto_reload`."""

@@ -41,7 +41,7 @@ def rank(shortlist: Mapping[str, list[Finding]]) -> list[Candidate]:
 def _symbol(findings: list[Finding]) -> str | None:
     votes = defaultdict[str, float](float)
     for finding in findings:
-        if finding.symbol:
+        if finding.symbol and finding.symbol != "__all__":
             votes[finding.symbol] += _strength(finding)
     return next(iter(best(votes, 1)), None)
 

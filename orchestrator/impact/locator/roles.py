@@ -11,6 +11,7 @@ _CODE = (
     *(".rb", ".php", ".cs", ".swift", ".c", ".h", ".cc", ".cpp", ".hpp", ".pyx", ".sh", ".sql"),
 )
 _DOCUMENTS = (".md", ".mdx", ".markdown", ".rst", ".adoc", ".txt")
+_CONFIGURATION = (".toml", ".yaml", ".yml", ".ini", ".cfg", ".conf", ".json", "Dockerfile", "Makefile")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests|__tests__)(?:/|$)|^(?:test|testing|spec)(?:/|$)", re.IGNORECASE)
 _SIDE_FOLDER = re.compile(r"^(?:docs?|examples?|benchmarks?)(?:/|$)|(?:^|/)(?:_?vendor|third_party)(?:/|$)")
 
@@ -20,13 +21,14 @@ _ASKS_FOR_TESTS = re.compile(
     re.IGNORECASE,
 )
 _ASKS_FOR_DOCUMENTS = re.compile(
-    r"(?:add|write|fix|update|improve|extend|correct) (?:\S+ ){0,4}(?:docs|documentation|guide|tutorial)\b|docs ?:",
+    r"(?:add|write|fix|update|improve|extend|correct|explain|mention)(?: \w+| .* in the| the \w+)? "
+    r"(?:docs|documentation|guide|tutorial)(?:$|\.| (?:for|of|on|about|to)\b)",
     re.IGNORECASE,
 )
 
 
 def wanted_files(files: Mapping[str, SourceFile], title: str) -> set[str]:
-    """The product's code. A title that asks for tests gets those instead; one that asks for documents gets them too."""
+    """The product's code, unless the title asks for tests or documents and the repository has some."""
     in_tests, aside = cache(_TEST_FOLDER.search), cache(_SIDE_FOLDER.search)
     code, tests = set(), set()
     for path, file in files.items():
@@ -37,5 +39,9 @@ def wanted_files(files: Mapping[str, SourceFile], title: str) -> set[str]:
             elif not aside(folder):
                 code.add(path)
     if _ASKS_FOR_DOCUMENTS.match(title):
-        return code | {path for path in files if path.endswith(_DOCUMENTS)}
+        return {path for path in files if path.endswith(_DOCUMENTS)} or code
     return tests if tests and _ASKS_FOR_TESTS.match(title) else code
+
+
+def is_configuration(path: str) -> bool:
+    return path.endswith(_CONFIGURATION) and not _TEST_FOLDER.search(path)
