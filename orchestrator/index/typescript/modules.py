@@ -1,0 +1,107 @@
+"""Which file an import means."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from orchestrator.index.language import Sources, lookup_key
+from orchestrator.index.typescript.language import SUFFIXES
+from orchestrator.index.typescript.manifests import folders_above, joined
+from orchestrator.index.typescript.packages import Packages
+from orchestrator.index.typescript.projects import Projects
+
+_ENDINGS = (".ts", ".tsx", ".d.ts", ".js", ".jsx")
+# An import names the file that the compiler will write.
+_WRITTEN_FROM = {
+    ".js": _ENDINGS,
+    ".jsx": (".tsx", ".ts", ".d.ts", ".jsx", ".js"),
+    ".mjs": (".mts", ".d.mts", ".mjs"),
+    ".cjs": (".cts", ".d.cts", ".cjs"),
+}
+_ASSETS = (".json", ".css", ".scss", ".less", ".svg", ".vue", ".svelte", ".graphql", *SUFFIXES)
+_BUILT = re.compile(r"(?:dist|build|lib|out)/(?:(?:esm?|cjs|types|dts|src)/)?")
+_DECLARATION = re.compile(r"\.d\.([cm]?)ts$")
+
+
+def module_name(path: str) -> str:
+    """`src/cart` for src/cart.ts and for src/cart/index.ts."""
+    return posixpath.splitext(path)[0].removesuffix(".d").removesuffix("/index")
+
+
+def module_files(name: str) -> list[str]:
+    """Those that an import of the name tries, in order."""
+    return [stem + ending for stem in (name, joined(name, "index")) for ending in _ENDINGS]
+
+
+class Modules:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._packages = Packages(sources)
+        self._projects = Projects(sources, self._packages)
+        self._found: dict[tuple[str, str], tuple[str | None, set[int]]] = {}
+
+    def layout(self) -> str:
+        """The index does not notice by itself when a file comes or goes that no language reads."""
+        assets = [path for path, file in self._sources.files.items() if not file.language and path.endswith(_ASSETS)]
+        return repr((self._packages.manifests, self._packages.members, self._projects.by_folder, assets))
+
+    def find(self, importer: str, specifier: str) -> tuple[str | None, set[int]]:
+        """The file, if it is in the repository, and a `lookup_key` for each folder that was searched."""
+        key = (posixpath.dirname(importer), specifier)
+        if key not in self._found:
+            found, folders = None, set()
+            for candidate in self._candidates(importer, specifier.partition("?")[0]):
+                path = self._sources.aliases.get(candidate, candidate)
+                folders.add(posixpath.dirname(path))
+                if (file := self._sources.files.get(path)) and (file.language or path.endswith(_ASSETS)):
+                    found = path
+                    break
+            self._found[key] = found, {lookup_key(folder, "/") for folder in folders}
+        return self._found[key]
+
+    def _candidates(self, importer: str, specifier: str) -> Iterator[str]:
+        projects = self._projects.of(importer)
+        if specifier.partition("/")[0] in (".", ".."):
+            place = joined(posixpath.dirname(importer), specifier)
+            is_folder = specifier.rpartition("/")[2] in ("", ".", "..")
+            for each in (place, *(other for project in projects for other in project.merged_with(place))):
+                yield from self._in_folder(each) if is_folder else self._at(each)
+            return
+        for place in (place for project in projects for place in project.aliased(specifier)):
+            yield from self._at(place)
+        for place in self._packages.places(importer, specifier):
+            for each in (*self._built_from(place), place):
+                yield from self._at(each)
+
+    def _at(self, place: str) -> Iterator[str]:
+        yield from _files(place)
+        yield from self._in_folder(place)
+
+    def _in_folder(self, folder: str) -> Iterator[str]:
+        for entry in self._packages.entries(folder):
+            for each in (*self._built_from(entry), entry):
+                yield from _files(each)
+                yield from _files(joined(each, "index"))
+        yield from _files(joined(folder, "index"))
+
+    def _built_from(self, place: str) -> Iterator[str]:
+        """A package's entry points are usually build output, which git does not hold. Its sources are meant."""
+        if place in self._sources.files:
+            return
+        place = _DECLARATION.sub(r".\1js", place)
+        stem = place.removesuffix(".mjs").removesuffix(".cjs")
+        for each in dict.fromkeys((place, stem)):
+            for project in self._projects.of(place):
+                for output in project.places("outDir"):
+                    if each.startswith(f"{output}/"):
+                        roots = project.places("rootDir") or [joined(project.folder, "src"), project.folder]
+                        yield from (joined(root, each[len(output) + 1 :]) for root in roots)
+            package = next((folder for folder in folders_above(place) if folder in self._packages.manifests), "")
+            if built := _BUILT.match(inside := each[len(package) :].lstrip("/")):
+                yield joined(package, f"src/{inside[built.end() :]}")
+
+
+def _files(place: str) -> list[str]:
+    stem, suffix = posixpath.splitext(place)
+    named = [stem + ending for ending in _WRITTEN_FROM.get(suffix, (suffix,) if suffix else ())]
+    return named + [place + ending for ending in (*_ENDINGS, ".json")]

@@ -1,0 +1,98 @@
+"""The names of TypeScript and JavaScript in one snapshot."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from orchestrator.graph.interface import Definition, Link, place
+from orchestrator.index.language import Sources, any_member, node
+from orchestrator.index.records import Location, Mention
+from orchestrator.index.typescript import chains
+from orchestrator.index.typescript.chains import Chain
+from orchestrator.index.typescript.evaluator import Evaluator
+from orchestrator.index.typescript.language import CONSTRUCTOR
+from orchestrator.index.typescript.modules import module_files, module_name
+
+
+class TypeScriptResolver:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+
+    @cached_property
+    def _evaluator(self) -> Evaluator:
+        return Evaluator(self._sources)
+
+    def layout(self) -> str:
+        return self._evaluator.modules.layout()
+
+    def link(self, path: str, references: Any, definitions: Sequence[Definition]) -> tuple[list[Link], set[int]]:
+        evaluator, (imports, uses) = self._evaluator, references
+        evaluator.reads = set()
+        links = [
+            Link(path, target, kind, True, False, place(owner, line))
+            for specifier, kind, owner, line in imports
+            if (target := evaluator.file(path, specifier)) and target != path
+        ]
+        for (chain, kind), places in uses.items():
+            links += self._use_links(path, chain, kind, places)
+        links += self._override_links(path, definitions)
+        merged: dict[tuple[str, str, bool, bool], list[str]] = {}
+        for link in links:
+            merged.setdefault(link[1:5], []).append(link.places)
+        return [Link(path, *key, "".join(places)) for key, places in merged.items()], set(evaluator.reads)
+
+    def _use_links(self, path: str, chain: Chain, kind: str, places: str) -> Iterator[Link]:
+        meaning = self._evaluator.meaning(path, chain)
+        if meaning.is_module and kind == chains.ESCAPE:
+            exported = filter(None, self.exports(meaning.location.path).values())
+            yield from (Link(path, node(*it), "reference", False, False, places) for it in exported if it.symbol)
+        kind = "reference" if kind == chains.ESCAPE else kind
+        if meaning.state == "unknown" and chain[1:]:
+            yield Link(path, any_member(chain[-1]), kind, False, True, places)
+        elif symbol := meaning.location.symbol:
+            yield Link(path, node(*meaning.location), kind, True, "." in symbol, places)
+            if kind == "call" and (constructor := self._evaluator.constructor(meaning.location)):
+                yield Link(path, node(*constructor), kind, True, False, places)
+
+    def _override_links(self, path: str, definitions: Sequence[Definition]) -> Iterator[Link]:
+        for name, _, line in definitions:
+            holder, _, short = name.rpartition(".")
+            for ancestor in self.ancestors(Location(path, holder)) if holder and short != CONSTRUCTOR else ():
+                if overridden := self._evaluator.member([ancestor], short):
+                    yield Link(path, node(*overridden), "override", True, False, place(name, line))
+
+    def mentions(self, path: str, target: Location) -> list[Mention]:
+        from orchestrator.index.typescript.mentions import find_mentions
+
+        return [*find_mentions(self._evaluator, path, self._sources.read(path), target)]
+
+    def module_name(self, path: str) -> str:
+        return module_name(path)
+
+    def module_paths(self, name: str) -> list[str]:
+        return [path for path in module_files(name) if self._is_source(path)][:1]
+
+    def resolve(self, dotted: str, within: str | None) -> Location | None:
+        """Without `within`, the name starts with a module's, as in `src/cart.Cart.total`."""
+        names = tuple(dotted.split("."))
+        if not within:
+            within, names = next(iter(self.module_paths(names[0])), None), names[1:]
+        if not within or not self._is_source(within) or not all(names):
+            return None
+        for chain in (names, (*chains.OWN_MODULE, *names)):
+            if chain and (meaning := self._evaluator.meaning(within, chain)).state == "found":
+                return meaning.location
+        return None
+
+    def exports(self, path: str) -> dict[str, Location | None]:
+        names = self._evaluator.export_names(path)
+        meanings = {name: self._evaluator.meaning(path, (*chains.OWN_MODULE, name)) for name in names}
+        return {
+            name: it.location if it.state == "found" else None for name, it in meanings.items() if it.state != "missing"
+        }
+
+    def ancestors(self, of: Location) -> list[Location]:
+        return self._evaluator.lineage(of)[1:]
+
+    def _is_source(self, path: str) -> bool:
+        return path in self._sources.files and self._sources.files[path].language is not None
