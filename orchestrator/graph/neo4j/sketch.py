@@ -36,7 +36,7 @@ class Sketch:
         ]
 
     def file(self) -> Row:
-        lines = defaultdict(set)
+        lines: dict[tuple[str, str], set[int]] = defaultdict(set)
         for link in self._imports:
             lines[link.target, link.kind].update(line for _, line in split_places(link.places))
         imports = [{"target": target, "kind": kind, "lines": sorted(found)} for (target, kind), found in lines.items()]
