@@ -179,7 +179,7 @@ class PythonFile(SyntaxTree):
 
     def _blank_lines(self, lines: range) -> tuple[list[int], bool]:
         """Those before the next line that stays, and whether the file ends first."""
-        blank = []
+        blank: list[int] = []
         for line in lines:
             if not self.is_deleted(Span(self.line_start(line), self.line_start(line + 1))):
                 if self.line(line).strip():
