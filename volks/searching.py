@@ -3,8 +3,8 @@
 from typing import Any
 
 from orchestrator.errors import InputError
-from orchestrator.graph import Graph, KGDesignStore
-from orchestrator.index import Codebase, Progress
+from orchestrator.graph import KGDesignStore
+from orchestrator.index.live import LiveIndex
 from orchestrator.search.vector import Ranker
 from orchestrator.search.vector.code import search_code
 from orchestrator.site import RuVectorBridge, Site
@@ -26,11 +26,10 @@ def checked_query(query: str, *, filtered: bool = False) -> str:
 def search_repository(
     query: str,
     settings: Settings,
-    graph: Graph,
+    index: LiveIndex,
     ranker: Ranker,
     *,
     limit: int,
-    progress: Progress | None = None,
     **filters: Any,
 ) -> list[Result]:
     """Best first. `filters` are those of `RuVectorBridge.search_projects`."""
@@ -45,9 +44,9 @@ def search_repository(
         results += [{"kind": "project", **hit.model_dump()} for hit in found.results]
         only_projects = filtered or (bool(bridge.catalog.projects) and not has_code(site))
     if not only_projects:
-        codebase = Codebase.open(settings.repo, graph, progress)
-        design = KGDesignStore(graph, settings.repo.name).items()
-        results += [hit._asdict() for hit in search_code(codebase, design, query, ranker, limit)]
+        with index.current() as codebase:
+            design = KGDesignStore(codebase.graph, settings.repo.name).items()
+            results += [hit._asdict() for hit in search_code(codebase, design, query, ranker, limit)]
     return sorted(results, key=lambda result: -result["score"])
 
 

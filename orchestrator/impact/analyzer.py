@@ -11,13 +11,14 @@ from orchestrator.impact.classifier import classify_type
 from orchestrator.impact.context import Context
 from orchestrator.impact.interfaces import predict_breaks
 from orchestrator.impact.models import ImpactReport, ImpactScope, IntentClassification, IntentType, Target
-from orchestrator.impact.partial import BestEffort
+from orchestrator.impact.partial import BestEffort, as_partial
 from orchestrator.impact.planner.choice import plan_for, wants_document
 from orchestrator.impact.report import build_report
 from orchestrator.impact.requests import Reference, extract_entities
 from orchestrator.impact.targeting import lookup
 from orchestrator.impact.targeting.aim import Aim, doubtful_names, take_aim
 from orchestrator.index import Codebase, Progress
+from orchestrator.index.live import LiveIndex
 from orchestrator.ports import Reranker
 
 MAX_INTENT_CHARACTERS = 10_000
@@ -33,16 +34,45 @@ class ImpactAnalyzer:
         reranker: Reranker | None = None,
         progress: Progress | None = None,
     ) -> None:
-        self._root = Path(repo_path)
-        self._graph = graph
+        graph = graph or open_graph()
+        self._best_effort = BestEffort(graph)
+        # Only a report can say that it is partial, so the other methods read the graph strictly.
+        self._for_reports = LiveIndex(Path(repo_path), self._best_effort.as_graph(), progress)
+        self._index = LiveIndex(Path(repo_path), graph, progress)
         self._reranker = reranker
-        self._progress = progress
 
     def analyze_intent(self, intent: str, context: Mapping[str, object] | None = None) -> ImpactReport:
         """The keys of `context` are the fields of `orchestrator.impact.context.Context`."""
         text, options = _checked(intent), Context.read(context)
-        graph = BestEffort(self._store())
-        codebase = Codebase.open(self._root, graph.as_graph(), self._progress)
+        with self._for_reports.current() as codebase:
+            report = self._analyze(codebase, text, options)
+            if self._best_effort.missed_answers():
+                self._for_reports.forget()
+                report = as_partial(report)
+        if len(intent.strip()) > MAX_INTENT_CHARACTERS:
+            message = f"The intent was truncated to its first {MAX_INTENT_CHARACTERS:,} characters."
+            return report.model_copy(update={"warnings": [Notice(code="ERR-002", message=message), *report.warnings]})
+        return report
+
+    def classify_intent(self, intent: str) -> IntentClassification:
+        text = _checked(intent)
+        with self._index.current() as codebase:
+            return _classify(codebase, text, take_aim(codebase, text, Context()))
+
+    def analyze_dependencies(self, target_module: str) -> ImpactScope:
+        """Takes a path, a dotted name or `path::name`. The scope of a module that is not indexed has only its name."""
+        reference = Reference(target_module.strip())
+        with self._index.current() as codebase:
+            modules = [Target(path=path) for path in lookup.find_files(codebase, reference.name)]
+            targets = modules or lookup.find(codebase, reference)
+            if len(targets) > 1:
+                raise InputError(f"{reference} could be {notices.listed(targets, 5)}")
+            if not targets:
+                return ImpactScope(target_module=target_module)
+            unclassified = IntentClassification(type=IntentType.REFACTOR, confidence=0)
+            return build_report(codebase, target_module, unclassified, targets, [], vanish=True).scope
+
+    def _analyze(self, codebase: Codebase, text: str, options: Context) -> ImpactReport:
         with suppress(GraphTimeoutError):  # The next analysis goes on with it.
             codebase.graph.draw_map(codebase.root.name, codebase.id)
         aim = take_aim(codebase, text, options, self._reranker)
@@ -62,36 +92,10 @@ class ImpactAnalyzer:
         plan = plan_for(codebase, report, aim, options)
         doubts = aim.warnings + doubtful_names(codebase, text, aim)
         warnings = doubts + report.warnings + notices.doubts_about(classification) + notices.about_plan(plan)
-        if len(intent.strip()) > MAX_INTENT_CHARACTERS:
-            message = f"The intent was truncated to its first {MAX_INTENT_CHARACTERS:,} characters."
-            warnings.insert(0, Notice(code="ERR-002", message=message))
         if not (plan.tasks or doubts or report.unsure):
             warnings.insert(0, notices.NOTHING_MATCHES)
         warnings.sort(key=set(codebase.warnings).__contains__)  # Those about the index come last.
-        return graph.qualified(report.model_copy(update={"plan": plan, "warnings": list(dict.fromkeys(warnings))}))
-
-    def classify_intent(self, intent: str) -> IntentClassification:
-        text, codebase = _checked(intent), self._open()
-        return _classify(codebase, text, take_aim(codebase, text, Context()))
-
-    def analyze_dependencies(self, target_module: str) -> ImpactScope:
-        """Takes a path, a dotted name or `path::name`. The scope of a module that is not indexed has only its name."""
-        codebase, reference = self._open(), Reference(target_module.strip())
-        modules = [Target(path=path) for path in lookup.find_files(codebase, reference.name)]
-        targets = modules or lookup.find(codebase, reference)
-        if len(targets) > 1:
-            raise InputError(f"{reference} could be {notices.listed(targets, 5)}")
-        if not targets:
-            return ImpactScope(target_module=target_module)
-        unclassified = IntentClassification(type=IntentType.REFACTOR, confidence=0)
-        return build_report(codebase, target_module, unclassified, targets, [], vanish=True).scope
-
-    def _open(self) -> Codebase:
-        return Codebase.open(self._root, self._store(), self._progress)
-
-    def _store(self) -> Graph:
-        self._graph = self._graph or open_graph()
-        return self._graph
+        return report.model_copy(update={"plan": plan, "warnings": list(dict.fromkeys(warnings))})
 
 
 def _checked(intent: str) -> str:

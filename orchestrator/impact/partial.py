@@ -26,14 +26,10 @@ class BestEffort:
     def as_graph(self) -> Graph:
         return cast(Graph, self)
 
-    def qualified(self, report: ImpactReport) -> ImpactReport:
-        """With a warning if anything is missing from it. What is not known is never of low severity."""
-        if not self._timeouts:
-            return report
-        scope = report.scope
-        if scope.severity is ImpactSeverity.LOW:
-            scope = scope.model_copy(update={"severity": ImpactSeverity.MEDIUM})
-        return report.model_copy(update={"scope": scope, "warnings": [_WARNING, *report.warnings]})
+    def missed_answers(self) -> bool:
+        """Since this was last asked."""
+        timeouts, self._timeouts = self._timeouts, 0
+        return timeouts > 0
 
     def __getattr__(self, name: str) -> Any:
         operation = getattr(self._graph, name)
@@ -45,3 +41,11 @@ class BestEffort:
         except GraphTimeoutError:
             self._timeouts += 1
             return []
+
+
+def as_partial(report: ImpactReport) -> ImpactReport:
+    """What is not known is never of low severity."""
+    scope = report.scope
+    if scope.severity is ImpactSeverity.LOW:
+        scope = scope.model_copy(update={"severity": ImpactSeverity.MEDIUM})
+    return report.model_copy(update={"scope": scope, "warnings": [_WARNING, *report.warnings]})

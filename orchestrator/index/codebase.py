@@ -76,12 +76,16 @@ class Codebase:
             folder, scan(folder), graph or open_graph(), repository or repository_name(folder), progress
         )
 
+    @property
+    def is_fresh(self) -> bool:
+        """A snapshot that nobody has asked the graph for in a while may be pruned."""
+        return time.monotonic() - self._opened < GRACE_SECONDS / 2
+
     def refreshed(self, progress: Progress | None = None) -> "Codebase":
         """The folder as it is now. If no file has changed, that is this very object, with all that it has loaded."""
         before = self._sources.scan
         now = scan(self.root, before)
-        # A snapshot that nobody has asked the graph for in a while may be pruned.
-        if now[:3] == before[:3] and time.monotonic() - self._opened < GRACE_SECONDS / 2:
+        if now[:3] == before[:3] and self.is_fresh:
             self._sources.scan = now
             return self
         return self._current(self.root, now, self.graph, self.repository, progress)

@@ -56,6 +56,11 @@ def test_an_ambiguous_name_lists_its_candidates_and_plans_nothing(analyze):
     assert (report.refactorings, report.plan.tasks) == ([], [])
 
 
+def test_a_symbol_as_the_target_settles_a_mistyped_name(analyze):
+    report = analyze("Rename add_taxx to with_tax", target="shop/prices.py::add_tax")
+    assert [str(each.target) for each in report.refactorings] == ["shop/prices.py::add_tax"]
+
+
 @pytest.mark.parametrize("target", ["shop/invoice.py", "./shop/invoice.py::describe", "shop.invoice.describe"])
 def test_the_target_settles_an_ambiguous_name(analyze, target):
     report = analyze("Rename describe to explain", target=target)

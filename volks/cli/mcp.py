@@ -13,11 +13,11 @@ def mcp(repo: Repo = Path(), in_process: flags.InProcess = False) -> None:
     from orchestrator.changes.repository import Repository
     from orchestrator.errors import InputError
     from volks.logs import configure_logging
-    from volks.mcp.server import build_server
+    from volks.mcp.server import serve_stdio
     from volks.settings import load_settings
 
     with suppress(InputError):  # The tools that only read also work without git.
         repo = Repository(repo).root
     settings = load_settings(repo)
     configure_logging(settings, None)
-    build_server(settings, on_ray=not in_process).run()
+    serve_stdio(settings, on_ray=not in_process)

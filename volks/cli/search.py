@@ -21,6 +21,7 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Search a site's projects, or a repository's symbols, earlier intents and requirements."""
+    from orchestrator.index.live import LiveIndex
     from orchestrator.search.vector import Ranker
     from volks.cli.indexing import indexing_progress
     from volks.knowledge import graph_for
@@ -33,7 +34,9 @@ def search(
     if query and not keyword:
         ranker.load_model(settings.search_model, on_download=note)
     with closing(graph_for(settings)) as graph, indexing_progress() as progress:
-        results = search_repository(query, settings, graph, ranker, limit=limit, progress=progress, **filters)
+        results = search_repository(
+            query, settings, LiveIndex(settings.repo, graph, progress), ranker, limit=limit, **filters
+        )
     if as_json:
         confidence = results[0]["score"] if results else 0
         print_json({"results": results, "source": ranker.source, "confidence": confidence, "message": ranker.message})

@@ -1,22 +1,21 @@
 """The tools that only read. Each call sees the files as they are at that moment."""
 
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated
 
 from pydantic import Field
 
 from orchestrator.errors import InputError, VolksError
-from orchestrator.graph import Graph
 from orchestrator.impact import ImpactAnalyzer, ImpactReport
-from orchestrator.impact.check import check_ref
+from orchestrator.impact.check.checker import DiffChecker
 from orchestrator.impact.models import AffectedFile, BreakingChange, Candidate, ChosenTest, Target
 from orchestrator.impact.report import command_for_tests
 from orchestrator.impact.requests import Reference
 from orchestrator.impact.targeting import lookup
 from orchestrator.impact.tests import choose_tests
 from orchestrator.index import Codebase
+from orchestrator.index.live import LiveIndex
 from orchestrator.index.records import Use
 from orchestrator.search.vector import Ranker
 from volks.knowledge import graph_for
@@ -33,18 +32,19 @@ _FIRST_TESTS = 5
 class Questions:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._graph: Graph | None = None
-        self._one_at_a_time = threading.Lock()
+        graph = graph_for(settings)
+        self._index = LiveIndex(settings.repo, graph)
+        self._analyzer = ImpactAnalyzer(settings.repo, graph)
+        self._checker = DiffChecker(settings.repo, self._index)
 
     def warm_up(self) -> None:
         """Indexes ahead of the first question, which reports whatever fails here."""
-        with suppress(VolksError, OSError), self._turn() as graph:
-            ImpactAnalyzer(self._settings.repo, graph).analyze_intent("warm the index")
+        with suppress(VolksError, OSError), self._index.current():
+            self._analyzer.analyze_intent("warm the index")
 
     def analyze_intent(self, intent: str, target: Name | None = None, max_tokens: MaxTokens = DEFAULT_TOKENS) -> str:
         """Before editing: where a change or bug report leads, what depends on it, what breaks, and what to test."""
-        with self._turn() as graph:
-            report = ImpactAnalyzer(self._settings.repo, graph).analyze_intent(intent, {"target": target})
+        report = self._analyzer.analyze_intent(intent, {"target": target})
         kind = report.classification
         targets = ", ".join(map(_named, report.targets)) or "unknown"
         headline = (
@@ -57,8 +57,7 @@ class Questions:
 
     def find_users(self, symbol: Name, max_tokens: MaxTokens = DEFAULT_TOKENS) -> str:
         """The lines that use a function, class, method or constant, or import a file. Namesakes are told apart."""
-        with self._turn() as graph:
-            codebase = Codebase.open(self._settings.repo, graph)
+        with self._index.current() as codebase:
             target = _resolve(codebase, symbol)
             if not codebase.files[target.path].language:
                 return fit(f"The users of {target.path} are unknown: its language is not indexed.", {}, max_tokens)
@@ -76,8 +75,7 @@ class Questions:
         max_tokens: MaxTokens = DEFAULT_TOKENS,
     ) -> str:
         """The test files that reach these files or symbols, most relevant first."""
-        with self._turn() as graph:
-            codebase = Codebase.open(self._settings.repo, graph)
+        with self._index.current() as codebase:
             tests = choose_tests(codebase, [_resolve(codebase, name) for name in changed])
             command = command_for_tests(codebase, [test.path for test in tests[:_FIRST_TESTS]])
         which = f"The first {_FIRST_TESTS}" if len(tests) > _FIRST_TESTS else "Run them"
@@ -86,24 +84,21 @@ class Questions:
 
     def check_diff(self, base: str = "HEAD", max_tokens: MaxTokens = DEFAULT_TOKENS) -> str:
         """After editing: whether the working tree's changes since `base` break callers, and which tests to run."""
-        with self._turn() as graph:
-            report = check_ref(self._settings.repo, base, graph)
+        report = self._checker.check(base)
         verdict = "Compatible" if report.compatibility.is_compatible else "BREAKING"
         headline = f"{verdict}. Changed definitions and files: {len(report.targets)}."
         return fit(headline, _consequences(report), max_tokens)
 
     def search(self, query: str, max_tokens: MaxTokens = DEFAULT_TOKENS) -> str:
         """Finds symbols by keywords, and also earlier intents, requirements and a site's projects."""
-        with self._turn() as graph:
-            results = search_repository(checked_query(query), self._settings, graph, Ranker(), limit=max_tokens // 100)
+        results = search_repository(
+            checked_query(query), self._settings, self._index, Ranker(), limit=max_tokens // 100
+        )
         headline = "The best matches, by keyword." if results else "Nothing matches."
         return fit(headline, {"Results": [describe_result(result) for result in results]}, max_tokens)
 
-    @contextmanager
-    def _turn(self) -> Iterator[Graph]:
-        with self._one_at_a_time:
-            self._graph = self._graph or graph_for(self._settings)
-            yield self._graph
+    def close(self) -> None:
+        self._checker.close()
 
 
 def _resolve(codebase: Codebase, name: str) -> Target:

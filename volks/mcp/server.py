@@ -6,6 +6,7 @@ import inspect
 import sys
 import threading
 from collections.abc import Awaitable, Callable
+from contextlib import closing
 from importlib.metadata import version
 from typing import Any
 
@@ -26,7 +27,7 @@ _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _MAKES_A_BRANCH = ToolAnnotations(read_only_hint=False, destructive_hint=False)
 
 
-def build_server(settings: Settings, *, on_ray: bool = True) -> MCPServer[Any]:
+def serve_stdio(settings: Settings, *, on_ray: bool) -> None:
     server: MCPServer[Any] = MCPServer(
         "volks", instructions=_INSTRUCTIONS, version=version("volks"), log_level="WARNING"
     )
@@ -42,7 +43,8 @@ def build_server(settings: Settings, *, on_ray: bool = True) -> MCPServer[Any]:
     for tool, annotations in tools:
         server.tool(annotations=annotations, structured_output=False)(_with_clear_errors(tool))
     threading.Thread(target=ask.warm_up, daemon=True).start()
-    return server
+    with closing(ask):
+        server.run()
 
 
 def _with_clear_errors(tool: Callable[..., Any]) -> Callable[..., Awaitable[str]]:

@@ -1,14 +1,15 @@
 """The impact report of a change that has already been made."""
 
-import tempfile
+from contextlib import closing
 from pathlib import Path
 
 from orchestrator.errors import InputError
 from orchestrator.graph import Graph, open_graph
-from orchestrator.impact.check.base import export, find_base
+from orchestrator.impact.check.checker import DiffChecker
 from orchestrator.impact.check.report import change_report
 from orchestrator.impact.models import ImpactReport
 from orchestrator.index import Codebase, Progress
+from orchestrator.index.live import LiveIndex
 
 __all__ = ["check_change", "check_ref"]
 
@@ -30,10 +31,5 @@ def check_ref(
     root = Path(repo).resolve()
     if not root.is_dir():
         raise InputError(f"{repo} is not a folder")
-    commit, notices = find_base(root, base)
-    with tempfile.TemporaryDirectory(prefix="volks-", ignore_cleanup_errors=True) as scratch:
-        # If the folder is itself a package, its name is part of every module's.
-        before = Path(scratch, root.name or "root")
-        export(root, commit, before)
-        report = check_change(before, root, graph, progress)
-    return report.model_copy(update={"intent": f"The changes since {base}", "warnings": report.warnings + notices})
+    with closing(DiffChecker(root, LiveIndex(root, graph or open_graph(), progress), progress)) as checker:
+        return checker.check(base)

@@ -37,10 +37,12 @@ class Reader:
         self._chosen = chosen
         self._likely = likely
         self._reading = Reading()
+        self._is_only_request = False
 
     def read(self, parsed: ParsedIntent) -> Reading:
         reading = self._reading
         reading.needs_model = parsed.asks_more or not parsed.requests
+        self._is_only_request = len(set(parsed.requests)) == 1
         for request in dict.fromkeys(parsed.requests):
             try:
                 is_understood = self._read(request)
@@ -116,6 +118,11 @@ class Reader:
             return found[0]
         elif is_described or self._means_something_else(request):
             return None
+        elif (
+            self._is_only_request and len(self._chosen) == 1 and self._chosen[0].symbol and subject.kind != "parameter"
+        ):
+            # The name was mistyped, and the user has said what was meant.
+            return self._chosen[0]
         else:
             notice = not_indexed(self._codebase, subject)
         self._reading.warnings.append(notice)

@@ -1,0 +1,39 @@
+"""Compares a working tree with a commit, again and again, keeping what does not change."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from orchestrator.impact.check.base import export, find_base
+from orchestrator.impact.check.report import change_report
+from orchestrator.impact.models import ImpactReport
+from orchestrator.index import Codebase, Progress
+from orchestrator.index.live import LiveIndex
+
+
+class DiffChecker:
+    def __init__(self, root: Path, index: LiveIndex, progress: Progress | None = None) -> None:
+        self._root, self._index, self._progress = root, index, progress
+        self._scratch = tempfile.TemporaryDirectory(prefix="volks-", ignore_cleanup_errors=True)
+        self._exported: tuple[str, Codebase] | None = None
+
+    def check(self, base: str) -> ImpactReport:
+        commit, notices = find_base(self._root, base)
+        with self._index.current() as now:
+            report = change_report(self._codebase_at(commit, now), now)
+        return report.model_copy(update={"intent": f"The changes since {base}", "warnings": report.warnings + notices})
+
+    def close(self) -> None:
+        self._scratch.cleanup()
+
+    def _codebase_at(self, commit: str, now: Codebase) -> Codebase:
+        if self._exported and self._exported[0] == commit and self._exported[1].is_fresh:
+            return self._exported[1]
+        # If the folder is itself a package, its name is part of every module's.
+        folder = Path(self._scratch.name, self._root.name or "root")
+        self._exported = None
+        shutil.rmtree(folder, ignore_errors=True)
+        export(self._root, commit, folder)
+        # Under the same repository's name, only what differs is linked again.
+        self._exported = commit, Codebase.open(folder, now.graph, self._progress, repository=now.repository)
+        return self._exported[1]
