@@ -19,7 +19,7 @@ from pathlib import Path
 from orchestrator.index.facts import encode_facts
 from orchestrator.index.languages import reader_of
 from orchestrator.index.records import SourceFile
-from orchestrator.index.scan import content_digest
+from orchestrator.index.scan import content_digest, read_file
 
 Extracted = tuple[str, str, list[bytes]]
 """A path, the digest of what was really read, and the encoded facts."""
@@ -39,7 +39,7 @@ def extract(root: Path, path: str) -> Extracted:
     assert language
     data = b""
     with suppress(OSError):
-        data = (root / path).read_bytes()
+        data = read_file(root, path)
     try:
         facts = language.extract(path, data)
     except (RecursionError, MemoryError):

@@ -1,13 +1,12 @@
 """What an extractor reads from one content, and how that is stored."""
 
 import marshal
-import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from orchestrator.index.records import Parameter, Symbol
 
-FORMAT = 4
+FORMAT = 5
 """Part of every key. Raise it whenever an extractor or a resolver would give another answer."""
 
 PARTS = ("symbols", "surface", "references")
@@ -44,8 +43,8 @@ def decode_symbols(path: str, data: bytes) -> list[Symbol]:
 
 def pack(value: Any) -> bytes:
     """Several times quicker than JSON. Every supported Python reads version 4, and reading it runs no code."""
-    return zlib.compress(marshal.dumps(value, 4), 1)
+    return marshal.dumps(value, 4)
 
 
 def unpack(data: bytes) -> Any:
-    return marshal.loads(zlib.decompress(data))
+    return marshal.loads(data)

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import io
 import marshal
 import os
 import re
@@ -40,6 +41,12 @@ class Scan(NamedTuple):
 
 def content_digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:32]
+
+
+def read_file(root: Path, path: str) -> bytes:
+    # Joining paths with pathlib, and a buffer, would each cost as much as the reading.
+    with io.FileIO(f"{root}{os.sep}{path}") as file:
+        return file.readall()
 
 
 def skipped(path: str, reason: str) -> Notice:
@@ -89,7 +96,7 @@ def _describe(path: str, digest: str, size: int) -> SourceFile:
 def _digest(root: Path, path: str, status: os.stat_result, warnings: list[Notice]) -> str:
     try:
         if status.st_size <= MAX_FILE_BYTES:
-            return content_digest((root / path).read_bytes())
+            return content_digest(read_file(root, path))
         reason = f"it is larger than {MAX_FILE_BYTES // 2**20} MiB"
     except OSError as error:
         reason = error.strerror or "it cannot be read"

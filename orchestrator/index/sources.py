@@ -11,7 +11,7 @@ from orchestrator.index.facts import PARTS, decode_symbols, fact_key, unpack
 from orchestrator.index.language import Language, Resolver
 from orchestrator.index.languages import reader_of
 from orchestrator.index.records import SourceFile, Symbol
-from orchestrator.index.scan import Scan
+from orchestrator.index.scan import Scan, read_file
 
 
 class StoredSources:
@@ -38,7 +38,7 @@ class StoredSources:
     def read(self, path: str) -> bytes:
         """Empty if the file has gone since the snapshot was taken."""
         try:
-            return (self.root / path).read_bytes()
+            return read_file(self.root, path)
         except OSError:
             return b""
 
@@ -59,6 +59,12 @@ class StoredSources:
         """Saves a round trip to the graph for each file."""
         keys = {fact_key(part, path, self.indexed[path]) for path in paths if path in self.indexed for part in parts}
         self._fetched |= self.graph.facts(keys.difference(self._fetched))
+
+    def forget(self) -> None:
+        """Frees what has been loaded and resolved so far."""
+        self._surfaces.clear()
+        self._fetched.clear()
+        self._resolvers.clear()
 
     def _part(self, part: str, path: str) -> bytes:
         key = fact_key(part, path, self.indexed[path])

@@ -24,6 +24,8 @@ Progress = Callable[[str, int, int], None]
 """Called with a stage ("parsing", "linking"), the files done and the files in all."""
 
 _BATCH = 200
+_MARK = b"%d:" % FORMAT
+"""Starts the notes, so that those of another format are never decoded."""
 
 
 class FileChangedError(Exception):
@@ -33,7 +35,6 @@ class FileChangedError(Exception):
 class Notes(NamedTuple):
     """What a snapshot keeps beside its units."""
 
-    format: int
     layouts: dict[str, str]
     digests: dict[str, str]
     problems: dict[str, str]
@@ -46,11 +47,11 @@ def update(sources: StoredSources, repository: str, progress: Progress) -> tuple
     contents = "\0".join([f"{path}\0{file.digest}" for path, file in sources.files.items()])
     key = content_digest(f"{state}{contents}".encode(errors="replace"))
     base = graph.snapshot(repository, key)
-    before = Notes(*unpack(base.notes)) if base else None
+    before = Notes(*unpack(base.notes[len(_MARK) :])) if base and base.notes.startswith(_MARK) else None
     if base and before and base.key == key:
         return key, before.problems
-    if not base or not before or before.format != FORMAT:
-        base, before = Snapshot("", repository, {}, b""), Notes(FORMAT, {}, {}, {})
+    if not base or not before:
+        base, before = Snapshot("", repository, {}, b""), Notes({}, {}, {})
 
     changed = [path for path, digest in sources.indexed.items() if before.digests.get(path) != digest]
     _parse(sources, changed, progress)
@@ -69,8 +70,10 @@ def update(sources: StoredSources, repository: str, progress: Progress) -> tuple
         graph.put_units(linked)
         units.update((unit.path, unit.key) for unit in linked)
         progress("linking", done, len(stale))
-    graph.put_snapshot(Snapshot(key, repository, units, pack((FORMAT, layouts, sources.indexed, problems))))
+    graph.put_snapshot(Snapshot(key, repository, units, _MARK + pack((layouts, sources.indexed, problems))))
     graph.prune(time.time())
+    if len(stale) > _BATCH:
+        sources.forget()  # Or the garbage collector would visit all of it again and again.
     return key, problems
 
 

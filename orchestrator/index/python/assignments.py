@@ -104,7 +104,7 @@ class AssignmentWalker(ExpressionWalker):
         elif text_of(node).isidentifier():
             names.append(text_of(node))
             # Not looked up in the scope: the name may be a submodule, or come from a star import.
-            self.references.append((fixed(text_of(node)), "export", "", node, None))
+            self.references.append((fixed(text_of(node)), "export", "", node.lineno, node, None))
         else:
             names.append(chains.UNKNOWN)
 

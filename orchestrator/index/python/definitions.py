@@ -57,7 +57,7 @@ class ModuleWalker(StatementWalker):
         binding.line = min(binding.line, node.end_lineno or node.lineno)
         if binding.kind != kind:
             binding.kind, binding.values, binding.annotated = kind, [], False
-        self.definitions.append((fixed(binding.key), "definition", binding.key, node, None))
+        self.definitions.append((fixed(binding.key), "definition", binding.key, node.lineno, node, None))
         return binding
 
     def _function(self, node: Function) -> None:

@@ -44,11 +44,12 @@ class ExpressionWalker(Walker):
             else:
                 scope, root, steps, line = _WALKERS[type(value)](self, value)
                 chain = (scope, root, f"{steps} {node.attr}", line)
+            line = node.end_lineno or 0
         elif type(node) is Name:
-            chain = (self.scope, node.id, "", node.lineno)
+            chain = (self.scope, node.id, "", line := node.lineno)
         else:
             return self.walk(node)
-        self.references.append((chain, kind, self.owner, node, call))
+        self.references.append((chain, kind, self.owner, line, node, call))
         return chain
 
     def store(self, target: ast.expr, value: Chain) -> None:
@@ -89,7 +90,7 @@ class ExpressionWalker(Walker):
         chain = (scope, node.id, "", node.lineno)
         binding = scope.bindings.get(node.id)
         if not binding or binding.kind != "local" or binding.imports:
-            self.references.append((chain, "reference", self.owner, node, None))
+            self.references.append((chain, "reference", self.owner, chain[3], node, None))
         return chain
 
     def _constant(self, node: Constant) -> Chain:
@@ -114,7 +115,8 @@ class ExpressionWalker(Walker):
         return container if type(node.slice) is ast.Slice else extend(container, chains.SUBSCRIPT)
 
     def _collection(self, node: ast.List | ast.Tuple | ast.Set) -> Chain:
-        self._command_line(node.elts[:4])
+        if type(node) is ast.List and len(node.elts) > 2 and type(node.elts[1]) is Constant:
+            self._command_line(node.elts[:4])
         if 0 < len(node.elts) <= _MAX_ALTERNATIVES and type(node.elts[0]) in (Name, Attribute, ast.Call):
             return extend(self.either([*map(self.walk, node.elts)]), chains.COLLECT)
         self.walk_all(node.elts)

@@ -1,7 +1,7 @@
 """One Python file's content as facts."""
 
-import ast
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 from orchestrator.graph.interface import place
@@ -25,10 +25,9 @@ class Reading:
         self.walker.run(tree.body)
         self._speller = Speller()
 
-    def references(self) -> dict[tuple[str, str], list[Reference]]:
-        """The references that may lead to a definition, by their chain, spelled out, and their kind."""
+    def references(self) -> Iterator[tuple[str, Reference]]:
+        """Each reference that may lead to a definition, with its chain spelled out."""
         starts: dict[tuple[Scope, str], tuple[str, bool]] = {}
-        found = defaultdict(list)
         for reference in self.walker.references:
             scope, name, steps, line = reference[0]
             if scope:
@@ -44,20 +43,14 @@ class Reading:
                     steps = f" {chains.VALUE}"
             if name[0] == chains.UNKNOWN:  # Then only the last step says anything.
                 name, steps = chains.UNKNOWN, steps[steps.rfind(" ") :]
-            found[name + steps, reference[1]].append(reference)
-        return found
+            yield name + steps, reference
 
     def facts(self) -> Facts:
-        references = {
-            key: "".join(
-                [
-                    place(owner, (type(node) is ast.Attribute and node.end_lineno) or node.lineno)
-                    for _, _, owner, node, _ in group
-                ]
-            )
-            for key, group in self.references().items()
-            if key[1] != "definition"
-        }
+        places = defaultdict(list)
+        for chain, (_, kind, owner, line, _, _) in self.references():
+            if kind != "definition":
+                places[chain, kind].append(place(owner, line))
+        references = {key: "".join(found) for key, found in places.items()}
         # The walker is part of a cycle, and would keep the tree alive until the garbage collector had visited it all.
         self.walker.references.clear()
         self.walker.definitions.clear()

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from orchestrator.graph.interface import Link, place, split_places
-from orchestrator.index.language import node
+from orchestrator.index.language import any_member, node
 from orchestrator.index.python import chains
 from orchestrator.index.python.evaluator import Evaluator
 from orchestrator.index.python.language import is_python
@@ -28,6 +28,9 @@ class Linker:
         for (chain, kind), places in references.items():
             if chain[0] == chains.DOTTED:
                 links += self._string_links(chain, places)
+                continue
+            if chain[0] == chains.UNKNOWN and chain[2:].isidentifier():  # A quarter of all chains.
+                merged[any_member(chain[2:]), kind, False, True].append(places)
                 continue
             meaning = self._meanings.get(chain) or self.meaning(chain)
             values, named, _, loose, certain, virtual = meaning

@@ -50,8 +50,7 @@ class MentionFinder:
         reading = Reading(data)
         self._lines, self._awaited = reading.lines, reading.walker.awaited
         reading.walker.references += reading.walker.definitions
-        references = ((chain, each) for (chain, _), group in reading.references().items() for each in group)
-        for chain, (_, kind, owner, node, call) in references:
+        for chain, (_, kind, owner, _, node, call) in reading.references():
             if chain[0] == chains.DOTTED or (chain[0] == chains.MODULE and " " not in chain and _spells_module(node)):
                 use = "string" if isinstance(node, ast.Constant) else "import"
                 line, column = self._start(node)

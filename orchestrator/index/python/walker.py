@@ -10,8 +10,8 @@ from typing import Any
 from orchestrator.index.python import chains
 from orchestrator.index.python.scopes import Chain, Scope, extend, fixed
 
-Reference = tuple[Chain, str, str, Any, ast.Call | None]
-"""What is referred to, the kind of use or import, the owner, the node that names it, and the call if it is called."""
+Reference = tuple[Chain, str, str, int, Any, ast.Call | None]
+"""What is referred to, the kind of use or import, the owner, the line, the node, and the call if it is called."""
 
 NOTHING = fixed(f"{chains.BUILTIN}None")
 LITERAL = extend(fixed(f"{chains.BUILTIN}str"), chains.CALL)
@@ -33,8 +33,8 @@ class Walker(ABC):
     def walk(self, node: ast.expr) -> Chain:
         """Notes the references in an expression, and returns what it stands for."""
 
-    def refer(self, chain: Chain, kind: str, node: ast.AST) -> None:
-        self.references.append((chain, kind, self.owner, node, None))
+    def refer(self, chain: Chain, kind: str, node: Any) -> None:
+        self.references.append((chain, kind, self.owner, node.lineno, node, None))
 
     def either(self, alternatives: Sequence[Chain]) -> Chain:
         if len(alternatives) == 1:
