@@ -49,7 +49,8 @@ def measure(tree, graph, server=None):
     stages = {
         "first index": lambda: Codebase.open(tree, graph),
         "first map": lambda: graph.draw_map(tree.name, Codebase.open(tree, graph).id),
-        "keyword index": lambda: analyzer.analyze_intent(INTENTS[0]),
+        # The first store to get here also pays for the keyword index, which the two share.
+        "warm-up": lambda: analyzer.analyze_intent("Searching the changelist is slow"),
         f"{len(INTENTS)} analyses": lambda: reports.extend(map(analyzer.analyze_intent, INTENTS)),
         "an edit and an analysis": edit_and_analyse,
     }
