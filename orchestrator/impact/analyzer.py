@@ -18,6 +18,7 @@ from orchestrator.impact.requests import Reference, extract_entities
 from orchestrator.impact.targeting import lookup
 from orchestrator.impact.targeting.aim import Aim, doubtful_names, take_aim
 from orchestrator.index import Codebase, Progress
+from orchestrator.index.languages import conventions_of
 from orchestrator.index.live import LiveIndex
 from orchestrator.ports import Reranker
 
@@ -109,7 +110,7 @@ def _classify(codebase: Codebase, text: str, aim: Aim) -> IntentClassification:
     kind, confidence = classify_type(text)
     path = aim.targets[0].path if aim.targets else ""
     module = codebase.module_name(path) if path and codebase.files[path].language else ""
-    package = module if "__init__." in path else module.rpartition(".")[0]
+    package = conventions_of(path).package_of(path, module)
     # Ordinary words count as names once they turn out to be what the intent acts on.
     known = {name for target in aim.targets for name in (target.symbol or "").split(".")}
     return IntentClassification(

@@ -7,7 +7,7 @@ from orchestrator.impact.models import AffectedFile, ChosenTest, ImpactScope, Im
 from orchestrator.index import Codebase
 from orchestrator.index.codebase import edges_of
 from orchestrator.index.language import location, node
-from orchestrator.index.languages import reader_of
+from orchestrator.index.languages import conventions_of, reader_of
 from orchestrator.index.records import IMPORT_KINDS, USE_KINDS, Edge, certainty_of, visible_owner
 
 MAX_HOPS = 3
@@ -93,7 +93,7 @@ def impact_scope(
     own = [*dict.fromkeys(target.path for target in targets)]
     sources = [file.path for file in files if file.path not in codebase.files or codebase.files[file.path].language]
     modules = {path: codebase.module_name(path) for path in [*own[:1], *sources]}
-    packages = {path: name if "__init__." in path else name.rpartition(".")[0] for path, name in modules.items()}
+    packages = {path: conventions_of(path).package_of(path, name) for path, name in modules.items()}
     downstream, latest = dict.fromkeys(own), own
     for _ in range(MAX_HOPS):
         latest = sorted({found.target for found in codebase.imports(*latest)} - downstream.keys())
@@ -147,7 +147,12 @@ def _users(codebase: Codebase, starts: dict[str, Trail], vanish: bool) -> list[T
         )
         found += [Trail(1, False, edge, trail, 1) for edge in guesses]
         holder, _, short = (symbol or "").rpartition(".")
-        if holder and short != "__init__" and (language := reader_of(path)) and language.is_hook(short):
+        if (
+            holder
+            and short != conventions_of(path).constructors[0]
+            and (language := reader_of(path))
+            and language.is_hook(short)
+        ):
             best[node(path, holder)] = Trail(0, False, rest=trail.rest)
         if not vanish:
             members = (each for each in codebase.definitions(path) if each.name.startswith(f"{symbol}."))
@@ -213,8 +218,8 @@ def _fails_package(codebase: Codebase, edge: Edge) -> bool:
 
 
 def _package_edges(codebase: Codebase, package: str) -> Iterable[Edge]:
-    folder = package.removesuffix("__init__.py")
-    inside = [path for path, file in codebase.files.items() if path.startswith(folder) and file.language]
+    folder, language = package.removesuffix("__init__.py"), codebase.files[package].language
+    inside = [path for path, file in codebase.files.items() if path.startswith(folder) and file.language == language]
     yield from (Edge(path, "", 1, "package", True, package) for path in inside if path != package)
     for edge in codebase.edges_to(inside):
         if edge.kind in IMPORT_KINDS:

@@ -11,10 +11,9 @@ from orchestrator.impact.interfaces import verify_compatibility
 from orchestrator.impact.models import BreakingChange, ImpactReport, IntentClassification, Target
 from orchestrator.impact.tests import choose_tests
 from orchestrator.index import Codebase
+from orchestrator.index.languages import by_language, conventions_of
 
 _MAX_CYCLES = 20
-# Django's runners take dotted names, which start below the given folder.
-_DJANGO_RUNNERS = (("tests/runtests.py", (), "tests/"), ("manage.py", ("test",), ""))
 
 
 def build_report(
@@ -51,11 +50,6 @@ def build_report(
 
 
 def command_for_tests(codebase: Codebase, paths: Sequence[str]) -> str | None:
-    if not (paths := [path for path in paths if path.endswith(".py")]):
-        return None
-    for script, arguments, folder in _DJANGO_RUNNERS:
-        if script in codebase.files and "conftest.py" not in codebase.files and "pytest.ini" not in codebase.files:
-            labels = [path.removeprefix(folder).removesuffix(".py").replace("/", ".") for path in paths]
-            if b"DJANGO_SETTINGS_MODULE" in codebase.read(script):
-                return shlex.join(["python", script, *arguments, *labels])
-    return shlex.join(["python", "-m", "pytest", *paths])
+    """One command for each language."""
+    commands = [conventions_of(group[0]).test_command(codebase, group) for group in by_language(paths)]
+    return " && ".join(map(shlex.join, commands)) or None

@@ -7,6 +7,7 @@ from orchestrator.impact.models import ChosenTest, Target
 from orchestrator.index import Codebase
 from orchestrator.index.collector import paused_collector
 from orchestrator.index.language import location, node
+from orchestrator.index.languages import reader_of
 from orchestrator.index.reach import Reach
 
 MAX_LINKS = 12_000
@@ -51,7 +52,8 @@ def _users(codebase: Codebase, targets: Sequence[Target]) -> Iterator[ChosenTest
         weight = sum(reach.weights.get(path, 0) for reach in reaches[:2])
         return path not in resolved.hits, -weight * (_NAMESAKE_BONUS if words & _words(path) else 1), path
 
-    tests = (path for path, file in codebase.files.items() if file.is_test)
+    readers = {reader_of(target.path) for target in targets}
+    tests = (path for path, file in codebase.files.items() if file.is_test and reader_of(path) in readers)
     likely = [path for path in tests if all(path in reach.hits for reach in reaches[1:] if reach.complete)]
     for path in sorted({*resolved.hits, *likely}, key=relevance):
         reach = next((reach for reach in reaches if path in reach.hits), None)

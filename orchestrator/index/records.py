@@ -56,6 +56,7 @@ class Symbol(NamedTuple):
     """The return type; for a variable or attribute, its annotation."""
     is_async: bool = False
     decorators: tuple[str, ...] = ()
+    """With the keywords that matter to its users, in a language that has them: `private`, `optional`, `static`."""
     bases: tuple[str, ...] = ()
     summary: str = ""
     """The first line of its documentation."""

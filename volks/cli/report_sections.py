@@ -18,6 +18,7 @@ from orchestrator.impact.models import (
     ImpactSeverity,
     Target,
 )
+from orchestrator.index.languages import by_language
 
 COLOURS = {
     ImpactSeverity.CRITICAL: "red",
@@ -80,19 +81,21 @@ class FileTree(Section):
 
 @dataclass
 class Tests(Section):
-    command: str = ""
-    paths: Sequence[str] = ()
+    commands: Sequence[tuple[str, int]] = ()
+    """One for each language, with the number of files at its end."""
 
     def lines(self, count: int, width: int | None) -> list[Text]:
-        """A command that is cut would not run, so a long one loses whole files from its end instead."""
-        words = shlex.split(self.command)
         room = width or (None if count == len(self.rows) else 200)
-        total, kept = len(self.paths), len(self.paths)
-        line = f"  $ {self.command}"
-        while room and len(line) > room and kept > 1:
-            kept = min(kept - 1, room // 8)
-            line = f"  $ {shlex.join(words[: len(words) - total + kept])}  # and {total - kept} more"
-        return super().lines(count, width) + ([Text(line, "cyan")] if self.command else [])
+        return super().lines(count, width) + [Text(_fitted(*command, room), "cyan") for command in self.commands]
+
+
+def _fitted(command: str, total: int, room: int | None) -> str:
+    """A command that is cut would not run, so a long one loses whole files from its end instead."""
+    line, kept = f"  $ {command}", total
+    while room and len(line) > room and kept > 1:
+        words, kept = shlex.split(command), min(kept - 1, room // 8)
+        line = f"  $ {shlex.join(words[: len(words) - total + kept])}  # and {total - kept} more"
+    return line
 
 
 def heading(report: ImpactReport) -> list[Text]:
@@ -174,8 +177,9 @@ def _break(change: BreakingChange) -> Text:
 
 def _tests(report: ImpactReport) -> Section:
     rows = [_row(test.path, test.reason, test.certainty == "possible") for test in report.tests]
-    paths = [test.path for test in report.tests if test.path.endswith(".py")]
-    return Tests(_title("Tests", _tally(report.tests)), rows, 0.7, report.test_command or "", paths)
+    groups = by_language(test.path for test in report.tests)
+    commands = [*zip((report.test_command or "").split(" && ", len(groups) - 1), map(len, groups), strict=False)]
+    return Tests(_title("Tests", _tally(report.tests)), rows, 0.7, commands if report.test_command else [])
 
 
 def _plan(report: ImpactReport) -> Section:

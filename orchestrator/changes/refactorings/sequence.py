@@ -9,12 +9,13 @@ from typing import Any
 from orchestrator.changes.actions import ActionPlan, File, folder_reader
 from orchestrator.changes.refactorings.draft import Draft, OldName
 from orchestrator.changes.refactorings.python import PythonDraft
+from orchestrator.changes.refactorings.typescript import TypeScriptDraft
 from orchestrator.errors import ChangeError, Notice
 from orchestrator.graph import Graph
 from orchestrator.impact.models import Refactoring
 from orchestrator.index import Codebase
 
-_LANGUAGES: Mapping[str | None, type[Draft[Any]]] = {"python": PythonDraft}
+_LANGUAGES: Mapping[str | None, type[Draft[Any]]] = {"python": PythonDraft, "typescript": TypeScriptDraft}
 
 
 @dataclass

@@ -36,7 +36,10 @@ def _edited_names(successors: Successors, path: str) -> list[str] | None:
     old, new = before.source(path), after.source(path)
     rebound = {name for name, _ in old.imports.items() - new.imports.items()}
     is_offered = not rebound.isdisjoint(before.codebase.exports(path).keys() | {"*"})
-    if old.loose_code() != new.loose_code() or is_offered:
+    if (
+        old.loose_code(before.codebase.definitions(path)) != new.loose_code(after.codebase.definitions(path))
+        or is_offered
+    ):
         return None
     lines = {line for name in rebound for line in new.lines_naming(name)}
     texts = _own_texts(before, path)

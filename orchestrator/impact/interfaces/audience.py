@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from orchestrator.impact.interfaces.surface import Surface, is_private
 from orchestrator.index import Codebase
+from orchestrator.index.languages import conventions_of
 from orchestrator.index.records import Location, Symbol
 
 _NOT_SHIPPED = frozenset({"test", "docs", "doc", "examples", "benchmarks", "scripts"})
@@ -16,7 +17,7 @@ def is_public_file(codebase: Codebase, path: str) -> bool:
     file = PurePosixPath(path)
     if codebase.files[path].is_test or "tests" in file.parts or file.parts[0] in _NOT_SHIPPED:
         return False
-    names = codebase.module_name(path).split(".")
+    names = re.split("[./]", codebase.module_name(path))
     return file.stem not in _TOOL_FILES and not any(name.startswith("_") for name in names)
 
 
@@ -28,8 +29,10 @@ def public_names(surface: Surface, symbol: Symbol) -> list[tuple[str, str]]:
     if symbol.public and is_public_file(codebase, symbol.path):
         return [(symbol.path, symbol.name)]
     found: list[tuple[str, str]] = []
-    seen = {symbol.path}
-    waiting = {use.path for use in codebase.uses(symbol.path, symbol.name) if use.kind == "import"}
+    # Its own file may export it under another name.
+    waiting = {symbol.path} if conventions_of(symbol.path).declares_exports else set()
+    seen = {symbol.path} - waiting
+    waiting |= {use.path for use in codebase.uses(symbol.path, symbol.name) if use.kind == "import"}
     waiting |= {edge.path for edge in codebase.importers(symbol.path)}
     while waiting := waiting - seen:
         path = waiting.pop()
@@ -45,7 +48,7 @@ def public_names(surface: Surface, symbol: Symbol) -> list[tuple[str, str]]:
 def public_holders(surface: Surface, member: Symbol) -> list[Symbol]:
     """The public classes that offer a member: its own, or else those that inherit it."""
     holder = surface.holder(member)
-    if not holder or is_private(member.short_name):
+    if not holder or is_private(member):
         return []
     if is_public(surface, holder):
         return [holder]

@@ -6,8 +6,9 @@ from pathlib import PurePosixPath
 
 from orchestrator.impact.interfaces.signatures import Fault
 from orchestrator.impact.interfaces.successors import Successors
-from orchestrator.impact.interfaces.surface import CONSTRUCTORS, Surface, has_receiver
+from orchestrator.impact.interfaces.surface import Surface, has_receiver
 from orchestrator.index import Codebase
+from orchestrator.index.languages import conventions_of
 from orchestrator.index.records import Call, Mention, Symbol, Use
 
 
@@ -33,7 +34,7 @@ def calls_of(surface: Surface, symbol: Symbol) -> list[Mention]:
 
 def argument_count(call: Call, symbol: Symbol) -> int:
     """The positional arguments, not counting a receiver that is passed by hand, as in `Base.save(self)`."""
-    needs_receiver = has_receiver(symbol) or symbol.short_name in CONSTRUCTORS
+    needs_receiver = has_receiver(symbol) or symbol.short_name in conventions_of(symbol.path).constructors
     return call.positional - (needs_receiver and not call.bound and call.positional > 0)
 
 
@@ -41,7 +42,9 @@ def stranded(successors: Successors, old: Symbol, heir: Symbol | None) -> list[U
     """The uses of a lost name that are still there after the change, at their new lines."""
     after, found = successors.after.codebase, []
     is_moved = heir and heir.short_name == old.short_name
-    served = {use[:2] for use in after.uses(heir.path, heir.name)} if heir and is_moved else ()
+    served = (
+        {use[:2] for use in after.uses(heir.path, heir.name) if is_moved or use.certainty == "certain"} if heir else ()
+    )
     for use in successors.before.codebase.uses(old.path, old.name):
         if (path := successors.file(use.path)) and use.kind not in ("definition", "override"):
             lines = _lines_now(successors, use, old) if successors.is_edited(use.path) else [use.line]

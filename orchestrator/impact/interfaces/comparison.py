@@ -5,16 +5,22 @@ from collections.abc import Iterator, Sequence
 from orchestrator.impact.interfaces import findings
 from orchestrator.impact.interfaces.audience import is_public
 from orchestrator.impact.interfaces.callers import misfits, unedited_uses
-from orchestrator.impact.interfaces.definitions import call_faults, return_faults, usage_faults
+from orchestrator.impact.interfaces.definitions import call_faults, compiler_faults, return_faults, usage_faults
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import is_private
 from orchestrator.impact.models import BreakingChange
+from orchestrator.index.languages import conventions_of
 from orchestrator.index.records import Symbol, Use
 
-MACHINERY = frozenset(
+_MACHINERY = frozenset(
     {"__all__", "__getattr__", "__slots__", "__post_init__", "__del__", "__path__", "__author__", *dir(object)}
 ) - {"__lt__", "__le__", "__gt__", "__ge__"}
-"""Special names that can go without a caller failing. Constructors are compared with their class."""
+
+
+def is_machinery(symbol: Symbol) -> bool:
+    """Special names that can go without a caller failing. Constructors are compared with their class."""
+    is_constructor = bool(symbol.parent) and symbol.short_name in conventions_of(symbol.path).constructors
+    return is_constructor or symbol.short_name in _MACHINERY
 
 
 class Comparison:
@@ -38,26 +44,27 @@ class Comparison:
         """`told_as` is the name by which callers reach `old`: itself, or an alias, a re-export or an heir's member."""
         successors = self.successors
         usage = usage_faults(successors, old, new)
-        if old.kind == "class" and not usage:
+        typing = compiler_faults(successors, old, new)
+        if old.kind == "class" and not (usage or typing):
             if self._inherits_same_constructor(old, new):
                 return
-            name = f"{told_as.name}.__init__"
+            name = f"{told_as.name}.{conventions_of(old.path).constructors[0]}"
             told_as = self.before.codebase.definition(told_as.path, name) or told_as._replace(name=name)
         calls, returns = call_faults(successors, old, new), return_faults(successors, old, new)
         uses = list(misfits(successors, new, calls)) if calls else []
         if usage:
             uses += unedited_uses(successors, new)
-        elif returns:
-            # Whether a caller minds another return type is for a type checker to say.
+        elif returns or typing:
+            # Whether a caller minds another type is for a type checker to say.
             uses += [use._replace(certainty="possible") for use in unedited_uses(successors, new)]
-        if faults := usage + calls + returns:
+        if faults := usage + calls + returns + typing:
             finding = findings.changed(told_as.name, faults)
             yield from self.tell(finding, told_as.path, told_as.line, self.is_public(told_as), uses)
 
     def is_public(self, symbol: Symbol) -> bool:
         """Also for a member that its class only inherits, or has no text for."""
         holder = self.before.holder(symbol)
-        is_offered = holder is not None and not is_private(symbol.short_name) and is_public(self.before, holder)
+        is_offered = holder is not None and not is_private(symbol) and is_public(self.before, holder)
         return is_offered or is_public(self.before, symbol)
 
     def _inherits_same_constructor(self, old: Symbol, new: Symbol) -> bool:

@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from orchestrator.impact.interfaces.annotations import is_kind_of, return_type_holds
 from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, Fault, Signature, signature_faults
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
+from orchestrator.index.conventions import Lineage, Revision
+from orchestrator.index.languages import conventions_of
+from orchestrator.index.python.subtyping import is_kind_of
 from orchestrator.index.records import Symbol
 
 _DATA = ("variable", "attribute", "property")
@@ -35,7 +37,28 @@ def call_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]
 def return_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:
     if not (old.returns and new.returns) or (old.kind in _DATA) != (new.kind in _DATA) or old.returns == new.returns:
         return []
+    if conventions_of(old.path).type_holds(old.returns, new.returns, *_lineages(successors, old, new)):
+        return []
+    what = "type" if old.kind in _DATA else "return type"
+    return [Fault(f"its {what} changes from `{old.returns}` to `{new.returns}`", NEW_BESIDE_OLD)]
 
+
+def compiler_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:
+    """By the rules of a language that checks types. For a class, they cover its constructor."""
+    before, after, conventions = successors.before, successors.after, conventions_of(old.path)
+    known = before.members(old)
+    added = [member for name, member in after.members(new).items() if name not in known]
+    heirs = {successors.symbol(member) for member in known.values()} if added else set()
+    revisions = [
+        Revision(old, new, after.holder(new), [it for it in added if it not in heirs], *_lineages(successors, old, new))
+    ]
+    was, now = known.get(conventions.constructors[0]), after.members(new).get(conventions.constructors[0])
+    if was and now:
+        revisions.append(Revision(was, now, new, (), *_lineages(successors, was, now)))
+    return [Fault(*fault) for revision in revisions for fault in conventions.compiler_faults(revision)]
+
+
+def _lineages(successors: Successors, old: Symbol, new: Symbol) -> tuple[Lineage, Lineage]:
     def old_lineage(name: str) -> list[str]:
         meant = _meaning(successors.before, old, name)
         return [((successors.symbol(meant) or meant).short_name if meant else name.rpartition(".")[2])]
@@ -44,10 +67,7 @@ def return_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Faul
         meant = _meaning(successors.after, new, name)
         return _ancestry(successors.after, meant) if meant else [name.rpartition(".")[2]]
 
-    if return_type_holds(old.returns, new.returns, old_lineage, new_lineage):
-        return []
-    what = "type" if old.kind in _DATA else "return type"
-    return [Fault(f"its {what} changes from `{old.returns}` to `{new.returns}`", NEW_BESIDE_OLD)]
+    return old_lineage, new_lineage
 
 
 def lost_bases(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:
@@ -95,7 +115,7 @@ def _async_changed(_: Successors, old: Symbol, new: Symbol) -> Iterator[str]:
     # A plain function that returns an awaitable is called in the same way as an async one.
     plain = old if new.is_async else new
     is_wrapper = plain is new and [p.kind for p in new.parameters[-2:]] == ["var_positional", "var_keyword"]
-    passes_on = is_wrapper or re.search(r"Awaitable|Coroutine|Future|Async", plain.returns or "")
+    passes_on = is_wrapper or re.search(r"Awaitable|Promise|Coroutine|Future|Async", plain.returns or "")
     if old.is_async != new.is_async and plain.kind in ("function", "method", "property") and not passes_on:
         yield "it becomes async" if new.is_async else "it is no longer async"
 

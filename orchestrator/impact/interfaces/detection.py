@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 
 from orchestrator.impact.interfaces import findings
-from orchestrator.impact.interfaces.annotations import standard_class
 from orchestrator.impact.interfaces.audience import is_public_file, public_holders, public_names
 from orchestrator.impact.interfaces.callers import enclosing_package, stranded, stranded_imports
-from orchestrator.impact.interfaces.comparison import MACHINERY, Comparison
+from orchestrator.impact.interfaces.comparison import Comparison, is_machinery
 from orchestrator.impact.interfaces.exports import export_breaks
 from orchestrator.impact.interfaces.inheritance import inheritance_breaks
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.models import BreakingChange, BreakingType
+from orchestrator.index.python.subtyping import standard_class
 from orchestrator.index.records import Symbol
 
 
@@ -51,7 +51,7 @@ def _module_breaks(comparison: Comparison, gone: set[str]) -> Iterator[BreakingC
 def _definition_breaks(comparison: Comparison, symbols: Iterable[Symbol]) -> Iterator[BreakingChange]:
     before, successors = comparison.before, comparison.successors
     for old in symbols:
-        if old.short_name in MACHINERY:
+        if is_machinery(old):
             continue
         new = successors.symbol(old)
         if not successors.keeps(old) and (new or not _only_overrode(successors, old)):

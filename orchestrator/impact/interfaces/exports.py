@@ -6,6 +6,7 @@ from orchestrator.impact.interfaces import findings
 from orchestrator.impact.interfaces.audience import is_public_file
 from orchestrator.impact.interfaces.comparison import Comparison
 from orchestrator.impact.models import BreakingChange
+from orchestrator.index.languages import conventions_of
 from orchestrator.index.records import Symbol
 
 
@@ -24,6 +25,10 @@ def export_breaks(comparison: Comparison, path: str, now: str) -> Iterator[Break
                 uses = [use for use in after.codebase.uses(now, name) if use.path != now]
                 finding = _dropped(comparison, path, now, name)
                 yield from comparison.tell(finding, path, _line(comparison, path, name), public, uses)
+        elif conventions_of(path).declares_exports and name in exported and name not in after.exports(now):
+            uses = [use for use in after.codebase.uses(now, name) if use.path != now]
+            finding = findings.removed(name, "is no longer exported")
+            yield from comparison.tell(finding, path, _line(comparison, path, name), public, uses)
         elif _is_unlisted(comparison, path, now, name):
             finding = findings.removed(name, "is dropped from `__all__`")
             yield from comparison.tell(finding, path, _line(comparison, path, name), public)

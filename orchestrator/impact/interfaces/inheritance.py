@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from orchestrator.impact.interfaces import findings
 from orchestrator.impact.interfaces.callers import stranded
-from orchestrator.impact.interfaces.comparison import MACHINERY, Comparison
+from orchestrator.impact.interfaces.comparison import Comparison, is_machinery
 from orchestrator.impact.interfaces.definitions import lost_bases
 from orchestrator.impact.models import BreakingChange, BreakingType
 from orchestrator.index.records import Symbol
@@ -25,7 +25,7 @@ def inheritance_breaks(comparison: Comparison, old: Symbol, new: Symbol) -> Iter
 def _inherited_members(comparison: Comparison, old: Symbol, new: Symbol) -> Iterator[BreakingChange]:
     before, after, successors = comparison.before, comparison.after, comparison.successors
     for name, member in before.members(old).items():
-        if (member.path, member.parent) == (old.path, old.name) or name in MACHINERY or comparison.is_told(member):
+        if (member.path, member.parent) == (old.path, old.name) or is_machinery(member) or comparison.is_told(member):
             continue
         told_as = old._replace(name=f"{old.name}.{name}", kind=member.kind)
         heir, now = successors.symbol(member), after.unaliased(after.members(new).get(name))

@@ -11,6 +11,7 @@ from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.impact.models import BreakingChange, Refactoring, SignatureChange, SignatureKind, Target
 from orchestrator.index import Codebase
+from orchestrator.index.languages import conventions_of
 from orchestrator.index.records import Mention, Symbol
 
 _FAULTS: dict[SignatureKind, tuple[str, str]] = {
@@ -132,7 +133,7 @@ def _signature_changed(
         calls = [call for call in calls_of(surface, each) if _is_hit(kind, call, each, signature, target.parameter)]
         public = is_public(surface, each)
         if public or (kind and calls):
-            entity = f"{each.name}.__init__" if each.kind == "class" else each.name
+            entity = f"{each.name}.{conventions_of(each.path).constructors[0]}" if each.kind == "class" else each.name
             yield findings.changed(entity, [fault]).at(codebase, each.path, each.line, public, calls)
 
 

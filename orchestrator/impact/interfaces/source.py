@@ -3,11 +3,12 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from orchestrator.index.python.syntax import decode, parse, split_lines
 from orchestrator.index.records import Symbol
+from orchestrator.text import decode_text
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Assign | ast.AnnAssign
 
@@ -17,7 +18,7 @@ class Source:
 
     def __init__(self, data: bytes, language: str | None) -> None:
         self._is_python = language == "python"
-        self._text = decode(data)[0] if self._is_python else data.decode(errors="replace")
+        self._text = decode(data)[0] if self._is_python else decode_text(data)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -70,8 +71,12 @@ class Source:
     def node(self, symbol: Symbol) -> _Definition | None:
         return self._definitions.get(symbol.name)
 
-    def loose_code(self) -> list[str]:
-        """What runs on import and belongs to no definition, leaving out imports and docstrings."""
+    def loose_code(self, definitions: Sequence[Symbol]) -> list[str]:
+        """What runs on import and belongs to no definition, leaving out Python's imports and docstrings."""
+        if not self._is_python:
+            owned = {number for symbol in definitions for number in range(symbol.start_line, symbol.end_line + 1)}
+            lines = (line.strip() for number, line in enumerate(self.lines, 1) if number not in owned)
+            return [line for line in lines if line and not line.startswith(("//", "/*", "*"))]
         return [ast.dump(node) for node in self._tree.body if not _only_binds_names(node)]
 
     def has_setter(self, symbol: Symbol) -> bool:

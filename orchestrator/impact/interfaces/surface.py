@@ -9,11 +9,11 @@ from orchestrator.impact.interfaces.fields import own_fields, writes_constructor
 from orchestrator.impact.interfaces.signatures import Signature
 from orchestrator.impact.interfaces.source import Source
 from orchestrator.index import Codebase
+from orchestrator.index.languages import conventions_of
 from orchestrator.index.records import Parameter, Symbol
 
-CONSTRUCTORS = ("__init__", "__new__")
 MAX_ALIAS_HOPS = 10
-_CALLED_BY_NAME = (*CONSTRUCTORS, "__call__")
+_CALLED_BY_NAME = ("__init__", "__new__", "__call__")
 _EMPTY_BASES = frozenset({"object", "ABC", "Generic", "Protocol"})
 _MODEL_BASES = frozenset({"BaseModel", "BaseSettings"})
 
@@ -50,8 +50,8 @@ class Surface:
         if name in source.imports:
             module, original = source.imports[name]
             return original is None or hops > MAX_ALIAS_HOPS or self._supplies(path, module, original, hops + 1)
-        is_star_or_foreign = "*" in source.imports or self.codebase.files[path].language != "python"
-        return is_star_or_foreign and (name in self.exports(path) or self.symbol(path, name) is not None)
+        may_pass_on = "*" in source.imports or conventions_of(path).declares_exports
+        return may_pass_on and (name in self.exports(path) or self.symbol(path, name) is not None)
 
     def _supplies(self, importer: str, module: str, name: str, hops: int) -> bool:
         if dots := len(module) - len(module.lstrip(".")):
@@ -110,7 +110,7 @@ class Surface:
         """The method that constructs it, or the class whose fields do."""
         is_model = not _MODEL_BASES.isdisjoint(self.outside_bases(holder))
         for each in self.lineage(holder):
-            for name in CONSTRUCTORS:
+            for name in conventions_of(holder.path).constructors:
                 if method := self.codebase.definition(each.path, f"{each.name}.{name}"):
                     return method
             node = self.source(each.path).node(each)
@@ -161,5 +161,5 @@ def is_special(name: str) -> bool:
     return name.startswith("__") and name.endswith("__")
 
 
-def is_private(name: str) -> bool:
-    return name.startswith("_") and not is_special(name)
+def is_private(member: Symbol) -> bool:
+    return "private" in member.decorators or (member.short_name.startswith("_") and not is_special(member.short_name))

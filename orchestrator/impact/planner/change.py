@@ -11,6 +11,7 @@ from orchestrator.impact.planner.schedule import Job, Stages, group_by_cycle, na
 from orchestrator.impact.targeting.focus import headline
 from orchestrator.impact.targeting.lookup import belongs_to_tests
 from orchestrator.index import Codebase
+from orchestrator.index.languages import is_source
 
 _IMPERATIVES = """
     add allow avoid cache change check clean convert correct create delete deprecate document drop enable ensure expose
@@ -71,7 +72,7 @@ def _describe(report: ImpactReport, files: Sequence[str], *, alone: bool) -> str
 
 def _testing(codebase: Codebase, report: ImpactReport, code: Sequence[str], tests: Sequence[str]) -> list[Job]:
     """One task: the tests that are named or that break, else the most relevant file, else a new one."""
-    sources = [path for path in code if path.endswith(".py")]
+    sources = [path for path in code if is_source(path)]
     if not code and tests:
         return [Job(_describe(report, tests, alone=True), tests, "U:Qa")]
     if not tests and not sources:
@@ -87,7 +88,7 @@ def _shared_interface(codebase: Codebase, groups: Sequence[Sequence[str]]) -> li
     """The files that another task's files import, or will import because they are new."""
     if len(groups) < 2:
         return []
-    group_of = {path: at for at, group in enumerate(groups) for path in group if path.endswith(".py")}
+    group_of = {path: at for at, group in enumerate(groups) for path in group if is_source(path)}
     existing = [path for path in group_of if path in codebase.files]
     imported = {
         edge.target

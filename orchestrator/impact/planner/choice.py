@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import PurePosixPath
 
 from orchestrator.impact.context import Context
 from orchestrator.impact.models import ImpactReport, IntentClassification, IntentType, ParallelPlan
 from orchestrator.impact.notices import LOW_CONFIDENCE
 from orchestrator.impact.planner.change import change_stages
 from orchestrator.impact.planner.documents import document_stages
-from orchestrator.impact.planner.layout import new_test_path, slug, source_folder
+from orchestrator.impact.planner.layout import new_source_path, new_test_path, slug
 from orchestrator.impact.planner.project import is_empty, project_stages
 from orchestrator.impact.planner.refactoring import files_to_edit, refactoring_stages
 from orchestrator.impact.planner.schedule import Stages, schedule
 from orchestrator.impact.targeting.aim import Aim
 from orchestrator.impact.targeting.focus import find_focus, headline
 from orchestrator.index import Codebase
+from orchestrator.index.languages import is_source
 
 _NEW_MODULE = re.compile(
     r"""\b(?:a|new) (?:[`'"“]?(?!new\b|separate\b|python\b)(?P<before>[a-z]\w*)[`'"”]? )?module\b"""
@@ -32,7 +32,7 @@ def plan_for(codebase: Codebase, report: ImpactReport, aim: Aim, context: Contex
 
 def wants_document(classification: IntentClassification, aim: Aim) -> bool:
     """A request is never one for a spec, and an intent that names code is one only if the classifier is sure."""
-    names_code = any(target.path.endswith(".py") for target in aim.named)
+    names_code = any(is_source(target.path) for target in aim.named)
     is_doubtful = bool(aim.reading.targets) or (names_code and classification.confidence < _SURE)
     return classification.type in (IntentType.NEW_SPEC, IntentType.NEW_REQUIREMENT) and not is_doubtful
 
@@ -71,14 +71,14 @@ def _own_files(codebase: Codebase, report: ImpactReport, aim: Aim) -> list[str]:
     ):
         name = (asked and (asked["after"] or asked["before"])) or slug(title, "_", 2, "feature")
         named = [target.path for target in aim.named]
-        return [_placed(codebase, f"{name.lower()}.py", likely), *named]
+        return [new_source_path(codebase, name.lower(), likely), *named]
     return paths
 
 
 def _placed(codebase: Codebase, name: str, likely: Sequence[str]) -> str:
     """A bare module name goes among the repository's other modules."""
-    if "/" in name or not name.endswith(".py") or name in _ROOT_SCRIPTS:
+    if "/" in name or not is_source(name) or ".config." in name or name in _ROOT_SCRIPTS:
         return name
     if name.startswith("test_"):
         return new_test_path(codebase, name.removeprefix("test_"))
-    return str(PurePosixPath(source_folder(codebase, likely), name))
+    return new_source_path(codebase, name, likely)

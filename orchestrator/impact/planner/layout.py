@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from orchestrator.impact.requests.words import is_prose
 from orchestrator.impact.targeting.lookup import belongs_to_tests
 from orchestrator.index import Codebase
+from orchestrator.index.languages import conventions_of, reader_of
 
 _EMPTY_WORDS = """
     add create write build implement make draft define introduce support want need able user users system shall lets
@@ -28,28 +29,34 @@ def slug(text: str, separator: str, words: int, fallback: str) -> str:
     return separator.join(key_words(text)[:words]) or fallback
 
 
-def source_folder(codebase: Codebase, likely: Sequence[str]) -> PurePosixPath:
-    """Beside the likeliest source file, or else where most of them are."""
+def new_source_path(codebase: Codebase, name: str, likely: Sequence[str]) -> str:
+    """Beside the likeliest source file, or else where most of them are. A bare name gets its neighbour's suffix."""
+    reader = reader_of(name)
     sources = [
         path
         for path in likely or codebase.files
-        if codebase.files[path].language and not belongs_to_tests(codebase, path)
+        if codebase.files[path].language and not belongs_to_tests(codebase, path) and reader in (None, reader_of(path))
     ]
-    if likely:
-        return PurePosixPath(sources[0]).parent if sources else source_folder(codebase, ())
-    return _commonest_folder(sources) if sources else PurePosixPath()
+    if likely and not sources:
+        return new_source_path(codebase, name, ())
+    folder = _commonest_folder(sources[:1] if likely else sources) if sources else PurePosixPath()
+    neighbour = next((path for path in sources if PurePosixPath(path).parent == folder), "")
+    return str(folder / (name if reader else conventions_of(neighbour).new_file(name, neighbour)))
 
 
 def new_test_path(codebase: Codebase, source: str) -> str:
     """In the folder of the tests that are nearest to `source`. The file may exist already."""
-    path = PurePosixPath(source)
-    name = path.parent.name if path.stem == "__init__" else path.stem.lstrip("_")
-    tests = [file.path for file in codebase.files.values() if file.is_test]
-    for parent in path.parents:
+    tests = [
+        file.path for file in codebase.files.values() if file.is_test and reader_of(file.path) is reader_of(source)
+    ]
+    for parent in PurePosixPath(source).parents:
         if near := [test for test in tests if PurePosixPath(test).is_relative_to(parent)]:
             depth = min(test.count("/") for test in near)
-            return str(_commonest_folder([test for test in near if test.count("/") == depth]) / f"test_{name}.py")
-    return f"tests/test_{name}.py"
+            folder = _commonest_folder([test for test in near if test.count("/") == depth])
+            return conventions_of(source).test_path(
+                source, next(it for it in near if PurePosixPath(it).parent == folder)
+            )
+    return conventions_of(source).test_path(source, None)
 
 
 def _commonest_folder(paths: Sequence[str]) -> PurePosixPath:

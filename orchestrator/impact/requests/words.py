@@ -10,7 +10,7 @@ Kind = Literal["function", "method", "class", "variable", "parameter", "module"]
 _KIND_WORDS: dict[Kind, str] = {
     "function": "function func fn def decorator fixture",
     "method": "method classmethod staticmethod property",
-    "class": "class exception dataclass enum mixin",
+    "class": "class exception dataclass enum mixin interface",
     "variable": "constant const variable var global attribute",
     "parameter": "parameter param argument arg kwarg keyword",
     "module": "module file package script folder directory",

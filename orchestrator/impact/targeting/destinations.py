@@ -1,6 +1,5 @@
 """Turns the new name or place in a request into what a `Refactoring` needs, or says what is wrong with it."""
 
-import keyword
 from pathlib import PurePosixPath
 
 from orchestrator.errors import ChangeError
@@ -8,6 +7,7 @@ from orchestrator.impact.models import Target
 from orchestrator.impact.requests.words import is_file_name
 from orchestrator.impact.targeting.lookup import files_in_folder, find_files, is_path, last_part
 from orchestrator.index import Codebase
+from orchestrator.index.languages import conventions_of
 
 
 def new_name(codebase: Codebase, target: Target, written: str) -> str:
@@ -17,7 +17,7 @@ def new_name(codebase: Codebase, target: Target, written: str) -> str:
     holder = last_part(written.removesuffix(name).rstrip(".:"))
     parent = target.symbol.rpartition(".")[0]
     same_holder = holder in ("", last_part(parent), *codebase.module_name(target.path).split("."))
-    if not _is_identifier(name) or not (same_holder or written.startswith(f"{target.path}::")):
+    if not conventions_of(target.path).is_name(name) or not (same_holder or written.startswith(f"{target.path}::")):
         raise ChangeError(f"{written} is not a valid new name for {target}")
     if name == (target.parameter or last_part(target.symbol)):
         raise ChangeError(f"{target} is already called {name}")
@@ -85,10 +85,6 @@ def _checked(destination: str, source: str) -> str:
     path = PurePosixPath(destination)
     if path.is_absolute() or ".." in path.parts or ".git" in path.parts:
         raise ChangeError(f"{destination} is outside the repository's files")
-    if source.endswith(".py") and not (path.suffix == ".py" and _is_identifier(path.stem)):
+    if source.endswith(".py") and not (path.suffix == ".py" and conventions_of(source).is_name(path.stem)):
         raise ChangeError(f"{destination} cannot be imported as a module")
     return destination
-
-
-def _is_identifier(name: str) -> bool:
-    return name.isidentifier() and not keyword.iskeyword(name)

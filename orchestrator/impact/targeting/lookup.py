@@ -9,6 +9,7 @@ from orchestrator.impact.models import Target
 from orchestrator.impact.requests.references import Reference
 from orchestrator.impact.requests.words import Kind, is_file_name
 from orchestrator.index import Codebase, Symbol
+from orchestrator.index.languages import CONVENTIONS, conventions_of, is_test
 
 # Among more definitions of one name than this, families are not worth looking for.
 _MAX_NAMESAKES = 100
@@ -54,7 +55,7 @@ def find_files(codebase: Codebase, name: str) -> list[str]:
         return [path for path in exact if path in codebase.files]
     stem = name.rstrip("/") if "/" in name else name.replace(".", "/")
     if not is_file_name(name):
-        return _ending_in(codebase, (f"{stem}.py", f"{stem}/__init__.py"))
+        return _ending_in(codebase, tuple(path for each in CONVENTIONS.values() for path in each.module_files(stem)))
     return _ending_in(codebase, (name,)) or [p for p in codebase.files if f"/{p}".lower().endswith(f"/{name.lower()}")]
 
 
@@ -67,8 +68,8 @@ def files_in_folder(codebase: Codebase, name: str) -> list[str]:
 def belongs_to_tests(codebase: Codebase, path: str) -> bool:
     """A test, or a fixture or helper of tests. `path` need not exist."""
     file, parts = codebase.files.get(path), PurePosixPath(path).parts
-    is_test = file.is_test if file else parts[-1].startswith("test_")
-    return is_test or parts[-1] == "conftest.py" or "tests" in parts[:-1] or parts[0] in ("test", "testing")
+    is_helper = parts[-1] == "conftest.py" or not {"tests", "__mocks__"}.isdisjoint(parts[:-1])
+    return (file.is_test if file else is_test(path)) or is_helper or parts[0] in ("test", "testing")
 
 
 def is_path(name: str) -> bool:
@@ -81,7 +82,7 @@ def last_part(name: str) -> str:
 
 
 def is_written_in(codebase: Codebase, name: str, paths: Iterable[str]) -> bool:
-    word = re.compile(rf"\b{re.escape(name)}\b")
+    word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
     return any(word.search(codebase.read_text(path)) for path in paths)
 
 
@@ -140,7 +141,7 @@ def _inside(codebase: Codebase, holder: Target, reference: Reference) -> list[Ta
         return _parameter(symbol, name)
     members = codebase.members(holder.path, holder.symbol)
     if reference.kind == "parameter":
-        return _parameter(members.get("__init__"), name)
+        return _parameter(members.get(conventions_of(holder.path).constructors[0]), name)
     return _targets([members[name]] if name in members else [])
 
 

@@ -6,6 +6,8 @@ from orchestrator.index.language import Resolver, Sources
 TYPED_SUFFIXES = (".ts", ".tsx", ".mts", ".cts")
 PLAIN_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs")
 SUFFIXES = TYPED_SUFFIXES + PLAIN_SUFFIXES
+ENDINGS = (".ts", ".tsx", ".d.ts", ".js", ".jsx")
+"""What an import that names no suffix tries, in order."""
 CONSTRUCTOR = "constructor"
 
 _COPIED_FOLDERS = frozenset({"vendor", "vendored", "third_party", "bower_components", ".yarn"})
@@ -14,6 +16,10 @@ _HOOKS = frozenset(
 )
 _HOOK_PREFIXES = ("componentDid", "componentWill", "ngOn", "ngAfter")
 _DUCK_TYPED = frozenset({"next", "return", "throw", "handleEvent", "_read", "_write", "_transform", "_flush"})
+
+
+def module_files(name: str) -> list[str]:
+    return [stem + ending for stem in (name, f"{name}/index") for ending in ENDINGS]
 
 
 class TypeScript:

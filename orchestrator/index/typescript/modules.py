@@ -5,15 +5,14 @@ import re
 from collections.abc import Iterator
 
 from orchestrator.index.language import Sources, lookup_key
-from orchestrator.index.typescript.language import SUFFIXES
+from orchestrator.index.typescript.language import ENDINGS, SUFFIXES
 from orchestrator.index.typescript.manifests import folders_above, joined
 from orchestrator.index.typescript.packages import Packages
 from orchestrator.index.typescript.projects import Projects
 
-_ENDINGS = (".ts", ".tsx", ".d.ts", ".js", ".jsx")
 # An import names the file that the compiler will write.
 _WRITTEN_FROM = {
-    ".js": _ENDINGS,
+    ".js": ENDINGS,
     ".jsx": (".tsx", ".ts", ".d.ts", ".jsx", ".js"),
     ".mjs": (".mts", ".d.mts", ".mjs"),
     ".cjs": (".cts", ".d.cts", ".cjs"),
@@ -26,11 +25,6 @@ _DECLARATION = re.compile(r"\.d\.([cm]?)ts$")
 def module_name(path: str) -> str:
     """`src/cart` for src/cart.ts and for src/cart/index.ts."""
     return posixpath.splitext(path)[0].removesuffix(".d").removesuffix("/index")
-
-
-def module_files(name: str) -> list[str]:
-    """Those that an import of the name tries, in order."""
-    return [stem + ending for stem in (name, joined(name, "index")) for ending in _ENDINGS]
 
 
 class Modules:
@@ -104,4 +98,4 @@ class Modules:
 def _files(place: str) -> list[str]:
     stem, suffix = posixpath.splitext(place)
     named = [stem + ending for ending in _WRITTEN_FROM.get(suffix, (suffix,) if suffix else ())]
-    return named + [place + ending for ending in (*_ENDINGS, ".json")]
+    return named + [place + ending for ending in (*ENDINGS, ".json")]

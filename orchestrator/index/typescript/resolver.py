@@ -10,8 +10,8 @@ from orchestrator.index.records import Location, Mention
 from orchestrator.index.typescript import chains
 from orchestrator.index.typescript.chains import Chain
 from orchestrator.index.typescript.evaluator import Evaluator
-from orchestrator.index.typescript.language import CONSTRUCTOR
-from orchestrator.index.typescript.modules import module_files, module_name
+from orchestrator.index.typescript.language import CONSTRUCTOR, module_files
+from orchestrator.index.typescript.modules import module_name
 
 
 class TypeScriptResolver:

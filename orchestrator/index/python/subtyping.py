@@ -3,11 +3,9 @@
 import ast
 import builtins
 import collections.abc
-from collections.abc import Callable, Collection
 from typing import NamedTuple
 
-Lineage = Callable[[str], Collection[str]]
-"""Gives, for a name in an annotation, the plain name of the class that it means, then those of its ancestors."""
+from orchestrator.index.conventions import Lineage
 
 _ANYTHING = frozenset({"Any", "object"})
 _OLD_SPELLINGS = {name.title(): name for name in ("list", "dict", "set", "tuple", "type")} | {
