@@ -1,0 +1,60 @@
+"""What reports, plans and comparisons need to know of a language, beyond what its files say."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from orchestrator.index.records import SourceFile, Symbol
+
+Lineage = Callable[[str], Collection[str]]
+"""Gives, for a name in a type, the plain name of the class that it means, then those of its ancestors."""
+
+
+class Repository(Protocol):
+    @property
+    def files(self) -> Mapping[str, SourceFile]: ...
+
+    def read(self, path: str) -> bytes: ...
+
+
+class Revision(NamedTuple):
+    """One definition before and after a change."""
+
+    old: Symbol
+    new: Symbol
+    holder: Symbol | None
+    """Its class, afterwards."""
+    added: Sequence[Symbol]
+    """The members that are new, and are not old ones under another name."""
+    old_lineage: Lineage
+    new_lineage: Lineage
+
+
+class Conventions(Protocol):
+    constructors: tuple[str, ...]
+    """The names of the methods that make an object, the usual one first."""
+    declares_exports: bool
+    """Other files can import only what a file says that it exports."""
+
+    def is_name(self, name: str) -> bool:
+        """Whether a definition may be called that."""
+
+    def module_files(self, name: str) -> Sequence[str]:
+        """The paths that a module may have, given its path without a suffix."""
+
+    def package_of(self, path: str, module: str) -> str:
+        """What reports call the group that a module belongs to."""
+
+    def new_file(self, name: str, neighbour: str) -> str:
+        """The file name for a new module, such as `order_history`, that goes beside the file `neighbour`."""
+
+    def test_path(self, source: str, nearest: str | None) -> str:
+        """Where the tests of `source` go, given an existing test that is near it."""
+
+    def test_command(self, repository: Repository, paths: Sequence[str]) -> list[str]:
+        """For people to run in the repository's root. It ends with one word for each path."""
+
+    def type_holds(self, old: str, new: str, old_lineage: Lineage, new_lineage: Lineage) -> bool:
+        """Whether a value of the new type keeps the promise of the old type."""
+
+    def compiler_faults(self, revision: Revision) -> list[tuple[str, str]]:
+        """The breaks that only a compiler would notice, each with a way to avoid it."""

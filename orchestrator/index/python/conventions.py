@@ -1,0 +1,49 @@
+"""Python's habits: names, tests and types."""
+
+import keyword
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from orchestrator.index.conventions import Lineage, Repository, Revision
+
+# Django's runners take dotted names, which start below the given folder.
+_DJANGO_RUNNERS = (("tests/runtests.py", (), "tests/"), ("manage.py", ("test",), ""))
+
+
+class PythonConventions:
+    constructors: tuple[str, ...] = ("__init__", "__new__")
+    declares_exports = False
+
+    def is_name(self, name: str) -> bool:
+        return name.isidentifier() and not keyword.iskeyword(name)
+
+    def module_files(self, name: str) -> Sequence[str]:
+        return f"{name}.py", f"{name}/__init__.py"
+
+    def package_of(self, path: str, module: str) -> str:
+        return module if "__init__." in path else module.rpartition(".")[0]
+
+    def new_file(self, name: str, neighbour: str) -> str:
+        return f"{name}.py"
+
+    def test_path(self, source: str, nearest: str | None) -> str:
+        path = PurePosixPath(source)
+        name = f"test_{path.parent.name if path.stem == '__init__' else path.stem.lstrip('_')}.py"
+        return str(PurePosixPath(nearest).with_name(name)) if nearest else f"tests/{name}"
+
+    def test_command(self, repository: Repository, paths: Sequence[str]) -> list[str]:
+        files = repository.files
+        for script, arguments, folder in _DJANGO_RUNNERS:
+            if script in files and "conftest.py" not in files and "pytest.ini" not in files:
+                labels = [path.removeprefix(folder).removesuffix(".py").replace("/", ".") for path in paths]
+                if b"DJANGO_SETTINGS_MODULE" in repository.read(script):
+                    return ["python", script, *arguments, *labels]
+        return ["python", "-m", "pytest", *paths]
+
+    def type_holds(self, old: str, new: str, old_lineage: Lineage, new_lineage: Lineage) -> bool:
+        from orchestrator.index.python.subtyping import return_type_holds
+
+        return return_type_holds(old, new, old_lineage, new_lineage)
+
+    def compiler_faults(self, revision: Revision) -> list[tuple[str, str]]:
+        return []

@@ -1,0 +1,60 @@
+"""The habits of TypeScript and JavaScript: names, tests and types."""
+
+import posixpath
+from collections.abc import Sequence
+
+from orchestrator.index.conventions import Lineage, Repository, Revision
+from orchestrator.index.typescript.language import CONSTRUCTOR, module_files
+
+_RESERVED = """
+    arguments await break case catch class const continue debugger default delete do else enum eval export extends false
+    finally for function if implements import in instanceof interface let new null package private protected public
+    return static super switch this throw true try typeof undefined var void while with yield
+"""
+_RUNNERS = {b"vitest": ["npx", "vitest", "run"], b'"jest"': ["npx", "jest"]}
+
+
+class TypeScriptConventions:
+    constructors: tuple[str, ...] = (CONSTRUCTOR,)
+    declares_exports = True
+
+    def is_name(self, name: str) -> bool:
+        return name.replace("$", "_").isidentifier() and name not in _RESERVED.split()
+
+    def module_files(self, name: str) -> Sequence[str]:
+        return module_files(name)
+
+    def package_of(self, path: str, module: str) -> str:
+        return posixpath.dirname(path)
+
+    def new_file(self, name: str, neighbour: str) -> str:
+        return name.replace("_", "-") + posixpath.splitext(neighbour)[1].removesuffix("x")
+
+    def test_path(self, source: str, nearest: str | None) -> str:
+        """Beside the source, unless the nearest test stands in a folder of tests."""
+        folder, _, name = source.rpartition("/")
+        stem, suffix = posixpath.splitext(name)
+        if nearest and not {"test", "tests", "__tests__", "spec"}.isdisjoint(nearest.split("/")):
+            folder = posixpath.dirname(nearest)
+        return posixpath.join(folder, f"{stem}.{'spec' if '.spec.' in (nearest or '') else 'test'}{suffix}")
+
+    def test_command(self, repository: Repository, paths: Sequence[str]) -> list[str]:
+        """The runner is the one that the nearest package.json names, and it is started in that package."""
+        names = paths[0].split("/")
+        for folder in ("/".join(names[:count]) for count in reversed(range(len(names)))):
+            manifest = repository.read(posixpath.join(folder, "package.json"))
+            if runner := next((words for mark, words in _RUNNERS.items() if mark in manifest), None):
+                is_apart = folder and "package.json" not in repository.files
+                where = ["--root" if "vitest" in runner else "--rootDir", folder] if is_apart else []
+                return [runner[0], *(["--prefix", folder] if is_apart else []), *runner[1:], *where, *paths]
+        return ["npm", "test", "--", *paths]
+
+    def type_holds(self, old: str, new: str, old_lineage: Lineage, new_lineage: Lineage) -> bool:
+        from orchestrator.index.typescript.subtyping import fits
+
+        return old == "void" or fits(new, new_lineage, old, old_lineage)
+
+    def compiler_faults(self, revision: Revision) -> list[tuple[str, str]]:
+        from orchestrator.index.typescript.contracts import compiler_faults
+
+        return compiler_faults(revision)

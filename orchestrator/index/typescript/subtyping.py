@@ -1,0 +1,71 @@
+"""Whether one type can stand where another is wanted, as far as their texts tell."""
+
+import re
+from collections.abc import Iterator
+
+from orchestrator.index.conventions import Lineage
+
+_TOKEN = re.compile(r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"[^"\n]*"|'[^'\n]*'|=>|[\w$][\w$.]*|\S""", re.DOTALL)
+_DEPTH = {**dict.fromkeys("<([{", 1), **dict.fromkeys(">)]}", -1)}
+_COVARIANT = ("Promise", "Array", "ReadonlyArray", "Iterable", "AsyncIterable")
+_MAX_NESTING = 20
+
+Tokens = list[str]
+
+
+def fits(given: str, given_lineage: Lineage, wanted: str, wanted_lineage: Lineage) -> bool:
+    """True for the same type, a part of a union, a literal of a primitive, and an heir of a class."""
+
+    def all_fit(one: Tokens, other: Tokens, depth: int = 0) -> bool:
+        options = [*_members(other)]
+        return all(any(one_fits(member, option, depth) for option in options) for member in _members(one))
+
+    def one_fits(one: Tokens, other: Tokens, depth: int) -> bool:
+        if other in (["any"], ["unknown"]) or one in (["any"], ["never"]):
+            return True
+        if len(one) == len(other) == 1:
+            return _spelled(other, wanted_lineage)[0] in (*given_lineage(one[0]), _primitive(one[0]), one[0])
+        if one[:2] == other[:2] and one[0] in _COVARIANT and one[-1] == other[-1] == ">" and depth < _MAX_NESTING:
+            return all_fit(one[2:-1], other[2:-1], depth + 1)
+        return _spelled(one, given_lineage) == _spelled(other, wanted_lineage)
+
+    return all_fit(_tokens(given), _tokens(wanted))
+
+
+def _tokens(text: str) -> Tokens:
+    """Without what a formatter may change, and without the names of a callback's parameters."""
+    found = [token.replace("'", '"') for token in _TOKEN.findall(text) if not token.startswith(("//", "/*"))]
+    tokens, brackets = [], []
+    for token, following in zip(found, [*found[1:], ""], strict=False):
+        if _DEPTH.get(token) == 1:
+            brackets.append(token)
+        elif token in _DEPTH and brackets:
+            brackets.pop()
+        is_label = brackets[-1:] == ["("] and following in (":", "?") and token.isidentifier()
+        if token not in (",", ";"):
+            tokens.append("_" if is_label else token)
+    return tokens
+
+
+def _members(tokens: Tokens) -> Iterator[Tokens]:
+    """Those of a union. `T[]` is spelled `Array<T>`."""
+    depth, start = 0, 0
+    for index, token in enumerate([*tokens, "|"]):
+        depth += _DEPTH.get(token, 0)
+        if index == len(tokens) or (token == "|" and not depth):
+            member, start = tokens[start:index], index + 1
+            if member[-2:] == ["[", "]"] and len(member) == 3:
+                yield ["Array", "<", member[0], ">"]
+            elif member:
+                yield member
+
+
+def _spelled(tokens: Tokens, lineage: Lineage) -> Tokens:
+    """With each name as its definition has it now, so that a rename is no change."""
+    return [next(iter(lineage(token))) if token[0].isalpha() or token[0] in "_$" else token for token in tokens]
+
+
+def _primitive(literal: str) -> str:
+    if literal in ("true", "false"):
+        return "boolean"
+    return "string" if literal[0] == '"' else "number" if literal[0].isdigit() else literal

@@ -1,0 +1,99 @@
+import pytest
+
+from orchestrator.impact import ImpactAnalyzer
+from orchestrator.impact.check import check_change
+from tests.support.repos import git, write_files
+from tests.support.team import PYTEST, run_intent
+from tests.support.typescript import node_modules
+
+MIXED = {
+    ".gitignore": "node_modules\n",
+    "package.json": '{"devDependencies": {"vitest": "*"}}',
+    "web/price.ts": "export function calcTotal(items: number[]): number {\n  return items.length;\n}\n",
+    "web/index.ts": 'export { calcTotal } from "./price";\n',
+    "web/cart.ts": 'import { calcTotal } from ".";\n\nexport const due = () => calcTotal([1, 2]);\n',
+    "web/cart.test.ts": """
+        import { expect, test } from "vitest";
+        import { due } from "./cart.js";
+
+        test("due", () => expect(due()).toBe(2));
+    """,
+    "web/other.test.ts": 'import { test } from "vitest";\n\ntest("other", () => {});\n',
+    "tax.py": "def calc_tax():\n    return 1\n",
+    "test_tax.py": "from tax import calc_tax\n\n\ndef test_tax():\n    assert calc_tax() == 1\n",
+}
+BOTH = "Rename calcTotal to orderTotal and rename calc_tax to order_tax"
+ALLOWED = {"allow_breaking": True}
+
+
+@pytest.fixture
+def installed(make_repo):
+    def make(files):
+        repo = make_repo(files)
+        # Runners write their caches into node_modules, so the shared one is only linked into it.
+        (repo / "node_modules").mkdir()
+        for entry in node_modules().iterdir():
+            (repo / "node_modules" / entry.name).symlink_to(entry)
+        return repo
+
+    return make
+
+
+def test_analysis_follows_a_rename_to_its_tests_and_plans_every_edit(make_repo):
+    report = ImpactAnalyzer(make_repo(MIXED)).analyze_intent("Rename calcTotal to orderTotal", {})
+    assert [file.path for file in report.files] == ["web/price.ts", "web/cart.ts", "web/index.ts", "web/cart.test.ts"]
+    assert report.test_command == "npx vitest run web/cart.test.ts"
+    assert [change.entity for change in report.breaking_changes] == ["calcTotal"]
+    assert [(task.step, sorted(task.target_files)) for task in report.plan.tasks] == [
+        ("add", ["web/index.ts", "web/price.ts"]),
+        ("migrate", ["web/cart.ts"]),
+        ("remove", ["web/index.ts", "web/price.ts"]),
+    ]
+
+
+def test_the_report_gives_one_test_command_for_each_language(make_repo):
+    report = ImpactAnalyzer(make_repo(MIXED)).analyze_intent(BOTH, {})
+    assert sorted(report.test_command.split(" && ")) == [
+        "npx vitest run web/cart.test.ts",
+        "python -m pytest test_tax.py",
+    ]
+
+
+def test_new_files_are_planned_in_the_language_around_them(make_repo):
+    repo = make_repo({path: text for path, text in MIXED.items() if not path.endswith(".py")})
+    report = ImpactAnalyzer(repo).analyze_intent("Add a new module called coupons", {})
+    assert [task.target_files for task in report.plan.tasks] == [["web/coupons.ts"], ["web/coupons.test.ts"]]
+
+
+def test_an_edit_outside_any_definition_concerns_the_whole_file(tmp_path):
+    before = write_files(tmp_path / "before", {"a.ts": "export const x = 1;\nstart(1);\n"})
+    after = write_files(tmp_path / "after", {"a.ts": "export const x = 2;\nstart(2);\n"})
+    assert [(target.path, target.symbol) for target in check_change(before, after).targets] == [("a.ts", None)]
+
+
+async def test_a_run_in_two_languages_is_verified_by_vitest_and_pytest(installed):
+    repo = installed(MIXED)
+    run = await run_intent(repo, BOTH, ALLOWED, link_paths=["node_modules"])
+    assert (run.status, run.verified, run.tests.passed) == ("succeeded", True, 2)
+    assert sorted(run.tests.test_files) == ["test_tax.py", "web/cart.test.ts"]
+    assert git(repo, "show", f"{run.branch}:web/cart.ts") == MIXED["web/cart.ts"].replace("calc", "order").strip()
+
+
+async def test_a_run_says_which_tests_its_command_could_not_run(make_repo):
+    run = await run_intent(make_repo(MIXED), BOTH, ALLOWED, test_command=PYTEST)
+    assert not run.verified
+    assert any(notice.message.endswith("for their language: web/cart.test.ts") for notice in run.warnings)
+
+
+async def test_a_commonjs_rename_is_verified_by_jest(installed):
+    files = {
+        ".gitignore": "node_modules\n",
+        "package.json": '{"jest": {"transform": {}, "watchman": false}}',
+        "price.js": "function calcTotal() {\n  return 2;\n}\nmodule.exports = { calcTotal };\n",
+        "price.test.js": 'const { calcTotal } = require("./price");\ntest("sum", () => expect(calcTotal()).toBe(2));\n',
+    }
+    repo = installed(files)
+    settings = {"link_paths": ["node_modules"], "test_command": "node_modules/.bin/jest"}
+    run = await run_intent(repo, "Rename calcTotal to orderTotal", {"deprecate": True}, **settings)
+    assert (run.status, run.verified, run.tests.passed) == ("succeeded", True, 1)
+    assert "module.exports.calcTotal = module.exports.orderTotal;" in git(repo, "show", f"{run.branch}:price.js")
