@@ -4,6 +4,7 @@ import marshal
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from orchestrator.errors import GraphUnavailableError
 from orchestrator.index.records import Parameter, Symbol
 
 FORMAT = 5
@@ -47,4 +48,8 @@ def pack(value: Any) -> bytes:
 
 
 def unpack(data: bytes) -> Any:
-    return marshal.loads(data)
+    try:
+        return marshal.loads(data)
+    except (ValueError, EOFError, TypeError):
+        message = "Knowledge graph unavailable: its index is damaged; delete graph.sqlite, or empty the Neo4j database"
+        raise GraphUnavailableError(message, "ERR-004") from None

@@ -172,6 +172,14 @@ def test_a_newer_format_is_refused_untouched(tmp_path):
     assert file.read_bytes() == before
 
 
+def test_damaged_facts_give_a_clear_error(tmp_path, volks_home):
+    Codebase.open(write_files(tmp_path, FILES))
+    with closing(sqlite3.connect(volks_home / "graph.sqlite")) as database, database:
+        database.execute("UPDATE fact SET data = x'ff'")
+    with pytest.raises(GraphUnavailableError, match="damaged"):
+        Codebase.open(tmp_path).definitions("a.py")
+
+
 def test_a_damaged_file_is_named_in_the_error(tmp_path):
     write_files(tmp_path, {"graph.sqlite": "not a database" * 100})
     with pytest.raises(GraphUnavailableError, match=r"Knowledge graph unavailable: .*graph\.sqlite"):
