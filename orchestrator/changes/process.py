@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import threading
 import time
+import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -23,6 +24,8 @@ MAX_OUTPUT_BYTES = 2_000_000
 
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _SHELL_OPERATORS = {"&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"}
+# Every process that a command starts inherits it, even one that leaves its group and its parent.
+_MARK = "VOLKS_COMMAND_ID"
 # Waits on a pipe that only this process holds, so the command ends with us even after a kill -9.
 _WATCHDOG = 'read _; kill -s KILL -- "-$1"'
 
@@ -55,6 +58,13 @@ class Command:
             return replace(self, arguments=(str(repository / program), *rest))
         return self
 
+    def filled(self, placeholder: str, values: Sequence[str]) -> Self:
+        """Inside a longer word the placeholder is taken to be part of a shell line, as in sh -c '...'."""
+        arguments: list[str] = []
+        for word in self.arguments:
+            arguments += values if word == placeholder else [word.replace(placeholder, shlex.join(values))]
+        return replace(self, arguments=tuple(arguments))
+
     def __str__(self) -> str:
         return shlex.join(self.arguments)
 
@@ -79,7 +89,8 @@ def run_command(
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output:
         given.write(stdin)
         given.seek(0)
-        process = _start(command.arguments, folder, {**environment, **command.variables}, given, output)
+        mark = uuid.uuid4().hex
+        process = _start(command.arguments, folder, {**environment, **command.variables, _MARK: mark}, given, output)
         watchdog = subprocess.Popen(
             ["/bin/sh", "-c", _WATCHDOG, "volks-watchdog", str(process.pid)],
             stdin=subprocess.PIPE,
@@ -91,7 +102,7 @@ def run_command(
             try:
                 status = _wait(process, time.monotonic() + timeout, stop)
             finally:
-                _end(process)
+                _end(process, mark)
                 watchdog.kill()
         output.seek(max(0, output.seek(0, os.SEEK_END) - MAX_OUTPUT_BYTES))
         return Finished(status, decode_text(output.read()))
@@ -120,7 +131,7 @@ def _wait(process: "subprocess.Popen[bytes]", deadline: float, stop: threading.E
     return process.returncode
 
 
-def _end(process: "subprocess.Popen[bytes]") -> None:
+def _end(process: "subprocess.Popen[bytes]", mark: str) -> None:
     # Agents often give their tools process groups of their own, which the signal to the group would miss.
     descendants = []
     if process.returncode is None:
@@ -128,7 +139,17 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
             descendants = psutil.Process(process.pid).children(recursive=True)
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)
-    for descendant in descendants:
+    for descendant in [*descendants, *_marked(mark)]:
         with suppress(psutil.Error):
             descendant.kill()
     process.wait()
+
+
+def _marked(mark: str) -> list[psutil.Process]:
+    found, since = [], psutil.Process().create_time()
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(pid)
+            if process.create_time() >= since and process.environ().get(_MARK) == mark:
+                found.append(process)
+    return found

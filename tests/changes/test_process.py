@@ -1,4 +1,5 @@
 import os
+import shlex
 import subprocess
 import sys
 import threading
@@ -43,6 +44,12 @@ def test_a_timeout_ends_the_whole_process_group(tmp_path):
 def test_a_command_that_ends_leaves_no_background_process(tmp_path):
     assert run("sh -c 'sleep 100 & echo $! > pid'", tmp_path).status == 0
     eventually(lambda: not is_alive(written_pid(tmp_path / "pid")), 10)
+
+
+def test_a_daemon_that_left_the_group_ends_with_the_command(tmp_path):
+    script = "import subprocess; print(subprocess.Popen(['sleep', '100'], start_new_session=True).pid)"
+    daemon = int(run(shlex.join([sys.executable, "-c", script]), tmp_path).output)
+    eventually(lambda: not is_alive(daemon), 10)
 
 
 def test_a_command_does_not_outlive_a_killed_worker(tmp_path):
