@@ -31,6 +31,8 @@ class Repository:
         if self._resolve(f"refs/heads/{BRANCH_PREFIX}"):
             raise InputError(f"The branch {BRANCH_PREFIX} keeps git from making {BRANCH_PREFIX}/<run id>; rename it")
         head = self._resolve("HEAD")
+        if head and b"\n?" in git(self.root, "rev-list", "--objects", "--no-walk", "--missing=print", head):
+            raise InputError("This partial clone lacks files of HEAD; `git sparse-checkout disable` fetches them")
         if include_uncommitted and self.has_uncommitted_changes():
             return self._commit(self._working_tree(), head, "Include uncommitted changes")
         return head or self._commit(git_text(self.root, "mktree"), None, "Start the repository")
@@ -59,7 +61,8 @@ class Repository:
 
     def read_only(self) -> list[str]:
         """Tracked files and folders (ending in a slash; the top is `/`) that the user cannot write, or has locked."""
-        files = [os.fsdecode(name) for name in git(self.root, "ls-files", "-z").split(b"\0") if name]
+        # A name that is not UTF-8 cannot go into a message, and no task may write such a file.
+        files = [name for name in git(self.root, "ls-files", "-z").decode(errors="replace").split("\0") if name]
         folders = {f"{parent.as_posix()}/" for name in files for parent in Path(name).parents[:-1]}
         # Root can write anything, so for root a missing write bit means a lock, unless the whole tree lacks it.
         honour_modes = bool(self.root.stat().st_mode & stat.S_IWUSR)

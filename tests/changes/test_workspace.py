@@ -83,6 +83,22 @@ def test_a_branch_called_volks_is_named_before_any_work_is_done(make_repo):
         Repository(repo).pin()
 
 
+def test_a_partial_clone_that_lacks_files_is_named_before_any_work_is_done(make_repo, tmp_path):
+    origin = make_repo({"a.py": "", "far/b.py": "B = 1"})
+    git(origin, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "-q", "--filter=blob:none", "--sparse", origin.as_uri(), "part")
+    with pytest.raises(InputError, match="partial clone"):
+        Repository(tmp_path / "part").pin()
+    git(tmp_path / "part", "sparse-checkout", "disable")
+    assert Repository(tmp_path / "part").pin() == git(origin, "rev-parse", "HEAD")
+
+
+def test_a_locked_file_whose_name_is_not_utf8_is_left_out(make_repo):
+    root = make_repo({"caf\udce9": ""})
+    (root / "caf\udce9").chmod(0o444)
+    assert Repository(root).read_only() == []
+
+
 def test_locked_files_and_folders_are_listed(make_repo):
     repo = make_repo({"a.py": "", "b.py": "", "lib/c.py": ""})
     (repo / "a.py").chmod(0o444)
