@@ -221,6 +221,7 @@ class TaskResult(Payload):
     attempts: int
     summary: str
     patch: Patch | None = None
+    """With `needs_files`, work that reaches into those files, and that only the PM can accept."""
     needed_files: list[str] = []
     decisions: list[Decision] = []
     """Every decision of governance on this attempt."""

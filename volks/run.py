@@ -92,7 +92,13 @@ class Run(BaseModel):
 
     @property
     def verified(self) -> bool:
-        return bool(self.tests and self.tests.verified) and self.status not in ("failed", "cancelled")
+        proven = bool(self.tests and self.tests.verified) and not self.lost_tests
+        return proven and self.status not in ("failed", "cancelled")
+
+    @property
+    def lost_tests(self) -> list[str]:
+        """Those whose loss has not been approved."""
+        return self.tests.lost if self.tests and "tests_lost" not in self.approved_holds else []
 
     @property
     def changes(self) -> str | None:

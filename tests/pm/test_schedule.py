@@ -3,7 +3,7 @@ from itertools import combinations, permutations
 
 import pytest
 
-from tests.support.manager import Manager, subjects, task
+from tests.support.manager import Manager, subjects, task, task_ids
 from volks.messages import DeliveryFailed
 from volks.run import Run
 
@@ -68,6 +68,16 @@ def test_a_task_that_needs_anothers_file_is_queued_until_that_is_free():
     [order] = pm.result("T2")
     assert order.payload["task"]["target_files"] == ["a.py", "b.py"]
     assert [warning.code for warning in pm.run.warnings] == ["WIDENED"]
+
+
+@pytest.mark.parametrize(("needed", "status", "patches"), [("free.py", "done", 1), ("b.py", "pending", 0)])
+def test_a_second_attempt_is_kept_if_no_task_owns_the_files_that_it_added(needed, status, patches):
+    pm = Manager()
+    pm.plan([task("T1", "a.py"), task("T2", "b.py")])
+    assert task_ids(pm.result("T1", "needs_files", needed_files=["c.py"])) == ["T1"]
+    pm.result("T1", "needs_files", needed_files=[needed])
+    assert (pm.run.tasks["T1"].status, len(pm.run.patches)) == (status, patches)
+    assert needed in pm.run.tasks["T1"].spec.target_files
 
 
 def test_a_run_in_which_no_task_changed_anything_has_failed():

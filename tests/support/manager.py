@@ -53,7 +53,7 @@ class Manager:
         state = self.run.tasks[task_id]
         patch = messages.Patch(task_id=task_id, digest=f"d{len(self.sent)}", files=state.spec.target_files)
         fields = {"attempts": state.attempts, "summary": outcome, **fields}
-        patch = patch if changed and outcome == "done" else None
+        patch = patch if changed and outcome in ("done", "needs_files") else None
         return self.tell(messages.TaskResult(task_id=task_id, outcome=outcome, patch=patch, **fields))
 
     def gate(self, breaks=(), **tests):

@@ -109,16 +109,22 @@ class Attempt:
         if refused := [decision for decision in decisions if decision.verdict == Verdict.REFUSED]:
             final = order.engine in ("draft", "spec") or any(decision.code for decision in refused)
             return self._ended("refused" if final else "failed", "; ".join(map(str, refused)))
-        if needed := [decision.target for decision in decisions if decision.verdict == Verdict.NEEDS_OWNERSHIP]:
+        needed = [decision.target for decision in decisions if decision.verdict == Verdict.NEEDS_OWNERSHIP]
+        if needed and proposal.needed_files:
             return self._ended("needs_files", f"Needs {', '.join(needed)}", needed_files=needed)
-        patch = None
-        if files:
-            self._check_for_keys(tree, files)
-            data = await in_thread(lambda: self._workspace.patch(tree.id, tree.with_files(files)))
-            if len(data) > MAX_PATCH_BYTES:
-                raise AttemptError(f"The change is larger than {MAX_PATCH_BYTES:,} bytes")
-            patch = Patch(task_id=order.task_id, digest=await self._bus.put_blob(self._run_id, data), files=list(files))
-        return self._ended("done", proposal.summary, patch=patch, warnings=proposal.warnings)
+        found = {"patch": await self._patch(tree, files) if files else None, "warnings": proposal.warnings}
+        if needed:
+            summary = f"{proposal.summary} (beyond its files: {', '.join(needed)})"
+            return self._ended("needs_files", summary, needed_files=needed, **found)
+        return self._ended("done", proposal.summary, **found)
+
+    async def _patch(self, tree: Tree, files: Mapping[str, File | None]) -> Patch:
+        self._check_for_keys(tree, files)
+        data = await in_thread(lambda: self._workspace.patch(tree.id, tree.with_files(files)))
+        if len(data) > MAX_PATCH_BYTES:
+            raise AttemptError(f"The change is larger than {MAX_PATCH_BYTES:,} bytes")
+        digest = await self._bus.put_blob(self._run_id, data)
+        return Patch(task_id=self._order.task_id, digest=digest, files=list(files))
 
     def _check_for_keys(self, tree: Tree, files: Mapping[str, File | None]) -> None:
         for key in map(str.encode, provider_keys(self._settings)):

@@ -1,5 +1,6 @@
 """The gate: a change passes when no test newly fails, no test was lost and nothing breaks that was not approved."""
 
+from orchestrator.errors import Notice
 from orchestrator.impact.models import BreakingChange
 from volks.messages import Hold, Integrated, InterfacesChecked, TestsChecked, Verify
 from volks.pm import schedule
@@ -7,6 +8,9 @@ from volks.pm.turn import Turn
 from volks.run import Run, Task
 
 _NAMES_SHOWN = 10
+_ONLY_TESTS = Notice(
+    code="ONLY_TESTS", message="No coding task changed anything; the branch holds only the work of U:Qa"
+)
 
 
 def take_integration(turn: Turn, result: Integrated) -> None:
@@ -46,7 +50,6 @@ def _decide(turn: Turn) -> None:
     run, tests = turn.run, turn.run.tests
     if not tests or not run.interfaces:
         return
-    lost = [] if "tests_lost" in run.approved_holds else tests.lost
     if tests.error:
         turn.finish("failed", tests.error)
     elif tests.new_failures or run.interfaces.faults:
@@ -55,7 +58,7 @@ def _decide(turn: Turn) -> None:
         )
         if not _send_back(turn, f"{complaint}\n\n{tests.output}"):
             turn.finish("failed", complaint)
-    elif lost:
+    elif lost := run.lost_tests:
         complaint = f"Tests that ran at the base commit are now skipped or gone: {_listed(lost)}"
         if not _send_back(turn, f"{complaint}\nBring them back and make them pass, unless the request removes them."):
             turn.wait_for(Hold(kind="tests_lost", reasons=[complaint]))
@@ -64,7 +67,13 @@ def _decide(turn: Turn) -> None:
     elif run.options.review and "review" not in run.approved_holds:
         turn.wait_for(Hold(kind="review", reasons=["The change is ready for review"]))
     else:
+        run.warnings += [_ONLY_TESTS] if _only_tests_were_written(run) else []
         turn.finish("succeeded")
+
+
+def _only_tests_were_written(run: Run) -> bool:
+    authors = {run.tasks[patch.task_id].spec.agent_type for patch in run.patches}
+    return authors == {"U:Qa"} and any(task.spec.agent_type == "U:Cd" for task in run.tasks.values())
 
 
 def _unapproved(run: Run, breaks: list[BreakingChange]) -> list[BreakingChange]:

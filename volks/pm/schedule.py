@@ -29,13 +29,16 @@ def take_result(turn: Turn, result: TaskResult) -> None:
     task.tokens += result.tokens
     run.tokens += result.tokens
     run.warnings += result.warnings
-    if result.outcome == "done":
+    if keep := _may_keep(run, task, result):
+        _widen(run, task, result.needed_files, "was given")
+    if keep or result.outcome == "done":
         task.status, task.feedback = "done", None
         run.patches += [result.patch] if result.patch else []
     elif result.outcome == "refused" or task.attempts >= turn.settings.attempts:
         task.status = "failed"
     elif result.outcome == "needs_files":
-        _widen(run, task, result.needed_files)
+        _widen(run, task, result.needed_files, "was queued again with")
+        task.status = "pending"
     elif run.tokens >= turn.settings.token_budget:
         _end_for_tokens(turn)
         return
@@ -88,11 +91,17 @@ def _next_attempt(turn: Turn, task: Task) -> CXPMessage:
     return order.following(turn.cause, task.spec.agent_type).model_copy(update={"attempt": task.attempts})
 
 
-def _widen(run: Run, task: Task, files: list[str]) -> None:
+def _may_keep(run: Run, task: Task, result: TaskResult) -> bool:
+    """An agent may pick other files each time, so a later attempt is not thrown away for files that no task owns."""
+    owned = {path for other in run.tasks.values() for path in other.spec.target_files}
+    repeated = result.outcome == "needs_files" and task.attempts > 1
+    return repeated and result.patch is not None and owned.isdisjoint(result.needed_files)
+
+
+def _widen(run: Run, task: Task, files: list[str], how: str) -> None:
     added = [path for path in files if path not in task.spec.target_files]
     task.spec = task.spec.model_copy(update={"target_files": [*task.spec.target_files, *added]})
-    task.status = "pending"
-    message = f"{task.id} needed files that the plan had not given it, and was queued again with {', '.join(added)}"
+    message = f"{task.id} needed files beyond the plan, and {how} {', '.join(added)}"
     run.warnings.append(Notice(code="WIDENED", message=message))
 
 
