@@ -2,11 +2,10 @@
 
 import json
 import threading
-from dataclasses import replace
 from pathlib import Path
 
 from orchestrator.changes.actions import ActionPlan
-from orchestrator.changes.process import Command, Finished, run_command
+from orchestrator.changes.process import Finished, run_command
 from orchestrator.changes.tree import Tree
 from orchestrator.changes.workspace import EXECUTABLE, FILE, Workspace
 from orchestrator.errors import Notice
@@ -42,24 +41,29 @@ class CommandEngine:
         after = Tree(self._workspace, self._workspace.capture(checkout))
         changed = self._workspace.changed(before.id, after.id)
         for path in changed:
+            if (shown := path.encode(errors="replace").decode()) != path:
+                raise AttemptError(f"{shown} was changed, and only files whose names are UTF-8 are accepted")
             if path in after.entries and after.entries[path].mode not in (FILE, EXECUTABLE):
                 raise AttemptError(f"{path} was made a symlink or a submodule, and only plain files are accepted")
         plan = ActionPlan.from_files({path: after.read(path) for path in changed}, before.read, order.intent)
-        if changed:
-            return Proposal(plan, f"Changed {', '.join(changed)}")
-        ending = f"{order.task_id} changed nothing; its command exited with status {finished.status}"
-        warning = Notice(code="NO_CHANGE", message=f"{ending}: {finished.output[-_OUTPUT_SHOWN:].strip()}")
-        return Proposal(plan, "Changed nothing", warnings=[warning] if finished.status else [])
+        warnings = [
+            Notice(code="IGNORED", message=f"{path} was written, but git ignores it, so it is no part of the change")
+            for path in order.task.target_files
+            if path not in after.entries and (checkout / path).is_file()
+        ]
+        # That U:Qa finds nothing to do is no news.
+        if not changed and (finished.status or order.task.agent_type != "U:Qa"):
+            ending = f"{order.task_id} changed nothing; its command exited with status {finished.status}"
+            last_words = finished.output[-_OUTPUT_SHOWN:].strip()
+            warnings.append(Notice(code="NO_CHANGE", message=f"{ending}: {last_words}" if last_words else ending))
+        return Proposal(plan, f"Changed {', '.join(changed) or 'nothing'}", warnings=warnings)
 
     def _run(self, order: TaskOrder, checkout: Path, prompt: str, stop: threading.Event) -> Finished:
         files = order.task.target_files
         prompt_file = checkout.with_name(f"{checkout.name}.prompt.md")
         prompt_file.write_text(prompt, encoding="utf-8", errors="replace")
-        filled = {"{prompt_file}": [str(prompt_file)], "{files}": [f"./{path}" for path in files]}
-        command: Command = coder_command(self._settings.coder_command or "")
-        command = replace(
-            command, arguments=tuple(new for word in command.arguments for new in filled.get(word, [word]))
-        )
+        command = coder_command(self._settings.coder_command or "")
+        command = command.filled("{prompt_file}", [str(prompt_file)]).filled("{files}", [f"./{path}" for path in files])
         command = command.found_from(checkout, self._settings.local_repository(order.source.repository))
         environment = command_environment(with_provider_keys=True) | {
             "VOLKS_TASK_FILES": "\n".join(files),
