@@ -75,11 +75,13 @@ def test_a_waiting_run_is_shown_and_approved_later_with_no_server(repo, tmp_path
     assert started_by_this_test() == []
 
     monkeypatch.chdir(tmp_path)
+    assert f"approve {run['run_id']} --deprecate" in volks("status", run["run_id"]).stdout
     assert "def new():" in volks("diff", run["run_id"][:4]).stdout
     done = volks("approve", run["run_id"])
     assert done.returncode == 0
     assert f"merge volks/{run['run_id']}" in done.stdout
     assert git(repo, "show", f"volks/{run['run_id']}:b.py") == "from a import new"
+    assert " unverified " in volks("status").stdout
     escalations = volks_json("log", run["run_id"], "--escalations")
     assert [message["subject"] for message in escalations] == ["scope_review", "approval_required"]
     assert "not waiting" in volks("approve", run["run_id"]).stderr
@@ -99,6 +101,11 @@ def test_on_a_terminal_a_breaking_change_is_asked_about_there_and_then(repo):
         assert process.wait() == 0
     os.close(keyboard)
     assert b"architect" in screen
+
+
+def test_the_reason_for_waiting_is_said_once(repo):
+    (repo / "b.py").write_text("def old(): ...")
+    assert volks(*RENAME, "--include-uncommitted").stdout.count("could be") == 1
 
 
 def test_two_runs_at_once_both_work_and_are_listed_newest_first(repo):

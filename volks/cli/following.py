@@ -124,7 +124,8 @@ async def _approves(summary: RunSummary) -> bool:
         return False
     for reason in hold.reasons:
         note(reason, "yellow")
-    print(f"`volks diff {summary.run_id}` shows what is known of the change. Go ahead? [y/N] ", end="", file=sys.stderr)
+    hint = f"`volks diff {summary.run_id}` shows the change. " if summary.has_diff else ""
+    print(f"{hint}Go ahead? [y/N] ", end="", file=sys.stderr)
     sys.stderr.flush()
     # Not input(), which would block the loop that handles Ctrl-C.
     loop, typed = asyncio.get_running_loop(), asyncio.Event()

@@ -64,7 +64,7 @@ def _changes(run: RunSummary) -> Iterator[Line]:
 
 
 def _tests(run: RunSummary) -> Iterator[Line]:
-    if not (tests := run.tests) or not tests.command:
+    if not (tests := run.tests) or not tests.command or not (tests.output or tests.passed):
         return
     scope = counted(len(tests.test_files), "affected file") if tests.test_files else "the whole suite"
     yield f"Tests ({scope}): {tests.passed} passed, {counted(len(tests.new_failures), 'new failure')}", "bold"
@@ -73,7 +73,12 @@ def _tests(run: RunSummary) -> Iterator[Line]:
 
 
 def _warnings(run: RunSummary) -> Iterator[Line]:
-    yield from ((line, "yellow") for line in _capped([f"{each.code} {each.message}" for each in run.warnings]))
+    said = [run.reason, *(run.hold.reasons if run.hold else [])]
+    # That the tasks of a small change run one after another (ERR-008) asks nothing of the reader.
+    news = [
+        f"{each.code} {each.message}" for each in run.warnings if each.message not in said and each.code != "ERR-008"
+    ]
+    yield from ((line, "yellow") for line in _capped(news))
 
 
 def _next_steps(run: RunSummary) -> Iterator[Line]:
@@ -89,11 +94,18 @@ def _next_steps(run: RunSummary) -> Iterator[Line]:
             "refused": ("Deprecate it", " --deprecate"),
         }.get(run.hold.kind, ("Go ahead", ""))
         steps[label] = f"volks approve {run.run_id}{flag}"
+        if _could_deprecate(run):
+            steps["Keep the old name too"] = f"volks approve {run.run_id} --deprecate"
         steps["Drop it"] = f"volks cancel {run.run_id}"
     if run.status == "failed":
         steps["See what happened"] = f"volks log {run.run_id}"
     width = max(map(len, steps), default=0) + 1
     yield from ((f"{label + ':':<{width}}  {command}", "") for label, command in steps.items())
+
+
+def _could_deprecate(run: RunSummary) -> bool:
+    breaking = run.hold is not None and run.hold.kind == "breaking" and run.stage == "assessment"
+    return breaking and bool(run.report and run.report.refactorings)
 
 
 def _capped(lines: list[str]) -> list[str]:

@@ -49,10 +49,11 @@ def _print_table(runs: "list[RunSummary]") -> None:
     table.add_column("Intent", ratio=1, no_wrap=True, overflow="ellipsis")
     for run in runs:
         interrupted = any(warning.code == "INTERRUPTED" for warning in run.warnings)
+        state = "interrupted" if interrupted else "unverified" if run.branch and not run.verified else run.status
         table.add_row(
             Text(run.run_id),
             f"{run.created_at.astimezone():%b %d %H:%M}",
-            Text("interrupted" if interrupted else run.status, STATUS_STYLES.get(run.status, "")),
+            Text(state, STATUS_STYLES.get(state, "")),
             Text(printable(run.repo.name[:20]) if run.repo else ""),
             Text(printable(" ".join(run.intent[:300].split()))),
         )
