@@ -10,7 +10,7 @@ from orchestrator.index.language import location, node
 from orchestrator.index.languages import reader_of
 from orchestrator.index.reach import Reach
 
-MAX_LINKS = 12_000
+MAX_LINKS = 6_000
 """For each walk. Code that is used more widely than this is taken to matter to every test."""
 _NAMESAKE_BONUS = 4
 _NAMES_SHOWN = 3
@@ -45,7 +45,9 @@ def _users(codebase: Codebase, targets: Sequence[Target]) -> Iterator[ChosenTest
     starts = _starts(codebase, targets)
     reaches = [resolved := Reach(codebase, starts, "resolved", MAX_LINKS)]
     if resolved.complete:
-        reaches += [Reach(codebase, starts, "by_name", MAX_LINKS), Reach(codebase, starts, "by_class", MAX_LINKS)]
+        reaches.append(by_name := Reach(codebase, starts, "by_name", MAX_LINKS))
+        in_doubt = by_name.hits.keys() - resolved.hits.keys() if by_name.complete else None
+        reaches.append(Reach(codebase, starts, "by_class", MAX_LINKS, until=in_doubt))
     words = {word for target in targets for word in _words(target.path)}
 
     def relevance(path: str) -> tuple[bool, float, str]:

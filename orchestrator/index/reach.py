@@ -1,7 +1,7 @@
 """Follows uses backwards, with no limit of hops, from some definitions to the tests that may run them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Set
 from typing import Literal, NamedTuple
 
 from orchestrator.graph.interface import Link, split_places
@@ -33,8 +33,10 @@ class Hit(NamedTuple):
 
 
 class Reach:
-    def __init__(self, codebase: Codebase, starts: Collection[str], rule: Rule, budget: int) -> None:
-        """Gives up after about `budget` links, and is then not `complete`."""
+    def __init__(
+        self, codebase: Codebase, starts: Collection[str], rule: Rule, budget: int, until: Set[str] | None = None
+    ) -> None:
+        """Gives up after about `budget` links, and is then not `complete`. Stops once it has hit all of `until`."""
         self.hits: dict[str, Hit] = {}
         self.weights: dict[str, float] = defaultdict(float)
         """Per test file, how many lines lead to the starts; a line counts half for each step."""
@@ -47,7 +49,7 @@ class Reach:
         self._distances = dict.fromkeys(starts, 0)
         self._waiting: dict[int, set[str]] = defaultdict(set, {0: set(starts)})
         self._is_leaf: dict[str, bool] = {}
-        while self._waiting and self._budget > 0:
+        while self._waiting and self._budget > 0 and (until is None or not until <= self.hits.keys()):
             distance = min(self._waiting)
             nodes = sorted(name for name in self._waiting.pop(distance) if self._distances[name] == distance)
             for start in range(0, len(nodes), _NODES_PER_QUERY):
