@@ -6,7 +6,10 @@ const [nodeModules, root] = process.argv.slice(2).map((folder) => path.resolve(f
 const ts = require(path.join(nodeModules, "typescript"));
 const suffixes = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"];
 const host = { ...ts.sys, onUnRecoverableConfigFileDiagnostic() {} };
-const defaults = { module: ts.ModuleKind.Preserve, moduleResolution: ts.ModuleResolutionKind.Bundler };
+// A package may lead its own name to its sources under a condition, set in a tsconfig.json that it does not ship.
+const manifest = ts.sys.readFile(path.join(root, "package.json")) ?? "";
+const customConditions = manifest.match(/(?<=")@[\w-]+\/source(?=":)/g) ?? [];
+const defaults = { module: ts.ModuleKind.Preserve, customConditions };
 const projects = new Map();
 
 function optionsFor(file) {

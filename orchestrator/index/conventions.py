@@ -38,6 +38,9 @@ class Conventions(Protocol):
     def is_name(self, name: str) -> bool:
         """Whether a definition may be called that."""
 
+    def is_mechanical(self, kind: str, symbol: str | None, parameter: str | None) -> bool:
+        """Whether Volks can "rename", "move" or "remove" such a target by itself, without a model."""
+
     def module_files(self, name: str) -> Sequence[str]:
         """The paths that a module may have, given its path without a suffix."""
 

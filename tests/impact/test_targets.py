@@ -158,7 +158,7 @@ def test_a_missing_name_in_an_open_intent_is_reported_with_close_matches(analyze
 
 
 def test_dependents_of_an_unread_language_are_said_to_be_unknown(analyze):
-    assert "UNSUPPORTED" in codes(analyze("Make web/banner.js fade in"))
+    assert "UNSUPPORTED" in codes(analyze("Make web/banner.go fade in"))
 
 
 def test_each_call_sees_the_current_files(shop, analyze):

@@ -44,7 +44,7 @@ def test_analysis_follows_a_rename_to_its_tests_and_plans_every_edit(make_repo):
     assert [file.path for file in report.files] == ["web/price.ts", "web/cart.ts", "web/index.ts", "web/cart.test.ts"]
     assert report.test_command == "npx vitest run web/cart.test.ts"
     assert [change.entity for change in report.breaking_changes] == ["calcTotal"]
-    assert [(task.step, sorted(task.target_files)) for task in report.plan.tasks] == [
+    assert sorted((task.step, sorted(task.target_files)) for task in report.plan.tasks) == [
         ("add", ["web/index.ts", "web/price.ts"]),
         ("migrate", ["web/cart.ts"]),
         ("remove", ["web/index.ts", "web/price.ts"]),
@@ -57,6 +57,21 @@ def test_the_report_gives_one_test_command_for_each_language(make_repo):
         "npx vitest run web/cart.test.ts",
         "python -m pytest test_tax.py",
     ]
+
+
+@pytest.mark.parametrize(
+    "intent", ["Move calcTotal to web/cart.ts", "Rename web/price.ts to cost.ts", "Remove calcTotal"]
+)
+def test_other_refactorings_are_foreseen_and_planned_for_a_coder(make_repo, intent):
+    report = ImpactAnalyzer(make_repo(MIXED)).analyze_intent(intent, {})
+    assert (report.refactorings, len(report.breaking_changes)) == ([], 1)
+    assert {"web/price.ts", "web/index.ts"} <= {path for task in report.plan.tasks for path in task.target_files}
+
+
+def test_a_dollar_sign_is_part_of_a_name(make_repo):
+    repo = make_repo({"a.ts": "export const user = 1, user$ = 2;\n"})
+    (found,) = ImpactAnalyzer(repo).analyze_intent("Rename user$ to $account", {}).refactorings
+    assert (found.target.symbol, found.to) == ("user$", "$account")
 
 
 def test_new_files_are_planned_in_the_language_around_them(make_repo):
@@ -73,7 +88,7 @@ def test_an_edit_outside_any_definition_concerns_the_whole_file(tmp_path):
 
 async def test_a_run_in_two_languages_is_verified_by_vitest_and_pytest(installed):
     repo = installed(MIXED)
-    run = await run_intent(repo, BOTH, ALLOWED, link_paths=["node_modules"])
+    run = await run_intent(repo, BOTH, ALLOWED)
     assert (run.status, run.verified, run.tests.passed) == ("succeeded", True, 2)
     assert sorted(run.tests.test_files) == ["test_tax.py", "web/cart.test.ts"]
     assert git(repo, "show", f"{run.branch}:web/cart.ts") == MIXED["web/cart.ts"].replace("calc", "order").strip()
@@ -83,6 +98,16 @@ async def test_a_run_says_which_tests_its_command_could_not_run(make_repo):
     run = await run_intent(make_repo(MIXED), BOTH, ALLOWED, test_command=PYTEST)
     assert not run.verified
     assert any(notice.message.endswith("for their language: web/cart.test.ts") for notice in run.warnings)
+
+
+async def test_a_run_is_not_verified_where_a_linked_package_is_the_unchanged_one(make_repo):
+    repo = make_repo(MIXED)
+    (repo / "node_modules/@shop").mkdir(parents=True)
+    (repo / "node_modules/@shop/web").symlink_to("../../web")
+    settings = {"link_paths": ["node_modules"], "test_command": "echo 1 passed"}
+    run = await run_intent(repo, "Rename calcTotal to orderTotal", ALLOWED, **settings)
+    assert not run.verified
+    assert any("unchanged code through node_modules/@shop/web" in notice.message for notice in run.warnings)
 
 
 async def test_a_commonjs_rename_is_verified_by_jest(installed):

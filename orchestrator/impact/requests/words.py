@@ -49,7 +49,7 @@ _PRODUCT_NAMES = """
 _NOT_CODE = frozenset(_PRODUCT_NAMES.split())
 
 _TYPOGRAPHY = str.maketrans("‘’‚´“”„«»–—", '\'\'\'\'"""""--', "\u200b\ufeff")
-_NAME = r"(?:\.{1,2}[/\\]|[/.@](?=\w))?\w+(?:(?:::|[./\\#]|-(?!>))\w+|/\.\w+)*/?"
+_NAME = r"(?:\.{1,2}[/\\]|[/.@](?=\w)|\$(?=[A-Z_]?[a-z]))?\w+(?:(?:::|[./\\#]|-(?!>))\w+|/\.\w+)*[/$]?"
 _WORD = re.compile(
     rf"""(?P<skipped>\b[a-z]{{2,8}}://\S+|\b[\w.+-]{{1,64}}@\w[\w.-]*|\*\*)
     |(?P<arrow>-{{1,2}}>|={{1,2}}>|[→⇒⟶➔➜])
@@ -111,6 +111,7 @@ def _looks_like_code(name: str) -> bool:
     if "/" in name:
         # "and/or" and "read/write" are prose.
         return name.endswith("/") or "_" in name or name.startswith(("src/", "tests/", "docs/", "lib/"))
+    name = name.replace("$", "_")
     parts = name.lstrip(".").split(".")
     if not all(part.isidentifier() for part in parts):
         return False

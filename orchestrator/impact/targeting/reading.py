@@ -10,6 +10,7 @@ from orchestrator.impact.requests.parser import ParsedIntent, Request
 from orchestrator.impact.requests.references import Reference
 from orchestrator.impact.targeting import destinations, lookup
 from orchestrator.index import Codebase
+from orchestrator.index.languages import conventions_of
 
 
 @dataclass
@@ -81,11 +82,12 @@ class Reader:
             raise
         if refactoring:
             self._reading.refactorings.append(refactoring)
-        return refactoring is not None
+        conventions = conventions_of(target.path)
+        return refactoring is not None and conventions.is_mechanical(action, target.symbol, target.parameter)
 
     def _called(self, target: Target, parameter: str) -> Target:
         """A class takes its parameters through its constructor."""
-        constructor = f"{target.symbol}.__init__"
+        constructor = f"{target.symbol}.{conventions_of(target.path).constructors[0]}"
         symbol = constructor if self._codebase.definition(target.path, constructor) else target.symbol
         return Target(path=target.path, symbol=symbol, parameter=parameter)
 

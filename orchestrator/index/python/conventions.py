@@ -17,6 +17,9 @@ class PythonConventions:
     def is_name(self, name: str) -> bool:
         return name.isidentifier() and not keyword.iskeyword(name)
 
+    def is_mechanical(self, kind: str, symbol: str | None, parameter: str | None) -> bool:
+        return True
+
     def module_files(self, name: str) -> Sequence[str]:
         return f"{name}.py", f"{name}/__init__.py"
 

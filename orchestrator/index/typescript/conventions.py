@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from orchestrator.index.conventions import Lineage, Repository, Revision
 from orchestrator.index.typescript.language import CONSTRUCTOR, module_files
@@ -11,7 +12,7 @@ _RESERVED = """
     finally for function if implements import in instanceof interface let new null package private protected public
     return static super switch this throw true try typeof undefined var void while with yield
 """
-_RUNNERS = {b"vitest": ["npx", "vitest", "run"], b'"jest"': ["npx", "jest"]}
+_RUNNERS = {b"vitest": (["vitest", "run"], "--root"), b'"jest"': (["jest"], "--rootDir")}
 
 
 class TypeScriptConventions:
@@ -20,6 +21,9 @@ class TypeScriptConventions:
 
     def is_name(self, name: str) -> bool:
         return name.replace("$", "_").isidentifier() and name not in _RESERVED.split()
+
+    def is_mechanical(self, kind: str, symbol: str | None, parameter: str | None) -> bool:
+        return kind == "rename" and symbol is not None and "." not in symbol and not parameter
 
     def module_files(self, name: str) -> Sequence[str]:
         return module_files(name)
@@ -39,14 +43,15 @@ class TypeScriptConventions:
         return posixpath.join(folder, f"{stem}.{'spec' if '.spec.' in (nearest or '') else 'test'}{suffix}")
 
     def test_command(self, repository: Repository, paths: Sequence[str]) -> list[str]:
-        """The runner is the one that the nearest package.json names, and it is started in that package."""
-        names = paths[0].split("/")
-        for folder in ("/".join(names[:count]) for count in reversed(range(len(names)))):
-            manifest = repository.read(posixpath.join(folder, "package.json"))
-            if runner := next((words for mark, words in _RUNNERS.items() if mark in manifest), None):
-                is_apart = folder and "package.json" not in repository.files
-                where = ["--root" if "vitest" in runner else "--rootDir", folder] if is_apart else []
-                return [runner[0], *(["--prefix", folder] if is_apart else []), *runner[1:], *where, *paths]
+        """The runner is the one that the nearest package.json names."""
+        for folder in PurePosixPath(paths[0]).parents:
+            manifest = repository.read(str(folder / "package.json"))
+            for mark, (runner, root_option) in _RUNNERS.items():
+                if mark in manifest and folder.name and all(path.startswith(f"{folder}/") for path in paths):
+                    inside = [path.removeprefix(f"{folder}/") for path in paths]
+                    return ["npx", "--prefix", str(folder), *runner, root_option, str(folder), *inside]
+                if mark in manifest:
+                    return ["npx", *runner, *paths]
         return ["npm", "test", "--", *paths]
 
     def type_holds(self, old: str, new: str, old_lineage: Lineage, new_lineage: Lineage) -> bool:

@@ -88,7 +88,7 @@ class Evaluator:
             return _UNKNOWN
         outer, self.reads, circles = self.reads, set(), self._circles
         self._open.add(key)
-        meaning = self._step(self._follow(path, chain[:-1]), chain[-1]) if chain[1:] else self._root(path, chain)
+        meaning = self._evaluate(path, chain)
         self._open.remove(key)
         # An answer that was cut short at a circle depends on where the question started.
         if circles == self._circles:
@@ -96,6 +96,11 @@ class Evaluator:
         outer |= self.reads
         self.reads = outer
         return meaning
+
+    def _evaluate(self, path: str, chain: Chain) -> Meaning:
+        if chain[:-1] == chains.OWN_MODULE:
+            return self._export(path, chain[-1])
+        return self._step(self._follow(path, chain[:-1]), chain[-1]) if chain[1:] else self._root(path, chain)
 
     def _root(self, path: str, chain: Chain) -> Meaning:
         if chain == chains.UNKNOWN:
@@ -113,7 +118,7 @@ class Evaluator:
             # What an outside function returns may well be an object of this repository.
             return _OUTSIDE if start.state == "outside" and name != chains.CALL else _UNKNOWN
         if start.is_module:
-            return self._export(start.location.path, name, hops)
+            return self._follow(start.location.path, (*chains.OWN_MODULE, name))
         location, entry = start.location, self.entry(start.location)
         if not entry:
             return _UNKNOWN
@@ -128,7 +133,7 @@ class Evaluator:
         value = self._follow(location.path, entry.gives)
         return _UNKNOWN if value.state == "outside" else self._step(value, name, hops + 1)
 
-    def _export(self, path: str, name: str, hops: int) -> Meaning:
+    def _export(self, path: str, name: str) -> Meaning:
         if found := self._own_export(path, name):
             return found
         for module in self._star_closure(path)[1:] if name != "default" else ():
@@ -138,7 +143,7 @@ class Evaluator:
         if name == "default" and self._read(path, chains.COMMONJS):
             return whole or Meaning("found", Location(path))
         if whole:
-            return self._step(whole, name, hops + 1)
+            return self._step(whole, name)
         return _UNKNOWN if name == chains.CALL else Meaning("missing", Location(path, name))
 
     def _own_export(self, path: str, name: str) -> Meaning | None:

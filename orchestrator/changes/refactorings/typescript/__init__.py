@@ -21,14 +21,15 @@ class TypeScriptDraft(Draft["ScriptFile"]):
         symbol = self.codebase.definition(target.path, target.symbol) if target.symbol else None
         if target.symbol and not symbol:
             raise ChangeError(f"{target.path} does not define {target.symbol}", "ERR-003")
-        if refactoring.kind != "rename" or not symbol or symbol.parent or target.parameter:
+        conventions = conventions_of(target.path)
+        if not symbol or not conventions.is_mechanical(refactoring.kind, target.symbol, target.parameter):
             raise ChangeError(
                 f"Cannot {refactoring.kind} {target}: in TypeScript and JavaScript, Volks only renames top-level "
                 "functions, classes, types and variables"
             )
         if symbol.name == "default":
             raise ChangeError(f"The default export of {target.path} has no name to change")
-        if not new or not conventions_of(target.path).is_name(new):
+        if not new or not conventions.is_name(new):
             raise ChangeError(f"{new} is not a valid name in TypeScript or JavaScript")
         if new == symbol.name:
             raise ChangeError(f"{new} has that name already")
