@@ -24,8 +24,13 @@ def repos(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def server(volks_home, repos):
-    with running_studio(*repos) as studio:
+def coder_command():
+    return None
+
+
+@pytest.fixture(scope="module")
+def server(volks_home, repos, coder_command):
+    with running_studio(*repos, coder_command=coder_command) as studio:
         yield studio
 
 

@@ -6,13 +6,15 @@ from playwright.sync_api import expect
 from tests.support.browser import SIZES, chromium, overflow, wide_repository
 from tests.support.repos import commit_all, git, write_files
 from tests.support.studio import RENAME, TOKEN, StandInAnalyzer
+from tests.support.team import coder_script
 
 pytestmark = pytest.mark.xdist_group("studio")
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=60_000)
 
 MARKUP = "<img src=x onerror=alert(1)>"
 ODD = {
     **dict.fromkeys(["left.py", "right.py"], "def twin():\n    return 2\n"),
+    "latin.py": b"# coding: latin-1\r\nimport tools\r\n\r\ntools._helper()  # caf\xe9\r\n",
     "tools.py": "def _helper():\n    return 1\n",
     f"{MARKUP}.py": f"from tools import _helper\n\nVALUE = _helper()  # {MARKUP} \u202e {'x' * 400}\n",
     "test_tools.py": f"""
@@ -40,6 +42,19 @@ def repos(repos):
 
 
 @pytest.fixture(scope="module")
+def coder_command(tmp_path_factory):
+    """Its first attempt is not accepted. The next waits until it is stopped."""
+    script = """
+        tried = Path(__file__).with_name("tried")
+        if tried.exists():
+            time.sleep(200)
+        tried.touch()
+        Path("link").symlink_to(files[0])
+        """
+    return coder_script(tmp_path_factory.mktemp("coder"), script)
+
+
+@pytest.fixture(scope="module")
 def browser():
     with chromium() as browser:
         yield browser
@@ -56,7 +71,7 @@ def errors():
 @pytest.fixture
 def page(browser, studio, errors):
     page = browser.new_page(base_url=studio.address, viewport={"width": 1440, "height": 900}, reduced_motion="reduce")
-    page.set_default_timeout(90_000)
+    page.set_default_timeout(60_000)
     page.on("console", lambda message: message.type in ("error", "warning") and errors.append(message.text))
     page.on("pageerror", lambda error: errors.append(error.message))
     page.on("request", lambda request: request.url.startswith(studio.address) or errors.append(request.url))
@@ -114,13 +129,21 @@ def test_a_change_is_examined_submitted_approved_and_finished(page, studio):
     assert_fits_every_size(page)
 
 
-def test_an_unsure_run_takes_a_target_becomes_a_deprecation_and_can_be_cancelled(page, studio):
+def test_an_unsure_run_takes_a_target_and_becomes_a_deprecation(page, studio):
     page.goto(f"/#/runs/{studio.submit('Rename the function twin to double', repository='odd', review=True)}")
     page.get_by_label("Target").fill("left.py::twin")
     button(page, "Plan again").click()
     button(page, "Plan it as a deprecation").click()
     expect(page.get_by_role("form", name="Approval")).to_contain_text("ready for your review")
     expect(page.locator(".node").first).to_contain_text("Done")
+
+
+def test_a_retry_is_shown_while_it_runs_and_can_be_cancelled(page, studio):
+    page.goto(f"/#/runs/{studio.submit('Fix the rounding bug in shop/pricing.py')}")
+    expect(page.locator(".timeline").get_by_text("Retry 1")).to_be_visible()
+    expect(page.locator(".node").first).to_contain_text("Running")
+    page.get_by_label("Escalations only").check()
+    expect(page.locator(".timeline > li:visible").last).to_contain_text("was made a symlink")
     page.once("dialog", lambda dialog: dialog.accept())
     button(page, "Cancel run").click()
     expect(page.locator(".heading .pill")).to_have_text("Cancelled")
@@ -192,6 +215,7 @@ def test_markup_in_intents_paths_diffs_output_and_claims_stays_text(page, studio
     page.goto(f"/#/runs/{run_id}/diff")
     check(".added")
     expect(page.locator(".added").filter(has_text=MARKUP)).to_contain_text("\\u202e")
+    expect(page.locator(".added").filter(has_text="café")).to_be_visible()
     for tab, part in (("Tests", ".output"), ("Inputs", ".claim"), ("Inputs", ".link")):
         page.get_by_role("tab", name=tab).click()
         check(part)

@@ -64,13 +64,13 @@ class Studio:
         assert run["status"] == "succeeded", run["reason"]
         return run["run_id"]
 
-    async def serve(self, started):
+    async def serve(self, started, commands):
         async def app(scope, receive, send):
             await self._app(scope, receive, send)
 
         stop, loop = asyncio.Event(), asyncio.get_running_loop()
         try:
-            async with team_for(self._office, {"test_command": UNITTEST}, on_ray=False), serving(app, self._listener):
+            async with team_for(self._office, commands, on_ray=False), serving(app, self._listener):
                 started.set_result(lambda: loop.call_soon_threadsafe(stop.set))
                 await stop.wait()
         except Exception as error:
@@ -78,9 +78,10 @@ class Studio:
 
 
 @contextmanager
-def running_studio(*repos):
+def running_studio(*repos, coder_command=None):
+    commands = {"test_command": UNITTEST, "coder_command": coder_command}
     studio, started = Studio(list(repos)), Future()
-    thread = threading.Thread(target=lambda: asyncio.run(studio.serve(started)))
+    thread = threading.Thread(target=lambda: asyncio.run(studio.serve(started, commands)))
     thread.start()
     stop = started.result()
     try:

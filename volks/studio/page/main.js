@@ -39,7 +39,7 @@ async function route() {
   if (signal.aborted) return;
   fill(main, content);
   scrollTo(0, 0);
-  (main.querySelector("[autofocus]") ?? (arrived ? null : main))?.focus({ preventScroll: true });
+  (main.querySelector("[data-first]") ?? (arrived ? null : main))?.focus({ preventScroll: true });
 }
 
 function switchTheme() {

@@ -60,7 +60,7 @@ export async function composeView({ signal }) {
     id: "intent",
     rows: 2,
     required: true,
-    autofocus: true,
+    "data-first": true,
     maxlength: 100000,
     placeholder: "Rename calc_total in shop/pricing.py to order_total",
   });
