@@ -19,6 +19,7 @@ from volks.settings import TEAM, Settings
 from volks.team import Team, full_team, start_team
 
 _PAUSE = 0.5
+_START_PATIENCE = 60
 
 log = structlog.get_logger()
 
@@ -54,6 +55,7 @@ async def serve(settings: Settings, *, on_ray: bool, log_file: Path | None = Non
         team = await stack.enter_async_context(
             start_team(settings, connection, replicas, on_ray=on_ray, log_file=log_file)
         )
+        await _until_at_work(bus, team, replicas)
         runtime: Runtime = "ray" if on_ray else "in-process"
         card = TeamCard(runtime=runtime, repositories=list(settings.repositories), test_command=settings.test_command)
         await card.publish(bus)
@@ -72,6 +74,16 @@ async def set_replicas(bus: Bus, replicas: dict[str, int]) -> None:
 async def wanted_replicas(bus: Bus) -> dict[str, int]:
     counts = {alias: await bus.value(f"replicas:{alias}") for alias in TEAM}
     return {alias: int(count) for alias, count in counts.items() if count is not None}
+
+
+async def _until_at_work(bus: Bus, team: Team, replicas: dict[str, int]) -> None:
+    """A client that looked before then would find no team. On a slow cluster, work queues up instead."""
+    staffed = [alias for alias, count in replicas.items() if count]
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_START_PATIENCE):
+            while not all(inbox.consumers for inbox in (await bus.inboxes(staffed)).values()):
+                team.check()
+                await asyncio.sleep(0.05)
 
 
 async def _do_duties(bus: Bus, team: Team, settings: Settings, metrics: Metrics) -> None:

@@ -17,7 +17,7 @@ from volks.broker import Broker, Options
 from volks.connection import Connection, connect_bus
 from volks.directory import service_url
 from volks.service import serve, set_replicas
-from volks.settings import load_settings, settings_for_serving
+from volks.settings import TEAM, load_settings, settings_for_serving
 from volks.submission import replay_letter
 from volks.team import full_team, start_team
 
@@ -92,6 +92,11 @@ async def test_a_task_with_no_worker_waits_and_says_so_and_the_queue_has_a_limit
             await broker.submit(RENAME)
         await set_replicas(service.bus, {"U:Cd": 1})
         assert [(await broker.wait(run_id)).status for run_id in (first, second)] == ["succeeded", "succeeded"]
+
+
+async def test_a_service_is_announced_only_once_its_volks_are_at_work(repo):
+    async with serve(load_settings(repo), on_ray=False) as service:
+        assert all(inbox.consumers for inbox in (await service.bus.inboxes(TEAM)).values())
 
 
 async def test_a_second_service_for_one_repository_is_refused(repo):
