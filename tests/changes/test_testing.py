@@ -13,7 +13,7 @@ from orchestrator.changes.testing.results import Results, read_results
 from orchestrator.changes.testing.runner import Runner
 from orchestrator.changes.testing.verdict import judge
 from tests.support.repos import write_files
-from tests.support.team import PYTEST
+from tests.support.team import PYTEST, UNITTEST
 
 EDITABLE_FINDER = """
 import importlib.util, pathlib, sys
@@ -29,10 +29,10 @@ sys.meta_path.insert(0, Finder())
 """
 
 
-def run(checkout, line, changed=(), files=None, **variables):
+def run(checkout, line, changed=(), files=None, working_tree=None, **variables):
     environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", **variables}
     runner = Runner(
-        Command.parse(line), Preparation(None, [], [], None, environment, 120), ImportRoots(changed, [checkout])
+        Command.parse(line), Preparation(working_tree, [], [], None, environment, 120), ImportRoots(changed, [checkout])
     )
     return runner.run(checkout, files, threading.Event())
 
@@ -63,6 +63,13 @@ def test_the_repositorys_own_environment_comes_first(tmp_path):
     assert detect_test_command(tmp_path) == f"{tmp_path}/.venv/bin/python -m pytest -q"
 
 
+@pytest.mark.parametrize("tests", [[], ["api/tests/test_a.py"]])
+def test_a_project_in_a_subfolder_is_tested_with_its_own_environment(tmp_path, tests):
+    python = {"api/pyproject.toml": "", "api/.venv/bin/python": "", "api/.venv/bin/pytest": ""}
+    write_files(tmp_path, {"package.json": '{"scripts": {"test": "jest"}}', **python})
+    assert detect_test_command(tmp_path, tests) == f"{tmp_path}/api/.venv/bin/python -m pytest -q"
+
+
 def test_no_command_is_invented_for_a_folder_without_code(tmp_path):
     assert detect_test_command(write_files(tmp_path, {"notes.md": ""})) is None
 
@@ -77,6 +84,49 @@ def test_tests_import_the_checkout_and_not_an_editable_install(tmp_path, layout)
     checkout = write_files(tmp_path / "checkout", files)
     assert run(checkout, line, changed=[], PYTHONPATH=site).output == "1\n"
     assert run(checkout, line, changed, PYTHONPATH=site).output == "2\ngone\n"
+
+
+@pytest.mark.parametrize("by_finder", [False, True], ids=["path", "finder"])
+def test_an_editable_install_is_followed_into_the_checkout_whatever_the_layout(tmp_path, by_finder):
+    """No `__init__.py` tells that original/ is where imports start."""
+    mine = write_files(tmp_path / "mine", {"original/calc.py": "N = 1", "original/old.py": ""})
+    write_files(mine, {"sitecustomize.py": EDITABLE_FINDER} if by_finder else {})
+    check = "import calc; print(calc.N)\ntry: import old\nexcept ImportError: print('gone')"
+    checkout = write_files(tmp_path / "checkout", {"original/calc.py": "N = 2", "check.py": check})
+    line, changed = shlex.join([sys.executable, "check.py"]), ["original/calc.py", "original/old.py"]
+    installed = str(mine if by_finder else mine / "original")
+    assert run(checkout, line, changed, PYTHONPATH=installed).output == "1\n"
+    assert run(checkout, line, changed, working_tree=mine, PYTHONPATH=installed).output == "2\ngone\n"
+
+
+def test_a_suite_that_stopped_at_an_old_failure_proves_nothing(tmp_path):
+    checkout = write_files(
+        tmp_path / "checkout", {"test_a.py": "def test_1(): ...\ndef test_2(): 1 / 0\ndef test_3(): ..."}
+    )
+    results = run(checkout, shlex.join(["sh", "-c", f"{PYTEST} -x"]))
+    assert "the rest did not run" in judge(results, results, guard_tests=True).doubt
+
+
+def test_every_pytest_of_a_script_is_read(tmp_path):
+    checkout = write_files(tmp_path / "checkout", {"test_a.py": "def test(): 1 / 0", "test_b.py": "def test(): ..."})
+    results = run(checkout, shlex.join(["sh", "-c", f"{PYTEST} test_a.py; {PYTEST} test_b.py"]))
+    assert results.outcomes == {"test_a::test": "failed", "test_b::test": "passed"}
+
+
+def test_a_failure_counts_although_a_pipe_hides_the_exit_status(tmp_path):
+    output = "FAIL: test_a (m.C.test_a)\nRan 2 tests in 0.1s\n\nFAILED (failures=1)"
+    assert read_results(Finished(0, output), tmp_path).failures == {"test_a (m.C.test_a)"}
+
+
+def test_beside_old_failures_an_affected_test_must_pass():
+    results = Results(1, passed=1, outcomes={"tests.test_a": "failed", "tests.test_b.Case::test": "passed"})
+    assert not judge(results, results, guard_tests=True, affected=["tests/test_a.py"]).verified
+    assert judge(results, results, guard_tests=True, affected=["tests/test_a.py", "tests/test_b.py"]).verified
+
+
+def test_unittest_does_not_stop_at_the_first_failure(tmp_path):
+    test = "import unittest\nclass T(unittest.TestCase):\n def test_1(_): 1 / 0\n def test_2(_): 1 / 0"
+    assert len(run(write_files(tmp_path / "checkout", {"test_a.py": test}), f"{UNITTEST} -f").failures) == 2
 
 
 def test_an_old_failure_cannot_hide_a_new_one(tmp_path):
@@ -102,7 +152,7 @@ def test_an_old_failure_cannot_hide_a_new_one(tmp_path):
     ],
 )
 def test_other_runners_are_read_from_their_output(tmp_path, output, passed, failures):
-    results = read_results(Finished(1, output), tmp_path / "absent.xml")
+    results = read_results(Finished(1, output), tmp_path / "absent")
     assert (results.passed, results.failures) == (passed, failures)
 
 

@@ -24,6 +24,10 @@ WRITE = "def write(result, name='total'): Path('till.py').write_text(f'def {name
 GOOD = "write('round(sum(prices), 2)')"
 
 
+def message_of(run, code):
+    return next(warning.message for warning in run.warnings if warning.code == code)
+
+
 @pytest.fixture
 def till(make_repo):
     return make_repo({"till.py": "def total(prices):\n    return sum(prices)\n", "test_till.py": TEST, "NOTES": "keep"})
@@ -64,6 +68,7 @@ async def test_the_diff_counts_and_not_the_exit_status(till, run_with):
         (f"{GOOD}; Path('volks.toml').write_text('')", "protected"),
         (f"{GOOD}; Path('link').symlink_to('/')", "symlink"),
         (f"{GOOD}; Path('TILL.py').touch()", "letter case"),
+        (f"{GOOD}; open(b'caf\\xe9', 'w')", "caf? was changed"),
     ],
 )
 async def test_bad_work_fails_the_run_and_leaves_nothing(till, run_with, volks_home, body, words):
@@ -93,11 +98,43 @@ async def test_a_task_that_edits_another_file_is_queued_again_owning_it(run_with
     assert "needs_ownership" in verdicts
 
 
+async def test_an_agent_that_names_its_new_file_differently_each_time_still_finishes(run_with):
+    run = await run_with(f"{GOOD}; Path(f'news-{{os.getpid()}}.md').write_text('Rounded')")
+    assert (run.status, run.tasks[0].attempts, len(run.changed_files)) == ("succeeded", 2, 2)
+
+
 @pytest.mark.parametrize("runner", [PYTEST, UNITTEST], ids=["pytest", "unittest"])
 async def test_skipping_a_test_to_get_green_is_caught(run_with, runner):
     skip = "t.write_text(t.read_text().replace('    def test_total', '    @unittest.skip(\"\")\\n    def test_total'))"
     run = await run_with(f"write(0); t = Path('test_till.py'); {skip}", test_command=runner)
-    assert (run.status, run.hold.kind, run.branch) == ("blocked", "tests_lost", None)
+    assert (run.status, run.hold.kind, run.branch, run.verified) == ("blocked", "tests_lost", None, False)
+
+
+async def test_swapping_a_test_for_another_is_caught_where_the_runner_only_counts(run_with):
+    swap = "t.write_text(t.read_text().replace('test_total', 'test_other').replace(', 3)', ', 0)'))"
+    run = await run_with(f"write(0); t = Path('test_till.py'); {swap}")
+    assert (run.status, run.tests.lost) == ("blocked", ["test_till.py::Till.test_total"])
+
+
+async def test_a_test_that_was_edited_to_pass_is_named(run_with):
+    run = await run_with("write(0); t = Path('test_till.py'); t.write_text(t.read_text().replace(', 3)', ', 0)'))")
+    assert message_of(run, "TESTS_EDITED").endswith(": test_till.py::Till.test_total")
+
+
+async def test_the_words_of_an_agent_that_did_nothing_are_shown(run_with):
+    assert message_of(await run_with("print('Please log in')"), "NO_CHANGE").endswith("Please log in")
+
+
+async def test_a_file_of_the_task_that_git_ignores_is_not_dropped_in_silence(make_repo, coder):
+    repo = make_repo({".gitignore": "lib/", "till.py": ""}, "ignoring")
+    command = coder("os.mkdir('lib'); Path('lib/money.py').write_text('CENTS = 2')")
+    run = await run_intent(repo, "Add rounding in a new module lib/money.py", coder_command=command)
+    assert message_of(run, "IGNORED").startswith("lib/money.py")
+
+
+async def test_placeholders_are_filled_inside_a_shell_line(till):
+    command = "sh -c 'grep -q decimals {prompt_file} && for f in {files}; do echo \"# ok\" >> $f; done'"
+    assert "till.py" in (await run_intent(till, INTENT, coder_command=command, test_command=UNITTEST)).changed_files
 
 
 async def test_a_break_that_nobody_approved_waits(run_with):
@@ -123,11 +160,14 @@ async def test_cancel_stops_work_under_way(till, coder, tmp_path, volks_home):
 
 async def test_a_key_reaches_the_agent_but_not_the_tests_the_log_or_the_archive(run_with, monkeypatch, volks_home):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-ant-0123456789")
+    for name in ("VOLKS_MODEL_KEY", "MY_GATEWAY"):
+        monkeypatch.setenv(name, "gateway-0123456789")
     run = await run_with(GOOD, test_command="env")
     assert "PATH=" in run.tests.output
     assert "ANTHROPIC_API_KEY" not in run.tests.output
+    assert "MY_GATEWAY" not in run.tests.output
     told = await run_with("sys.exit(os.environ['ANTHROPIC_API_KEY'])")
-    assert "[redacted]" in told.warnings[0].message
+    assert "[redacted]" in message_of(told, "NO_CHANGE")
     written = await run_with("write(repr(os.environ['ANTHROPIC_API_KEY']))")
     assert "provider's key" in written.reason
     assert not [path for path in volks_home.rglob("*") if path.is_file() and b"0123456789" in path.read_bytes()]

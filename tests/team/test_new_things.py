@@ -23,6 +23,7 @@ async def test_a_project_can_start_in_a_repository_without_commits(tmp_path):
     intent = "Create a Python command-line tool that converts CSV files to JSON"
     run = await run_intent(tmp_path / "new", intent, coder_command=coder_script(tmp_path, FILL_IN))
     assert (run.status, run.verified) == ("succeeded", False)
+    assert run.tests.command, "the test command is found in the new project"
     git(tmp_path / "new", "merge", run.branch)
     assert (tmp_path / "new/pyproject.toml").exists()
 

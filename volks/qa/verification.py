@@ -6,7 +6,8 @@ from pathlib import Path
 
 from orchestrator.changes.governance import GovernanceEngine
 from orchestrator.changes.process import Command
-from orchestrator.changes.testing.command import detect_test_command, readable_by, takes_files
+from orchestrator.changes.testing.command import detect_test_commands, readable_by, takes_files
+from orchestrator.changes.testing.edits import EditedTests
 from orchestrator.changes.testing.imports import ImportRoots
 from orchestrator.changes.testing.runner import Runner
 from orchestrator.changes.testing.verdict import judge
@@ -29,12 +30,38 @@ def check_tests(
     tree = workspace.apply(patches)
     changed_files = workspace.changed(workspace.base_tree, tree)
     before, after = (workspace.checkout(each, request.source.repository) for each in (workspace.base_tree, tree))
-    files = _affected_tests(request, changed_files, before, after, settings)
+    files, edits = _affected_tests(request, changed_files, before, after, settings)
     preparation = preparation_for(settings, request.source, settings.test_timeout)
-    line = settings.test_command or detect_test_command(preparation.repository or after, files)
-    if not line:
+    given = [settings.test_command] if settings.test_command else None
+    # The working tree has the user's environment, but only the checkout has a new project.
+    lines = given or detect_test_commands(preparation.repository or after, files) or detect_test_commands(after, files)
+    if not lines:
         return _untested("No test command was found; give one with --test-command")
-    command = Command.parse(line)
+    commands = [*map(Command.parse, lines)]
+    checks: list[TestsChecked] = []
+    for command in commands:
+        if checks:  # A checkout is prepared only once.
+            before, after = (
+                workspace.checkout(each, request.source.repository) for each in (workspace.base_tree, tree)
+            )
+        runner = Runner(command, preparation.for_command(command), ImportRoots(changed_files, [before, after]))
+        checks.append(_check(request, runner, files, edits, (before, after), settings, stop))
+        if links := runner.preparation.bypassed(changed_files):
+            checks.append(_untested(f"The tests saw unchanged code through {links[0]}; use copy_paths, not link_paths"))
+    run = {path for command in commands for path in readable_by(command, files)}
+    return _joined(checks, [path for path in files if path not in run])
+
+
+def _check(
+    request: Verify,
+    runner: Runner,
+    files: list[str],
+    edits: EditedTests,
+    checkouts: tuple[Path, Path],
+    settings: Settings,
+    stop: threading.Event,
+) -> TestsChecked:
+    command, preparation, (before, after) = runner.command, runner.preparation, checkouts
     chosen = None if request.full_tests or not takes_files(command) else readable_by(command, files)
     if chosen == []:
         return _untested("No test is known to reach this change; --full-tests runs them all")
@@ -44,39 +71,68 @@ def check_tests(
     checked = TestsChecked(command=str(command), test_files=chosen or [], decisions=decisions)
     if refused := [str(decision) for decision in decisions if not decision.allowed]:
         return checked.model_copy(update={"error": "; ".join(refused)})
-    runner = Runner(command, preparation, ImportRoots(changed_files, [before, after]))
     try:
         results = runner.run(after, chosen, stop)
-        compare = request.guard_tests or results.status != 0
-        verdict = judge(results, runner.run(before, chosen, stop) if compare else None, guard_tests=request.guard_tests)
+        compare = request.guard_tests or results.status != 0 or results.failures
+        base = runner.run(before, chosen, stop) if compare else None
     except InputError as error:
         return _could_not_run(checked, str(error), fatal=bool(settings.test_command or settings.setup_command))
+    verdict = judge(results, base, guard_tests=request.guard_tests, affected=files)
     checked = checked.model_copy(update={"output": results.output[-_OUTPUT_KEPT:]})
     if verdict.broken:
         return _could_not_run(checked, verdict.broken, fatal=bool(settings.test_command))
 
     warnings = [Notice(code="ERR-012", message=verdict.doubt)] if verdict.doubt else []
     if old := verdict.old_failures:
-        message = f"{len(old)} already failed at the base commit: {', '.join(old[:5])}{', ...' * (len(old) > 5)}"
-        warnings.append(Notice(code="OLD_FAILURES", message=message))
+        warnings.append(Notice(code="OLD_FAILURES", message=_counted(old, "already failed at the base commit")))
+    if edits.rewritten:
+        warnings.append(Notice(code="TESTS_EDITED", message=_counted(edits.rewritten, "of the existing tests changed")))
+    # Counts alone would miss a test that was swapped for another.
+    lost = verdict.lost if results.names_passes else edits.deleted or verdict.lost
     findings = {
         "verified": verdict.verified,
         "passed": results.passed,
         "new_failures": verdict.new_failures[:_NAMES_KEPT],
         "old_failures": verdict.old_failures[:_NAMES_KEPT],
-        "lost": verdict.lost[:_NAMES_KEPT],
+        "lost": lost[:_NAMES_KEPT],
         "warnings": warnings,
     }
     return checked.model_copy(update=findings)
 
 
-def _affected_tests(request: Verify, changed: list[str], before: Path, after: Path, settings: Settings) -> list[str]:
+def _joined(checks: list[TestsChecked], left_out: list[str]) -> TestsChecked:
+    """The change is verified only if every command says so, and no test that it reaches was left out."""
+    lists = ("test_files", "new_failures", "old_failures", "lost", "decisions", "warnings")
+    joined = {name: [item for check in checks for item in getattr(check, name)] for name in lists}
+    joined["warnings"] = [*dict.fromkeys(joined["warnings"])]
+    if left_out:
+        message = _counted(left_out, "of the test files that reach the change had no command for their language")
+        joined["warnings"].append(Notice(code="ERR-012", message=message))
+    return TestsChecked(
+        verified=all(check.verified for check in checks) and not left_out,
+        error=next((check.error for check in checks if check.error), None),
+        command=" && ".join(check.command for check in checks if check.command) or None,
+        passed=sum(check.passed for check in checks),
+        output="\n".join(check.output for check in sorted(checks, key=lambda it: not it.verified))[-_OUTPUT_KEPT:],
+        **joined,
+    )
+
+
+def _affected_tests(
+    request: Verify, changed: list[str], before: Path, after: Path, settings: Settings
+) -> tuple[list[str], EditedTests]:
     """Those foreseen from the intent, those that reach the real change, and those that were themselves changed."""
     with closing(graph_for(settings)) as graph:
         reached = check_change(before, after, graph).scope.test_files
-        known = {**Codebase.open(before, graph).files, **Codebase.open(after, graph).files}
-    edited = [path for path in changed if path in known and known[path].is_test]
-    return list(dict.fromkeys([*edited, *reached, *request.test_files]))
+        old, new = Codebase.open(before, graph), Codebase.open(after, graph)
+        known = {**old.files, **new.files}
+        edited = [path for path in changed if path in known and known[path].is_test]
+        edits = EditedTests.between(old, new, edited if request.guard_tests else ())
+    return list(dict.fromkeys([*edited, *reached, *request.test_files])), edits
+
+
+def _counted(tests: list[str], what: str) -> str:
+    return f"{len(tests)} {what}: {', '.join(tests[:5])}{', ...' * (len(tests) > 5)}"
 
 
 def _untested(reason: str) -> TestsChecked:

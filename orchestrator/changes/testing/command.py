@@ -9,11 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from orchestrator.changes.process import Command
+from orchestrator.index.languages import by_language
+from orchestrator.index.typescript.language import SUFFIXES as _SCRIPT_SUFFIXES
 from orchestrator.text import decode_text
 
 PLACEHOLDER = "{tests}"
 
-_SCRIPT_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 _SUFFIXES_BY_RUNNER = {
     "pytest": (".py",),
     "py.test": (".py",),
@@ -22,15 +23,31 @@ _SUFFIXES_BY_RUNNER = {
     "vitest": _SCRIPT_SUFFIXES,
 }
 _ENVIRONMENT_FOLDERS = (".venv", "venv", "env", ".env")
-_PYTHON_MARKERS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "*.py", "*/*.py", "src/*/*.py")
+_PYTHON_MARKERS = (
+    "pyproject.toml",
+    "*/pyproject.toml",
+    "setup.cfg",
+    "pytest.ini",
+    "tox.ini",
+    "*.py",
+    "*/*.py",
+    "src/*/*.py",
+)
 
 
 def detect_test_command(root: Path, test_files: Sequence[str] = ()) -> str | None:
     """`test_files` decides between the languages of a mixed repository."""
     scripts_only = bool(test_files) and all(path.endswith(_SCRIPT_SUFFIXES) for path in test_files)
-    if not scripts_only and any(next(root.glob(marker), None) for marker in _PYTHON_MARKERS):
-        return _python_command(root)
+    python_tests = [path for path in test_files if path.endswith(".py")]
+    if python_tests or (not scripts_only and any(next(root.glob(marker), None) for marker in _PYTHON_MARKERS)):
+        return _python_command(root, python_tests)
     return _script_command(root) or ("make test" if "\ntest:" in "\n" + _text(root / "Makefile") else None)
+
+
+def detect_test_commands(root: Path, test_files: Sequence[str]) -> list[str]:
+    """One for each language that the files are in."""
+    lines = (detect_test_command(root, group) for group in by_language(test_files) or [[]])
+    return [*dict.fromkeys(filter(None, lines))]
 
 
 def runner_of(command: Command) -> str | None:
@@ -55,15 +72,16 @@ def with_files(command: Command, files: Sequence[str]) -> Command:
     files = [f"./{path}" if path.startswith(("-", "@")) else path for path in files]
     if not any(PLACEHOLDER in word for word in command.arguments):
         return replace(command, arguments=(*command.arguments, *(files if runner_of(command) else ())))
-    arguments: list[str] = []
-    for word in command.arguments:
-        # Inside a longer word the placeholder is part of a shell line, as in sh -c '...'.
-        arguments += files if word == PLACEHOLDER else [word.replace(PLACEHOLDER, shlex.join(files))]
-    return replace(command, arguments=tuple(arguments))
+    return command.filled(PLACEHOLDER, files)
 
 
-def _python_command(root: Path) -> str:
-    own = [root / folder / "bin/python" for folder in _ENVIRONMENT_FOLDERS]
+def _python_command(root: Path, test_files: Sequence[str]) -> str:
+    """The environment nearest to the tests comes first, since a repository may hold several projects."""
+    if test_files:
+        projects = [root / parent for parent in Path(test_files[0]).parents]
+    else:
+        projects = [root, *sorted(file.parent for file in root.glob("*/pyproject.toml"))]
+    own = [project / folder / "bin/python" for project in projects for folder in _ENVIRONMENT_FOLDERS]
     if python := next((path for path in own if path.exists()), None):
         has_pytest = python.with_name("pytest").exists()
     elif pytest := shutil.which("pytest") or shutil.which("pytest", path=Path(sys.executable).parent):

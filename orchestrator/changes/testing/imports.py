@@ -17,17 +17,21 @@ class ImportRoots:
         sources = [PurePosixPath(path) for path in changed_files if path.endswith(".py")]
         self._root_by_source = {source: self._root_of(source) for source in sources}
 
-    def variables(self, checkout: Path, inherited: Mapping[str, str]) -> dict[str, str]:
+    def variables(self, checkout: Path, working_tree: Path | None, inherited: Mapping[str, str]) -> dict[str, str]:
+        """For guard/sitecustomize.py. `working_tree` is the user's own, if it is on this machine."""
         folders = dict.fromkeys([*self._root_by_source.values(), PurePosixPath("src"), PurePosixPath()])
         roots = [str(checkout / folder) for folder in folders if self._is_a_safe_root(checkout, folder)]
         modules = {source: _module_name(source, root) for source, root in self._root_by_source.items()}
-        removed = [name for source, name in modules.items() if not (checkout / source).exists()]
+        removed = [source for source in modules if not (checkout / source).exists()]
         packages = {name.partition(".")[0] for name in modules.values()} - {"conftest", *sys.stdlib_module_names}
         return {
             "PYTHONPATH": os.pathsep.join(filter(None, [str(_GUARD), *roots, inherited.get("PYTHONPATH")])),
             "VOLKS_IMPORT_ROOTS": os.pathsep.join(roots),
             "VOLKS_CHANGED_PACKAGES": " ".join(sorted(packages)),
-            "VOLKS_REMOVED_MODULES": " ".join(removed),
+            "VOLKS_REMOVED_MODULES": " ".join(modules[source] for source in removed),
+            "VOLKS_REMOVED_FILES": "\n".join(str(checkout / source) for source in removed),
+            "VOLKS_CHECKOUT": str(checkout),
+            "VOLKS_WORKING_TREE": str(working_tree.resolve()) if working_tree else "",
         }
 
     def _root_of(self, source: PurePosixPath) -> PurePosixPath:

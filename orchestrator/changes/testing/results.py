@@ -1,6 +1,8 @@
-"""Reads what a test command did: from pytest's JUnit file, or else from the runner's closing lines."""
+"""Reads what a test command did: from pytest's JUnit files, or else from the runner's closing lines."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -24,7 +26,9 @@ _FAILED_NAMES = re.compile(
     re.MULTILINE,
 )
 _PASSED = re.compile(r"\b(\d{1,9}) pass(?:ed|ing)\b|^[#ℹ] pass (\d+)$|^ok  \t\S+\t[^\[\n]*$", re.MULTILINE)
+_FAILED = re.compile(r"\b[1-9]\d{0,8} fail(?:ed|ing)\b|^[#ℹ] fail [1-9]|^FAILED \(|^FAIL\t", re.MULTILINE)
 _SKIPPED = re.compile(r"\b(\d{1,9}) (?:skipped|pending|ignored|todo)\b|^[#ℹ] skipped (\d+)$", re.MULTILINE)
+_STOPPED_EARLY = re.compile(r"^!{3,} (?:stopping after|Interrupted|xdist|_pytest|KeyboardInterrupt)", re.MULTILINE)
 _COUNTS_FILES = re.compile(r"^ *Test (?:Suites:|Files ).*$", re.MULTILINE)
 
 
@@ -42,25 +46,41 @@ class Results:
         return {name for name, outcome in self.outcomes.items() if outcome == "failed"}
 
     @property
+    def names_passes(self) -> bool:
+        return "passed" in self.outcomes.values()
+
+    def passed_in(self, files: Iterable[str]) -> bool:
+        """Judged by module name, because pytest names tests from its own root."""
+        modules = {Path(path).stem for path in files}
+        passed = (name.partition("::")[0] for name, outcome in self.outcomes.items() if outcome == "passed")
+        return any(modules.intersection(name.split(".")) for name in passed)
+
+    @property
+    def stopped_early(self) -> bool:
+        """As pytest does under a `-x` that is out of reach, in a Makefile or a script."""
+        return bool(_STOPPED_EARLY.search(self.output))
+
+    @property
     def total(self) -> int:
         return self.passed + self.skipped + len(self.failures)
 
 
-def read_results(finished: Finished, junit_file: Path) -> Results:
+def read_results(finished: Finished, junit_folder: Path) -> Results:
     output = _COLOUR.sub("", finished.output)
-    if outcomes := _junit_outcomes(junit_file):
+    if outcomes := _junit_outcomes(junit_folder):
         seen = list(outcomes.values())
         return Results(finished.status, output, seen.count("passed"), seen.count("skipped"), outcomes)
     names = (found[found.lastindex or 0].strip() for found in _FAILED_NAMES.finditer(output))
-    failures: dict[str, Outcome] = dict.fromkeys(names if finished.status else (), "failed")
+    # A pipe, as in `| tee log`, hides the runner's exit status.
+    failures: dict[str, Outcome] = dict.fromkeys(names if finished.status or _FAILED.search(output) else (), "failed")
     return Results(finished.status, output, *_counts(output), failures)
 
 
-def _junit_outcomes(path: Path) -> dict[str, Outcome]:
-    try:
-        cases = ElementTree.parse(path).iter("testcase")
-    except (OSError, ElementTree.ParseError):
-        return {}
+def _junit_outcomes(folder: Path) -> dict[str, Outcome]:
+    cases: list[ElementTree.Element] = []
+    for path in folder.glob("*.xml"):
+        with suppress(OSError, ElementTree.ParseError):
+            cases += ElementTree.parse(path).iter("testcase")
     outcomes: dict[str, Outcome] = {}
     for case in cases:
         name = "::".join(filter(None, (case.get("classname"), case.get("name"))))

@@ -25,17 +25,22 @@ class Runner:
         if files is not None and not present and takes_files(self.command):
             return Results()
         self.preparation.apply(checkout, stop)
-        junit_file = checkout.with_name(f"{checkout.name}.junit.xml")
-        options = [f"--junitxml={junit_file}", "--continue-on-collection-errors", "--maxfail=0"]
+        reports = checkout.with_name(f"{checkout.name}.junit")
+        options = [f"--junitxml={reports}/$VOLKS_PYTHON_ID.xml", "--continue-on-collection-errors", "--maxfail=0"]
         command = with_files(self.command.found_from(checkout, self.preparation.repository), present)
         environment = {**self.preparation.environment, **command.variables}
-        environment |= self.roots.variables(checkout, environment)
+        environment |= self.roots.variables(checkout, self.preparation.repository, environment)
         if runner_of(command) in ("pytest", "py.test"):
             # Last, so that they overrule the user's own -x: an old failure must not hide a new one.
             command = replace(command, arguments=(*command.arguments, *options))
         else:
             environment["PYTEST_ADDOPTS"] = f"{environment.get('PYTEST_ADDOPTS', '')} {shlex.join(options)}"
-        command = replace(command, variables={})
+        command = replace(command, arguments=_without_failfast(command.arguments), variables={})
         finished = run_command(command, checkout, environment, timeout=self.preparation.timeout, stop=stop)
-        results = read_results(finished, junit_file)
+        results = read_results(finished, reports)
         return replace(results, output=results.output.replace(f"{checkout}/", ""))
+
+
+def _without_failfast(arguments: tuple[str, ...]) -> tuple[str, ...]:
+    start = arguments.index("unittest") if "unittest" in arguments else len(arguments)
+    return (*arguments[:start], *(word for word in arguments[start:] if word not in ("-f", "--failfast")))

@@ -1,5 +1,6 @@
 """Compares the tests of a change with those of its base commit."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from orchestrator.changes.testing.results import Results
@@ -23,14 +24,13 @@ class Verdict:
         return not (self.new_failures or self.broken or self.doubt)
 
 
-def judge(changed: Results, base: Results | None, *, guard_tests: bool) -> Verdict:
-    """`base` may be None where the change's tests all passed and need no guarding."""
+def judge(changed: Results, base: Results | None, *, guard_tests: bool, affected: Sequence[str] = ()) -> Verdict:
+    """`base` may be None where the change's tests all passed and need no guarding. `affected` lists test files."""
     base = base or Results()
     lost = _lost_tests(changed, base) if guard_tests else []
     if changed.failures:
         new, old = sorted(changed.failures - base.failures), sorted(changed.failures & base.failures)
-        doubt = None if changed.passed or new else "Every test that ran had failed at the base commit too"
-        return Verdict(new, old, [] if new else lost, doubt=doubt)
+        return Verdict(new, old) if new else Verdict([], old, lost, doubt=_doubt_beside_old_failures(changed, affected))
     if changed.status == 0 or _found_no_tests(changed):
         doubt = None if changed.passed else "The test command ran no test, or did not say how many passed"
         return Verdict(lost=lost, doubt=doubt)
@@ -43,12 +43,25 @@ def judge(changed: Results, base: Results | None, *, guard_tests: bool) -> Verdi
     return Verdict(broken=f"The test command {ending} without running a test, at the base commit too: {last_line}")
 
 
+def _doubt_beside_old_failures(results: Results, affected: Sequence[str]) -> str | None:
+    if not results.passed:
+        return (
+            "Every test that ran had failed at the base commit too. "
+            "If the tests need files that git does not hold, set copy_paths, link_paths or setup_command"
+        )
+    if results.stopped_early:
+        return "The tests stopped at an old failure, so the rest did not run"
+    if affected and results.names_passes and not results.passed_in(affected):
+        return "No test that reaches the change passed: each failed at the base commit too, or did not run"
+    return None
+
+
 def _found_no_tests(results: Results) -> bool:
     return results.status == _NO_TESTS_COLLECTED and not results.passed
 
 
 def _lost_tests(changed: Results, base: Results) -> list[str]:
-    if "passed" not in base.outcomes.values() and "passed" not in changed.outcomes.values():
+    if not (base.names_passes or changed.names_passes):
         # This runner names only its failures, so the counts must tell.
         if changed.skipped > base.skipped or changed.total < base.total:
             return [f"{base.total - base.skipped} tests ran before, and {changed.total - changed.skipped} run now"]
