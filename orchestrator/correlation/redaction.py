@@ -31,7 +31,8 @@ _TOKENS = re.compile(
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
 _SECRET_NAME = (
-    r"(?:password|passwd|passphrase|pwd|secret|token|credentials?|(?:api|access|private|secret|[a-z]_)[ _-]?key)"
+    r"(?:password|passwd|passphrase|pwd|_pass|secret(?:_key_base)?|token|credentials?"
+    r"|(?:api|access|private|secret|[a-z]_)[ _-]?key)"
 )
 _SECRET_VALUE = r"""(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"',;&]+)"""
 # Each keeps its first group, which says what the secret was.
@@ -39,6 +40,9 @@ _LABELLED = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         r"( (?:-u|--user) [^\s:]{1,200}:)\S+",
+        r"(\bmysql\w{0,8} [^\n]{0,200}?(?<= )(?-i:-p))\S+",
+        r"([?&](?:key|sig|signature|x-amz-signature)=)[\w%+/=-]{8,}",
+        r"(\bcookie: {0,3})[\w.-]{1,100}=[^\s\"';]+(?:; [\w.-]{1,100}=[^\s\"';]+)*",
         r"(://[^\s:/@]{0,200}:)[^\s/]{1,500}(?=@)",
         r"(authorization[\"']?: {0,3}[\"']?(?:\w{1,20} )?|bearer (?![a-z]{1,20}\b))[\w.~+/=-]{12,}",
         rf"({_SECRET_NAME}[\"']? {{0,3}}[:=] {{0,3}}|--{_SECRET_NAME} )(?!\[secret\]|[:=]){_SECRET_VALUE}",
@@ -53,6 +57,8 @@ _MORE_FOLDERS = "work|workspaces?|data|app|builds?|code|src|repos?|projects?|med
 _MACHINE_PATH = re.compile(
     rf"""(?:
           {BANNED_START} | {WINDOWS_START} | file:///
+        # Glued to a flag, an escaped line end, a sentence or an editor's link.
+        | (?:(?<=\s-[A-Za-z])|(?<=\\[nrt])|(?<=\w\.)|(?<=://file))/(?:{SYSTEM_FOLDERS})/
         | (?<![{PATH_CHARACTERS}])(?:
               ~[\w.-]{{0,32}}/ | /(?:{SYSTEM_FOLDERS}|{_MORE_FOLDERS})/
             # Of the rest, what is deep or ends like a file is taken for a path, and what is short for a route.

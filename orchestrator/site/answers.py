@@ -1,5 +1,7 @@
 """Answers to questions about a site, as plain text."""
 
+import re
+
 from orchestrator.errors import ChangeError
 from orchestrator.site.bridge import ProjectHit, RuVectorBridge
 from orchestrator.site.content.names import comparable
@@ -30,8 +32,9 @@ def _search(entities: Entities, bridge: RuVectorBridge) -> str:
     catalog = bridge.catalog
     filters, technologies, words = dict(entities.fields), [], []
     known = catalog.technologies | catalog.categories | catalog.statuses
-    for term in filter(None, (" ".join(entities.labels), *entities.technologies, entities.query)):
-        for part in [term] if term == entities.query or comparable(term) in known else term.split():
+    query = re.sub(r"^(?:are|is|in) ", "", entities.query or "")
+    for term in filter(None, (" ".join(entities.labels), *entities.technologies, query)):
+        for part in [term] if term == query or comparable(term) in known else term.split():
             if comparable(part) in catalog.technologies:
                 technologies.append(part)
             elif comparable(part) in catalog.statuses:

@@ -22,9 +22,11 @@ _NAMES_CODE = re.compile(
     r"|[a-z]_[a-z]|\w\(\)|\w\.(?:py|rb|go|rs|tsx?|s?css|sh)\b|\b[a-z][\w-]*\.js\b"
 )
 _NAMED = r"(?::| (?:called |named |titled |[\"A-Z]))"
-_NAMES_A_PROJECT = re.compile(rf"\bproject{_NAMED}|\b(?:the|my) [A-Z\"][^,.]{{0,80}} project\b")
+_NAMES_A_PROJECT = re.compile(rf"\bproject(?:{_NAMED}| about )|\b(?:the|my) [A-Z\"][^,.]{{0,80}} project\b")
 _NAMES_AN_ARTICLE = re.compile(rf"\b(?:post|page|article){_NAMED}|\b(?:post|article) (?:about|on) ")
-_ASKS_ABOUT_PROJECTS = re.compile(r"\b(?:projects?|technologies|related to)\b", re.IGNORECASE)
+_ASKS_ABOUT_PROJECTS = re.compile(
+    r"\b(?:projects|project (?:about|that|using)|technologies|related to)\b", re.IGNORECASE
+)
 
 
 def is_for_site(intent: Intent, site: Site) -> bool:
@@ -58,7 +60,7 @@ def _points_at_content(intent: Intent, site: Site, request: str) -> bool:
     name = intent.entities.name or ""
     # "Rename parser to reader" is about code, even where a project is called Parser.
     is_plain = "project" in request or " " in name or (not name.islower() and "`" not in intent.raw_query)
-    if name and is_plain and catalog.named(name):
+    if name and catalog.named(name) and (is_plain or not has_code(site)):
         return True
     sign = _ASKS_ABOUT_PROJECTS if intent.type in QUESTIONS else _NAMES_A_PROJECT
     return bool((catalog.shelves or catalog.pages) and sign.search(request))

@@ -12,6 +12,7 @@ from orchestrator.site.content.names import comparable, in_words
 ItemType = Literal["project", "technology", "category"]
 
 _CATEGORY_WEIGHT = 0.5
+_MENTION_SCORE = 0.5
 _SUBJECT = r" (?:the |my )?(?:project )?(.+?)(?: project)?"
 _RELATED = re.compile(
     r"(?:(?:related|similar)(?: projects?)? (?:to|for)|\blike"
@@ -25,6 +26,7 @@ _STACK = re.compile(
 )
 _CATEGORY = re.compile(r"projects? (?:\w+ )?in (?:the )?(?:category (.+)|(.+?)(?: category)?)$", re.I)
 _USING = re.compile(r"projects? .{0,20}?\b(?:uses?|used|using|with|written in|built (?:in|on)) (?:both )?(.+)", re.I)
+_DESCRIBED = re.compile(r"the (.+) (?:(?:programming )?language|framework|library|database|engine)", re.I)
 
 
 class Related(Record):
@@ -66,7 +68,11 @@ class Relations:
     def using(self, technologies: Sequence[str]) -> list[Related]:
         names = [self._catalog.technologies.get(comparable(name), name) for name in technologies]
         users = [one for one in self._catalog.projects if all(one in self._users(name) for name in names)]
-        return [_project(user, 1, f"uses {in_words(names)}") for user in users]
+        mentions = [one for one in self._catalog.projects if all(_mentions(one, name) for name in names)]
+        return [
+            *(_project(user, 1, f"uses {in_words(names)}") for user in users),
+            *(_project(one, _MENTION_SCORE, f"mentions {in_words(names)}") for one in mentions),
+        ]
 
     def in_category(self, category: str) -> list[Related]:
         members = [one for one in self._catalog.projects if comparable(one.category) == comparable(category)]
@@ -119,13 +125,12 @@ class Relations:
         return ranked[0][0] if len(ranked) == 1 or (ranked and ranked[0][1] > ranked[1][1]) else None
 
     def _users(self, technology: str) -> list[Project]:
-        key = comparable(technology)
-        return [project for project in self._catalog.projects if key in map(comparable, project.technologies)]
+        return [one for one in self._catalog.projects if _family(technology) in map(_family, one.technologies)]
 
     def _using_any(self, words: str) -> list[Related]:
         """`a and b or c` means both a and b, or c."""
         items: dict[str, Related] = {}
-        for choice in re.split(",? or ", words):
+        for choice in re.split(",? or ", _DESCRIBED.sub(r"\1", words)):
             for item in self.using([name.strip("\"'“”") for name in re.split(",? and |, ", choice)]):
                 items.setdefault(item.id, item)
         return list(items.values())
@@ -142,6 +147,17 @@ class Relations:
             for name, projects in sorted(users.items(), key=lambda pair: -len(pair[1]))
             if projects
         ]
+
+
+def _family(technology: str) -> str:
+    """React, React.js and ReactJS are one technology."""
+    return re.sub(r"(?<=\w\w)[. ]?js$", "", comparable(technology))
+
+
+def _mentions(project: Project, technology: str) -> bool:
+    """Many sites list no technologies, and name them in the description. Short names such as Go are words too."""
+    word = re.compile(rf"(?<!\w){re.escape(technology)}(?![\w+#])", re.I if len(technology) > 2 else re.NOFLAG)
+    return not project.technologies and bool(word.search(project.text("description")))
 
 
 def _project(project: Project, score: float, reason: str) -> Related:

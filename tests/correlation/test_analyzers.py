@@ -51,7 +51,7 @@ def test_the_qodercli_preset_gets_an_empty_folder_the_skill_and_the_packet(tmp_p
     assert (seen["listing"], Path(seen["cwd"]).exists()) == ([], False)
     assert (seen["attached"], seen["skills"]) == (PACKET, ["intent-correlation-analysis"])
     assert seen["after"]["--tools"] == "Skill"
-    assert [name for name in seen["variables"] if name.startswith("VOLKS_")] == ["VOLKS_ANALYZING"]
+    assert sorted(name for name in seen["variables"] if name.startswith("VOLKS_")) == ["VOLKS_ANALYZING", "VOLKS_COMMAND_ID"]
     assert contract().strip() in seen["prompt"]
 
 

@@ -36,6 +36,12 @@ def clean(text, limit=1_500):
         (f"Authorization: Basic {TAIL}", "Authorization: Basic [secret]"),
         ("-----BEGIN RSA PRIVATE" + " KEY-----\nabc\n-----END RSA PRIVATE KEY----- end", "[secret] end"),
         (f"it is known-value, or {TAIL * 2}", "it is [secret], or [secret]"),
+        (
+            "DB_PASS=abc SECRET_KEY_BASE=abc mysql -uroot -pabc",
+            "DB_PASS=[secret] SECRET_KEY_BASE=[secret] mysql -uroot -p[secret]",
+        ),
+        ("get ?key=abcd1234&sig=abcd1234 'Cookie: a=b; c=d'", "get ?key=[secret]&sig=[secret] 'Cookie: [secret]'"),
+        (r"cc -I/home/a/b then\n/home/a/b vscode://file/home/a", r"cc -I[path] then\n[path] vscode://file[path]"),
         ("\x1b[31m/tmp/x\x1b[0m\0", "[path]"),
     ],
 )
@@ -49,6 +55,7 @@ def test_paths_and_secrets_are_redacted_in_mid_sentence(text, expected):
         "Add GET /api/users/7/orders and /users/export, and/or https://example.com/home/a/b.html",
         "Rename parse_token in src/tmp/a.py::token to read_token; the password is required",
         "Revert 3f786850e387550fdab836ed7e6dc881de23001b in task-scheduler-with-a-long-name",
+        "Sort ./home/a.py and ../tmp/b by ?key=name, then mkdir -p build",
         "Use bearer authentication for the token endpoint",
     ],
 )

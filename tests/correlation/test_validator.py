@@ -11,7 +11,7 @@ from orchestrator.correlation.node import MAX_FAULTS
 from orchestrator.correlation.packets import PREFIXES
 from tests.support.evidence import example, sealed
 
-GONE = object()
+GONE = ...
 PACKET, ANALYSIS = example("packet"), example("analysis")
 HUNK, TARGET, _ = (unit["ref"] for unit in PACKET["changeUnits"])
 DIRECT_EDGE, FILE = PACKET["observedEdges"][0]["ref"], PACKET["files"][0]["ref"]

@@ -16,7 +16,25 @@ PHRASES = {
         "Add a project to my site called Tide Tables. It uses Rust and WebAssembly.": TIDES,
         "New project: Tide Tables (Rust, WebAssembly)": TIDES,
         "Add a Rust project called Tides to my portfolio": {"name": "Tides", "labels": ["Rust"]},
+        "Add Tide Tables as a project using Rust/WebAssembly": TIDES,
+        "Can you add the project Tide Tables (Rust, WebAssembly) to the site?": TIDES,
         "create a new project": {},
+        "New project about tide prediction using Go": {"name": "Tide prediction", "technologies": ["Go"]},
+        "Add a project called Doctors without Borders": {"name": "Doctors without Borders"},
+        "Add a project called X using CI/CD AND the Maps API": {"name": "X", "technologies": ["CI/CD", "Maps API"]},
+        "Add a project called X, a chat with text and the status of each friend": {
+            "name": "X",
+            "fields": {"description": "a chat with text and the status of each friend"},
+        },
+        'Add a project called X with Elm, description "Fast.", github: https://github.com/a/x': {
+            "name": "X",
+            "technologies": ["Elm"],
+            "fields": {"description": "Fast.", "url": "https://github.com/a/x"},
+        },
+        "Add a project called X with a link to https://example.com": {
+            "name": "X",
+            "fields": {"url": "https://example.com"},
+        },
         "Add a project called Tools for Thought": {"name": "Tools for Thought"},
         "Add a project called Cooking with Gas in Go": {"name": "Cooking with Gas", "technologies": ["Go"]},
         "Add a project called Search and Replace": {"name": "Search and Replace"},
@@ -42,7 +60,11 @@ PHRASES = {
         "Change Pantry's status to archived.": ARCHIVED,
         "Mark the Pantry project as archived": ARCHIVED,
         "Update the Pantry project: set status to archived and add Docker": ARCHIVED | DOCKER,
+        "Update the Pantry project to archived": ARCHIVED,
+        "Mark Pantry archived": ARCHIVED,
         "Add Docker to Pantry": DOCKER,
+        "Pantry now uses Docker": DOCKER,
+        "Update Pantry so it no longer uses SQLite": {"name": "Pantry", "dropped_technologies": ["SQLite"]},
         "Edit my project Pantry and add Docker to its technologies": DOCKER,
         "Modify project Pantry to use Docker instead of SQLite": DOCKER | {"dropped_technologies": ["SQLite"]},
         "Remove SQLite from the Pantry project": {"name": "Pantry", "dropped_technologies": ["SQLite"]},
@@ -54,6 +76,7 @@ PHRASES = {
     },
     "REMOVE_PROJECT": {
         "Remove Pantry": {"name": "Pantry"},
+        "Remove the project Pantry because it is old": {"name": "Pantry"},
         'Take down my project "Star Atlas"': {"name": "Star Atlas"},
         "Can you delete the Foo project from the site?": {"name": "Foo"},
         "Remove Foo from my portfolio": {"name": "Foo"},
@@ -75,6 +98,9 @@ PHRASES = {
         'Add "I bake." to the about page': {"kind": "page", "name": "about", "text": "I bake."},
         "Update the post Drawing the sky with: More.": {"kind": "post", "name": "Drawing the sky", "text": "More."},
         "Change the About page to say Hi.": {"kind": "page", "name": "About", "text": "Hi.", "replaces_body": True},
+        "Add content to the Pantry project: More.": {"name": "Pantry", "text": "More."},
+        'Modify the page About to add "Hi"': {"kind": "page", "name": "About", "text": "Hi"},
+        "Edit the About page: change the title to Me": {"kind": "page", "name": "About", "fields": {"title": "Me"}},
         "Change the title of about.md to Me": {"name": "about.md", "fields": {"title": "Me"}},
     },
     "SEARCH_PROJECTS": {
@@ -84,7 +110,12 @@ PHRASES = {
     },
     "QUERY_GRAPH": {
         question: {"query": question}
-        for question in ("What projects use C++?", "Show projects related to Pantry", "similar projects")
+        for question in (
+            "What projects use C++?",
+            "Show projects related to Pantry",
+            "similar projects",
+            "projects with the same stack",
+        )
     },
     "GENERATE_CONTENT": {
         "Write a description for the Star Atlas project": {"name": "Star Atlas"},
@@ -118,6 +149,8 @@ def test_a_request_is_understood(kind, phrase):
         ("Add a project called Foo but don't publish it", "what not to do"),
         ("Show projects that don't use Rust", "what not to do"),
         ("Add a project called Foo and remove the project Pantry", "one at a time"),
+        ("Add a project called Foo using Rust, not Go", "what not to do"),
+        ("Add a project called Foo using Rust and set its status to done", "one at a time"),
         ("Should I delete the Pantry project?", "not a request"),
         ("Add screenshots to the Pantry project", "not a request"),
         ("Update the About page with my new job", "not a request"),

@@ -40,6 +40,11 @@ def site(tmp_path):
             "- id: 8\n  name: Tide Tables\n  tags:\n  - tag: Rust\n  - tag: Zig\n",
         ),
         (
+            DATA,
+            '- index: "09"\n  name: Old\n  descr: Text\n  used:\n  - thing: Rust\n',
+            f'- index: "10"\n  name: Tide Tables\n  descr: {SUMMARY}\n  used:\n  - thing: Rust\n  - thing: Zig\n',
+        ),
+        (
             "_data/cv.yml",
             "jobs:\n- title: Cook\nprojects:\n  title: Work\n  assignments:\n  - title: Old\n    tags: [Rust]\n",
             "  - title: Tide Tables\n    tags: [Rust, Zig]\n",
@@ -175,3 +180,39 @@ def test_generated_content_keeps_what_was_written_and_is_not_added_twice(example
     assert "kitchen. Pantry is a web project" in ask(example, "Describe Pantry")[1][DATA]
     assert "nothing to change" in refusal(example, "Describe Pantry")
     assert "nothing to change" in refusal(example, "Create content for Pantry")
+
+
+def test_each_listing_keeps_its_own_description_when_one_is_generated(site):
+    data = "featured:\n- name: A\n  desc: Short{0}\nall:\n- name: A\n  desc: Much longer{0}\n  tags: [Go]\n".format
+    assert ask(site({DATA: data("")}), "Describe project A")[1] == {DATA: data(". A is a project built with Go.")}
+
+
+def test_a_sites_own_fields_are_searched_and_written_from(site):
+    root = site({DATA: "- name: A\n  platform: Android\n  image: /img/a.png\n- name: B\n"})
+    assert ask(root, "Find projects about android")[0].answer.splitlines()[0] == "A"
+    _, changed = ask(root, "Describe project A")
+    assert 'description: "A is a project (platform: Android)."' in changed[DATA]
+    assert "No project has status" in ask(root, "Archive project A")[0].report.warnings[0].message
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Which projects use the React library?", "A: uses React"),
+        ("Which projects use Go?", "B: mentions Go"),
+        ("Show me projects that are archived", "C: On the go"),
+    ],
+)
+def test_a_question_need_not_use_the_sites_spelling(site, question, answer):
+    data = "- name: A\n  tags: [ReactJS]\n- name: B\n  desc: In Go\n- name: C\n  desc: On the go\n  status: archived\n"
+    assert ask(site({DATA: data}), question)[0].answer == answer
+
+
+def test_a_project_named_like_code_can_be_changed(site):
+    assert ask(site({DATA: "- name: a\n- name: tide_tables\n"}), "Remove tide_tables")[1] == {DATA: "- name: a\n"}
+
+
+def test_the_home_page_is_known_by_its_address_and_is_no_model_for_others(site):
+    root = site({"_pages/about.md": "---\nlayout: profile\npermalink: /\n---\n"})
+    assert list(ask(root, 'Add "Hi" to the home page')[1]) == ["_pages/about.md"]
+    assert "layout: page" in ask(root, "Add a contact page")[1]["_pages/contact.md"]

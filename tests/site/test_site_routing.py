@@ -23,6 +23,7 @@ def test_beside_code_a_request_about_the_site_goes_to_the_site(mixed):
     requests = [
         "Add a new project called Tide Tables using Rust and WebAssembly",
         "add a project called tide_tables",
+        "Add a project about birds",
         "Remove the project Nope",
         "Add Docker to Pantry",
         "remove the pantry project",
@@ -55,6 +56,7 @@ def test_beside_a_site_a_request_about_code_goes_to_the_code(mixed):
         "Don't crash when the project has no owner",
         "Write a description for the parser",
         "Search for duplicates before saving",
+        "Show the project settings",
         "Add retries to the HTTP client",
     ]
     assert [request for request in requests if assess_site_intent(mixed, request)] == []

@@ -37,7 +37,7 @@ def add_content(draft: Draft, site: Site, entities: Entities, today: date) -> No
     ordinary = [other for other in others if PurePosixPath(other.path).stem not in ("index", "404")]
     folder = _folder(site, kind, ordinary, today)
     neighbours = [other for other in ordinary if kind == "post" or posixpath.dirname(other.path) == folder]
-    neighbours = neighbours[-_NEIGHBOURS:]
+    neighbours = [other for other in neighbours if not _is_home(site, other)][-_NEIGHBOURS:]
     values: dict[str, str | list[str]] = {"title": title, **fields}
     if description := as_sentence(fields.get("description", "")):
         values["description"] = description
@@ -96,11 +96,10 @@ def find_page(site: Site, entities: Entities) -> tuple[Page, list[Page]]:
     for path, error in broken.items():
         if slug_of(path) == slug or path.endswith(name):
             raise error
-    home = posixpath.join(site.source, "index.")
     matches = (
         [page for page in pages if comparable(page.title) == comparable(name)]
         or [page for page in pages if slug_of(page.path) == slug or f"/{page.path}".endswith(f"/{name}")]
-        or [page for page in pages if slug in ("home", "front") and page.path.startswith(home)]
+        or [page for page in pages if slug in ("home", "front") and _is_home(site, page)]
         or [page for page in pages if slug in ("latest", "last", "newest") and [page.path] == posts[-1:]]
         or [page for page in pages if words <= set(comparable(page.title).split())]
     )
@@ -110,6 +109,10 @@ def find_page(site: Site, entities: Entities) -> tuple[Page, list[Page]]:
         titles = in_words([f'"{page.title}"' for page in pages[-_NEIGHBOURS:]]) or "none"
         raise ChangeError(f'There is no {kind} "{name}". The site has {titles}.')
     return matches[0], pages
+
+
+def _is_home(site: Site, page: Page) -> bool:
+    return page.path.startswith(posixpath.join(site.source, "index.")) or page.fields.get("permalink") == "/"
 
 
 def _folder(site: Site, kind: str, others: list[Page], today: date) -> str:

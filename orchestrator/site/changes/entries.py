@@ -47,12 +47,14 @@ def _derived(key: str, examples: list[tuple[str, Any]], slug: str, today: date) 
     values = [value for _, value in examples]
     if key in _COUNTERS and all(type(value) is int for value in values):
         return max(values) + 1
+    if key in _COUNTERS and all(re.fullmatch("[0-9]{1,9}", str(value)) for value in values):
+        return str(max(map(int, values)) + 1).zfill(len(str(example)))
     if key in _PRESENTATION and isinstance(example, str | bool):
         return Counter(value for value in values if isinstance(value, str | bool)).most_common(1)[0][0]
     if key == "date" and (isinstance(example, date) or _TIME.fullmatch(as_text(example))):
         return today
-    if key == "year" and type(example) is int:
-        return today.year
+    if key == "year" and str(example).isdecimal():
+        return today.year if isinstance(example, int) else str(today.year)
     if role_of(key) == "status":
         return next((value for value in values if as_text(value).lower() == "active"), None)
     if role_of(key) == "slug" and isinstance(example, str):

@@ -10,7 +10,16 @@ from orchestrator.site.changes.additions import Values, add_page, checked_name, 
 from orchestrator.site.changes.draft import Draft
 from orchestrator.site.changes.prose import as_markdown, describe
 from orchestrator.site.content.catalog import Catalog, Project
-from orchestrator.site.content.fields import Fields, as_list, as_text, key_for, role_of, shaped, technology_keys
+from orchestrator.site.content.fields import (
+    Fields,
+    as_list,
+    as_text,
+    key_for,
+    role_of,
+    shaped,
+    technology_keys,
+    value_of,
+)
 from orchestrator.site.content.names import comparable, free_slug, in_words
 from orchestrator.site.content.shelves import Listing
 from orchestrator.site.language.details import read_list
@@ -18,6 +27,8 @@ from orchestrator.site.language.intent import Entities
 from orchestrator.site.language.matching import Phrase
 
 MAX_GENERATED_LENGTH = 1_000
+
+_PARTICULAR_LENGTH = 40
 
 
 def update_project(draft: Draft, catalog: Catalog, entities: Entities) -> None:
@@ -31,6 +42,8 @@ def update_project(draft: Draft, catalog: Catalog, entities: Entities) -> None:
     steps: dict[int, list[YamlOperation]] = {id(listing): [] for listing in project.listings}
     for field, value in entities.fields.items():
         field, value = _in_site_terms(catalog, project, everyone, field, value)
+        if not key_for(field, everyone):
+            draft.warn(f"No project has {field} yet, so the site may not show it")
         for listing in _without_translations(draft, _holders(project, field), field):
             steps[id(listing)].append(set_field(listing, field, value, _neighbours(catalog, listing)))
     added = [catalog.technologies.get(comparable(name), name) for name in entities.technologies]
@@ -53,19 +66,20 @@ def generate_content(draft: Draft, catalog: Catalog, entities: Entities, today: 
     """Writes a description, or with a `kind` a paragraph of the project's page. What a person wrote stays."""
     project = catalog.resolve(entities.name)
     old = project.text("description")
-    facts = describe(project.name, project.technologies, project.category)
+    facts = describe(project.name, project.technologies, project.category) or _particulars(project)
     written = _from_model(draft, model, f"Project: {project.name}\n{old}\n{facts}") if model else None
-    if not (written or facts):
-        raise ChangeError(f'"{project.name}" has no technologies or category to write from.')
-    text = written or (old if facts in old else f"{old} {facts}".strip())
     page = next((listing.page for listing in project.listings if listing.page), None)
+    if not (written or facts or (old and entities.kind and catalog.pages and not page)):
+        raise ChangeError(f'"{project.name}" has no technologies, category or other field to write from.')
     if not entities.kind or not catalog.pages:
-        update_project(draft, catalog, Entities(name=entities.name, fields={"description": text}))
+        for listing in _without_translations(draft, _holders(_whole(catalog, project), "description"), "description"):
+            own = written or _followed_by(value_of("description", listing.fields), facts)
+            draft.edit_yaml(listing.path, [set_field(listing, "description", own, _neighbours(catalog, listing))])
     elif not page:
         values = {role: project.text(role) for role in ("description", "category", "status") if project.text(role)}
         slug = free_slug(project.id, taken_slugs(catalog) - {project.id})
         named: Values = {"name": project.name, "technologies": project.technologies, **values}
-        add_page(draft, catalog, named, text, slug, today, complete=False)
+        add_page(draft, catalog, named, written or _followed_by(old, facts), slug, today, complete=False)
     elif (paragraph := as_markdown(written or facts)) not in page.source.body:
         draft.append_to_body(page, paragraph)
 
@@ -102,6 +116,19 @@ def change_tags(
     return steps
 
 
+def _particulars(project: Project) -> str:
+    short = [f"{key}: {text}" for key, text in project.particulars.items() if len(text) <= _PARTICULAR_LENGTH]
+    return f"{project.name} is a project ({'; '.join(short)})." if short else ""
+
+
+def _followed_by(description: object, facts: str) -> str:
+    """Keeps the description's own paragraphs."""
+    old = description.rstrip() if isinstance(description, str) else as_text(description)
+    if facts in old or not old:
+        return old or facts
+    return f"{old}{'.' * old[-1].isalnum()} {facts}"
+
+
 def _whole(catalog: Catalog, project: Project) -> Project:
     """A change that skipped the project's broken page would leave the site inconsistent."""
     for path, error in catalog.broken.items():
@@ -122,7 +149,7 @@ def _in_site_terms(
     if role == "name" and not key_for("name", [listing.fields for listing in project.listings]):
         raise ChangeError(f'"{project.name}" is named by its key or file name, which Volks does not change.')
     if role == "status":
-        value = "archived" if value.lower() == "archive" else value
+        value = {"archive": "archived", "unarchive": "active"}.get(value.lower(), value)
         # "Mark it as featured" means a flag on a site that has one.
         if any(isinstance(entry.get(value.lower()), bool) for entry in entries):
             return value.lower(), "true"

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from orchestrator.errors import ChangeError
-from orchestrator.site.content.fields import as_text, technologies_of, value_of
+from orchestrator.site.content.fields import as_text, particulars_of, technologies_of, value_of
 from orchestrator.site.content.jekyll import Site
 from orchestrator.site.content.names import comparable, in_words, slugify
 from orchestrator.site.content.pages import slug_of
@@ -27,6 +27,10 @@ class Project:
     @property
     def category(self) -> str:
         return self.text("category") or self.group
+
+    @property
+    def particulars(self) -> dict[str, str]:
+        return {key: text for listing in self.listings for key, text in particulars_of(listing.fields).items()}
 
     @property
     def technologies(self) -> list[str]:

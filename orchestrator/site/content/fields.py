@@ -13,9 +13,10 @@ Fields = Mapping[str, Any]
 
 ROLES = {
     "name": "name title project heading label",
-    "description": "description desc summary shortdescription tagline excerpt blurb details about subtitle intro text",
+    "description": "description desc descr summary shortdescription shortdesc tagline excerpt blurb details about"
+    " subtitle intro text",
     "technologies": "technologies tech techstack stack technology tools builtwith languages skills tags tag language"
-    " topics keywords",
+    " topics keywords techs used techused toolsused technologiesused frameworks langs",
     "category": "category categories type kind",
     "status": "status state",
     "url": "url link website site demo demourl liveurl live externalurl href homepage",
@@ -24,6 +25,8 @@ ROLES = {
 }
 """For each role, the keys that can play it, likeliest first. Compared as `_bare` leaves them."""
 
+_FOR_DISPLAY = re.compile(r"layout|icon|emoji|im(?:age|g)|logo|thumb|colou?r|class|style|lang$|index|order", re.I)
+_ADDRESS = re.compile(r"\S*(?:/\S*|\.[a-z]{2,4})")
 _SEPARATOR = re.compile(r" ?[,|;·•、] ?| / ")
 
 
@@ -60,6 +63,16 @@ def as_text(value: Any) -> str:
 def technologies_of(entry: Fields) -> list[str]:
     """From every key that lists some, since many sites have both `technologies` and `tags`."""
     return [name for key in technology_keys(entry) for name in as_list(key, entry[key])]
+
+
+def particulars_of(entry: Fields) -> dict[str, str]:
+    """What the site's own fields, such as `client` or `platform`, say in words."""
+    texts = {key: as_text(value) for key, value in entry.items() if isinstance(value, str)}
+    return {
+        key: text
+        for key, text in texts.items()
+        if text and not (role_of(key) or _FOR_DISPLAY.search(key) or _ADDRESS.fullmatch(text))
+    }
 
 
 def technology_keys(entry: Fields) -> list[str]:

@@ -24,6 +24,8 @@ _COURTESY = re.compile(
     r"|(?:i|we)(?: would|['’]d)? (?:want|like|need)(?: you)? to)\b[,!]? )+|,? (?:please|thanks|thank you)[.!?]*$",
     re.IGNORECASE,
 )
+_ASKS_A_FAVOUR = re.compile(r"(?:\w+[,!]? )?(?:can|could|would|will) you ", re.IGNORECASE)
+_SHORT_TOPIC = re.compile(r"\bproject about \S+(?: \S+){0,3}$", re.IGNORECASE)
 _NEGATION = re.compile(r"\b(?:not|never|\w+n['’]t|dont|no need|avoid|stop|without|except)\b", re.IGNORECASE)
 _LEADING_NEGATION = re.compile(rf"(?:\w+['’]?\w* ){{0,3}}?{_NEGATION.pattern},? ", re.IGNORECASE)
 _RETRACTION = re.compile(r"(?:\b(?:but|actually|and)|[.,;]) (?i:do not|don['’]?t|never ?mind|not yet|not now)\b")
@@ -73,7 +75,7 @@ def parse(message: str, patterns: Patterns, vocabulary: Vocabulary) -> Intent:
 def _understand(request: str, body: str, patterns: Patterns, vocabulary: Vocabulary) -> tuple[SiteIntentType, Entities]:
     if len(request) > MAX_REQUEST_LENGTH:
         raise _UnclearError(f"A request's first paragraph may have at most {MAX_REQUEST_LENGTH:,} characters.")
-    request = _COURTESY.sub("", request)
+    request = _COURTESY.sub("", request.removesuffix("?") if _ASKS_A_FAVOUR.match(request) else request)
     projects, pages = (
         {name.casefold() for name in names if name and name.casefold() in request.casefold()}
         for names in (vocabulary.projects, vocabulary.pages)
@@ -94,9 +96,20 @@ def _understand(request: str, body: str, patterns: Patterns, vocabulary: Vocabul
         unknown = {comparable(name) for name in entities.technologies if name.islower()} - COMMON_TECHNOLOGIES
         if unknown - set(vocabulary.technologies):
             raise _UnclearError(NOT_UNDERSTOOD)
+    if match.type == SiteIntentType.ADD_PROJECT and not entities.name:
+        entities = _named_for_its_topic(entities, request)
     if body:
         entities = entities.model_copy(update={"text": "\n\n".join(filter(None, (entities.text, body)))})
     return match.type, _as_search(entities) if match.type == SiteIntentType.SEARCH_PROJECTS else entities
+
+
+def _named_for_its_topic(entities: Entities, request: str) -> Entities:
+    """A project about tide prediction is called Tide prediction, as a post about it would be."""
+    fields = dict(entities.fields)
+    topic = fields.pop("description", "").rstrip(".")
+    if not topic or not _SHORT_TOPIC.search(request.partition(f" {topic}")[0] + f" {topic}"):
+        return entities
+    return entities.model_copy(update={"name": topic[0].upper() + topic[1:], "fields": fields})
 
 
 def _as_search(entities: Entities) -> Entities:
@@ -118,9 +131,13 @@ def _clauses(match: Match, vocabulary: Vocabulary) -> list[Mapping[str, Phrase]]
     """The pattern's own groups, then those of each clause in its `details` or `changes`."""
     clauses: list[Mapping[str, Phrase]] = [match.groups]
     if details := match.groups.get("details"):
+        if match.type == SiteIntentType.ADD_PROJECT and _PLAINLY_A_REQUEST.search(details.masked):
+            raise _UnclearError(SEVERAL)
         if match.type in (SiteIntentType.ADD_PROJECT, SiteIntentType.ADD_CONTENT, SiteIntentType.SEARCH_PROJECTS):
             named, article = "title" in match.groups, match.type == SiteIntentType.ADD_CONTENT
             found = read_details(details, vocabulary.technologies, named=named, article=article)
+            if "exception" in found:
+                raise _UnclearError(NEGATED)
             clauses.append({{"name": "title", "technologies": "add"}.get(role, role): found[role] for role in found})
         else:
             clauses.append({"page" if match.type == SiteIntentType.UPDATE_CONTENT else "project": details})
