@@ -39,9 +39,8 @@ QUESTIONS = {
 
 
 def report(name, seconds, size):
-    print(
-        f"{name:<16}{statistics.median(seconds) * 1000:>7.0f} ms median{max(seconds) * 1000:>7.0f} ms worst{size:>9,} bytes"
-    )
+    median, worst = statistics.median(seconds) * 1000, max(seconds) * 1000
+    print(f"{name:<16}{median:>7.0f} ms median{worst:>7.0f} ms worst{size:>9,} bytes")
 
 
 async def measure(repo):

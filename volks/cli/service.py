@@ -1,7 +1,7 @@
 """The commands of a team that keeps running."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -56,14 +56,15 @@ async def _serve(settings: "Settings", *, on_ray: bool, as_json: bool) -> None:
             print_json({"repositories": list(settings.repositories), "namespace": settings.namespace})
         else:
             print(f"Serving {', '.join(settings.repositories)}; `volks submit` hands it an intent", flush=True)
-        await asyncio.wait([service.failure, asyncio.create_task(signals.get())], return_when=asyncio.FIRST_COMPLETED)
+
+        async def until_a_signal(work: asyncio.Future[None]) -> None:
+            endings: list[asyncio.Future[Any]] = [work, asyncio.create_task(signals.get())]
+            await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+
+        await until_a_signal(service.failure)
         if service.failure.done():
             service.failure.result()
-        endings: list[asyncio.Task[object]] = [
-            asyncio.create_task(service.team.drain()),
-            asyncio.create_task(signals.get()),
-        ]
-        await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+        await until_a_signal(asyncio.create_task(service.team.drain()))
 
 
 def submit(

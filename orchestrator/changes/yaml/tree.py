@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
+from typing import Any, cast
 
 import yaml
 
@@ -133,7 +133,7 @@ class _Builder:
             if node.size > MAX_VALUES:
                 raise _problem(f"it holds more than {MAX_VALUES:,} values", event)
         if opening.flow_style:
-            node.end = event.end_mark.index
+            node.end = cast(yaml.Mark, event.end_mark).index
         node.value = [entry.node.value for entry in node.entries] if is_list else _mapping(node.entries)
         return node
 

@@ -35,7 +35,7 @@ def schedule(stages: Stages, max_tasks: int, requirements: Sequence[Item] = ()) 
     if len(jobs) > max_tasks:
         files = list(dict.fromkeys(path for job in jobs for path in job.files))
         # The last step's files are the final ones, and "migrate" says just that for every file.
-        step = "migrate" if jobs[0].step else None
+        step: Step | None = "migrate" if jobs[0].step else None
         stages = [[Job(jobs[0].description, files, "U:Cd", step)]]
     tasks = _tasks(stages, requirements)
     waits = [

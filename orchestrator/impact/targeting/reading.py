@@ -66,8 +66,8 @@ class Reader:
             is_new = action in ("add_required", "add_optional")
             found = self._find(Reference(subject.within[0], subject.within[1:]) if is_new else subject)
             if is_single := len(found) == 1 and found[0].symbol is not None:
-                target = self._called(found[0], subject.name) if is_new else found[0]
-                self._reading.signatures.append(SignatureChange(kind=action, target=target))
+                changed = self._called(found[0], subject.name) if is_new else found[0]
+                self._reading.signatures.append(SignatureChange(kind=action, target=changed))
             return is_single
         target = self._single(request)
         if target is None:
