@@ -51,6 +51,11 @@ def test_an_intent_cannot_open_a_section():
     assert (design.project_type, design.nfrs) == ("unknown", [])
 
 
+@pytest.mark.parametrize("opening", ["---", ":", "...", "<describe the change>"])
+def test_a_line_without_words_is_no_story(opening):
+    assert descriptions(design_of(f"{opening}\n\nFix it").user_stories) == ["Fix it"]
+
+
 @given(st.text("ab1 .:-*#`\n", max_size=40), st.text("ab .:-*`\n", max_size=40))
 def test_any_intent_with_a_word_gives_a_usable_design(start, end):
     intent = f"{start}word{end}"

@@ -4,6 +4,7 @@ import re
 import textwrap
 from dataclasses import dataclass, field
 
+from volks.analyst.entries import is_blank
 from volks.analyst.parsers import UNKNOWN
 from volks.analyst.stack import Stack, stack_named_in
 
@@ -78,7 +79,8 @@ def _statements(intent: str) -> list[str]:
         if text.startswith("#") or text.endswith(":"):
             paragraphs.append([])
     sentences = [sentence for lines in paragraphs for sentence in _SENTENCE_END.split(" ".join(lines).strip())]
-    return list(dict.fromkeys(filter(None, map(_without_filing, sentences)))) or [" ".join(intent.split())]
+    worded = [text for text in map(_without_filing, sentences) if any(map(str.isalnum, text)) and not is_blank(text)]
+    return list(dict.fromkeys(worded)) or [" ".join(intent.split())]
 
 
 def _without_filing(sentence: str) -> str:
