@@ -2,6 +2,7 @@
 
 import pytest
 
+from orchestrator.impact import ImpactAnalyzer
 from orchestrator.impact.cycles import import_cycles
 from orchestrator.impact.dependencies import affected_files, impact_scope
 from tests.support.codebases import dependents, indexed, packages, target
@@ -112,6 +113,14 @@ def test_a_special_method_may_matter_to_every_user_of_its_class(tmp_path):
 def test_only_imports_that_run_at_once_make_a_cycle(tmp_path, back, cycles):
     files = {"p/__init__.py": "from p import a", "p/a.py": "from p import b", "p/b.py": "import p.c", "p/c.py": back}
     assert import_cycles(indexed(tmp_path, files), [*files]) == cycles
+
+
+def test_a_cycle_makes_the_report_critical_and_comes_with_advice(tmp_path):
+    root = indexed(tmp_path, {"a.py": "import b\ndef f(): ...", "b.py": "import a"}).root
+    report = ImpactAnalyzer(root).analyze_intent("Fix f in a.py", {})
+    [warning] = [each for each in report.warnings if each.code == "ERR-006"]
+    assert (report.cycles, report.scope.severity) == ([["a.py", "b.py"]], "CRITICAL")
+    assert "a.py -> b.py -> a.py. Move what these files share" in warning.message
 
 
 def test_a_cycle_elsewhere_is_not_reported(tmp_path):

@@ -217,4 +217,4 @@ def time_out(listed):
 def test_a_failed_reranking_only_warns(codebase, answer, why):
     candidates, (warning,) = locate(codebase, "cart total", Model(answer))
     assert candidates == locate(codebase, "cart total").candidates
-    assert why in warning.message
+    assert (warning.code, why in warning.message) == ("RERANK", True)

@@ -49,9 +49,16 @@ def test_a_request_with_one_target_becomes_a_refactoring(analyze, intent, kind, 
     assert report.unsure is None
 
 
+def test_a_name_that_was_read_in_lower_case_is_pointed_out(analyze):
+    [warning] = [each for each in analyze("RENAME ADD_TAX TO WITH_TAX").warnings if each.code == "CASE"]
+    assert warning.message == "ADD_TAX is read as shop/prices.py::add_tax"
+    assert "CASE" not in codes(analyze("Rename RATE to TAX_RATE"))
+
+
 def test_an_ambiguous_name_lists_its_candidates_and_plans_nothing(analyze):
     report = analyze("Rename describe to explain")
     assert "shop/cart.py::Cart.describe" in report.unsure
+    assert "AMBIGUOUS" in codes(report)
     assert {candidate.path for candidate in report.candidates[:2]} == {"shop/cart.py", "shop/invoice.py"}
     assert (report.refactorings, report.plan.tasks) == ([], [])
 

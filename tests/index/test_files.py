@@ -67,7 +67,7 @@ def test_a_file_that_does_not_parse_gives_a_warning_and_the_rest(tmp_path, fault
     codebase = indexed(tmp_path, {"a.py": "def f(x): ...", "b.py": f"{fault}\n{USER}"})
     assert dependents(codebase, "a.py::f") == {"b.py"}
     assert codebase.definition("b.py", "g")
-    assert [warning.message[:19] for warning in codebase.warnings] == ["b.py does not parse"]
+    assert [(each.code, each.message[:19]) for each in codebase.warnings] == [("UNPARSED", "b.py does not parse")]
     assert Codebase.open(tmp_path).unparsed == {"b.py"}
 
 
@@ -79,6 +79,7 @@ def test_a_file_that_does_not_parse_gives_a_warning_and_the_rest(tmp_path, fault
 def test_a_file_past_a_limit_is_left_out_with_a_warning(tmp_path, source):
     codebase = indexed(tmp_path, {"big.py": source, "a.py": "def f(): ..."})
     assert [warning.message.split()[0] for warning in codebase.warnings] == ["big.py"]
+    assert codebase.warnings[0].code == ("SKIPPED" if len(source) > MAX_FILE_BYTES else "UNPARSED")
     assert codebase.named("f")
 
 

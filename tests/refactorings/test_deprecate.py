@@ -115,6 +115,11 @@ def test_a_deprecated_removal_only_adds_a_warning(project, target, use, name):
     assert done.warnings_of(f"import lib\nprint(bool({use}))") == ["True", f"{name} is deprecated; use other"]
 
 
+def test_those_who_will_get_the_warning_are_listed(project):
+    files = project({"lib.py": "def old(): ...\n", "user.py": "import lib\n\nlib.old()\n"})
+    assert files.refactor(change("remove", "lib.py:old", deprecate=True)).notice("DEPRECATED_USE").endswith("user.py:3")
+
+
 def test_two_aliases_share_the_modules_getattr(project):
     done = project(FILES).refactor(
         change("rename", "app/lib.py:Box", "Crate", deprecate=True),

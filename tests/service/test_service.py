@@ -2,6 +2,7 @@ import asyncio
 import json
 import re
 import shutil
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -12,9 +13,10 @@ from orchestrator.errors import InputError
 from tests.support.parts import program
 from tests.support.redis import eventually, private_server
 from tests.support.repos import git
-from volks.archive import RunFolder
+from volks.archive import Launch, RunFolder
 from volks.broker import Broker, Options
 from volks.connection import Connection, connect_bus
+from volks.desk import look_up
 from volks.directory import service_url
 from volks.service import serve, set_replicas
 from volks.settings import TEAM, load_settings, settings_for_serving
@@ -104,6 +106,16 @@ async def test_a_second_service_for_one_repository_is_refused(repo):
         with pytest.raises(InputError, match="already running"):
             async with serve(load_settings(repo), on_ray=False):
                 pass
+
+
+async def test_a_run_whose_team_cannot_be_reached_is_shown_as_it_was_last_seen(make_repo, volks_home):
+    repo, folder = make_repo(FILES), RunFolder(volks_home, "run")
+    folder.create(
+        Launch(run_id="run", created_at=datetime.now(UTC), intent=RENAME, repo=repo, runtime="ray", served=True)
+    )
+    run = await look_up(folder, load_settings(repo))
+    assert (run.status, [warning.code for warning in run.warnings]) == ("running", ["STALE"])
+    assert "volks up" in run.warnings[0].message
 
 
 async def test_a_waiting_run_survives_a_restart_of_the_service(repo):

@@ -93,6 +93,7 @@ def test_data_comes_before_the_page_and_a_collection_without_output_is_pointed_o
     assert planner.resolve_dependencies(plan.actions[::-1]) == plan.actions
     assert planner.estimate_impact(plan.actions).files_created == 2
     assert "collections.projects.output" in planner.warnings[-1].message
+    assert planner.warnings[-1].code == "SITE"
 
 
 def test_editing_the_config_or_deleting_a_page_is_high_risk(site, example):

@@ -133,14 +133,18 @@ def test_analysis_calls_the_analyzer_once_and_leaves_the_observed_links_alone(st
 
 
 @pytest.mark.parametrize(
-    ("behaviour", "said"), [({"reviewStatus": "confirmed"}, "claims[0].reviewStatus"), ({"fails": True}, "out of time")]
+    ("behaviour", "code", "said"),
+    [
+        ({"reviewStatus": "confirmed"}, "INVALID_RESULT", "claims[0].reviewStatus"),
+        ({"fails": True}, "ANALYZER_FAILED", "out of time"),
+    ],
 )
-def test_a_bad_result_is_a_502_and_is_neither_kept_nor_asked_for_again(studio, finished, behaviour, said):
+def test_a_bad_result_is_a_502_and_is_neither_kept_nor_asked_for_again(studio, finished, behaviour, code, said):
     analyzer = studio.use_analyzer(StandInAnalyzer(**behaviour))
     before = studio.api.get(f"/runs/{finished}/claims").json()
     response = studio.api.post("/intent-analysis", json={"run_id": finished})
     assert (response.status_code, response.headers["cache-control"], len(analyzer.packets)) == (502, "no-store", 1)
-    assert said in response.text
+    assert (response.json()["code"], said in response.text) == (code, True)
     assert studio.api.get(f"/runs/{finished}/claims").json() == before
 
 

@@ -90,6 +90,7 @@ async def test_a_test_that_already_failed_is_reported_and_does_not_fail_the_run(
     repo = make_repo({"a.py": "def f(): return 1", "test_a.py": tests})
     run = await run_intent(repo, "Rename the function f to g", ALLOWED, test_command=PYTEST)
     assert (run.status, run.verified, run.tests.old_failures) == ("succeeded", True, ["test_a::test_bad"])
+    assert "OLD_FAILURES" in [warning.code for warning in run.warnings]
 
 
 @pytest.mark.parametrize(
@@ -108,6 +109,7 @@ async def test_uncommitted_changes_are_left_out_unless_asked_for(make_repo):
         including = await broker.wait(await broker.submit("Rename _f to _g", include_uncommitted=True))
     assert (without.changed_files, including.changed_files) == (["a.py"], ["a.py", "b.py"])
     assert "starts from HEAD" in without.warnings[0].message
+    assert without.warnings[0].code == including.warnings[0].code == "UNCOMMITTED"
 
 
 async def test_commits_are_made_despite_hooks_signing_and_a_missing_identity(make_repo, monkeypatch):
