@@ -8,15 +8,7 @@ from orchestrator.index import Codebase
 
 def import_cycles(codebase: Codebase, paths: Collection[str], limit: int | None = None) -> list[list[str]]:
     """A shortest cycle through each of `paths` that is on one, in import order; at most `limit` of them."""
-    imports: dict[str, list[str]] = defaultdict(list)
-    seen, latest = set(paths), set(paths)
-    while latest:
-        edges = [edge for edge in codebase.edges_from(latest, ["eager"]) if edge.certain]
-        for edge in sorted(edges):
-            imports[edge.path].append(edge.target)
-        latest = {edge.target for edge in edges} - seen
-        seen |= latest
-    _drop_dead_ends(imports)
+    imports = _eager_imports(codebase, paths)
     cycles: list[list[str]] = []
     covered: set[str] = set()
     for path in paths:
@@ -26,11 +18,46 @@ def import_cycles(codebase: Codebase, paths: Collection[str], limit: int | None 
     return cycles
 
 
+def import_tangles(codebase: Codebase, paths: Collection[str]) -> list[set[str]]:
+    """The groups of `paths` that import each other, however indirectly."""
+    imports = _eager_imports(codebase, [path for path in paths if path in codebase.files])
+    importers: dict[str, list[str]] = defaultdict(list)
+    for path, targets in imports.items():
+        for target in targets:
+            importers[target].append(path)
+    tangles, left = [], imports.keys() & paths
+    while left:
+        start = min(left)
+        tangles.append(left & _reached(imports, start) & _reached(importers, start))
+        left -= tangles[-1]
+    return tangles
+
+
+def _eager_imports(codebase: Codebase, paths: Collection[str]) -> dict[str, list[str]]:
+    imports: dict[str, list[str]] = defaultdict(list)
+    seen, latest = set(paths), set(paths)
+    while latest:
+        edges = [edge for edge in codebase.edges_from(latest, ["eager"]) if edge.certain]
+        for edge in sorted(edges):
+            imports[edge.path].append(edge.target)
+        latest = {edge.target for edge in edges} - seen
+        seen |= latest
+    _drop_dead_ends(imports)
+    return imports
+
+
 def _drop_dead_ends(imports: dict[str, list[str]]) -> None:
     """Forgets the files that nothing imports, which spares a search from each of them."""
     while unused := imports.keys() - {target for targets in imports.values() for target in targets}:
         for path in unused:
             del imports[path]
+
+
+def _reached(edges: Mapping[str, list[str]], start: str) -> set[str]:
+    seen, latest = {start}, {start}
+    while latest := {target for path in latest for target in edges.get(path, ())} - seen:
+        seen |= latest
+    return seen
 
 
 def _shortest_cycle(imports: Mapping[str, list[str]], start: str) -> list[str] | None:

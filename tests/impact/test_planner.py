@@ -222,3 +222,16 @@ def test_any_import_graph_gives_a_sound_plan(tmp_path_factory, imports, users, m
     assert_sound(report.plan, {f"{names[n]}.py" for n in {0, 9, *users}}, max_tasks)
     for cycle in report.cycles:
         assert len({frozenset(t.target_files) for t in report.plan.tasks if set(cycle) & set(t.target_files)}) <= 1
+
+
+def test_files_on_a_long_cycle_stay_together_though_each_is_on_a_shorter_one(tmp_path):
+    files = {
+        "a.py": "import a2, to_b\ndef work(): pass\n",
+        "a2.py": "import a\n",
+        "to_b.py": "import b\n",
+        "b.py": "import b2, to_a\nto_a.a.work()\n",
+        "b2.py": "import b\n",
+        "to_a.py": "import a\n",
+    }
+    plan = ImpactAnalyzer(write_files(tmp_path, files)).analyze_intent("Rename work to toil").plan
+    assert [task.target_files for task in plan.tasks] == [["a.py", "b.py"]]

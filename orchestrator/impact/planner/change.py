@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from orchestrator.impact.cycles import import_cycles
+from orchestrator.impact.cycles import import_tangles
 from orchestrator.impact.models import ImpactReport, IntentType
 from orchestrator.impact.planner.layout import new_test_path
 from orchestrator.impact.planner.schedule import Job, Stages, group_by_cycle, named, share_out
@@ -35,7 +35,7 @@ def change_stages(
     testing = _testing(codebase, report, [path for path in edited if path in code], tests)
     if testing and _ONLY_TESTS.fullmatch(subject_of(report.intent)):
         return [[replace(testing[0], description=_describe(report, testing[0].files, alone=True))]]
-    groups = group_by_cycle(code, import_cycles(codebase, [path for path in code if path in codebase.files]))
+    groups = group_by_cycle(code, import_tangles(codebase, code))
     own = [group for group in groups if set(group) & set(edited)]
     following = [group for group in groups if group not in own]
     room = max_tasks - len(testing)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from orchestrator.impact.cycles import import_cycles
+from orchestrator.impact.cycles import import_tangles
 from orchestrator.impact.models import AgentType, Refactoring, Step
 from orchestrator.impact.planner.schedule import Job, Stages, group_by_cycle, named, share_out
 from orchestrator.impact.targeting.lookup import belongs_to_tests, is_written_in, last_part
@@ -21,7 +21,7 @@ class Edits:
 def refactoring_stages(codebase: Codebase, refactorings: Sequence[Refactoring], max_tasks: int) -> Stages:
     edits = files_to_edit(codebase, refactorings)
     paths = [*edits.providers, *edits.users]
-    groups = group_by_cycle(paths, import_cycles(codebase, [path for path in paths if path in codebase.files]))
+    groups = group_by_cycle(paths, import_tangles(codebase, paths))
     core = [path for group in groups if set(group) & set(edits.providers) for path in group]
     others = [group for group in groups if group[0] not in core]
     keeps_old = all(refactoring.deprecate for refactoring in refactorings)
