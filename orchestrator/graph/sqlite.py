@@ -143,4 +143,6 @@ def _insert_unit(sql: sqlite3.Connection, unit: Unit, now: float) -> None:
     number = sql.execute("INSERT INTO unit VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
     names = {definition.name.rpartition(".")[2] for definition in unit.definitions}
     sql.executemany("INSERT INTO name VALUES (?, ?)", [(name, number) for name in names])
-    sql.executemany("INSERT INTO link VALUES (?, ?, ?, ?, ?, ?)", [(number, *link[1:]) for link in unit.links])
+    # sqlite3 looks for an adapter for every bool, and binds an int at once.
+    rows = [(number, target, kind, +sure, +virtual, places) for _, target, kind, sure, virtual, places in unit.links]
+    sql.executemany("INSERT INTO link VALUES (?, ?, ?, ?, ?, ?)", rows)

@@ -2,6 +2,7 @@
 
 import marshal
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from orchestrator.errors import GraphUnavailableError
@@ -12,6 +13,10 @@ FORMAT = 5
 
 PARTS = ("symbols", "surface", "references")
 """Stored apart, because most questions need only one of them."""
+
+# As `_make`, without a Python call for each of a hundred thousand rows.
+_symbol = partial(tuple.__new__, Symbol)
+_parameter = partial(tuple.__new__, Parameter)
 
 
 class Facts(NamedTuple):
@@ -39,7 +44,7 @@ def encode_facts(facts: Facts) -> list[bytes]:
 
 
 def decode_symbols(path: str, data: bytes) -> list[Symbol]:
-    return [Symbol._make((path, *row[:6], (*map(Parameter._make, row[6]),), *row[7:])) for row in unpack(data)]
+    return [_symbol((path, *row[:6], (*map(_parameter, row[6]),), *row[7:])) for row in unpack(data)]
 
 
 def pack(value: Any) -> bytes:

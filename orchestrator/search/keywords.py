@@ -59,8 +59,9 @@ class KeywordIndex:
     def load(self, terms: Iterable[str], field: Field = Field.TEXT) -> None:
         """Reads many terms at once, which is quicker than as each is needed."""
         found = {field + term: dict[int, Postings]() for term in terms if field + term not in self._postings}
-        for segment, term, postings in self._store.postings(self._parts, found) if found else ():
-            found[term][segment] = postings
+        for segment, part in self._parts.items() if found else ():
+            for term, postings in self._store.postings(part.catalogue, found).items():
+                found[term][segment] = postings
         self._postings |= found
 
     def counts(self, term: str, field: Field = Field.TEXT) -> dict[str, int]:

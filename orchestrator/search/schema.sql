@@ -6,7 +6,8 @@ CREATE TABLE IF NOT EXISTS segments (
     used_at REAL NOT NULL,
     keys BLOB NOT NULL,
     first_passages BLOB NOT NULL,
-    lengths BLOB NOT NULL
+    lengths BLOB NOT NULL,
+    file_of_passage BLOB NOT NULL
 );
 
 CREATE TABLE IF NOT EXISTS outlines (
@@ -16,10 +17,11 @@ CREATE TABLE IF NOT EXISTS outlines (
     PRIMARY KEY (segment, number)
 );
 
--- `numbers`: how many files hold the term, those files, how often each does, and the passage of every occurrence.
-CREATE TABLE IF NOT EXISTS postings (
+-- Terms share rows by their hash, because a row for each costs several times as much to write.
+-- `terms` is a marshalled dict, from each term to the passage of every occurrence.
+CREATE TABLE IF NOT EXISTS buckets (
     segment INTEGER NOT NULL REFERENCES segments ON DELETE CASCADE,
-    term TEXT NOT NULL,
-    numbers BLOB NOT NULL,
-    PRIMARY KEY (segment, term)
+    number INTEGER NOT NULL,
+    terms BLOB NOT NULL,
+    PRIMARY KEY (segment, number)
 );

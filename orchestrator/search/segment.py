@@ -1,15 +1,17 @@
 """An inverted index of a batch of files, as it is built in memory."""
 
-from array import array
+import struct
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from orchestrator.index import Symbol
 from orchestrator.search.passages import Passage, cut
 from orchestrator.search.terms import Tokenizer, words
+
+_pack = struct.Struct("I").pack
 
 
 class Field(StrEnum):
@@ -32,10 +34,11 @@ class Postings(NamedTuple):
     """Rising, with one item for each occurrence."""
 
     @classmethod
-    def unpack(cls, packed: bytes) -> "Postings":
-        numbers = memoryview(packed).cast("I")
-        size = numbers[0]
-        return cls(numbers[1 : 1 + size], numbers[1 + size : 1 + 2 * size], numbers[1 + 2 * size :])
+    def of(cls, occurrences: Iterable[int], file_of_passage: Sequence[int]) -> "Postings":
+        """Sorting and counting wait until a term is asked for, because most terms never are."""
+        passages = sorted(occurrences)
+        counts = Counter(map(file_of_passage.__getitem__, passages))
+        return cls([*counts], [*counts.values()], passages)
 
 
 class Segment:
@@ -47,46 +50,40 @@ class Segment:
         self.lengths: list[int] = []
         self.outlines: list[list[Passage]] = []
         self.length = 0
-        self._file_of_passage: list[int] = []
+        self.file_of_passage: list[int] = []
         # Kept by word, not by term, so that each distinct word is split and stemmed once.
-        self._occurrences: dict[Field, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        self._occurrences: dict[Field, dict[str, list[bytes]]] = defaultdict(lambda: defaultdict(list))
 
     def add(self, key: int, path: str, text: str, definitions: Sequence[Symbol]) -> None:
-        first, lines, outline = len(self._file_of_passage), text.split("\n"), list[Passage]()
+        first, lines, outline = len(self.file_of_passage), text.split("\n"), list[Passage]()
         in_text = self._occurrences[Field.TEXT]
         for passage, (start, stop, symbol) in enumerate(cut(lines, definitions), first):
             # With its own name added, a method also matches the words of its class.
             found = words("\n".join([symbol or "", *lines[start:stop]]))
+            packed = _pack(passage)
             for word in found:
-                in_text[word].append(passage)
+                in_text[word].append(packed)
             outline.append(Passage(start + 1, symbol, len(found)))
         for word in words(path):
-            self._occurrences[Field.PATH][word].append(first)
+            self._occurrences[Field.PATH][word].append(_pack(first))
         starts = [passage.line for passage in outline]
         for definition in definitions:
             passage = first + bisect_right(starts, definition.line) - 1
-            self._occurrences[Field.EXACT][definition.short_name].append(passage)
-        self._file_of_passage += [len(self.keys)] * len(outline)
+            self._occurrences[Field.EXACT][definition.short_name].append(_pack(passage))
+        self.file_of_passage += [len(self.keys)] * len(outline)
         self.keys.append(key)
         self.first_passages.append(first)
         self.lengths.append(sum(passage.length for passage in outline))
         self.outlines.append(outline)
         self.length += self.lengths[-1]
 
-    def postings(self) -> Iterator[tuple[str, bytes]]:
-        """Each term in order, with what `Postings.unpack` reads."""
-        tokenizer, by_term, names = Tokenizer(), defaultdict[str, list[int]](list), self._occurrences[Field.EXACT]
+    def occurrences(self) -> dict[str, bytes]:
+        """For each term, the passage of every occurrence, in no order, as 32-bit numbers."""
+        tokenizer, by_term, names = Tokenizer(), defaultdict[str, list[bytes]](list), self._occurrences[Field.EXACT]
         for field, by_word in {**self._occurrences, Field.NAME: names}.items():
             prefix = field.value
             for word, passages in by_word.items():
+                packed = b"".join(passages)
                 for term in (word,) if field is Field.EXACT else tokenizer[word]:
-                    by_term[prefix + term] += passages
-        return ((term, self._pack(sorted(by_term[term]))) for term in sorted(by_term))
-
-    def _pack(self, passages: list[int]) -> bytes:
-        file_of = self._file_of_passage
-        if file_of[passages[0]] == file_of[passages[-1]]:
-            # Most terms are in one file, and a Counter for each would double the time.
-            return array("I", [1, file_of[passages[0]], len(passages), *passages]).tobytes()
-        counts = Counter(map(file_of.__getitem__, passages))
-        return array("I", [len(counts), *counts, *counts.values(), *passages]).tobytes()
+                    by_term[prefix + term].append(packed)
+        return {term: b"".join(parts) for term, parts in by_term.items()}

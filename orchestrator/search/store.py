@@ -5,11 +5,13 @@ reserves the segments that it uses, which keeps them from eviction for at least 
 """
 
 import json
+import marshal
 import sqlite3
 import time
+import zlib
 from array import array
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +23,7 @@ FORMAT_VERSION = 1
 MAX_BYTES = 1 << 29
 MAX_IDLE_SECONDS = 30 * 24 * 3600
 _RESERVED_SECONDS = 3600
+_BUCKETS = 8192
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -31,6 +34,7 @@ class Catalogue(NamedTuple):
     keys: Sequence[int]
     first_passages: Sequence[int]
     lengths: Sequence[int]
+    file_of_passage: Sequence[int]
 
 
 class SegmentStore:
@@ -41,16 +45,19 @@ class SegmentStore:
         self._database.close()
 
     def catalogues(self, max_files: int) -> list[Catalogue]:
-        query = "SELECT id, keys, first_passages, lengths FROM segments WHERE length(keys) <= 8 * ?"
+        query = "SELECT id, keys, first_passages, lengths, file_of_passage FROM segments WHERE length(keys) <= 8 * ?"
         with self._database.transaction() as db:
             rows = db.execute(query, [max_files]).fetchall()
-        return [Catalogue(row[0], memoryview(row[1]).cast("q"), _numbers(row[2]), _numbers(row[3])) for row in rows]
+        return [Catalogue(row[0], memoryview(row[1]).cast("q"), *map(_numbers, row[2:])) for row in rows]
 
-    def postings(self, segments: Iterable[int], terms: Iterable[str]) -> list[tuple[int, str, Postings]]:
-        query = f"SELECT * FROM postings WHERE segment {_AMONG} AND term {_AMONG}"
+    def postings(self, catalogue: Catalogue, terms: Collection[str]) -> dict[str, Postings]:
+        query = f"SELECT terms FROM buckets WHERE segment = ? AND number {_AMONG}"
         with self._database.transaction() as db:
-            rows = db.execute(query, (_json(segments), _json(terms))).fetchall()
-        return [(segment, term, Postings.unpack(numbers)) for segment, term, numbers in rows]
+            rows = db.execute(query, (catalogue.segment, _json(map(_bucket, terms)))).fetchall()
+        stored = (item for (bucket,) in rows for item in marshal.loads(bucket).items())
+        return {
+            term: Postings.of(_numbers(found), catalogue.file_of_passage) for term, found in stored if term in terms
+        }
 
     def outline(self, segment: int, number: int) -> list[Passage]:
         query = "SELECT passages FROM outlines WHERE segment = ? AND number = ?"
@@ -70,17 +77,29 @@ class SegmentStore:
             return {segment for (segment,) in db.execute(f"SELECT id FROM segments WHERE id {_AMONG}", [wanted])}
 
     def add(self, segment: Segment) -> Catalogue:
-        postings = list(segment.postings())
-        size = sum(map(len, chain.from_iterable(postings)))
-        files = (array("q", segment.keys).tobytes(), _blob(segment.first_passages), _blob(segment.lengths))
+        buckets = _packed_buckets(segment)
+        size = sum(map(len, buckets.values()))
+        columns = (segment.first_passages, segment.lengths, segment.file_of_passage)
+        files = (array("q", segment.keys).tobytes(), *map(_blob, columns))
         with self._database.transaction(write=True) as db:
             _evict(db, room=MAX_BYTES - size)
             row = (size, time.time(), *files)
-            new = db.execute("INSERT INTO segments VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid or 0
+            new = db.execute("INSERT INTO segments VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
             outlines = ((new, number, json.dumps(outline)) for number, outline in enumerate(segment.outlines))
             db.executemany("INSERT INTO outlines VALUES (?, ?, ?)", outlines)
-            db.executemany(f"INSERT INTO postings VALUES ({new}, ?, ?)", postings)
-        return Catalogue(new, segment.keys, segment.first_passages, segment.lengths)
+            db.executemany(f"INSERT INTO buckets VALUES ({new}, ?, ?)", sorted(buckets.items()))
+        return Catalogue(new, segment.keys, *columns)
+
+
+def _packed_buckets(segment: Segment) -> dict[int, bytes]:
+    buckets = defaultdict[int, dict[str, bytes]](dict)
+    for term, passages in segment.occurrences().items():
+        buckets[_bucket(term)][term] = passages
+    return {number: marshal.dumps(terms, 4) for number, terms in buckets.items()}
+
+
+def _bucket(term: str) -> int:
+    return zlib.crc32(term.encode(errors="surrogatepass")) % _BUCKETS
 
 
 def _evict(db: sqlite3.Connection, room: int) -> None:

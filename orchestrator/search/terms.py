@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cache
 
 import Stemmer
 
@@ -42,7 +43,7 @@ class Tokenizer(dict[str, tuple[str, ...]]):
     """Maps a word to its terms, and remembers them. For one thread."""
 
     def __init__(self) -> None:
-        self._stem = Stemmer.Stemmer("english", 0).stemWord
+        self._stem = cache(Stemmer.Stemmer("english", 0).stemWord)
 
     def __missing__(self, word: str) -> tuple[str, ...]:
         terms = self[word] = self._terms(word)
