@@ -163,7 +163,7 @@ def test_only_segments_that_nobody_uses_are_evicted(root, volks_home, monkeypatc
     sql(volks_home, f"UPDATE segments SET used_at = used_at - {idle_seconds}")
     monkeypatch.setattr(store, "MAX_BYTES", max_bytes)
     scores(write_files(root.with_name("other"), {"a.txt": "refund"}))
-    assert len(segment_sizes(volks_home)) == len(sql(volks_home, "SELECT DISTINCT segment FROM postings")) == kept
+    assert len(segment_sizes(volks_home)) == len(sql(volks_home, "SELECT DISTINCT segment FROM buckets")) == kept
     assert "shop/cart.py" in scores(root)
 
 
