@@ -143,7 +143,7 @@ def _users(codebase: Codebase, starts: dict[str, Trail], vanish: bool) -> list[T
     for name, trail in starts.items():
         path, symbol = location(name)
         guesses = codebase.loose_edges(path, symbol or "") + edges_of(
-            link for _, link in codebase.dispatch_links([name])
+            link for _, link in codebase.links.dispatching_to([name])
         )
         found += [Trail(1, False, edge, trail, 1) for edge in guesses]
         holder, _, short = (symbol or "").rpartition(".")

@@ -94,7 +94,7 @@ def _importers(codebase: Codebase, paths: Sequence[str], why: str, *, in_package
     needs = {path: path for path in paths}
     latest = [*paths]
     while latest:
-        steps = [(link.path, link.target) for link in codebase.graph.links_to(codebase.id, latest)]
+        steps = [(link.path, link.target) for link in codebase.links.to(latest)]
         steps += [(other, path) for path in latest if in_packages for other in _package_members(codebase, path)]
         found = {path: target for path, target in sorted(steps) if path not in needs}
         needs |= found

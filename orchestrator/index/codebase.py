@@ -1,7 +1,6 @@
 """One up-to-date snapshot of a repository."""
 
 import time
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import cast
@@ -12,6 +11,7 @@ from orchestrator.graph.interface import GRACE_SECONDS, Link, split_places
 from orchestrator.index.collector import paused_collector
 from orchestrator.index.language import Resolver, any_global, any_member, location, node, own_member
 from orchestrator.index.languages import LANGUAGES, reader_of
+from orchestrator.index.links import Links
 from orchestrator.index.listing import repository_name
 from orchestrator.index.records import (
     IMPORT_KINDS,
@@ -48,6 +48,7 @@ class Codebase:
         """The same for all work trees of one git repository."""
         self.id = key
         """Changes whenever a file does."""
+        self.links = Links(sources.graph, key)
         self.warnings = sources.scan.warnings + [
             Notice(code="UNPARSED", message=f"{path} {problems[path]}") for path in sorted(problems)
         ]
@@ -219,7 +220,7 @@ class Codebase:
         return [found[place] for place in sorted(found)]
 
     def edges_to(self, targets: Collection[str]) -> list[Edge]:
-        return edges_of(self.graph.links_to(self.id, targets))
+        return edges_of(self.links.to(targets))
 
     def edges_from(self, paths: Collection[str], kinds: Collection[str]) -> list[Edge]:
         return edges_of(self.graph.links_from(self.id, paths, kinds))
@@ -242,15 +243,6 @@ class Codebase:
             for edge in edges
             if edge.target != own_member(short) or Location(edge.path, edge.owner.rpartition(".")[0]) in kin
         ]
-
-    def dispatch_links(self, members: Collection[str]) -> list[tuple[str, Link]]:
-        """Each member that overrides another, with each use of that other which may end up in it."""
-        overriding = defaultdict(list)
-        for edge in self.edges_from({location(member).path for member in members}, ["override"]):
-            if (member := node(edge.path, edge.owner)) in members:
-                overriding[edge.target].append(member)
-        links = self.graph.links_to(self.id, overriding)
-        return [(member, link) for link in links if link.virtual for member in overriding[link.target]]
 
     def _all_symbols(self, path: str) -> list[Symbol]:
         if path not in self._symbols:

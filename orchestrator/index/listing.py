@@ -33,7 +33,7 @@ def list_files(root: Path) -> list[str]:
     except VolksError:
         listed = b""
     # Git also lists nothing for a folder that an enclosing repository ignores.
-    paths = {*os.fsdecode(listed).split("\0")[:-1]} or {*_walk(root)}
+    paths = dict.fromkeys(os.fsdecode(listed).split("\0")[:-1] or _walk(root))
     installed = tuple(path.rpartition("/")[0] + "/" for path in paths if path.endswith("/pyvenv.cfg"))
     return sorted(path for path in paths if not path.startswith(installed))
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from orchestrator.graph import Graph
 from orchestrator.index.codebase import Codebase
+from orchestrator.index.collector import paused_collector
 from orchestrator.index.update import Progress
 
 
@@ -19,7 +20,7 @@ class LiveIndex:
     @contextmanager
     def current(self) -> Iterator[Codebase]:
         """The files as they are now. Threads take turns, because a codebase is for one at a time."""
-        with self._lock:
+        with self._lock, paused_collector():
             if self._latest:
                 self._latest = self._latest.refreshed(self._progress)
             else:

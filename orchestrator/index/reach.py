@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Set
 from typing import Literal, NamedTuple
 
-from orchestrator.graph.interface import Link, split_places
+from orchestrator.graph.interface import SEPARATOR, Link, split_places
 from orchestrator.index.codebase import Codebase
-from orchestrator.index.language import any_global, any_member, every_member, location, node, own_member
+from orchestrator.index.language import any_global, any_member, every_member, node, own_member
 from orchestrator.index.languages import reader_of
 from orchestrator.index.records import IMPORT_KINDS, visible_owner
 
@@ -83,7 +83,7 @@ class Reach:
         if self._rule == "by_name":
             meant |= {loose: name for name in nodes for loose in _loose_nodes(name) if loose not in self._asked}
             self._asked.update(meant)
-        for link in codebase.graph.links_to(codebase.id, meant):
+        for link in codebase.links.to(meant):
             # Further on, importing a name or annotating with it runs nothing.
             is_named_only = link.kind in _NOT_RUN
             is_resolved = link.certain and link.kind not in IMPORT_KINDS
@@ -91,15 +91,13 @@ class Reach:
                 yield 1 if is_resolved and not is_named_only else _GUESS, meant[link.target], link
         if guesses:
             # A definition at the top level that overrides another is a fixture.
-            wanted = {
-                name for name in nodes if (self._rule == "by_name" or not _is_member(name)) and location(name).symbol
-            }
-            yield from ((2, member, link) for member, link in codebase.dispatch_links(wanted))
+            wanted = {name for name in nodes if (self._rule == "by_name" or not _is_member(name)) and SEPARATOR in name}
+            yield from ((2, member, link) for member, link in codebase.links.dispatching_to(wanted))
 
     def _add_holder(self, name: str, distance: int, is_used: bool) -> None:
-        path, symbol = location(name)
-        if not symbol or not _is_member(name):
+        if not _is_member(name):
             return
+        path, _, symbol = name.partition(SEPARATOR)
         holder, _, member = symbol.rpartition(".")
         language = reader_of(path)
         if "<" in holder:
@@ -121,17 +119,17 @@ class Reach:
         """Nothing inside a test file needs following unless another file imports it."""
         codebase = self._codebase
         tests = [path for path in paths if path not in self._is_leaf and codebase.files[path].is_test]
-        imported = {link.target for link in codebase.graph.links_to(codebase.id, tests)}
+        imported = {link.target for link in codebase.links.to(tests)}
         self._is_leaf.update((path, path not in imported) for path in tests)
 
 
 def _is_member(name: str) -> bool:
-    return "." in (location(name).symbol or "")
+    return "." in name.partition(SEPARATOR)[2]
 
 
 def _loose_nodes(name: str) -> tuple[str, ...]:
-    path, symbol = location(name)
-    holder, _, short = (symbol or "").rpartition(".")
+    path, _, symbol = name.partition(SEPARATOR)
+    holder, _, short = symbol.rpartition(".")
     if not holder:
         return (any_global(short),) if short else ()
     if short.startswith("__"):

@@ -9,6 +9,7 @@ import re
 import stat
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,14 +60,14 @@ def scan(root: Path, previous: Scan | None = None) -> Scan:
     known = previous or _recall(record)
     settled = time.time_ns() - _SETTLED_NANOSECONDS
     found, links, prefix = Scan({}, {}, [], {}), [], f"{root}{os.sep}"
-    for path in list_files(root):
-        try:
-            status = os.lstat(prefix + path)
-        except OSError:
+    with ThreadPoolExecutor(1) as pool:  # Git takes as long to look for new files as this takes to check the old.
+        listing = pool.submit(list_files, root)
+        unchanged = {path for path, stamp in known.stamps.items() if _stamp(_status(prefix + path)) == stamp}
+    for path in listing.result():
+        if path in unchanged:
+            found.files[path], found.stamps[path] = known.files[path], known.stamps[path]
+        elif not (status := _status(prefix + path)):
             continue
-        stamp = status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
-        if known.stamps.get(path) == stamp:
-            found.files[path], found.stamps[path] = known.files[path], stamp
         elif _UNSTORABLE.search(path):
             found.warnings.extend(
                 [skipped(ascii(path), "its name holds a control character, `::`, or bytes that are not UTF-8")]
@@ -77,13 +78,24 @@ def scan(root: Path, previous: Scan | None = None) -> Scan:
             links.append(path)
         elif stat.S_ISREG(status.st_mode):
             file = found.files[path] = _describe(path, _digest(root, path, status, found.warnings), status.st_size)
-            if file.digest and max(stamp[1:3]) < settled:
+            if file.digest and (stamp := _stamp(status)) and max(stamp[1:3]) < settled:
                 found.stamps[path] = stamp
     if len(found.stamps) >= _MIN_REMEMBERED_FILES and found.stamps != known.stamps:
         _remember(record, found)
     for link in links:
         found.aliases.update(_aliases(root, link, found.files))
     return found
+
+
+def _status(path: str) -> os.stat_result | None:
+    try:
+        return os.lstat(path)
+    except OSError:
+        return None
+
+
+def _stamp(status: os.stat_result | None) -> Stamp | None:
+    return (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino) if status else None
 
 
 def _describe(path: str, digest: str, size: int) -> SourceFile:

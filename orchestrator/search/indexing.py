@@ -1,6 +1,7 @@
 """Finds the stored segments that cover a snapshot, and indexes the files that they leave."""
 
 import hashlib
+from functools import lru_cache
 from typing import NamedTuple
 
 from orchestrator.index import Codebase, SourceFile
@@ -59,6 +60,7 @@ def _add(segment: Segment, key: int, codebase: Codebase, file: SourceFile) -> No
     segment.add(key, file.path, "" if "\0" in text else text, definitions)
 
 
+@lru_cache(maxsize=100_000)
 def _key(file: SourceFile) -> int:
     identity = f"{_RECIPE} {file.language} {file.digest} {file.path}".encode(errors="surrogatepass")
     return int.from_bytes(hashlib.blake2b(identity, digest_size=8).digest(), signed=True)
