@@ -11,7 +11,7 @@ from typing import Literal
 
 from bus import Bus, BusError, PrivateServer
 from orchestrator.changes.process import Command
-from orchestrator.changes.testing.command import detect_test_command
+from orchestrator.changes.testing.command import detect_suites
 from orchestrator.errors import InputError, VolksError
 from orchestrator.git import git_text
 from volks.connection import NO_REDIS, open_bus
@@ -121,8 +121,11 @@ async def _coder(settings: Settings) -> Answer:
 
 
 async def _tests(settings: Settings) -> Answer:
-    line = settings.test_command or (detect_test_command(settings.repo) if settings.repositories else None)
-    return ("ok", _found(Command.parse(line), settings)) if line else ("warning", "no test command was found")
+    if settings.test_command:
+        return "ok", _found(Command.parse(settings.test_command), settings)
+    suites = detect_suites(settings.repo) if settings.repositories else []
+    lines = [str(suite) if suite.folder else _found(Command.parse(suite.command), settings) for suite in suites]
+    return ("ok", ", ".join(lines)) if lines else ("warning", "no test command was found")
 
 
 def _found(command: Command, settings: Settings) -> str:

@@ -10,6 +10,8 @@ from typing import Self
 from orchestrator.changes.process import Command, run_command
 from orchestrator.errors import InputError
 
+_INSTALLED = "node_modules"
+
 
 @dataclass(frozen=True)
 class Preparation:
@@ -20,6 +22,10 @@ class Preparation:
     setup: Command | None
     environment: Mapping[str, str]
     timeout: float
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.copy_paths or self.link_paths or self.setup)
 
     def apply(self, checkout: Path, stop: threading.Event) -> None:
         """Raises `InputError` if a path is not in the repository or the setup command fails."""
@@ -32,21 +38,18 @@ class Preparation:
                 ending = "timed out" if finished.status is None else f"exited with status {finished.status}"
                 raise InputError(f"The setup command {ending}: {finished.output[-1000:].strip()}")
 
-    def bypassed(self, changed_files: Sequence[str]) -> list[str]:
-        """Links inside `link_paths` to the user's own copy of a changed file, such as a workspace's packages."""
-        if not self.repository:
-            return []
-        root = self.repository.resolve()
-        folders = {root / parent for path in changed_files for parent in Path(path).parents}
-        inside = (entry for name in self.link_paths for glob in ("*", "@*/*") for entry in (root / name).glob(glob))
-        return sorted(str(it.relative_to(root)) for it in inside if it.is_symlink() and it.resolve() in folders)
-
-    def for_command(self, command: Command) -> Self:
-        """A runner from `node_modules` needs the rest of that folder, unless the user has said how to bring things."""
-        folder = command.arguments[0].partition("/")[0]
-        is_needed = folder == "node_modules" and self.repository and (self.repository / folder).is_dir()
-        is_settled = self.setup or folder in (*self.copy_paths, *self.link_paths)
-        return replace(self, link_paths=[*self.link_paths, folder]) if is_needed and not is_settled else self
+    def for_command(self, command: Command, checkout: Path) -> Self:
+        """Node's programs need each package's `node_modules`, unless the user has said how to bring things."""
+        is_needed = _INSTALLED in command.arguments[0].split("/") or command.arguments == ("npm", "test")
+        if not is_needed or self.setup or not self.repository:
+            return self
+        packages = {checkout, *(manifest.parent for manifest in checkout.rglob("package.json"))}
+        wanted = {
+            (it / _INSTALLED).relative_to(checkout).as_posix() for it in packages if not (it / _INSTALLED).exists()
+        }
+        settled = [*self.copy_paths, *self.link_paths]
+        missing = [name for name in sorted(wanted) if not any(map(Path(name).is_relative_to, settled))]
+        return replace(self, link_paths=[*self.link_paths, *(it for it in missing if (self.repository / it).is_dir())])
 
     def _bring(self, name: str, checkout: Path) -> None:
         if Path(name).is_absolute() or not (checkout / name).resolve().is_relative_to(checkout):
@@ -59,9 +62,24 @@ class Preparation:
         if copy.exists():
             raise InputError(f"Cannot copy or link {name}: it is tracked, so the checkout has its own")
         copy.parent.mkdir(parents=True, exist_ok=True)
-        if name in self.link_paths:
+        if name in self.link_paths and original.name == _INSTALLED:
+            _link_packages(original, copy, self.repository.resolve(), checkout)
+        elif name in self.link_paths:
             copy.symlink_to(original)
         elif original.is_dir():
             shutil.copytree(original, copy, symlinks=True)
         else:
             shutil.copy2(original, copy)
+
+
+def _link_packages(installed: Path, copy: Path, repository: Path, checkout: Path) -> None:
+    """One by one, because the links to a workspace's own packages must lead to the checkout's changed code."""
+    copy.mkdir()
+    for entry in installed.iterdir():
+        target = entry.resolve()
+        if entry.name.startswith("@") and entry.is_dir():
+            _link_packages(entry, copy / entry.name, repository, checkout)
+        elif target.is_relative_to(repository) and _INSTALLED not in (inside := target.relative_to(repository)).parts:
+            (copy / entry.name).symlink_to(checkout / inside)
+        else:
+            (copy / entry.name).symlink_to(entry)

@@ -50,6 +50,6 @@ def build_report(
 
 
 def command_for_tests(codebase: Codebase, paths: Sequence[str]) -> str | None:
-    """One command for each language."""
-    commands = [conventions_of(group[0]).test_command(codebase, group) for group in by_language(paths)]
+    """One command for each runner."""
+    commands = [it for group in by_language(paths) for it in conventions_of(group[0]).test_commands(codebase, group)]
     return " && ".join(map(shlex.join, commands)) or None

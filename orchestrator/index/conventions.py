@@ -1,6 +1,8 @@
 """What reports, plans and comparisons need to know of a language, beyond what its files say."""
 
+import shlex
 from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from orchestrator.index.records import SourceFile, Symbol
@@ -29,11 +31,26 @@ class Revision(NamedTuple):
     new_lineage: Lineage
 
 
+class Suite(NamedTuple):
+    """Tests that one command runs."""
+
+    command: str
+    folder: str = ""
+    """Where the command starts."""
+    files: Sequence[str] = ()
+    """The chosen ones among its files, from the repository's root."""
+
+    def __str__(self) -> str:
+        return f"(cd {shlex.quote(self.folder)} && {self.command})" if self.folder else self.command
+
+
 class Conventions(Protocol):
     constructors: tuple[str, ...]
     """The names of the methods that make an object, the usual one first."""
     declares_exports: bool
     """Other files can import only what a file says that it exports."""
+    runners: tuple[str, ...]
+    """The programs that take its test files as arguments."""
 
     def is_name(self, name: str) -> bool:
         """Whether a definition may be called that."""
@@ -44,6 +61,9 @@ class Conventions(Protocol):
     def module_files(self, name: str) -> Sequence[str]:
         """The paths that a module may have, given its path without a suffix."""
 
+    def package_folder(self, path: str) -> str | None:
+        """The folder, with its closing slash, whose modules cannot be imported without running the file `path`."""
+
     def package_of(self, path: str, module: str) -> str:
         """What reports call the group that a module belongs to."""
 
@@ -53,8 +73,11 @@ class Conventions(Protocol):
     def test_path(self, source: str, nearest: str | None) -> str:
         """Where the tests of `source` go, given an existing test that is near it."""
 
-    def test_command(self, repository: Repository, paths: Sequence[str]) -> list[str]:
-        """For people to run in the repository's root. It ends with one word for each path."""
+    def test_commands(self, repository: Repository, paths: Sequence[str]) -> list[list[str]]:
+        """For people to run in the repository's root. Each ends with one word for each of its paths."""
+
+    def suites(self, root: Path, test_files: Sequence[str]) -> list[Suite]:
+        """For Volks to run, with what is installed under `root`. Those that have none of the files come last."""
 
     def type_holds(self, old: str, new: str, old_lineage: Lineage, new_lineage: Lineage) -> bool:
         """Whether a value of the new type keeps the promise of the old type."""

@@ -34,6 +34,10 @@ def conventions_of(path: str) -> Conventions:
     return CONVENTIONS[(reader_of(path) or LANGUAGES[0]).name]
 
 
+def package_folder(path: str) -> str | None:
+    return conventions_of(path).package_folder(path)
+
+
 def by_language(paths: Iterable[str]) -> list[list[str]]:
     """The source files among them, in their order, with the language of the first one first."""
     groups: dict[Language | None, list[str]] = {}

@@ -74,7 +74,8 @@ def prepare(tmp_path, copy=(), link=(), setup=None):
 def test_a_checkout_gets_its_copies_and_links_before_the_setup_command(tmp_path):
     checkout = prepare(tmp_path, [".env"], ["node_modules"], "cp .env made")
     assert (checkout / "made").read_text() == "A=1"
-    assert [(checkout / name).is_symlink() for name in (".env", "node_modules")] == [False, True]
+    assert not (checkout / ".env").is_symlink()
+    assert [entry.is_symlink() for entry in (checkout / "node_modules").iterdir()] == [True]
 
 
 @pytest.mark.parametrize(

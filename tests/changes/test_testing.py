@@ -7,7 +7,7 @@ import pytest
 
 from orchestrator.changes.preparation import Preparation
 from orchestrator.changes.process import Command, Finished
-from orchestrator.changes.testing.command import detect_test_command, with_files
+from orchestrator.changes.testing.command import detect_suites, with_files
 from orchestrator.changes.testing.imports import ImportRoots
 from orchestrator.changes.testing.results import Results, read_results
 from orchestrator.changes.testing.runner import Runner
@@ -60,18 +60,18 @@ def test_the_chosen_files_go_where_the_command_takes_them(line, expected):
 
 def test_the_repositorys_own_environment_comes_first(tmp_path):
     write_files(tmp_path, {"a.py": "", ".venv/bin/python": "", ".venv/bin/pytest": ""})
-    assert detect_test_command(tmp_path) == f"{tmp_path}/.venv/bin/python -m pytest -q"
+    assert detect_suites(tmp_path)[0].command == f"{tmp_path}/.venv/bin/python -m pytest -q"
 
 
 @pytest.mark.parametrize("tests", [[], ["api/tests/test_a.py"]])
 def test_a_project_in_a_subfolder_is_tested_with_its_own_environment(tmp_path, tests):
     python = {"api/pyproject.toml": "", "api/.venv/bin/python": "", "api/.venv/bin/pytest": ""}
     write_files(tmp_path, {"package.json": '{"scripts": {"test": "jest"}}', **python})
-    assert detect_test_command(tmp_path, tests) == f"{tmp_path}/api/.venv/bin/python -m pytest -q"
+    assert detect_suites(tmp_path, tests)[0].command == f"{tmp_path}/api/.venv/bin/python -m pytest -q"
 
 
 def test_no_command_is_invented_for_a_folder_without_code(tmp_path):
-    assert detect_test_command(write_files(tmp_path, {"notes.md": ""})) is None
+    assert detect_suites(write_files(tmp_path, {"notes.md": ""})) == []
 
 
 @pytest.mark.parametrize("layout", ["", "src/", "libs/one/src/", "python/"])

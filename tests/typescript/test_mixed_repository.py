@@ -1,10 +1,14 @@
+import json
+
 import pytest
+from typer.testing import CliRunner
 
 from orchestrator.impact import ImpactAnalyzer
 from orchestrator.impact.check import check_change
 from tests.support.repos import git, write_files
 from tests.support.team import PYTEST, run_intent
 from tests.support.typescript import node_modules
+from volks.cli import app
 
 MIXED = {
     ".gitignore": "node_modules\n",
@@ -21,6 +25,15 @@ MIXED = {
     "web/other.test.ts": 'import { test } from "vitest";\n\ntest("other", () => {});\n',
     "tax.py": "def calc_tax():\n    return 1\n",
     "test_tax.py": "from tax import calc_tax\n\n\ndef test_tax():\n    assert calc_tax() == 1\n",
+}
+WORKSPACE = {
+    ".gitignore": "node_modules\n",
+    "package.json": '{"workspaces": ["*"], "devDependencies": {"vitest": "*"}}',
+    "core/package.json": '{"name": "@shop/core", "type": "module", "exports": "./price.js"}',
+    "core/price.js": "export const calcTotal = () => 2;\n",
+    "app/package.json": '{"type": "module"}',
+    "app/vitest.config.js": "export default { test: { globals: true } };\n",
+    "app/cart.test.js": 'import { calcTotal } from "@shop/core";\ntest("sum", () => expect(calcTotal()).toBe(2));\n',
 }
 BOTH = "Rename calcTotal to orderTotal and rename calc_tax to order_tax"
 ALLOWED = {"allow_breaking": True}
@@ -100,14 +113,32 @@ async def test_a_run_says_which_tests_its_command_could_not_run(make_repo):
     assert any(notice.message.endswith("for their language: web/cart.test.ts") for notice in run.warnings)
 
 
-async def test_a_run_is_not_verified_where_a_linked_package_is_the_unchanged_one(make_repo):
-    repo = make_repo(MIXED)
-    (repo / "node_modules/@shop").mkdir(parents=True)
-    (repo / "node_modules/@shop/web").symlink_to("../../web")
-    settings = {"link_paths": ["node_modules"], "test_command": "echo 1 passed"}
-    run = await run_intent(repo, "Rename calcTotal to orderTotal", ALLOWED, **settings)
-    assert not run.verified
-    assert any("unchanged code through node_modules/@shop/web" in notice.message for notice in run.warnings)
+async def test_each_package_of_a_workspace_is_tested_in_its_folder_against_the_changed_code(installed):
+    repo = installed(WORKSPACE)
+    (repo / "app/node_modules/@shop").mkdir(parents=True)
+    (repo / "app/node_modules/@shop/core").symlink_to("../../../core")
+    run = await run_intent(repo, "Rename calcTotal to orderTotal", ALLOWED)
+    assert (run.status, run.verified, run.tests.passed) == ("succeeded", True, 1)
+    assert run.tests.command == "(cd app && ../node_modules/.bin/vitest run)"
+
+
+def test_the_report_gives_each_package_its_own_runner(make_repo):
+    files = {
+        "old/package.json": '{"jest": {}}',
+        "old/a.test.js": 'require("@shop/core").calcTotal();\n',
+        "core/a.test.js": 'import { calcTotal } from "./price";\ncalcTotal();\n',
+    }
+    report = ImpactAnalyzer(make_repo(WORKSPACE | files)).analyze_intent("Rename calcTotal to orderTotal", {})
+    assert sorted(report.test_command.split(" && ")) == [
+        "npx --prefix app vitest run --root app app/cart.test.js",
+        "npx --prefix old jest --projects old --runTestsByPath old/a.test.js",
+        "npx vitest run core/a.test.js",
+    ]
+
+
+def test_init_fixes_no_test_command_that_would_leave_out_a_language(make_repo):
+    result = CliRunner().invoke(app, ["init", "--json", "--repo", str(make_repo(MIXED))], catch_exceptions=False)
+    assert json.loads(result.stdout)["test_command"] is None
 
 
 async def test_a_commonjs_rename_is_verified_by_jest(installed):

@@ -10,7 +10,7 @@ from typing import Any
 import typer
 
 from bus import BusError
-from orchestrator.changes.testing.command import detect_test_command
+from orchestrator.changes.testing.command import detect_suites
 from volks import desk
 from volks.archive import RunFolder
 from volks.broker import Broker
@@ -34,7 +34,9 @@ def start_run(settings: Settings, request: Implement, *, own_team: bool, on_ray:
     card = None if own_team else card
     for warning in request.warnings:
         note(warning.message, "yellow")
-    test_command = (card.test_command if card else settings.test_command) or detect_test_command(settings.repo)
+    test_command = card.test_command if card else settings.test_command
+    if not test_command and (suites := detect_suites(settings.repo)):
+        test_command = str(suites[0]) if len(suites) == 1 else "each affected package's own"
     note(f"Test command: {test_command or 'none found; give one with --test-command'}")
     folder = asyncio.run(_submit(settings, request)) if card else new_folder(settings, request, on_ray=on_ray)
     team = "handed to the running team" if card else f"starting a team {'on Ray' if on_ray else 'in this process'}"

@@ -22,7 +22,7 @@ def init(
     import shutil
 
     from orchestrator.changes.repository import Repository
-    from orchestrator.changes.testing.command import detect_test_command
+    from orchestrator.changes.testing.command import detect_suites
     from volks.engines.presets import PRESETS
     from volks.settings import SETTINGS_FILE
 
@@ -31,9 +31,10 @@ def init(
     if path.exists() and not force:
         raise InputError(f"{path} exists already; --force replaces it")
     test_command = None
-    if detected := detect_test_command(root):
+    # One fixed command would leave out the tests of the other languages and packages.
+    if len(suites := detect_suites(root)) == 1 and not suites[0].folder:
         # The file is shared with others, so it must not name a folder of this machine.
-        program, *arguments = shlex.split(detected)
+        program, *arguments = shlex.split(suites[0].command)
         if Path(program).is_relative_to(root):
             program = Path(program).relative_to(root).as_posix()
         elif Path(program).is_absolute() and shutil.which(Path(program).name):

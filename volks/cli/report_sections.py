@@ -18,7 +18,6 @@ from orchestrator.impact.models import (
     ImpactSeverity,
     Target,
 )
-from orchestrator.index.languages import by_language
 
 COLOURS = {
     ImpactSeverity.CRITICAL: "red",
@@ -82,7 +81,7 @@ class FileTree(Section):
 @dataclass
 class Tests(Section):
     commands: Sequence[tuple[str, int]] = ()
-    """One for each language, with the number of files at its end."""
+    """One for each runner, with the number of files at its end."""
 
     def lines(self, count: int, width: int | None) -> list[Text]:
         room = width or (None if count == len(self.rows) else 200)
@@ -177,9 +176,18 @@ def _break(change: BreakingChange) -> Text:
 
 def _tests(report: ImpactReport) -> Section:
     rows = [_row(test.path, test.reason, test.certainty == "possible") for test in report.tests]
-    groups = by_language(test.path for test in report.tests)
-    commands = [*zip((report.test_command or "").split(" && ", len(groups) - 1), map(len, groups), strict=False)]
-    return Tests(_title("Tests", _tally(report.tests)), rows, 0.7, commands if report.test_command else [])
+    return Tests(_title("Tests", _tally(report.tests)), rows, 0.7, _commands(report))
+
+
+def _commands(report: ImpactReport) -> list[tuple[str, int]]:
+    """Each with the number of files that end it. A runner may spell them its own way, as Django's does."""
+    paths = {test.path for test in report.tests}
+    parts = groupby(shlex.split(report.test_command or ""), lambda word: word == "&&")
+    commands = [[*words] for is_joint, words in parts if not is_joint]
+    counts = [len(paths.intersection(words)) for words in commands]
+    # Where several commands respell theirs, the shares are unknown, and none is shortened.
+    respelled = len(paths) - sum(counts) if counts.count(0) == 1 else 0
+    return [(shlex.join(words), count or respelled) for words, count in zip(commands, counts, strict=True)]
 
 
 def _plan(report: ImpactReport) -> Section:

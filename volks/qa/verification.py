@@ -6,7 +6,7 @@ from pathlib import Path
 
 from orchestrator.changes.governance import GovernanceEngine
 from orchestrator.changes.process import Command
-from orchestrator.changes.testing.command import detect_test_commands, readable_by, takes_files
+from orchestrator.changes.testing.command import detect_suites, given_suite, takes_files
 from orchestrator.changes.testing.edits import EditedTests
 from orchestrator.changes.testing.imports import ImportRoots
 from orchestrator.changes.testing.runner import Runner
@@ -15,6 +15,7 @@ from orchestrator.changes.workspace import Workspace
 from orchestrator.errors import InputError, Notice
 from orchestrator.impact.check import check_change
 from orchestrator.index import Codebase
+from orchestrator.index.conventions import Suite
 from volks.knowledge import graph_for
 from volks.messages import TestsChecked, Verify
 from volks.settings import Settings
@@ -32,43 +33,46 @@ def check_tests(
     before, after = (workspace.checkout(each, request.source.repository) for each in (workspace.base_tree, tree))
     files, edits = _affected_tests(request, changed_files, before, after, settings)
     preparation = preparation_for(settings, request.source, settings.test_timeout)
-    given = [settings.test_command] if settings.test_command else None
-    # The working tree has the user's environment, but only the checkout has a new project.
-    lines = given or detect_test_commands(preparation.repository or after, files) or detect_test_commands(after, files)
-    if not lines:
+    if settings.test_command:
+        suites = [given_suite(settings.test_command, files)]
+    else:
+        # The working tree has the user's environment, but only the checkout has a new project.
+        suites = detect_suites(preparation.repository or after, files, changed_files)
+        suites = suites or detect_suites(after, files, changed_files)
+    if not request.full_tests:
+        suites = [suite for suite in suites if suite.files] or suites[:1]
+    if not suites:
         return _untested("No test command was found; give one with --test-command")
-    commands = [*map(Command.parse, lines)]
     checks: list[TestsChecked] = []
-    for command in commands:
+    for suite in suites:
         if checks:  # A checkout is prepared only once.
             before, after = (
                 workspace.checkout(each, request.source.repository) for each in (workspace.base_tree, tree)
             )
-        runner = Runner(command, preparation.for_command(command), ImportRoots(changed_files, [before, after]))
-        checks.append(_check(request, runner, files, edits, (before, after), settings, stop))
-        if links := runner.preparation.bypassed(changed_files):
-            checks.append(_untested(f"The tests saw unchanged code through {links[0]}; use copy_paths, not link_paths"))
-    run = {path for command in commands for path in readable_by(command, files)}
+        command, roots = Command.parse(suite.command), ImportRoots(changed_files, [before, after])
+        runner = Runner(command, preparation.for_command(command, after), roots, suite.folder)
+        checks.append(_check(request, runner, suite, edits, (before, after), settings, stop))
+    run = {path for suite in suites for path in suite.files}
     return _joined(checks, [path for path in files if path not in run])
 
 
 def _check(
     request: Verify,
     runner: Runner,
-    files: list[str],
+    suite: Suite,
     edits: EditedTests,
     checkouts: tuple[Path, Path],
     settings: Settings,
     stop: threading.Event,
 ) -> TestsChecked:
     command, preparation, (before, after) = runner.command, runner.preparation, checkouts
-    chosen = None if request.full_tests or not takes_files(command) else readable_by(command, files)
+    chosen = None if request.full_tests or not takes_files(command) else list(suite.files)
     if chosen == []:
         return _untested("No test is known to reach this change; --full-tests runs them all")
 
     governance = GovernanceEngine(settings.governance)
     decisions = [governance.execute_command(list(each.arguments)) for each in (command, preparation.setup) if each]
-    checked = TestsChecked(command=str(command), test_files=chosen or [], decisions=decisions)
+    checked = TestsChecked(command=str(suite), test_files=chosen or [], decisions=decisions)
     if refused := [str(decision) for decision in decisions if not decision.allowed]:
         return checked.model_copy(update={"error": "; ".join(refused)})
     try:
@@ -77,7 +81,7 @@ def _check(
         base = runner.run(before, chosen, stop) if compare else None
     except InputError as error:
         return _could_not_run(checked, str(error), fatal=bool(settings.test_command or settings.setup_command))
-    verdict = judge(results, base, guard_tests=request.guard_tests, affected=files)
+    verdict = judge(results, base, guard_tests=request.guard_tests, affected=suite.files)
     checked = checked.model_copy(update={"output": results.output[-_OUTPUT_KEPT:]})
     if verdict.broken:
         return _could_not_run(checked, verdict.broken, fatal=bool(settings.test_command))

@@ -1,5 +1,6 @@
 """Runs the test command in one checkout."""
 
+import posixpath
 import shlex
 import threading
 from collections.abc import Sequence
@@ -18,16 +19,21 @@ class Runner:
     command: Command
     preparation: Preparation
     roots: ImportRoots
+    folder: str = ""
+    """Where the command starts."""
 
     def run(self, checkout: Path, files: Sequence[str] | None, stop: threading.Event) -> Results:
         """Runs those of `files` that the checkout has; None is the whole suite."""
         present = [path for path in files or () if (checkout / path).is_file()]
-        if files is not None and not present and takes_files(self.command):
+        has_none = files is not None and not present and takes_files(self.command)
+        if has_none or not (checkout / self.folder).is_dir():
             return Results()
         self.preparation.apply(checkout, stop)
         reports = checkout.with_name(f"{checkout.name}.junit")
         options = [f"--junitxml={reports}/$VOLKS_PYTHON_ID.xml", "--continue-on-collection-errors", "--maxfail=0"]
-        command = with_files(self.command.found_from(checkout, self.preparation.repository), present)
+        start, own = checkout / self.folder, self.preparation.repository
+        command = self.command.found_from(start, own and own / self.folder)
+        command = with_files(command, [posixpath.relpath(path, self.folder or ".") for path in present])
         environment = {**self.preparation.environment, **command.variables}
         environment |= self.roots.variables(checkout, self.preparation.repository, environment)
         if runner_of(command) in ("pytest", "py.test"):
@@ -36,7 +42,7 @@ class Runner:
         else:
             environment["PYTEST_ADDOPTS"] = f"{environment.get('PYTEST_ADDOPTS', '')} {shlex.join(options)}"
         command = replace(command, arguments=_without_failfast(command.arguments), variables={})
-        finished = run_command(command, checkout, environment, timeout=self.preparation.timeout, stop=stop)
+        finished = run_command(command, start, environment, timeout=self.preparation.timeout, stop=stop)
         results = read_results(finished, reports)
         return replace(results, output=results.output.replace(f"{checkout}/", ""))
 

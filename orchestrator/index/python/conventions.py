@@ -2,9 +2,10 @@
 
 import keyword
 from collections.abc import Sequence
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
-from orchestrator.index.conventions import Lineage, Repository, Revision
+from orchestrator.index.conventions import Lineage, Repository, Revision, Suite
+from orchestrator.index.python.runners import RUNNERS, suites
 
 # Django's runners take dotted names, which start below the given folder.
 _DJANGO_RUNNERS = (("tests/runtests.py", (), "tests/"), ("manage.py", ("test",), ""))
@@ -13,6 +14,7 @@ _DJANGO_RUNNERS = (("tests/runtests.py", (), "tests/"), ("manage.py", ("test",),
 class PythonConventions:
     constructors: tuple[str, ...] = ("__init__", "__new__")
     declares_exports = False
+    runners: tuple[str, ...] = RUNNERS
 
     def is_name(self, name: str) -> bool:
         return name.isidentifier() and not keyword.iskeyword(name)
@@ -22,6 +24,9 @@ class PythonConventions:
 
     def module_files(self, name: str) -> Sequence[str]:
         return f"{name}.py", f"{name}/__init__.py"
+
+    def package_folder(self, path: str) -> str | None:
+        return path.removesuffix("__init__.py") if path.endswith("/__init__.py") else None
 
     def package_of(self, path: str, module: str) -> str:
         return module if "__init__." in path else module.rpartition(".")[0]
@@ -34,14 +39,17 @@ class PythonConventions:
         name = f"test_{path.parent.name if path.stem == '__init__' else path.stem.lstrip('_')}.py"
         return str(PurePosixPath(nearest).with_name(name)) if nearest else f"tests/{name}"
 
-    def test_command(self, repository: Repository, paths: Sequence[str]) -> list[str]:
+    def test_commands(self, repository: Repository, paths: Sequence[str]) -> list[list[str]]:
         files = repository.files
         for script, arguments, folder in _DJANGO_RUNNERS:
             if script in files and "conftest.py" not in files and "pytest.ini" not in files:
                 labels = [path.removeprefix(folder).removesuffix(".py").replace("/", ".") for path in paths]
                 if b"DJANGO_SETTINGS_MODULE" in repository.read(script):
-                    return ["python", script, *arguments, *labels]
-        return ["python", "-m", "pytest", *paths]
+                    return [["python", script, *arguments, *labels]]
+        return [["python", "-m", "pytest", *paths]]
+
+    def suites(self, root: Path, test_files: Sequence[str]) -> list[Suite]:
+        return suites(root, test_files)
 
     def type_holds(self, old: str, new: str, old_lineage: Lineage, new_lineage: Lineage) -> bool:
         from orchestrator.index.python.subtyping import return_type_holds

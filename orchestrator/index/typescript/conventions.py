@@ -2,22 +2,23 @@
 
 import posixpath
 from collections.abc import Sequence
-from pathlib import PurePosixPath
+from pathlib import Path
 
-from orchestrator.index.conventions import Lineage, Repository, Revision
+from orchestrator.index.conventions import Lineage, Repository, Revision, Suite
 from orchestrator.index.typescript.language import CONSTRUCTOR, module_files
+from orchestrator.index.typescript.runners import RUNNERS, reported_commands, suites
 
 _RESERVED = """
     arguments await break case catch class const continue debugger default delete do else enum eval export extends false
     finally for function if implements import in instanceof interface let new null package private protected public
     return static super switch this throw true try typeof undefined var void while with yield
 """
-_RUNNERS = {b"vitest": (["vitest", "run"], "--root"), b'"jest"': (["jest"], "--rootDir")}
 
 
 class TypeScriptConventions:
     constructors: tuple[str, ...] = (CONSTRUCTOR,)
     declares_exports = True
+    runners: tuple[str, ...] = RUNNERS
 
     def is_name(self, name: str) -> bool:
         return name.replace("$", "_").isidentifier() and name not in _RESERVED.split()
@@ -27,6 +28,9 @@ class TypeScriptConventions:
 
     def module_files(self, name: str) -> Sequence[str]:
         return module_files(name)
+
+    def package_folder(self, path: str) -> str | None:
+        return None
 
     def package_of(self, path: str, module: str) -> str:
         return posixpath.dirname(path)
@@ -42,17 +46,11 @@ class TypeScriptConventions:
             folder = posixpath.dirname(nearest)
         return posixpath.join(folder, f"{stem}.{'spec' if '.spec.' in (nearest or '') else 'test'}{suffix}")
 
-    def test_command(self, repository: Repository, paths: Sequence[str]) -> list[str]:
-        """The runner is the one that the nearest package.json names."""
-        for folder in PurePosixPath(paths[0]).parents:
-            manifest = repository.read(str(folder / "package.json"))
-            for mark, (runner, root_option) in _RUNNERS.items():
-                if mark in manifest and folder.name and all(path.startswith(f"{folder}/") for path in paths):
-                    inside = [path.removeprefix(f"{folder}/") for path in paths]
-                    return ["npx", "--prefix", str(folder), *runner, root_option, str(folder), *inside]
-                if mark in manifest:
-                    return ["npx", *runner, *paths]
-        return ["npm", "test", "--", *paths]
+    def test_commands(self, repository: Repository, paths: Sequence[str]) -> list[list[str]]:
+        return reported_commands(repository, paths)
+
+    def suites(self, root: Path, test_files: Sequence[str]) -> list[Suite]:
+        return suites(root, test_files)
 
     def type_holds(self, old: str, new: str, old_lineage: Lineage, new_lineage: Lineage) -> bool:
         from orchestrator.index.typescript.subtyping import fits
