@@ -58,8 +58,9 @@ class Broker:
         seen, last_contact = 0, time.monotonic()
         while True:
             try:
+                started = time.process_time()
                 run, log = await collect(self._folder(run_id), self._bus, self._settings)
-                last_contact = time.monotonic()
+                last_contact, cost = time.monotonic(), time.process_time() - started
                 for message in log[seen:]:
                     yield message
                 seen = max(seen, len(log))
@@ -67,7 +68,10 @@ class Broker:
                     return
                 # The state was read before the log, so it may not yet show the step that wrote to the operator.
                 lagging = bool(log) and log[-1].recipient == OPERATOR
-                await self._bus.log(run_id, after=seen, wait=0.1 if lagging else 2)
+                news = await self._bus.log(run_id, after=seen, wait=0.1 if lagging else 2)
+                if all(message.recipient != OPERATOR for message in news):
+                    # Collecting after each message of a large run would take a whole core from its workers.
+                    await asyncio.sleep(min(10 * cost, 1))
             except BusUnavailableError:
                 if time.monotonic() - last_contact > _LONGEST_OUTAGE:
                     raise

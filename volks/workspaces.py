@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from functools import cache
 from pathlib import Path
 
 from bus import Bus, RejectedError
@@ -67,7 +68,12 @@ def preparation_for(settings: Settings, source: Source, timeout: float) -> Prepa
     )
 
 
+@cache
+def _objects_of(folder: Path) -> Path:
+    return Repository(folder).objects_folder()
+
+
 def _objects(settings: Settings, source: Source) -> Path:
     if folder := settings.local_repository(source.repository):
-        return Repository(folder).objects_folder()
+        return _objects_of(folder)
     raise RejectedError(f"the repository {source.repository!r} is not on this machine, and no snapshot was sent")

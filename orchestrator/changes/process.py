@@ -9,7 +9,7 @@ import tempfile
 import threading
 import time
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -89,7 +89,7 @@ def run_command(
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output:
         given.write(stdin)
         given.seek(0)
-        mark = uuid.uuid4().hex
+        mark, older = uuid.uuid4().hex, set(psutil.pids())
         process = _start(command.arguments, folder, {**environment, **command.variables, _MARK: mark}, given, output)
         watchdog = subprocess.Popen(
             ["/bin/sh", "-c", _WATCHDOG, "volks-watchdog", str(process.pid)],
@@ -102,7 +102,7 @@ def run_command(
             try:
                 status = _wait(process, time.monotonic() + timeout, stop)
             finally:
-                _end(process, mark)
+                _end(process, mark, older)
                 watchdog.kill()
         output.seek(max(0, output.seek(0, os.SEEK_END) - MAX_OUTPUT_BYTES))
         return Finished(status, decode_text(output.read()))
@@ -131,7 +131,7 @@ def _wait(process: "subprocess.Popen[bytes]", deadline: float, stop: threading.E
     return process.returncode
 
 
-def _end(process: "subprocess.Popen[bytes]", mark: str) -> None:
+def _end(process: "subprocess.Popen[bytes]", mark: str, older: Set[int]) -> None:
     # Agents often give their tools process groups of their own, which the signal to the group would miss.
     descendants = []
     if process.returncode is None:
@@ -139,17 +139,17 @@ def _end(process: "subprocess.Popen[bytes]", mark: str) -> None:
             descendants = psutil.Process(process.pid).children(recursive=True)
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)
-    for descendant in [*descendants, *_marked(mark)]:
+    for descendant in [*descendants, *_marked(mark, older)]:
         with suppress(psutil.Error):
             descendant.kill()
     process.wait()
 
 
-def _marked(mark: str) -> list[psutil.Process]:
-    found, since = [], psutil.Process().create_time()
-    for pid in psutil.pids():
+def _marked(mark: str, older: Set[int]) -> list[psutil.Process]:
+    found = []
+    for pid in set(psutil.pids()) - older:
         with suppress(psutil.Error, OSError):
             process = psutil.Process(pid)
-            if process.create_time() >= since and process.environ().get(_MARK) == mark:
+            if process.environ().get(_MARK) == mark:
                 found.append(process)
     return found

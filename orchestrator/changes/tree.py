@@ -15,12 +15,10 @@ class Tree:
         self.id = tree_id
         self.entries = workspace.entries(tree_id)
         self._workspace = workspace
-        self._files: dict[str, File] = {}
 
     def read(self, path: str) -> File | None:
-        if path not in self._files and (entry := self.entries.get(path)):
-            self._files[path] = File(self._workspace.content(entry), entry.mode == EXECUTABLE)
-        return self._files.get(path)
+        entry = self.entries.get(path)
+        return File(self._workspace.content(entry), entry.mode == EXECUTABLE) if entry else None
 
     def paths_of_mode(self, mode: str) -> frozenset[str]:
         return frozenset(path for path, entry in self.entries.items() if entry.mode == mode)

@@ -16,6 +16,7 @@ from orchestrator.changes.repository import FALLBACK_IDENTITY, identity_variable
 from orchestrator.changes.scratch import new_scratch, remove_scratch
 from orchestrator.errors import ChangeError
 from orchestrator.git import GitError, git
+from orchestrator.index.listing import mark_as_copy
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
 
@@ -35,9 +36,15 @@ class Workspace:
         self.base = base
         self.folder = new_scratch(parent)
         self._store = self.folder / "git"
+        self._original = objects.parent if isinstance(objects, Path) else None
         self._numbers = count(1)
+        # Starting git is most of a small task's cost, so nothing is asked twice. An object never changes.
+        self._entries: dict[str, dict[str, Entry]] = {}
+        self._contents: dict[str, bytes] = {}
         try:
-            self._create(self._store, borrow=objects if isinstance(objects, Path) else None, bare=True)
+            options = ["--bare", "--template=", f"--object-format={'sha1' if len(base) == 40 else 'sha256'}"]
+            git(self.folder, "init", "--quiet", *options, str(self._store), env=_ISOLATED)
+            self._furnish(self._store, borrow=objects if isinstance(objects, Path) else None)
             if isinstance(objects, bytes):
                 self._git("index-pack", "--stdin", stdin=objects)
             self.base_tree = self._text("rev-parse", f"{base}^{{tree}}")
@@ -65,20 +72,28 @@ class Workspace:
         return self._git("diff-tree", "-r", "--patch", "--binary", "--full-index", before, after)
 
     def changed(self, before: str, after: str) -> list[str]:
-        return _names(self._git("diff-tree", "-r", "-z", "--name-only", before, after))
+        return sorted({path for path, _ in self.entries(before).items() ^ self.entries(after).items()})
 
-    def entries(self, tree: str) -> dict[str, Entry]:
-        rows = (row.split(maxsplit=2) for row in _names(self._git("ls-tree", "-r", "-z", tree)))
-        return {rest.partition("\t")[2]: Entry(mode, rest.partition("\t")[0]) for mode, _, rest in rows}
+    def entries(self, tree: str) -> Mapping[str, Entry]:
+        if tree not in self._entries:
+            rows = (row.split(maxsplit=2) for row in _names(self._git("ls-tree", "-r", "-z", tree)))
+            self._entries[tree] = {end.partition("\t")[2]: Entry(mode, end.partition("\t")[0]) for mode, _, end in rows}
+        return self._entries[tree]
 
     def content(self, entry: Entry) -> bytes:
-        return b"" if entry.mode == SUBMODULE else self._git("cat-file", "blob", entry.object_id)
+        if entry.mode != SUBMODULE and entry.object_id not in self._contents:
+            self._contents[entry.object_id] = self._git("cat-file", "blob", entry.object_id)
+        return self._contents.get(entry.object_id, b"")
 
     def store(self, content: bytes, mode: str) -> Entry:
-        return Entry(mode, self._text("hash-object", "-w", "--stdin", stdin=content))
+        known = next((object_id for object_id, stored in self._contents.items() if stored == content), None)
+        return Entry(mode, known or self._text("hash-object", "-w", "--stdin", stdin=content))
 
     def replace(self, tree: str, entries: Mapping[str, Entry | None]) -> str:
         """The tree with these entries put in; None removes one."""
+        wanted = {path: entry for path, entry in {**self.entries(tree), **entries}.items() if entry}
+        if known := next((other for other, listed in self._entries.items() if listed == wanted), None):
+            return known
         absent = Entry("0", "0" * len(self.base))
         rows = (f"{' '.join(entry or absent)}\t{path}\0" for path, entry in entries.items())
         index = self._index_of(tree)
@@ -96,7 +111,10 @@ class Workspace:
     def checkout(self, tree: str, name: str) -> Path:
         """A new work tree, called `name`, with a repository of its own in which tools may do as they like."""
         folder = self.folder / str(next(self._numbers)) / name
-        self._create(folder, borrow=self._store / "objects", bare=False)
+        (folder / ".git/refs").mkdir(parents=True)
+        (folder / ".git/config").write_text((self._store / "config").read_text().replace("bare = true", "bare = false"))
+        self._furnish(folder / ".git", borrow=self._store / "objects")
+        mark_as_copy(folder / ".git", self._original or Path(name))
         head = self.base if tree == self.base_tree else self.commit(tree, self.base, "Apply the finished tasks")
         (folder / ".git/HEAD").write_text(f"{head}\n")
         git(folder, "read-tree", "-u", "--reset", "HEAD", env=_ISOLATED)
@@ -109,11 +127,9 @@ class Workspace:
         git(checkout, "add", "--all", env=_ISOLATED | env)
         return self._text("write-tree", env={"GIT_INDEX_FILE": env["GIT_INDEX_FILE"]})
 
-    def _create(self, folder: Path, *, borrow: Path | None, bare: bool) -> None:
-        options = ["--template=", f"--object-format={'sha1' if len(self.base) == 40 else 'sha256'}"]
-        git(self.folder, "init", "--quiet", *options, *(["--bare"] if bare else []), str(folder), env=_ISOLATED)
-        store = folder if bare else folder / ".git"
-        (store / "info").mkdir(exist_ok=True)
+    def _furnish(self, store: Path, borrow: Path | None) -> None:
+        for name in ("info", "objects/info"):
+            (store / name).mkdir(parents=True, exist_ok=True)
         (store / "info/attributes").write_text(_NO_CONVERSION)
         (store / "info/exclude").write_text("\n".join(_LITTER.split()))
         (store / "shallow").write_text(f"{self.base}\n")

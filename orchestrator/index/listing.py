@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,19 +12,27 @@ from orchestrator.git import git, git_text
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
+_COPY_OF = "volks-copy-of"
 _VERSION_CONTROL = frozenset({".git", ".hg", ".svn"})
 # Folders of installed or generated files are known by what they hold, not by their names.
 _NOT_SOURCE_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG", ".package-lock.json", ".modules.yaml", ".yarn-integrity")
 
 
 def repository_name(root: Path) -> str:
-    """The same for all work trees of one git repository."""
+    """The same for all work trees of one git repository, and for its copies."""
     try:
         common, _, below = git_text(root, "rev-parse", "--git-common-dir", "--show-prefix").partition("\n")
     except VolksError:
         return os.fspath(root)
     folder = (root / common).resolve()
+    with suppress(OSError):
+        folder = Path(os.fsdecode((folder / _COPY_OF).read_bytes()))
     return os.fspath((folder.parent if folder.name == ".git" else folder) / below)
+
+
+def mark_as_copy(git_folder: Path, original: Path) -> None:
+    """Lets the index start from what it knows of `original`, also a git folder, and link only what differs."""
+    (git_folder / _COPY_OF).write_bytes(os.fsencode(original))
 
 
 def list_files(root: Path) -> list[str]:

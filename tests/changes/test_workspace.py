@@ -11,6 +11,7 @@ from orchestrator.changes.scratch import new_scratch, sweep_scratch
 from orchestrator.changes.tree import Tree
 from orchestrator.changes.workspace import Workspace
 from orchestrator.errors import ChangeError, InputError
+from orchestrator.index import Codebase
 from tests.support.repos import commit_all, git, write_files
 
 LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n"
@@ -114,3 +115,15 @@ def test_only_a_dead_process_loses_its_scratch_folders(tmp_path):
     assert len(list(tmp_path.iterdir())) == 2
     sweep_scratch(tmp_path)
     assert list(tmp_path.iterdir()) == [mine]
+
+
+@pytest.mark.parametrize("remote", [False, True])
+def test_a_checkout_is_indexed_from_what_is_known_of_the_one_before(make_repo, workspace_of, remote):
+    repo = make_repo({"a.py": "", "b.py": "import a\n", "c.py": "import a\n"})
+    with workspace_of(repo, remote=remote) as first:
+        Codebase.open(first.checkout(first.base_tree, "repo") if remote else repo)
+    with workspace_of(repo, remote=remote) as second:
+        tree = Tree(second, second.base_tree).with_files({"c.py": File(b"import b\n")})
+        steps = []
+        Codebase.open(second.checkout(tree, "repo"), progress=lambda *step: steps.append(step))
+    assert steps == [("parsing", 1, 1), ("linking", 1, 1)]

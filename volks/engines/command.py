@@ -22,18 +22,20 @@ _OUTPUT_SHOWN = 500
 
 
 class CommandEngine:
-    def __init__(self, settings: Settings, workspace: Workspace) -> None:
+    def __init__(self, settings: Settings, workspace: Workspace, start: Tree) -> None:
         self._settings = settings
         self._workspace = workspace
+        self._start = start
 
     async def propose(self, order: TaskOrder, checkout: Path, meter: Meter) -> Proposal:
         return await stoppable(lambda stop: self._propose(order, checkout, meter, stop))
 
     def _propose(self, order: TaskOrder, checkout: Path, meter: Meter, stop: threading.Event) -> Proposal:
         prompt = task_prompt(order, checkout, self._settings)
-        preparation_for(self._settings, order.source, self._settings.task_timeout).apply(checkout, stop)
+        preparation = preparation_for(self._settings, order.source, self._settings.task_timeout)
+        preparation.apply(checkout, stop)
         # What the preparation left is no part of the change.
-        before = Tree(self._workspace, self._workspace.capture(checkout))
+        before = self._start if preparation.is_empty else Tree(self._workspace, self._workspace.capture(checkout))
         finished = self._run(order, checkout, prompt, stop)
         meter.tokens += _reported_tokens(finished.output)
         if finished.status is None:

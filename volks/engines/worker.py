@@ -79,9 +79,9 @@ class Attempt:
             draft = await self._bus.blob(self._run_id, order.draft)
             return await in_thread(lambda: share_of_draft(order, Tree(workspace, workspace.apply([draft])), tree))
         checkout = await in_thread(lambda: workspace.checkout(tree.id, order.source.repository))
-        return await self._engine().propose(order, checkout, self._meter)
+        return await self._engine(tree).propose(order, checkout, self._meter)
 
-    def _engine(self) -> Engine:
+    def _engine(self, tree: Tree) -> Engine:
         # Imported here, because a team that only refactors needs none of them.
         if self._order.engine == "spec":
             from volks.engines.spec import SpecEngine
@@ -90,7 +90,7 @@ class Attempt:
         if self._order.engine == "command":
             from volks.engines.command import CommandEngine
 
-            return CommandEngine(self._settings, self._workspace)
+            return CommandEngine(self._settings, self._workspace, tree)
         from volks.engines.model import ModelEngine
 
         return ModelEngine(self._settings)

@@ -1,6 +1,7 @@
 """The files of a checkout that a model may see."""
 
 import os
+import re
 from pathlib import Path, PurePosixPath
 
 from orchestrator.changes.actions import folder_reader
@@ -10,6 +11,7 @@ from volks.engines.textfile import TextFile
 from volks.settings import Settings
 
 MAX_FILE_BYTES = 2_000_000
+_PLAIN_NAME = re.compile(r"[\w.-]+")
 
 
 class VisibleFiles:
@@ -38,5 +40,7 @@ class VisibleFiles:
 
 
 def _is_under(path: str, patterns: list[str]) -> bool:
-    file = PurePosixPath(path)
-    return any(place.match(pattern) for place in (file, *file.parents) for pattern in patterns if pattern.strip("./"))
+    # Matching is slow, and a plain name cannot match a path that does not hold it.
+    likely = [each for each in patterns if each.strip("./") and (each in path or not _PLAIN_NAME.fullmatch(each))]
+    places = (PurePosixPath(path), *PurePosixPath(path).parents) if likely else ()
+    return any(place.match(pattern) for place in places for pattern in likely)
