@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from orchestrator.correlation.digest import utf16_length
 from orchestrator.correlation.node import CONTROL_CHARACTER
-from orchestrator.correlation.paths import MAX_PATH_LENGTH, holds_absolute_path, is_portable
+from orchestrator.correlation.paths import MAX_PATH_LENGTH, is_portable
 from orchestrator.correlation.redaction import Redactor
 from orchestrator.correlation.trace import Link, Trace, Turn
 
@@ -63,6 +63,4 @@ def _most_telling(links: list[list[Link]], most: int) -> list[list[Link]]:
 def _can_name(path: str, redactor: Redactor) -> bool:
     writable = utf16_length(path) <= MAX_PATH_LENGTH and not CONTROL_CHARACTER.search(path)
     is_unicode = path.encode(errors="replace").decode() == path
-    return (
-        writable and is_unicode and is_portable(path) and not (holds_absolute_path(path) or redactor.holds_secret(path))
-    )
+    return writable and is_unicode and is_portable(path) and not redactor.holds_secret(path)

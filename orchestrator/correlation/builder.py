@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from orchestrator.correlation.bounds import WHOLE, Bounds, bounded
+from orchestrator.correlation.credentials import SECRET
 from orchestrator.correlation.digest import canonical, packet_digest
 from orchestrator.correlation.faults import Document
 from orchestrator.correlation.packets import MAX_LIMITATIONS, MAX_PACKET_BYTES, PACKET_KIND, PREFIXES, Entities
-from orchestrator.correlation.redaction import PATH, SECRET, Redactor
+from orchestrator.correlation.redaction import PATH, Redactor
 from orchestrator.correlation.trace import Link, Trace, Turn
 
 _REF_DIGITS = 12

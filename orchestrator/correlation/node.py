@@ -114,9 +114,10 @@ class Node:
         if self["schemaVersion"].value != 1 or self["schemaVersion"].value is True:
             self["schemaVersion"].fail("must be the number 1, the only version that this Volks reads")
 
-    def check_for_absolute_paths(self) -> None:
+    def check_for_absolute_paths(self, besides: Collection[str] = ()) -> None:
+        """`besides` are the JSON paths of fields that have a rule of their own."""
         for node in self.walk():
-            if isinstance(node.value, str) and holds_absolute_path(node.value):
+            if isinstance(node.value, str) and node.path not in besides and holds_absolute_path(node.value):
                 node.fail("holds an absolute path")
 
     def walk(self) -> Iterator["Node"]:

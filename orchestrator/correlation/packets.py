@@ -21,6 +21,7 @@ PREFIXES = {
     "observedEdges": "edge:",
 }
 
+_WITH_PATHS = ("files", "changeUnits", "artifacts")
 _EDGE_PREDICATES = (
     "contains",
     "read",
@@ -53,7 +54,8 @@ def check_packet(packet: object) -> list[Fault]:
         for node in nodes:
             _CHECKS[name](node, known)
     root["limitations"].limitations(MAX_LIMITATIONS)
-    root.check_for_absolute_paths()
+    # In a sentence, 文档/home/a.md may hold an absolute path. As a file's path it is plainly relative.
+    root.check_for_absolute_paths(besides={node["path"].path for name in _WITH_PATHS for node in members[name]})
     return root.faults
 
 

@@ -8,10 +8,12 @@ MAX_PATH_LENGTH = 500
 BANNED_START = r"\A(?:[A-Za-z]:[\\/]|\\\\)"
 SYSTEM_FOLDERS = "Users|home|tmp|var|private|Volumes|mnt|opt|etc|root|usr|srv|proc|Library|Applications"
 WINDOWS_START = r"(?<![A-Za-z0-9_])(?:[A-Z]:[\\/]|[a-z]:[\\/]\w\w|\\\\[\w.$-]{2,255}\\)"
+# Such as file:///x, and the part of sqlite:////home/ada/shop.db that follows the scheme.
+LOCAL_URL = rf"file://(?:localhost)?/|(?<=://)//?(?:{SYSTEM_FOLDERS})/"
 # After one of these, a slash goes on with a relative path or a URL. Scripts that put no space between words are absent.
 PATH_CHARACTERS = r"A-Za-z0-9_\u00c0-\u1fff/.)\]}+\-"
 
-_ABSOLUTE = re.compile(rf"{BANNED_START}|{WINDOWS_START}|file:///|(?<![{PATH_CHARACTERS}*])/(?:{SYSTEM_FOLDERS})/")
+_ABSOLUTE = re.compile(rf"{BANNED_START}|{WINDOWS_START}|{LOCAL_URL}|(?<![{PATH_CHARACTERS}*])/(?:{SYSTEM_FOLDERS})/")
 _DRIVE = re.compile(r"[A-Za-z]:/")
 
 

@@ -4,59 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from orchestrator.correlation.credentials import SECRET, holds_token, without_credentials
 from orchestrator.correlation.digest import utf16_length
 from orchestrator.correlation.node import CONTROL_CHARACTER
-from orchestrator.correlation.paths import BANNED_START, PATH_CHARACTERS, SYSTEM_FOLDERS, WINDOWS_START
+from orchestrator.correlation.paths import BANNED_START, LOCAL_URL, PATH_CHARACTERS, SYSTEM_FOLDERS, WINDOWS_START
 
-SECRET = "[secret]"
 PATH = "[path]"
 
 _EXAMINED_CHARACTERS = 20_000
 _ESCAPE_CODE = re.compile(r"\x1b\[[0-9;?]{0,32}[A-Za-z]")
-
-_TOKENS = re.compile(
-    r"""
-      -----BEGIN[ A-Z]{0,30}PRIVATE\ KEY.*?(?:-----END[ A-Z]{0,40}-----|\Z)
-    | (?<![A-Za-z0-9_-])(?:
-          (?:sk|xox[a-z]|xapp|glpat|pypi|xai)-[\w-]{16,}
-        | (?:[sr]k_live|[sr]k_test|whsec|gh[pousr]|github_pat)_\w{16,}
-        | (?:hf|npm|gsk)_[A-Za-z0-9]{24,}
-        | A[KS]IA[A-Z0-9]{16} | AIza[\w-]{30,} | ya29\.[\w.-]{20,} | SG\.[\w-]{16,}\.[\w-]{16,}
-        | eyJ[\w-]{8,}\.[\w-]{4,}\.[\w-]*
-        # Forty random characters or more. Commit ids have one letter case, and long names have no digits.
-        | (?=[\w+]{0,40}\d[\w+]{0,40}\d)(?=[\w+]{0,40}[a-z])(?=[\w+]{0,40}[A-Z])[A-Za-z0-9+]{40,}={0,2}
-      )
-    | hooks\.slack\.com/services/\S+
-    """,
-    re.VERBOSE | re.DOTALL | re.ASCII,
-)
-_SECRET_NAME = (
-    r"(?:password|passwd|passphrase|pwd|_pass|secret(?:_key_base)?|token|credentials?"
-    r"|(?:api|access|private|secret|[a-z]_)[ _-]?key)"
-)
-_SECRET_VALUE = r"""(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"',;&]+)"""
-# Each keeps its first group, which says what the secret was.
-_LABELLED = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        r"( (?:-u|--user) [^\s:]{1,200}:)\S+",
-        r"(\bmysql\w{0,8} [^\n]{0,200}?(?<= )(?-i:-p))\S+",
-        r"([?&](?:key|sig|signature|x-amz-signature)=)[\w%+/=-]{8,}",
-        r"(\bcookie: {0,3})[\w.-]{1,100}=[^\s\"';]+(?:; [\w.-]{1,100}=[^\s\"';]+)*",
-        r"(://[^\s:/@]{0,200}:)[^\s/]{1,500}(?=@)",
-        r"(authorization[\"']?: {0,3}[\"']?(?:\w{1,20} )?|bearer (?![a-z]{1,20}\b))[\w.~+/=-]{12,}",
-        rf"({_SECRET_NAME}[\"']? {{0,3}}[:=] {{0,3}}|--{_SECRET_NAME} )(?!\[secret\]|[:=]){_SECRET_VALUE}",
-        rf"({_SECRET_NAME} (?:is |was |to )?)(?=[\"'`]|\S{{0,40}}\d)(?=\S{{6}}){_SECRET_VALUE}",
-    )
-]
-
 _NAME = r"""[^\s/\\"'`<>|,;()\[\]{}]"""
 # A space belongs to the path if a capitalised folder follows, as in "Program Files\" and "Jane Doe/".
 _REST = rf"(?:{_NAME}|[/\\]| (?=[A-Z]{_NAME}{{0,40}}[/\\]))*"
 _MORE_FOLDERS = "work|workspaces?|data|app|builds?|code|src|repos?|projects?|media|nix|run|bin|lib|sys|System"
 _MACHINE_PATH = re.compile(
     rf"""(?:
-          {BANNED_START} | {WINDOWS_START} | file:///
+          {BANNED_START} | {WINDOWS_START} | {LOCAL_URL}
         # Glued to a flag, an escaped line end, a sentence or an editor's link.
         | (?:(?<=\s-[A-Za-z])|(?<=\\[nrt])|(?<=\w\.)|(?<=://file))/(?:{SYSTEM_FOLDERS})/
         | (?<![{PATH_CHARACTERS}])(?:
@@ -67,6 +30,8 @@ _MACHINE_PATH = re.compile(
     )(?-x:{_REST})""",
     re.VERBOSE,
 )
+# Quotes say where a path ends, whatever spaces it holds.
+_QUOTED_PATH = re.compile(rf"""(["'`])(?:/(?:{SYSTEM_FOLDERS})/|[A-Z]:[\\/])[^"'`\n]{{1,500}}\1""")
 
 
 class Redactor:
@@ -88,23 +53,22 @@ class Redactor:
         return cleaned.encode("utf-16-le")[: 2 * limit - 2].decode("utf-16-le", "ignore") + "…" if too_long else cleaned
 
     def holds_secret(self, name: str) -> bool:
-        return any(secret in name for secret in self._secrets) or bool(_TOKENS.search(name))
+        return any(secret in name for secret in self._secrets) or holds_token(name)
 
     def _without_secrets(self, text: str) -> str:
         before = text.count(SECRET)
         for secret in self._secrets:
             text = text.replace(secret, SECRET)
-        text = _TOKENS.sub(SECRET, text)
-        for pattern in _LABELLED:
-            text = pattern.sub(rf"\1{SECRET}", text)
+        text = without_credentials(text)
         self.counts["secrets"] += max(0, text.count(SECRET) - before)
         return text
 
     def _without_paths(self, text: str) -> str:
         for root in self._roots:
             text = root.sub("", text)
+        text, quoted = _QUOTED_PATH.subn(rf"\1{PATH}\1", text)
         text, found = _MACHINE_PATH.subn(lambda path: PATH + path[0][len(path[0].rstrip(".:!?")) :], text)
-        self.counts["paths"] += found
+        self.counts["paths"] += quoted + found
         return text
 
 

@@ -42,6 +42,15 @@ def clean(text, limit=1_500):
         ),
         ("get ?key=abcd1234&sig=abcd1234 'Cookie: a=b; c=d'", "get ?key=[secret]&sig=[secret] 'Cookie: [secret]'"),
         (r"cc -I/home/a/b then\n/home/a/b vscode://file/home/a", r"cc -I[path] then\n[path] vscode://file[path]"),
+        ("sqlite:////home/bob/a.db unix:///var/a.sock file://localhost/a/b", "sqlite://[path] unix://[path] [path]"),
+        ("""open "/Users/jane doe/tax return.pdf" or 'D:\\my files\\a'""", """open "[path]" or '[path]'"""),
+        (
+            "'password' => 'a b', token := abc, passwd:\n  hunter2",
+            "'password' => [secret], token := [secret], passwd:\n  [secret]",
+        ),
+        (f"clone https://{TAIL}@example.com/a.git", "clone https://[secret]@example.com/a.git"),
+        (f"my key is {'0a' * 16}; AccountKey=abc==;", "my key is [secret]; AccountKey=[secret];"),
+        ("Rename a to b, and set the token to hunter2", "Rename a to b, and set the token to [secret]"),
         ("\x1b[31m/tmp/x\x1b[0m\0", "[path]"),
     ],
 )
@@ -56,6 +65,7 @@ def test_paths_and_secrets_are_redacted_in_mid_sentence(text, expected):
         "Rename parse_token in src/tmp/a.py::token to read_token; the password is required",
         "Revert 3f786850e387550fdab836ed7e6dc881de23001b in task-scheduler-with-a-long-name",
         "Sort ./home/a.py and ../tmp/b by ?key=name, then mkdir -p build",
+        "Rename the function get_token to get_token_v2, and give it secret: str and api_key=None",
         "Use bearer authentication for the token endpoint",
     ],
 )
@@ -68,7 +78,9 @@ def test_a_cut_neither_splits_a_character_nor_uncovers_a_secret():
     assert clean(f"key sk-{TAIL} and more", 14) == "key [secret] …"
 
 
-@pytest.mark.parametrize("unit", ["a", "/a", " /", "://a:", "token ", "sk-", "eyJ", "C:\\ A", "a+", "_a1", 'pwd="'])
+@pytest.mark.parametrize(
+    "unit", ["a", "/a", " /", "://a:", "token ", "sk-", "eyJ", "C:\\ A", "a+", "_a1", "rename ", "key ", 'pwd="']
+)
 def test_a_huge_text_is_cut_without_blowing_up(unit):
     assert len(clean(unit * 1_000_000)) <= 1_500
 
@@ -92,6 +104,12 @@ TEXTS = st.lists(st.sampled_from(PIECES), max_size=7).map("".join)
 def test_whatever_was_observed_the_packet_is_valid(text, path, kind):
     turn = Turn(text, 1, text, links=[Link(kind, path, text)], commit=("abc", text), artifacts=[text])
     assert check_packet(build_packet(Trace(text, [turn], ["/home/ada/shop"], [text]))) == []
+
+
+@pytest.mark.parametrize("path", ["文档/home/index.md", "c#/var/a.cs", "routes/$/tmp/a.ts"])
+def test_a_file_whose_folder_is_named_like_a_systems_is_kept(path):
+    packet = build_packet(Trace("shop", [Turn("s", 1, "Edit it", links=[Link("hunk", path, "1")])]))
+    assert ([file["path"] for file in packet["files"]], check_packet(packet)) == ([path], [])
 
 
 def test_every_cut_is_a_limitation():
