@@ -51,7 +51,10 @@ def test_the_qodercli_preset_gets_an_empty_folder_the_skill_and_the_packet(tmp_p
     assert (seen["listing"], Path(seen["cwd"]).exists()) == ([], False)
     assert (seen["attached"], seen["skills"]) == (PACKET, ["intent-correlation-analysis"])
     assert seen["after"]["--tools"] == "Skill"
-    assert sorted(name for name in seen["variables"] if name.startswith("VOLKS_")) == ["VOLKS_ANALYZING", "VOLKS_COMMAND_ID"]
+    assert sorted(name for name in seen["variables"] if name.startswith("VOLKS_")) == [
+        "VOLKS_ANALYZING",
+        "VOLKS_COMMAND_ID",
+    ]
     assert contract().strip() in seen["prompt"]
 
 
@@ -78,7 +81,6 @@ def test_an_invalid_packet_reaches_no_analyzer(tmp_path):
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({"analyzer": "no-such-analyzer"}, "not found"),
         ({"analyzer": "sh -c 'echo bad key $OPENAI_API_KEY >&2; exit 3'"}, r"status 3: bad key \[redacted\]"),
         ({"analyzer": "sleep 60", "analyzer_timeout": 0.1}, "did not answer"),
         ({"analyzer": "model", "model": "openai:m"}, "needs a key"),

@@ -9,10 +9,10 @@ import yaml
 
 from orchestrator.correlation.skill import SKILL
 from orchestrator.errors import InputError
-from tests.support.evidence import analysis_of, example, says, stand_in, write_transcript
+from tests.support.evidence import analysis_of, example, says, sealed, stand_in, write_transcript
 from volks.archive import Launch, RunFolder
 from volks.cli import main
-from volks.evidence import InvalidDocumentError, Ledger, analyze_run, analyzer_for, packet_of
+from volks.evidence import Case, InvalidDocumentError, Ledger, analyzer_for, packet_of
 from volks.evidence.analyzers import ANALYZING
 from volks.run import Run
 from volks.settings import Settings
@@ -29,7 +29,8 @@ def folder(volks_home):
 
 @pytest.fixture
 def analyze(folder, tmp_path):
-    return lambda body="": analyze_run(folder, Settings(), analyzer_for(Settings(analyzer=stand_in(tmp_path, body))))
+    case = Case.of_run(folder, Settings())
+    return lambda body="": case.analyze(analyzer_for(Settings(analyzer=stand_in(tmp_path, body))))
 
 
 @pytest.fixture
@@ -47,7 +48,7 @@ def correlate(monkeypatch, capsys, tmp_path):
 
 
 def test_reviews_are_kept_apart_and_belong_to_one_analysis(folder, analyze):
-    first, ledger = analyze(), Ledger(folder)
+    first, ledger = analyze(), Ledger(folder.path)
     written = (folder.path / "analysis.json").read_bytes()
     ledger.review("claim:a", "confirmed")
     ledger.review("claim:a", "superseded", superseded_by="claim:b", analysis_id=first.id)
@@ -65,14 +66,14 @@ def test_an_invalid_answer_leaves_the_stored_analysis(folder, analyze):
     first = analyze()
     with pytest.raises(InvalidDocumentError):
         analyze("analysis['reviews'] = [{'claim_id': 'claim:a', 'status': 'confirmed'}]")
-    assert (Ledger(folder).analysis(), Ledger(folder).reviews()) == (first, [])
+    assert (Ledger(folder.path).analysis(), Ledger(folder.path).reviews()) == (first, [])
 
 
 def test_an_analyzers_process_cannot_review(folder, analyze, monkeypatch):
     analyze()
     monkeypatch.setenv(ANALYZING, "1")
     with pytest.raises(InputError, match="Only a person"):
-        Ledger(folder).review("claim:a", "confirmed")
+        Ledger(folder.path).review("claim:a", "confirmed")
 
 
 @pytest.mark.parametrize("name", ["analysis.json", "reviews.json"])
@@ -80,7 +81,7 @@ def test_a_newer_format_is_refused_untouched(folder, analyze, name):
     analyze()
     (folder.path / name).write_text('{"version": 2}')
     with pytest.raises(InputError, match="upgrade Volks"):
-        Ledger(folder).review("claim:a", "confirmed")
+        Ledger(folder.path).review("claim:a", "confirmed")
     assert (folder.path / name).read_text() == '{"version": 2}'
 
 
@@ -113,6 +114,7 @@ def test_from_a_run_to_a_reviewed_claim(folder, correlate, tmp_path):
         ("packet nothing", "There is no run"),
         ("packet --transcript nothing.jsonl", "No such file"),
         ("analyze nothing.json", "neither a file nor a run"),
+        ("analyze run-1 --analyzer no-such-analyzer", "no-such-analyzer is not installed"),
         ("validate nothing.json", "No such file"),
         ("review run-1 --confirm z", "no claim"),
         ("review run-1 --confirm a --reject b", "Give one"),
@@ -125,6 +127,16 @@ def test_bad_input_exits_with_2_and_names_the_cause(analyze, correlate, argument
     analyze()
     status, output, errors = correlate(*arguments.split())
     assert (status, output, cause in errors) == (2, "", True)
+
+
+def test_claims_about_a_packet_of_no_run_can_be_reviewed(correlate, tmp_path):
+    packet = sealed(example("packet") | {"limitations": ["Half a pair: \ud83d"]})
+    (tmp_path / "packet.json").write_text(json.dumps(packet))
+    assert "no analysis yet" in correlate("review", "packet.json")[2]
+    assert correlate("analyze", "packet.json", "--analyzer", stand_in(tmp_path), "-o", "analysis.json")[0] == 0
+    assert correlate("review", "packet.json", "--confirm", "a")[0] == 0
+    assert correlate("store", "packet.json", "analysis.json")[0] == 0
+    assert "claim:a: confirmed" in correlate("review", "packet.json")[1]
 
 
 def test_a_packet_joins_a_run_and_a_transcript(folder, correlate, tmp_path):

@@ -76,7 +76,7 @@ def test_a_run_that_waits_before_its_work_has_only_planned_files(evidence_of):
 def test_a_run_that_failed_its_gate_changed_no_content(evidence_of):
     coder = "Path('pricing.py').write_text('def calc_total(prices):\\n    return 0\\n')"
     _, packet = evidence_of(FIX, coder=coder, repair_rounds=0)
-    assert changes_in(packet) == [("pricing.py", "edit-targeted", "Edited, but not delivered (run failed)")]
+    assert changes_in(packet) == [("pricing.py", "edit-targeted", "Edited, but not delivered")]
     assert (packet["commits"], outcomes(packet)["Tests"]) == ([], "failed")
 
 

@@ -113,8 +113,10 @@ def test_a_change_is_examined_submitted_approved_and_finished(page, studio):
     expect(page.locator(".node").first).to_contain_text("Pending")
     assert_fits_every_size(page)
 
-    button(page, "Approve").click()
+    expect(page).to_have_title(f"Needs approval: {RENAME}")
+    button(page, "Approve").press("Enter")
     expect(page.get_by_text("files changed, verified by tests")).to_be_visible()
+    expect(page.get_by_role("tab", name="Progress")).to_be_focused()
     expect(page.locator(".node:not([data-tone=good])")).to_have_count(0)
     expect(page.locator(".timeline > li").last).to_contain_text("Run finished")
     branch = f"volks/{page.url.rpartition('/')[2]}"
@@ -124,6 +126,7 @@ def test_a_change_is_examined_submitted_approved_and_finished(page, studio):
     expect(page.get_by_role("region", name="Affected files")).to_be_visible()
     page.keyboard.press("ArrowRight")
     expect(page.locator(".added mark").first).to_contain_text("order_total")
+    expect(page.locator(".diff summary").filter(has_text="shop/cart.py")).to_contain_text("Use order_total in")
     page.keyboard.press("ArrowRight")
     expect(page.get_by_role("region", name="Output")).to_contain_text(re.compile(r"Ran \d+ tests"))
     assert_fits_every_size(page)
@@ -147,6 +150,18 @@ def test_a_retry_is_shown_while_it_runs_and_can_be_cancelled(page, studio):
     page.once("dialog", lambda dialog: dialog.accept())
     button(page, "Cancel run").click()
     expect(page.locator(".heading .pill")).to_have_text("Cancelled")
+    button(page, "Edit and run again").click()
+    expect(page.get_by_label("What should change?")).to_have_value("Fix the rounding bug in shop/pricing.py")
+
+
+def test_an_intent_that_matches_nothing_has_an_unknown_impact_and_its_draft_keeps_its_repository(page):
+    page.get_by_label("Repository").select_option("odd")
+    page.get_by_label("What should change?").fill("Rename no_such_name to other")
+    page.reload()
+    expect(page.get_by_label("Repository")).to_have_value("odd")
+    button(page, "See the impact").click()
+    expect(page.get_by_text("The impact is unknown")).to_be_visible()
+    expect(page.locator(".figures")).to_have_count(0)
 
 
 def test_the_claims_pane_shows_its_four_states_at_every_size(page, studio, errors):
@@ -192,6 +207,10 @@ def test_verdicts_on_claims_outlast_a_reload(page, studio, finished):
     expect(claims.nth(2)).to_contain_text("It is a test")
     page.reload()
     expect(claims.locator(".pill")).to_have_text(["Confirmed", "Rejected", "Superseded"])
+    with page.expect_event("dialog") as asked:
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        button(page, "Analyze again").click()
+    assert "without your verdicts" in asked.value.message
 
 
 def test_markup_in_intents_paths_diffs_output_and_claims_stays_text(page, studio):
@@ -227,6 +246,8 @@ def test_five_hundred_affected_files_make_a_graph_that_fits_the_screen_and_loses
     sizes = [int((re.findall(r"(\d+) files", text) or [1])[0]) for text in affected.locator(".node").all_inner_texts()]
     assert sum(sizes) == 501
     assert affected.locator(".graph").bounding_box()["height"] < 600
+    first, second = (page.get_by_role("region", name="Plan").locator(".node").nth(at).bounding_box() for at in (0, 1))
+    assert first["y"] - second["y"] < 250
     affected.locator(".node").nth(1).click()
     expect(affected.get_by_role("status")).to_have_text("15 files in apps/app00/")
     affected.get_by_label("Filter by path").fill("part101")

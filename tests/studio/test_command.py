@@ -1,12 +1,15 @@
 import json
+import os
 import signal
-import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx2
 import pytest
 
 from orchestrator.errors import InputError
 from tests.support.command import in_background, started_by_this_test
+from tests.support.evidence import stand_in
 from tests.support.processes import eventually
 from volks.service import serve
 from volks.settings import settings_for_serving
@@ -16,23 +19,34 @@ from volks.studio.server import listen, team_for
 pytestmark = pytest.mark.xdist_group("studio")
 
 
-def workers(started):
+def ask(started, method, path, **body):
     headers = {"Authorization": f"Bearer {started['token']}"}
-    (team,) = httpx2.get(f"{started['address']}api/health", headers=headers, timeout=60, trust_env=False).json()
-    return sum(volk["consumers"] for volk in team["volks"])
+    url = f"{started['address']}api/{path}"
+    return httpx2.request(method, url, headers=headers, json=body or None, timeout=60, trust_env=False)
 
 
-def test_studio_keeps_a_team_logs_no_token_and_leaves_nothing_running(repos):
+def test_studio_keeps_a_team_logs_no_token_and_stops_in_the_middle_of_an_analysis(repos, tmp_path, monkeypatch):
+    asked = tmp_path / "asked"
+    monkeypatch.setenv("VOLKS_ANALYZER", stand_in(tmp_path, f"open({str(asked)!r}, 'x'); time.sleep(200)"))
+    screen, terminal = os.openpty()
     arguments = ("studio", "--repo", repos[0], "--port", 0, "--in-process", "--json")
-    with in_background(*arguments, stderr=subprocess.PIPE) as process:
+    with ThreadPoolExecutor() as threads, in_background(*arguments, stderr=terminal) as process:
         started = json.loads(process.stdout.readline())
         assert started["url"].startswith("http://127.0.0.1:")
         assert started["url"].endswith(f"/#token={started['token']}")
-        eventually(lambda: workers(started) == 6)
+        eventually(lambda: sum(volk["consumers"] for volk in ask(started, "GET", "health").json()[0]["volks"]) == 6)
+        ask(started, "POST", "runs", intent="Rename no_such_name to other", plan_only=True)
+        analysis = threads.submit(ask, started, "POST", "intent-analysis")
+        eventually(asked.exists)
         process.send_signal(signal.SIGINT)
-        _, errors = process.communicate(timeout=60)
-    assert process.returncode == 0
-    assert started["token"] not in errors
+        assert (process.wait(60), analysis.result().status_code) == (0, 503)
+    shown, logged = os.read(screen, 100_000).decode(), Path(os.environ["VOLKS_HOME"], "studio/volks.log").read_text()
+    os.close(screen)
+    os.close(terminal)
+    assert '"event"' in logged
+    assert '"event"' not in shown
+    assert "Traceback" not in shown
+    assert started["token"] not in shown + logged
     eventually(lambda: not started_by_this_test())
 
 

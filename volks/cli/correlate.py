@@ -10,15 +10,18 @@ import typer
 
 from orchestrator.errors import InputError
 from orchestrator.text import printable
-from volks.cli.common import EXIT_BAD_INPUT, EXIT_FAILED, AsJson, Repo, RunId, note, print_json, settings_near
+from volks.cli.common import EXIT_BAD_INPUT, EXIT_FAILED, AsJson, Repo, note, print_json, settings_near
 
 if TYPE_CHECKING:
     from orchestrator.correlation.faults import DocumentName, Fault
+    from volks.evidence import Case
+    from volks.settings import Settings
 
 app = typer.Typer(
     help="See why each change was made: evidence, proposed claims and their review.", no_args_is_help=True
 )
 
+Source = Annotated[str, typer.Argument(metavar="PACKET", help="A packet file, - for standard input, or a run id.")]
 AnalysisFile = typer.Argument(metavar="ANALYSIS", help="An analysis file; - reads standard input.", show_default=False)
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file instead of standard output.")]
 AlwaysJson = Annotated[bool, typer.Option("--json", help="Print one line of JSON instead of an indented document.")]
@@ -46,38 +49,28 @@ def packet(
 
 @app.command()
 def analyze(
-    source: Annotated[str, typer.Argument(metavar="PACKET", help="A packet file, - for standard input, or a run id.")],
+    source: Source,
     analyzer: Annotated[str | None, typer.Option(help="model, claude, codex, qodercli, or a command line.")] = None,
     output: Output = None,
     repo: Repo = Path(),
     as_json: AlwaysJson = False,
 ) -> None:
-    """Ask an analyzer, once, for claims about a packet. The analysis of a run is stored for review."""
+    """Ask an analyzer, once, for claims about a packet. They are stored for review."""
     from orchestrator.correlation import InvalidDocumentError
-    from volks.evidence import AnalyzerFailedError, analyze_packet, analyze_run, analyzer_for
-    from volks.evidence.analysis import find_run, run_described_by, store_analysis
+    from volks.evidence import AnalyzerFailedError, analyzer_for
 
     settings = settings_near(repo)
+    case = _case(source, settings, as_json)
     chosen = analyzer_for(settings.model_copy(update={"analyzer": analyzer or settings.analyzer}))
     try:
-        if source != "-" and not Path(source).exists():
-            folder = find_run(source, settings)
-            if not folder:
-                raise InputError(f"{source} is neither a file nor a run")
-            analysis = analyze_run(folder, settings, chosen).analysis
-        else:
-            given = _read(Path(source), "packet")
-            analysis = analyze_packet(given, chosen)
-            if (folder := run_described_by(given, settings)) and chosen:
-                store_analysis(folder, settings, analysis, chosen.name)
+        stored = case.analyze(chosen)
     except InvalidDocumentError as error:
-        _refuse(error.faults, as_json, EXIT_BAD_INPUT if error.faults[0].document == "packet" else EXIT_FAILED)
+        _refuse(error.faults, as_json, EXIT_FAILED)
     except AnalyzerFailedError as error:
         note(f"error: {error}", "red")
         raise typer.Exit(EXIT_FAILED) from None
-    _write(analysis, output, as_json)
-    if folder:
-        note(f"Stored. See the claims with: volks correlate review {folder.run_id}")
+    _say_stored(case, source)
+    _write(stored.analysis, output, as_json)
 
 
 @app.command()
@@ -104,27 +97,24 @@ def validate(
 
 @app.command()
 def store(
-    run_id: RunId, analysis_file: Annotated[Path, AnalysisFile], repo: Repo = Path(), as_json: AsJson = False
+    source: Source, analysis_file: Annotated[Path, AnalysisFile], repo: Repo = Path(), as_json: AsJson = False
 ) -> None:
-    """Store for review an analysis of a run that was written elsewhere, such as by an agent with the skill."""
+    """Store for review an analysis that was written elsewhere, such as by an agent with the skill."""
     from orchestrator.correlation import InvalidDocumentError
-    from volks.archive import RunFolder
-    from volks.evidence.analysis import store_analysis
 
-    settings = settings_near(repo)
-    folder = RunFolder.find(settings.home, run_id)
+    case = _case(source, settings_near(repo), as_json)
     try:
-        stored = store_analysis(folder, settings, _read(analysis_file, "analysis"), "imported")
+        stored = case.store(_read(analysis_file, "analysis"), "imported")
     except InvalidDocumentError as error:
         _refuse(error.faults, as_json, EXIT_FAILED)
     if as_json:
-        print_json({"run_id": folder.run_id, "analysis_id": stored.id})
-    note(f"Stored. See the claims with: volks correlate review {folder.run_id}")
+        print_json({"run_id": case.run_id, "analysis_id": stored.id})
+    _say_stored(case, source)
 
 
 @app.command()
 def review(
-    run_id: RunId,
+    source: Source,
     confirm: Annotated[str | None, typer.Option(metavar="CLAIM", help="This claim is right.")] = None,
     reject: Annotated[str | None, typer.Option(metavar="CLAIM", help="This claim is wrong.")] = None,
     supersede: Annotated[str | None, typer.Option(metavar="CLAIM", help="Replace it: give --by or --note.")] = None,
@@ -133,23 +123,19 @@ def review(
     repo: Repo = Path(),
     as_json: AsJson = False,
 ) -> None:
-    """Show a run's proposed claims, or confirm, reject or supersede one."""
-    from volks.archive import RunFolder
+    """Show the proposed claims, or confirm, reject or supersede one."""
     from volks.cli.claims import print_claims
-    from volks.evidence import Ledger, packet_of
     from volks.evidence.ledger import ReviewStatus
 
     asked: dict[ReviewStatus, str | None] = {"confirmed": confirm, "rejected": reject, "superseded": supersede}
     verdicts = [(_claim_id(claim), status) for status, claim in asked.items() if claim]
     if len(verdicts) > 1 or (not verdicts and (by or remark)):
         raise InputError("Give one of --confirm, --reject and --supersede")
-    settings = settings_near(repo)
-    folder = RunFolder.find(settings.home, run_id)
-    digest, ledger = packet_of(folder, settings)["packetDigest"], Ledger(folder)
+    case = _case(source, settings_near(repo), as_json)
     if verdicts:
-        ledger.review(*verdicts[0], note=remark, superseded_by=_claim_id(by) if by else None)
-    stored, reviews = ledger.required_analysis(), ledger.reviews()
-    if stale := stored.packet_digest != digest:
+        case.ledger.review(*verdicts[0], note=remark, superseded_by=_claim_id(by) if by else None)
+    stored, reviews = case.ledger.required_analysis(), case.ledger.reviews()
+    if stale := stored.packet_digest != case.whole["packetDigest"]:
         note("The run has gone on since this analysis was made", "yellow")
     if as_json:
         shown = stored.model_dump(mode="json", exclude={"version", "packet"})
@@ -173,6 +159,24 @@ def skill(
         print(printable(str(copy_skill(folder, shlex.join([sys.executable, "-P", "-m", "volks"])))))
     else:
         print((SKILL / "SKILL.md").read_text(encoding="utf-8"), contract(), sep="\n", end="")
+
+
+def _case(source: str, settings: "Settings", as_json: bool) -> "Case":
+    from orchestrator.correlation import InvalidDocumentError
+    from volks.evidence.cases import Case, find_run
+
+    if source != "-" and (Path(source).is_dir() or not Path(source).exists()):
+        if not (folder := find_run(source, settings)):
+            raise InputError(f"{source} is neither a file nor a run; `volks status` lists the runs")
+        return Case.of_run(folder, settings)
+    try:
+        return Case.of_packet(_read(Path(source), "packet"), settings)
+    except InvalidDocumentError as error:
+        _refuse(error.faults, as_json, EXIT_BAD_INPUT)
+
+
+def _say_stored(case: "Case", source: str) -> None:
+    note(f"Stored. See the claims with: volks correlate review {case.run_id or shlex.quote(source)}")
 
 
 def _read(file: Path, name: "DocumentName") -> dict[str, Any]:

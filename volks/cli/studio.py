@@ -1,5 +1,6 @@
 """`volks studio`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -35,13 +36,18 @@ def studio(
     settings, access = settings_for_serving(repos or [Path()]), Access(host, choose_token())
     office, commands = Office(settings), {"test_command": test_command, "coder_command": coder_command}
     app = create_app(office, access, analyzer_for(settings))
-    configure_logging(settings, None)
+    # Another machine's Volks could not write to a file here.
+    log_file = None if settings.ray_address else _log_file(settings.home)
+    configure_logging(settings, log_file)
 
     async def serve() -> None:
-        async with team_for(office, commands, on_ray=not in_process) as own_team, serving(app, listener) as server:
+        team = team_for(office, commands, on_ray=not in_process, log_file=log_file)
+        async with team as own_team, serving(app, listener) as server:
             _announce(access.url(listener.getsockname()[1]), access.token, list(office.repositories), as_json)
             if not own_team:
                 note("Using the team that is already running")
+            elif log_file:
+                note(f"The team logs to {log_file}")
             if not access.is_loopback:
                 note(f"Studio listens on {host} without TLS: whoever sees the token can start runs", "yellow")
             ended, _ = await asyncio.wait(filter(None, [server, own_team]), return_when=asyncio.FIRST_COMPLETED)
@@ -49,6 +55,14 @@ def studio(
 
     with listen(host, port) as listener, suppress(SignalledError):
         run_until_signalled(serve())
+
+
+def _log_file(home: Path) -> Path | None:
+    """On a terminal, the log would soon push the link out of sight."""
+    if not sys.stderr.isatty():
+        return None
+    (home / "studio").mkdir(parents=True, exist_ok=True, mode=0o700)
+    return home / "studio" / "volks.log"
 
 
 def _announce(address: str, token: str, repositories: list[str], as_json: bool) -> None:

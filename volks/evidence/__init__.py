@@ -1,21 +1,22 @@
 """A run's evidence: its packet, an analyzer's claims about that, and people's reviews of the claims."""
 
 from orchestrator.correlation import Fault, InvalidDocumentError
-from volks.evidence.analysis import analyze_packet, analyze_run
+from volks.evidence.analysis import analyze_packet
 from volks.evidence.analyzers import AnalyzerFailedError, AnalyzerUnavailableError, analyzer_for
+from volks.evidence.cases import Case
 from volks.evidence.ledger import Ledger, Review, StoredAnalysis
 from volks.evidence.runs import packet_of
 
 __all__ = [
     "AnalyzerFailedError",
     "AnalyzerUnavailableError",
+    "Case",
     "Fault",
     "InvalidDocumentError",
     "Ledger",
     "Review",
     "StoredAnalysis",
     "analyze_packet",
-    "analyze_run",
     "analyzer_for",
     "packet_of",
 ]

@@ -1,6 +1,7 @@
 """The two kinds of analyzer. Each gets the contract and one packet, and nothing of the repository."""
 
 import asyncio
+import shutil
 import tempfile
 import threading
 from dataclasses import replace
@@ -33,7 +34,7 @@ _OUTPUT_SHOWN = 300
 
 
 class AnalyzerUnavailableError(InputError):
-    """None is configured."""
+    """None is configured, or the one that is cannot start."""
 
 
 class AnalyzerFailedError(VolksError):
@@ -74,7 +75,7 @@ class ModelAnalyzer:
 class CommandAnalyzer:
     def __init__(self, command: Command, settings: Settings) -> None:
         self.name = Path(command.arguments[0]).name
-        self._command = command
+        self._command = _located(command, settings)
         self._settings = settings
 
     def correlate(self, packet_json: str) -> str:
@@ -83,13 +84,12 @@ class CommandAnalyzer:
             empty, packet, answer = (Path(scratch, name) for name in ("empty", "packet.json", "answer"))
             empty.mkdir()
             packet.write_text(packet_json, encoding="utf-8")
-            command = self._command.found_from(empty, self._settings.local_repository(None) or Path.cwd())
             filled = {"{packet_file}": str(packet), "{plugin_dir}": str(PLUGIN)}
-            arguments = (*_ANSWER_TO_FILE, str(answer), *(filled.get(word, word) for word in command.arguments))
+            arguments = (*_ANSWER_TO_FILE, str(answer), *(filled.get(word, word) for word in self._command.arguments))
             environment = command_environment(with_provider_keys=True) | {ANALYZING: "1", "OLDPWD": str(empty)}
             prompt = f"{instructions()}\n\nThe packet:\n{packet_json}\n".encode()
             finished = run_command(
-                replace(command, arguments=arguments),
+                replace(self._command, arguments=arguments),
                 empty,
                 environment,
                 timeout=timeout,
@@ -104,6 +104,16 @@ class CommandAnalyzer:
             said = " ".join(redact(finished.output.strip() or text, provider_keys(self._settings)).split())
             raise AnalyzerFailedError(f"{self.name} exited with status {finished.status}: {said[-_OUTPUT_SHOWN:]}")
         return text
+
+
+def _located(command: Command, settings: Settings) -> Command:
+    """It will start in an empty folder, so a relative program is taken to be in the repository."""
+    program, *rest = command.arguments
+    if "/" in program:
+        program = str((settings.local_repository(None) or Path.cwd()) / program)
+    if not shutil.which(program, path=command.variables.get("PATH")):
+        raise AnalyzerUnavailableError(f"The analyzer's program {program} is not installed, or cannot be run")
+    return replace(command, arguments=(program, *rest))
 
 
 def instructions() -> str:

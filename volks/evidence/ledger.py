@@ -1,4 +1,4 @@
-"""Analyses and reviews in a run's folder. They are separate files, and no answer of an analyzer reaches the second."""
+"""Analyses and reviews in a folder. They are separate files, and no answer of an analyzer reaches the second."""
 
 import getpass
 import hashlib
@@ -14,7 +14,7 @@ from orchestrator.correlation.digest import canonical
 from orchestrator.correlation.faults import Document
 from orchestrator.errors import InputError
 from orchestrator.impact.models import Record
-from volks.archive import RunFolder, write_atomically
+from volks.archive import write_atomically
 from volks.evidence.analyzers import ANALYZING
 
 FORMAT_VERSION = 1
@@ -53,11 +53,10 @@ class _Reviews(Record):
 
 
 class Ledger:
-    def __init__(self, folder: RunFolder) -> None:
-        self._run_id = folder.run_id
-        self._analysis = folder.path / "analysis.json"
-        self._reviews = folder.path / "reviews.json"
-        self._lock = FileLock(folder.path / "ledger.lock")
+    def __init__(self, folder: Path) -> None:
+        self._analysis = folder / "analysis.json"
+        self._reviews = folder / "reviews.json"
+        self._lock = FileLock(folder / "ledger.lock")
 
     def analysis(self) -> StoredAnalysis | None:
         return _load(self._analysis, StoredAnalysis)
@@ -65,7 +64,7 @@ class Ledger:
     def required_analysis(self) -> StoredAnalysis:
         if stored := self.analysis():
             return stored
-        raise InputError(f"Run {self._run_id} has no analysis; `volks correlate analyze {self._run_id}` makes one")
+        raise InputError("There is no analysis yet; `volks correlate analyze` makes one")
 
     def store(self, packet: Document, analysis: Document, analyzer: str, packet_digest: str) -> StoredAnalysis:
         """`analysis` must be valid. The one that it replaces is kept beside it, because reviews may name that."""
@@ -75,9 +74,10 @@ class Ledger:
             analyzer=analyzer,
             created_at=datetime.now(UTC),
             packet_digest=packet_digest,
-            packet=packet,
+            packet=_encodable(packet),
             analysis=_encodable(analysis),
         )
+        self._analysis.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         with self._lock:
             if earlier := self.analysis():
                 _save(self._analysis.with_name(f"analysis.{earlier.id}.json"), earlier)

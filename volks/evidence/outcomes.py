@@ -26,7 +26,7 @@ def limitations(run: Run) -> list[str]:
     applies = {
         "Changes are given by position and size, never by content.": run.patches,
         'An input that begins with "Task" was written by the planner, not by a person.': run.tasks,
-        f"The run is {run.status} and has no branch, so none of its edits counts as a content change.": not run.branch,
+        f"The run ({run.status}) has no branch, so none of its edits counts as a content change.": not run.branch,
         "The run has not ended, so a later packet may differ.": not run.is_final,
         "No test proves the change.": run.branch and not run.verified,
         f"Earlier verdicts of the gate left out, each of which sent the change back: {run.repairs}.": run.repairs,

@@ -79,7 +79,7 @@ def _task_turn(run: Run, task: Task, request: Turn, log: list[CXPMessage], deliv
 
     links = []
     for path in sorted({path for patch in run.patches if patch.task_id == task.id for path in patch.files}):
-        fate = "later taken back" if run.branch else f"not delivered (run {run.status})"
+        fate = "later taken back" if run.branch else "not delivered"
         links += delivered.get(path) or [Link("edit-target", path, f"Edited, but {fate}", session)]
     for result in results:
         links += _rejected_edits(TaskResult.read(result), session)

@@ -22,7 +22,7 @@ _MEANINGS = {
     429: "The team's queue is full",
     501: "No analyzer is configured",
     502: "The analyzer failed, or its result is invalid",
-    503: "The team's bus or the knowledge graph cannot be reached",
+    503: "The team's bus or the knowledge graph cannot be reached, or Studio is stopping",
 }
 _STATUSES: dict[type[Exception], int] = {
     QueueFullError: 429,

@@ -5,6 +5,7 @@ import os
 import socket
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -59,7 +60,7 @@ async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator["async
 
 @asynccontextmanager
 async def team_for(
-    office: Office, commands: dict[str, str | None], *, on_ray: bool
+    office: Office, commands: dict[str, str | None], *, on_ray: bool, log_file: Path | None = None
 ) -> AsyncIterator["asyncio.Future[None] | None"]:
     """Gives a future that ends only with an error, or None if every repository has a team already."""
     served = [name for name, settings in office.repositories.items() if await serving_team(settings)]
@@ -72,5 +73,5 @@ async def team_for(
     settings = settings_for_serving(rest, **commands)
     if served and settings.redis_url:
         raise InputError(f"The team on this Redis serves {served[0]} and not {rest[0].name}; add it to `volks up`")
-    async with serve(settings, on_ray=on_ray) as service:
+    async with serve(settings, on_ray=on_ray, log_file=log_file) as service:
         yield service.failure

@@ -9,6 +9,7 @@ export const VOLKS = {
   "U:Ox": "You",
 };
 
+export const isOpen = ({ status }) => status === "running" || status === "blocked";
 export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 export const sentence = (term) => term.charAt(0).toUpperCase() + term.slice(1).toLowerCase().replace(/[_-]/g, " ");
 export const place = ({ path, line }) => (line ? `${path}:${line}` : path);

@@ -1,6 +1,9 @@
 """A run's observed evidence, and, kept apart from it, what an analyzer proposes and what people make of that."""
 
 import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any, Literal
 
 from fastapi import APIRouter
@@ -11,7 +14,7 @@ from orchestrator.impact.models import Record
 from orchestrator.ports import Correlator
 from volks import desk
 from volks.archive import RunFolder
-from volks.evidence import AnalyzerFailedError, Ledger, Review, StoredAnalysis, analyze_run, packet_of
+from volks.evidence import AnalyzerFailedError, Case, Ledger, Review, StoredAnalysis, packet_of
 from volks.settings import Settings
 from volks.studio.office import Office
 from volks.studio.problems import RefusalError, documented
@@ -55,7 +58,7 @@ def router(office: Office, analyzer: Correlator | None) -> APIRouter:
     analyzing = asyncio.Lock()
 
     def claims_of(folder: RunFolder) -> Claims:
-        ledger = Ledger(folder)
+        ledger = Ledger(folder.path)
         return Claims(analyzer=analyzer.name if analyzer else None, stored=ledger.analysis(), reviews=ledger.reviews())
 
     @routes.get("/runs/{run_id}/inputs")
@@ -71,7 +74,7 @@ def router(office: Office, analyzer: Correlator | None) -> APIRouter:
         """The latest analysis and its reviews. Calls no analyzer."""
         return claims_of(office.run(run_id)[0])
 
-    @routes.post("/intent-analysis", responses=documented(409, 501, 502))
+    @routes.post("/intent-analysis", responses=documented(409, 501, 502, 503))
     async def analyze_intent(body: AnalysisRequest | None = None) -> Claims:
         """Builds the run's packet, calls the analyzer once, and stores the result if it is valid."""
         if not analyzer:
@@ -83,14 +86,14 @@ def router(office: Office, analyzer: Correlator | None) -> APIRouter:
         async with analyzing:
             folder, settings = office.run(body.run_id if body and body.run_id else await _newest_run(office))
             await desk.look_up(folder, settings)
-            await in_thread(lambda: _analyze(folder, settings, analyzer))
+            await _unless_stopped(lambda: _analyze(folder, settings, analyzer))
             return claims_of(folder)
 
     @routes.post("/runs/{run_id}/reviews")
     async def review_claim(run_id: RunId, body: ReviewRequest) -> Claims:
         """Records a person's verdict beside the analysis, which stays as it is."""
         folder, _ = office.run(run_id)
-        await in_thread(lambda: Ledger(folder).review(**body.model_dump()))
+        await in_thread(lambda: Ledger(folder.path).review(**body.model_dump()))
         return claims_of(folder)
 
     return routes
@@ -102,9 +105,29 @@ async def _newest_run(office: Office) -> str:
     return newest[0].run_id
 
 
+async def _unless_stopped(work: Callable[[], None]) -> None:
+    """Unlike `in_thread`, does not keep Studio from stopping. An analyzer may take minutes, and ends with us."""
+    done: Future[None] = Future()
+    done.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            work()
+        except Exception as error:
+            done.set_exception(error)
+        else:
+            done.set_result(None)
+
+    threading.Thread(target=run, daemon=True).start()
+    try:
+        await asyncio.wrap_future(done)
+    except asyncio.CancelledError:
+        raise RefusalError(503, "Studio was stopped before the analyzer had answered") from None
+
+
 def _analyze(folder: RunFolder, settings: Settings, analyzer: Correlator) -> None:
     try:
-        analyze_run(folder, settings, analyzer)
+        Case.of_run(folder, settings).analyze(analyzer)
     except InvalidDocumentError as error:
         faults = [f"{fault.path}: {fault.message}" for fault in error.faults[:_FAULTS_SHOWN]]
         raise RefusalError(

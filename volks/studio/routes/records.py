@@ -11,6 +11,7 @@ from orchestrator.impact.models import Record
 from volks import desk
 from volks.archive import RunFolder
 from volks.narration import describe, is_escalation
+from volks.run import Run
 from volks.studio.office import Office
 from volks.studio.routes.requests import RunId
 from volks.threads import in_thread
@@ -34,6 +35,8 @@ class Diff(Record):
     files: list[FileDiff]
     too_long: list[str]
     """Files whose lines would take the answer past its limit."""
+    authors: dict[str, list[str]]
+    """For each file, the ids of the tasks that edited it. None has while the change is only planned."""
 
 
 def router(office: Office) -> APIRouter:
@@ -69,4 +72,13 @@ def _diff(folder: RunFolder) -> Diff:
         else:
             files.append(change)
             room -= lines
-    return Diff(files=files, too_long=too_long)
+    return Diff(files=files, too_long=too_long, authors=_authors(folder.state()))
+
+
+def _authors(run: Run | None) -> dict[str, list[str]]:
+    authors: dict[str, list[str]] = {}
+    for patch in run.patches if run else ():
+        for path in patch.files:
+            if patch.task_id not in authors.setdefault(path, []):
+                authors[path].append(patch.task_id)
+    return authors

@@ -15,6 +15,7 @@ function analysisOf({ stored, reviews }, { packet, labels }, onreview) {
   const { intentProposals: proposals, claims, unresolved, unassignedRefs: unassigned } = stored.analysis;
   const titles = Object.fromEntries(proposals.map((each) => [each.id, each.title]));
   const label = (ref) => titles[ref] ?? labels[ref] ?? ref;
+  const [seen, all] = [stored.packet, packet].map((each) => each.changeUnits.length);
   const verdicts = new Map(reviews.map((review) => [review.claim_id, review]));
   const proposal = ({ id, title, summary }) =>
     h(
@@ -34,6 +35,7 @@ function analysisOf({ stored, reviews }, { packet, labels }, onreview) {
     );
   return [
     stored.packet_digest !== packet.packetDigest && notice("warn", "The evidence has changed since this analysis"),
+    seen < all && h("p.muted", `The analyzer was shown ${seen} of the ${all} changes.`),
     proposals.map(proposal),
     listed(
       "Open questions",
@@ -80,7 +82,9 @@ export function claimsPane(id) {
   }
 
   function analyze() {
-    if (!ask.ariaBusy) load(`Waiting for ${known.analyzer}`, post("/intent-analysis", { run_id: id }));
+    if (ask.ariaBusy) return;
+    if (known.reviews.length && !confirm("New claims start without your verdicts. Analyze again?")) return;
+    load(`Waiting for ${known.analyzer}`, post("/intent-analysis", { run_id: id }));
   }
 
   async function review(verdict) {

@@ -7,6 +7,7 @@ import { command, empty, notice, pill } from "./widgets.js";
 
 const FILES_OPEN = 12;
 const LINES_OPEN = 400;
+const DROPPED = ["failed", "cancelled"];
 const KINDS = { "+": "added", "-": "removed", " ": "kept" };
 
 /** Marks the words in which `text` differs from its counterpart. */
@@ -49,7 +50,7 @@ function hunkRows({ header, lines }) {
   return [h("div.hunk", header), lines.map(row)];
 }
 
-function fileDiff(file, at) {
+function fileDiff(file, at, reasons) {
   const { lines_added: added, lines_removed: removed } = file.summary;
   const kind = { create: pill("New", "good"), delete: pill("Deleted", "bad") }[file.change_type];
   const size = h("span.size", h("ins", `+${added}`), " ", h("del", `−${removed}`));
@@ -63,15 +64,17 @@ function fileDiff(file, at) {
       file.hunks.map(hunkRows),
     );
   const open = at < FILES_OPEN && added + removed <= LINES_OPEN;
-  return h("details.card.diff", { open, ontoggle }, h("summary.line", h("code", file.filepath), kind, size), body);
+  const head = h("summary.line", h("code", file.filepath), kind, h("span.muted.why", reasons.join(" · ")), size);
+  return h("details.card.diff", { open, ontoggle }, head, body);
 }
 
-function wholeDiff(id, { files, too_long: tooLong }, applied) {
+function wholeDiff(id, { files, too_long: tooLong, authors }, outcome, tasks) {
+  const reasons = (path) => (Object.hasOwn(authors, path) ? authors[path] : []).map((id) => `${id}: ${tasks[id]}`);
   const total = files.length + tooLong.length;
   if (!total)
     return empty("No change to show", "A refactoring's diff appears with the plan; any other once its tasks are done.");
   return [
-    h("p.muted", applied ? `${counted(total, "file")} changed.` : `${counted(total, "file")} would change.`),
+    h("p.muted", `${counted(total, "file")} ${outcome}.`),
     tooLong.length > 0 &&
       notice(
         "warn",
@@ -79,12 +82,16 @@ function wholeDiff(id, { files, too_long: tooLong }, applied) {
         h("p", tooLong.join(", ")),
         command(`volks diff ${id}`),
       ),
-    files.map(fileDiff),
+    files.map((file, at) => fileDiff(file, at, reasons(file.filepath))),
   ];
 }
 
 export function diffTab(id) {
   const diff = slot("div.stack", wholeDiff);
-  const show = async (run) => diff.show(id, await get(`/runs/${id}/diff`), Boolean(run.branch));
+  async function show(run) {
+    const tasks = Object.fromEntries(run.tasks.map((task) => [task.task_id, task.description]));
+    const outcome = run.branch ? "changed" : DROPPED.includes(run.status) ? "would have changed" : "would change";
+    diff.show(id, await get(`/runs/${id}/diff`), outcome, tasks);
+  }
   return Object.assign(h("div", diff), { show });
 }

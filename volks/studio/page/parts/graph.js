@@ -5,9 +5,11 @@ import { h } from "../dom.js";
 const COLUMN = 100;
 const NODE_WIDTH = 80;
 const GAP = 10;
+// A short column is centred on this much of a tall one, so that it is in sight.
+const CENTRED_HEIGHT = 470;
 
 /**
- * columns: [{title, nodes: [{id, tone, title, label, content}]}], edges: [{from, to, tone, weight, dashed}].
+ * columns: [{title, nodes: [{id, tone, title, content}]}], edges: [{from, to, tone, weight, dashed}].
  * Each node is a button. `selected` is a node's id, and `onselect` gets an id, or null for a second press.
  */
 export function graph({ columns, edges, nodeHeight, selected, onselect }) {
@@ -17,7 +19,7 @@ export function graph({ columns, edges, nodeHeight, selected, onselect }) {
   const percent = (x) => `${(100 * x) / width}%`;
   const places = new Map();
   columns.forEach(({ nodes }, at) => {
-    const top = (height + GAP - nodes.length * row) / 2;
+    const top = Math.max(0, Math.min(height, CENTRED_HEIGHT) + GAP - nodes.length * row) / 2;
     nodes.forEach((node, index) => places.set(node.id, { x: at * COLUMN, y: top + index * row }));
   });
 

@@ -11,8 +11,8 @@ const PREDICATES = {
   "edit-targeted": ["Targeted only", "warn"],
   "validated-by": ["Checked by", "busy"],
 };
-const PRODUCTS = { commit: "Committed", artifact: "Produced" };
-const ORDER = ["change", "validation", "commit", "artifact", "file"];
+const PRODUCTS = { commit: "Committed", artifact: "Produced", input: "Planned" };
+const ORDER = ["change", "validation", "commit", "artifact", "file", "input"];
 const OUTCOMES = { passed: "good", failed: "bad" };
 
 const kindOf = (ref) => ref.split(":")[0];
@@ -21,6 +21,12 @@ const rank = (edge) => ORDER.indexOf(kindOf(edge.objectRef));
 function observed({ packet, labels }) {
   const edges = Map.groupBy(packet.observedEdges, (edge) => edge.subjectRef);
   const outcomes = new Map(packet.validations.map((each) => [each.ref, each.outcome]));
+  const changes = new Map(packet.changeUnits.map((each) => [each.ref, each]));
+
+  function target(ref) {
+    if (!changes.has(ref)) return kindOf(ref) === "file" ? h("code", labels[ref]) : labels[ref];
+    return [h("code", changes.get(ref).path), " ", h("span.muted", changes.get(ref).summary)];
+  }
 
   function link({ predicate, objectRef: ref, strength, limitations }) {
     const outcome = outcomes.get(ref);
@@ -29,7 +35,7 @@ function observed({ packet, labels }) {
       pill(...(PREDICATES[predicate] ?? [PRODUCTS[kindOf(ref)] ?? sentence(predicate)])),
       h(
         "div",
-        labels[ref] ?? ref,
+        target(ref),
         " ",
         outcome && pill(sentence(outcome), OUTCOMES[outcome]),
         limitations?.map((text) => h("p.muted", text)),

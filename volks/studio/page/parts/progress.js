@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { h, slot } from "../dom.js";
-import { duration, sentence, VOLKS } from "../words.js";
+import { duration, isOpen, sentence, VOLKS } from "../words.js";
 import { taskGraph } from "./task-graph.js";
 import { card, empty, pill, prose, warnings } from "./widgets.js";
 
@@ -80,7 +80,7 @@ export function progressTab(id) {
   element.show = (run) => {
     steps.show(run.stage, run.status);
     count.show(run.tasks.filter((task) => task.status === "done").length, run.tasks.length);
-    none.show(run.tasks.length > 0, run.status === "running" || run.status === "blocked");
+    none.show(run.tasks.length > 0, isOpen(run));
     tasks.hidden = author.hidden = !run.tasks.length;
     if (run.tasks.length) tasks.show(run.tasks);
     author.show(run.analyst);

@@ -6,6 +6,16 @@ import { affectedFiles } from "./affected.js";
 import { taskGraph } from "./task-graph.js";
 import { card, command, empty, figures, notice, paged, pill, prose, severityPill, warnings } from "./widgets.js";
 
+/** With no place for the change, a green "Low" and zeros would be a guess. */
+const isUnplaced = ({ files, plan }) => !files.length && !plan.total_tasks;
+
+function unplaced(report, ontarget) {
+  const advice = "Volks found nothing to change. Name a file or a function in the intent, or give a target.";
+  const why = h("p", prose(report.unsure ?? advice));
+  const rest = report.warnings.filter((warning) => warning.message !== report.unsure);
+  return h("div.stack", notice("warn", "The impact is unknown", why), candidates(report, ontarget), warnings(rest));
+}
+
 function overview({ classification, scope, files, tests, breaking_changes: breaks, plan }) {
   return figures(
     ["Impact", sentence(scope.severity), scope.severity.toLowerCase()],
@@ -65,6 +75,7 @@ function cycles(list) {
 
 /** With `ontarget`, a candidate can be chosen as the target. */
 export function impactReport(report, ontarget) {
+  if (isUnplaced(report)) return unplaced(report, ontarget);
   const nothing = empty("No existing file is affected", "If one should be, name it in the intent, or give a target.");
   return h(
     "div.stack",

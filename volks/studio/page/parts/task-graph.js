@@ -6,6 +6,7 @@ import { graph } from "./graph.js";
 import { paged, prose } from "./widgets.js";
 
 const TONES = { running: "busy", done: "good", failed: "bad" };
+const MOST_ROOMY_NODES = 6;
 
 function layout(tasks) {
   const byId = new Map(tasks.map((task) => [task.task_id, task]));
@@ -29,7 +30,8 @@ function layout(tasks) {
       .filter((id) => !implied(task, id))
       .map((id) => ({ from: id, to: task.task_id, tone: byId.get(id).status === "done" ? "good" : "plain" })),
   );
-  return { columns, edges };
+  const crowded = columns.some((column) => column.nodes.length > MOST_ROOMY_NODES);
+  return { columns, edges, nodeHeight: crowded ? 46 : 74, crowded };
 }
 
 function node(task) {
@@ -62,7 +64,10 @@ export function taskGraph() {
       element.show(tasks);
     };
     const now = JSON.stringify([tasks, selected]);
-    if (now !== drawn) fill(picture, graph({ ...layout(tasks), nodeHeight: 74, selected, onselect }));
+    if (now !== drawn) {
+      const { crowded, ...shape } = layout(tasks);
+      fill(picture, graph({ ...shape, selected, onselect })).classList.toggle("crowded", crowded);
+    }
     drawn = now;
     detail.show(tasks.find((task) => task.task_id === selected));
   };

@@ -1,6 +1,7 @@
 // What the tests showed.
 
 import { h, slot } from "../dom.js";
+import { isOpen } from "../words.js";
 import { card, empty, figures, notice, paged, prose } from "./widgets.js";
 
 function named(title, names) {
@@ -18,7 +19,7 @@ function results(tests, open) {
   if (!tests && open) return empty("No tests have run yet", "They run once the tasks' work is put together.");
   if (!tests) return empty("No tests ran", "The run ended before there was a change to test.");
   const { verified, passed, new_failures: fresh, old_failures: old, lost, error, command, output } = tests;
-  const advice = "No test reaches the change, or no test command was found. Give one with `--test-command`.";
+  const advice = "Add a test that reaches the change. If there is one, start Studio with `--test-command`.";
   return [
     figures(
       ["Verdict", verified ? "Verified" : "Not verified", verified ? "good" : "warn"],
@@ -39,6 +40,6 @@ function results(tests, open) {
 
 export function testsTab() {
   const content = slot("div.stack", results);
-  const show = async (run) => content.show(run.tests, run.status === "running" || run.status === "blocked");
+  const show = async (run) => content.show(run.tests, isOpen(run));
   return Object.assign(h("div", content), { show });
 }

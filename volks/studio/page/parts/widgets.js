@@ -71,8 +71,25 @@ export function paged(items, row, size) {
     const left = items.length - list.children.length;
     fill(more, `Show more (${left} left)`).hidden = !left;
   }
-  extend(size);
+  // The button takes as much room as the one item that it would hide.
+  extend(items.length === size + 1 ? items.length : size);
   return h("div", list, more);
+}
+
+export function tabList(label, names, current, onchoose) {
+  const onkeydown = (event) => {
+    const at = names.indexOf(current);
+    const next = { ArrowLeft: at - 1, ArrowRight: (at + 1) % names.length, Home: 0, End: -1 }[event.key];
+    if (next === undefined) return;
+    event.preventDefault();
+    onchoose(names.at(next));
+  };
+  const tab = (name) => {
+    const chosen = name === current;
+    const state = { "aria-selected": String(chosen), tabindex: chosen ? 0 : -1 };
+    return h("button", { role: "tab", ...state, onclick: () => onchoose(name), onkeydown }, sentence(name));
+  };
+  return h("div.tabs", { role: "tablist", "aria-label": label }, names.map(tab));
 }
 
 /** A command line with a button that copies it. */

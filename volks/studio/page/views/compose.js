@@ -2,10 +2,10 @@
 
 import { get, post } from "../api.js";
 import { fill, h } from "../dom.js";
+import { draft, saveDraft } from "../draft.js";
 import { impactReport } from "../parts/report.js";
 import { acting, empty, notice, spinner } from "../parts/widgets.js";
 
-const DRAFT = "volks-draft";
 const RUN_OPTIONS = {
   allow_breaking: "Allow breaking changes without asking",
   review: "Hold the finished change for my review",
@@ -26,7 +26,7 @@ function fields(repositories) {
   const picker = h(
     "select",
     { name: "repository", "aria-label": "Repository" },
-    repositories.map((name) => h("option", { value: name }, name)),
+    repositories.map((name) => h("option", { value: name, selected: name === draft().repository }, name)),
   );
   const options = h(
     "div.options",
@@ -78,21 +78,24 @@ export async function composeView({ signal }) {
   });
 
   /** A report is dimmed once the form no longer asks what it answers. */
-  let answered;
+  let answered, runnable;
   function markFreshness() {
     const fresh = answered === JSON.stringify(question());
     result.classList.toggle("outdated", Boolean(answered) && !fresh);
-    look.classList.toggle("primary", !fresh);
-    run.classList.toggle("primary", fresh);
+    look.classList.toggle("primary", !(fresh && runnable));
+    run.classList.toggle("primary", fresh && runnable);
   }
 
   async function analyze() {
     const asked = question();
     answered = null;
+    markFreshness();
     fill(result, spinner("Working out the impact. The first time, the repository is indexed."));
     try {
-      fill(result, outcome(await post("/impact", asked), retarget));
+      const impact = await post("/impact", asked);
+      fill(result, outcome(impact, retarget));
       answered = JSON.stringify(asked);
+      runnable = impact.report.plan.total_tasks > 0;
     } finally {
       if (!answered) fill(result);
       markFreshness();
@@ -109,7 +112,7 @@ export async function composeView({ signal }) {
   async function start() {
     const chosen = Object.fromEntries(Object.keys(RUN_OPTIONS).map((name) => [name, form.elements[name].checked]));
     const { run_id: id } = await post("/runs", { ...question(), ...chosen });
-    sessionStorage.removeItem(DRAFT);
+    saveDraft("", picker.value);
     if (!signal.aborted) location.hash = `#/runs/${id}`;
   }
 
@@ -125,7 +128,7 @@ export async function composeView({ signal }) {
     acting(look, errors, analyze);
   });
   form.addEventListener("input", () => {
-    sessionStorage.setItem(DRAFT, intent.value);
+    saveDraft(intent.value, picker.value);
     markFreshness();
   });
   intent.addEventListener("keydown", (event) => {
@@ -133,7 +136,7 @@ export async function composeView({ signal }) {
   });
   run.addEventListener("click", () => form.reportValidity() && acting(run, errors, start));
 
-  intent.value = sessionStorage.getItem(DRAFT) ?? "";
+  intent.value = draft().intent;
   const patterns = PATTERNS.map((pattern) => h("button", { onclick: () => usePattern(pattern) }, pattern));
   const advice = "See which files, tests and callers a change reaches. These kinds need no model:";
   fill(result, empty("Look before you change", advice, h("div.line", patterns)));

@@ -26,7 +26,7 @@ function volksTable(volks) {
     return h(
       "tr",
       name,
-      cells.map((cell) => h("td", cell)),
+      cells.map((cell, at) => h("td", { "data-title": titles[at + 1] }, cell)),
     );
   };
   const head = h(
@@ -36,7 +36,7 @@ function volksTable(volks) {
       titles.map((title) => h("th", { scope: "col" }, title)),
     ),
   );
-  return h("div.scroll", h("table.table", head, h("tbody", volks.map(row))));
+  return h("table.table", head, h("tbody", volks.map(row)));
 }
 
 function deadLetters(letters) {

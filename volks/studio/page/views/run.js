@@ -2,18 +2,19 @@
 
 import { get, poll, post } from "../api.js";
 import { fill, h, slot } from "../dom.js";
+import { saveDraft } from "../draft.js";
 import { diffTab } from "../parts/diff.js";
 import { holdPanel } from "../parts/hold.js";
 import { inputsTab } from "../parts/inputs.js";
 import { progressTab } from "../parts/progress.js";
 import { impactReport } from "../parts/report.js";
 import { testsTab } from "../parts/tests.js";
-import { acting, command, empty, notice, pill, problem, prose, statusPill } from "../parts/widgets.js";
-import { counted, sentence, when } from "../words.js";
+import { acting, command, empty, notice, pill, problem, prose, statusPill, tabList } from "../parts/widgets.js";
+import { counted, isOpen, sentence, when } from "../words.js";
 
 const TABS = { progress: progressTab, impact: impactTab, diff: diffTab, tests: testsTab, inputs: inputsTab };
 const LONGEST_TITLE = 140;
-const isOpen = (run) => run.status === "running" || run.status === "blocked";
+const repositoryOf = (repo) => repo.split("/").at(-1);
 
 function impactTab(id) {
   const none = () => empty("No impact report", "It appears here once the architect has assessed the intent.");
@@ -25,7 +26,7 @@ function heading({ intent, run_id: id, repo, created_at: created }) {
   const title = intent.trim().split("\n")[0].slice(0, LONGEST_TITLE);
   const whole =
     title !== intent.trim() && h("details", h("summary.muted", "The whole intent"), h("pre.output", intent));
-  return [h("h1", title), h("p.muted", `${repo.split("/").at(-1)} · ${when(created)} · `, h("code", id)), whole];
+  return [h("h1", title), h("p.muted", `${repositoryOf(repo)} · ${when(created)} · `, h("code", id)), whole];
 }
 
 function ending({ status, reason, answer, branch, verified, files }) {
@@ -42,23 +43,6 @@ function ending({ status, reason, answer, branch, verified, files }) {
   return reason && notice(status === "failed" ? "bad" : "plain", sentence(status), h("p.text", prose(reason)));
 }
 
-function tabList(current, onchoose) {
-  const names = Object.keys(TABS);
-  const onkeydown = (event) => {
-    const at = names.indexOf(current);
-    const next = { ArrowLeft: at - 1, ArrowRight: (at + 1) % names.length, Home: 0, End: -1 }[event.key];
-    if (next === undefined) return;
-    event.preventDefault();
-    onchoose(names.at(next));
-  };
-  const tab = (name) => {
-    const chosen = name === current;
-    const state = { "aria-selected": String(chosen), tabindex: chosen ? 0 : -1 };
-    return h("button", { role: "tab", ...state, onclick: () => onchoose(name), onkeydown }, sentence(name));
-  };
-  return h("div.tabs", { role: "tablist", "aria-label": "Run" }, names.map(tab));
-}
-
 export async function runView({ signal }, id, wanted) {
   let run,
     current,
@@ -72,12 +56,18 @@ export async function runView({ signal }, id, wanted) {
     tokens > 0 && pill(counted(tokens, "token")),
     statusPill({ status, interrupted }),
     isOpen({ status }) && h("button", { "data-key": "cancel", onclick: cancel }, "Cancel run"),
+    !isOpen({ status }) && status !== "succeeded" && h("button", { onclick: redraft }, "Edit and run again"),
   ]);
   state.ariaLive = "polite";
 
   function cancel({ currentTarget: button }) {
     if (!confirm("Cancel this run? Its work so far is dropped.")) return;
     acting(button, errors, () => post(`/runs/${id}/cancel`).then(refresh));
+  }
+
+  function redraft() {
+    saveDraft(run.intent, repositoryOf(run.repo));
+    location.hash = "#/";
   }
 
   async function showTab() {
@@ -92,6 +82,7 @@ export async function runView({ signal }, id, wanted) {
     const fetched = await get(`/runs/${id}?report=false`);
     if (turn !== latest) return true;
     run = fetched;
+    const steering = [hold, state].some((part) => part.contains(document.activeElement));
     const { intent, run_id, repo, created_at, status, reason, answer, branch, verified } = run;
     title.show({ intent, run_id, repo, created_at });
     state.show(
@@ -101,6 +92,9 @@ export async function runView({ signal }, id, wanted) {
     );
     hold.show(run.hold && { ...run.hold, number: run.holds, stage: run.stage });
     result.show({ status, reason, answer, branch, verified, files: run.changed_files.length });
+    // The button that was pressed is gone, and the keyboard would start again at the top of the page.
+    if (steering && document.activeElement === document.body) focusTab();
+    if (!signal.aborted) document.title = `${statusPill(run).textContent}: ${intent.slice(0, LONGEST_TITLE)}`;
     await showTab();
     return isOpen(run);
   }
@@ -109,12 +103,16 @@ export async function runView({ signal }, id, wanted) {
     current = name;
     panel.ariaLabel = sentence(name);
     fill(panel, (made[name] ??= TABS[name](id)));
-    fill(tabs, tabList(name, choose));
+    fill(tabs, tabList("Run", Object.keys(TABS), name, choose));
+  }
+
+  function focusTab() {
+    tabs.querySelector("[aria-selected=true]").focus({ preventScroll: true });
   }
 
   function choose(name) {
     open(name);
-    tabs.querySelector("[aria-selected=true]").focus();
+    focusTab();
     history.replaceState(null, "", `#/runs/${id}/${name}`);
     fill(errors);
     showTab().catch((error) => fill(errors, problem(error)));
