@@ -1,4 +1,5 @@
 import os
+from collections import Counter
 
 import pytest
 from hypothesis import settings
@@ -7,6 +8,16 @@ from tests.support.repos import commit_all, write_files
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Shows that the tests of the largest real parts ran. `--dist loadgroup` ends a test's id with its group."""
+    reports = [
+        report for outcome in ("passed", "failed", "skipped") for report in terminalreporter.stats.get(outcome, ())
+    ]
+    for group, part in {"neo4j": "Neo4j", "llama": "llama-server"}.items():
+        if outcomes := Counter(report.outcome for report in reports if report.nodeid.endswith(f"@{group}")):
+            terminalreporter.line(f"Against a real {part}: {', '.join(f'{n} {how}' for how, n in outcomes.items())}")
 
 
 @pytest.fixture(autouse=True)
