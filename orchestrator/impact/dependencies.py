@@ -7,7 +7,7 @@ from orchestrator.impact.models import AffectedFile, ChosenTest, ImpactScope, Im
 from orchestrator.index import Codebase
 from orchestrator.index.codebase import edges_of
 from orchestrator.index.language import location, node
-from orchestrator.index.languages import conventions_of, reader_of
+from orchestrator.index.languages import conventions_of, package_folder, reader_of
 from orchestrator.index.records import IMPORT_KINDS, USE_KINDS, Edge, certainty_of, visible_owner
 
 MAX_HOPS = 3
@@ -207,18 +207,18 @@ def _package_members(codebase: Codebase, modules: dict[str, Trail], trails: list
         fresh = {trail.edge.path: trail for trail in trails if trail.edge and trail.edge.kind != "package"}
         latest = fresh.keys() - broken.keys()
         broken = fresh | broken
-        packages = [path for path in latest if path.endswith("/__init__.py")]
+        packages = [path for path in latest if package_folder(path)]
     return found
 
 
 def _fails_package(codebase: Codebase, edge: Edge) -> bool:
-    if edge.kind != "import" or not edge.path.endswith("/__init__.py"):
+    if edge.kind != "import" or not package_folder(edge.path):
         return False
     return any(found.line == edge.line and found.kind == "eager" for found in codebase.imports(edge.path))
 
 
 def _package_edges(codebase: Codebase, package: str) -> Iterable[Edge]:
-    folder, language = package.removesuffix("__init__.py"), codebase.files[package].language
+    folder, language = package_folder(package) or "", codebase.files[package].language
     inside = [path for path, file in codebase.files.items() if path.startswith(folder) and file.language == language]
     yield from (Edge(path, "", 1, "package", True, package) for path in inside if path != package)
     for edge in codebase.edges_to(inside):

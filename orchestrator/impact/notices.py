@@ -8,6 +8,7 @@ from orchestrator.impact.models import BreakingChange, IntentClassification, Int
 from orchestrator.impact.requests.references import Reference
 from orchestrator.impact.targeting import lookup
 from orchestrator.index import Codebase, SourceFile
+from orchestrator.index.languages import conventions_of
 
 LOW_CONFIDENCE = 0.5
 NOTHING_MATCHES = Notice(
@@ -55,7 +56,20 @@ def doubts_about(classification: IntentClassification) -> list[Notice]:
 def unknown_dependents(codebase: Codebase, targets: Sequence[Target]) -> list[Notice]:
     paths = [path for path in dict.fromkeys(t.path for t in targets) if codebase.files[path].language is None]
     message = f"What depends on {listed(paths)} is unknown: Volks does not read this kind of file."
-    return [Notice(code="UNSUPPORTED", message=message)] if paths else []
+    messages = [message] if paths else []
+    if users := _unread_users(codebase, [target for target in targets if target.path not in paths]):
+        messages.append(f"{listed(users)} may use what changes, but Volks does not read this kind of file.")
+    return [Notice(code="UNSUPPORTED", message=message) for message in messages]
+
+
+def _unread_users(codebase: Codebase, targets: Sequence[Target]) -> list[str]:
+    """Files such as Vue components, in which a target's name is written."""
+    suffixes = tuple({suffix for target in targets for suffix in conventions_of(target.path).embedded_in})
+    unread = [path for path, file in codebase.files.items() if path.endswith(suffixes) and file.digest]
+    names = {lookup.last_part(it.symbol or codebase.module_name(it.path)).rpartition("/")[2] for it in targets}
+    texts = ((path, codebase.read_text(path)) for path in unread)
+    likely = ((path, name) for path, text in texts for name in names if name in text)
+    return sorted({path for path, name in likely if lookup.is_written_in(codebase, name, [path])})
 
 
 def cycles_found(cycles: Sequence[Sequence[str]]) -> list[Notice]:

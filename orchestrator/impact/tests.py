@@ -7,7 +7,7 @@ from orchestrator.impact.models import ChosenTest, Target
 from orchestrator.index import Codebase
 from orchestrator.index.collector import paused_collector
 from orchestrator.index.language import location, node
-from orchestrator.index.languages import reader_of
+from orchestrator.index.languages import package_folder, reader_of
 from orchestrator.index.reach import Reach
 
 MAX_LINKS = 6_000
@@ -105,6 +105,5 @@ def _importers(codebase: Codebase, paths: Sequence[str], why: str, *, in_package
 
 def _package_members(codebase: Codebase, path: str) -> list[str]:
     """The files that cannot be imported without `path`, although they do not name it."""
-    if not path.endswith("/__init__.py"):
-        return []
-    return [other for other in codebase.files if other.startswith(path.removesuffix("__init__.py"))]
+    folder = package_folder(path)
+    return [other for other in codebase.files if other.startswith(folder)] if folder else []

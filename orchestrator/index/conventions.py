@@ -49,6 +49,8 @@ class Conventions(Protocol):
     """The names of the methods that make an object, the usual one first."""
     declares_exports: bool
     """Other files can import only what a file says that it exports."""
+    embedded_in: tuple[str, ...]
+    """The suffixes of files that the index does not read, and that can import its modules all the same."""
     runners: tuple[str, ...]
     """The programs that take its test files as arguments."""
 
@@ -62,7 +64,10 @@ class Conventions(Protocol):
         """The paths that a module may have, given its path without a suffix."""
 
     def package_folder(self, path: str) -> str | None:
-        """The folder, with its closing slash, whose modules cannot be imported without running the file `path`."""
+        """The folder, with its closing slash, whose modules cannot be imported without running the file `path`.
+
+        The repository's own folder is the empty string.
+        """
 
     def package_of(self, path: str, module: str) -> str:
         """What reports call the group that a module belongs to."""

@@ -104,6 +104,6 @@ def lookup_key(path: str, key: str) -> int:
     """Stands for one entry of a file's surface, present or not. A collision only costs some needless linking.
 
     With no path, it stands for every file, and every dotted key, whose own name is `key`. With a folder and the key
-    `/`, it stands for the folder's listing.
+    `/`, it stands for the folder's listing, and with `**` for that of everything below it.
     """
     return zlib.crc32(f"{path}\0{key}".encode("utf-8", "replace"))

@@ -115,6 +115,8 @@ def _readers_of_changes(sources: StoredSources, base: Snapshot, before: Notes, c
         if path not in old_keys or path not in sources.indexed:
             folder, _, name = path.rpartition("/")
             differences.update((lookup_key("", name.partition(".")[0]), lookup_key(folder, "/")))
+            differences.update(lookup_key(path.rsplit("/", up + 1)[0], "**") for up in range(path.count("/")))
+            differences.add(lookup_key("", "**"))
     reads = sources.graph.reads(base.key) if differences else {}
     return {path for path, read in reads.items() if not differences.isdisjoint(array("I", read))}
 

@@ -99,3 +99,33 @@ def test_tests_are_known_by_the_names_that_jest_and_vitest_collect(tmp_path):
     tests = ["__tests__/a.js", "a.spec.tsx", "a.test.ts", "b.test.mjs"]
     codebase = indexed(tmp_path, dict.fromkeys([*tests, "latest.ts", "test/setup.ts", "__mocks__/a.js"], ""))
     assert [path for path, file in codebase.files.items() if file.is_test] == tests
+
+
+def test_spying_on_one_export_uses_no_other(tmp_path):
+    files = {"a.ts": "export const f = 1, g = 2;", "b.ts": 'import * as a from "./a";\nvi.spyOn(a, "f");'}
+    codebase = indexed(tmp_path, files)
+    assert (users(codebase, "a.ts", "f"), users(codebase, "a.ts", "g", "possible")) == (["b.ts:2"], [])
+
+
+@pytest.mark.parametrize(
+    "load",
+    [
+        "import(`./pages/${group}/${name}.js`)",
+        'require("./pages/" + group + "/" + name)',
+        'import.meta.glob(["./pages/**/*.{ts,tsx}", "!./other.ts"])',
+    ],
+)
+def test_a_computed_import_may_use_each_file_that_it_matches_even_a_later_one(tmp_path, load):
+    page = "export const page = 1;"
+    indexed(tmp_path, {"routes.ts": f"{load};", "pages/old/home.ts": page, "other.ts": page})
+    codebase = indexed(tmp_path, {"pages/new/late.tsx": page})
+    paths = ("pages/old/home.ts", "pages/new/late.tsx", "other.ts")
+    found = [users(codebase, path, "page", "possible") for path in paths]
+    assert found == [["routes.ts:1"], ["routes.ts:1"], []]
+
+
+@pytest.mark.parametrize(
+    "source", ["type F = (any) => void", "interface I {\n" + "  <T>(value: T): Box<T>\n" * 4 + "}"]
+)
+def test_valid_types_that_the_grammar_lacks_are_no_syntax_errors(tmp_path, source):
+    assert not indexed(tmp_path, {"a.ts": source}).unparsed

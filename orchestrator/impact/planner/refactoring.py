@@ -9,6 +9,7 @@ from orchestrator.impact.models import AgentType, Refactoring, Step
 from orchestrator.impact.planner.schedule import Job, Stages, group_by_cycle, named, share_out
 from orchestrator.impact.targeting.lookup import belongs_to_tests, is_written_in, last_part
 from orchestrator.index import Codebase, Mention, Use
+from orchestrator.index.languages import package_folder
 
 
 @dataclass
@@ -74,7 +75,7 @@ def _module_edits(codebase: Codebase, refactoring: Refactoring) -> Edits:
     path, to = refactoring.target.path, refactoring.to
     providers = [path]
     if refactoring.kind == "rename" and to:
-        old, new = path.removesuffix("__init__.py"), to.removesuffix("__init__.py")
+        old, new = package_folder(path) or path, package_folder(to) or to
         providers = [other for other in codebase.files if other.startswith(old)]
         providers += [new + other.removeprefix(old) for other in providers]
     return Edits(providers, [mention.path for mention in codebase.mentions(path) if mention.certainty == "certain"])
@@ -102,7 +103,7 @@ def _reexporters(codebase: Codebase, uses: Sequence[Use]) -> set[str]:
     imported_at = {(use.path, use.line) for use in uses if use.kind == "import"}
     importers = {path for path, _ in imported_at}
     found = {edge.target for edge in codebase.imports(*importers) if (edge.path, edge.line) in imported_at}
-    found.update(path for path in importers if path.endswith("__init__.py"))
+    found.update(path for path in importers if package_folder(path) is not None)
     return found | {use.path for use in uses if use.kind == "export"}
 
 
@@ -127,4 +128,4 @@ def _names(refactorings: Sequence[Refactoring]) -> tuple[str, str]:
         return f"{target.symbol}({target.parameter})", f"{target.symbol}({to})"
     if refactoring.kind == "move":
         return f"{PurePosixPath(target.path).stem}.{target.symbol}", f"{PurePosixPath(to).stem}.{target.symbol}"
-    return target.symbol or target.path.removesuffix("__init__.py"), to.removesuffix("__init__.py")
+    return target.symbol or package_folder(target.path) or target.path, package_folder(to) or to

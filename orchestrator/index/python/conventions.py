@@ -14,6 +14,7 @@ _DJANGO_RUNNERS = (("tests/runtests.py", (), "tests/"), ("manage.py", ("test",),
 class PythonConventions:
     constructors: tuple[str, ...] = ("__init__", "__new__")
     declares_exports = False
+    embedded_in: tuple[str, ...] = (".pyx", ".ipynb")
     runners: tuple[str, ...] = RUNNERS
 
     def is_name(self, name: str) -> bool:
@@ -26,7 +27,7 @@ class PythonConventions:
         return f"{name}.py", f"{name}/__init__.py"
 
     def package_folder(self, path: str) -> str | None:
-        return path.removesuffix("__init__.py") if path.endswith("/__init__.py") else None
+        return path.removesuffix("__init__.py") if path.rpartition("/")[2] == "__init__.py" else None
 
     def package_of(self, path: str, module: str) -> str:
         return module if "__init__." in path else module.rpartition(".")[0]

@@ -69,4 +69,6 @@ def _narrowed_type(revision: Revision) -> Iterator[_Fault]:
 
 
 def _still_accepts(revision: Revision, old: str | None, new: str | None) -> bool:
-    return not old or not new or old == new or fits(old, revision.old_lineage, new, revision.new_lineage)
+    if not old or not new or old == new:
+        return True
+    return fits(old, revision.old_lineage, new, revision.new_lineage, given_is_old=True)

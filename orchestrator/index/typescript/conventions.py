@@ -18,6 +18,7 @@ _RESERVED = """
 class TypeScriptConventions:
     constructors: tuple[str, ...] = (CONSTRUCTOR,)
     declares_exports = True
+    embedded_in: tuple[str, ...] = (".vue", ".svelte", ".astro", ".mdx")
     runners: tuple[str, ...] = RUNNERS
 
     def is_name(self, name: str) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from orchestrator.index.language import Sources, lookup_key
 from orchestrator.index.typescript.language import ENDINGS, SUFFIXES
 from orchestrator.index.typescript.manifests import folders_above, joined
-from orchestrator.index.typescript.packages import Packages
+from orchestrator.index.typescript.packages import Packages, matches
 from orchestrator.index.typescript.projects import Projects
 
 # An import names the file that the compiler will write.
@@ -19,6 +19,7 @@ _WRITTEN_FROM = {
 }
 _ASSETS = (".json", ".css", ".scss", ".less", ".svg", ".vue", ".svelte", ".graphql", *SUFFIXES)
 _BUILT = re.compile(r"(?:dist|build|lib|out)/(?:(?:esm?|cjs|types|dts|src)/)?")
+_CHOICE = re.compile(r"\{[^{}]*\}")
 _DECLARATION = re.compile(r"\.d\.([cm]?)ts$")
 
 
@@ -52,6 +53,15 @@ class Modules:
                     break
             self._found[key] = found, {lookup_key(folder, "/") for folder in folders}
         return self._found[key]
+
+    def matching(self, importer: str, pattern: str) -> tuple[list[str], int]:
+        """The source files that a computed specifier may mean, and the `lookup_key` of the folder above them."""
+        place = joined(posixpath.dirname(importer), _CHOICE.sub("*", pattern)).replace("**/", "**")
+        # Brackets are part of many a page's name.
+        patterns = [each.replace("[", "[[]") for each in _files(place)]
+        start = posixpath.dirname(place.partition("*")[0])
+        inside = [path for path, file in self._sources.files.items() if file.language and path.startswith(start)]
+        return [path for path in inside if matches(path, patterns)], lookup_key(start, "**")
 
     def _candidates(self, importer: str, specifier: str) -> Iterator[str]:
         projects = self._projects.of(importer)

@@ -56,7 +56,7 @@ class Packages:
         patterns = strings(table(workspaces).get("packages", workspaces)) + self._pnpm_patterns(root)
         wanted = [joined(root, pattern) for pattern in patterns if not pattern.startswith("!")]
         unwanted = [joined(root, pattern[1:]) for pattern in patterns if pattern.startswith("!")]
-        folders = [it for it in self.manifests if _matches(it, wanted) and not _matches(it, unwanted)] if wanted else []
+        folders = [it for it in self.manifests if matches(it, wanted) and not matches(it, unwanted)] if wanted else []
         members = {name: folder for folder in folders for name in strings(self.manifests[folder].get("name"))}
         for key in _DEPENDENCY_FIELDS:
             for name, version in table(manifest.get(key)).items():
@@ -74,7 +74,7 @@ class Packages:
         return []
 
 
-def _matches(folder: str, patterns: list[str]) -> bool:
+def matches(folder: str, patterns: list[str]) -> bool:
     """Only `**` spans folders."""
     return any(
         ("**" in pattern or pattern.count("/") == folder.count("/"))

@@ -12,6 +12,7 @@ from orchestrator.index.typescript.expressions import MEMBERS, NAMES, space_of
 from orchestrator.index.typescript.language import CONSTRUCTOR
 from orchestrator.index.typescript.linkage import FileWalker
 from orchestrator.index.typescript.record import Record, Token
+from orchestrator.index.typescript.references import SPIES
 from orchestrator.index.typescript.scopes import Context, Scope
 from orchestrator.index.typescript.syntax import Syntax, field, line_of
 
@@ -33,7 +34,7 @@ class Reading:
             if token.kind != "definition":
                 kind = chains.ESCAPE if escapes(token) else token.kind
                 uses[chain, kind].append(place(token.context.owner, line_of(token.node)))
-        references = (record.imports, {key: "".join(dict.fromkeys(places)) for key, places in uses.items()})
+        references = (record.imports, record.patterns, {key: "".join(dict.fromkeys(it)) for key, it in uses.items()})
         return Facts(self._symbols(exports), surface, references, self.syntax.problem)
 
     def tokens(self) -> Iterator[tuple[Token, Chain]]:
@@ -68,5 +69,7 @@ def escapes(token: Token) -> bool:
     user = None if isinstance(token.meaning, tuple) or token.kind != "reference" else token.meaning.parent
     if not user or user.type in MEMBERS or user.type in ("variable_declarator", "type_query"):
         return False
+    if user.type == "arguments" and user.parent and (callee := field(user.parent, "function")):
+        return not (callee.end_byte - callee.start_byte < 30 and (callee.text or b"").decode(errors="replace") in SPIES)
     index = field(user, "index") if user.type == "subscript_expression" else None
     return not (index and index.type == "string")

@@ -33,6 +33,8 @@ class Record:
         self.entries: dict[str, Entry] = {}
         self.imports: list[tuple[str, ImportKind, str, int]] = []
         """Specifier, kind, owner and line."""
+        self.patterns: list[tuple[str, str]] = []
+        """Imports whose specifier is computed: a pattern such as `./pages/*.tsx`, and its place."""
         self.exports: dict[str, Token] = {}
         self.stars: list[Chain] = []
         self.is_commonjs = False

@@ -5,17 +5,19 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
+from orchestrator.graph.interface import place
 from orchestrator.index.records import ImportKind, UseKind
 from orchestrator.index.typescript import chains
 from orchestrator.index.typescript.expressions import MEMBERS, NAMES, unwrapped
 from orchestrator.index.typescript.record import Record, Token
 from orchestrator.index.typescript.scopes import Context
-from orchestrator.index.typescript.syntax import field, first_part, parts
+from orchestrator.index.typescript.syntax import field, first_part, line_of, parts
 
 Visit = Callable[[Node, Context], None]
 
 _MOCKS = frozenset({"jest.mock", "jest.doMock", "jest.unstable_mockModule", "vi.mock", "vi.doMock"})
-_SPIES = frozenset({"jest.spyOn", "vi.spyOn"})
+SPIES = frozenset({"jest.spyOn", "vi.spyOn"})
+_PATTERN_LOADERS = frozenset({"import", "require", "import.meta.glob"})
 _JSX_TAGS = ("jsx_opening_element", "jsx_closing_element", "jsx_self_closing_element")
 
 
@@ -80,11 +82,27 @@ class ReferenceWalker:
         callee, arguments = field(node, "function", "constructor"), parts(field(node, "arguments"))
         if specifier := self.record.expressions.loaded(node):
             self.record.load(specifier, self._load_kind(node, context), node, context)
+        elif callee and arguments and (patterns := self._patterns(callee, arguments[0])):
+            self.record.patterns += [(pattern, place(context.owner, line_of(node))) for pattern in patterns]
         elif callee and callee.type == "member_expression" and arguments:
             self._member_call(callee, arguments, context)
         if callee:
             self.use(callee, context, "call", node)
         self.walk_parts(node, context, callee)
+
+    def _patterns(self, callee: Node, argument: Node) -> list[str]:
+        """What a computed specifier may be, where it is known to start in a folder nearby."""
+        if callee.end_byte - callee.start_byte > 20 or self.syntax.of(callee) not in _PATTERN_LOADERS:
+            return []
+        patterns = map(self._pattern, parts(argument) if argument.type == "array" else [argument])
+        return [pattern for pattern in patterns if pattern.startswith(("./", "../"))]
+
+    def _pattern(self, node: Node) -> str:
+        ending = ""
+        while node.type == "binary_expression" and len(sides := parts(node)) == 2:
+            node, ending = sides[0], (self.syntax.literal(sides[1]) or "*") + ending
+        pieces = parts(node) if node.type in ("string", "template_string") else [node]
+        return "".join(self.syntax.of(it) if it.type == "string_fragment" else "*" for it in pieces) + ending
 
     def _load_kind(self, call: Node, context: Context) -> ImportKind:
         if self.syntax.of(call).startswith("require"):
@@ -97,7 +115,7 @@ class ReferenceWalker:
     def _member_call(self, callee: Node, arguments: list[Node], context: Context) -> None:
         """Jest and Vitest name modules and their exports in strings and keys."""
         name = self.syntax.of(callee) if callee.end_byte - callee.start_byte < 30 else ""
-        if name in _SPIES and len(arguments) > 1 and (member := self.syntax.literal(arguments[1])):
+        if name in SPIES and len(arguments) > 1 and (member := self.syntax.literal(arguments[1])):
             chain = chains.extended(self.record.chain(arguments[0], context), member)
             self.record.tokens.append(Token(arguments[1], "string", context, chain))
         elif name in _MOCKS or name == "require.resolve":

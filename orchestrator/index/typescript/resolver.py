@@ -26,13 +26,18 @@ class TypeScriptResolver:
         return self._evaluator.modules.layout()
 
     def link(self, path: str, references: Any, definitions: Sequence[Definition]) -> tuple[list[Link], set[int]]:
-        evaluator, (imports, uses) = self._evaluator, references
+        evaluator, (imports, patterns, uses) = self._evaluator, references
         evaluator.reads = set()
         links = [
             Link(path, target, kind, True, False, place(owner, line))
             for specifier, kind, owner, line in imports
             if (target := evaluator.file(path, specifier)) and target != path
         ]
+        for pattern, places in patterns:
+            targets, read = evaluator.modules.matching(path, pattern)
+            evaluator.reads.add(read)
+            for target in (it for it in targets if it != path):
+                links += [Link(path, target, "dynamic", False, False, places), *self._any_export(path, target, places)]
         for (chain, kind), places in uses.items():
             links += self._use_links(path, chain, kind, places)
         links += self._override_links(path, definitions)
@@ -44,8 +49,7 @@ class TypeScriptResolver:
     def _use_links(self, path: str, chain: Chain, kind: str, places: str) -> Iterator[Link]:
         meaning = self._evaluator.meaning(path, chain)
         if meaning.is_module and kind == chains.ESCAPE:
-            exported = filter(None, self.exports(meaning.location.path).values())
-            yield from (Link(path, node(*it), "reference", False, False, places) for it in exported if it.symbol)
+            yield from self._any_export(path, meaning.location.path, places)
         kind = "reference" if kind == chains.ESCAPE else kind
         if meaning.state == "unknown" and chain[1:]:
             yield Link(path, any_member(chain[-1]), kind, False, True, places)
@@ -53,6 +57,10 @@ class TypeScriptResolver:
             yield Link(path, node(*meaning.location), kind, True, "." in symbol, places)
             if kind == "call" and (constructor := self._evaluator.constructor(meaning.location)):
                 yield Link(path, node(*constructor), kind, True, False, places)
+
+    def _any_export(self, path: str, module: str, places: str) -> list[Link]:
+        exported = filter(None, self.exports(module).values())
+        return [Link(path, node(*it), "reference", False, False, places) for it in exported if it.symbol]
 
     def _override_links(self, path: str, definitions: Sequence[Definition]) -> Iterator[Link]:
         for name, _, line in definitions:

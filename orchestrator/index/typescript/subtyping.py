@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from orchestrator.index.conventions import Lineage
 
@@ -13,8 +14,17 @@ _MAX_NESTING = 20
 Tokens = list[str]
 
 
-def fits(given: str, given_lineage: Lineage, wanted: str, wanted_lineage: Lineage) -> bool:
-    """True for the same type, a part of a union, a literal of a primitive, and an heir of a class."""
+class _Property(NamedTuple):
+    is_optional: bool
+    type: Tokens
+
+
+def fits(
+    given: str, given_lineage: Lineage, wanted: str, wanted_lineage: Lineage, *, given_is_old: bool = False
+) -> bool:
+    """True for the same type, a part of a union, a literal of a primitive, an heir of a class, and an object type
+    whose properties fit. No property of the older type may be lost, since users read or write it.
+    """
 
     def all_fit(one: Tokens, other: Tokens, depth: int = 0) -> bool:
         options = [*_members(other)]
@@ -27,7 +37,16 @@ def fits(given: str, given_lineage: Lineage, wanted: str, wanted_lineage: Lineag
             return _spelled(other, wanted_lineage)[0] in (*given_lineage(one[0]), _primitive(one[0]), one[0])
         if one[:2] == other[:2] and one[0] in _COVARIANT and one[-1] == other[-1] == ">" and depth < _MAX_NESTING:
             return all_fit(one[2:-1], other[2:-1], depth + 1)
+        has, needs = _properties(one), _properties(other)
+        if has is not None and needs is not None and depth < _MAX_NESTING:
+            old, new = (has, needs) if given_is_old else (needs, has)
+            return old.keys() <= new.keys() and all(supplies(has.get(name), it, depth) for name, it in needs.items())
         return _spelled(one, given_lineage) == _spelled(other, wanted_lineage)
+
+    def supplies(one: _Property | None, other: _Property, depth: int) -> bool:
+        if not one:
+            return other.is_optional
+        return (other.is_optional or not one.is_optional) and all_fit(one.type, other.type, depth + 1)
 
     return all_fit(_tokens(given), _tokens(wanted))
 
@@ -58,6 +77,24 @@ def _members(tokens: Tokens) -> Iterator[Tokens]:
                 yield ["Array", "<", member[0], ">"]
             elif member:
                 yield member
+
+
+def _properties(tokens: Tokens) -> dict[str, _Property] | None:
+    """Those of `{ a: A; b?: B }`. None for any other type."""
+    if (tokens[0], tokens[-1]) != ("{", "}"):
+        return None
+    inner, depth, starts = tokens[1:-1], 0, []
+    for index, token in enumerate(inner):
+        if not depth and token not in _DEPTH and token != "?":
+            is_optional = inner[index + 1 : index + 3] == ["?", ":"]
+            if is_optional or inner[index + 1 : index + 2] == [":"]:
+                starts.append((index, is_optional))
+        if (depth := depth + _DEPTH.get(token, 0)) < 0:
+            return None
+    bounds = [*(index for index, _ in starts), len(inner)]
+    found = zip(starts, bounds[1:], strict=True)
+    properties = {inner[at]: _Property(optional, inner[at + 2 + optional : end]) for (at, optional), end in found}
+    return None if bounds[0] else properties
 
 
 def _spelled(tokens: Tokens, lineage: Lineage) -> Tokens:

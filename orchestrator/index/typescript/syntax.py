@@ -17,6 +17,7 @@ _LONE_RETURN = re.compile(rb"\r(?!\n)")
 # Valid code that the grammar does not know. The first group is overwritten, so that every position stays.
 _GAPS = (
     (re.compile(rb"\bexport (type) \*"), b" "),
+    (re.compile(rb"\((any|boolean|number|object|string|symbol)\) =>"), b"_"),
     (re.compile(rb"[<,/]\s{0,80}(in out|in|out) [A-Z_]\w*(?=\s{0,80}(?:[,>=]|extends\b))"), b" "),
     (re.compile(rb"""\b(import\(["'][^"'\n]{1,200}["']\))(?:\.\w+){1,9}[<\[]"""), b"_"),
     (re.compile(rb"""\bfrom ["'][^"'\n]{1,200}["'] ((?:with|assert) \{[^}\n]{0,200}\})"""), b" "),
@@ -24,7 +25,7 @@ _GAPS = (
 # A generic call signature on a new line, in a type that is written without semicolons.
 _OVERLOAD = re.compile(
     rb"""(?m)^[ \t]*+(?![/*])[^\n]*+(?<![,<(=:{|&?;\n])(?<![,<(=:{|&?;]\r)(?<!=>)(?<!=>\r)\n"""
-    rb"(?:\s{0,80}+(?:/\*|\*|//)[^\n]*+\n){0,200}+[ \t]{0,80}([ \t])<(?=\s{0,80}\w)"
+    rb"(?=(?:\s{0,80}+(?:/\*|\*|//)[^\n]*+\n){0,200}+[ \t]{0,80}([ \t])<\s{0,80}\w)"
 )
 
 
