@@ -5,11 +5,11 @@ import logging
 import os
 import secrets
 import signal
-import sys
 import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, chdir, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ import structlog
 from orchestrator.errors import InputError
 from volks.connection import connect_bus
 from volks.host import Host
-from volks.logs import configure_logging
+from volks.logs import LogRelay, configure_logging
 from volks.settings import Settings
 
 # Ray reads these when it is imported. Without them it reports usage, and uploads the working directory under uv.
@@ -53,7 +53,7 @@ def ray_session(settings: Settings, *, actors: int, forward_logs: bool) -> Itera
     import ray
 
     # Ray would print a worker's death on standard output, in the middle of a command's JSON.
-    _replace(ray._private.worker, "print_to_stdstream", _forward_output)
+    _replace(ray._private.worker, "print_to_stdstream", partial(_forward_output, LogRelay()))
     with ExitStack() as stack:
         # Short, because Ray's sockets go inside it.
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="ray", dir="/tmp", ignore_cleanup_errors=True))
@@ -92,12 +92,9 @@ def _replace(owner: object, name: str, replacement: object) -> None:
     setattr(owner, name, replacement)
 
 
-def _forward_output(data: dict[str, Any], **_: object) -> None:
+def _forward_output(relay: LogRelay, data: dict[str, Any], **_: object) -> None:
     for line in data["lines"]:
-        if line.startswith("{"):
-            print(line, file=sys.stderr, flush=True)
-        elif line.strip() and not line.startswith(":"):  # Ray marks its own bookkeeping with a colon.
-            log.warning("output from Ray", text=line)
+        relay.pass_on(f"{data.get('ip')} {data.get('pid')}", line)
 
 
 def _private_cluster(folder: str, actors: int) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import sys
 from pathlib import Path
 
 import structlog
@@ -42,3 +43,30 @@ def configure_logging(settings: Settings, file: Path | None) -> None:
         processors=[*common, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
         logger_factory=lambda *_: logging.getLogger("volks"),
     )
+
+
+class LogRelay:
+    """Passes the actors' output to standard error as whole JSON lines, though Ray may read a line in two parts."""
+
+    def __init__(self) -> None:
+        self._first_parts: dict[str, str] = {}
+
+    def pass_on(self, actor: str, line: str) -> None:
+        first_part = self._first_parts.pop(actor, "")
+        if _is_event(first_part + line):
+            # One write, or another thread's line could come before the line end.
+            print(f"{first_part}{line}\n", end="", file=sys.stderr, flush=True)
+        elif first_part:
+            structlog.get_logger().warning("output from Ray", text=first_part)
+            self.pass_on(actor, line)
+        elif line.startswith("{"):
+            self._first_parts[actor] = line
+        elif line.strip() and not line.startswith(":"):  # Ray marks its own bookkeeping with a colon.
+            structlog.get_logger().warning("output from Ray", text=line)
+
+
+def _is_event(line: str) -> bool:
+    try:
+        return line.startswith("{") and "event" in json.loads(line)
+    except ValueError:
+        return False
