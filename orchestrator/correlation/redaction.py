@@ -31,7 +31,7 @@ _MACHINE_PATH = re.compile(
     re.VERBOSE,
 )
 # Quotes say where a path ends, whatever spaces it holds.
-_QUOTED_PATH = re.compile(rf"""(["'`])(?:/(?:{SYSTEM_FOLDERS})/|[A-Z]:[\\/])[^"'`\n]{{1,500}}\1""")
+_QUOTED_PATH = re.compile(rf"""(["'])(?:/(?:{SYSTEM_FOLDERS})/|[A-Z]:[\\/])[^"'\n]{{1,500}}\1""")
 
 
 class Redactor:

@@ -134,7 +134,8 @@ def test_a_change_is_examined_submitted_approved_and_finished(page, studio):
 
 def test_an_unsure_run_takes_a_target_and_becomes_a_deprecation(page, studio):
     page.goto(f"/#/runs/{studio.submit('Rename the function twin to double', repository='odd', review=True)}")
-    page.get_by_label("Target").fill("left.py::twin")
+    button(page, "left.py::twin").click()
+    assert_fits_every_size(page)
     button(page, "Plan again").click()
     button(page, "Plan it as a deprecation").click()
     expect(page.get_by_role("form", name="Approval")).to_contain_text("ready for your review")

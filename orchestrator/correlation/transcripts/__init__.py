@@ -7,7 +7,8 @@ from typing import Any
 from orchestrator.correlation.reading import decode_json
 from orchestrator.correlation.trace import Trace
 from orchestrator.correlation.transcripts import claude, codex
-from orchestrator.correlation.transcripts.session import Record, Session
+from orchestrator.correlation.transcripts.record import Record
+from orchestrator.correlation.transcripts.session import Session
 from orchestrator.errors import InputError
 
 MAX_TRANSCRIPT_BYTES = 200_000_000

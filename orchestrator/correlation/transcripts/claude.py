@@ -3,7 +3,8 @@
 import re
 
 from orchestrator.correlation.trace import Link, hunk_summary
-from orchestrator.correlation.transcripts.session import Record, Session
+from orchestrator.correlation.transcripts.record import Record
+from orchestrator.correlation.transcripts.session import Session
 
 _EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _NOT_FOLLOWED = {

@@ -4,7 +4,8 @@ import json
 import re
 
 from orchestrator.correlation.trace import Link, hunk_summary
-from orchestrator.correlation.transcripts.session import Record, Session
+from orchestrator.correlation.transcripts.record import Record
+from orchestrator.correlation.transcripts.session import Session
 
 _LINE_TYPES = ("session_meta", "turn_context", "response_item", "event_msg")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)

@@ -3,41 +3,14 @@
 import posixpath
 import re
 from collections import Counter
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
-from typing import Any
+from dataclasses import replace
+from datetime import datetime
 
 from orchestrator.correlation.trace import Link, Trace, Turn
 
 _DRIVE = re.compile(r"[A-Za-z]:[/\\]")
 _UNCONFIRMED = "An edit was requested, and no delta is recorded"
 _FAILED = "The edit failed or was declined"
-
-
-@dataclass(frozen=True)
-class Record:
-    """JSON of unknown shape. What is absent or of another type reads as empty."""
-
-    value: Any
-
-    def __getitem__(self, key: str) -> "Record":
-        return Record(self.members().get(key))
-
-    def members(self) -> dict[str, Any]:
-        return self.value if isinstance(self.value, dict) else {}
-
-    def items(self) -> list["Record"]:
-        return [Record(item) for item in self.value] if isinstance(self.value, list) else []
-
-    def text(self) -> str:
-        return self.value if isinstance(self.value, str) else ""
-
-    def time(self) -> datetime | None:
-        try:
-            moment = datetime.fromisoformat(self.text())
-            return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
-        except (ValueError, OverflowError):
-            return None
 
 
 class Session:

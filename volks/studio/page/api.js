@@ -24,7 +24,7 @@ async function request(method, path, body) {
   const headers = { Authorization: `Bearer ${localStorage.getItem(TOKEN)}` };
   if (body) headers["Content-Type"] = "application/json";
   const response = await fetch(`/api${path}`, { method, headers, body: body && JSON.stringify(body) }).catch(() => {
-    throw new ApiError(0, { detail: "Studio does not answer. Is `volks studio` still running?" });
+    throw new ApiError(0, { detail: "Studio does not answer. Is it still running in your terminal?" });
   });
   if (response.ok) return response.json();
   if (response.status === 401) {

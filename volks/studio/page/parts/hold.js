@@ -1,9 +1,11 @@
 // Why a run waits, and the way on. The approval names this hold, so it cannot apply to one that came later.
 
-import { post } from "../api.js";
-import { h } from "../dom.js";
+import { get, post } from "../api.js";
+import { fill, h } from "../dom.js";
+import { targetName } from "../words.js";
 import { acting, paged, prose } from "./widgets.js";
 
+const MOST_SUGGESTIONS = 5;
 const HOLDS = {
   breaking: "This change breaks a public name",
   risky: "This change is risky",
@@ -12,6 +14,24 @@ const HOLDS = {
   tests_lost: "Tests were deleted or skipped",
   review: "The change is ready for your review",
 };
+
+/** Buttons that put the places in question, or else the likeliest, into the target field. */
+function suggestions(id, target) {
+  const list = h("div.line.suggestions");
+  function use(name) {
+    target.value = name;
+    target.focus();
+  }
+  const offer = (name) => h("button.small", { type: "button", onclick: () => use(name) }, h("code", name));
+  function show({ report }) {
+    const likely = report?.candidates.map(targetName) ?? [];
+    const named = likely.filter((name) => report.unsure?.includes(name));
+    fill(list, (named.length ? named : likely).slice(0, MOST_SUGGESTIONS).map(offer));
+  }
+  // The field works without them, and the run's own polling reports a Studio that does not answer.
+  get(`/runs/${id}`).then(show, () => list.remove());
+  return list;
+}
 
 export function holdPanel(id, { kind, reasons, number, stage }, refresh) {
   const errors = h("div");
@@ -40,6 +60,7 @@ export function holdPanel(id, { kind, reasons, number, stage }, refresh) {
     "form.notice.hold",
     { "data-tone": "warn", "aria-label": "Approval", onsubmit },
     h("div.split", why, h("div.line", target, gentler, button)),
+    target && suggestions(id, target),
     errors,
   );
 }

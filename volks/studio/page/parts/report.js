@@ -12,7 +12,7 @@ const isUnplaced = ({ files, plan }) => !files.length && !plan.total_tasks;
 function unplaced(report, ontarget) {
   const advice = "Volks found nothing to change. Name a file or a function in the intent, or give a target.";
   const why = h("p", prose(report.unsure ?? advice));
-  const rest = report.warnings.filter((warning) => warning.message !== report.unsure);
+  const rest = report.warnings.filter((warning) => !report.unsure?.includes(warning.message));
   return h("div.stack", notice("warn", "The impact is unknown", why), candidates(report, ontarget), warnings(rest));
 }
 

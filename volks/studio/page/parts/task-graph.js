@@ -47,9 +47,10 @@ function node(task) {
 
 function details(task) {
   if (!task) return null;
+  const summary = task.summary && task.summary !== task.description ? h("p.muted.text", prose(task.summary)) : null;
   return [
-    h("div.body", h("h3", `${task.task_id}: ${task.description}`), h("p.muted.text", prose(task.summary ?? ""))),
-    paged(task.target_files, (path) => h("li", h("code", path)), 5),
+    h("div.body", h("h3", `${task.task_id}: ${task.description}`), summary),
+    paged(task.target_files, (path) => h("li", h("code", path)), 3),
   ];
 }
 

@@ -68,7 +68,7 @@ function queues({ error, volks, retries, runtime, repositories }, letters) {
       ["Dead letters", letters, letters ? "bad" : null],
     ),
     idle.length > 0 &&
-      notice("warn", "Work for a Volk that is not running waits", command(`volks scale ${idle.join(" ")}`)),
+      notice("warn", "A Volk is not running, so its work waits", command(`volks scale ${idle.join(" ")}`)),
     card(title, runtime && h("span.muted", runtime === "ray" ? "On Ray" : "In one process"), volksTable(volks)),
   ];
 }

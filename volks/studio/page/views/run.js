@@ -18,8 +18,12 @@ const repositoryOf = (repo) => repo.split("/").at(-1);
 
 function impactTab(id) {
   const none = () => empty("No impact report", "It appears here once the architect has assessed the intent.");
-  const report = slot("div", (report) => (report ? impactReport(report) : none()));
-  return Object.assign(h("div", report), { show: async () => report.show((await get(`/runs/${id}`)).report) });
+  const content = slot("div", (report, answer) => {
+    if (answer) return empty("No impact", "The intent was a question, and its answer changes nothing.");
+    return report ? impactReport(report) : none();
+  });
+  const show = async (run) => content.show((await get(`/runs/${id}`)).report, run.answer);
+  return Object.assign(h("div", content), { show });
 }
 
 function heading({ intent, run_id: id, repo, created_at: created }) {
