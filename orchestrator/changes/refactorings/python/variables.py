@@ -77,9 +77,6 @@ class Variables(ast.NodeVisitor):
         """In the module's scope, unless another is given."""
         return [each for each in self.named(name, home or self.module) if each.binds]
 
-    def scope_of(self, node: ast.AST) -> Scope | None:
-        return next((each.scope for each in self.all if each.scope.node is node), None)
-
     def clash(self, name: str, home: Scope, users: list[Occurrence]) -> Occurrence | None:
         """A use of `name` that a new variable of that name in `home` would capture, or that would hide it."""
         for other in self.named(name):
