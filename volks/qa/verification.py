@@ -88,9 +88,13 @@ def _check(
 
     warnings = [Notice(code="ERR-012", message=verdict.doubt)] if verdict.doubt else []
     if old := verdict.old_failures:
-        warnings.append(Notice(code="OLD_FAILURES", message=_counted(old, "already failed at the base commit")))
+        warnings.append(
+            Notice(code="OLD_FAILURES", message=_count_with_examples(old, "already failed at the base commit"))
+        )
     if edits.rewritten:
-        warnings.append(Notice(code="TESTS_EDITED", message=_counted(edits.rewritten, "of the existing tests changed")))
+        warnings.append(
+            Notice(code="TESTS_EDITED", message=_count_with_examples(edits.rewritten, "of the existing tests changed"))
+        )
     # Counts alone would miss a test that was swapped for another.
     lost = verdict.lost if results.names_passes else edits.deleted or verdict.lost
     findings = {
@@ -110,7 +114,9 @@ def _joined(checks: list[TestsChecked], left_out: list[str]) -> TestsChecked:
     joined = {name: [item for check in checks for item in getattr(check, name)] for name in lists}
     joined["warnings"] = [*dict.fromkeys(joined["warnings"])]
     if left_out:
-        message = _counted(left_out, "of the test files that reach the change had no command for their language")
+        message = _count_with_examples(
+            left_out, "of the test files that reach the change had no command for their language"
+        )
         joined["warnings"].append(Notice(code="ERR-012", message=message))
     return TestsChecked(
         verified=all(check.verified for check in checks) and not left_out,
@@ -135,7 +141,7 @@ def _affected_tests(
     return list(dict.fromkeys([*edited, *reached, *request.test_files])), edits
 
 
-def _counted(tests: list[str], what: str) -> str:
+def _count_with_examples(tests: list[str], what: str) -> str:
     return f"{len(tests)} {what}: {', '.join(tests[:5])}{', ...' * (len(tests) > 5)}"
 
 
