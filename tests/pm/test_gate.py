@@ -31,6 +31,14 @@ def test_a_failure_that_names_only_a_test_also_goes_to_the_code():
     assert task_ids(pm.gate(new_failures=["test_x"], output="test_c.py:3: AssertionError")) == ["T1", "T2"]
 
 
+def test_a_failing_new_test_goes_back_to_the_coder_that_wrote_nothing():
+    pm = Manager()
+    pm.plan([task("T1", "a.py"), task("T2", "test_c.py", agent="U:Qa")])
+    pm.result("T1", changed=False)
+    pm.result("T2")
+    assert task_ids(pm.gate(new_failures=["test_x"], output="test_c.py:3: AssertionError")) == ["T1", "T2"]
+
+
 def test_a_branch_with_tests_and_none_of_the_planned_code_says_so():
     pm = Manager()
     pm.plan([task("T1"), task("T2", agent="U:Qa")])

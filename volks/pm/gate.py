@@ -102,6 +102,8 @@ def _send_back(turn: Turn, feedback: str) -> bool:
 def _suspects(run: Run, complaint: str) -> list[Task]:
     """The tasks whose files the complaint names. A failed assertion names only the test, so code is never cleared."""
     authors = [task for task in run.tasks.values() if any(patch.task_id == task.id for patch in run.patches)]
+    if _only_tests_were_written(run):  # Else U:Qa alone would be asked, and could only weaken its test.
+        authors = [task for task in run.tasks.values() if task in authors or task.spec.agent_type == "U:Cd"]
     named = [task for task in authors if any(path in complaint for path in task.spec.target_files)]
     if any(task.spec.agent_type != "U:Qa" for task in named):
         return named
