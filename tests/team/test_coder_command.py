@@ -143,8 +143,9 @@ async def test_a_break_that_nobody_approved_waits(run_with):
 
 
 async def test_a_timeout_is_retried_and_ends_the_agents_children(run_with, tmp_path):
-    run = await run_with(f"os.system('sleep 100 & echo $! > {tmp_path}/pid; wait')", task_timeout=3)
+    run = await run_with(f"os.system('echo Log in; sleep 100 & echo $! > {tmp_path}/pid; wait')", task_timeout=3)
     assert (run.status, run.tasks[0].attempts, "ERR-010" in run.reason) == ("failed", 2, True)
+    assert run.reason.endswith("(task_timeout): Log in")
     assert not is_alive(written_pid(tmp_path / "pid"))
 
 

@@ -18,6 +18,11 @@ class Meter:
     """Engines add to it as they spend, so that a failed or timed-out attempt is counted too."""
 
     tokens: int = 0
+    last_words: str = ""
+    """The end of a coding agent's output, which may show what it was waiting for."""
+
+    def with_last_words(self, ending: str) -> str:
+        return f"{ending}: {self.last_words}" if self.last_words else ending
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from orchestrator.errors import Notice
 from volks.engines.base import AttemptError, Meter, Proposal
 from volks.engines.model import task_prompt
 from volks.engines.presets import coder_command
-from volks.keys import command_environment
+from volks.keys import command_environment, provider_keys, redact
 from volks.messages import TaskOrder
 from volks.settings import Settings
 from volks.threads import stoppable
@@ -38,6 +38,8 @@ class CommandEngine:
         before = self._start if preparation.is_empty else Tree(self._workspace, self._workspace.capture(checkout))
         finished = self._run(order, checkout, prompt, stop)
         meter.tokens += _reported_tokens(finished.output)
+        # Redacted first, because a key that was cut in two would not be found later.
+        meter.last_words = redact(finished.output, provider_keys(self._settings))[-_OUTPUT_SHOWN:].strip()
         if finished.status is None:
             raise TimeoutError
         after = Tree(self._workspace, self._workspace.capture(checkout))
@@ -56,8 +58,7 @@ class CommandEngine:
         # That U:Qa finds nothing to do is no news.
         if not changed and (finished.status or order.task.agent_type != "U:Qa"):
             ending = f"{order.task_id} changed nothing; its command exited with status {finished.status}"
-            last_words = finished.output[-_OUTPUT_SHOWN:].strip()
-            warnings.append(Notice(code="NO_CHANGE", message=f"{ending}: {last_words}" if last_words else ending))
+            warnings.append(Notice(code="NO_CHANGE", message=meter.with_last_words(ending)))
         return Proposal(plan, f"Changed {', '.join(changed) or 'nothing'}", warnings=warnings)
 
     def _run(self, order: TaskOrder, checkout: Path, prompt: str, stop: threading.Event) -> Finished:

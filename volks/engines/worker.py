@@ -49,7 +49,8 @@ class Attempt:
                 proposal = await self._propose(tree)
             return await self._judge(proposal, tree)
         except TimeoutError:
-            return self._ended("failed", f"ERR-010 Timed out after {self._settings.task_timeout:g} s")
+            ending = f"ERR-010 Timed out after {self._settings.task_timeout:g} s (task_timeout)"
+            return self._ended("failed", self._meter.with_last_words(ending))
         except (AttemptError, GitError) as error:
             return self._ended("failed", str(error))
         except (ChangeError, InputError) as error:
