@@ -178,6 +178,11 @@ def test_a_command_that_never_gets_to_a_test_is_broken_unless_the_change_broke_i
     assert judge(Results(None), named(a="passed"), guard_tests=False).new_failures == ["the test command timed out"]
 
 
+def test_a_program_that_the_checkout_lacks_points_at_the_settings_that_bring_it():
+    lacking = Results(127, "sh: 1: .venv/bin/python: not found")
+    assert "link_paths" in judge(lacking, lacking, guard_tests=False).broken
+
+
 def test_skipped_and_deleted_tests_are_lost_but_reworded_cases_are_not():
     base = named(a="passed", b="failed", c_1="passed", d_1="passed", d_2="passed")
     verdict = judge(named(a="skipped", c_9="passed", d_1="passed"), base, guard_tests=True)

@@ -10,7 +10,8 @@ from typing import Any
 import typer
 
 from bus import BusError
-from orchestrator.changes.testing.command import detect_suites
+from orchestrator.changes.process import Command
+from orchestrator.changes.testing.command import detect_suites, takes_files
 from volks import desk
 from volks.archive import RunFolder
 from volks.broker import Broker
@@ -35,9 +36,11 @@ def start_run(settings: Settings, request: Implement, *, own_team: bool, on_ray:
     for warning in request.warnings:
         note(warning.message, "yellow")
     test_command = card.test_command if card else settings.test_command
+    adds_files = test_command and takes_files(Command.parse(test_command)) and not request.options.full_tests
+    added = " (the affected test files are added to it)" if adds_files else ""
     if not test_command and (suites := detect_suites(settings.repo)):
         test_command = str(suites[0]) if len(suites) == 1 else "each affected package's own"
-    note(f"Test command: {test_command or 'none found; give one with --test-command'}")
+    note(f"Test command: {test_command or 'none found; give one with --test-command'}{added}")
     folder = asyncio.run(_submit(settings, request)) if card else new_folder(settings, request, on_ray=on_ray)
     team = "handed to the running team" if card else f"starting a team {'on Ray' if on_ray else 'in this process'}"
     note(f"Run {folder.run_id}: {team}")

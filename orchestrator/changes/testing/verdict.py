@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from orchestrator.changes.testing.results import Results
 
 _NO_TESTS_COLLECTED = 5
+_PROGRAM_NOT_FOUND = 127
+_UNTRACKED_HINT = "If the tests need files that git does not hold, set copy_paths, link_paths or setup_command"
 
 
 @dataclass(frozen=True)
@@ -40,15 +42,13 @@ def judge(changed: Results, base: Results | None, *, guard_tests: bool, affected
     if changed.passed:
         return Verdict(lost=lost, doubt=f"The test command {ending} at the base commit too, naming no failed test")
     last_line = changed.output.strip().rpartition("\n")[2][:300]
-    return Verdict(broken=f"The test command {ending} without running a test, at the base commit too: {last_line}")
+    broken = f"The test command {ending} without running a test, at the base commit too: {last_line}"
+    return Verdict(broken=f"{broken}. {_UNTRACKED_HINT}" if changed.status == _PROGRAM_NOT_FOUND else broken)
 
 
 def _doubt_beside_old_failures(results: Results, affected: Sequence[str]) -> str | None:
     if not results.passed:
-        return (
-            "Every test that ran had failed at the base commit too. "
-            "If the tests need files that git does not hold, set copy_paths, link_paths or setup_command"
-        )
+        return f"Every test that ran had failed at the base commit too. {_UNTRACKED_HINT}"
     if results.stopped_early:
         return "The tests stopped at an old failure, so the rest did not run"
     if affected and results.names_passes and not results.passed_in(affected):
