@@ -9,6 +9,8 @@ from volks.archive import RunFolder, Runtime
 from volks.messages import Hold, Status, TestsChecked
 from volks.run import Run, Stage, Task
 
+_NOTHING_PARALLEL = "ERR-008"
+
 
 class TaskSummary(Record):
     task_id: str
@@ -48,6 +50,24 @@ class RunSummary(Record):
     has_diff: bool
     tests: TestsChecked | None
     tokens: int
+
+    def reasons(self) -> list[str]:
+        """Why it waits, or ended as it did."""
+        return [*filter(None, [self.reason]), *(self.hold.reasons if self.hold else [])]
+
+    def failing_output(self) -> list[str]:
+        """The lines that the tests printed, if they are why the change did not pass."""
+        if not self.tests or not (self.tests.new_failures or self.tests.error):
+            return []
+        return [line for line in self.tests.output.splitlines() if line.strip()]
+
+    def news(self) -> list[str]:
+        """The warnings that the reasons do not repeat, and that ask something of the reader."""
+        return [
+            f"{each.code} {each.message}"
+            for each in self.warnings
+            if each.message not in self.reasons() and each.code != _NOTHING_PARALLEL
+        ]
 
 
 def summarize(folder: RunFolder, *, notices: tuple[Notice, ...] = (), with_report: bool = True) -> RunSummary:

@@ -6,9 +6,12 @@ from mcp import Client, StdioServerParameters
 
 from tests.support.command import VOLKS
 from tests.support.repos import git, write_files
+from volks import messages
 from volks.mcp.answer import fit
+from volks.summary import RunSummary
 
 FILES = {
+    "rates.csv": "tea,7\n",
     "shop/__init__.py": "",
     "shop/prices.py": "def total(items):\n    return sum(items)\n",
     "shop/cart.py": "from shop.prices import total\n\n\ndef checkout():\n    return total([1])\n",
@@ -40,6 +43,9 @@ async def test_an_agent_gets_answers_that_follow_its_edits(make_repo):
         assert "checkout" in await call("find_users", symbol="chekout", fails=True)
         assert "shop/cart.py:5 call in checkout" in await call("find_users", symbol="shop.prices.total")
         assert "pytest tests/test_cart.py" in await call("choose_tests", changed=["shop/prices.py"])
+        assert "shop/cart.py:5 call in checkout" in await call("find_users", symbol="shop/prices.py:2")
+        mixed = await call("choose_tests", changed=["shop/", "shop/deleted.py", "rates.csv"])
+        assert all(words in mixed for words in ("tests/test_cart.py", "If you deleted it", "rates.csv: its language"))
         assert "shop/cart.py:4" in await call("search", query="checkout")
         assert (await call("check_diff")).startswith("Compatible")
 
@@ -69,6 +75,13 @@ async def test_an_agent_can_run_a_change_but_cannot_approve_a_breaking_one(make_
         assert git(repo, "branch") == "* main"
         answer = await run(deprecate=True)
     assert ("succeeded on the branch" in answer, "+def pay" in answer) == (True, True)
+
+
+def test_the_output_of_tests_is_shown_only_when_they_fail():
+    def shown(**found):
+        return RunSummary.model_construct(tests=messages.TestsChecked(output="a\n\nb\n", **found)).failing_output()
+
+    assert (shown(new_failures=["test_it"]), shown(old_failures=["test_it"])) == (["a", "b"], [])
 
 
 def test_a_long_list_cannot_crowd_out_the_others():

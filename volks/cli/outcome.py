@@ -66,19 +66,13 @@ def _changes(run: RunSummary) -> Iterator[Line]:
 def _tests(run: RunSummary) -> Iterator[Line]:
     if not (tests := run.tests) or not tests.command or not (tests.output or tests.passed):
         return
-    scope = counted(len(tests.test_files), "affected file") if tests.test_files else "the whole suite"
+    scope = counted(len(tests.test_files), "affected file") if tests.test_files else "all that the command runs"
     yield f"Tests ({scope}): {tests.passed} passed, {counted(len(tests.new_failures), 'new failure')}", "bold"
-    if tests.new_failures or tests.error:
-        yield from ((f"  {line}", "dim") for line in tests.output.strip().splitlines()[-_LINES_SHOWN:])
+    yield from ((f"  {line}", "dim") for line in run.failing_output()[-_LINES_SHOWN:])
 
 
 def _warnings(run: RunSummary) -> Iterator[Line]:
-    said = [run.reason, *(run.hold.reasons if run.hold else [])]
-    # That the tasks of a small change run one after another (ERR-008) asks nothing of the reader.
-    news = [
-        f"{each.code} {each.message}" for each in run.warnings if each.message not in said and each.code != "ERR-008"
-    ]
-    yield from ((line, "yellow") for line in _capped(news))
+    yield from ((line, "yellow") for line in _capped(run.news()))
 
 
 def _next_steps(run: RunSummary) -> Iterator[Line]:

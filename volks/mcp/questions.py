@@ -1,5 +1,6 @@
 """The tools that only read. Each call sees the files as they are at that moment."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated
@@ -24,9 +25,12 @@ from volks.searching import checked_query, describe_result, search_repository
 from volks.settings import Settings
 
 MaxTokens = Annotated[int, Field(ge=300, le=100_000, description="Raise it to see what was left out.")]
-Name = Annotated[str, Field(max_length=1_000, description="A path, a name, a dotted name, or path::Class.method.")]
+Name = Annotated[
+    str, Field(max_length=1_000, description="A path, a name, a dotted name, path::Class.method or path:line.")
+]
 
 _FIRST_TESTS = 5
+_NAMES_SHOWN = 20
 
 
 class Questions:
@@ -74,13 +78,14 @@ class Questions:
         changed: Annotated[list[Name], Field(min_length=1, max_length=200)],
         max_tokens: MaxTokens = DEFAULT_TOKENS,
     ) -> str:
-        """The test files that reach these files or symbols, most relevant first."""
+        """The test files that reach these files, folders or symbols, most relevant first."""
         with self._index.current() as codebase:
-            tests = choose_tests(codebase, [_resolve(codebase, name) for name in changed])
+            targets, unknown = _resolve_all(codebase, changed)
+            tests = choose_tests(codebase, targets)
             command = command_for_tests(codebase, [test.path for test in tests[:_FIRST_TESTS]])
         which = f"The first {_FIRST_TESTS}" if len(tests) > _FIRST_TESTS else "Run them"
         headline = f"{len(tests)} test files. {f'{which}: {command}' if command else ''}"
-        return fit(headline, {"Tests": _tests(tests)}, max_tokens)
+        return fit(headline, {"Not covered by this answer": unknown, "Tests": _tests(tests)}, max_tokens)
 
     def check_diff(self, base: str = "HEAD", max_tokens: MaxTokens = DEFAULT_TOKENS) -> str:
         """After editing: whether the working tree's changes since `base` break callers, and which tests to run."""
@@ -101,16 +106,50 @@ class Questions:
         self._checker.close()
 
 
+def _resolve_all(codebase: Codebase, names: Sequence[str]) -> tuple[list[Target], list[str]]:
+    """The targets, and why the tests of some names are unknown. Agents pass whole lists of changed files."""
+    targets: list[Target] = []
+    unknown: list[str] = []
+    for name in map(_bare, names):
+        folder = lookup.files_in_folder(codebase, name) if "/" in name else []
+        try:
+            targets += [Target(path=path) for path in folder] or [_resolve(codebase, name)]
+        except InputError as error:
+            deleted = error.code and lookup.is_path(name)
+            unknown.append(f"{error}{'. If you deleted it, check_diff gives its tests' if deleted else ''}")
+    if not targets:
+        raise InputError("\n".join(unknown[:_NAMES_SHOWN]))
+    unread = [target.path for target in targets if not codebase.files[target.path].language]
+    return targets, [*unknown, *(f"{path}: its language is not indexed, so tests may be missed" for path in unread)]
+
+
 def _resolve(codebase: Codebase, name: str) -> Target:
-    name = name.strip().strip("`").removesuffix("()").removeprefix("./")
+    if not (name := _bare(name)):
+        raise InputError("Name a file or a symbol")
+    if place := re.fullmatch(r"(.+):(\d+)", name):
+        return _defined_at(codebase, _resolve(codebase, place[1]).path, int(place[2]))
     files = [Target(path=path) for path in lookup.find_files(codebase, name)]
     targets = files if lookup.is_path(name) else lookup.find(codebase, Reference(name)) or files
     if len(targets) > 1:
-        raise InputError(f"{name} could be any of {len(targets)}; name one: {', '.join(map(_named, targets[:20]))}")
+        raise InputError(
+            f"{name} could be any of {len(targets)}; name one: {', '.join(map(_named, targets[:_NAMES_SHOWN]))}"
+        )
     if not targets:
         close = ", ".join(lookup.close_matches(codebase, name)) or "none"
         raise InputError(f"{name} is not in the repository. Close matches: {close}", "ERR-003")
     return targets[0]
+
+
+def _bare(name: str) -> str:
+    return name.strip().strip("`").removesuffix("()").removeprefix("./")
+
+
+def _defined_at(codebase: Codebase, path: str, line: int) -> Target:
+    """The innermost definition, for the places that `search` and `find_users` give."""
+    around = [each for each in codebase.definitions(path) if each.start_line <= line <= each.end_line]
+    if not around:
+        raise InputError(f"Line {line} of {path} is in no definition")
+    return Target(path=path, symbol=max(around, key=lambda each: each.start_line).name)
 
 
 def _imports(codebase: Codebase, path: str) -> list[Use]:

@@ -23,6 +23,7 @@ from volks.submission import prepare, submit_to_service
 from volks.summary import RunSummary
 
 _PAUSE = 0.2
+_OUTPUT_LINES = 30
 
 
 class Runs:
@@ -61,8 +62,9 @@ class Runs:
         if run.repo != self._settings.repo:
             raise InputError(f"Run {run.run_id} is not one of this repository")
         sections = {
-            "Reasons": [*(run.hold.reasons if run.hold else ()), *(run.reason or run.answer or "").splitlines()],
-            "Warnings": [f"{warning.code} {warning.message}" for warning in run.warnings],
+            "Reasons": [line for text in (*run.reasons(), run.answer or "") for line in text.splitlines()],
+            "Last lines of the tests' output": run.failing_output()[-_OUTPUT_LINES:],
+            "Warnings": run.news(),
             "Tasks": [f"{task.task_id} {task.agent_type} {task.status}: {task.description}" for task in run.tasks],
             "Changed files": run.changed_files,
             "Lines of the diff": folder.changes().patch.decode(errors="replace").splitlines() if show_diff else [],
