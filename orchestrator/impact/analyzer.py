@@ -82,7 +82,8 @@ class ImpactAnalyzer:
         refactorings, signatures = ([], []) if reading.unsure else (reading.refactorings, reading.signatures)
         targets = [] if wants_document(classification, aim) else aim.targets
         breaks = predict_breaks(codebase, refactorings, signatures)
-        report = build_report(codebase, text, classification, targets, breaks, vanish=bool(refactorings))
+        vanish = any(each.kind != "remove" or not each.deprecate for each in refactorings)
+        report = build_report(codebase, text, classification, targets, breaks, vanish=vanish)
         report = report.model_copy(
             update={
                 "candidates": aim.candidates,

@@ -1,5 +1,6 @@
 """The warnings of an impact report."""
 
+import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
@@ -14,6 +15,7 @@ LOW_CONFIDENCE = 0.5
 NOTHING_MATCHES = Notice(
     code="ERR-003", message="Module not indexed: nothing in the repository matches. Name a file, or give --target."
 )
+_SCRIPT_FOLDERS = ("bin/", "script/", "scripts/", "tools/")
 _CODE_SUFFIXES = ".js .jsx .mjs .cjs .ts .tsx .vue .go .rs .java .kt .rb .php .c .h .cc .cpp .cs .swift .scala .sh .pyx"
 
 
@@ -62,10 +64,20 @@ def unknown_dependents(codebase: Codebase, targets: Sequence[Target]) -> list[No
     return [Notice(code="UNSUPPORTED", message=message) for message in messages]
 
 
+def _is_script(codebase: Codebase, path: str) -> bool:
+    """Python in a file without a suffix."""
+    return "." not in path and re.match(r"#!.*python", codebase.read_text(path)) is not None
+
+
 def _unread_users(codebase: Codebase, targets: Sequence[Target]) -> list[str]:
     """Files such as Vue components, in which a target's name is written."""
     suffixes = tuple({suffix for target in targets for suffix in conventions_of(target.path).embedded_in})
-    unread = [path for path, file in codebase.files.items() if path.endswith(suffixes) and file.digest]
+    unread = [
+        path
+        for path, file in codebase.files.items()
+        if (path.endswith(suffixes) or (path.startswith(_SCRIPT_FOLDERS) and _is_script(codebase, path)))
+        and file.digest
+    ]
     names = {lookup.last_part(it.symbol or codebase.module_name(it.path)).rpartition("/")[2] for it in targets}
     texts = ((path, codebase.read_text(path)) for path in unread)
     likely = ((path, name) for path, text in texts for name in names if name in text)

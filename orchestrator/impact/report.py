@@ -8,7 +8,7 @@ from orchestrator.impact import notices
 from orchestrator.impact.cycles import import_cycles
 from orchestrator.impact.dependencies import affected_files, impact_scope
 from orchestrator.impact.interfaces import verify_compatibility
-from orchestrator.impact.models import BreakingChange, ImpactReport, IntentClassification, Target
+from orchestrator.impact.models import BreakingChange, ImpactReport, ImpactSeverity, IntentClassification, Target
 from orchestrator.impact.tests import choose_tests
 from orchestrator.index import Codebase
 from orchestrator.index.languages import by_language, conventions_of
@@ -31,14 +31,19 @@ def build_report(
     cycles = import_cycles(codebase, [file.path for file in files], limit=_MAX_CYCLES)
     compatibility = verify_compatibility(breaking_changes)
     warnings = [] if compatibility.is_compatible else notices.callers_break(breaking_changes)
-    warnings += notices.cycles_found(cycles) + notices.unknown_dependents(codebase, targets)
+    unknown = notices.unknown_dependents(codebase, targets)
+    warnings += notices.cycles_found(cycles) + unknown
     if targets and not tests:
         warnings.append(Notice(code="ERR-012", message="No tests found: nothing that exists would check this change."))
+    scope = impact_scope(codebase, targets, files, tests, cycles)
+    is_code = any(file.language or notices.is_unread_code(file) for file in (codebase.files[it.path] for it in targets))
+    if scope.severity is ImpactSeverity.LOW and unknown and is_code:  # What is not known is never low.
+        scope = scope.model_copy(update={"severity": ImpactSeverity.MEDIUM})
     return ImpactReport(
         intent=intent,
         classification=classification,
         targets=list(targets),
-        scope=impact_scope(codebase, targets, files, tests, cycles),
+        scope=scope,
         files=files,
         tests=tests,
         test_command=command_for_tests(codebase, [test.path for test in tests]),

@@ -50,7 +50,8 @@ class Codebase:
         """Changes whenever a file does."""
         self.links = Links(sources.graph, key)
         self.warnings = sources.scan.warnings + [
-            Notice(code="UNPARSED", message=f"{path} {problems[path]}") for path in sorted(problems)
+            Notice(code="SKIPPED" if problem.startswith("was skipped") else "UNPARSED", message=f"{path} {problem}")
+            for path, problem in sorted(problems.items())
         ]
         self.unparsed = frozenset(problems)
         """The files of which only a part could be read."""

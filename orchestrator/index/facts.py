@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from orchestrator.errors import GraphUnavailableError
 from orchestrator.index.records import Parameter, Symbol
 
-FORMAT = 6
+FORMAT = 7
 """Part of every key. Raise it whenever an extractor or a resolver would give another answer."""
 
 PARTS = ("symbols", "surface", "references")
@@ -28,7 +28,7 @@ class Facts(NamedTuple):
     references: Any
     """What this file refers to."""
     problem: str | None = None
-    """Completes a sentence that starts with the file's path."""
+    """Completes a sentence that starts with the file's path: with "was skipped" if nothing could be read."""
 
 
 def fact_key(part: str, path: str, digest: str) -> str:

@@ -10,6 +10,7 @@ from orchestrator.graph.interface import Definition
 from orchestrator.index.facts import PARTS, decode_symbols, fact_key, unpack
 from orchestrator.index.language import Language, Resolver
 from orchestrator.index.languages import reader_of
+from orchestrator.index.python.language import with_configured_tests
 from orchestrator.index.records import SourceFile, Symbol
 from orchestrator.index.scan import Scan, read_file
 
@@ -18,7 +19,7 @@ class StoredSources:
     def __init__(self, root: Path, scan: Scan, graph: Graph) -> None:
         self.root = root
         self.scan = scan
-        self.files: Mapping[str, SourceFile] = scan.files
+        self.files: Mapping[str, SourceFile] = with_configured_tests(scan.files, self.read)
         self.aliases: Mapping[str, str] = scan.aliases
         self.graph = graph
         self._surfaces: dict[str, Mapping[str, Any]] = {}

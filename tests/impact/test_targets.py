@@ -201,3 +201,66 @@ def test_dependencies_of_a_module_by_any_of_its_names(shop, module):
     scope = ImpactAnalyzer(shop).analyze_dependencies(module)
     assert (scope.target_module, scope.upstream_dependencies) == ("shop.invoice", ["shop/checkout.py"])
     assert "shop/prices.py" in scope.downstream_dependencies
+
+
+@pytest.mark.parametrize("intent", ["Rename showBanner to drawHeader", "Rename web/banner.go to web/header.go"])
+def test_a_rename_in_an_unread_language_has_unknown_impact_and_no_missing_name(analyze, intent):
+    report = analyze(intent)
+    assert [target.path for target in report.targets] == ["web/banner.go"]
+    assert "UNSUPPORTED" in codes(report)
+    assert "ERR-003" not in codes(report)
+    assert report.scope.severity == "MEDIUM"
+
+
+def test_a_script_without_a_suffix_that_names_the_target_is_reported(shop, analyze):
+    assert analyze("Remove forgotten").scope.severity == "LOW"
+    write_files(shop, {"bin/tidy": "#!/usr/bin/env python3\nfrom shop.prices import forgotten\n"})
+    report = analyze("Remove forgotten")
+    assert any(warning.message.startswith("bin/tidy may use") for warning in report.warnings)
+    assert report.scope.severity == "MEDIUM"
+
+
+@pytest.mark.parametrize(
+    "intent",
+    [
+        "Revert: Remove forgotten",
+        "Never: delete forgotten",
+        "Bug: remove forgotten",
+        "Rename bill to charge and then rename charge to invoice_for",
+    ],
+)
+def test_what_is_not_plainly_an_order_is_left_to_a_model(analyze, intent):
+    report = analyze(intent)
+    assert (report.refactorings, report.unsure) == ([], None)
+
+
+@pytest.mark.parametrize(
+    ("intent", "context", "doubt"),
+    [
+        ("Never delete forgotten", {}, "what not to do"),
+        ("Do not rename bill to charge", {}, "what not to do"),
+        ("Rename add_tax to tax and forgotten to tax", {}, "cannot both become tax"),
+        ("Remove forgotten, rename forgotten to lost", {}, "both removes and keeps"),
+        ("Fix the tax", {"target": "nowhere.py"}, "nowhere.py is not in the repository"),
+    ],
+)
+def test_nothing_is_planned_for_an_intent_that_cannot_be_followed(analyze, intent, context, doubt):
+    report = analyze(intent, **context)
+    assert doubt in report.unsure
+    assert (report.targets, report.plan.tasks) == ([], [])
+
+
+def test_a_deprecation_stops_no_package_from_importing(analyze):
+    assert not [file for file in analyze("Deprecate add_tax").files if "cannot be imported" in file.reason]
+
+
+def test_the_only_object_of_a_short_order_is_a_name(analyze):
+    report = analyze("Make pay faster")
+    assert [str(target) for target in report.targets] == ["shop/checkout.py::pay"]
+    assert report.candidates[0].reason == "named"
+
+
+def test_a_reason_does_not_take_part_of_a_name_for_the_whole(analyze):
+    reasons = [candidate.reason for candidate in analyze("The roundTripTax is off").candidates]
+    assert any("part of roundTripTax" in reason for reason in reasons)
+    assert not any("contains roundTripTax" in reason for reason in reasons)

@@ -16,6 +16,36 @@ CASES = {
         "tests/test_yes.py": "import s6\ndef test(): s6.f6()",
         "tests/test_no2.py": "import s6\ndef test(): s6.other()",
     },
+    "python_files": {
+        "pytest.ini": "[pytest]\npython_files =\n    test_*.py\n    check_*.py\n",
+        "tests/check_test_yes.py": "import oven\ndef test(): oven.bake()",
+        "check_all/helper.py": "import oven\ndef test(): oven.bake()",
+    },
+    "python_files that takes every file": {
+        "pyproject.toml": '[tool.pytest.ini_options]\npython_files = [\n  "*.py",\n]\n',
+        "tests/a_test_yes.py": "import oven\ndef test(): oven.bake()",
+        "shop.py": "import oven\noven.bake()",
+    },
+    "plugin by entry point": {
+        "pyproject.toml": '[project.entry-points.pytest11]\nours = "plugin"\n',
+        "plugin.py": FIXTURE.format(""),
+        "tests/test_yes.py": "def test(batch): ...",
+    },
+    "plugin by option": {
+        "pytest.ini": "[pytest]\naddopts = -q -p no:cacheprovider -p plugin\n",
+        "plugin.py": FIXTURE.format(""),
+        "tests/test_yes.py": "def test(batch): ...",
+    },
+    "usefixtures in the settings": {
+        "inner/pytest.ini": "[pytest]\nusefixtures = batch\n",
+        "inner/conftest.py": FIXTURE.format(""),
+        "inner/test_yes.py": "def test(): ...",
+    },
+    "script in a subprocess": {
+        "tools/run.py": "import oven\nif __name__ == '__main__':\n    oven.bake()",
+        "tests/test_yes.py": "def test(): subprocess.run([sys.executable, 'tools/run.py'])",
+        "tests/test_no2.py": "def test(): subprocess.run(['cat', 'tools/run.py'])",
+    },
     "fixture of a fixture": {
         "conftest.py": FIXTURE.format(""),
         "tests/conftest.py": "@fixture\ndef tray(batch): ...",

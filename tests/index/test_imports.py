@@ -9,6 +9,39 @@ PROJECT = '[project]\nname = "x"\n'
 # Other files, the importer, its source, and what it imports. `?` marks what is only possible.
 LAYOUTS = {
     "src layout": ({**packages("src/a"), "src/a/b.py": ""}, "tests/test_b.py", "import a.b", {"src/a/b.py"}),
+    "package_dir in setup.py": (
+        {"setup.py": "setup(package_dir={'a': 'lib'}, name='x')", **packages("lib"), "lib/b.py": ""},
+        "main.py",
+        "from a import b",
+        {"lib/b.py"},
+    ),
+    "package-dir in a table": (
+        {"pyproject.toml": '[tool.setuptools.package-dir]\na = "code/py"\n', "code/py/b.py": ""},
+        "main.py",
+        "import a.b",
+        {"code/py/b.py"},
+    ),
+    "relative import in a split namespace": (
+        {"one/src/ns/a.py": "", "one/src/ns/b.py": ""},
+        "two/src/ns/c.py",
+        "from . import a\nfrom .b import f",
+        {"one/src/ns/a.py", "one/src/ns/b.py"},
+    ),
+    "wrapper named after an undeclared library": ({"utils/yaml.py": ""}, "main.py", "import yaml", set()),
+    "import_module under an alias": (
+        {"b.py": ""},
+        "a.py",
+        "from importlib import import_module as load\nload('b')",
+        {"b.py"},
+    ),
+    "name built on __package__": (
+        {**packages("p"), "p/a.py": "", "p/b.py": "", "p/more/c.py": "", "p/d.py": ""},
+        "p/main.py",
+        "import_module(f'{__package__}.a')\nimport_module(__package__ + '.b')\n"
+        "import_module(f'{__package__}.more.{name}')",
+        {"p/a.py", "p/b.py", "p/more/c.py?"},
+    ),
+    "fromlist": ({"p/a.py": ""}, "main.py", "__import__('p', fromlist=['a'])", {"p/a.py"}),
     "module directly in src": ({"src/b.py": ""}, "tests/test_b.py", "import b", {"src/b.py"}),
     "root below the top": ({**packages("s/a", "s/w"), "s/a/b.py": ""}, "s/w/c.py", "from a.b import f", {"s/a/b.py"}),
     "root that has an __init__ by accident": (

@@ -47,6 +47,8 @@ FUNCTION = {
     "__all__": "from barn.tools import *\n__all__ = ['dig']  # !",
     "patch": "mock.patch('barn.tools.dig')  # !\nmock.patch('barn.dig')  # !\nmock.patch('other.dig')",
     "patch.object": "from barn import tools\npatch.object(tools, 'dig')  # !\npatcher.setattr(tools, 'dig', 1)  # !",
+    "patch.multiple": "from barn import tools\npatch.multiple(tools, dig=1)  # !\nother.multiple(tools, dig=1)",
+    "sys.modules": "import sys\nsys.modules['barn.tools'].dig()  # !",
     "getattr": "from barn import tools\ngetattr(tools, 'dig')()  # !",
     "entry point": "setup(entry_points={'console_scripts': ['dig = barn.tools:dig']})  # !",
     "module imported by name": "m = import_module('barn.tools')\nm.dig()  # !",
@@ -79,6 +81,8 @@ FUNCTION = {
 }
 
 METHOD = {
+    "unpacked": "def f():\n    a, b = Silo(), Bin()\n    a.put(1)  # !\n    b.put(1)",
+    "methodcaller": "operator.methodcaller('put', 1)  # ?\noperator.methodcaller('get', 'put')",
     "just constructed": "Silo().put(1)  # !\nBin().put(1)",
     "local": "def f():\n    s = Silo()\n    s.put(1)  # !",
     "unbound": "Silo.put(None, 1)  # !",

@@ -41,10 +41,17 @@ class FileScores:
         index, spelling = self._inquiry.index, self._inquiry.spelling
         for signal, (query, field, verb) in self._searches.items():
             telling = best({term: query[term] * index.rarity(term) for term in query if term in spelling}, len(query))
-            holders = [(spelling[term], index.counts(term, field)) for term in telling]
+            holders = [(term, index.counts(term, field)) for term in telling]
             for path in filter(self._scores[signal].__contains__, paths):
-                shared = list(dict.fromkeys(word for word, held in holders if path in held))[:_WORDS_SHOWN]
+                shared = self._as_written([term for term, held in holders if path in held])[:_WORDS_SHOWN]
                 yield Finding(signal, path, self._scores[signal][path], f"{verb} {', '.join(shared)}" if shared else "")
+
+    def _as_written(self, terms: Sequence[str]) -> list[str]:
+        """A file that has "handle" does not contain `HandleLogin`."""
+        spelling, tokenizer = self._inquiry.spelling, self._inquiry.tokenizer
+        words = dict.fromkeys(spelling[term] for term in terms)
+        held = set(terms)
+        return [word if tokenizer[word][-1] in held else f"part of {word}" for word in words]
 
 
 def matching_passages(inquiry: Inquiry, paths: Sequence[str]) -> Iterator[Finding]:

@@ -74,8 +74,10 @@ PHRASES: tuple[tuple[Action, str], ...] = (
 _USES = "(?:callers?|call sites?|calls|usages?|uses|users|references|imports|importers|tests|occurrences|overrides)"
 _ALL_USES = f"(?:(?:all|every|any|of|the|its|their) )*{_USES}"
 _CODEBASE = "(?:(?:the|this|our) )?(?:(?:whole|entire) )?(?:code ?base|repo|repository|project|code)"
+# After one of these labels, what follows is no order.
+_DISOWNING = "(?:revert(?:s|ed)?|undo|never|not?|dont|avoid|rejected|wontfix|done|question|bug|error|crash|regression)"
 _LEAD_IN = (
-    r"[-*•>#]|\d+ \)|\[ (?:x )?\]|[\w`]+ :(?= \S+ \S)|hi|hey|ok|okay|so|now|first|next|then|finally"
+    rf"[-*•>#]|\d+ \)|\[ (?:x )?\]|(?!{_DISOWNING} )[\w`]+ :(?= \S+ \S)|hi|hey|ok|okay|so|now|first|next|then|finally"
     r"|also|and|just|go ahead and|help me|let 's|(?:can|could|would|will) (?:you|we)"
     r"|(?:i|we) (?:want|need|would like|' d like|have) (?:you )?to|(?:i think )?(?:we|you) (?:should|must|can)"
 )

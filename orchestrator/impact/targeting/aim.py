@@ -46,8 +46,7 @@ def take_aim(codebase: Codebase, intent: str, context: Context, reranker: Rerank
         parsed.requests = [replace(request, deprecate=True) for request in parsed.requests]
     chosen, doubts = _chosen(codebase, context.target)
     reading = Reader(codebase, chosen, lambda: [candidate.path for candidate in ranking()[0]]).read(parsed)
-    if parsed.requests:
-        reading.unsure[:0] = [doubt.message for doubt in doubts]
+    reading.unsure[:0] = [doubt.message for doubt in doubts]
     warnings = doubts + reading.warnings
     named = reading.targets
     if not reading.needs_model and not reading.unsure:
@@ -123,8 +122,9 @@ def doubtful_names(codebase: Codebase, intent: str, aim: Aim) -> list[Notice]:
         return []
     notices = []
     paths = [candidate.path for candidate in aim.candidates]
+    new_names = {request.to for request in parse_requests(intent).requests}
     for name in extract_entities(headline(intent))[:5]:
-        if lookup.is_path(name) or hasattr(builtins, name):
+        if lookup.is_path(name) or hasattr(builtins, name) or name in new_names:
             continue
         found = lookup.find(codebase, Reference(name))
         if len(found) > 1 and not aim.named:

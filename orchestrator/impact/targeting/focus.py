@@ -10,7 +10,7 @@ from orchestrator.errors import Notice
 from orchestrator.impact.models import Target
 from orchestrator.impact.notices import ambiguous, not_indexed
 from orchestrator.impact.requests.entities import extract_entities
-from orchestrator.impact.requests.parser import FAULT_REPORT
+from orchestrator.impact.requests.parser import FAULT_REPORT, parse_requests
 from orchestrator.impact.requests.references import Reference
 from orchestrator.impact.requests.words import ARTICLES, KINDS, Word, is_file_name, is_prose, split_words
 from orchestrator.impact.targeting import lookup
@@ -21,6 +21,7 @@ _HOLDS = frozenset({"in", "of", "from", "inside"})
 _ASIDES = frozenset({"like", "unlike", "see", "cf", "similar", "except", "without", "don't", "not", "never", "leave"})
 _MEANS = re.compile(r"uses?|using|calls?|with|via|by|raises?|throws?|catch|returns?|accepts?|ignores?|as|than")
 _CREATES = re.compile(r"\b(?:add|create|new|write|implement|introduce|generate|extract|split|build|put)\b", re.I)
+_BARE_ORDER = re.compile(r"(?i)(?:make (\w+) \w+|(?:speed up|optimi[sz]e|refactor|simplify|document|fix) (\w+))\.?")
 
 
 @dataclass
@@ -57,9 +58,11 @@ def find_focus(codebase: Codebase, intent: str) -> Focus:
             if is_one_line or (len(found) == 1 and not is_stranger):
                 _add(focus, reference, found)
         elif not reference.within and is_file_name(reference.name) and not is_report:
+            if reference.name in (request.to for request in parse_requests(order).requests) and not focus.creates:
+                continue
             _add_missing(codebase, focus, reference, words)
     if not (focus.targets or focus.choices or focus.new_files) and is_one_line:
-        focus.targets = _defined_once(codebase, words, extract_entities(order))
+        focus.targets = _defined_once(codebase, words, extract_entities(order)) or _sole_object(codebase, order)
     focus.targets = narrowed(codebase, focus.targets, order)
     return focus
 
@@ -88,6 +91,15 @@ def _defined_once(codebase: Codebase, words: Sequence[Word], names: Sequence[str
     said = {word.text for word in words}
     matches = (lookup.find(codebase, Reference(name)) for name in names if name in said and name not in means)
     return [found[0] for found in matches if len(found) == 1 and not codebase.files[found[0].path].is_test]
+
+
+def _sole_object(codebase: Codebase, order: str) -> list[Target]:
+    """In "make echo faster" an ordinary word is a name, if one top-level definition has it."""
+    said = _BARE_ORDER.fullmatch(order)
+    found = lookup.find(codebase, Reference(said[1] or said[2])) if said else []
+    if len(found) != 1 or "." in (found[0].symbol or ".") or lookup.belongs_to_tests(codebase, found[0].path):
+        return []
+    return found
 
 
 def _without_asides(words: Sequence[Word]) -> list[Word]:

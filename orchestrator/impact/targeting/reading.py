@@ -1,7 +1,8 @@
 """An intent's requests, checked against the code."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 from orchestrator.errors import ChangeError, Notice
 from orchestrator.impact.models import Refactoring, SignatureChange, Target
@@ -53,6 +54,10 @@ class Reader:
                 reading.needs_model |= not is_understood
         if self._chosen and reading.refactorings and not self._among_chosen(reading.targets):
             reading.unsure.append(f"The intent names {reading.targets[0]}, but the target is {self._chosen[0]}")
+        if not (parsed.requests or parsed.asks_more or self._chosen):
+            spared = (request.subject for request in parsed.refused if not _is_described(request.subject))
+            reading.unsure += [f"The intent only says what not to do to {it}" for it in spared if self._find(it)]
+        reading.unsure += _clashes(reading.refactorings)
         asked = {(each.kind, each.target) for each in reading.refactorings}
         reading.needs_model |= bool(reading.signatures) or len(asked) < len(reading.refactorings)
         return reading
@@ -60,7 +65,8 @@ class Reader:
     def _read(self, request: Request) -> bool:
         """False when the words turn out to mean something else, which is then a model's to do."""
         action, subject = request.action, request.subject
-        if subject.name in (earlier.to for earlier in self._reading.refactorings) and action != "rename":
+        is_just_made = subject.name in (earlier.to for earlier in self._reading.refactorings)
+        if is_just_made and (action != "rename" or not self._find(subject)):
             return False
         if action != "rename" and action != "move" and action != "remove":
             is_new = action in ("add_required", "add_optional")
@@ -109,7 +115,7 @@ class Reader:
 
     def _single(self, request: Request) -> Target | None:
         subject = request.subject
-        is_described = any(holder.startswith("the ") for holder in subject.within)
+        is_described = _is_described(subject)
         if is_described and not subject.is_code and request.action != "rename":
             return None  # "Remove items from the cart" is a feature, even where `Cart.items` exists.
         found = self._find(subject) or self._reexported(request) or self._in_other_case(subject)
@@ -192,3 +198,24 @@ class Reader:
 
     def _is_definition(self, name: str) -> bool:
         return not lookup.find_files(self._codebase, name) and bool(lookup.find(self._codebase, Reference(name)))
+
+
+def _is_described(subject: Reference) -> bool:
+    return any(holder.startswith("the ") for holder in subject.within)
+
+
+def _clashes(refactorings: Sequence[Refactoring]) -> Iterator[str]:
+    """Requests that each make sense alone."""
+    for first, second in combinations(refactorings, 2):
+        if first.target == second.target:
+            if first.kind != second.kind and any(it.kind == "remove" and not it.deprecate for it in (first, second)):
+                yield f"The intent both removes and keeps {first.target}"
+        elif first.kind == second.kind == "rename" and _new_place(first) == _new_place(second):
+            yield f"{first.target} and {second.target} cannot both become {first.to}"
+
+
+def _new_place(rename: Refactoring) -> tuple[str | None, ...]:
+    target = rename.target
+    if target.symbol is None:
+        return (rename.to,)
+    return target.path, target.symbol if target.parameter else target.symbol.rpartition(".")[0], rename.to

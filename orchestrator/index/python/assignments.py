@@ -1,6 +1,7 @@
 """Walks assignments, which bind names and may define variables and attributes."""
 
 import ast
+from typing import TypeGuard
 
 from orchestrator.index.python import chains
 from orchestrator.index.python.annotations import walk_annotation
@@ -44,6 +45,11 @@ class AssignmentWalker(ExpressionWalker):
                 binding.assign(value)
             else:
                 self._bind(first, value, node)
+            return
+        if type(first) is ast.Tuple and len(node.targets) == 1 and _pairs_up(node.value, first):
+            values = [*map(self.walk, node.value.elts)]
+            for target, value in zip(first.elts, values, strict=True):
+                self._bind(target, value, node)
             return
         owner = self._owner_of(node.targets[0]) if len(node.targets) == 1 else self.owner
         outside, self.owner = self.owner, owner
@@ -142,6 +148,11 @@ class AssignmentWalker(ExpressionWalker):
             kind: SymbolKind = "attribute" if "." in binding.key else "variable"
             self.symbols.append((self.describe.variable(target, statement, binding.key, kind), binding))
         return binding if is_variable else None
+
+
+def _pairs_up(value: ast.expr, targets: ast.Tuple) -> TypeGuard[ast.Tuple]:
+    """As in `a, b = A(), B()`."""
+    return type(value) is ast.Tuple and [*map(type, value.elts)] == [ast.Call] * len(targets.elts)
 
 
 def _last_line(statement: ast.stmt) -> int:

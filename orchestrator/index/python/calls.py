@@ -8,9 +8,9 @@ import re
 from collections.abc import Callable
 
 from orchestrator.index.python import chains
-from orchestrator.index.python.scopes import Chain, extend, fixed
+from orchestrator.index.python.scopes import ANYTHING, Chain, extend, fixed
 from orchestrator.index.python.symbols import last_name
-from orchestrator.index.python.walker import LITERAL, Walker, text_of
+from orchestrator.index.python.walker import DOTTED_NAME, LITERAL, Walker, text_of
 
 _MODULE_NAME = re.compile(r"\.*+(?:\w++\.?)*+")
 
@@ -41,14 +41,53 @@ def _import(walker: Walker, call: ast.Call) -> Chain | None:
     for argument in others:
         walker.walk(argument)
     name, package = text_of(first), text_of(others[0]) if others else ""
+    if name and last_name(call) == "__import__" and _MODULE_NAME.fullmatch(name):
+        for listed in (element for other in others for element in getattr(other, "elts", ())):
+            if text_of(listed).isidentifier():
+                walker.refer(extend(fixed(chains.MODULE + name), text_of(listed)), "dynamic", listed)
     if name and _MODULE_NAME.fullmatch(name):
         module = fixed(chains.MODULE + (package + name if name[0] == "." and _MODULE_NAME.fullmatch(package) else name))
         walker.refer(module, "dynamic", first)
         return module
     walker.walk(first)
-    if (prefix := _fixed_start(first)).endswith(".") and _MODULE_NAME.fullmatch(prefix):
+    below, is_whole = _below_own_package(first)
+    if is_whole and _MODULE_NAME.fullmatch(below) and not below.endswith("."):
+        walker.refer(module := fixed(chains.MODULE + below), "dynamic", first)
+        return module
+    if (prefix := below or _fixed_start(first)).endswith(".") and _MODULE_NAME.fullmatch(prefix):
         walker.refer(extend(fixed(chains.MODULE + (prefix[:-1] or ".")), chains.SUBMODULES), "dynamic", first)
     return fixed(chains.ANY_MODULE)
+
+
+def _below_own_package(node: ast.expr) -> tuple[str, bool]:
+    """`.plugins.` of `f"{__package__}.plugins.{name}"`, and whether nothing follows it."""
+    parts: list[ast.expr] = []
+    while type(node) is ast.BinOp:
+        parts.insert(0, node.right)
+        node = node.left
+    first, *rest = (node.values or [node] if type(node) is ast.JoinedStr else [node]) + parts
+    start = first.value if type(first) is ast.FormattedValue else first
+    if last_name(start) in ("__package__", "__name__") and rest and text_of(rest[0]).startswith("."):
+        return text_of(rest[0]), len(rest) == 1
+    return "", False
+
+
+def _patch_several(walker: Walker, call: ast.Call) -> None:
+    """`patch.multiple(module, name=...)`"""
+    arguments = _arguments(walker, call)
+    if arguments and type(call.func) is ast.Attribute and last_name(call.func.value) == "patch":
+        name = text_of(call.args[0])
+        patched = fixed(chains.MODULE + name) if DOTTED_NAME.fullmatch(name) else arguments[0]
+        for keyword in call.keywords:
+            if keyword.arg:
+                walker.refer(extend(patched, keyword.arg), "string", keyword)
+
+
+def _member_by_name(walker: Walker, call: ast.Call) -> None:
+    _arguments(walker, call)
+    for name in call.args[: 1 if last_name(call) == "methodcaller" else None]:
+        if text_of(name).isidentifier():
+            walker.refer(extend(ANYTHING, text_of(name)), "string", name)
 
 
 def _logger(walker: Walker, call: ast.Call) -> Chain:
@@ -94,6 +133,8 @@ def _fixed_start(node: ast.expr) -> str:
 KNOWN_CALLS: dict[str, Callable[[Walker, ast.Call], Chain | None]] = {
     "getLogger": _logger,
     "cast": _cast,
+    "multiple": _patch_several,
+    **dict.fromkeys(("methodcaller", "attrgetter"), _member_by_name),
     **dict.fromkeys(("getattr", "hasattr", "setattr", "delattr", "object", "spy"), _attribute_by_name),
     **dict.fromkeys(("import_module", "__import__", "importorskip", "run_module"), _import),
     **dict.fromkeys(("usefixtures", "getfixturevalue"), _fixtures),

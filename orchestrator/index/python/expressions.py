@@ -10,7 +10,7 @@ from typing import Any
 from orchestrator.index.python import chains
 from orchestrator.index.python.calls import KNOWN_CALLS
 from orchestrator.index.python.scopes import ANYTHING, Chain, Scope, extend, fixed
-from orchestrator.index.python.symbols import parameters_of
+from orchestrator.index.python.symbols import last_name, parameters_of
 from orchestrator.index.python.walker import DOTTED_NAME, LITERAL, MAX_DOTTED_NAME, NOTHING, Walker, text_of
 
 _MAX_ALTERNATIVES = 6
@@ -25,6 +25,8 @@ class ExpressionWalker(Walker):
         super().__init__()
         self.awaited: set[ast.expr] = set()
         self.yielded: list[Chain] = []
+        self.known_calls = KNOWN_CALLS
+        """With the aliases that this file imports them under."""
 
     def walk(self, node: ast.expr) -> Chain:
         return _WALKERS[type(node)](self, node)
@@ -103,28 +105,35 @@ class ExpressionWalker(Walker):
         callee = node.func
         scope, root, steps, line = self.walk_as(callee, "call", node)
         name = callee.attr if type(callee) is Attribute else callee.id if type(callee) is Name else ""
-        if name not in KNOWN_CALLS:
+        if name not in self.known_calls:
             self.walk_all(node.args + [keyword.value for keyword in node.keywords] if node.keywords else node.args)
-        elif known := KNOWN_CALLS[name](self, node):
+        elif known := self.known_calls[name](self, node):
             return known
         return (scope, root, f"{steps} {chains.CALL}", line)
 
     def _subscript(self, node: ast.Subscript) -> Chain:
         container = self.walk(node.value)
         self.walk(node.slice)
+        if container[1:3] == ("sys", " modules") and _is_module_name(name := text_of(node.slice)):
+            return fixed(chains.MODULE + name)
         return container if type(node.slice) is ast.Slice else extend(container, chains.SUBSCRIPT)
 
     def _collection(self, node: ast.List | ast.Tuple | ast.Set) -> Chain:
-        if type(node) is ast.List and len(node.elts) > 2 and type(node.elts[1]) is Constant:
-            self._command_line(node.elts[:4])
+        if type(node) is ast.List and len(node.elts) > 1 and type(node.elts[1]) is Constant:
+            self._command_line(node)
         if 0 < len(node.elts) <= _MAX_ALTERNATIVES and type(node.elts[0]) in (Name, Attribute, ast.Call):
             return extend(self.either([*map(self.walk, node.elts)]), chains.COLLECT)
         self.walk_all(node.elts)
         return LITERAL
 
-    def _command_line(self, words: list[ast.expr]) -> None:
-        for flag, name in pairwise(words):
-            if text_of(flag) == "-m" and text_of(name).replace(".", "_").isidentifier():
+    def _command_line(self, node: ast.List) -> None:
+        program, script = node.elts[0], text_of(node.elts[1])
+        if script.endswith(".py") and (last_name(program) == "executable" or text_of(program).startswith("python")):
+            module = script.removeprefix("./").removesuffix(".py").replace("/", ".")
+            if _is_module_name(module):  # No token spells the module's name, so the whole list stands for it.
+                self.refer(extend(fixed(chains.MODULE + module), chains.AS_SCRIPT), "dynamic", node)
+        for flag, name in pairwise(node.elts[:4]):
+            if text_of(flag) == "-m" and _is_module_name(text_of(name)):
                 self.refer(extend(fixed(chains.MODULE + text_of(name)), chains.AS_SCRIPT), "dynamic", name)
 
     def _operation(self, node: ast.BinOp) -> Chain:
@@ -183,6 +192,10 @@ class ExpressionWalker(Walker):
                 return extend(self.walk(node.elt), chains.COLLECT)
             self.walk_all((node.key, node.value))
             return LITERAL
+
+
+def _is_module_name(text: str) -> bool:
+    return text.replace(".", "_").isidentifier() and text[0] != "."
 
 
 _WALKERS: dict[type, Callable[[ExpressionWalker, Any], Chain]] = {

@@ -33,6 +33,9 @@ class ImplicitLinker:
                 yield self._link(key.rpartition(".")[0], "implicit", node(path, key))
         for holder in evaluator.fixture_files(path) if is_test else []:
             yield from (self._link("", "implicit", target) for target in evaluator.automatic(holder))
+        for project, name in evaluator.modules.manifests.fixtures if is_test else []:
+            for fixture in evaluator.fixtures(path, name)[:1] if path.startswith(f"{project}/".lstrip("/")) else []:
+                yield from (self._link("", "implicit", node(*named)) for named in fixture.named)
 
     def _class_links(self, key: str) -> Iterator[Link]:
         evaluator, path = self._evaluator, self._path

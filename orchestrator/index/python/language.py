@@ -1,7 +1,12 @@
 """Python, as the index sees a language."""
 
+import re
+from collections.abc import Callable, Mapping
+from fnmatch import translate
+
 from orchestrator.index.facts import Facts
 from orchestrator.index.language import Resolver, Sources
+from orchestrator.index.records import SourceFile
 
 _CALLED_BY_RUNNERS = ("test", "setUp", "tearDown", "setup_", "teardown_", "asyncSetUp", "asyncTearDown")
 _DUCK_TYPED = frozenset(
@@ -11,6 +16,10 @@ _DUCK_TYPED = frozenset(
 _HELPERS = ("ing", "util", "help", "base", "case", "data", "lib", "support", "settings", "app")
 _SOURCES = (".py", ".pyi", ".pyw")
 _CONFIGURATION = (".toml", ".cfg", ".ini", ".yaml", ".yml", "Procfile")
+_SETTINGS_FILES = ("pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
+_SETTING = r"(?m)^python_files[ \t]*=[ \t]*(\[[^=]*?\][ \t\r]*$|.*(?:\n[ \t].*)*)"
+_KNOWN_ANYWAY = frozenset({"test_*.py", "*_test.py", "*_tests.py", "tests.py"})
+_NEVER_TESTS = ("conftest.py", "__init__.py")
 
 
 def is_python(path: str) -> bool:
@@ -31,7 +40,12 @@ class Python:
         *folders, name = path.split("/")
         if not name.endswith(".py"):
             return False
-        if name.startswith("test_") or name.endswith(("_test.py", "_tests.py")) or name == "tests.py":
+        if (
+            name.startswith("test_")
+            or name.endswith(("_test.py", "_tests.py"))
+            or name == "tests.py"
+            or path == "test.py"
+        ):
             return True
         is_among_tests = "tests" in folders or folders[:1] == ["test"]
         return is_among_tests and name.startswith("test") and not name.startswith(_HELPERS, len("test"))
@@ -53,3 +67,26 @@ class Python:
         from orchestrator.index.python.resolver import PythonResolver
 
         return PythonResolver(sources)
+
+
+def with_configured_tests(files: Mapping[str, SourceFile], read: Callable[[str], bytes]) -> Mapping[str, SourceFile]:
+    """Adds what pytest's `python_files` names. Only the top folder's settings are read: this runs on every call."""
+    texts = (read(name) for name in _SETTINGS_FILES if name in files)
+    settings = (re.search(_SETTING, text.decode(errors="replace")) for text in texts if b"python_files" in text)
+    setting = next(filter(None, settings), None)
+    patterns = set(re.findall(r"[^\s\"',]+\.py\b", re.sub("#.*", "", setting[1]))) - _KNOWN_ANYWAY if setting else ()
+    if not patterns:
+        return files
+    is_collected = re.compile("|".join(map(_expression, patterns))).match
+    return {
+        path: file._replace(is_test=True)
+        if file.language == "python" and is_collected(path) and not path.endswith(_NEVER_TESTS)
+        else file
+        for path, file in files.items()
+    }
+
+
+def _expression(pattern: str) -> str:
+    if pattern == "*.py":  # Pytest is then pointed at a folder.
+        return r"(?:.*/)?test(?:s|ing)?/.*\.py$"
+    return "(?:.*/)?" + ("" if "/" in pattern else "(?!.*/)") + translate(pattern)

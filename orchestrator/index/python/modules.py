@@ -18,6 +18,12 @@ _SOURCE_FOLDERS = ("src", "lib")
 _SIDE_FOLDERS = frozenset(
     {"test", "tests", "testing", "fixtures", "testdata", "examples", "docs", "stubs", "typings", "vendor", "_vendor"}
 )
+# A wrapper such as `utils/redis.py` is named after its library, which a project does not always declare.
+_WELL_KNOWN = frozenset(
+    {"aiohttp", "anthropic", "attr", "boto3", "celery", "click", "dateutil", "django", "docker", "dotenv", "fastapi"}
+    | {"flask", "git", "grpc", "httpx", "jinja2", "jwt", "kafka", "markdown", "matplotlib", "numpy", "openai", "pandas"}
+    | {"pydantic", "pytest", "redis", "requests", "scipy", "sklearn", "sqlalchemy", "stripe", "toml", "torch", "yaml"}
+)
 
 
 class Found(NamedTuple):
@@ -29,7 +35,7 @@ class Modules:
     def __init__(self, sources: Sources) -> None:
         self._top_name = sources.root.name
         self._aliases = sources.aliases
-        self._manifests = read_manifests(sources)
+        self.manifests = read_manifests(sources)
         self.files: dict[str, str] = {}
         """Base -> path. A package beats a module of the same name, and source beats a stub."""
         self.packages: set[str] = set()
@@ -49,8 +55,10 @@ class Modules:
 
     def layout(self) -> str:
         top = self._top_name if "" in self.packages else ""
-        names = [sorted(each) for each in (self.folders, self.packages, self._manifests.dependencies)]
-        return repr((top, names, sorted(self._aliases.items()), sorted(self._manifests.roots.items())))
+        names = [sorted(each) for each in (self.folders, self.packages, self.manifests.dependencies)]
+        return repr(
+            (top, names, sorted(self._aliases.items()), sorted(self.manifests.roots.items()), self.manifests[2:])
+        )
 
     def exists(self, base: str) -> bool:
         return base in self.files or base in self.folders
@@ -63,16 +71,23 @@ class Modules:
         folder = importer.rpartition("/")[0]
         if name.startswith("."):
             return self._relative(folder, name)
-        if name.partition(".")[0] not in self._roots_by_name and "" not in self.packages:
+        top, _, rest = name.partition(".")
+        if top in self.manifests.renamed and (found := self._relative(self.manifests.renamed[top], f".{rest}")).bases:
+            return found
+        if top not in self._roots_by_name and "" not in self.packages:
             return Found()
-        if (found := self._found.get((folder, name))) is None:
-            found = self._found[folder, name] = self._absolute(folder, name)
+        if (folder, name) not in self._found:
+            self._found[folder, name] = self._absolute(folder, name)
+        found = self._found[folder, name]
         # `import redis` in a redis.py means the library.
         is_itself = found.bases == (base_of(importer),) and "." not in name and not is_package_file(importer)
         return Found() if is_itself else found
 
     def name_of(self, path: str) -> str:
         base = base_of(path)
+        for package, home in self.manifests.renamed.items():
+            if "." not in package and path.startswith(f"{home}/"):
+                return package + base.removeprefix(home).replace("/", ".")
         folders = [*above(path)]
         root = next((folder for folder in folders if self._is_declared(folder) and folder not in self.packages), "")
         packages = [folder for folder in folders if folder in self.packages and len(folder) > len(root)]
@@ -92,8 +107,13 @@ class Modules:
         level = len(name) - len(rest)
         if level > len(folders):
             return Found()
-        base = join(folders[level - 1], *rest.split(".")).rstrip("/")
-        return Found((base,)) if self.exists(base) else Found()
+        package = folders[level - 1]
+        base = join(package, *rest.split(".")).rstrip("/")
+        if self.exists(base):
+            return Found((base,))
+        # A namespace package may go on under another root.
+        is_namespace = package not in self.packages and not self._is_declared(package)
+        return self._absolute(folder, self.name_of(f"{base}.py")) if is_namespace else Found()
 
     def _absolute(self, folder: str, name: str) -> Found:
         top, _, rest = name.partition(".")
@@ -115,10 +135,10 @@ class Modules:
         top = name.partition(".")[0]
         own = [folder, *above(folder)]
         parent, _, last = root.rpartition("/")
-        home = root if root in own else self._manifests.roots.get(root, parent if last in _SOURCE_FOLDERS else root)
+        home = root if root in own else self.manifests.roots.get(root, parent if last in _SOURCE_FOLDERS else root)
         declared, is_package = self._is_declared(root), join(root, top) in self.packages
         in_package = not declared and any(outer in self.packages for outer in above(root) if outer)
-        is_library = top in sys.stdlib_module_names or top.lower() in self._manifests.dependencies
+        is_library = top in sys.stdlib_module_names or top.lower() in self.manifests.dependencies
         if top in sys.stdlib_module_names and (top in sys.builtin_module_names or join(root, top) not in self.files):
             return None
         if home in own:
@@ -127,12 +147,13 @@ class Modules:
             return not in_package or is_package or root == folder, True, len(home), declared
         shared = next(outer for outer in own if not outer or root.startswith(f"{outer}/"))
         aside = not _SIDE_FOLDERS.isdisjoint(root[len(shared) :].split("/"))
+        is_library = is_library or (top in _WELL_KNOWN and not is_package)
         if top in sys.stdlib_module_names or in_package or (not declared and (is_library or (aside and not shared))):
             return None
         return (declared or is_package or "." in name) and not (aside and not shared), False, len(shared), declared
 
     def _is_declared(self, root: str) -> bool:
-        return not root or root in self._manifests.roots or root.rpartition("/")[2] == "src"
+        return not root or root in self.manifests.roots or root.rpartition("/")[2] == "src"
 
 
 def base_of(path: str) -> str:

@@ -51,8 +51,9 @@ class Namespaces(ABC):
         if path and (found.values or found.through):
             return found
         # A namespace package may go on under another root.
-        if module.path in self.modules.folders and not dotted.startswith("."):
-            elsewhere = self.module(join(module.path, "__init__.py"), dotted)
+        is_relative = dotted.startswith(".")
+        if module.path in self.modules.folders and not (path and is_relative):
+            elsewhere = self.module(join(module.path, "__init__.py"), f".{name}" if is_relative else dotted)
             if elsewhere.values[0].kind == "module" or not path:
                 return elsewhere
         if path and self.memo.entry(path, "__getattr__"):
@@ -124,7 +125,13 @@ class Namespaces(ABC):
             for name in self.memo.entry(conftest, chains.PLUGINS) or ()
             for plugin in self.module(conftest, name).named
         ]
-        return conftests + plugins
+        installed = [
+            plugin.path
+            for project, name in self.modules.manifests.plugins
+            if f"{folder}/".startswith(f"{project}/".lstrip("/"))
+            for plugin in self.module(join(project, "conftest.py"), name).named
+        ]
+        return conftests + plugins + installed
 
     def _module_at(self, base: str, name: str) -> Meaning:
         path = self.modules.files.get(base)

@@ -81,6 +81,8 @@ class StatementWalker(AssignmentWalker):
             self._bind_import(alias.asname or alias.name, extend(module, alias.name), node.lineno)
             if alias.name == "TYPE_CHECKING":
                 self._typing_flags.add(alias.asname or alias.name)
+            if alias.asname and alias.name == "import_module":
+                self.known_calls = {**self.known_calls, alias.asname: self.known_calls[alias.name]}
             if alias.asname == alias.name:
                 self.notes.setdefault(chains.REEXPORTS, []).append(alias.name)
 
