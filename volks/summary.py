@@ -63,10 +63,11 @@ class RunSummary(Record):
 
     def news(self) -> list[str]:
         """The warnings that the reasons do not repeat, and that ask something of the reader."""
+        said = "\n".join(self.reasons())
         return [
             f"{each.code} {each.message}"
             for each in self.warnings
-            if each.message not in self.reasons() and each.code != _NOTHING_PARALLEL
+            if each.message not in said and each.code != _NOTHING_PARALLEL
         ]
 
 

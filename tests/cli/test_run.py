@@ -105,7 +105,8 @@ def test_on_a_terminal_a_breaking_change_is_asked_about_there_and_then(repo):
 
 def test_the_reason_for_waiting_is_said_once(repo):
     (repo / "b.py").write_text("def old(): ...")
-    assert volks(*RENAME, "--include-uncommitted").stdout.count("could be") == 1
+    shown = volks(*RENAME, "--include-uncommitted", "--target", "absent.py::old").stdout
+    assert (shown.count("could be"), shown.count("is not in the repository")) == (1, 1)
 
 
 def test_two_runs_at_once_both_work_and_are_listed_newest_first(repo):
