@@ -65,6 +65,8 @@ def affected_files(codebase: Codebase, targets: Sequence[Target], *, vanish: boo
     trails = [*_users(codebase, symbols, vanish), *_importers(codebase, modules)]
     if vanish:
         trails += _package_members(codebase, modules, trails)
+    for package in filter(package_folder, modules):  # Importing any module of a package runs its `__init__.py`.
+        trails += map(modules[package].after, _package_edges(codebase, package))
     best = {location(name).path: trail for name, trail in starts.items()}
     for trail in sorted(trails, key=_preference):
         if trail.edge and trail.hops <= MAX_HOPS:
@@ -146,6 +148,7 @@ def _users(codebase: Codebase, starts: dict[str, Trail], vanish: bool) -> list[T
             link for _, link in codebase.links.dispatching_to([name])
         )
         found += [Trail(1, False, edge, trail, 1) for edge in guesses]
+        found += map(trail.after, codebase.keyword_edges(path, symbol or ""))
         holder, _, short = (symbol or "").rpartition(".")
         if (
             holder

@@ -31,10 +31,20 @@ def choose_tests(codebase: Codebase, targets: Sequence[Target], *, vanish: bool 
     ]
     if vanish and modules:
         chosen += _importers(codebase, modules, "it may fail to import", in_packages=True)
+    elif run_on_import := [path for path in modules if _works_on_import(codebase, path)]:
+        chosen += _importers(codebase, run_on_import, "the target runs when it is imported", in_packages=True)
+    for in_packages in (False, True):
+        why = "no use reaches a test, so imports were followed"
+        chosen = chosen or _importers(codebase, own, why, in_packages=in_packages)
     distinct: dict[str, ChosenTest] = {}
-    for test in chosen or _importers(codebase, own, "no use reaches a test, so imports were followed"):
+    for test in chosen:
         distinct.setdefault(test.path, test)
     return [*distinct.values()]
+
+
+def _works_on_import(codebase: Codebase, path: str) -> bool:
+    """A package's `__init__.py`, or a module that offers nothing to call."""
+    return bool(package_folder(path) or (codebase.files[path].language and not codebase.definitions(path)))
 
 
 def _chosen(path: str, reason: str, *, certain: bool = True) -> ChosenTest:
@@ -64,8 +74,10 @@ def _users(codebase: Codebase, targets: Sequence[Target]) -> Iterator[ChosenTest
 
 
 def _starts(codebase: Codebase, targets: Sequence[Target]) -> set[str]:
-    """The targets, and all that is defined inside them."""
-    return {node(target.path, target.symbol) for target in targets if target.symbol} | {
+    """The targets, all that is defined inside them, and the classes that are constructed with them."""
+    named = [(target.path, target.symbol) for target in targets if target.symbol]
+    named += [(path, name.rpartition(".")[0]) for path, name in named if codebase.keyword_edges(path, name)]
+    return {node(*each) for each in named} | {
         node(target.path, symbol.name)
         for target in targets
         for symbol in codebase.definitions(target.path)

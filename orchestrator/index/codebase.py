@@ -193,7 +193,7 @@ class Codebase:
 
     def uses(self, path: str, name: str) -> list[Use]:
         """The lines that refer to a definition, or may. A name that a module has lost still has its users."""
-        edges = self.edges_to([node(path, name)]) + self.loose_edges(path, name)
+        edges = self.edges_to([node(path, name)]) + self.loose_edges(path, name) + self.keyword_edges(path, name)
         return sorted({_use(edge) for edge in edges if edge.kind in USE_KINDS}, key=lambda use: use[:4])
 
     def used_by(self, path: str) -> list[tuple[Use, Location]]:
@@ -243,6 +243,24 @@ class Codebase:
             edge
             for edge in edges
             if edge.target != own_member(short) or Location(edge.path, edge.owner.rpartition(".")[0]) in kin
+        ]
+
+    def keyword_edges(self, path: str, name: str) -> list[Edge]:
+        """The calls that pass a field to a generated constructor by name. Not stored, so callers are parsed."""
+        holder, _, short = name.rpartition(".")
+        field = self.definition(path, name) if holder else None
+        if not (field and field.kind == "attribute" and field.returns and (resolver := self._resolver(path))):
+            return []
+        classes = [Location(path, holder), *(Location(s.path, s.name) for s in self.subclasses(path, holder))]
+        return [
+            Edge(caller, call.owner or "", keyword.line, "reference", call.certainty == "certain", node(path, name))
+            for made in classes
+            if "__init__" not in self.members(made.path, made.symbol or "")
+            for caller in sorted({link.path for link in self.links.to([node(*made)]) if link.kind == "call"})
+            if short in self.read_text(caller)
+            for call in resolver.mentions(caller, made)
+            for keyword in (call.call.keywords if call.call else ())
+            if keyword.name == short
         ]
 
     def _all_symbols(self, path: str) -> list[Symbol]:

@@ -65,6 +65,7 @@ EVERYONE = {"choir/__init__.py", "choir/alto.py", "choir/lazy.py", "concert.py"}
         ("choir/tuning.py::TEMPO", True, set()),
         ("choir/tuning.py", False, {"choir/__init__.py"}),
         ("choir/alto.py", True, {"concert.py"}),
+        ("choir/__init__.py", False, EVERYONE - {"choir/__init__.py"} | {"choir/tuning.py"}),
     ],
 )
 def test_only_what_breaks_a_package_as_it_is_imported_reaches_all_its_modules(tmp_path, changed, vanish, expected):

@@ -10,6 +10,11 @@ LAZY = "def __getattr__(name):\n if name == 'f': return g\n raise AttributeError
 
 BREAKING = {
     "function removed": ("def f(): return 1", "def g(): return 2", "REMOVED lib.py f"),
+    "first __all__ hides a name from its package": (
+        {"pkg/__init__.py": "from .m import *", "pkg/m.py": "def f(): ...\ndef g(): ..."},
+        {"pkg/m.py": "__all__ = ['g']\ndef f(): ...\ndef g(): ..."},
+        "REMOVED pkg/m.py f",
+    ),
     "constant removed": ("LIMIT = 1", "", "REMOVED lib.py LIMIT"),
     "class removed": (BASE, "", "REMOVED lib.py B"),
     "method removed": (BASE, "class B: ...", "REMOVED lib.py B.m"),
@@ -110,6 +115,7 @@ BREAKING = {
     ),
 }
 COMPATIBLE = {
+    "variable of a script removed": ("if __name__ == '__main__':\n args = 1", ""),
     "body changed": ("def f(): return 1", "def f(): return 2"),
     "syntax error mended": ("def f(a b): ...", "def f(a, b): ..."),
     "method moved to a base": ("class B: ...\nclass A(B):\n def m(self): ...", f"{BASE}class A(B): ..."),

@@ -264,3 +264,21 @@ def test_a_reason_does_not_take_part_of_a_name_for_the_whole(analyze):
     reasons = [candidate.reason for candidate in analyze("The roundTripTax is off").candidates]
     assert any("part of roundTripTax" in reason for reason in reasons)
     assert not any("contains roundTripTax" in reason for reason in reasons)
+
+
+def test_renaming_a_package_reaches_the_importers_of_its_modules(analyze):
+    report = analyze("Rename the shop package to store")
+    assert "tests/test_prices.py" in report.scope.upstream_dependencies
+    assert "tests/test_prices.py" in [site.path for site in report.breaking_changes[0].call_sites]
+
+
+def test_renaming_a_field_reaches_the_calls_that_pass_it_by_name(tmp_path):
+    files = {
+        "model.py": "@dataclass\nclass Point:\n    across: int\n",
+        "named.py": "from model import Point\nPoint(across=1)\n",
+        "placed.py": "from model import Point\nacross = Point(1)\n",
+    }
+    report = ImpactAnalyzer(write_files(tmp_path / "repo", files)).analyze_intent("Rename Point.across to x")
+    assert report.scope.upstream_dependencies == ["named.py"]
+    assert [(site.path, site.line) for site in report.breaking_changes[0].call_sites] == [("named.py", 2)]
+    assert {path for task in report.plan.tasks for path in task.target_files} == {"model.py", "named.py"}

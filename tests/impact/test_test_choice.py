@@ -46,6 +46,17 @@ CASES = {
         "tests/test_yes.py": "def test(): subprocess.run([sys.executable, 'tools/run.py'])",
         "tests/test_no2.py": "def test(): subprocess.run(['cat', 'tools/run.py'])",
     },
+    "tests that are only imported": {
+        "shared.py": "import oven\nclass Suite(TestCase):\n    def test_it(self): oven.bake()\n"
+        "def setUpModule(): oven.bake()",
+        "tests/test_yes.py": "from shared import Suite",
+        "tests/test_yes2.py": "from shared import setUpModule",
+        "tests/test_no2.py": "import shared",
+    },
+    "fixture under an alias": {
+        "conftest.py": "import oven\nfrom pytest import fixture as given\n@given\ndef batch(): oven.bake()",
+        "tests/test_yes.py": "def test(batch): ...",
+    },
     "fixture of a fixture": {
         "conftest.py": FIXTURE.format(""),
         "tests/conftest.py": "@fixture\ndef tray(batch): ...",
@@ -185,3 +196,16 @@ def test_a_walk_that_is_cut_short_rules_no_test_out(tmp_path, monkeypatch):
     monkeypatch.setattr(choice, "MAX_LINKS", 2)
     codebase = indexed(tmp_path, OVEN | CASES["many hops"])
     assert len(choose_tests(codebase, [target("oven.py::bake")])) == 3
+
+
+@pytest.mark.parametrize("changed", ["shop/__init__.py", "shop/startup.py", "shop/hours.py::opening"])
+def test_a_test_that_imports_a_module_runs_what_its_package_does(tmp_path, changed):
+    files = {
+        "shop/__init__.py": "from . import hours, startup",
+        "shop/startup.py": "print('open')",
+        "shop/hours.py": "def opening(): ...",
+        "shop/till.py": "",
+        "tests/test_till.py": "import shop.till",
+        "tests/test_other.py": "",
+    }
+    assert [test.path for test in choose_tests(indexed(tmp_path, files), [target(changed)])] == ["tests/test_till.py"]

@@ -48,6 +48,7 @@ FUNCTION = {
     "patch": "mock.patch('barn.tools.dig')  # !\nmock.patch('barn.dig')  # !\nmock.patch('other.dig')",
     "patch.object": "from barn import tools\npatch.object(tools, 'dig')  # !\npatcher.setattr(tools, 'dig', 1)  # !",
     "patch.multiple": "from barn import tools\npatch.multiple(tools, dig=1)  # !\nother.multiple(tools, dig=1)",
+    "patch of a computed name": "patch(f'{TOOLS}.dig')  # ?\npatch(TOOLS + '.dig')  # ?\npatch(f'{TOOLS}.other')",
     "sys.modules": "import sys\nsys.modules['barn.tools'].dig()  # !",
     "getattr": "from barn import tools\ngetattr(tools, 'dig')()  # !",
     "entry point": "setup(entry_points={'console_scripts': ['dig = barn.tools:dig']})  # !",
@@ -82,6 +83,8 @@ FUNCTION = {
 
 METHOD = {
     "unpacked": "def f():\n    a, b = Silo(), Bin()\n    a.put(1)  # !\n    b.put(1)",
+    "class pattern": "match thing:\n    case Silo(put=p): ...  # !\n    case Bin(put=p): ...",
+    "parsed JSON": "import json, pickle\njson.loads(text).put(1)\npickle.loads(data).put(1)  # ?",
     "methodcaller": "operator.methodcaller('put', 1)  # ?\noperator.methodcaller('get', 'put')",
     "just constructed": "Silo().put(1)  # !\nBin().put(1)",
     "local": "def f():\n    s = Silo()\n    s.put(1)  # !",
@@ -188,6 +191,7 @@ def test_a_use_has_its_kind_and_the_definition_around_it(tmp_path):
         ("pyproject.toml", '[project.scripts]\ndig = "barn.tools:dig"', "certain"),
         ("setup.cfg", "[options.entry_points]\nconsole_scripts =\n    dig = barn.tools:dig", "certain"),
         ("setup.cfg", "[options.entry_points]\nconsole_scripts =\n    dig=barn.tools:dig [extra]", "certain"),
+        ("Dockerfile", 'CMD ["gunicorn", "barn.tools:dig"]', "certain"),
         ("deploy/log.yaml", "# barn.tools.dig\nfactory: barn.tools.dig", "possible"),
     ],
 )

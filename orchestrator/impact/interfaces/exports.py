@@ -6,7 +6,7 @@ from orchestrator.impact.interfaces import findings
 from orchestrator.impact.interfaces.audience import is_public_file
 from orchestrator.impact.interfaces.comparison import Comparison
 from orchestrator.impact.models import BreakingChange
-from orchestrator.index.languages import conventions_of
+from orchestrator.index.languages import conventions_of, package_folder
 from orchestrator.index.records import Symbol
 
 
@@ -60,9 +60,19 @@ def _dropped(comparison: Comparison, path: str, now: str, name: str) -> findings
 def _is_unlisted(comparison: Comparison, path: str, now: str, name: str) -> bool:
     """Star imports lose it. A name that `__getattr__` deprecates is left out on purpose, or they would all warn."""
     old, new = comparison.before.source(path), comparison.after.source(now)
-    if old.listed_exports is None or new.listed_exports is None:
+    if new.listed_exports is None or name in new.listed_exports or new.serves_lazily(name):
         return False
-    return name in old.listed_exports and name not in new.listed_exports and not new.serves_lazily(name)
+    if old.listed_exports is not None:
+        return name in old.listed_exports
+    # A module's first `__all__` is only tidying, unless a package passed the name on by a star import.
+    packages = {found.path for found in comparison.before.codebase.importers(path) if package_folder(found.path)}
+    return any(
+        name in comparison.before.exports(package)
+        and comparison.successors.same_module(package)
+        and package not in comparison.successors.edited
+        and not comparison.after.binds(package, name)
+        for package in packages
+    )
 
 
 def _line(comparison: Comparison, path: str, name: str) -> int:

@@ -11,7 +11,7 @@ from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.impact.models import BreakingChange, Refactoring, SignatureChange, SignatureKind, Target
 from orchestrator.index import Codebase
-from orchestrator.index.languages import conventions_of
+from orchestrator.index.languages import conventions_of, package_folder
 from orchestrator.index.records import Mention, Symbol
 
 _FAULTS: dict[SignatureKind, tuple[str, str]] = {
@@ -66,6 +66,8 @@ def _file_refactored(surface: Surface, refactoring: Refactoring, files: set[str]
     if not codebase.files[path].language:
         return
     inside = [path, *(other for other in files if enclosing_package(other, files) == path)]
+    if refactoring.kind == "rename" and (folder := package_folder(path)):
+        inside = [other for other, file in codebase.files.items() if other.startswith(folder) and file.language]
     sites = imports_of(codebase, inside)
     name, public = codebase.module_name(path), is_public_file(codebase, path)
     if refactoring.kind == "remove":

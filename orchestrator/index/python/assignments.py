@@ -146,7 +146,8 @@ class AssignmentWalker(ExpressionWalker):
                 self.refer(chain, "definition" if is_variable and is_first else "reference", target)
         if is_variable and is_first and binding.kind != "local":
             kind: SymbolKind = "attribute" if "." in binding.key else "variable"
-            self.symbols.append((self.describe.variable(target, statement, binding.key, kind), binding))
+            symbol = self.describe.variable(target, statement, binding.key, kind)
+            self.symbols.append((symbol._replace(public=False) if self.owner == chains.MAIN else symbol, binding))
         return binding if is_variable else None
 
 

@@ -72,6 +72,15 @@ def _below_own_package(node: ast.expr) -> tuple[str, bool]:
     return "", False
 
 
+def _patch(walker: Walker, call: ast.Call) -> None:
+    """`patch(f"{MODULE}.name")` may mean any module's `name`."""
+    _arguments(walker, call)
+    if call.args and isinstance(where := call.args[0], ast.JoinedStr | ast.BinOp):
+        end = text_of(where.right if isinstance(where, ast.BinOp) else (where.values or [where])[-1])
+        if "." in end and (name := end.rpartition(".")[2]).isidentifier():
+            walker.refer(extend(fixed(chains.ANY_MODULE), name), "string", where)
+
+
 def _patch_several(walker: Walker, call: ast.Call) -> None:
     """`patch.multiple(module, name=...)`"""
     arguments = _arguments(walker, call)
@@ -133,6 +142,7 @@ def _fixed_start(node: ast.expr) -> str:
 KNOWN_CALLS: dict[str, Callable[[Walker, ast.Call], Chain | None]] = {
     "getLogger": _logger,
     "cast": _cast,
+    "patch": _patch,
     "multiple": _patch_several,
     **dict.fromkeys(("methodcaller", "attrgetter"), _member_by_name),
     **dict.fromkeys(("getattr", "hasattr", "setattr", "delattr", "object", "spy"), _attribute_by_name),

@@ -64,7 +64,7 @@ class ModuleWalker(StatementWalker):
         is_nested = self.scope.kind == "function"
         key = self.scope.prefix + node.name
         decorators = {last_name(decorator) for decorator in node.decorator_list}
-        kind = _kind(node, decorators, self.scope.kind == "class")
+        kind = "fixture" if decorators & self.fixture_marks else _kind(node, decorators, self.scope.kind == "class")
         scope = Scope("function", key, self.scope)
         owner = self.owner if is_nested else key
         parameters = parameters_of(node.args)
@@ -129,7 +129,7 @@ class ModuleWalker(StatementWalker):
         options = {
             keyword.arg: keyword.value
             for decorator in node.decorator_list
-            if isinstance(decorator, ast.Call) and last_name(decorator) == "fixture"
+            if isinstance(decorator, ast.Call) and last_name(decorator) in self.fixture_marks
             for keyword in decorator.keywords
         }
         if "name" in options:
@@ -140,8 +140,6 @@ class ModuleWalker(StatementWalker):
 
 
 def _kind(node: Function, decorators: set[str], in_class: bool) -> str:
-    if "fixture" in decorators:
-        return "fixture"
     if not in_class:
         return "function"
     if decorators & _ACCESSORS or any(name.lower().endswith("property") for name in decorators):

@@ -33,9 +33,22 @@ class ImplicitLinker:
                 yield self._link(key.rpartition(".")[0], "implicit", node(path, key))
         for holder in evaluator.fixture_files(path) if is_test else []:
             yield from (self._link("", "implicit", target) for target in evaluator.automatic(holder))
+        yield from self._borrowed_tests() if is_test else ()
         for project, name in evaluator.modules.manifests.fixtures if is_test else []:
             for fixture in evaluator.fixtures(path, name)[:1] if path.startswith(f"{project}/".lstrip("/")) else []:
                 yield from (self._link("", "implicit", node(*named)) for named in fixture.named)
+
+    def _borrowed_tests(self) -> Iterator[Link]:
+        """A runner also collects the tests, and calls the hooks, that a test file only imports."""
+        evaluator, path = self._evaluator, self._path
+        for name in [*(evaluator.memo.entry(path, chains.NAMES) or ()), *evaluator.star_names(path)]:
+            is_hook = name.startswith(("test", "setUpModule", "tearDownModule", "setup_module", "teardown_module"))
+            if name in self._lines or not (is_hook or name[0].isupper()):
+                continue
+            for value in evaluator.lookup(path, name).values:
+                members = evaluator.member_names((value.path, value.name)) if value.kind == "class" else ()
+                if (is_hook and value.kind == "function") or any(member.startswith("test_") for member in members):
+                    yield self._link("", "implicit", node(value.path, value.name))
 
     def _class_links(self, key: str) -> Iterator[Link]:
         evaluator, path = self._evaluator, self._path

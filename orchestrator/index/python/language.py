@@ -15,7 +15,7 @@ _DUCK_TYPED = frozenset(
 )
 _HELPERS = ("ing", "util", "help", "base", "case", "data", "lib", "support", "settings", "app")
 _SOURCES = (".py", ".pyi", ".pyw")
-_CONFIGURATION = (".toml", ".cfg", ".ini", ".yaml", ".yml", "Procfile")
+_CONFIGURATION = (".toml", ".cfg", ".ini", ".yaml", ".yml", "Procfile", "Dockerfile")
 _SETTINGS_FILES = ("pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 _SETTING = r"(?m)^python_files[ \t]*=[ \t]*(\[[^=]*?\][ \t\r]*$|.*(?:\n[ \t].*)*)"
 _KNOWN_ANYWAY = frozenset({"test_*.py", "*_test.py", "*_tests.py", "tests.py"})

@@ -17,6 +17,7 @@ class StatementWalker(AssignmentWalker):
         self.timing = "eager"
         """The kind that an import has here."""
         self.returned: list[Chain] = []
+        self.fixture_marks = {"fixture"}
         self._conditional = False
         self._typing_flags = {"TYPE_CHECKING", "MYPY"}
         self.handlers: dict[type, Callable[[Any], None]] = {
@@ -28,6 +29,7 @@ class StatementWalker(AssignmentWalker):
             ast.Import: self._import,
             ast.ImportFrom: self._import_from,
             ast.If: self._if,
+            ast.MatchClass: self._match_class,
             ast.ExceptHandler: self._except,
             **dict.fromkeys((ast.For, ast.AsyncFor), self._for),
             **dict.fromkeys((ast.With, ast.AsyncWith), self._with),
@@ -83,6 +85,8 @@ class StatementWalker(AssignmentWalker):
                 self._typing_flags.add(alias.asname or alias.name)
             if alias.asname and alias.name == "import_module":
                 self.known_calls = {**self.known_calls, alias.asname: self.known_calls[alias.name]}
+            if alias.asname and alias.name == "fixture":
+                self.fixture_marks.add(alias.asname)
             if alias.asname == alias.name:
                 self.notes.setdefault(chains.REEXPORTS, []).append(alias.name)
 
@@ -140,6 +144,18 @@ class StatementWalker(AssignmentWalker):
             if type(node) is ast.Global or outer:
                 self.scope.declared[name] = outer or self.scope.module
             self.refer((self.scope, name, "", node.lineno), "reference", node)
+
+    def _match_class(self, node: ast.MatchClass) -> None:
+        """`case Point(x=0)` reads the attribute."""
+        instance = extend(self.walk(node.cls), chains.TYPED)
+        self._branch([*node.patterns, *node.kwd_patterns])
+        before: list[ast.expr | ast.pattern] = [(node.patterns or [node.cls])[-1], *node.kwd_patterns]
+        for name, previous, pattern in zip(node.kwd_attrs, before, node.kwd_patterns, strict=False):
+            # The name has no node of its own. It stands between two that do.
+            start = {"lineno": previous.end_lineno or 0, "col_offset": previous.end_col_offset or 0}
+            self.refer(
+                extend(instance, name), "reference", ast.keyword(name, node.cls, end_lineno=pattern.lineno, **start)
+            )
 
     def _capture(self, node: ast.MatchAs | ast.MatchStar | ast.MatchMapping) -> None:
         if name := node.rest if isinstance(node, ast.MatchMapping) else node.name:

@@ -98,6 +98,7 @@ def call_outside(callee: Value) -> Value:
     """The standard library returns its own objects, and so does any class. A library's function may return anything."""
     last = callee.name.rpartition(".")[2]
     is_own = last not in _PASSING_ON and (is_standard(callee) or last[:1].isupper())
+    is_own = is_own or callee.name in ("json.load", "json.loads")
     return Value("foreign", name=callee.name[:100]) if is_own else UNKNOWN
 
 
