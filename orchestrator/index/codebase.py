@@ -49,10 +49,7 @@ class Codebase:
         self.id = key
         """Changes whenever a file does."""
         self.links = Links(sources.graph, key)
-        self.warnings = sources.scan.warnings + [
-            Notice(code="SKIPPED" if problem.startswith("was skipped") else "UNPARSED", message=f"{path} {problem}")
-            for path, problem in sorted(problems.items())
-        ]
+        self.warnings = sources.scan.warnings + [_warning(path, problems[path]) for path in sorted(problems)]
         self.unparsed = frozenset(problems)
         """The files of which only a part could be read."""
         self._sources = sources
@@ -274,6 +271,12 @@ class Codebase:
     def _resolver(self, path: str) -> Resolver | None:
         language = reader_of(path)
         return self._sources.resolver(language) if language else None
+
+
+def _warning(path: str, problem: str) -> Notice:
+    if problem.startswith("was skipped"):
+        return Notice(code="SKIPPED", message=f"{path} {problem}")
+    return Notice(code="UNPARSED", message=f"{path} {problem}")
 
 
 def edges_of(links: Iterable[Link]) -> list[Edge]:

@@ -149,7 +149,7 @@ class StatementWalker(AssignmentWalker):
         """`case Point(x=0)` reads the attribute."""
         instance = extend(self.walk(node.cls), chains.TYPED)
         self._branch([*node.patterns, *node.kwd_patterns])
-        before: list[ast.expr | ast.pattern] = [(node.patterns or [node.cls])[-1], *node.kwd_patterns]
+        before: list[ast.expr | ast.pattern] = [node.patterns[-1] if node.patterns else node.cls, *node.kwd_patterns]
         for name, previous, pattern in zip(node.kwd_attrs, before, node.kwd_patterns, strict=False):
             # The name has no node of its own. It stands between two that do.
             start = {"lineno": previous.end_lineno or 0, "col_offset": previous.end_col_offset or 0}
