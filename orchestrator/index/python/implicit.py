@@ -1,5 +1,6 @@
 """Links that no token spells out: overrides, and what a framework calls."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from orchestrator.graph.interface import Definition, Link, place
@@ -9,6 +10,7 @@ from orchestrator.index.python.evaluator import Evaluator
 from orchestrator.index.python.modules import base_of
 
 _NOT_OVERRIDDEN = frozenset({"__init__", "__new__", "__slots__", "__doc__"})
+_COLLECTED = re.compile(r"^test|^(?:setUp|tearDown)Module$|^(?:setup|teardown)_module$|^Test|(?:Tests?|Case|Suite)$")
 
 
 class ImplicitLinker:
@@ -41,13 +43,11 @@ class ImplicitLinker:
     def _borrowed_tests(self) -> Iterator[Link]:
         """A runner also collects the tests, and calls the hooks, that a test file only imports."""
         evaluator, path = self._evaluator, self._path
-        for name in [*(evaluator.memo.entry(path, chains.NAMES) or ()), *evaluator.star_names(path)]:
-            is_hook = name.startswith(("test", "setUpModule", "tearDownModule", "setup_module", "teardown_module"))
-            if name in self._lines or not (is_hook or name[0].isupper()):
-                continue
+        names = [*(evaluator.memo.entry(path, chains.NAMES) or ()), *evaluator.star_names(path)]
+        for name in filter(_COLLECTED.search, [name for name in names if name not in self._lines]):
             for value in evaluator.lookup(path, name).values:
                 members = evaluator.member_names((value.path, value.name)) if value.kind == "class" else ()
-                if (is_hook and value.kind == "function") or any(member.startswith("test_") for member in members):
+                if value.kind == "function" or any(member.startswith("test_") for member in members):
                     yield self._link("", "implicit", node(value.path, value.name))
 
     def _class_links(self, key: str) -> Iterator[Link]:
