@@ -26,3 +26,7 @@ def decode_text(data: bytes) -> str:
 def printable(text: str) -> str:
     """Spells out the control characters that a terminal would obey. Tabs and newlines stay."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from bus import CXPMessage
-from orchestrator.text import printable
+from orchestrator.text import counted, printable
 
 _LONGEST = 160
 
@@ -26,10 +26,6 @@ def describe(message: CXPMessage) -> str:
         text = f"(attempt {message.attempt}) {text}"
     line = printable(" ".join(str(text).split()))
     return line if len(line) <= _LONGEST else f"{line[: _LONGEST - 3]}..."
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _assessment(payload: dict[str, Any]) -> str:

@@ -132,3 +132,20 @@ def test_markdown_keeps_the_repositorys_text_inside_its_cells(make_repo):
     assert text.startswith("## 1 breaking change\n")
     assert "`int \\| None`" in text
     assert "`` a`<b>.py:2 ``" in text
+
+
+def test_staged_leaves_out_an_untracked_copy_that_would_hide_the_break(repo):
+    git(repo, "mv", "lib.py", "prices.py")
+    write_files(repo, {"lib.py": LIB})
+    assert (run(repo).exit_code, run(repo, "--staged").exit_code) == (0, 1)
+
+
+def test_staged_reads_the_index_that_git_gives_a_hook(repo, monkeypatch):
+    write_files(repo, WITHOUT_PRICE)
+    assert run(repo, "--staged").stdout == "No changes\n"
+    index = repo / ".git/index"
+    before = index.read_bytes()
+    git(repo, "add", "lib.py")
+    monkeypatch.setenv("GIT_INDEX_FILE", str(index.rename(index.with_name("next-index"))))
+    index.write_bytes(before)
+    assert run(repo, "--staged").exit_code == 1

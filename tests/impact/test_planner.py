@@ -235,3 +235,13 @@ def test_files_on_a_long_cycle_stay_together_though_each_is_on_a_shorter_one(tmp
     }
     plan = ImpactAnalyzer(write_files(tmp_path, files)).analyze_intent("Rename work to toil").plan
     assert [task.target_files for task in plan.tasks] == [["a.py", "b.py"]]
+
+
+def test_new_tests_go_to_the_file_that_is_named_after_the_code(tmp_path):
+    files = {
+        "gate.py": "def judge(): pass\n",
+        "test_gate.py": "import gate\ndef test_it(): gate.judge()\n",
+        "test_flow.py": "import gate\ndef test_it():\n" + "    gate.judge()\n" * 9,
+    }
+    plan = ImpactAnalyzer(write_files(tmp_path, files)).analyze_intent("Fix judge in gate.py").plan
+    assert [task.target_files for task in plan.tasks] == [["gate.py"], ["test_gate.py"]]

@@ -152,6 +152,13 @@ def test_mentions_in_docs_and_comments_are_listed_and_left(project):
     assert list(done.changed) == ["lib.py"]
 
 
+def test_a_module_that_was_renamed_in_a_dotted_string_is_not_listed_as_left(project):
+    main = "from importlib import import_module\nprint(import_module('pkg.lib').old())"
+    done = project({"pkg/__init__.py": "", "pkg/lib.py": LIB, "main.py": main})
+    done.refactor(change("rename", "pkg/lib.py", "pkg/core.py"))
+    assert ("pkg.core" in done.text("main.py"), done.notice("MENTION_LEFT")) == (True, "")
+
+
 def test_a_file_of_another_language_is_refused(project):
     with pytest.raises(ChangeError, match="not in a language"):
         project({"a.rb": "def old; end"}).refactor(change("rename", "a.rb:old", "new"))

@@ -22,6 +22,7 @@ class Format(StrEnum):
 def check(
     base: Annotated[str, typer.Option(help="The commit to compare with; main... means where HEAD left main.")] = "HEAD",
     repo: Repo = Path(),
+    staged: Annotated[bool, typer.Option("--staged", help="Check what would be committed, and nothing else.")] = False,
     everything: Annotated[
         bool, typer.Option("--all", help="List everything, not just the first of each kind.")
     ] = False,
@@ -35,7 +36,7 @@ def check(
     from volks.settings import load_settings
 
     with closing(graph_for(load_settings(repo))) as graph, indexing_progress() as progress:
-        report = check_ref(repo, base, graph, progress)
+        report = check_ref(repo, base, graph, progress, staged=staged)
     if as_json:
         print_json(report.model_dump(mode="json"))
     else:

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from orchestrator.impact import BreakingChange, ImpactReport
-from orchestrator.text import printable
-from volks.cli.report_sections import counted
+from orchestrator.text import counted, printable
 
 # GitHub refuses a comment of more than 65,536 characters.
 MAX_ROWS = 25

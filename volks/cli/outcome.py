@@ -7,9 +7,8 @@ from typing import NoReturn
 
 import typer
 
-from orchestrator.text import printable
+from orchestrator.text import counted, printable
 from volks.cli.common import EXIT_FAILED, EXIT_WAITING, console, print_json
-from volks.narration import counted
 from volks.summary import RunSummary
 
 STATUS_STYLES = {"succeeded": "green", "planned": "cyan", "blocked": "yellow", "failed": "red", "cancelled": "red"}

@@ -18,6 +18,7 @@ from orchestrator.impact.models import (
     ImpactSeverity,
     Target,
 )
+from orchestrator.text import counted
 
 COLOURS = {
     ImpactSeverity.CRITICAL: "red",
@@ -112,10 +113,6 @@ def heading(report: ImpactReport) -> list[Text]:
 def sections(report: ImpactReport) -> list[Section]:
     parts = [_candidates(report), _files(report), _breaks(report), _tests(report), _plan(report), _warnings(report)]
     return [part for part in parts if part.rows]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)
 
 
 def _title(name: str, remark: str = "") -> Text:

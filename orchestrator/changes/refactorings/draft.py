@@ -99,7 +99,8 @@ class Draft(ABC, Generic[Source]):
         self.report("MENTION_LEFT", f"{words[0]} is still mentioned in docs, comments or strings", places)
 
     def in_prose(self, source: Source, pattern: re.Pattern[str]) -> list[tuple[str, int]]:
-        offsets = [found.start() for found in pattern.finditer(source.text) if not source.is_edited(found.start())]
+        matches = pattern.finditer(source.text)
+        offsets = [found.start() for found in matches if not any(map(source.is_edited, range(*found.span())))]
         prose = self._prose(source) if offsets else []
         return [(source.path, source.line_of(at)) for at in offsets if any(span.holds(at) for span in prose)]
 

@@ -25,11 +25,11 @@ def check_change(
 
 
 def check_ref(
-    repo: Path | str, base: str, graph: Graph | None = None, progress: Progress | None = None
+    repo: Path | str, base: str, graph: Graph | None = None, progress: Progress | None = None, *, staged: bool = False
 ) -> ImpactReport:
-    """Compares the working tree, untracked files included, with a commit. `main...` means where HEAD left main."""
+    """Compares the working tree, or only what is `staged`, with a commit. `main...` means where HEAD left main."""
     root = Path(repo).resolve()
     if not root.is_dir():
         raise InputError(f"{repo} is not a folder")
     with closing(DiffChecker(root, LiveIndex(root, graph or open_graph(), progress), progress)) as checker:
-        return checker.check(base)
+        return checker.check(base, staged=staged)

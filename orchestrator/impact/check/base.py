@@ -1,9 +1,9 @@
-"""The commit that a change is compared with. Git is only read: no index, worktree, filter or hook is involved."""
+"""The commit that a change is compared with, and the staged files. Git is only read, and runs no filter or hook."""
 
 import contextlib
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from orchestrator.errors import InputError, Notice
 from orchestrator.git import GitError, git, git_text
 
 _BATCH_BYTES = 32_000_000
-_SYMLINK = b"120000"
+_SYMLINK, _SUBMODULE = b"120000", b"160000"
 
 
 class _Blob(NamedTuple):
@@ -44,11 +44,11 @@ def find_base(root: Path, base: str) -> tuple[str, list[Notice]]:
     return commit, [Notice(code="DIVERGED", message=message)]
 
 
-def export(root: Path, commit: str, folder: Path) -> None:
-    """Writes the commit's files below `root`, which may be a subfolder of its repository, into `folder`."""
-    folder.mkdir()
+def export(root: Path, commit: str | None, folder: Path) -> None:
+    """Writes the commit's files below `root`, or else the staged ones, into `folder`. `root` may be a subfolder."""
+    folder.mkdir(parents=True)
     links = {}
-    for blob, content in _contents(root, _blobs(root, commit)):
+    for blob, content in _contents(root, _wanted(root, _committed(root, commit) if commit else _staged(root))):
         (folder / blob.path).parent.mkdir(parents=True, exist_ok=True)
         if blob.is_link:
             links[folder / blob.path] = os.fsdecode(content)
@@ -60,18 +60,38 @@ def export(root: Path, commit: str, folder: Path) -> None:
             path.symlink_to(target)
 
 
-def _blobs(root: Path, commit: str) -> list[_Blob]:
+def _committed(root: Path, commit: str) -> Iterator[_Blob]:
+    for path, (mode, kind, blob_id, size) in _rows(git(root, "ls-tree", "-r", "-l", "-z", commit)):
+        if kind == b"blob":
+            yield _Blob(path, blob_id, int(size), mode == _SYMLINK)
+
+
+def _staged(root: Path) -> Iterator[_Blob]:
+    # For `git commit --all`, a hook is given an index of its own.
+    index = {"GIT_INDEX_FILE": str(Path(name).resolve())} if (name := os.environ.get("GIT_INDEX_FILE")) else {}
+    rows = [row for row in _rows(git(root, "ls-files", "--stage", "-z", env=index)) if row[1][0] != _SUBMODULE]
+    sizes = git(root, "cat-file", "--batch-check=%(objectsize)", stdin=b"".join(row[1][1] + b"\n" for row in rows))
+    for (path, (mode, blob_id, stage)), size in zip(rows, sizes.splitlines(), strict=True):
+        if stage != b"0":
+            raise InputError(f"{path} has a conflict; resolve and stage it first")
+        yield _Blob(path, blob_id, int(size), mode == _SYMLINK)
+
+
+def _rows(listing: bytes) -> Iterator[tuple[str, list[bytes]]]:
+    for entry in filter(None, listing.split(b"\0")):
+        facts, _, path = entry.partition(b"\t")
+        yield os.fsdecode(path), facts.split()
+
+
+def _wanted(root: Path, blobs: Iterable[_Blob]) -> list[_Blob]:
     """Leaves out what a sparse checkout leaves out, as it has not been deleted."""
     flagged = git(root, "ls-files", "-t", "-z").split(b"\0")
     absent = {name for entry in flagged if entry[:1] == b"S" and not (root / (name := os.fsdecode(entry[2:]))).exists()}
-    blobs = []
-    for entry in filter(None, git(root, "ls-tree", "-r", "-l", "-z", commit).split(b"\0")):
-        facts, _, raw_path = entry.partition(b"\t")
-        (mode, kind, blob_id, size), path = facts.split(), os.fsdecode(raw_path)
-        is_inside = not PurePath(path).anchor and not {"..", ".git"} & set(PurePath(path.lower()).parts)
-        if kind == b"blob" and is_inside and path not in absent:
-            blobs.append(_Blob(path, blob_id, int(size), mode == _SYMLINK))
-    return blobs
+    return [blob for blob in blobs if blob.path not in absent and _is_inside(PurePath(blob.path.lower()))]
+
+
+def _is_inside(path: PurePath) -> bool:
+    return not path.anchor and not {"..", ".git"} & set(path.parts)
 
 
 def _contents(root: Path, blobs: list[_Blob]) -> Iterator[tuple[_Blob, bytes]]:

@@ -17,9 +17,10 @@ class DiffChecker:
         self._scratch = tempfile.TemporaryDirectory(prefix="volks-", ignore_cleanup_errors=True)
         self._exported: tuple[str, Codebase] | None = None
 
-    def check(self, base: str) -> ImpactReport:
+    def check(self, base: str, *, staged: bool = False) -> ImpactReport:
         commit, notices = find_base(self._root, base)
-        with self._index.current() as now:
+        with self._index.current() as on_disk:
+            now = self._export(None, on_disk) if staged else on_disk
             report = change_report(self._codebase_at(commit, now), now)
         return report.model_copy(update={"intent": f"The changes since {base}", "warnings": report.warnings + notices})
 
@@ -29,11 +30,14 @@ class DiffChecker:
     def _codebase_at(self, commit: str, now: Codebase) -> Codebase:
         if self._exported and self._exported[0] == commit and self._exported[1].is_fresh:
             return self._exported[1]
-        # If the folder is itself a package, its name is part of every module's.
-        folder = Path(self._scratch.name, self._root.name or "root")
         self._exported = None
+        self._exported = commit, self._export(commit, now)
+        return self._exported[1]
+
+    def _export(self, commit: str | None, now: Codebase) -> Codebase:
+        # If the folder is itself a package, its name is part of every module's.
+        folder = Path(self._scratch.name, "base" if commit else "staged", self._root.name or "root")
         shutil.rmtree(folder, ignore_errors=True)
         export(self._root, commit, folder)
         # Under the same repository's name, only what differs is linked again.
-        self._exported = commit, Codebase.open(folder, now.graph, self._progress, repository=now.repository)
-        return self._exported[1]
+        return Codebase.open(folder, now.graph, self._progress, repository=now.repository)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from orchestrator.impact.cycles import import_tangles
 from orchestrator.impact.models import ImpactReport, IntentType
@@ -22,6 +23,7 @@ _IMPERATIVES = """
 _ONLY_TESTS = re.compile(
     r"(?i)(?:add|write) (?:[\w-]+ ){0,2}tests?(?: cases?)? (?:for|of|that|to|covering) (?!.*\band fix).*"
 )
+_TEST_AFFIX = re.compile(r"^test_|[_.](?:tests?|spec)$")
 _VERBS = {IntentType.BUGFIX: "Fix", IntentType.REFACTOR: "Refactor"}
 
 
@@ -78,10 +80,18 @@ def _testing(codebase: Codebase, report: ImpactReport, code: Sequence[str], test
     if not tests and not sources:
         return []
     new = [path for path in sources if path not in codebase.files]
-    relevant = [test.path for test in report.tests[:1] if not new]
+    relevant = [] if new else _namesakes_first(report, sources)[:1]
     tested = new or [target.symbol for target in report.targets if target.symbol] or sources or code
     files = tests or relevant or [new_test_path(codebase, (new or sources)[0])]
     return [Job(f"Test the change to {named(tested)}", files, "U:Qa")]
+
+
+def _namesakes_first(report: ImpactReport, sources: Sequence[str]) -> list[str]:
+    """New tests of gate.py belong in test_gate.py, even if another file runs more of it."""
+    stems = {PurePosixPath(path).stem for path in sources}
+    certain = [test.path for test in report.tests if test.certainty == "certain"]
+    namesakes = [path for path in certain if _TEST_AFFIX.sub("", PurePosixPath(path).stem) in stems]
+    return namesakes + [test.path for test in report.tests]
 
 
 def _shared_interface(codebase: Codebase, groups: Sequence[Sequence[str]]) -> list[str]:
