@@ -193,11 +193,6 @@ class Codebase:
         edges = self.edges_to([node(path, name)]) + self.loose_edges(path, name) + self.keyword_edges(path, name)
         return sorted({_use(edge) for edge in edges if edge.kind in USE_KINDS}, key=lambda use: use[:4])
 
-    def used_by(self, path: str) -> list[tuple[Use, Location]]:
-        """What the lines of a file are known to refer to."""
-        edges = sorted(self.edges_from([path], USE_KINDS), key=lambda edge: (edge.line, edge.target))
-        return [(_use(edge), target) for edge in edges if (target := location(edge.target)).path]
-
     def mentions(self, path: str, name: str | None = None) -> list[Mention]:
         """The exact tokens, the definition's own included. `name` may be a re-export; None means the module.
 
