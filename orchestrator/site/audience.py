@@ -8,7 +8,7 @@ from orchestrator.site.content.catalog import Catalog
 from orchestrator.site.content.jekyll import Site
 from orchestrator.site.language.intent import QUESTIONS, Intent, SiteIntentType
 from orchestrator.site.language.matching import Phrase
-from orchestrator.site.language.parser import MAX_REQUEST_LENGTH, NOT_UNDERSTOOD
+from orchestrator.site.language.parser import MAX_REQUEST_LENGTH, NEGATED, NOT_UNDERSTOOD
 
 _CODE = (".py", ".go", ".rs", ".java", ".kt", ".c", ".cpp", ".cs", ".swift", ".php", ".ts", ".tsx", ".jsx")
 # A site at the top of a repository has such files and folders for its own upkeep.
@@ -25,7 +25,7 @@ _NAMED = r"(?::| (?:called |named |titled |[\"A-Z]))"
 _NAMES_A_PROJECT = re.compile(rf"\bproject(?:{_NAMED}| about )|\b(?:the|my) [A-Z\"][^,.]{{0,80}} project\b")
 _NAMES_AN_ARTICLE = re.compile(rf"\b(?:post|page|article){_NAMED}|\b(?:post|article) (?:about|on) ")
 _ASKS_ABOUT_PROJECTS = re.compile(
-    r"\b(?:projects|project (?:about|that|using)|technologies|related to)\b", re.IGNORECASE
+    r"\b(?:projects|project (?:about|that|using)(?= )|technologies|related to)\b", re.IGNORECASE
 )
 
 
@@ -58,6 +58,8 @@ def _points_at_content(intent: Intent, site: Site, request: str) -> bool:
     except ChangeError:
         return bool(_NAMES_A_PROJECT.search(request))
     name = intent.entities.name or ""
+    if intent.problem == NEGATED:
+        name = next((one.name for one in catalog.projects if request.rstrip(".!").endswith(f" {one.name}")), "")
     # "Rename parser to reader" is about code, even where a project is called Parser.
     is_plain = "project" in request or " " in name or (not name.islower() and "`" not in intent.raw_query)
     if name and catalog.named(name) and (is_plain or not has_code(site)):

@@ -13,6 +13,7 @@ from orchestrator.site.changes.draft import Draft
 from orchestrator.site.changes.updates import generate_content, remove_project, update_project
 from orchestrator.site.content.catalog import Catalog
 from orchestrator.site.content.jekyll import Site
+from orchestrator.site.content.names import comparable
 from orchestrator.site.content.pages import page_paths, post_paths, read_pages
 from orchestrator.site.language.intent import QUESTIONS, Intent, SiteIntentType
 from orchestrator.site.language.parser import Vocabulary, parse
@@ -78,15 +79,16 @@ def _catalog(site: Site, draft: Draft) -> Catalog:
 
 def _vocabulary(site: Site, message: str) -> Vocabulary:
     # A broken file is reported by the plan that needs it, and must not stop other requests.
-    projects, technologies, titles = [], [], []
+    projects, technologies, categories, titles = [], [], [], []
     with suppress(ChangeError):
         catalog = Catalog(site)
         projects = [name for project in catalog.projects for name in (project.name, project.id)]
         technologies = list(catalog.technologies)
+        categories = [name for name in catalog.categories.values() if comparable(name) not in technologies]
     with suppress(ChangeError):
         if re.search(r"\b(?:post|page|article)\b", message, re.IGNORECASE):
             titles = [page.title for page in read_pages(site, post_paths(site) + page_paths(site))[0]]
-    return Vocabulary(projects, titles, technologies)
+    return Vocabulary(projects, titles, technologies, categories)
 
 
 def _named_by_model(intent: Intent, extractor: Extractor) -> Intent:

@@ -24,6 +24,7 @@ _STACK = re.compile(
     r"(?: uses?| have| (?:built|made) with)?$",
     re.I,
 )
+_DOES_USE = re.compile(rf"does{_SUBJECT} use (.+)", re.I)
 _CATEGORY = re.compile(r"projects? (?:\w+ )?in (?:the )?(?:category (.+)|(.+?)(?: category)?)$", re.I)
 _USING = re.compile(r"projects? .{0,20}?\b(?:uses?|used|using|with|written in|built (?:in|on)) (?:both )?(.+)", re.I)
 _DESCRIBED = re.compile(r"the (.+) (?:(?:programming )?language|framework|library|database|engine)", re.I)
@@ -45,6 +46,10 @@ class Relations:
     def answer(self, question: str) -> list[Related] | None:
         """None for a question of no known form. An unknown or ambiguous project raises `ChangeError`."""
         question = " ".join(question.split())[:500].rstrip("?!. ")
+        if found := _DOES_USE.fullmatch(question):
+            project = self._catalog.resolve(found[1].strip("\"'“”"))
+            uses = [item for item in self._using_any(found[2]) if item.id == project.id]
+            return uses or [_project(project, 0, f"does not list {found[2]}")]
         if found := _RELATED.search(question):
             name = found[1].strip("\"'“”")
             if not self._catalog.named(name) and comparable(name) in self._catalog.technologies:

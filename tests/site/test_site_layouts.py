@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from orchestrator.changes.yaml import read_yaml
-from orchestrator.site import Site, TaskPlanner
+from orchestrator.site import Site, TaskPlanner, assess_site_intent
 from tests.support.repos import write_files
 from tests.support.sites import ask, refusal
 
@@ -217,3 +217,60 @@ def test_the_home_page_is_known_by_its_address_and_is_no_model_for_others(site):
     root = site({"_pages/about.md": "---\nlayout: profile\npermalink: /\n---\n"})
     assert list(ask(root, 'Add "Hi" to the home page')[1]) == ["_pages/about.md"]
     assert "layout: page" in ask(root, "Add a contact page")[1]["_pages/contact.md"]
+
+
+FLAGGED = (
+    "- name: A\n  status: Active Development\n  featured: true\n  tags: [Go]\n"
+    "- name: B\n  status: Done\n  featured: false\n  tags: [C]\n"
+)
+GROUPED = "Games:\n- name: Blob\nTools:\n- name: Saw\n- name: Axe\n"
+
+
+@pytest.mark.parametrize("message", ["Mark A as not featured", "Mark A as unfeatured", "Unfeature A"])
+def test_switching_a_flag_off_keeps_the_status(site, message):
+    assert ask(site({DATA: FLAGGED}), message)[1] == {DATA: FLAGGED.replace("true", "false")}
+
+
+def test_a_new_project_can_be_flagged(site):
+    _, changed = ask(site({DATA: FLAGGED}), "Add a featured project called Z")
+    assert changed[DATA] == FLAGGED + "- name: Z\n  status: Active Development\n  featured: true\n"
+
+
+def test_a_group_may_be_named_like_a_field(site):
+    assert ask(site({DATA: GROUPED}), "List all projects")[0].answer == "Blob\nSaw\nAxe"
+
+
+def test_a_new_project_was_last_updated_today(site):
+    _, changed = ask(site({DATA: "- name: A\n  last_updated: 2020-01-02\n"}), "Add a project called Z")
+    assert changed[DATA].endswith(f"Z\n  last_updated: {date.today()}\n")
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Show featured projects", "A (Go)"),
+        ("Show active projects", "A (Go)"),
+        ("What is the status of B?", "B\n  status: Done\n  technologies: C"),
+        ("Does A use Go?", "A: uses Go"),
+        ("Does B use Go?", "B: does not list Go"),
+    ],
+)
+def test_questions_about_flags_and_single_projects(site, question, answer):
+    assert ask(site({DATA: FLAGGED}), question)[0].answer == answer
+
+
+@pytest.mark.parametrize("message", ["Add a project called Hop in Games", "Add a game project called Hop"])
+def test_a_category_needs_no_label(site, message):
+    assert ask(site({DATA: GROUPED}), message)[1] == {DATA: GROUPED.replace("Tools", "- name: Hop\nTools")}
+
+
+def test_a_move_between_groups_is_refused_rather_than_faked(site):
+    assert "another group" in refusal(site({DATA: GROUPED}), "Move Saw to the Games category")
+
+
+def test_a_negated_request_about_a_project_is_not_passed_to_the_code(site):
+    assert "what not to do" in refusal(site({DATA: GROUPED, "app/main.py": ""}), "Don't remove Saw")
+
+
+def test_this_project_means_the_code(site):
+    assert assess_site_intent(site({DATA: GROUPED, "app/main.py": ""}), "What is this project about?") is None

@@ -92,11 +92,14 @@ def _with_labels_sorted(entities: Entities, catalog: Catalog) -> Entities:
     """In "a Rust project called X" the label is a technology; in "the Tide Tables project" it is the name."""
     known = {*catalog.technologies, *COMMON_TECHNOLOGIES}
     technologies = [label for label in entities.labels if comparable(label) in known]
-    categories = [label for label in entities.labels if comparable(label) in catalog.categories]
-    others = [label for label in entities.labels if label not in (*technologies, *categories)]
+    spellings = {key.removesuffix("s"): name for key, name in catalog.categories.items()} | catalog.categories
+    categories = [label for label in entities.labels if comparable(label) in spellings]
+    flags = [label for label in entities.labels if label in catalog.flags]
+    others = [label for label in entities.labels if label not in (*technologies, *categories, *flags)]
     if not entities.name and others and not others[0].islower():
         return entities.model_copy(update={"name": " ".join(entities.labels).strip("\"'“”")})
-    fields = ({"category": categories[0]} if categories else {}) | entities.fields
+    fields = {"category": spellings[comparable(categories[0])]} if categories else {}
+    fields |= dict.fromkeys(flags, "true") | entities.fields
     return entities.model_copy(update={"technologies": technologies + entities.technologies, "fields": fields})
 
 

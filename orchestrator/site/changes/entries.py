@@ -10,6 +10,7 @@ from orchestrator.site.content.fields import Fields, as_text, key_for, role_of, 
 
 _COUNTERS = ("id", "order", "importance", "weight", "position", "index", "priority", "number", "nav_order")
 _PRESENTATION = ("layout", "collection", "published", "comments", "author_profile", "toc", "lang", "visible", "show")
+_DATES = ("date", "last_updated", "updated", "last_modified_at")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d.*")
 
 
@@ -51,12 +52,12 @@ def _derived(key: str, examples: list[tuple[str, Any]], slug: str, today: date) 
         return str(max(map(int, values)) + 1).zfill(len(str(example)))
     if key in _PRESENTATION and isinstance(example, str | bool):
         return Counter(value for value in values if isinstance(value, str | bool)).most_common(1)[0][0]
-    if key == "date" and (isinstance(example, date) or _TIME.fullmatch(as_text(example))):
+    if key in _DATES and (isinstance(example, date) or _TIME.fullmatch(as_text(example))):
         return today
     if key == "year" and str(example).isdecimal():
         return today.year if isinstance(example, int) else str(today.year)
     if role_of(key) == "status":
-        return next((value for value in values if as_text(value).lower() == "active"), None)
+        return next((value for value in values if as_text(value).lower().partition(" ")[0] == "active"), None)
     if role_of(key) == "slug" and isinstance(example, str):
         return slug
     is_address = key == "permalink" or role_of(key) == "url"

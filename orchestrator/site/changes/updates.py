@@ -1,5 +1,6 @@
 """Changes or removes a project, in every place that lists it."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 
@@ -29,6 +30,7 @@ from orchestrator.site.language.matching import Phrase
 MAX_GENERATED_LENGTH = 1_000
 
 _PARTICULAR_LENGTH = 40
+_OPPOSITE = re.compile(r"^(?:not |no longer |non-?|un)")
 
 
 def update_project(draft: Draft, catalog: Catalog, entities: Entities) -> None:
@@ -149,10 +151,19 @@ def _in_site_terms(
     if role == "name" and not key_for("name", [listing.fields for listing in project.listings]):
         raise ChangeError(f'"{project.name}" is named by its key or file name, which Volks does not change.')
     if role == "status":
-        value = {"archive": "archived", "unarchive": "active"}.get(value.lower(), value)
+        value = {"archive": "archived", "unarchive": "active", "feature": "featured", "unfeature": "unfeatured"}.get(
+            value.lower(), value
+        )
         # "Mark it as featured" means a flag on a site that has one.
-        if any(isinstance(entry.get(value.lower()), bool) for entry in entries):
+        if value.lower() in catalog.flags:
             return value.lower(), "true"
+        if (flag := _OPPOSITE.sub("", value.lower())) in catalog.flags:
+            return flag, "false"
+        if flag == "featured" != value.lower():
+            raise ChangeError('No project has a field "featured" to switch off.')
+    if role == "category" and project.group and not key_for("category", entries):
+        path = project.listings[0].path
+        raise ChangeError(f"{path} sorts projects into groups, and Volks does not move one to another group.")
     spellings = {"status": catalog.statuses, "category": catalog.categories}.get(role or "", {})
     return field, spellings.get(comparable(value), value)
 

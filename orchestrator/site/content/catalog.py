@@ -24,6 +24,9 @@ class Project:
         """The first value that a listing has for this role, or nothing."""
         return next(filter(None, (as_text(value_of(role, listing.fields)) for listing in self.listings)), "")
 
+    def has_flag(self, key: str) -> bool:
+        return any(listing.fields.get(key) is True for listing in self.listings)
+
     @property
     def category(self) -> str:
         return self.text("category") or self.group
@@ -52,6 +55,8 @@ class Catalog:
         self.technologies = {comparable(name): name for one in self.projects for name in one.technologies}
         self.categories = {comparable(one.category): one.category for one in self.projects if one.category}
         self.statuses = {comparable(status): status for one in self.projects if (status := one.text("status"))}
+        listings = [listing for one in self.projects for listing in one.listings]
+        self.flags = {key for listing in listings for key, value in listing.fields.items() if isinstance(value, bool)}
 
     def named(self, name: str) -> list[Project]:
         """By name as written, else in any case, else by id."""

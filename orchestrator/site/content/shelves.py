@@ -20,6 +20,7 @@ _DATA_SUFFIXES = (".yml", ".yaml", ".json")
 _ABOUT_PROJECTS = re.compile(r"(?:.*[-_ ])?(?:projects|portfolio)(?:[-_ ](?:list|data|\w\w))?|project|works", re.I)
 _HOLDS_PROJECTS = re.compile(r".*projects|items|entries|list|assignments", re.I)
 _SELECTIONS = ("all", "featured", "main", "other", "others", "selected")
+_ALSO_HEADINGS = ("tools", "frameworks", "website", "code", "demo", "live")
 _NOT_PROJECTS = re.compile(r"filters|links|buttons|nav.*|defaults|settings|social|images", re.I)
 
 
@@ -105,7 +106,10 @@ def _shelves_in(path: str, steps: Steps, value: Any, label: str = "") -> Iterato
 
 def _likely_steps(children: dict[Any, Any]) -> list[Any]:
     holders = [step for step in children if _HOLDS_PROJECTS.fullmatch(str(step))]
-    return holders or [step for step in children if not (role_of(str(step)) or _NOT_PROJECTS.fullmatch(str(step)))]
+    fields = {step for step in children if role_of(str(step))}
+    if all(isinstance(child, list) for child in children.values()):
+        fields = {step for step in fields if step.lower() not in _ALSO_HEADINGS}
+    return holders or [step for step in children if not (step in fields or _NOT_PROJECTS.fullmatch(str(step)))]
 
 
 def _is_project(value: object) -> bool:

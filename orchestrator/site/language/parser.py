@@ -48,6 +48,7 @@ class Vocabulary:
     projects: Collection[str] = ()
     pages: Collection[str] = ()
     technologies: Collection[str] = ()
+    categories: Collection[str] = ()
 
 
 class _UnclearError(Exception):
@@ -100,7 +101,8 @@ def _understand(request: str, body: str, patterns: Patterns, vocabulary: Vocabul
         entities = _named_for_its_topic(entities, request)
     if body:
         entities = entities.model_copy(update={"text": "\n\n".join(filter(None, (entities.text, body)))})
-    return match.type, _as_search(entities) if match.type == SiteIntentType.SEARCH_PROJECTS else entities
+    is_search = match.type == SiteIntentType.SEARCH_PROJECTS and "project" not in match.groups
+    return match.type, _as_search(entities) if is_search else entities
 
 
 def _named_for_its_topic(entities: Entities, request: str) -> Entities:
@@ -135,7 +137,9 @@ def _clauses(match: Match, vocabulary: Vocabulary) -> list[Mapping[str, Phrase]]
             raise _UnclearError(SEVERAL)
         if match.type in (SiteIntentType.ADD_PROJECT, SiteIntentType.ADD_CONTENT, SiteIntentType.SEARCH_PROJECTS):
             named, article = "title" in match.groups, match.type == SiteIntentType.ADD_CONTENT
-            found = read_details(details, vocabulary.technologies, named=named, article=article)
+            placed = {} if article else _category_in(details, vocabulary.categories)
+            rest = placed.pop("details", details)
+            found = placed | read_details(rest, vocabulary.technologies, named=named, article=article)
             if "exception" in found:
                 raise _UnclearError(NEGATED)
             clauses.append({{"name": "title", "technologies": "add"}.get(role, role): found[role] for role in found})
@@ -144,6 +148,16 @@ def _clauses(match: Match, vocabulary: Vocabulary) -> list[Mapping[str, Phrase]]
     if changes := match.groups.get("changes"):
         clauses += map(_change, changes.split(_NEXT_CHANGE))
     return clauses
+
+
+def _category_in(details: Phrase, categories: Collection[str]) -> dict[str, Phrase]:
+    """In "called Hop in Games using Godot", one of the site's categories, as it spells it, ends the name."""
+    names = "|".join(map(re.escape, categories)) or "(?!)"
+    found = re.search(rf",? (?:in|under) ({names})(?=[.,]?$|,| (?:using|with|built|made|that|which) )", details.masked)
+    if not found:
+        return {}
+    rest = Phrase(*(text[: found.start()] + text[found.end() :] for text in (details.text, details.masked)))
+    return {"category": details[slice(*found.span(1))], "details": rest}
 
 
 def _change(phrase: Phrase) -> Mapping[str, Phrase]:

@@ -87,7 +87,7 @@ DEFAULT_PATTERNS: Patterns = {
         rf"^(?:replace|swap) {_DROP} (?:with|for|by) (?P<add>.{{1,120}}?) (?:in|on) {_IN_TAGS}{{end}}",
         r"^(?:mark|set) {project} (?:as |to )(?P<status>.{1,40}?){end}",
         rf"^(?:mark|make) {{project}} {_STATUS}{{end}}",
-        r"^(?P<status>(?:un)?archive) {project}{end}",
+        r"^(?P<status>(?:un)?(?:archive|feature)) {project}{end}",
         r"^{project} (?:now|also) uses (?P<add>.{1,120}?){end}",
         r"^move {project} (?:in)?to (?:the )?(?:category )?(?P<category>.{1,60}?)(?: category)?{end}",
     ),
@@ -126,6 +126,7 @@ DEFAULT_PATTERNS: Patterns = {
         rf"^(?:search|find|look) (?:in |through )?{MY}?(?:projects|portfolio|site) for (?P<query>.+?){{end}}",
         r"^(?:search(?: for)?|look for) (?!(?:for )?projects?\b)(?P<query>.+?){end}",
         r"^tell me about {project}{end}",
+        r"^what(?: is|['’]s) (?:the (?:status|category|description) of )?{project}(?: about)?{end}",
         rf"^(?:{_WHICH}|(?:do (?:i|we) have|are there|is there) (?:any|an?) |any ){_LABELS}projects?"
         rf"(?: (?:do (?:i|we) have|are there|are|is|have|has))?(?:\?|{_DETAILS})",
         r"^(?:what|which) are (?:all )?my projects{end}",
@@ -138,6 +139,7 @@ DEFAULT_PATTERNS: Patterns = {
         r"^projects? (?:using|that use|with|in) .+",
         rf"^(?:{_SHOW}|what|which) (?:all )?{MY}?(?:technologies|tech stack|tags|categories)\b.*",
         r"^what (?:does {project} use|(?:is|was) .{1,120}? (?:built|made) with){end}",
+        r"^does {project} use .+",
     ),
     SiteIntentType.GENERATE_CONTENT: (
         rf"^{_WRITE} {_A_NEW}(?:short |better )?(?:description|summary|blurb)"
