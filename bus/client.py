@@ -147,14 +147,16 @@ class Bus:
 
         Raises `BusError`, and keeps the letter, if it is still unreadable or its run has finished.
         """
-        found = await self._dead_letters(dead_id, dead_id) if re.fullmatch(r"\d{1,19}-\d{1,19}", dead_id) else []
-        if not found:
-            raise BusError(f"There is no dead letter {dead_id[:80]!r}")
-        message = codec.read_entry(found[0].data, found[0].inbox, dead_id, self.policy.max_message_bytes)
+        letter = await self._dead_letter(dead_id)
+        message = codec.read_entry(letter.data, letter.inbox, dead_id, self.policy.max_message_bytes)
         message = message.model_copy(update={"attempt": 1})
         if await self.link.run("replay", {"letter": dead_id, "message": codec.pack(message)}) == b"finished":
             raise BusError(f"Run {message.correlation_id} has finished, so nothing would handle this: submit it again")
         return message
+
+    async def discard(self, dead_id: str) -> None:
+        """Deletes a dead letter. Raises `BusError` if there is none of that id."""
+        await self.link.command("XDEL", self.link.key("dead"), (await self._dead_letter(dead_id)).id)
 
     async def inboxes(self, aliases: Iterable[str]) -> dict[str, InboxStatus]:
         statuses = {}
@@ -162,6 +164,10 @@ class Bus:
             waiting, in_progress, age, consumers = await self.link.run("status", {"alias": alias})
             statuses[alias] = InboxStatus(waiting, in_progress, age / 1000, consumers)
         return statuses
+
+    async def queued(self, run_id: str, alias: str) -> list[CXPMessage]:
+        """The run's messages in an inbox that no consumer has taken."""
+        return [codec.unpack(body) for body in await self.link.run("queued", {"run": run_id, "alias": alias})]
 
     async def counters(self) -> Counters:
         retries, dead = await self.link.command("HMGET", self.link.key("counters"), "retries", "dead_letters")
@@ -181,6 +187,12 @@ class Bus:
                 await self.link.command("UNLINK", *keys)
             if not cursor:
                 return
+
+    async def _dead_letter(self, dead_id: str) -> DeadLetter:
+        found = await self._dead_letters(dead_id, dead_id) if re.fullmatch(r"\d{1,19}-\d{1,19}", dead_id) else []
+        if not found:
+            raise BusError(f"There is no dead letter {dead_id[:80]!r}")
+        return found[0]
 
     async def _dead_letters(self, first: str, last: str) -> list[DeadLetter]:
         return [

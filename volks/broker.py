@@ -13,7 +13,7 @@ from orchestrator.errors import Notice
 from volks.archive import RunFolder
 from volks.collection import collect
 from volks.directory import connect_to_service
-from volks.messages import OPERATOR, Cancel, Options
+from volks.messages import OPERATOR, Cancel, Options, TaskOrder
 from volks.run import Run
 from volks.settings import TEAM, Settings, load_settings
 from volks.submission import approval_of, prepare, submit_to_service, tell_manager
@@ -51,7 +51,7 @@ class Broker:
         """Also archives the run, and makes its branch once it has succeeded."""
         run, _ = await collect(self._folder(run_id), self._bus, self._settings)
         notices = await self._missing_workers() if not run or run.status == "running" else ()
-        return summarize(self._folder(run_id), notices=notices)
+        return summarize(self._folder(run_id), notices=notices, queued=await self._queued_tasks(run) if run else ())
 
     async def watch(self, run_id: str) -> AsyncIterator[CXPMessage]:
         """The run's messages from the first, until it ends or waits for approval. Outlasts a short outage."""
@@ -110,8 +110,15 @@ class Broker:
     def _is_waiting(self, run: Run) -> bool:
         return run.status == "blocked" and run.holds > self._answered_holds.get(run.run_id, 0)
 
+    async def _queued_tasks(self, run: Run) -> list[str]:
+        aliases = {task.spec.agent_type for task in run.tasks.values() if task.status == "running"}
+        waiting = [message for alias in aliases for message in await self._bus.queued(run.run_id, alias)]
+        return [str(message.payload.get("task_id")) for message in waiting if message.subject == TaskOrder.subject]
+
     async def _missing_workers(self) -> tuple[Notice, ...]:
         inboxes = await self._bus.inboxes(TEAM)
+        if not any(inbox.consumers for inbox in inboxes.values()):
+            return (Notice(code="ERR-009", message="No team is running, so the work is queued; `volks up` starts one"),)
         return tuple(
             Notice(code="ERR-009", message=f"No {alias} is running, so its work is queued; `volks scale {alias}=1`")
             for alias, inbox in inboxes.items()

@@ -15,7 +15,7 @@ from orchestrator.changes.testing.command import detect_suites
 from orchestrator.errors import InputError, VolksError
 from orchestrator.git import git_text
 from volks.connection import NO_REDIS, open_bus
-from volks.directory import connect_to_service, service_url
+from volks.directory import TeamCard, connect_to_service, service_url
 from volks.engines.presets import coder_command
 from volks.knowledge import graph_for
 from volks.llm import Turn, provider_for
@@ -98,6 +98,7 @@ async def _team(settings: Settings) -> Answer:
     if not service_url(settings):
         return "ok", "none is running, so each `volks run` starts its own"
     async with connect_to_service(settings) as bus:
+        await TeamCard.read(bus)
         inboxes, dead = await bus.inboxes(TEAM), len(await bus.dead_letters())
     if absent := [alias for alias, inbox in inboxes.items() if not inbox.consumers]:
         return "warning", f"no worker for {', '.join(absent)}"
@@ -141,7 +142,10 @@ _CHECKS: dict[str, tuple[Callable[[Settings], Awaitable[Answer]], str]] = {
     "redis": (_redis, "Install redis-server; or check VOLKS_REDIS_URL, with appendonly yes and noeviction there."),
     "graph": (_graph, "Check VOLKS_NEO4J_URL, VOLKS_NEO4J_USER and VOLKS_NEO4J_PASSWORD, or unset them for SQLite."),
     "ray": (_ray, "Check VOLKS_RAY_ADDRESS and that the cluster has this Ray and Python version, or use --in-process."),
-    "team": (_team, "Start workers with `volks up` or `volks scale`; `volks log --dead` shows the dead letters."),
+    "team": (
+        _team,
+        "Once Redis answers: `volks up` or `volks scale` starts workers; `volks replay` clears dead letters.",
+    ),
     "model": (_model, "Check VOLKS_MODEL, VOLKS_MODEL_URL and the provider's key."),
     "coder": (_coder, "Set VOLKS_MODEL, or coder_command to an agent that is installed."),
     "tests": (_tests, "Set test_command in volks.toml (`volks init` writes one)."),

@@ -26,6 +26,11 @@ async def collect(folder: RunFolder, bus: Bus, settings: Settings) -> tuple[Run 
     log = [entry.model_copy(update={"payload": redact(entry.payload, keys)}) for entry in await bus.log(folder.run_id)]
     if not folder.exists():
         folder.create(await _launched_elsewhere(folder.run_id, run, log, bus, settings))
+    elif not log and folder.launch().served:
+        raise InputError(
+            f"Redis at {bus.link.address} does not have run {folder.run_id}: it was submitted to another Redis or "
+            "namespace, or it ended more than keep_runs_for ago, or Redis lost its data"
+        )
     wanted = [digest for digest in (run.digests() if run else ()) if not folder.has_blob(digest)]
     blobs = {digest: await bus.blob(folder.run_id, digest) for digest in wanted}
     failed = any(entry.subject == DeliveryFailed.subject for entry in log)

@@ -1,6 +1,7 @@
 """How a client finds the `volks up` that serves a repository."""
 
 import hashlib
+import json
 import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager
@@ -16,11 +17,13 @@ from volks.archive import Runtime, write_atomically
 from volks.connection import connect_bus
 from volks.settings import Settings
 
+FORMAT_VERSION = 1
+
 
 class TeamCard(Record):
     """What a running team says about itself on its bus."""
 
-    version: int = 1
+    version: int = FORMAT_VERSION
     runtime: Runtime
     repositories: list[str]
     test_command: str | None
@@ -28,6 +31,8 @@ class TeamCard(Record):
     @classmethod
     async def read(cls, bus: Bus) -> Self | None:
         stored = await bus.value("team")
+        if stored and (version := json.loads(stored).get("version")) != FORMAT_VERSION:
+            raise InputError(f"The team at {bus.link.address} is stored in format {version}; upgrade Volks")
         return cls.model_validate_json(stored) if stored else None
 
     async def publish(self, bus: Bus) -> None:

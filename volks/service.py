@@ -45,6 +45,7 @@ async def serve(settings: Settings, *, on_ray: bool, log_file: Path | None = Non
             open_bus(settings, service_folder(settings, settings.repo) / "bus")
         )
         bus = connection.bus
+        await TeamCard.read(bus)  # Refuses a newer team's bus before anything is written.
         if not connection.durable:
             log.warning(NO_REDIS.message)
         if not settings.redis_url:

@@ -82,7 +82,7 @@ async def replay_letter(bus: Bus, letter_id: str) -> str:
     if not run_id or not stored or not Run.load(stored.data).is_final:
         return (await bus.replay(letter_id)).correlation_id
     first = (await bus.log(run_id))[0]
-    # The id follows from the letter's, so replaying twice starts one run.
+    # The id follows from the letter's, so repeating a replay that was cut short starts no second run.
     again = CXPMessage(
         id=f"replay-{letter_id}", **first.model_dump(include={"sender", "recipient", "subject", "payload"})
     )
@@ -90,6 +90,7 @@ async def replay_letter(bus: Bus, letter_id: str) -> str:
     if isinstance(source, dict) and source.get("snapshot"):
         await bus.put_blob(again.correlation_id, await bus.blob(run_id, source["snapshot"]))
     await bus.send(again, limited=True)
+    await bus.discard(letter_id)
     return again.correlation_id
 
 

@@ -1,5 +1,6 @@
 """What `volks status --json` and the Python client say about a run."""
 
+from collections.abc import Collection
 from datetime import datetime
 from pathlib import Path
 
@@ -71,7 +72,10 @@ class RunSummary(Record):
         ]
 
 
-def summarize(folder: RunFolder, *, notices: tuple[Notice, ...] = (), with_report: bool = True) -> RunSummary:
+def summarize(
+    folder: RunFolder, *, notices: tuple[Notice, ...] = (), with_report: bool = True, queued: Collection[str] = ()
+) -> RunSummary:
+    """`queued` names the tasks that were sent out, and that no worker has taken."""
     launch = folder.launch()
     run = folder.state() or Run(run_id=launch.run_id, created_at=launch.created_at)
     report = run.assessment.report if run.assessment and with_report else None
@@ -85,7 +89,7 @@ def summarize(folder: RunFolder, *, notices: tuple[Notice, ...] = (), with_repor
         branch=run.branch,
         report=ImpactReport.model_validate_json(folder.blob(report)) if report else None,
         warnings=[*run.all_warnings(), *notices],
-        tasks=[_summarize_task(task) for task in run.tasks.values()],
+        tasks=[_summarize_task(task, queued) for task in run.tasks.values()],
         intent=launch.intent,
         repo=launch.repo,
         created_at=launch.created_at,
@@ -102,6 +106,7 @@ def summarize(folder: RunFolder, *, notices: tuple[Notice, ...] = (), with_repor
     )
 
 
-def _summarize_task(task: Task) -> TaskSummary:
+def _summarize_task(task: Task, queued: Collection[str]) -> TaskSummary:
     planned = task.spec.model_dump(include={"task_id", "agent_type", "description", "target_files"})
-    return TaskSummary(**planned, **task.model_dump(exclude={"spec", "feedback"}))
+    status = "queued" if task.status == "running" and task.id in queued else task.status
+    return TaskSummary(**planned, **task.model_dump(exclude={"spec", "feedback", "status"}), status=status)

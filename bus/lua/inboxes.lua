@@ -120,6 +120,19 @@ function operations.replay(request)
   return 'replayed'
 end
 
+function operations.queued(request)
+  local alias, inbox, bodies = request.alias, key('inbox', request.alias), {}
+  local _, newest_held = held(alias)
+  for _, entry in ipairs(call('XRANGE', inbox, '(' .. newest_held, '+', 'COUNT', policy.queue_limit)) do
+    local note = read_note(alias, entry[1])
+    if note and note.run == request.run then bodies[#bodies + 1] = entry[2][2] end
+  end
+  for _, item in ipairs(call('LRANGE', run_key(request.run, 'backlog:' .. alias), 0, -1)) do
+    bodies[#bodies + 1] = string.sub(item, string.find(item, ' ', 1, true) + 1)
+  end
+  return bodies
+end
+
 function operations.status(request)
   local alias = request.alias
   local in_progress, newest_held = held(alias)

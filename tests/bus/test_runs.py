@@ -175,3 +175,13 @@ async def test_namespaces_on_one_redis_are_independent(redis_url):
 async def test_a_blob_that_redis_would_hang_up_on_is_refused(bus):
     with pytest.raises(BusError, match="over the limit"):
         await bus.put_blob("r", bytes(512 * 2**20))
+
+
+async def test_queued_lists_a_runs_messages_that_no_consumer_holds(bus):
+    for subject, run in [("first", "r"), ("second", "r"), ("third", "r"), ("other", "s")]:
+        await bus.send(message(subject, run=run))
+    assert [waiting.subject for waiting in await bus.queued("r", "A")] == ["first", "second", "third"]
+    async with consuming(bus, "A", handler := Recorder(held=True)):
+        await handler.has_seen(1)
+        assert [waiting.subject for waiting in await bus.queued("r", "A")] == ["second", "third"]
+        handler.go.set()

@@ -15,6 +15,7 @@ from tests.support.redis import eventually, private_server
 from tests.support.repos import git
 from volks.archive import Launch, RunFolder
 from volks.broker import Broker, Options
+from volks.cli.service import replay, scale
 from volks.connection import Connection, connect_bus
 from volks.desk import look_up
 from volks.directory import service_url
@@ -90,6 +91,11 @@ async def test_a_task_with_no_worker_waits_and_says_so_and_the_queue_has_a_limit
             return any(w.code == "ERR-009" and "U:Cd" in w.message for w in (await broker.status(first)).warnings)
 
         await eventually(says_so, 120)
+
+        async def shows_it_queued():
+            return [task.status for task in (await broker.status(first)).tasks] == ["queued"]
+
+        await eventually(shows_it_queued, 120)
         with pytest.raises(QueueFullError):
             await broker.submit(RENAME)
         await set_replicas(service.bus, {"U:Cd": 1})
@@ -154,5 +160,61 @@ async def test_replaying_the_dead_letter_of_an_ended_run_starts_its_intent_once_
             fault.setattr("volks.architect.agent.assess", lambda *_: 1 / 0)
             failed = await broker.wait(await broker.submit(RENAME))
         [letter] = RunFolder(settings.home, failed.run_id).dead_letters()
-        [again] = {await replay_letter(service.bus, letter["id"]) for _ in range(2)}
+        with monkeypatch.context() as cut_short:
+            cut_short.setattr(service.bus, "discard", lambda _: 1 / 0)
+            with pytest.raises(ZeroDivisionError):
+                await replay_letter(service.bus, letter["id"])
+        again = await replay_letter(service.bus, letter["id"])
+        assert (len(await service.bus.runs()), await service.bus.dead_letters()) == (2, [])
         assert (failed.status, (await broker.wait(again)).status) == ("failed", "succeeded")
+
+
+@pytest.fixture
+def idle_redis(repo, tmp_path, monkeypatch):
+    """The user's Redis, with no team on it."""
+    with private_server(tmp_path / "redis") as server:
+        monkeypatch.setenv("VOLKS_REDIS_URL", server.url)
+        yield server.url
+
+
+async def test_with_no_team_the_advice_is_to_start_one(repo, idle_redis):
+    async with Broker.connect(repo) as broker:
+        [warning] = (await broker.status(await broker.submit(RENAME))).warnings
+    assert (warning.code, "volks up" in warning.message) == ("ERR-009", True)
+    with pytest.raises(InputError, match="volks up"):
+        await asyncio.to_thread(scale, ["U:Cd=8"], repo)
+
+
+async def test_a_run_that_redis_no_longer_has_is_not_waited_for(repo, idle_redis):
+    settings = load_settings(repo)
+    async with Broker.connect(repo) as broker, connect_bus(idle_redis, settings) as bus:
+        run_id = await broker.submit(RENAME)
+        await bus.destroy()
+        with pytest.raises(InputError, match="does not have run"):
+            await broker.wait(run_id)
+    assert [warning.code for warning in (await look_up(RunFolder(settings.home, run_id), settings)).warnings] == [
+        "STALE"
+    ]
+
+
+async def test_a_newer_teams_bus_is_refused_untouched(repo, idle_redis):
+    settings = load_settings(repo)
+    async with connect_bus(idle_redis, settings) as bus:
+        await bus.put_value("team", '{"version": 2}')
+        with pytest.raises(InputError, match="upgrade Volks"):
+            async with serve(settings, on_ray=False):
+                pass
+        assert (await bus.value("team"), await bus.value("replicas:U:Cd")) == ('{"version": 2}', None)
+
+
+async def test_a_letter_that_cannot_be_replayed_is_named_stops_no_other_and_can_be_discarded(repo, capsys):
+    settings = load_settings(repo)
+    async with serve(settings, on_ray=False) as service:
+        await service.bus.link.command("XADD", "{volks}:inbox:U:BA", "*", "cxp", "garbage")
+        [letter] = await eventually(service.bus.dead_letters)
+        with pytest.raises(InputError, match=f"{letter.id}: .*JSON"):
+            await asyncio.to_thread(replay, [letter.id], repo=repo)
+        with pytest.raises(InputError, match="no dead letter '1-1'"):
+            await asyncio.to_thread(replay, ["1-1", letter.id], discard=True, repo=repo)
+        assert await service.bus.dead_letters() == []
+    assert f"{letter.id} is discarded" in capsys.readouterr().out

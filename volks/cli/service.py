@@ -45,6 +45,8 @@ def up(
 async def _serve(settings: "Settings", *, on_ray: bool, as_json: bool) -> None:
     import asyncio
 
+    import structlog
+
     from volks.cli.signals import STOP_SIGNALS
     from volks.service import serve
 
@@ -64,6 +66,7 @@ async def _serve(settings: "Settings", *, on_ray: bool, as_json: bool) -> None:
         await until_a_signal(service.failure)
         if service.failure.done():
             service.failure.result()
+        structlog.get_logger().info("draining; a second signal stops at once")
         await until_a_signal(asyncio.create_task(service.team.drain()))
 
 
@@ -117,7 +120,7 @@ def scale(
     import asyncio
     from dataclasses import asdict
 
-    from volks.directory import connect_to_service
+    from volks.directory import TeamCard, connect_to_service
     from volks.service import set_replicas, wanted_replicas
     from volks.settings import TEAM
 
@@ -125,6 +128,8 @@ def scale(
 
     async def change() -> dict[str, dict[str, float | None]]:
         async with connect_to_service(settings) as bus:
+            if replicas and not await TeamCard.read(bus):
+                raise InputError("No team has been started on this Redis and namespace; start one with `volks up`")
             await set_replicas(bus, replicas)
             wanted, inboxes = await wanted_replicas(bus), await bus.inboxes(TEAM)
         return {alias: {"wanted": wanted.get(alias), **asdict(inbox)} for alias, inbox in inboxes.items()}
@@ -139,26 +144,37 @@ def scale(
 
 def replay(
     letters: Annotated[list[str], typer.Argument(metavar="ID...", help="As `volks log --dead` shows them.")],
+    discard: Annotated[bool, typer.Option("--discard", help="Delete them instead.")] = False,
     repo: Repo = Path(),
     as_json: AsJson = False,
 ) -> None:
     """Try dead letters again. If a letter's run has ended, its intent starts a new run."""
     import asyncio
 
+    from bus import BusError
     from volks.directory import connect_to_service
     from volks.submission import replay_letter
 
     settings = settings_near(repo)
+    runs: dict[str, str | None] = {}
+    refusals: list[str] = []
 
-    async def send_again() -> dict[str, str]:
+    async def take_each() -> None:
         async with connect_to_service(settings) as bus:
-            return {letter: await replay_letter(bus, letter) for letter in letters}
+            for letter in dict.fromkeys(letters):
+                try:
+                    runs[letter] = await (bus.discard(letter) if discard else replay_letter(bus, letter))
+                except (BusError, InputError) as error:
+                    refusals.append(f"{letter}: {error}")
 
-    runs = asyncio.run(send_again())
+    asyncio.run(take_each())
     if as_json:
         print_json(runs)
     else:
-        print("\n".join(f"{letter} goes on in run {run_id}" for letter, run_id in runs.items()))
+        for letter, run_id in runs.items():
+            print(f"{letter} goes on in run {run_id}" if run_id else f"{letter} is discarded")
+    if refusals:
+        raise InputError("; ".join(refusals))
 
 
 def _parse_counts(counts: list[str]) -> dict[str, int]:
