@@ -141,7 +141,10 @@ _CHECKS: dict[str, tuple[Callable[[Settings], Awaitable[Answer]], str]] = {
     "home": (_home, "Free some space, or point VOLKS_HOME at a folder that you can write."),
     "redis": (_redis, "Install redis-server; or check VOLKS_REDIS_URL, with appendonly yes and noeviction there."),
     "graph": (_graph, "Check VOLKS_NEO4J_URL, VOLKS_NEO4J_USER and VOLKS_NEO4J_PASSWORD, or unset them for SQLite."),
-    "ray": (_ray, "Check VOLKS_RAY_ADDRESS and that the cluster has this Ray and Python version, or use --in-process."),
+    "ray": (
+        _ray,
+        "Check VOLKS_RAY_ADDRESS, RAY_AUTH_TOKEN and the nodes' Ray and Python versions, or use --in-process.",
+    ),
     "team": (
         _team,
         "Once Redis answers: `volks up` or `volks scale` starts workers; `volks replay` clears dead letters.",

@@ -5,6 +5,7 @@ import logging
 import os
 import secrets
 import signal
+import socket
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from contextlib import ExitStack, chdir, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import psutil
 import structlog
@@ -38,6 +40,7 @@ _PRIVATE = {
     # Otherwise Ray kills idle actors whenever other programs fill the machine's memory.
     "RAY_memory_monitor_refresh_ms": "0",
 }
+_CONNECT_TIMEOUT = 5
 _STOP_TIMEOUT = 5
 _RESTART_PAUSE = 1
 
@@ -47,8 +50,10 @@ log = structlog.get_logger()
 @contextmanager
 def ray_session(settings: Settings, *, actors: int, forward_logs: bool) -> Iterator[None]:
     """Joins the configured cluster, or starts a private one. Ray's processes die with the thread that calls this."""
-    os.environ.update(_ALWAYS)
-    if not settings.ray_address:
+    if settings.ray_address:
+        _require_listener(settings.ray_address)
+        os.environ.update(_ALWAYS)
+    else:
         confine_ray_to_this_machine()
     import ray
 
@@ -85,6 +90,16 @@ def confine_ray_to_this_machine() -> None:
     # the autoscaler's monitor, and they are a good part of the start.
     for name in ("start_api_server", "start_monitor"):
         _replace(Node, name, lambda *_, **__: None)
+
+
+def _require_listener(address: str) -> None:
+    """Ray itself keeps trying a dead address, and cannot be stopped by SIGTERM meanwhile."""
+    try:
+        parts = urlsplit(address if "//" in address else f"//{address}")
+        if parts.port:  # Ray also takes words, such as "auto".
+            socket.create_connection((parts.hostname, parts.port), _CONNECT_TIMEOUT).close()
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach Ray at {address}: {error}") from None
 
 
 def _replace(owner: object, name: str, replacement: object) -> None:

@@ -2,6 +2,7 @@ import asyncio
 import json
 import re
 import shutil
+import socket
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from tests.support.repos import git
 from volks.archive import Launch, RunFolder
 from volks.broker import Broker, Options
 from volks.cli.service import replay, scale
+from volks.cluster import ray_session
 from volks.connection import Connection, connect_bus
 from volks.desk import look_up
 from volks.directory import service_url
@@ -218,3 +220,11 @@ async def test_a_letter_that_cannot_be_replayed_is_named_stops_no_other_and_can_
             await asyncio.to_thread(replay, ["1-1", letter.id], discard=True, repo=repo)
         assert await service.bus.dead_letters() == []
     assert f"{letter.id} is discarded" in capsys.readouterr().out
+
+
+def test_a_ray_address_where_nothing_listens_is_refused():
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        settings = load_settings(ray_address=f"127.0.0.1:{deaf.getsockname()[1]}")
+        with pytest.raises(InputError, match="Cannot reach Ray"), ray_session(settings, actors=0, forward_logs=False):
+            pass
