@@ -56,6 +56,11 @@ class StoredSources:
         references, outline, problem = unpack(self._part("references", path))
         return references, [*map(Definition._make, outline)], problem
 
+    def put_facts(self, facts: Mapping[str, bytes]) -> None:
+        """Also keeps them, because linking comes next."""
+        self.graph.put_facts(facts)
+        self._fetched |= facts
+
     def prefetch(self, paths: Iterable[str], parts: Iterable[str] = PARTS) -> None:
         """Saves a round trip to the graph for each file."""
         keys = {fact_key(part, path, self.indexed[path]) for path in paths if path in self.indexed for part in parts}

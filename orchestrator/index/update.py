@@ -84,7 +84,7 @@ def _parse(sources: StoredSources, paths: list[str], progress: Progress) -> None
     files = [sources.files[path] for path in {wanted[key] for key in sources.graph.missing_facts(wanted)}]
     is_current = True
     for done, batch in _batches(extract_all(sources.root, files)):
-        sources.graph.put_facts(
+        sources.put_facts(
             {
                 fact_key(part, path, digest): data
                 for path, digest, parts in batch

@@ -64,12 +64,13 @@ class Segment:
             for word in found:
                 in_text[word].append(packed)
             outline.append(Passage(start + 1, symbol, len(found)))
+        in_path, exact = self._occurrences[Field.PATH], self._occurrences[Field.EXACT]
         for word in words(path):
-            self._occurrences[Field.PATH][word].append(_pack(first))
+            in_path[word].append(_pack(first))
         starts = [passage.line for passage in outline]
         for definition in definitions:
             passage = first + bisect_right(starts, definition.line) - 1
-            self._occurrences[Field.EXACT][definition.short_name].append(_pack(passage))
+            exact[definition.short_name].append(_pack(passage))
         self.file_of_passage += [len(self.keys)] * len(outline)
         self.keys.append(key)
         self.first_passages.append(first)
@@ -81,9 +82,9 @@ class Segment:
         """For each term, the passage of every occurrence, in no order, as 32-bit numbers."""
         tokenizer, by_term, names = Tokenizer(), defaultdict[str, list[bytes]](list), self._occurrences[Field.EXACT]
         for field, by_word in {**self._occurrences, Field.NAME: names}.items():
-            prefix = field.value
+            prefix, is_exact = field.value, field is Field.EXACT
             for word, passages in by_word.items():
                 packed = b"".join(passages)
-                for term in (word,) if field is Field.EXACT else tokenizer[word]:
+                for term in (word,) if is_exact else tokenizer[word]:
                     by_term[prefix + term].append(packed)
         return {term: b"".join(parts) for term, parts in by_term.items()}

@@ -10,7 +10,7 @@ STEMMER_VERSION: str = Stemmer.version()
 MAX_WORD_LENGTH = 80
 
 _WORD = re.compile(r"\w+")
-_BLANK_OUT_PUNCTUATION = {code: code if _WORD.match(chr(code)) else ord(" ") for code in range(128)}
+_BLANK_OUT_PUNCTUATION = bytes(code if _WORD.match(chr(code)) else ord(" ") for code in range(256))
 _HUMP = re.compile(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|_+")
 # Scripts that are written without spaces: kana, Han and Thai.
 _UNSPACED = re.compile("([\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]+)")
@@ -35,7 +35,7 @@ def words(text: str) -> list[str]:
     """The words and identifiers of `text` as they are written, but without accents."""
     if text.isascii():
         # Several times faster than the pattern, and most code is ASCII.
-        return text.translate(_BLANK_OUT_PUNCTUATION).split()
+        return text.encode().translate(_BLANK_OUT_PUNCTUATION).decode().split()
     return _WORD.findall(unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text))))
 
 
@@ -55,8 +55,8 @@ class Tokenizer(dict[str, tuple[str, ...]]):
             return (*pairs, *(term for run in runs[::2] for term in self[run]))
         if len(word) > MAX_WORD_LENGTH:
             return ()
-        parts = word.split("_") if word.islower() and word.isascii() else _HUMP.split(word)
-        parts = [part.casefold() for part in parts if part]
+        is_plain = word.islower() and word.isascii()
+        parts = word.replace("_", " ").split() if is_plain else " ".join(_HUMP.split(word)).casefold().split()
         if len(parts) > 1:
             parts.append("".join(parts))
         return tuple([self._stem(part) for part in parts if len(part) > 1 and part not in STOP_WORDS])

@@ -1,6 +1,6 @@
 """Looks members up in classes, in Python's order."""
 
-from collections.abc import Set
+from functools import lru_cache
 from typing import NamedTuple
 
 from orchestrator.index.language import any_member, own_member
@@ -20,14 +20,17 @@ class Lineage(NamedTuple):
     is_protocol: bool = False
     joins_bases: bool = False
     computed_prefixes: tuple[str, ...] = ()
-    own_names: Set[str] = frozenset()
-    inherited_names: Set[str] = frozenset()
+    own_names: frozenset[str] = frozenset()
+    inherited_names: frozenset[str] = frozenset()
     """Whoever relies on one of these names being there, or not, notes that name as read."""
+
+
+_NO_LINEAGE = Lineage(())
 
 
 class Classes(Namespaces):
     def lineage(self, path: str, key: str) -> Lineage:
-        return self.memo.recall(self._lineage, path, key, Lineage(()))
+        return self.memo.recall(self._lineage, path, key, _NO_LINEAGE)
 
     def definers(self, classes: tuple[tuple[str, str], ...], name: str) -> list[tuple[str, str]]:
         """The paths and keys of the members called `name` in these classes, the one that wins first."""
@@ -110,7 +113,7 @@ class Classes(Namespaces):
             len(inside) > 1,
             union([self.memo.entry(path, chains.COMPUTED + key) or (), *(base.computed_prefixes for base in inside)]),
             frozenset(self.memo.surface(path).get(chains.NAMES + key, ())),
-            frozenset().union(*[names for base in inside for names in (base.own_names, base.inherited_names)]),
+            _all_of(*[names for base in inside for names in (base.own_names, base.inherited_names)]),
         )
 
     def member_names(self, holder: tuple[str, str]) -> list[str]:
@@ -118,6 +121,12 @@ class Classes(Namespaces):
 
     def ancestors(self, of: Location) -> list[Location]:
         return [Location(*ancestor) for ancestor in self.lineage(of.path, of.symbol or "").classes[1:]]
+
+
+@lru_cache(maxsize=256)
+def _all_of(*names: frozenset[str]) -> frozenset[str]:
+    """Remembered, because hundreds of classes may have the same base."""
+    return frozenset[str]().union(*names)
 
 
 def _linearize(orders: list[list[tuple[str, str]]]) -> list[tuple[str, str]]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from orchestrator.graph.interface import place
+from orchestrator.graph.interface import join_places
 from orchestrator.index.facts import Facts
 from orchestrator.index.python import chains
 from orchestrator.index.python.definitions import ModuleWalker
@@ -46,11 +46,11 @@ class Reading:
             yield name + steps, reference
 
     def facts(self) -> Facts:
-        places = defaultdict(list)
-        for chain, (_, kind, owner, line, _, _) in self.references():
-            if kind != "definition":
-                places[chain, kind].append(place(owner, line))
-        references = {key: "".join(found) for key, found in places.items()}
+        places: dict[tuple[str, str], list[str | int]] = defaultdict(list)
+        for chain, reference in self.references():
+            if (kind := reference[1]) != "definition":
+                places[chain, kind] += reference[2:4]
+        references = {key: join_places(found) for key, found in places.items()}
         # The walker is part of a cycle, and would keep the tree alive until the garbage collector had visited it all.
         self.walker.references.clear()
         self.walker.definitions.clear()

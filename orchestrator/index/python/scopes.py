@@ -1,6 +1,6 @@
 """Which binding a name refers to, by Python's rules of scope."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 from orchestrator.index.python.chains import BUILTIN, LOCALS, UNKNOWN
@@ -30,8 +30,8 @@ class Binding:
     kind: str
     line: int
     """From the end of this line on, the name is bound."""
-    values: list[Chain] = field(default_factory=list)
-    imports: list[Chain] = field(default_factory=list)
+    values: list[Chain]
+    imports: list[Chain]
     annotated: bool = False
     """The values come from an annotation, which outweighs whatever is assigned."""
     earlier: "Binding | None" = None
@@ -62,7 +62,7 @@ class Scope:
         scope = self.declared.get(name, self)
         if not (binding := scope.bindings.get(name)):
             kind = "local" if scope.kind == "function" else "variable"
-            binding = scope.bindings[name] = Binding(scope.prefix + name, kind, line)
+            binding = scope.bindings[name] = Binding(scope.prefix + name, kind, line, [], [])
         return binding
 
     def rebind(self, name: str, line: int) -> Binding:
