@@ -5,7 +5,7 @@ A field that holds a `Digest` names a blob on the bus. No payload can carry a co
 
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import ConfigDict, Field, ValidationError, field_validator
 
 from bus import CXPMessage, RejectedError
 from orchestrator.changes.governance import Decision
@@ -22,7 +22,9 @@ Status = Literal["running", "blocked", "planned", "succeeded", "failed", "cancel
 
 
 class Options(Record):
-    """What the submitter chose for one run."""
+    """What the submitter chose for one run. A misspelt `review` must not pass unnoticed."""
+
+    model_config = ConfigDict(extra="forbid")
 
     allow_breaking: bool = False
     plan_only: bool = False

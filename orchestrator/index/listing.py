@@ -20,19 +20,18 @@ _NOT_SOURCE_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG", ".package-lock.json", ".modul
 
 def repository_name(root: Path) -> str:
     """The same for all work trees of one git repository, and for its copies."""
+    with suppress(OSError):
+        return os.fsdecode((root / ".git" / _COPY_OF).read_bytes())
     try:
         common, _, below = git_text(root, "rev-parse", "--git-common-dir", "--show-prefix").partition("\n")
     except VolksError:
         return os.fspath(root)
-    folder = (root / common).resolve()
-    with suppress(OSError):
-        folder = Path(os.fsdecode((folder / _COPY_OF).read_bytes()))
-    return os.fspath((folder.parent if folder.name == ".git" else folder) / below)
+    return os.fspath(_holder((root / common).resolve()) / below)
 
 
 def mark_as_copy(git_folder: Path, original: Path) -> None:
     """Lets the index start from what it knows of `original`, also a git folder, and link only what differs."""
-    (git_folder / _COPY_OF).write_bytes(os.fsencode(original))
+    (git_folder / _COPY_OF).write_bytes(os.fsencode(_holder(original)))
 
 
 def list_files(root: Path) -> list[str]:
@@ -45,6 +44,10 @@ def list_files(root: Path) -> list[str]:
     paths = dict.fromkeys(os.fsdecode(listed).split("\0")[:-1] or _walk(root))
     installed = tuple(path.rpartition("/")[0] + "/" for path in paths if path.endswith("/pyvenv.cfg"))
     return sorted(path for path in paths if not path.startswith(installed))
+
+
+def _holder(git_folder: Path) -> Path:
+    return git_folder.parent if git_folder.name == ".git" else git_folder
 
 
 def _walk(root: Path) -> Iterator[str]:

@@ -67,9 +67,9 @@ class StoredSources:
         self._fetched |= self.graph.facts(keys.difference(self._fetched))
 
     def forget(self) -> None:
-        """Frees what has been loaded and resolved so far."""
+        """Frees what linking has loaded and resolved. The keyword index will want the symbols next."""
         self._surfaces.clear()
-        self._fetched.clear()
+        self._fetched = {key: data for key, data in self._fetched.items() if ":symbols:" in key}
         self._resolvers.clear()
 
     def _part(self, part: str, path: str) -> bytes:

@@ -24,6 +24,8 @@ Progress = Callable[[str, int, int], None]
 """Called with a stage ("parsing", "linking"), the files done and the files in all."""
 
 _BATCH = 200
+_UNITS_PER_WRITE = 1000
+"""Each write touches most pages of the index of links."""
 _MARK = b"%d:" % FORMAT
 """Starts the notes, so that those of another format are never decoded."""
 
@@ -65,10 +67,13 @@ def update(sources: StoredSources, repository: str, progress: Progress) -> tuple
     units = {path: base.units[path] for path in readers.keys() - stale}
     problems = {path: problem for path, problem in before.problems.items() if path in units}
     sources.prefetch(stale, ["surface", "references"])
+    linked: list[Unit] = []
     for done, batch in _batches(sorted(stale)):
-        linked = [_link(sources, readers[path], path, problems) for path in batch]
-        graph.put_units(linked)
-        units.update((unit.path, unit.key) for unit in linked)
+        linked += [_link(sources, readers[path], path, problems) for path in batch]
+        if len(linked) >= _UNITS_PER_WRITE or done == len(stale):
+            graph.put_units(linked)
+            units.update((unit.path, unit.key) for unit in linked)
+            linked = []
         progress("linking", done, len(stale))
     graph.put_snapshot(Snapshot(key, repository, units, _MARK + pack((layouts, sources.indexed, problems))))
     graph.prune(time.time())

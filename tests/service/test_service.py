@@ -3,6 +3,7 @@ import json
 import re
 import shutil
 import socket
+import subprocess
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from redis.asyncio import Redis
 
 from bus import QueueFullError
 from orchestrator.errors import InputError
+from tests.support.command import in_background
 from tests.support.parts import program
 from tests.support.redis import eventually, private_server
 from tests.support.repos import git
@@ -185,6 +187,18 @@ async def test_with_no_team_the_advice_is_to_start_one(repo, idle_redis):
     assert (warning.code, "volks up" in warning.message) == ("ERR-009", True)
     with pytest.raises(InputError, match="volks up"):
         await asyncio.to_thread(scale, ["U:Cd=8"], repo)
+
+
+def test_a_misspelt_option_is_refused():
+    with pytest.raises(ValueError, match="reveiw"):
+        Options.model_validate({"reveiw": True})
+
+
+async def test_following_a_log_says_why_nothing_happens(repo, idle_redis):
+    async with Broker.connect(repo) as broker:
+        run_id = await broker.submit(RENAME)
+    with in_background("log", run_id, "--follow", "--repo", repo, stderr=subprocess.PIPE) as follower:
+        assert follower.stderr.readline().startswith("ERR-009")
 
 
 async def test_a_run_that_redis_no_longer_has_is_not_waited_for(repo, idle_redis):

@@ -49,7 +49,7 @@ async def _print_log(
     from volks import desk
     from volks.narration import is_escalation
 
-    seen = 0
+    seen, told = 0, set[str]()
     while True:
         summary = await desk.look_up(folder, settings)
         for message in folder.log()[seen:]:
@@ -59,6 +59,10 @@ async def _print_log(
         abandoned = any(warning.code == "INTERRUPTED" for warning in summary.warnings)
         if not follow or summary.status != "running" or abandoned:
             return
+        for warning in summary.warnings:
+            if warning.code in ("ERR-009", "STALE") and warning.message not in told:
+                told.add(warning.message)
+                console(stderr=True).print(printable(f"{warning.code} {warning.message}"), style="yellow")
         await asyncio.sleep(_PAUSE)
 
 

@@ -8,6 +8,8 @@ import threading
 import tokenize
 import warnings
 
+from orchestrator.text import with_lf
+
 _MAX_MENDS = 40
 _HEADER = re.compile(r"\s*(?:(?:async\s+)?def|(class))\s+\w+")
 # The warning filters are process-wide, and before 3.12 so is the depth counter of `ast.parse`.
@@ -33,7 +35,7 @@ def decode(data: bytes) -> tuple[str, str]:
 
 def split_lines(text: str) -> list[str]:
     """As Python counts them: `str.splitlines` also breaks at form feeds and other characters."""
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return with_lf(text).split("\n")
 
 
 def parse(text: str) -> tuple[ast.Module, str | None]:
