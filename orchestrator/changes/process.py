@@ -126,8 +126,11 @@ def _start(
 
 
 def _wait(process: "subprocess.Popen[bytes]", deadline: float, stop: threading.Event) -> int | None:
-    while process.poll() is None and time.monotonic() < deadline and not stop.wait(0.01):
-        pass
+    # `Popen.wait` with a timeout polls, and so notices the end late.
+    waiter = threading.Thread(target=process.wait, daemon=True)
+    waiter.start()
+    while waiter.is_alive() and time.monotonic() < deadline and not stop.is_set():
+        waiter.join(0.1)
     return process.returncode
 
 

@@ -8,6 +8,7 @@ line ends stay as they are, and an LFS file stays a pointer.
 import os
 import shutil
 from collections.abc import Iterable, Mapping
+from functools import cache
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -42,9 +43,7 @@ class Workspace:
         self._entries: dict[str, dict[str, Entry]] = {}
         self._contents: dict[str, bytes] = {}
         try:
-            options = ["--bare", "--template=", f"--object-format={'sha1' if len(base) == 40 else 'sha256'}"]
-            git(self.folder, "init", "--quiet", *options, str(self._store), env=_ISOLATED)
-            self._furnish(self._store, borrow=objects if isinstance(objects, Path) else None)
+            self._create(self._store, self.base, borrow=objects if isinstance(objects, Path) else None)
             if isinstance(objects, bytes):
                 self._git("index-pack", "--stdin", stdin=objects)
             self.base_tree = self._text("rev-parse", f"{base}^{{tree}}")
@@ -111,12 +110,9 @@ class Workspace:
     def checkout(self, tree: str, name: str) -> Path:
         """A new work tree, called `name`, with a repository of its own in which tools may do as they like."""
         folder = self.folder / str(next(self._numbers)) / name
-        (folder / ".git/refs").mkdir(parents=True)
-        (folder / ".git/config").write_text((self._store / "config").read_text().replace("bare = true", "bare = false"))
-        self._furnish(folder / ".git", borrow=self._store / "objects")
-        mark_as_copy(folder / ".git", self._original or Path(name))
         head = self.base if tree == self.base_tree else self.commit(tree, self.base, "Apply the finished tasks")
-        (folder / ".git/HEAD").write_text(f"{head}\n")
+        self._create(folder / ".git", head, borrow=self._store / "objects")
+        mark_as_copy(folder / ".git", self._original or Path(name))
         git(folder, "read-tree", "-u", "--reset", "HEAD", env=_ISOLATED)
         shutil.copy2(folder / ".git/index", folder.with_name(f"{name}.index"))
         return folder
@@ -127,9 +123,11 @@ class Workspace:
         git(checkout, "add", "--all", env=_ISOLATED | env)
         return self._text("write-tree", env={"GIT_INDEX_FILE": env["GIT_INDEX_FILE"]})
 
-    def _furnish(self, store: Path, borrow: Path | None) -> None:
-        for name in ("info", "objects/info"):
-            (store / name).mkdir(parents=True, exist_ok=True)
+    def _create(self, store: Path, head: str, borrow: Path | None) -> None:
+        for name in ("info", "refs", "objects/info", "objects/pack"):
+            (store / name).mkdir(parents=True)
+        (store / "config").write_text(_configuration(self.folder.parent, "sha1" if len(head) == 40 else "sha256"))
+        (store / "HEAD").write_text(f"{head}\n")
         (store / "info/attributes").write_text(_NO_CONVERSION)
         (store / "info/exclude").write_text("\n".join(_LITTER.split()))
         (store / "shallow").write_text(f"{self.base}\n")
@@ -146,6 +144,17 @@ class Workspace:
 
     def _text(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         return self._git(*arguments, stdin=stdin, env=env).decode().strip()
+
+
+@cache
+def _configuration(parent: Path, object_format: str) -> str:
+    """What `git init` finds out about the file system there."""
+    probe = new_scratch(parent)
+    try:
+        git(probe, "init", "--quiet", "--template=", f"--object-format={object_format}", env=_ISOLATED)
+        return (probe / ".git/config").read_text()
+    finally:
+        remove_scratch(probe)
 
 
 def _names(output: bytes) -> list[str]:
