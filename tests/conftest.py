@@ -10,13 +10,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_itemcollected(item):
+    item.user_properties += [("group", *mark.args) for mark in item.iter_markers("xdist_group")]
+
+
 def pytest_terminal_summary(terminalreporter):
-    """Shows that the tests of the largest real parts ran. `--dist loadgroup` ends a test's id with its group."""
-    reports = [
-        report for outcome in ("passed", "failed", "skipped") for report in terminalreporter.stats.get(outcome, ())
-    ]
+    """Shows that the tests of the largest real parts ran."""
+    reports = [report for how in ("passed", "failed", "skipped") for report in terminalreporter.stats.get(how, ())]
+    ran = [report for report in reports if hasattr(report, "user_properties")]  # A skipped module has none.
     for group, part in {"neo4j": "Neo4j", "llama": "llama-server"}.items():
-        if outcomes := Counter(report.outcome for report in reports if report.nodeid.endswith(f"@{group}")):
+        if outcomes := Counter(report.outcome for report in ran if ("group", group) in report.user_properties):
             terminalreporter.line(f"Against a real {part}: {', '.join(f'{n} {how}' for how, n in outcomes.items())}")
 
 
