@@ -84,6 +84,13 @@ def affected_files(codebase: Codebase, targets: Sequence[Target], *, vanish: boo
     ]
 
 
+def never_low(scope: ImpactScope) -> ImpactScope:
+    """For a scope of which a part is not known."""
+    return (
+        scope.model_copy(update={"severity": ImpactSeverity.MEDIUM}) if scope.severity is ImpactSeverity.LOW else scope
+    )
+
+
 def impact_scope(
     codebase: Codebase,
     targets: Sequence[Target],

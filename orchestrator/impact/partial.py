@@ -6,7 +6,8 @@ from typing import Any, cast
 
 from orchestrator.errors import GraphTimeoutError, Notice
 from orchestrator.graph import Graph
-from orchestrator.impact.models import ImpactReport, ImpactSeverity
+from orchestrator.impact.dependencies import never_low
+from orchestrator.impact.models import ImpactReport
 
 # Indexing makes none of these queries, so a missing answer is never stored.
 _DISPENSABLE = ("files_defining", "names", "links_to", "links_from")
@@ -44,8 +45,4 @@ class BestEffort:
 
 
 def as_partial(report: ImpactReport) -> ImpactReport:
-    """What is not known is never of low severity."""
-    scope = report.scope
-    if scope.severity is ImpactSeverity.LOW:
-        scope = scope.model_copy(update={"severity": ImpactSeverity.MEDIUM})
-    return report.model_copy(update={"scope": scope, "warnings": [_WARNING, *report.warnings]})
+    return report.model_copy(update={"scope": never_low(report.scope), "warnings": [_WARNING, *report.warnings]})

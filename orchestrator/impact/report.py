@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from orchestrator.errors import Notice
 from orchestrator.impact import notices
 from orchestrator.impact.cycles import import_cycles
-from orchestrator.impact.dependencies import affected_files, impact_scope
+from orchestrator.impact.dependencies import affected_files, impact_scope, never_low
 from orchestrator.impact.interfaces import verify_compatibility
-from orchestrator.impact.models import BreakingChange, ImpactReport, ImpactSeverity, IntentClassification, Target
+from orchestrator.impact.models import BreakingChange, ImpactReport, IntentClassification, Target
 from orchestrator.impact.tests import choose_tests
 from orchestrator.index import Codebase
 from orchestrator.index.languages import by_language, conventions_of
@@ -37,13 +37,11 @@ def build_report(
         warnings.append(Notice(code="ERR-012", message="No tests found: nothing that exists would check this change."))
     scope = impact_scope(codebase, targets, files, tests, cycles)
     is_code = any(file.language or notices.is_unread_code(file) for file in (codebase.files[it.path] for it in targets))
-    if scope.severity is ImpactSeverity.LOW and unknown and is_code:  # What is not known is never low.
-        scope = scope.model_copy(update={"severity": ImpactSeverity.MEDIUM})
     return ImpactReport(
         intent=intent,
         classification=classification,
         targets=list(targets),
-        scope=scope,
+        scope=never_low(scope) if unknown and is_code else scope,
         files=files,
         tests=tests,
         test_command=command_for_tests(codebase, [test.path for test in tests]),

@@ -13,7 +13,7 @@ from orchestrator.index.update import Progress
 
 class LiveIndex:
     def __init__(self, root: Path, graph: Graph, progress: Progress | None = None) -> None:
-        self._root, self._graph, self._progress = root, graph, progress
+        self._root, self.graph, self._progress = root, graph, progress
         self._latest: Codebase | None = None
         self._lock = threading.RLock()
 
@@ -24,7 +24,7 @@ class LiveIndex:
             if self._latest:
                 self._latest = self._latest.refreshed(self._progress)
             else:
-                self._latest = Codebase.open(self._root, self._graph, self._progress)
+                self._latest = Codebase.open(self._root, self.graph, self._progress)
             yield self._latest
 
     def forget(self) -> None:

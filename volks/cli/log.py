@@ -7,7 +7,7 @@ import typer
 
 from orchestrator.errors import InputError
 from orchestrator.text import printable
-from volks.cli.common import AsJson, Repo, console, print_json, settings_near
+from volks.cli.common import AsJson, Repo, console, note, print_json, settings_near
 
 if TYPE_CHECKING:
     from bus import CXPMessage
@@ -62,7 +62,7 @@ async def _print_log(
         for warning in summary.warnings:
             if warning.code in ("ERR-009", "STALE") and warning.message not in told:
                 told.add(warning.message)
-                console(stderr=True).print(printable(f"{warning.code} {warning.message}"), style="yellow")
+                note(f"{warning.code} {warning.message}", "yellow")
         await asyncio.sleep(_PAUSE)
 
 

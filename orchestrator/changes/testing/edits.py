@@ -30,5 +30,5 @@ def _tests_in(codebase: Codebase, path: str) -> dict[str, list[str]]:
     return {
         f"{path}::{symbol.name}": lines[symbol.start_line - 1 : symbol.end_line]
         for symbol in codebase.definitions(path)
-        if symbol.kind in ("function", "method") and symbol.name.rpartition(".")[2].startswith("test")
+        if symbol.kind in ("function", "method") and symbol.short_name.startswith("test")
     }

@@ -2,12 +2,14 @@
 
 import shutil
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 
 from orchestrator.impact.check.base import export, find_base
 from orchestrator.impact.check.report import change_report
 from orchestrator.impact.models import ImpactReport
 from orchestrator.index import Codebase, Progress
+from orchestrator.index.listing import repository_name
 from orchestrator.index.live import LiveIndex
 
 
@@ -19,25 +21,24 @@ class DiffChecker:
 
     def check(self, base: str, *, staged: bool = False) -> ImpactReport:
         commit, notices = find_base(self._root, base)
-        with self._index.current() as on_disk:
-            now = self._export(None, on_disk) if staged else on_disk
-            report = change_report(self._codebase_at(commit, now), now)
+        with nullcontext(self._export(None)) if staged else self._index.current() as now:
+            report = change_report(self._codebase_at(commit), now)
         return report.model_copy(update={"intent": f"The changes since {base}", "warnings": report.warnings + notices})
 
     def close(self) -> None:
         self._scratch.cleanup()
 
-    def _codebase_at(self, commit: str, now: Codebase) -> Codebase:
+    def _codebase_at(self, commit: str) -> Codebase:
         if self._exported and self._exported[0] == commit and self._exported[1].is_fresh:
             return self._exported[1]
         self._exported = None
-        self._exported = commit, self._export(commit, now)
+        self._exported = commit, self._export(commit)
         return self._exported[1]
 
-    def _export(self, commit: str | None, now: Codebase) -> Codebase:
+    def _export(self, commit: str | None) -> Codebase:
         # If the folder is itself a package, its name is part of every module's.
         folder = Path(self._scratch.name, "base" if commit else "staged", self._root.name or "root")
         shutil.rmtree(folder, ignore_errors=True)
         export(self._root, commit, folder)
         # Under the same repository's name, only what differs is linked again.
-        return Codebase.open(folder, now.graph, self._progress, repository=now.repository)
+        return Codebase.open(folder, self._index.graph, self._progress, repository=repository_name(self._root))
