@@ -9,6 +9,7 @@ import structlog
 
 from bus import Bus, Consumer, CXPMessage, Outcome
 from orchestrator.changes.scratch import sweep_scratch
+from orchestrator.errors import GraphUnavailableError
 from volks.base import BaseVolk
 from volks.keys import provider_keys, redact
 from volks.settings import Settings
@@ -56,7 +57,10 @@ class Host:
             self._tracer.handling(message) as traceparent,
         ):
             started = time.monotonic()
-            outcome = await self._volk.handle(message)
+            try:
+                outcome = await self._volk.handle(message)
+            except GraphUnavailableError as error:  # The bus keeps only the text.
+                raise type(error)(f"{error.code} {error}", error.code) from error
             log.info("handled", seconds=round(time.monotonic() - started, 3))
         outgoing = [
             sent.model_copy(update={"payload": redact(sent.payload, self._keys), "traceparent": traceparent})

@@ -141,3 +141,9 @@ async def test_the_base_commit_is_pinned_at_submission(make_repo):
         await broker.approve(run.run_id)
         run = await broker.wait(run.run_id)
     assert git(repo, "rev-parse", f"{run.branch}~") == base
+
+
+async def test_a_run_that_fails_for_want_of_the_graph_names_the_code(shop, volks_home):
+    (volks_home / "graph.sqlite").mkdir()
+    run = await run_intent(shop, RENAME, ALLOWED, attempts=1)
+    assert (run.status, "ERR-004" in run.reason) == ("failed", True)
