@@ -19,11 +19,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from orchestrator.changes.actions import ActionPlan, File, folder_reader, outcome
+from orchestrator.changes.actions import ActionPlan, folder_reader, outcome
 from orchestrator.changes.refactorings import first_step, refactor
 from orchestrator.graph import open_graph
 from orchestrator.impact.models import Refactoring, Target
 from orchestrator.index import Codebase
+from orchestrator.vcs.tree import File
 
 Files = dict[str, File | None]
 

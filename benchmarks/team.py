@@ -15,7 +15,7 @@ from tests.support.command import in_background, volks_json
 from tests.support.processes import eventually
 from tests.support.repos import commit_all, write_files
 from volks.broker import Broker, Options
-from volks.cli.demo import INTENT
+from volks.cli.commands.demo import INTENT
 
 TASKS, CODERS, ROUNDS = 64, 8, 5
 CODER = """sh -c '[ $VOLKS_TASK_AGENT != U:Cd ] || { sleep 1; echo "# edited" >> $VOLKS_TASK_FILES; }'"""

@@ -5,7 +5,7 @@ import pytest
 
 from orchestrator.errors import InputError
 from tests.support.repos import write_files
-from volks.settings import load_settings
+from volks.config.settings import load_settings
 
 
 def test_flags_overrule_variables_which_overrule_the_file(tmp_path, monkeypatch):

@@ -1,1 +1,1 @@
-"""Changes to a repository: action plans, their preview and governance, refactorings, checkouts and test runs."""
+"""Changes to a repository: action plans, their preview and governance, and refactorings."""

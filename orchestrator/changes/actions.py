@@ -12,13 +12,14 @@ from enum import StrEnum
 from graphlib import CycleError, TopologicalSorter
 from heapq import heappop, heappush
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, PlainSerializer, computed_field, field_validator, model_validator
 
 from orchestrator.changes.yaml import YamlOperation, edit_yaml
 from orchestrator.errors import ChangeError
 from orchestrator.impact.models import Record
+from orchestrator.vcs.tree import File
 
 _HIGH_RISK_NAMES = frozenset(
     {"_config.yml", "_config.yaml", "gemfile", "gemfile.lock", "package.json", "package-lock.json", ".gitignore"}
@@ -26,11 +27,6 @@ _HIGH_RISK_NAMES = frozenset(
 )
 _MANY_FILES = 5
 _PLAN_MILLISECONDS, _ACTION_MILLISECONDS = 500, 200
-
-
-class File(NamedTuple):
-    content: bytes
-    executable: bool = False
 
 
 Reader = Callable[[str], File | None]

@@ -5,10 +5,9 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 
-from orchestrator.changes.actions import File
 from orchestrator.changes.preview import ChangePreview, Preview
-from orchestrator.changes.tree import Tree
-from orchestrator.changes.workspace import Workspace
+from orchestrator.vcs.tree import File, Tree
+from orchestrator.vcs.workspace import Workspace
 
 
 class ChangeSet(BaseModel):

@@ -7,12 +7,14 @@ from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import ValidationError
 
 from orchestrator.errors import InputError
 from orchestrator.impact.models import Record
+from orchestrator.vcs.tree import Tree
+from orchestrator.vcs.workspace import SUBMODULE, SYMLINK
 
 PROTECTED_BY_DEFAULT = (
     *("/volks.toml", ".gitmodules", ".gitattributes"),
@@ -64,8 +66,8 @@ class Policy(Record, extra="forbid"):
     denied_commands: list[str] = ["sudo", "su", "doas"]
 
 
-class Terrain(Record):
-    """What is special in the repository, by path."""
+class SpecialPaths(Record):
+    """The paths of a repository that are not plain files which may be written."""
 
     symlinks: frozenset[str] = frozenset()
     submodules: frozenset[str] = frozenset()
@@ -73,8 +75,25 @@ class Terrain(Record):
     read_only: frozenset[str] = frozenset()
     """Files, and folders ending in a slash (`/` is the top), that the user cannot write."""
 
+    @classmethod
+    def of(cls, tree: Tree, paths: Iterable[str], read_only: Iterable[str]) -> Self:
+        """Only `paths` are looked at for LFS pointers."""
+        return cls(
+            symlinks=tree.paths_of_mode(SYMLINK),
+            submodules=tree.paths_of_mode(SUBMODULE),
+            lfs_files=tree.lfs_pointers(paths),
+            read_only=frozenset(read_only),
+        )
 
-class _Request(Terrain):
+    def is_read_only(self, path: str) -> bool:
+        folders = (f"{parent}/" for parent in PurePosixPath(path).parents[:-1])
+        return not self.read_only.isdisjoint([path, "/", *folders])
+
+
+Terrain = SpecialPaths  # Its released name, as is that of the parameter `terrain`.
+
+
+class _Request(SpecialPaths):
     """The context of `GovernanceEngine.check`."""
 
     path: str = ""
@@ -104,20 +123,20 @@ class GovernanceEngine:
         return False
 
     def review(
-        self, changes: Mapping[str, object | None], terrain: Terrain, owned: Iterable[str] | None = None
+        self, changes: Mapping[str, object | None], terrain: SpecialPaths, owned: Iterable[str] | None = None
     ) -> list[Decision]:
         """One decision for each path of `changes`, in which None stands for a deletion."""
         files = None if owned is None else frozenset(owned)
         return [self.edit_file(path, terrain, files, delete=new is None) for path, new in changes.items()]
 
     def edit_file(
-        self, path: str, terrain: Terrain, owned: Iterable[str] | None = None, *, delete: bool = False
+        self, path: str, terrain: SpecialPaths, owned: Iterable[str] | None = None, *, delete: bool = False
     ) -> Decision:
         """Judges creating, editing or deleting a file. With `owned` None, ownership is not asked for."""
         verdict, code = Verdict.REFUSED, None
         if obstacle := _obstacle(path, terrain) or self._protection(path):
             reason = obstacle
-        elif _is_read_only(path, terrain):
+        elif terrain.is_read_only(path):
             reason, code = "cannot be written: insufficient permissions", "ERR-013"
         elif delete and not self.policy.allow_delete:
             reason = "may not be deleted: allow_delete is off"
@@ -131,7 +150,7 @@ class GovernanceEngine:
             reason = "is not one of the task's files, and allow_more_files is off"
         return Decision(action="edit_file", target=path, verdict=verdict, reason=reason, code=code)
 
-    def create_project(self, folder: str, terrain: Terrain) -> Decision:
+    def create_project(self, folder: str, terrain: SpecialPaths) -> Decision:
         """Judges starting a project in a folder; `.` is the top of the repository."""
         if not self.policy.allow_new_project:
             reason = "may not get a new project: allow_new_project is off"
@@ -163,7 +182,7 @@ class GovernanceEngine:
         return f"is protected by the pattern {pattern}; list it under [governance] unprotected to allow it"
 
 
-def _obstacle(path: str, terrain: Terrain) -> str | None:
+def _obstacle(path: str, terrain: SpecialPaths) -> str | None:
     parts = _folded(path).split("/")
     if _ODD_PATH.search(path) or {"", ".", ".."} & set(parts):
         return "is not a plain path inside the repository"
@@ -178,11 +197,6 @@ def _obstacle(path: str, terrain: Terrain) -> str | None:
         if not way.isdisjoint(map(_folded, paths)):
             return reason
     return None
-
-
-def _is_read_only(path: str, terrain: Terrain) -> bool:
-    folders = (f"{parent}/" for parent in PurePosixPath(path).parents[:-1])
-    return not terrain.read_only.isdisjoint([path, "/", *folders])
 
 
 def _first_match(path: str, patterns: Iterable[str]) -> str | None:

@@ -13,11 +13,11 @@ from bus import Bus, RejectedError
 from orchestrator.errors import GraphUnavailableError
 from orchestrator.graph import KGDesignStore, open_graph
 from tests.support.models import GOOD_ANALYSIS, ScriptedModel, intent_message
+from volks.agent.base import BaseVolk
 from volks.analyst import ANALYST_SYSTEM_PROMPT, AnalystVolk, agent, parsers
-from volks.base import BaseVolk
+from volks.config.settings import Settings, load_settings
 from volks.llm import ModelError, Reply
-from volks.messages import ScopeReview
-from volks.settings import Settings, load_settings
+from volks.protocol.messages import ScopeReview
 
 
 @pytest.fixture
@@ -235,8 +235,8 @@ async def test_rules_read_the_repository_and_say_that_they_are_rules(bus, make_r
 
 def test_rules_import_no_sdk():
     script = (
-        "import sys, volks.analyst, volks.llm, volks.settings;"
-        "volks.llm.provider_for(volks.settings.Settings());"
+        "import sys, volks.analyst, volks.llm, volks.config.settings;"
+        "volks.llm.provider_for(volks.config.settings.Settings());"
         "print(sys.modules.keys() & {'openai', 'anthropic', 'httpx2'})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

@@ -5,7 +5,7 @@ from tests.support.models import GOOD_ANALYSIS
 from tests.support.parts import program
 from volks.analyst.design import parse_design
 from volks.analyst.prolog import prolog_facts
-from volks.messages import Design
+from volks.protocol.messages import Design
 
 AWKWARD = [
     "it's",

@@ -1,14 +1,16 @@
 import pytest
 from pydantic import ValidationError
 
-from orchestrator.changes.governance import GovernanceEngine, Policy, Terrain
+from orchestrator.changes.governance import GovernanceEngine, Policy, SpecialPaths
 from orchestrator.errors import InputError
 
-TERRAIN = Terrain(symlinks={"link"}, submodules={"vendor/lib"}, lfs_files={"big.bin"}, read_only={"locked.py", "etc/"})
+SPECIAL = SpecialPaths(
+    symlinks={"link"}, submodules={"vendor/lib"}, lfs_files={"big.bin"}, read_only={"locked.py", "etc/"}
+)
 
 
 def decide(path, owned=None, *, delete=False, **policy):
-    return GovernanceEngine(Policy(**policy)).edit_file(path, TERRAIN, owned, delete=delete)
+    return GovernanceEngine(Policy(**policy)).edit_file(path, SPECIAL, owned, delete=delete)
 
 
 @pytest.mark.parametrize(
@@ -38,7 +40,7 @@ def test_lookalikes_are_allowed(path):
 
 
 def test_an_unowned_file_can_be_claimed_but_not_deleted():
-    decisions = GovernanceEngine().review({"mine": None, "other": b"", "NOTES": None}, TERRAIN, ["mine"])
+    decisions = GovernanceEngine().review({"mine": None, "other": b"", "NOTES": None}, SPECIAL, ["mine"])
     assert [each.verdict for each in decisions] == ["allowed", "needs_ownership", "refused"]
 
 

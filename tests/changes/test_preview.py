@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from orchestrator.changes.actions import Action, ActionPlan, File, YamlEdit
+from orchestrator.changes.actions import Action, ActionPlan, YamlEdit
 from orchestrator.changes.preview import ChangePreview
 from orchestrator.changes.yaml import Set
+from orchestrator.vcs.tree import File
 
 
 def preview(old, new, path="f.txt", **options):

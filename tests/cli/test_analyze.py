@@ -10,9 +10,9 @@ from typer.testing import CliRunner
 from orchestrator.impact import ImpactAnalyzer
 from tests.support.repos import write_files
 from tests.support.shop import SHOP
-from volks.cli.analyze import analyze
-from volks.cli.report import print_report
-from volks.cli.report_mermaid import mermaid
+from volks.cli.commands.analyze import analyze
+from volks.cli.render.mermaid import mermaid
+from volks.cli.render.report import print_report
 
 RENAME = "Rename add_tax to with_tax"
 

@@ -8,7 +8,7 @@ from orchestrator.errors import InputError
 from orchestrator.impact.check import check_ref
 from tests.support.breaks import named
 from tests.support.repos import commit_all, git, write_files
-from volks.cli.check import check
+from volks.cli.commands.check import check
 
 LIB = "def price(item):\n    return item.cost\n\n\ndef tax(item):\n    return 0\n"
 FILES = {

@@ -15,7 +15,7 @@ from tests.support.parts import missing, program
 from tests.support.processes import eventually, written_pid
 from tests.support.repos import git
 from tests.support.team import coder_script
-from volks.settings import load_settings
+from volks.config.settings import load_settings
 
 RENAME = ("run", "Rename the function old to new", "--in-process")
 

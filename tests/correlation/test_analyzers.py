@@ -10,6 +10,7 @@ from orchestrator.correlation.skill import contract
 from orchestrator.correlation.trace import Trace, Turn
 from tests.support.evidence import analysis_of, example, stand_in
 from tests.support.models import completion, llama_server, stub_server
+from volks.config.settings import Settings
 from volks.evidence import (
     AnalyzerFailedError,
     AnalyzerUnavailableError,
@@ -17,7 +18,6 @@ from volks.evidence import (
     analyze_packet,
     analyzer_for,
 )
-from volks.settings import Settings
 
 PACKET = example("packet")
 

@@ -8,9 +8,9 @@ from orchestrator.correlation.builder import build_packet
 from orchestrator.correlation.digest import canonical
 from orchestrator.correlation.redaction import Redactor
 from orchestrator.correlation.trace import Link, Trace, Turn
+from volks.config.settings import Settings
 from volks.evidence.analyzers import instructions
 from volks.llm.provider import estimate_tokens
-from volks.settings import Settings
 
 TAIL = "a1B2c3D4e5" * 3
 

@@ -10,12 +10,12 @@ import yaml
 from orchestrator.correlation.skill import SKILL
 from orchestrator.errors import InputError
 from tests.support.evidence import analysis_of, example, says, sealed, stand_in, write_transcript
-from volks.archive import Launch, RunFolder
 from volks.cli import main
+from volks.client.archive import Launch, RunFolder
+from volks.config.settings import Settings
 from volks.evidence import Case, InvalidDocumentError, Ledger, analyzer_for, packet_of
 from volks.evidence.analyzers import ANALYZING
-from volks.run import Run
-from volks.settings import Settings
+from volks.protocol.state import Run
 
 NOW = datetime(2026, 3, 2, tzinfo=UTC)
 

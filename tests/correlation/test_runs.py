@@ -8,9 +8,9 @@ from orchestrator.correlation import check_packet, labels
 from orchestrator.git import git
 from tests.support.evidence import changes_in
 from tests.support.team import UNITTEST, coder_script, run_intent
-from volks.archive import RunFolder
+from volks.client.archive import RunFolder
+from volks.config.settings import load_settings
 from volks.evidence import packet_of
-from volks.settings import load_settings
 
 SHOP = {
     "pricing.py": "def calc_total(prices):\n    return sum(prices)\n",

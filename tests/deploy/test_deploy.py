@@ -11,8 +11,8 @@ import pytest
 import yaml
 
 from tests.support.parts import missing
-from volks.metrics import Metrics
-from volks.settings import Settings
+from volks.config.settings import Settings
+from volks.runtime.metrics import Metrics
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 SECRETS = {"REDIS_PASSWORD": "one", "NEO4J_PASSWORD": "two", "RAY_AUTH_TOKEN": "three"}

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.repos import write_files
+from volks.config.settings import Settings
 from volks.engines.model.directives import Reading, parse_answer
 from volks.engines.model.edits import changed_files
 from volks.engines.model.files import VisibleFiles
 from volks.engines.textfile import TextFile
-from volks.settings import Settings
 
 CALC = "class Calc:\n    def add(self, a, b):\n        return a - b\n\n    def neg(self, a):\n        return -a\n"
 FIXED = CALC.replace("a - b", "a + b")

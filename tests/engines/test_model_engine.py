@@ -7,13 +7,13 @@ from orchestrator.errors import ChangeError, GraphUnavailableError
 from tests.support.models import GOOD_ANALYSIS, ScriptedModel, task_order
 from tests.support.repos import git
 from volks.analyst.design import parse_design
+from volks.config.settings import Settings
 from volks.engines.base import AttemptError, Meter
 from volks.engines.model import ModelEngine, briefing, task_prompt
 from volks.engines.model.engine import READ_ROUNDS
 from volks.llm import ModelError, Reply
 from volks.llm.provider import estimate_tokens
-from volks.messages import Patch
-from volks.settings import Settings
+from volks.protocol.messages import Patch
 
 SHOP = {
     "money.py": '''

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support.models import ScriptedModel
+from volks.config.settings import Settings
 from volks.llm import ModelAdvisor, ModelError, advisor_for
-from volks.settings import Settings
 
 FILES = {"a.py": "", "pkg/a.py": "", "b.py": "", "c.py": ""}
 

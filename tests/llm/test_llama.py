@@ -5,11 +5,11 @@ import pytest
 from bus import Bus
 from tests.support.models import intent_message, llama_server, task_order
 from volks.analyst import AnalystVolk
+from volks.config.settings import Settings
 from volks.engines.base import AttemptError, Meter
 from volks.engines.model import ModelEngine
 from volks.llm import ModelError, Turn, provider_for
-from volks.messages import ScopeReview
-from volks.settings import Settings
+from volks.protocol.messages import ScopeReview
 
 pytestmark = pytest.mark.xdist_group("llama")
 both_apis = pytest.mark.parametrize("api", ["openai", "anthropic"])

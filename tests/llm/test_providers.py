@@ -7,9 +7,9 @@ from email.utils import format_datetime
 import pytest
 
 from tests.support.models import completion, stub_server
+from volks.config.settings import Settings
 from volks.llm import ModelError, Reply, Turn, provider_for
 from volks.llm.retries import ATTEMPTS, seconds_to_wait
-from volks.settings import Settings
 
 KEY = "sk-very-secret"
 OK = (200, completion("Hello"))

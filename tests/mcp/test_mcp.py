@@ -6,9 +6,9 @@ from mcp import Client, StdioServerParameters
 
 from tests.support.command import VOLKS
 from tests.support.repos import git, write_files
-from volks import messages
+from volks.client.summary import RunSummary
 from volks.mcp.answer import fit
-from volks.summary import RunSummary
+from volks.protocol import messages
 
 FILES = {
     "rates.csv": "tea,7\n",

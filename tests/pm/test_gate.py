@@ -1,5 +1,5 @@
 from tests.support.manager import Manager, broken, subjects, task, task_ids
-from volks.messages import Approve, Hold, Integrated
+from volks.protocol.messages import Approve, Hold, Integrated, InterfacesChecked
 
 
 def at_the_gate(tasks=None, **plan):
@@ -12,9 +12,11 @@ def at_the_gate(tasks=None, **plan):
     return pm
 
 
-def test_both_checks_are_asked_for_and_both_must_answer():
+def test_the_interface_check_is_made_once_and_chooses_the_tests():
     pm = at_the_gate()
-    assert {each.recipient for each in pm.tell(Integrated(commit="b" * 40))} == {"U:Qa", "U:Ar"}
+    assert [each.recipient for each in pm.tell(Integrated(commit="b" * 40))] == ["U:Ar"]
+    [verify] = pm.tell(InterfacesChecked(test_files=["test_a.py"]))
+    assert (verify.recipient, verify.payload["test_files"]) == ("U:Qa", ["test_a.py"])
     [finished] = pm.gate()
     assert finished.payload == {"status": "succeeded", "verified": True, "branch": "volks/run1", "reason": None}
 

@@ -4,8 +4,8 @@ from itertools import combinations, permutations
 import pytest
 
 from tests.support.manager import Manager, subjects, task, task_ids
-from volks.messages import DeliveryFailed
-from volks.run import Run
+from volks.protocol.messages import DeliveryFailed
+from volks.protocol.state import Run
 
 
 def test_every_ready_task_goes_out_at_once_to_its_own_volk():
@@ -39,7 +39,7 @@ def test_a_failed_task_is_retried_three_times_and_then_its_dependents_stop():
     for attempt in (2, 3, 4):
         [retry] = pm.result("T1", "failed", summary="ERR-010 Timed out")
         assert (retry.attempt, retry.payload["feedback"]) == (attempt, "ERR-010 Timed out")
-        assert pm.turn.retries == [retry]
+        assert pm.step.retries == [retry]
     assert pm.result("T1", "failed") == []
     assert subjects(pm.result("T3")) == ["run_finished"]
     assert [each.status for each in pm.run.tasks.values()] == ["failed", "skipped", "done"]

@@ -2,7 +2,7 @@ import json
 
 import structlog
 
-from volks.logs import LogRelay
+from volks.runtime.logs import LogRelay
 
 
 def test_a_line_that_ray_read_in_two_parts_stays_one_event(capsys):

@@ -11,8 +11,8 @@ from tests.support.command import volks_json
 from tests.support.parts import program
 from tests.support.redis import eventually, free_port
 from volks.broker import Broker
-from volks.service import serve
-from volks.settings import load_settings
+from volks.config.settings import load_settings
+from volks.service.serve import serve
 
 
 @pytest.fixture

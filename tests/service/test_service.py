@@ -16,17 +16,17 @@ from tests.support.command import in_background
 from tests.support.parts import program
 from tests.support.redis import eventually, private_server
 from tests.support.repos import git
-from volks.archive import Launch, RunFolder
 from volks.broker import Broker, Options
-from volks.cli.service import replay, scale
-from volks.cluster import ray_session
-from volks.connection import Connection, connect_bus
-from volks.desk import look_up
-from volks.directory import service_url
-from volks.service import serve, set_replicas
-from volks.settings import TEAM, load_settings, settings_for_serving
-from volks.submission import replay_letter
-from volks.team import full_team, start_team
+from volks.cli.commands.service import replay, scale
+from volks.client.archive import Launch, RunFolder
+from volks.client.discovery import service_url
+from volks.client.requests import replay_letter
+from volks.client.runs import look_up
+from volks.config.settings import TEAM, load_settings, settings_for_serving
+from volks.runtime.connection import Connection, connect_bus
+from volks.runtime.ray_actors import ray_session
+from volks.runtime.team import full_team, start_team
+from volks.service.serve import serve, set_replicas
 
 RENAME = "Rename _old to _new"
 FILES = {"a.py": "def _old():\n    return 1\n"}

@@ -13,9 +13,9 @@ from orchestrator.site import RuVectorBridge, Site, assess_site_intent
 from tests.support.parts import missing
 from tests.support.repos import write_files
 from tests.support.sites import EXAMPLE
+from volks.agent.graph import graph_for
 from volks.cli import app
-from volks.knowledge import graph_for
-from volks.settings import load_settings
+from volks.config.settings import load_settings
 
 
 @pytest.fixture(scope="module")

@@ -12,13 +12,13 @@ from tests.support.processes import eventually
 from tests.support.repos import git
 from tests.support.studio import RENAME, TOKEN, StandInAnalyzer, example_shop
 from tests.support.team import UNITTEST, run_intent
-from volks.archive import RunFolder
-from volks.directory import connect_to_service
-from volks.local import new_folder
-from volks.messages import Options
-from volks.settings import load_settings
+from volks.client.archive import RunFolder
+from volks.client.discovery import connect_to_service
+from volks.client.private_team import new_folder
+from volks.client.requests import prepare
+from volks.config.settings import load_settings
+from volks.protocol.messages import Options
 from volks.studio.routes import records
-from volks.submission import prepare
 
 pytestmark = pytest.mark.xdist_group("studio")
 

@@ -11,8 +11,8 @@ from orchestrator.errors import InputError
 from tests.support.command import in_background, started_by_this_test
 from tests.support.evidence import stand_in
 from tests.support.processes import eventually
-from volks.service import serve
-from volks.settings import settings_for_serving
+from volks.config.settings import settings_for_serving
+from volks.service.serve import serve
 from volks.studio.office import Office
 from volks.studio.server import listen, team_for
 

@@ -3,7 +3,7 @@ import pytest
 
 from orchestrator.errors import InputError
 from tests.support.studio import TOKEN
-from volks.settings import settings_for_serving
+from volks.config.settings import settings_for_serving
 from volks.studio.app import MAX_BODY_BYTES, create_app
 from volks.studio.guard import Access, choose_token
 from volks.studio.office import Office

@@ -16,9 +16,9 @@ from bus import Bus
 from tests.support.cluster import deployment, kill_tree
 from tests.support.processes import eventually
 from tests.support.repos import commit_all, git, write_files
-from volks.archive import RunFolder
-from volks.run import Run
-from volks.settings import TEAM
+from volks.client.archive import RunFolder
+from volks.config.settings import TEAM
+from volks.protocol.state import Run
 
 RECLAIM_AFTER = 4
 FILES = {

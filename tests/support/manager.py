@@ -2,9 +2,9 @@
 
 from bus import CXPMessage
 from orchestrator.impact.models import AgentTask, BreakingChange
-from volks import messages
+from volks.config.settings import Settings
 from volks.pm.flow import advance
-from volks.settings import Settings
+from volks.protocol import messages
 
 SOURCE = messages.Source(repository="repo", commit="a" * 40)
 
@@ -23,7 +23,7 @@ class Manager:
 
     def __init__(self, **settings):
         self.settings = Settings(**settings)
-        self.run = self.turn = None
+        self.run = self.step = None
         self.sent = []
 
     def tell(self, payload):
@@ -34,9 +34,9 @@ class Manager:
             payload=payload.model_dump(mode="json", by_alias=True),
             correlation_id="run1",
         )
-        self.turn = advance(self.run, message, self.settings)
-        self.run = self.turn.run
-        answer = [*self.turn.messages, *self.turn.retries]
+        self.step = advance(self.run, message, self.settings)
+        self.run = self.step.run
+        answer = [*self.step.messages, *self.step.retries]
         self.sent += answer
         return answer
 
@@ -58,7 +58,7 @@ class Manager:
 
     def gate(self, breaks=(), **tests):
         self.tell(messages.Integrated(commit="b" * 40, objects="o"))
-        self.tell(messages.InterfacesChecked(breaks=list(breaks)))
+        self.tell(messages.InterfacesChecked(breaks=list(breaks), test_files=[]))
         return self.tell(messages.TestsChecked(**{"verified": not tests.get("new_failures"), **tests}))
 
 

@@ -16,7 +16,7 @@ from orchestrator.errors import VolksError
 from tests.support.processes import eventually
 from tests.support.repos import commit_all
 from tests.support.team import UNITTEST
-from volks.settings import settings_for_serving
+from volks.config.settings import settings_for_serving
 from volks.studio.app import create_app
 from volks.studio.guard import Access
 from volks.studio.office import Office

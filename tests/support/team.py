@@ -6,11 +6,11 @@ import textwrap
 from contextlib import asynccontextmanager
 
 from bus import Bus, Policy
-from volks.archive import RunFolder
 from volks.broker import Broker, Options
-from volks.connection import Connection
-from volks.settings import load_settings
-from volks.team import full_team, start_team
+from volks.client.archive import RunFolder
+from volks.config.settings import load_settings
+from volks.runtime.connection import Connection
+from volks.runtime.team import full_team, start_team
 
 PYTEST = shlex.join([sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"])
 # Starts far faster than pytest.

@@ -1,13 +1,12 @@
 from contextlib import closing
 
-from orchestrator.changes.actions import File
-from orchestrator.changes.repository import Repository
-from orchestrator.changes.tree import Tree
-from orchestrator.changes.workspace import Workspace
+from orchestrator.vcs.repository import Repository
+from orchestrator.vcs.tree import File, Tree
+from orchestrator.vcs.workspace import Workspace
 from tests.support.manager import task
+from volks.agent.workspaces import Blobs
 from volks.architect.integration import integrate
-from volks.messages import Integrate, Patch, Source
-from volks.workspaces import Blobs
+from volks.protocol.messages import Integrate, Patch, Source
 
 
 def integrated(repo, tmp_path, edits, *, in_turn):

@@ -8,8 +8,8 @@ import volks
 from orchestrator.graph import KGDesignStore, open_graph
 from tests.support.repos import commit_all, git, write_files
 from tests.support.team import PYTEST, UNITTEST, log_of, run_intent, working_team
-from volks.archive import RunFolder
 from volks.broker import Options
+from volks.client.archive import RunFolder
 
 SHOP = Path(volks.__file__).parent / "examples/shop"
 RENAME = "Rename calc_total in shop/pricing.py to order_total"

@@ -8,17 +8,17 @@ import structlog
 from bus import Bus, CXPMessage
 from orchestrator.errors import Notice, VolksError
 from orchestrator.graph import Graph, KGDesignStore
+from volks.agent.base import BaseVolk
+from volks.agent.graph import graph_for
 from volks.analyst.analysis import Analysis, by_model, by_rules
 from volks.analyst.design import summarise
 from volks.analyst.manifests import read_stack
 from volks.analyst.prolog import prolog_facts
 from volks.analyst.stack import Stack
-from volks.base import BaseVolk
-from volks.knowledge import graph_for
+from volks.config.settings import Settings
 from volks.llm import Provider, provider_for
 from volks.llm.provider import estimate_tokens
-from volks.messages import Design, Implement, ScopeReview
-from volks.settings import Settings
+from volks.protocol.messages import Design, Implement, ScopeReview
 
 # ERR-002. The impact analysis cuts at the same place, and gives the warning.
 _ANALYSED_CHARACTERS = 10_000

@@ -7,10 +7,10 @@ from prompts import ANALYST_SYSTEM_PROMPT, load_prompt
 from volks.analyst.design import faults, parse_design
 from volks.analyst.rules import RULES, analyse_by_rules
 from volks.analyst.stack import Stack
+from volks.config.settings import Settings
 from volks.llm import ModelError, Provider, Turn
 from volks.llm.provider import prompt_tokens
-from volks.messages import Design
-from volks.settings import Settings
+from volks.protocol.messages import Design
 
 _ANSWERS = 2
 

@@ -5,7 +5,7 @@ import re
 from orchestrator.graph.design import story_of
 from prompts import ANALYST_SYSTEM_PROMPT
 from volks.analyst import parsers
-from volks.messages import Design
+from volks.protocol.messages import Design
 
 _PLACEHOLDERS = tuple(dict.fromkeys(re.findall(r"<[a-z ]+>", ANALYST_SYSTEM_PROMPT)))
 

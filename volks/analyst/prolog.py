@@ -3,7 +3,7 @@
 import re
 
 from orchestrator.graph.design import story_of
-from volks.messages import Design
+from volks.protocol.messages import Design
 
 _NEEDS_ESCAPE = re.compile(r"[^ -~]|['\\]")
 _SHORT_ESCAPES = {"'": "\\'", "\\": "\\\\", "\n": "\\n", "\t": "\\t"}

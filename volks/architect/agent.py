@@ -1,14 +1,14 @@
 """U:Ar's messages."""
 
 from bus import CXPMessage
+from volks.agent.base import BaseVolk
+from volks.agent.threads import in_thread
+from volks.agent.workspaces import Blobs, open_workspace, read_patches
 from volks.architect.assessment import assess
 from volks.architect.integration import integrate
 from volks.architect.interfaces import check_interfaces
-from volks.base import BaseVolk
 from volks.engines.worker import carry_out
-from volks.messages import AssessImpact, Integrate, Payload, TaskOrder, Verify
-from volks.threads import in_thread
-from volks.workspaces import Blobs, open_workspace, read_patches
+from volks.protocol.messages import AssessImpact, Integrate, Payload, TaskOrder, Verify
 
 
 class ArchitectVolk(BaseVolk):

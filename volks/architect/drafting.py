@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 from orchestrator.changes.actions import ActionPlan, outcome
 from orchestrator.changes.changeset import ChangeSet
-from orchestrator.changes.governance import GovernanceEngine
-from orchestrator.changes.tree import Tree
-from orchestrator.changes.workspace import Workspace
+from orchestrator.changes.governance import GovernanceEngine, SpecialPaths
 from orchestrator.errors import ChangeError
 from orchestrator.impact.models import AgentTask, ParallelPlan
-from volks.messages import Source
-from volks.settings import Settings
+from orchestrator.vcs.tree import Tree
+from orchestrator.vcs.workspace import Workspace
+from volks.config.settings import Settings
+from volks.protocol.messages import Source
 
 
 @dataclass(frozen=True)
-class Draft:
+class DraftSteps:
     whole: ChangeSet
     interim: ChangeSet | None = None
     """The first step of a refactoring: the new name beside the old."""
@@ -24,13 +24,13 @@ def draft_of(plan: ActionPlan, workspace: Workspace, source: Source, settings: S
     """Raises `ChangeError` now for what governance would refuse later, so that nobody is asked to approve it."""
     base = Tree(workspace, workspace.base_tree)
     files = outcome(plan, base.read)
-    decisions = GovernanceEngine(settings.governance).review(files, base.terrain(files, source.read_only))
+    decisions = GovernanceEngine(settings.governance).review(files, SpecialPaths.of(base, files, source.read_only))
     if refused := [str(decision) for decision in decisions if not decision.allowed]:
         raise ChangeError("; ".join(refused))
     return ChangeSet.between(workspace, base.id, base.with_files(files))
 
 
-def covering(plan: ParallelPlan, draft: Draft) -> ParallelPlan:
+def covering(plan: ParallelPlan, draft: DraftSteps) -> ParallelPlan:
     """The plan is made from the graph, the draft from the files. Where they differ, the draft is right."""
     interim = sorted(draft.interim.after) if draft.interim else []
     by_step = {task.step: task for task in plan.tasks}

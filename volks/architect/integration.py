@@ -4,13 +4,13 @@ import textwrap
 from itertools import groupby
 
 from orchestrator.changes.changeset import ChangeSet
-from orchestrator.changes.repository import FALLBACK_IDENTITY
-from orchestrator.changes.workspace import Workspace
 from orchestrator.errors import ChangeError
 from orchestrator.impact.models import AgentTask
 from orchestrator.text import printable
-from volks.messages import Integrate, Integrated
-from volks.workspaces import Blobs
+from orchestrator.vcs.repository import FALLBACK_IDENTITY
+from orchestrator.vcs.workspace import Workspace
+from volks.agent.workspaces import Blobs
+from volks.protocol.messages import Integrate, Integrated
 
 _WIDTH = 72
 

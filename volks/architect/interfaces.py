@@ -2,12 +2,12 @@
 
 from contextlib import closing
 
-from orchestrator.changes.workspace import Workspace
 from orchestrator.impact.check import check_change
 from orchestrator.impact.models import BreakingChange
-from volks.knowledge import graph_for
-from volks.messages import InterfacesChecked, Verify
-from volks.settings import Settings
+from orchestrator.vcs.workspace import Workspace
+from volks.agent.graph import graph_for
+from volks.config.settings import Settings
+from volks.protocol.messages import InterfacesChecked, Verify
 
 _CALL_SITES_KEPT = 10
 # The gate speaks about breaks and tests itself, and the assessment about what could not be analyzed.
@@ -23,6 +23,7 @@ def check_interfaces(
         report = check_change(before, after, graph)
     return InterfacesChecked(
         breaks=[in_brief(change) for change in report.breaking_changes],
+        test_files=report.scope.test_files,
         faults=[warning.message for warning in report.warnings if warning.code == "ERR-011"],
         warnings=[warning for warning in report.warnings if warning.code not in _SAID_ELSEWHERE],
     )

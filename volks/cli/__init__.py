@@ -9,7 +9,7 @@ import typer
 
 from orchestrator.errors import VolksError
 from orchestrator.text import printable
-from volks.cli import (
+from volks.cli.commands import (
     analyze,
     check,
     correlate,

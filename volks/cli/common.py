@@ -13,7 +13,7 @@ from orchestrator.text import decode_text, printable
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from volks.settings import Settings
+    from volks.config.settings import Settings
 
 EXIT_FAILED = 1
 EXIT_BAD_INPUT = 2
@@ -68,8 +68,8 @@ def note(text: str, style: str = "dim") -> None:
 
 def settings_near(repo: Path) -> "Settings":
     """For commands about a run, which also work outside any repository."""
-    from orchestrator.changes.repository import Repository
-    from volks.settings import load_settings
+    from orchestrator.vcs.repository import Repository
+    from volks.config.settings import load_settings
 
     try:
         root = Repository(repo).root

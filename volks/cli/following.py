@@ -10,21 +10,21 @@ from typing import Any
 import typer
 
 from bus import BusError
-from orchestrator.changes.process import Command
-from orchestrator.changes.testing.command import detect_suites, takes_files
-from volks import desk
-from volks.archive import RunFolder
-from volks.broker import Broker
+from orchestrator.execution.commands import Command
+from orchestrator.testing.command import detect_suites, takes_files
 from volks.cli.common import note
-from volks.cli.progress import Progress
+from volks.cli.render.progress import Progress
 from volks.cli.signals import SignalledError, run_until_signalled
-from volks.directory import connect_to_service, serving_team
-from volks.local import new_folder
-from volks.messages import Implement
-from volks.preflight import check_settings
-from volks.settings import Settings
-from volks.submission import approval_of, submit_to_service
-from volks.summary import RunSummary, summarize
+from volks.client import runs as desk
+from volks.client.archive import RunFolder
+from volks.client.broker import Broker
+from volks.client.discovery import connect_to_service, serving_team
+from volks.client.private_team import new_folder
+from volks.client.requests import approval_of, submit_to_service
+from volks.client.summary import RunSummary, summarize
+from volks.config.settings import Settings
+from volks.protocol.messages import Implement
+from volks.runtime.preflight import check_settings
 
 _WORKER_CHECK_INTERVAL = 2
 

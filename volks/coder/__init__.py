@@ -1,9 +1,9 @@
 """U:Cd, which changes the code."""
 
 from bus import CXPMessage
-from volks.base import BaseVolk
+from volks.agent.base import BaseVolk
 from volks.engines.worker import carry_out
-from volks.messages import TaskOrder
+from volks.protocol.messages import TaskOrder
 
 
 class CoderVolk(BaseVolk):

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from orchestrator.changes.actions import ActionPlan
 from orchestrator.errors import Notice, VolksError
-from volks.messages import TaskOrder
+from volks.protocol.messages import TaskOrder
 
 
 class AttemptError(VolksError):

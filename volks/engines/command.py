@@ -5,26 +5,26 @@ import threading
 from pathlib import Path
 
 from orchestrator.changes.actions import ActionPlan
-from orchestrator.changes.process import Finished, run_command
-from orchestrator.changes.tree import Tree
-from orchestrator.changes.workspace import EXECUTABLE, FILE, Workspace
 from orchestrator.errors import Notice
+from orchestrator.execution.commands import Finished, run_command
+from orchestrator.vcs.tree import Tree
+from orchestrator.vcs.workspace import EXECUTABLE, FILE
+from volks.agent.threads import stoppable
+from volks.agent.workspaces import preparation_for
+from volks.config.secrets import command_environment, provider_keys, redact
+from volks.config.settings import Settings
 from volks.engines.base import AttemptError, Meter, Proposal
 from volks.engines.model import task_prompt
 from volks.engines.presets import coder_command
-from volks.keys import command_environment, provider_keys, redact
-from volks.messages import TaskOrder
-from volks.settings import Settings
-from volks.threads import stoppable
-from volks.workspaces import preparation_for
+from volks.protocol.messages import TaskOrder
 
 _OUTPUT_SHOWN = 500
 
 
 class CommandEngine:
-    def __init__(self, settings: Settings, workspace: Workspace, start: Tree) -> None:
+    def __init__(self, settings: Settings, start: Tree) -> None:
         self._settings = settings
-        self._workspace = workspace
+        self._workspace = start.workspace
         self._start = start
 
     async def propose(self, order: TaskOrder, checkout: Path, meter: Meter) -> Proposal:

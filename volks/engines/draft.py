@@ -4,9 +4,9 @@ So what was previewed and approved is, byte for byte, what the tasks apply.
 """
 
 from orchestrator.changes.actions import ActionPlan
-from orchestrator.changes.tree import Tree
+from orchestrator.vcs.tree import Tree
 from volks.engines.base import Proposal
-from volks.messages import TaskOrder
+from volks.protocol.messages import TaskOrder
 
 
 def share_of_draft(order: TaskOrder, draft: Tree, current: Tree) -> Proposal:

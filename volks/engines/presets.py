@@ -1,6 +1,6 @@
 """Command lines for well-known coding agents, each letting it edit files without asking."""
 
-from orchestrator.changes.process import Command
+from orchestrator.execution.commands import Command
 
 PRESETS = {
     "claude": "claude -p --output-format json --permission-mode acceptEdits",

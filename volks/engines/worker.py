@@ -5,20 +5,21 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from bus import Bus, CXPMessage
-from orchestrator.changes.actions import File, outcome
-from orchestrator.changes.governance import Decision, GovernanceEngine, Verdict
-from orchestrator.changes.tree import Tree
-from orchestrator.changes.workspace import Workspace
+from orchestrator.changes.actions import outcome
+from orchestrator.changes.governance import Decision, GovernanceEngine, SpecialPaths, Verdict
 from orchestrator.errors import ChangeError, InputError
 from orchestrator.git import GitError
-from volks.engines.base import AttemptError, Engine, Meter, Proposal
+from orchestrator.vcs.tree import File, Tree
+from orchestrator.vcs.workspace import Workspace
+from volks.agent.threads import in_thread
+from volks.agent.workspaces import open_workspace, read_patches
+from volks.config.secrets import provider_keys
+from volks.config.settings import Settings
+from volks.engines.base import AttemptError, Meter, Proposal
 from volks.engines.draft import share_of_draft
 from volks.engines.presets import coder_command
-from volks.keys import provider_keys
-from volks.messages import Patch, TaskOrder, TaskResult
-from volks.settings import Settings
-from volks.threads import in_thread
-from volks.workspaces import open_workspace, read_patches
+from volks.engines.registry import ENGINES
+from volks.protocol.messages import Patch, TaskOrder, TaskResult
 
 MAX_PATCH_BYTES = 20_000_000
 
@@ -37,6 +38,7 @@ class Attempt:
         self._run_id, self._number = message.correlation_id, message.attempt
         self._order, self._settings, self._bus, self._workspace = order, settings, bus, workspace
         self._governance = GovernanceEngine(settings.governance)
+        self._engine = ENGINES[order.engine]
         self._decisions: list[Decision] = []
         self._meter = Meter()
 
@@ -59,13 +61,13 @@ class Attempt:
     def _check_start(self, tree: Tree) -> None:
         """Refuses before anything is spent on a task that could not be accepted."""
         order = self._order
-        terrain = tree.terrain(order.task.target_files, order.source.read_only)
+        special = SpecialPaths.of(tree, order.task.target_files, order.source.read_only)
         if not tree.entries:
-            self._require([self._governance.create_project(".", terrain)])
-        on_files = [self._governance.edit_file(path, terrain) for path in order.task.target_files]
+            self._require([self._governance.create_project(".", special)])
+        on_files = [self._governance.edit_file(path, special) for path in order.task.target_files]
         if not any(decision.allowed for decision in on_files):
             self._require(on_files)
-        if order.engine == "command":
+        if self._engine.runs_commands:
             commands = [str(coder_command(self._settings.coder_command or "")), self._settings.setup_command]
             self._require([self._governance.execute_command(command) for command in commands if command])
 
@@ -80,35 +82,21 @@ class Attempt:
             draft = await self._bus.blob(self._run_id, order.draft)
             return await in_thread(lambda: share_of_draft(order, Tree(workspace, workspace.apply([draft])), tree))
         checkout = await in_thread(lambda: workspace.checkout(tree.id, order.source.repository))
-        return await self._engine(tree).propose(order, checkout, self._meter)
-
-    def _engine(self, tree: Tree) -> Engine:
-        # Imported here, because a team that only refactors needs none of them.
-        if self._order.engine == "spec":
-            from volks.engines.spec import SpecEngine
-
-            return SpecEngine()
-        if self._order.engine == "command":
-            from volks.engines.command import CommandEngine
-
-            return CommandEngine(self._settings, self._workspace, tree)
-        from volks.engines.model import ModelEngine
-
-        return ModelEngine(self._settings)
+        return await self._engine.create(self._settings, tree).propose(order, checkout, self._meter)
 
     async def _judge(self, proposal: Proposal, tree: Tree) -> TaskResult:
         order = self._order
         paths = [*proposal.plan.targets, *proposal.needed_files]
-        terrain = await in_thread(lambda: tree.terrain(paths, order.source.read_only))
+        special = await in_thread(lambda: SpecialPaths.of(tree, paths, order.source.read_only))
         try:
             files = await in_thread(lambda: outcome(proposal.plan, tree.read))
         except ChangeError as error:
             raise AttemptError(str(error)) from None
         asked_for = dict.fromkeys(proposal.needed_files, "asked for")
-        decisions = self._governance.review({**asked_for, **files}, terrain, order.task.target_files)
+        decisions = self._governance.review({**asked_for, **files}, special, order.task.target_files)
         self._decisions += decisions
         if refused := [decision for decision in decisions if decision.verdict == Verdict.REFUSED]:
-            final = order.engine in ("draft", "spec") or any(decision.code for decision in refused)
+            final = not self._engine.open_ended or any(special.is_read_only(each.target) for each in refused)
             return self._ended("refused" if final else "failed", "; ".join(map(str, refused)))
         needed = [decision.target for decision in decisions if decision.verdict == Verdict.NEEDS_OWNERSHIP]
         if needed and proposal.needed_files:

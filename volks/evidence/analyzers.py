@@ -7,16 +7,16 @@ import threading
 from dataclasses import replace
 from pathlib import Path
 
-from orchestrator.changes.process import Command, run_command
 from orchestrator.correlation.reading import MAX_DOCUMENT_BYTES, decode_json
 from orchestrator.correlation.skill import PLUGIN, contract
 from orchestrator.errors import InputError, VolksError
+from orchestrator.execution.commands import Command, run_command
 from orchestrator.ports import Correlator
 from prompts import load_prompt
-from volks.keys import command_environment, provider_keys, redact
+from volks.config.secrets import command_environment, provider_keys, redact
+from volks.config.settings import Settings
 from volks.llm import Provider, Turn, provider_for
 from volks.llm.provider import estimate_tokens
-from volks.settings import Settings
 
 ANALYZING = "VOLKS_ANALYZING"
 """Set for an analyzer's command, and so for whatever that starts."""

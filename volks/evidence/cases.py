@@ -7,11 +7,11 @@ from orchestrator.correlation import InvalidDocumentError, check_analysis, check
 from orchestrator.correlation.faults import Document
 from orchestrator.errors import InputError
 from orchestrator.ports import Correlator
-from volks.archive import RunFolder
+from volks.client.archive import RunFolder
+from volks.config.settings import Settings
 from volks.evidence.analysis import analyze_packet
 from volks.evidence.ledger import Ledger, StoredAnalysis
 from volks.evidence.runs import packet_of
-from volks.settings import Settings
 
 
 @dataclass(frozen=True)

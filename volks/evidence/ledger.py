@@ -14,7 +14,7 @@ from orchestrator.correlation.digest import canonical
 from orchestrator.correlation.faults import Document
 from orchestrator.errors import InputError
 from orchestrator.impact.models import Record
-from volks.archive import write_atomically
+from volks.client.archive import write_atomically
 from volks.evidence.analyzers import ANALYZING
 
 FORMAT_VERSION = 1

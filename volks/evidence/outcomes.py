@@ -1,8 +1,8 @@
 """What a run produced and proved, and what its packet cannot show."""
 
 from orchestrator.correlation.trace import Outcome
-from volks.messages import InterfacesChecked, TestsChecked
-from volks.run import Run
+from volks.protocol.messages import InterfacesChecked, TestsChecked
+from volks.protocol.state import Run
 
 
 def artifacts(run: Run) -> list[str]:

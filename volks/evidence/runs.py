@@ -15,12 +15,12 @@ from orchestrator.correlation.trace import Link, Trace, Turn, hunk_summary, merg
 from orchestrator.correlation.transcripts import read_transcript
 from orchestrator.errors import InputError
 from volks.architect.integration import commit_subject
-from volks.archive import RunFolder
+from volks.client.archive import RunFolder
+from volks.config.secrets import provider_keys
+from volks.config.settings import Settings
 from volks.evidence.outcomes import artifacts, limitations, validations
-from volks.keys import provider_keys
-from volks.messages import RunFinished, TaskOrder, TaskResult
-from volks.run import Run, Task
-from volks.settings import Settings
+from volks.protocol.messages import RunFinished, TaskOrder, TaskResult
+from volks.protocol.state import Run, Task
 
 _CONTEXT_LINES = 3
 _ENDINGS = {"failed": "failed", "refused": "was refused", "needs_files": "needed more files, and was dropped"}

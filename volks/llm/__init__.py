@@ -1,8 +1,8 @@
 """Models behind one small interface. An SDK is imported only when the settings name its provider."""
 
+from volks.config.settings import Settings
 from volks.llm.advisor import ModelAdvisor
 from volks.llm.provider import ModelError, Provider, Reply, Turn
-from volks.settings import Settings
 
 __all__ = ["ModelAdvisor", "ModelError", "Provider", "Reply", "Turn", "advisor_for", "provider_for"]
 

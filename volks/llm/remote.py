@@ -11,9 +11,9 @@ from urllib.parse import unquote, urlsplit
 import httpx2
 
 from orchestrator.text import printable
+from volks.config.settings import Settings
 from volks.llm.provider import ModelError, Reply, Turn, estimate_tokens, prompt_tokens
 from volks.llm.retries import retrying, seconds_to_wait
-from volks.settings import Settings
 
 _THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>\s*|\Z)", re.DOTALL)
 _PASSING_STATUSES = (408, 409, 429)

@@ -19,10 +19,10 @@ from orchestrator.index import Codebase
 from orchestrator.index.live import LiveIndex
 from orchestrator.index.records import Use
 from orchestrator.search.vector import Ranker
-from volks.knowledge import graph_for
+from volks.agent.graph import graph_for
+from volks.client.search import checked_query, describe_result, search_repository
+from volks.config.settings import Settings
 from volks.mcp.answer import DEFAULT_TOKENS, fit
-from volks.searching import checked_query, describe_result, search_repository
-from volks.settings import Settings
 
 MaxTokens = Annotated[int, Field(ge=300, le=100_000, description="Raise it to see what was left out.")]
 Name = Annotated[

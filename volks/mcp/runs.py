@@ -10,17 +10,17 @@ from typing import Annotated
 from pydantic import Field
 
 from orchestrator.errors import InputError
-from volks import desk
-from volks.archive import RunFolder
-from volks.directory import connect_to_service, serving_team
-from volks.local import new_folder
+from volks.client import runs as desk
+from volks.client.archive import RunFolder
+from volks.client.discovery import connect_to_service, serving_team
+from volks.client.private_team import new_folder
+from volks.client.requests import prepare, submit_to_service
+from volks.client.summary import RunSummary
+from volks.config.settings import Settings
 from volks.mcp.answer import DEFAULT_TOKENS, fit
 from volks.mcp.questions import MaxTokens, Name
-from volks.messages import Options
-from volks.preflight import check_settings
-from volks.settings import Settings
-from volks.submission import prepare, submit_to_service
-from volks.summary import RunSummary
+from volks.protocol.messages import Options
+from volks.runtime.preflight import check_settings
 
 _PAUSE = 0.2
 _OUTPUT_LINES = 30

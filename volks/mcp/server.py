@@ -16,8 +16,8 @@ from mcp.types import ToolAnnotations
 
 from bus import BusError
 from orchestrator.errors import VolksError
+from volks.config.settings import Settings
 from volks.mcp.questions import Questions
-from volks.settings import Settings
 
 _INSTRUCTIONS = (
     "Volks knows this repository's symbols, who uses them and which tests reach them, and follows your edits at once. "

@@ -1,9 +1,9 @@
 """Reads a run's state from the bus, and hands the next one back with the messages. The thinking is in flow.py."""
 
 from bus import CXPMessage, Outcome, RunState, backoff
-from volks.base import BaseVolk
+from volks.agent.base import BaseVolk
 from volks.pm.flow import advance
-from volks.run import Run
+from volks.protocol.state import Run
 
 
 class ManagerVolk(BaseVolk):
@@ -16,13 +16,13 @@ class ManagerVolk(BaseVolk):
 
     async def handle(self, message: CXPMessage) -> Outcome:
         stored = await self.bus.state(message.correlation_id)
-        turn = advance(Run.load(stored.data) if stored else None, message, self.settings)
-        delayed = [(backoff(retry.attempt - 1, self.settings.retry_delay), retry) for retry in turn.retries]
-        if turn.deadline:
-            delayed.append((self.settings.run_timeout, turn.deadline))
+        step = advance(Run.load(stored.data) if stored else None, message, self.settings)
+        delayed = [(backoff(retry.attempt - 1, self.settings.retry_delay), retry) for retry in step.retries]
+        if step.deadline:
+            delayed.append((self.settings.run_timeout, step.deadline))
         return Outcome(
-            messages=turn.messages,
+            messages=step.messages,
             delayed=delayed,
-            state=RunState(stored.version if stored else 0, turn.run.model_dump_json().encode()),
-            finished=turn.run.is_final,
+            state=RunState(stored.version if stored else 0, step.run.model_dump_json().encode()),
+            finished=step.run.is_final,
         )

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 from bus import CXPMessage, RejectedError
-from volks import messages
-from volks.messages import Approve, Cancel, Deadline, DeliveryFailed, Payload, Resume, ScopeReview
+from volks.config.settings import Settings
 from volks.pm import gate, planning, schedule
-from volks.pm.turn import Turn
-from volks.run import Run, Stage
-from volks.settings import Settings
+from volks.pm.step import Step
+from volks.protocol import messages
+from volks.protocol.messages import Approve, Cancel, Deadline, DeliveryFailed, Payload, Resume, ScopeReview
+from volks.protocol.state import Run, Stage
 
 
-def advance(run: Run | None, message: CXPMessage, settings: Settings) -> Turn:
+def advance(run: Run | None, message: CXPMessage, settings: Settings) -> Step:
     """Leaves `run` as it is. A message that comes too late, or twice, changes nothing."""
     if message.subject not in _HANDLERS:
         raise RejectedError(f"U:PM does not handle the subject {message.subject!r}")
@@ -21,53 +21,53 @@ def advance(run: Run | None, message: CXPMessage, settings: Settings) -> Turn:
     if run is None and not isinstance(payload, ScopeReview | Cancel | DeliveryFailed | Resume):
         raise RejectedError(f"there is no run {message.correlation_id}")
     run = run.model_copy(deep=True) if run else Run(run_id=message.correlation_id, created_at=message.created_at)
-    turn = Turn(run, message, settings)
+    step = Step(run, message, settings)
     if not run.is_final and (stage is None or (stage == run.stage and run.status == "running")):
-        handler(turn, payload)
-    return turn
+        handler(step, payload)
+    return step
 
 
-def _approve(turn: Turn, approval: Approve) -> None:
-    run = turn.run
+def _approve(step: Step, approval: Approve) -> None:
+    run = step.run
     if not run.hold or approval.hold not in (None, run.holds):
         return
     plan_again = bool(approval.target or approval.deprecate) and run.stage == "assessment"
     if run.hold.kind in ("unsure", "refused") and not plan_again:
         return
     hold, run.hold, run.status = run.hold, None, "running"
-    turn.start_clock()
+    step.start_clock()
     if plan_again:
-        planning.plan_again(turn, approval)
+        planning.plan_again(step, approval)
     elif run.stage == "assessment":
-        planning.go_ahead(turn)
+        planning.go_ahead(step)
     else:
-        gate.accept(turn, hold)
+        gate.accept(step, hold)
 
 
-def _cancel(turn: Turn, _: Cancel) -> None:
-    turn.finish("cancelled", "Cancelled by the operator")
+def _cancel(step: Step, _: Cancel) -> None:
+    step.finish("cancelled", "Cancelled by the operator")
 
 
-def _resume(turn: Turn, _: Resume) -> None:
+def _resume(step: Step, _: Resume) -> None:
     # The time during which nothing was running does not count against the run.
-    if turn.run.status == "running":
-        turn.start_clock()
+    if step.run.status == "running":
+        step.start_clock()
 
 
-def _time_is_up(turn: Turn, deadline: Deadline) -> None:
-    if turn.run.status == "running" and deadline.clock == turn.run.clock:
-        turn.finish("failed", f"The run took longer than run_timeout, {turn.settings.run_timeout:g} s")
+def _time_is_up(step: Step, deadline: Deadline) -> None:
+    if step.run.status == "running" and deadline.clock == step.run.clock:
+        step.finish("failed", f"The run took longer than run_timeout, {step.settings.run_timeout:g} s")
 
 
-def _delivery_failed(turn: Turn, failure: DeliveryFailed) -> None:
+def _delivery_failed(step: Step, failure: DeliveryFailed) -> None:
     reason = f"{failure.recipient} could not handle {failure.failed_subject}: {failure.reason}"
     if failure.failed_subject == messages.TaskOrder.subject and failure.task_id:
-        schedule.give_up(turn, failure.task_id, failure.attempts, reason)
-    elif failure.failed_subject in _STEPS or turn.run.stage == "analysis":
-        turn.finish("failed", reason)
+        schedule.give_up(step, failure.task_id, failure.attempts, reason)
+    elif failure.failed_subject in _STEPS or step.run.stage == "analysis":
+        step.finish("failed", reason)
 
 
-_ROUTES: list[tuple[type[Payload], Stage | None, Callable[[Turn, Any], None]]] = [
+_ROUTES: list[tuple[type[Payload], Stage | None, Callable[[Step, Any], None]]] = [
     (ScopeReview, "analysis", planning.review_scope),
     (messages.SourcePinned, "source", planning.take_source),
     (messages.ImpactAssessed, "assessment", planning.take_assessment),

@@ -2,10 +2,10 @@
 
 from orchestrator.errors import Notice
 from orchestrator.impact.models import BreakingChange
-from volks.messages import Hold, Integrated, InterfacesChecked, TestsChecked, Verify
 from volks.pm import schedule
-from volks.pm.turn import Turn
-from volks.run import Run, Task
+from volks.pm.step import Step
+from volks.protocol.messages import Hold, Integrated, InterfacesChecked, TestsChecked, Verify
+from volks.protocol.state import Run, Task
 
 _NAMES_SHOWN = 10
 _ONLY_TESTS = Notice(
@@ -13,62 +13,66 @@ _ONLY_TESTS = Notice(
 )
 
 
-def take_integration(turn: Turn, result: Integrated) -> None:
-    run = turn.run
-    assert run.assessment
+def take_integration(step: Step, result: Integrated) -> None:
+    run = step.run
     if result.error:
-        turn.finish("failed", result.error)
+        step.finish("failed", result.error)
         return
     run.result, run.tests, run.interfaces, run.stage = result, None, None, "verification"
-    verify = Verify(
-        source=turn.source,
+    step.send("U:Ar", _verification(step))
+
+
+def take_interfaces(step: Step, interfaces: InterfacesChecked) -> None:
+    step.run.interfaces = interfaces
+    step.send("U:Qa", _verification(step))
+
+
+def take_tests(step: Step, tests: TestsChecked) -> None:
+    step.run.tests = tests
+    _decide(step)
+
+
+def _verification(step: Step) -> Verify:
+    run = step.run
+    assert run.assessment
+    reached = run.interfaces.test_files if run.interfaces else []
+    return Verify(
+        source=step.source,
         patches=run.patches,
-        test_files=run.assessment.test_files,
-        full_tests=run.options.full_tests,
-        guard_tests=run.assessment.engine != "draft",
+        test_files=list(dict.fromkeys([*(reached or []), *run.assessment.test_files])),
+        full_tests=run.options.full_tests or reached is None,
+        guard_tests=not step.engine.preserves_behaviour,
     )
-    turn.send("U:Qa", verify)
-    turn.send("U:Ar", verify)
 
 
-def take_tests(turn: Turn, tests: TestsChecked) -> None:
-    turn.run.tests = tests
-    _decide(turn)
+def accept(step: Step, hold: Hold) -> None:
+    step.run.approved_holds.append(hold.kind)
+    _decide(step)
 
 
-def take_interfaces(turn: Turn, interfaces: InterfacesChecked) -> None:
-    turn.run.interfaces = interfaces
-    _decide(turn)
-
-
-def accept(turn: Turn, hold: Hold) -> None:
-    turn.run.approved_holds.append(hold.kind)
-    _decide(turn)
-
-
-def _decide(turn: Turn) -> None:
-    run, tests = turn.run, turn.run.tests
+def _decide(step: Step) -> None:
+    run, tests = step.run, step.run.tests
     if not tests or not run.interfaces:
         return
     if tests.error:
-        turn.finish("failed", tests.error)
+        step.finish("failed", tests.error)
     elif tests.new_failures or run.interfaces.faults:
         complaint = "\n".join(run.interfaces.faults[:_NAMES_SHOWN]) or (
             f"Tests fail that did not fail at the base commit: {_listed(tests.new_failures)}"
         )
-        if not _send_back(turn, f"{complaint}\n\n{tests.output}"):
-            turn.finish("failed", complaint)
+        if not _send_back(step, f"{complaint}\n\n{tests.output}"):
+            step.finish("failed", complaint)
     elif lost := run.lost_tests:
         complaint = f"Tests that ran at the base commit are now skipped or gone: {_listed(lost)}"
-        if not _send_back(turn, f"{complaint}\nBring them back and make them pass, unless the request removes them."):
-            turn.wait_for(Hold(kind="tests_lost", reasons=[complaint]))
+        if not _send_back(step, f"{complaint}\nBring them back and make them pass, unless the request removes them."):
+            step.wait_for(Hold(kind="tests_lost", reasons=[complaint]))
     elif breaks := _unapproved(run, run.interfaces.breaks):
-        turn.wait_for(Hold.for_breaks(breaks))
+        step.wait_for(Hold.for_breaks(breaks))
     elif run.options.review and "review" not in run.approved_holds:
-        turn.wait_for(Hold(kind="review", reasons=["The change is ready for review"]))
+        step.wait_for(Hold(kind="review", reasons=["The change is ready for review"]))
     else:
         run.warnings += [_ONLY_TESTS] if _only_tests_were_written(run) else []
-        turn.finish("succeeded")
+        step.finish("succeeded")
 
 
 def _only_tests_were_written(run: Run) -> bool:
@@ -82,20 +86,19 @@ def _unapproved(run: Run, breaks: list[BreakingChange]) -> list[BreakingChange]:
     return [change for change in breaks if change.entity not in run.approved_names]
 
 
-def _send_back(turn: Turn, feedback: str) -> bool:
+def _send_back(step: Step, feedback: str) -> bool:
     """Queues the tasks that are to blame again. False when that is out of budget, or was fruitless last time."""
-    run = turn.run
-    assert run.assessment
+    run = step.run
     fruitless = run.patches_at_last_repair == len(run.patches)
-    if run.assessment.engine in ("draft", "spec") or fruitless or run.repairs >= turn.settings.repair_rounds:
+    if not step.engine.open_ended or fruitless or run.repairs >= step.settings.repair_rounds:
         return False
-    owners = [task for task in _suspects(run, feedback) if task.attempts < turn.settings.attempts]
+    owners = [task for task in _suspects(run, feedback) if task.attempts < step.settings.attempts]
     if not owners:
         return False
     for task in owners:
         task.status, task.feedback = "pending", feedback
     run.repairs, run.patches_at_last_repair = run.repairs + 1, len(run.patches)
-    schedule.dispatch(turn)
+    schedule.dispatch(step)
     return True
 
 

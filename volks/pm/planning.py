@@ -1,6 +1,8 @@
 """From the analyst's review to a plan that may be carried out."""
 
-from volks.messages import (
+from volks.pm import schedule
+from volks.pm.step import Step
+from volks.protocol.messages import (
     OPERATOR,
     Approve,
     AssessImpact,
@@ -10,9 +12,7 @@ from volks.messages import (
     SourceNeeded,
     SourcePinned,
 )
-from volks.pm import schedule
-from volks.pm.turn import Turn
-from volks.run import Task
+from volks.protocol.state import Task
 
 NO_ENGINE = (
     "This change needs a model or a coding agent, and neither is configured: "
@@ -20,37 +20,37 @@ NO_ENGINE = (
 )
 
 
-def review_scope(turn: Turn, review: ScopeReview) -> None:
-    run = turn.run
+def review_scope(step: Step, review: ScopeReview) -> None:
+    run = step.run
     run.intent, run.options, run.source = review.requirements, review.options, review.source
     run.design = Design(**{name: getattr(review, name) for name in Design.model_fields})
     run.warnings += review.warnings
     run.tokens += review.tokens
-    turn.start_clock()
+    step.start_clock()
     if run.source:
-        _ask_for_assessment(turn)
+        _ask_for_assessment(step)
     else:
         run.stage = "source"
-        turn.send(OPERATOR, SourceNeeded(repository=review.repository))
+        step.send(OPERATOR, SourceNeeded(repository=review.repository))
 
 
-def take_source(turn: Turn, pinned: SourcePinned) -> None:
+def take_source(step: Step, pinned: SourcePinned) -> None:
     if pinned.source:
-        turn.run.source = pinned.source
-        _ask_for_assessment(turn)
+        step.run.source = pinned.source
+        _ask_for_assessment(step)
     else:
-        turn.finish("failed", pinned.error)
+        step.finish("failed", pinned.error)
 
 
-def plan_again(turn: Turn, approval: Approve) -> None:
-    options = turn.run.options
+def plan_again(step: Step, approval: Approve) -> None:
+    options = step.run.options
     chosen = {"target": approval.target or options.target, "deprecate": approval.deprecate or options.deprecate}
-    turn.run.options = options.model_copy(update=chosen)
-    _ask_for_assessment(turn)
+    step.run.options = options.model_copy(update=chosen)
+    _ask_for_assessment(step)
 
 
-def take_assessment(turn: Turn, assessed: ImpactAssessed) -> None:
-    run = turn.run
+def take_assessment(step: Step, assessed: ImpactAssessed) -> None:
+    run = step.run
     run.assessment = assessed.model_copy(update={"tasks": [], "dependencies": []})
     run.tokens += assessed.tokens
     run.tasks = {
@@ -63,33 +63,33 @@ def take_assessment(turn: Turn, assessed: ImpactAssessed) -> None:
     if hold and hold.kind != "unsure" and (run.options.allow_breaking or not assessed.engine):
         hold = None
     if assessed.answer is not None:
-        turn.finish("succeeded")
+        step.finish("succeeded")
     elif run.options.plan_only and assessed.report:
-        turn.finish("planned", assessed.refusal)
+        step.finish("planned", assessed.refusal)
     elif hold:
-        turn.wait_for(hold)
+        step.wait_for(hold)
     else:
-        go_ahead(turn)
+        go_ahead(step)
 
 
-def go_ahead(turn: Turn) -> None:
-    run = turn.run
+def go_ahead(step: Step) -> None:
+    run = step.run
     assert run.assessment
     if run.assessment.refusal:
-        turn.finish("failed", run.assessment.refusal)
+        step.finish("failed", run.assessment.refusal)
     elif not run.assessment.engine:
-        turn.finish("planned", NO_ENGINE)
+        step.finish("planned", NO_ENGINE)
     elif not run.tasks:
-        turn.finish("failed", "Found no file to change; name one in the intent, or with --target")
+        step.finish("failed", "Found no file to change; name one in the intent, or with --target")
     else:
         run.approved_names += [change.entity for change in run.assessment.breaks]
         if run.assessment.draft and run.assessment.hold:
             # A draft is the whole change, so accepting it accepts all that it breaks.
             run.approved_holds.append("breaking")
-        schedule.dispatch(turn)
+        schedule.dispatch(step)
 
 
-def _ask_for_assessment(turn: Turn) -> None:
-    run = turn.run
+def _ask_for_assessment(step: Step) -> None:
+    run = step.run
     run.stage = "assessment"
-    turn.send("U:Ar", AssessImpact(intent=run.intent, design=run.design, source=turn.source, options=run.options))
+    step.send("U:Ar", AssessImpact(intent=run.intent, design=run.design, source=step.source, options=run.options))

@@ -2,26 +2,26 @@
 
 from bus import CXPMessage
 from orchestrator.errors import Notice
-from volks.messages import Integrate, TaskOrder, TaskResult
-from volks.pm.turn import Turn
-from volks.run import Run, Task
+from volks.pm.step import Step
+from volks.protocol.messages import Integrate, TaskOrder, TaskResult
+from volks.protocol.state import Run, Task
 
 
-def dispatch(turn: Turn) -> None:
+def dispatch(step: Step) -> None:
     """Sends every task that is ready; when none is left, moves on to integration or ends the run."""
-    run = turn.run
+    run = step.run
     run.stage = "tasks"
     ready = _claim_ready_tasks(run)
-    if ready and run.tokens >= turn.settings.token_budget:
-        _end_for_tokens(turn)
+    if ready and run.tokens >= step.settings.token_budget:
+        _end_for_tokens(step)
     elif any(task.status == "running" for task in run.tasks.values()):
-        turn.messages += [_next_attempt(turn, task) for task in ready]
+        step.messages += [_next_attempt(step, task) for task in ready]
     else:
-        _join(turn)
+        _join(step)
 
 
-def take_result(turn: Turn, result: TaskResult) -> None:
-    run = turn.run
+def take_result(step: Step, result: TaskResult) -> None:
+    run = step.run
     task = run.tasks.get(result.task_id)
     if not task or task.status != "running" or result.attempts < task.attempts:
         return
@@ -34,25 +34,25 @@ def take_result(turn: Turn, result: TaskResult) -> None:
     if keep or result.outcome == "done":
         task.status, task.feedback = "done", None
         run.patches += [result.patch] if result.patch else []
-    elif result.outcome == "refused" or task.attempts >= turn.settings.attempts:
+    elif result.outcome == "refused" or task.attempts >= step.settings.attempts:
         task.status = "failed"
     elif result.outcome == "needs_files":
         _widen(run, task, result.needed_files, "was queued again with")
         task.status = "pending"
-    elif run.tokens >= turn.settings.token_budget:
-        _end_for_tokens(turn)
+    elif run.tokens >= step.settings.token_budget:
+        _end_for_tokens(step)
         return
     else:
         task.feedback = result.summary
-        turn.retries.append(_next_attempt(turn, task))
-    dispatch(turn)
+        step.retries.append(_next_attempt(step, task))
+    dispatch(step)
 
 
-def give_up(turn: Turn, task_id: str, attempts: int, reason: str) -> None:
-    task = turn.run.tasks.get(task_id)
+def give_up(step: Step, task_id: str, attempts: int, reason: str) -> None:
+    task = step.run.tasks.get(task_id)
     if task and task.status == "running":
         task.status, task.summary, task.attempts = "failed", reason, max(attempts, task.attempts)
-        dispatch(turn)
+        dispatch(step)
 
 
 def _claim_ready_tasks(run: Run) -> list[Task]:
@@ -68,8 +68,8 @@ def _claim_ready_tasks(run: Run) -> list[Task]:
     return ready
 
 
-def _next_attempt(turn: Turn, task: Task) -> CXPMessage:
-    run, assessed = turn.run, turn.run.assessment
+def _next_attempt(step: Step, task: Task) -> CXPMessage:
+    run, assessed = step.run, step.run.assessment
     assert assessed
     assert assessed.engine
     task.attempts += 1
@@ -79,16 +79,16 @@ def _next_attempt(turn: Turn, task: Task) -> CXPMessage:
         task=task.spec,
         intent=run.intent,
         design=run.design,
-        source=turn.source,
+        source=step.source,
         engine=assessed.engine,
         draft=assessed.interim_draft if task.spec.step == "add" and assessed.interim_draft else assessed.draft,
         patches=run.patches,
         earlier=[f"{other}: {run.tasks[other].summary}" for other in task.waits_for],
         feedback=task.feedback,
-        token_budget=(turn.settings.token_budget - run.tokens) // running,
+        token_budget=(step.settings.token_budget - run.tokens) // running,
     )
     # The bus counts its own retries on from here, so that both draw on one budget.
-    return order.following(turn.cause, task.spec.agent_type).model_copy(update={"attempt": task.attempts})
+    return order.following(step.cause, task.spec.agent_type).model_copy(update={"attempt": task.attempts})
 
 
 def _may_keep(run: Run, task: Task, result: TaskResult) -> bool:
@@ -105,22 +105,22 @@ def _widen(run: Run, task: Task, files: list[str], how: str) -> None:
     run.warnings.append(Notice(code="WIDENED", message=message))
 
 
-def _end_for_tokens(turn: Turn) -> None:
-    turn.finish("failed", f"The run spent {turn.run.tokens:,} tokens; token_budget is {turn.settings.token_budget:,}")
+def _end_for_tokens(step: Step) -> None:
+    step.finish("failed", f"The run spent {step.run.tokens:,} tokens; token_budget is {step.settings.token_budget:,}")
 
 
-def _join(turn: Turn) -> None:
-    run = turn.run
+def _join(step: Step) -> None:
+    run = step.run
     if failed := [task for task in run.tasks.values() if task.status == "failed"]:
-        turn.finish("failed", "\n".join(_describe_failure(task) for task in failed))
+        step.finish("failed", "\n".join(_describe_failure(task) for task in failed))
     elif any(task.status != "done" for task in run.tasks.values()):
-        turn.finish("failed", "The plan's tasks wait for each other")
+        step.finish("failed", "The plan's tasks wait for each other")
     elif not run.patches:
-        turn.finish("failed", "No task changed anything")
+        step.finish("failed", "No task changed anything")
     else:
         run.stage = "integration"
         tasks = [task.spec for task in run.tasks.values()]
-        turn.send("U:Ar", Integrate(intent=run.intent, source=turn.source, tasks=tasks, patches=run.patches))
+        step.send("U:Ar", Integrate(intent=run.intent, source=step.source, tasks=tasks, patches=run.patches))
 
 
 def _describe_failure(task: Task) -> str:

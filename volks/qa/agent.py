@@ -1,12 +1,12 @@
 """U:Qa's messages."""
 
 from bus import CXPMessage
-from volks.base import BaseVolk
+from volks.agent.base import BaseVolk
+from volks.agent.threads import stoppable
+from volks.agent.workspaces import open_workspace, read_patches
 from volks.engines.worker import carry_out
-from volks.messages import TaskOrder, Verify
+from volks.protocol.messages import TaskOrder, Verify
 from volks.qa.verification import check_tests
-from volks.threads import stoppable
-from volks.workspaces import open_workspace, read_patches
 
 
 class QualityVolk(BaseVolk):

@@ -5,21 +5,20 @@ from contextlib import closing
 from pathlib import Path
 
 from orchestrator.changes.governance import GovernanceEngine
-from orchestrator.changes.process import Command
-from orchestrator.changes.testing.command import detect_suites, given_suite, takes_files
-from orchestrator.changes.testing.edits import EditedTests
-from orchestrator.changes.testing.imports import ImportRoots
-from orchestrator.changes.testing.runner import Runner
-from orchestrator.changes.testing.verdict import judge
-from orchestrator.changes.workspace import Workspace
 from orchestrator.errors import InputError, Notice
-from orchestrator.impact.check import check_change
+from orchestrator.execution.commands import Command
 from orchestrator.index import Codebase
 from orchestrator.index.conventions import Suite
-from volks.knowledge import graph_for
-from volks.messages import TestsChecked, Verify
-from volks.settings import Settings
-from volks.workspaces import preparation_for
+from orchestrator.testing.command import detect_suites, given_suite, takes_files
+from orchestrator.testing.edits import EditedTests
+from orchestrator.testing.imports import ImportRoots
+from orchestrator.testing.runner import Runner
+from orchestrator.testing.verdict import judge
+from orchestrator.vcs.workspace import Workspace
+from volks.agent.graph import graph_for
+from volks.agent.workspaces import preparation_for
+from volks.config.settings import Settings
+from volks.protocol.messages import TestsChecked, Verify
 
 _OUTPUT_KEPT = 12_000
 _NAMES_KEPT = 500
@@ -131,14 +130,13 @@ def _joined(checks: list[TestsChecked], left_out: list[str]) -> TestsChecked:
 def _affected_tests(
     request: Verify, changed: list[str], before: Path, after: Path, settings: Settings
 ) -> tuple[list[str], EditedTests]:
-    """Those foreseen from the intent, those that reach the real change, and those that were themselves changed."""
+    """Those that U:Ar chose, and those that were themselves changed."""
     with closing(graph_for(settings)) as graph:
-        reached = check_change(before, after, graph).scope.test_files
         old, new = Codebase.open(before, graph), Codebase.open(after, graph)
         known = {**old.files, **new.files}
         edited = [path for path in changed if path in known and known[path].is_test]
         edits = EditedTests.between(old, new, edited if request.guard_tests else ())
-    return list(dict.fromkeys([*edited, *reached, *request.test_files])), edits
+    return list(dict.fromkeys([*edited, *request.test_files])), edits
 
 
 def _count_with_examples(tests: list[str], what: str) -> str:

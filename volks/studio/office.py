@@ -4,12 +4,12 @@ from contextlib import suppress
 
 from bus import BusError
 from orchestrator.errors import InputError
-from volks.archive import RunFolder
-from volks.collection import collect
-from volks.directory import connect_to_service, service_url
-from volks.settings import Settings, load_settings
+from volks.agent.threads import in_thread
+from volks.client.archive import RunFolder
+from volks.client.discovery import connect_to_service, service_url
+from volks.client.sync import collect
+from volks.config.settings import Settings, load_settings
 from volks.studio.problems import RefusalError
-from volks.threads import in_thread
 
 
 class Office:

@@ -11,9 +11,9 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from orchestrator.errors import InputError
-from volks.directory import serving_team
-from volks.service import serve
-from volks.settings import settings_for_serving
+from volks.client.discovery import serving_team
+from volks.config.settings import settings_for_serving
+from volks.service.serve import serve
 from volks.studio.office import Office
 
 _SHUTDOWN_PATIENCE = 3

@@ -13,14 +13,14 @@ import threading
 from collections.abc import Callable
 
 from orchestrator.errors import InputError
-from volks import desk
-from volks.archive import RunFolder
-from volks.broker import Broker
-from volks.messages import Approve
-from volks.run import Run
-from volks.settings import Settings
+from volks.client import runs as desk
+from volks.client.archive import RunFolder
+from volks.client.broker import Broker
+from volks.client.requests import approval_of, tell_manager
+from volks.config.settings import Settings
+from volks.protocol.messages import Approve
+from volks.protocol.state import Run
 from volks.studio.problems import RefusalError
-from volks.submission import approval_of, tell_manager
 
 _PAUSE = 0.1
 _EXIT_BAD_INPUT = 2

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import Literal
 
-from orchestrator.changes.actions import File
 from orchestrator.changes.preview.models import DiffLine, FileDiff, Hunk
+from orchestrator.vcs.tree import File
 
 MAX_COMPARED_BYTES = 2_000_000
 # difflib is quadratic at worst. Past this many lines, the differing middle is shown as replaced whole.

@@ -5,13 +5,14 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from orchestrator.changes.actions import ActionPlan, File, PlanImpact, Reader, folder_reader, outcome
+from orchestrator.changes.actions import ActionPlan, PlanImpact, Reader, folder_reader, outcome
 from orchestrator.changes.preview.formatting import format_preview
 from orchestrator.changes.preview.lines import diff_file
 from orchestrator.changes.preview.models import FileDiff, Preview, YamlDiff
 from orchestrator.changes.preview.structure import yaml_changes
 from orchestrator.changes.yaml import YamlOperation, edit_yaml
 from orchestrator.errors import InputError
+from orchestrator.vcs.tree import File
 
 
 class ChangePreview:

@@ -6,10 +6,10 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any
 
-from orchestrator.changes.actions import File
 from orchestrator.changes.preview.models import YamlChange
 from orchestrator.changes.yaml import read_yaml
 from orchestrator.errors import ChangeError
+from orchestrator.vcs.tree import File
 
 _MAX_VALUES = 200_000
 _ABSENT = object()

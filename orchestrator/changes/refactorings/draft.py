@@ -7,12 +7,13 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from typing import Generic, TypeVar
 
-from orchestrator.changes.actions import File, folder_reader
+from orchestrator.changes.actions import folder_reader
 from orchestrator.changes.refactorings.text import Span, Text
 from orchestrator.errors import Notice
 from orchestrator.impact.models import Refactoring
 from orchestrator.index import Codebase, Mention
 from orchestrator.text import decode_text
+from orchestrator.vcs.tree import File
 
 _MAX_LISTED_FILES = 50
 _MAX_SEARCHED_BYTES = 2_000_000

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from orchestrator.changes.actions import ActionPlan, File, folder_reader
+from orchestrator.changes.actions import ActionPlan, folder_reader
 from orchestrator.changes.refactorings.draft import Draft, OldName
 from orchestrator.changes.refactorings.python import PythonDraft
 from orchestrator.changes.refactorings.typescript import TypeScriptDraft
@@ -14,6 +14,7 @@ from orchestrator.errors import ChangeError, Notice
 from orchestrator.graph import Graph
 from orchestrator.impact.models import Refactoring
 from orchestrator.index import Codebase
+from orchestrator.vcs.tree import File
 
 _LANGUAGES: Mapping[str | None, type[Draft[Any]]] = {"python": PythonDraft, "typescript": TypeScriptDraft}
 

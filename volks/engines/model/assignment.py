@@ -6,7 +6,7 @@ from orchestrator.graph.design import story_of
 from prompts import load_prompt
 from volks.engines.model.excerpts import fenced
 from volks.llm.provider import BYTES_PER_TOKEN
-from volks.messages import Design, TaskOrder
+from volks.protocol.messages import Design, TaskOrder
 
 _ROLES = {"U:Cd": "role_coder", "U:Qa": "role_qa", "U:Ar": "role_architect"}
 

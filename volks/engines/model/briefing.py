@@ -8,15 +8,15 @@ from pathlib import Path
 from orchestrator.errors import ChangeError, GraphUnavailableError, Notice
 from orchestrator.index import Codebase
 from prompts import load_prompt
+from volks.agent.graph import graph_for
+from volks.config.settings import Settings
 from volks.engines.model.assignment import assignment, fair_shares, role_prompt, shortened
-from volks.engines.model.directives import Reading
+from volks.engines.model.directives import ReadRequest
 from volks.engines.model.excerpts import best_parts, fenced, line_range
 from volks.engines.model.files import VisibleFiles
 from volks.engines.model.neighbours import callers, contracts
-from volks.knowledge import graph_for
 from volks.llm.provider import BYTES_PER_TOKEN, estimate_tokens
-from volks.messages import TaskOrder
-from volks.settings import Settings
+from volks.protocol.messages import TaskOrder
 
 _ASSIGNMENT_SHARE = 0.4
 _FILES_SHARE = 0.8
@@ -50,11 +50,11 @@ class Briefing:
         except GraphUnavailableError as error:
             self.warnings.append(Notice(code="ERR-004", message=f"The task ran without contracts and callers: {error}"))
 
-    def write(self, tokens: int, readings: Sequence[Reading] = ()) -> tuple[str, set[str]]:
+    def write(self, tokens: int, readings: Sequence[ReadRequest] = ()) -> tuple[str, set[str]]:
         """The briefing, and the paths that it shows whole. What matters least is left out first."""
         owned = self._order.task.target_files
         text = assignment(self._order, int(tokens * _ASSIGNMENT_SHARE))
-        wanted = list(dict.fromkeys([*map(Reading, owned), *readings]))
+        wanted = list(dict.fromkeys([*map(ReadRequest, owned), *readings]))
         shown, seen = self._show(wanted, int((tokens - estimate_tokens(text)) * _FILES_SHARE))
         text += "\n\n## Files\n\n" + "\n\n".join(shown) if shown else ""
         earlier = dict.fromkeys(path for patch in self._order.patches for path in patch.files if path not in owned)
@@ -71,7 +71,7 @@ class Briefing:
                 text += f"\n\n## {title}\n\n" + "\n\n".join(fitting)
         return text, seen
 
-    def _show(self, wanted: list[Reading], tokens: int) -> tuple[list[str], set[str]]:
+    def _show(self, wanted: list[ReadRequest], tokens: int) -> tuple[list[str], set[str]]:
         whole = [self._whole(reading) for reading in wanted]
         shares = fair_shares({str(at): _cost([text]) for at, text in enumerate(whole)}, tokens)
         shown, seen = [], set()
@@ -86,7 +86,7 @@ class Briefing:
                 shown.append(best_parts(reading.path, self._text(reading.path), self._query, share))
         return shown, seen
 
-    def _whole(self, reading: Reading) -> str:
+    def _whole(self, reading: ReadRequest) -> str:
         try:
             file = self.files.open(reading.path)
         except ChangeError as error:

@@ -34,7 +34,7 @@ class Edit:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadRequest:
     path: str
     lines: tuple[int, int] | None = None
 
@@ -43,7 +43,7 @@ class Reading:
 class Answer:
     edits: list[Edit] = field(default_factory=list)
     deletions: list[str] = field(default_factory=list)
-    readings: list[Reading] = field(default_factory=list)
+    readings: list[ReadRequest] = field(default_factory=list)
     needs: list[str] = field(default_factory=list)
     no_change: str | None = None
     summary: str = ""
@@ -217,6 +217,6 @@ def _clean(path: str) -> str:
     return bare.replace("\\_", "_").replace("\\", "/").removeprefix("./")
 
 
-def _reading(path: str) -> Reading:
+def _reading(path: str) -> ReadRequest:
     ranged = _LINE_RANGE.fullmatch(path)
-    return Reading(ranged[1], (int(ranged[2]), int(ranged[3]))) if ranged else Reading(path)
+    return ReadRequest(ranged[1], (int(ranged[2]), int(ranged[3]))) if ranged else ReadRequest(path)

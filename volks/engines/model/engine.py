@@ -6,17 +6,18 @@ from pathlib import Path
 from orchestrator.changes.actions import ActionPlan
 from orchestrator.errors import ChangeError
 from orchestrator.text import printable
+from orchestrator.vcs.tree import Tree
 from prompts import load_prompt
+from volks.agent.threads import in_thread
+from volks.config.settings import Settings
 from volks.engines.base import AttemptError, Meter, Proposal
 from volks.engines.model.assignment import role_prompt, shortened
 from volks.engines.model.briefing import Briefing
-from volks.engines.model.directives import Answer, Reading, parse_answer
+from volks.engines.model.directives import Answer, ReadRequest, parse_answer
 from volks.engines.model.edits import changed_files
 from volks.llm import ModelError, Provider, Reply, Turn, provider_for
 from volks.llm.provider import BYTES_PER_TOKEN, prompt_tokens
-from volks.messages import TaskOrder
-from volks.settings import Settings
-from volks.threads import in_thread
+from volks.protocol.messages import TaskOrder
 
 READ_ROUNDS = 3
 _LEAST_REPLY_TOKENS = 256
@@ -40,6 +41,10 @@ class ModelEngine:
             raise (AttemptError if error.transient else ChangeError)(str(error)) from None
 
 
+def create(settings: Settings, start: Tree) -> ModelEngine:
+    return ModelEngine(settings)
+
+
 class _Conversation:
     def __init__(self, provider: Provider, settings: Settings, order: TaskOrder, briefing: Briefing, meter: Meter):
         self._provider = provider
@@ -48,7 +53,7 @@ class _Conversation:
         self._briefing = briefing
         self._meter = meter
         self._system = f"{role_prompt(order)}\n\n{load_prompt('edit_format')}"
-        self._readings: list[Reading] = []
+        self._readings: list[ReadRequest] = []
         self._read_rounds = 0
         # Only the last rejected answer is kept, so that the prompt does not grow with every round.
         self._correction: list[Turn] = []

@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 from orchestrator.changes.actions import folder_reader
 from orchestrator.errors import ChangeError
 from orchestrator.git import git
+from volks.config.settings import Settings
 from volks.engines.textfile import TextFile
-from volks.settings import Settings
 
 MAX_FILE_BYTES = 2_000_000
 _PLAIN_NAME = re.compile(r"[\w.-]+")

@@ -4,17 +4,23 @@ from pathlib import Path
 
 from orchestrator.changes.actions import ActionPlan, folder_reader
 from orchestrator.errors import ChangeError
+from orchestrator.vcs.tree import Tree
+from volks.agent.threads import in_thread
+from volks.config.settings import Settings
 from volks.engines.base import Meter, Proposal
 from volks.engines.spec.writer import write_spec
 from volks.engines.textfile import TextFile
-from volks.messages import TaskOrder
-from volks.threads import in_thread
+from volks.protocol.messages import TaskOrder
 
 
 class SpecEngine:
     async def propose(self, order: TaskOrder, checkout: Path, meter: Meter) -> Proposal:
         """Writes to the first Markdown file that the task owns. It spends no tokens."""
         return await in_thread(lambda: _propose(order, checkout))
+
+
+def create(settings: Settings, start: Tree) -> SpecEngine:
+    return SpecEngine()
 
 
 def _propose(order: TaskOrder, checkout: Path) -> Proposal:

@@ -5,7 +5,7 @@ from typing import Any
 
 from orchestrator.graph.design import story_of
 from volks.engines.spec.document import Document, Series
-from volks.messages import Design
+from volks.protocol.messages import Design
 
 _STORIES = ("US",)
 _REQUIREMENTS = ("REQ", "FR", "R")

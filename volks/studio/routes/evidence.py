@@ -12,14 +12,14 @@ from pydantic import Field
 from orchestrator.correlation import InvalidDocumentError, labels
 from orchestrator.impact.models import Record
 from orchestrator.ports import Correlator
-from volks import desk
-from volks.archive import RunFolder
+from volks.agent.threads import in_thread
+from volks.client import runs as desk
+from volks.client.archive import RunFolder
+from volks.config.settings import Settings
 from volks.evidence import AnalyzerFailedError, Case, Ledger, Review, StoredAnalysis, packet_of
-from volks.settings import Settings
 from volks.studio.office import Office
 from volks.studio.problems import RefusalError, documented
 from volks.studio.routes.requests import RUN_ID, Body, RunId
-from volks.threads import in_thread
 
 _FAULTS_SHOWN = 50
 

@@ -7,12 +7,12 @@ from fastapi import APIRouter
 from bus import BusError, DeadLetter
 from orchestrator.errors import InputError
 from orchestrator.impact.models import Record
-from volks.archive import Runtime
-from volks.collection import dead_letter_json
-from volks.directory import TeamCard, connect_to_service
-from volks.keys import provider_keys, redact
-from volks.service import wanted_replicas
-from volks.settings import TEAM, Settings
+from volks.client.archive import Runtime
+from volks.client.discovery import TeamCard, connect_to_service
+from volks.client.sync import dead_letter_json
+from volks.config.secrets import provider_keys, redact
+from volks.config.settings import TEAM, Settings
+from volks.service.serve import wanted_replicas
 from volks.studio.office import Office
 
 _LETTERS_SHOWN = 100

@@ -8,13 +8,13 @@ from fastapi import APIRouter
 from orchestrator.impact import ImpactAnalyzer
 from orchestrator.impact.models import ImpactReport, Record
 from orchestrator.site import assess_site_intent
-from volks.knowledge import graph_for
+from volks.agent.graph import graph_for
+from volks.agent.threads import in_thread
+from volks.config.settings import Settings
 from volks.llm import advisor_for
-from volks.settings import Settings
 from volks.studio.office import Office
 from volks.studio.problems import documented
 from volks.studio.routes.requests import IntentBody
-from volks.threads import in_thread
 
 
 class Impact(Record):

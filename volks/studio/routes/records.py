@@ -8,13 +8,13 @@ from fastapi import APIRouter, Query
 from bus import CXPMessage
 from orchestrator.changes.preview import FileDiff
 from orchestrator.impact.models import Record
-from volks import desk
-from volks.archive import RunFolder
-from volks.narration import describe, is_escalation
-from volks.run import Run
+from volks.agent.threads import in_thread
+from volks.client import runs as desk
+from volks.client.archive import RunFolder
+from volks.protocol.describe import describe, is_escalation
+from volks.protocol.state import Run
 from volks.studio.office import Office
 from volks.studio.routes.requests import RunId
-from volks.threads import in_thread
 
 MAX_DIFF_LINES = 20_000
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Path
 from pydantic import BaseModel, ConfigDict, Field
 
-from volks.messages import MAX_INTENT_CHARACTERS
+from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS
 
 RUN_ID = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
 
@@ -18,7 +18,7 @@ class Body(BaseModel):
 
 
 class IntentBody(Body):
-    intent: str = Field(min_length=1, max_length=MAX_INTENT_CHARACTERS)
+    intent: str = Field(min_length=1, max_length=MAX_SUBMITTED_CHARACTERS)
     repository: str | None = Field(None, max_length=255)
     """The name of a configured repository; by default the first."""
     target: Target | None = None

@@ -9,17 +9,17 @@ from pydantic import Field
 
 from orchestrator.errors import InputError
 from orchestrator.impact.models import Record
-from volks import desk
-from volks.archive import RunFolder
-from volks.broker import Broker
-from volks.directory import connect_to_service, service_url
-from volks.messages import Approve, Options, Status
+from volks.agent.threads import in_thread
+from volks.client import runs as desk
+from volks.client.archive import RunFolder
+from volks.client.broker import Broker
+from volks.client.discovery import connect_to_service, service_url
+from volks.client.summary import RunSummary, summarize
+from volks.protocol.messages import Approve, Options, Status
 from volks.studio import steering
 from volks.studio.office import Office
 from volks.studio.problems import RefusalError, documented
 from volks.studio.routes.requests import Body, IntentBody, RunId, Target
-from volks.summary import RunSummary, summarize
-from volks.threads import in_thread
 
 _INTENT_IN_A_LIST = 300
 

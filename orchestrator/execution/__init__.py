@@ -1,0 +1,1 @@
+"""Runs the user's commands in a checkout."""

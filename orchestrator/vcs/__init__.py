@@ -1,0 +1,1 @@
+"""Git: the user's repository, and private workspaces that borrow its objects."""

@@ -1,0 +1,1 @@
+"""What every Volk is built from."""

@@ -1,0 +1,79 @@
+"""Gives a Volk the code of a run, whether or not the repository is on its machine."""
+
+import hashlib
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from functools import cache
+from pathlib import Path
+
+from bus import Bus, RejectedError
+from orchestrator.execution.commands import Command
+from orchestrator.execution.preparation import Preparation
+from orchestrator.vcs.repository import Repository
+from orchestrator.vcs.workspace import Workspace
+from volks.agent.threads import in_thread
+from volks.config.secrets import command_environment
+from volks.config.settings import Settings
+from volks.protocol.messages import Digest, Patch, Source
+
+
+class Blobs:
+    """Collects what blocking code produces for the bus, to be uploaded before the message that names it is sent."""
+
+    def __init__(self) -> None:
+        self._pending: list[bytes] = []
+
+    def add(self, data: bytes) -> Digest:
+        self._pending.append(data)
+        return hashlib.sha256(data).hexdigest()
+
+    async def upload(self, bus: Bus, run_id: str) -> None:
+        for data in self._pending:
+            await bus.put_blob(run_id, data)
+
+
+def scratch_folder(settings: Settings) -> Path:
+    return settings.home / "work"
+
+
+@asynccontextmanager
+async def open_workspace(settings: Settings, bus: Bus, run_id: str, source: Source) -> AsyncIterator[Workspace]:
+    """The workspace and every checkout in it are removed on the way out, however that is."""
+    snapshot = await bus.blob(run_id, source.snapshot) if source.snapshot else None
+    opened: list[Workspace] = []
+
+    def create() -> None:
+        opened.append(Workspace(scratch_folder(settings), source.commit, snapshot or _objects(settings, source)))
+
+    try:
+        await in_thread(create)
+        yield opened[0]
+    finally:
+        for workspace in opened:
+            await in_thread(workspace.close)
+
+
+async def read_patches(bus: Bus, run_id: str, patches: Sequence[Patch]) -> list[bytes]:
+    return [await bus.blob(run_id, patch.digest) for patch in patches]
+
+
+def preparation_for(settings: Settings, source: Source, timeout: float) -> Preparation:
+    return Preparation(
+        repository=settings.local_repository(source.repository),
+        copy_paths=settings.copy_paths,
+        link_paths=settings.link_paths,
+        setup=Command.parse(settings.setup_command) if settings.setup_command else None,
+        environment=command_environment(with_provider_keys=False),
+        timeout=timeout,
+    )
+
+
+@cache
+def _objects_of(folder: Path) -> Path:
+    return Repository(folder).objects_folder()
+
+
+def _objects(settings: Settings, source: Source) -> Path:
+    if folder := settings.local_repository(source.repository):
+        return _objects_of(folder)
+    raise RejectedError(f"the repository {source.repository!r} is not on this machine, and no snapshot was sent")

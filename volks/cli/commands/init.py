@@ -1,0 +1,55 @@
+"""`volks init`."""
+
+import json
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from orchestrator.errors import InputError
+from orchestrator.text import printable
+from volks.cli.common import AsJson, Repo, print_json
+
+
+def init(
+    repo: Repo = Path(),
+    force: Annotated[bool, typer.Option("--force", help="Replace the volks.toml that is there.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write a commented volks.toml with what was detected."""
+    import shlex
+    import shutil
+
+    from orchestrator.testing.command import detect_suites
+    from orchestrator.vcs.repository import Repository
+    from volks.config.settings import SETTINGS_FILE
+    from volks.engines.presets import PRESETS
+
+    root = Repository(repo).root
+    path = root / SETTINGS_FILE
+    if path.exists() and not force:
+        raise InputError(f"{path} exists already; --force replaces it")
+    test_command = None
+    # One fixed command would leave out the tests of the other languages and packages.
+    if len(suites := detect_suites(root)) == 1 and not suites[0].folder:
+        # The file is shared with others, so it must not name a folder of this machine.
+        program, *arguments = shlex.split(suites[0].command)
+        if Path(program).is_relative_to(root):
+            program = Path(program).relative_to(root).as_posix()
+        elif Path(program).is_absolute() and shutil.which(Path(program).name):
+            program = Path(program).name
+        test_command = None if Path(program).is_absolute() else shlex.join([program, *arguments])
+    agents = [name for name in PRESETS if shutil.which(name)]
+    template = files("volks.cli").joinpath("volks.toml.template").read_text(encoding="utf-8")
+    text = template.format(
+        test_command=f"test_command = {json.dumps(test_command)}" if test_command else '# test_command = "pytest -q"',
+        agent=next(iter(agents), "claude"),
+        agents=", ".join(agents) or "none",
+        link_paths=json.dumps(["node_modules"] if (root / "node_modules").is_dir() else []),
+    )
+    path.write_text(text, encoding="utf-8")
+    if as_json:
+        print_json({"path": str(path), "test_command": test_command, "coding_agents": agents})
+    else:
+        print(printable(f"Wrote {path}\nTest command: {test_command or 'detected at each run'}"))

@@ -1,0 +1,95 @@
+"""`volks run`, and the commands that steer a run afterwards."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from volks.cli import run_options as flags
+from volks.cli.common import AsJson, Deprecate, Intent, IntentFile, Repo, RunId, Target, read_intent, settings_near
+
+
+def run(
+    intent: Intent = "",
+    repo: Repo = Path(),
+    file: IntentFile = None,
+    target: Target = None,
+    deprecate: Deprecate = False,
+    allow_breaking: flags.AllowBreaking = False,
+    plan_only: flags.PlanOnly = False,
+    review: flags.Review = False,
+    full_tests: flags.FullTests = False,
+    include_uncommitted: flags.IncludeUncommitted = False,
+    in_process: flags.InProcess = False,
+    test_command: flags.TestCommand = None,
+    coder_command: flags.CoderCommand = None,
+    as_json: AsJson = False,
+) -> None:
+    """Carry out a change, and leave it tested on the branch volks/RUN."""
+    from orchestrator.vcs.repository import Repository
+    from volks.cli.following import start_run
+    from volks.cli.render.outcome import conclude
+    from volks.client.requests import prepare
+    from volks.config.settings import load_settings
+    from volks.protocol.messages import Options
+
+    text = read_intent(intent, file)
+    settings = load_settings(Repository(repo).root, test_command=test_command, coder_command=coder_command)
+    options = Options(
+        allow_breaking=allow_breaking,
+        plan_only=plan_only,
+        deprecate=deprecate,
+        review=review,
+        full_tests=full_tests,
+        target=target,
+    )
+    request = prepare(settings, text, options, include_uncommitted=include_uncommitted)
+    # A running team has commands of its own, and a message cannot give it others.
+    own_team = bool(in_process or test_command or coder_command)
+    conclude(start_run(settings, request, own_team=own_team, on_ray=not in_process, ask=not as_json), as_json)
+
+
+def approve(
+    run_id: RunId,
+    target: Target = None,
+    deprecate: Deprecate = False,
+    hold: Annotated[int | None, typer.Option(help="Only if this is still the run's count of holds.")] = None,
+    repo: Repo = Path(),
+    as_json: AsJson = False,
+) -> None:
+    """Let a waiting run go on. With --target or --deprecate it is planned again."""
+    from volks.cli.following import approve_run
+    from volks.cli.render.outcome import conclude
+    from volks.client.archive import RunFolder
+
+    settings = settings_near(repo)
+    folder = RunFolder.find(settings.home, run_id)
+    conclude(approve_run(folder, settings, target=target, deprecate=deprecate, hold=hold, ask=not as_json), as_json)
+
+
+def resume(run_id: RunId, repo: Repo = Path(), as_json: AsJson = False) -> None:
+    """Go on with a run that was interrupted. Finished tasks are not done again."""
+    from volks.cli.following import resume_run
+    from volks.cli.render.outcome import conclude
+    from volks.client.archive import RunFolder
+
+    settings = settings_near(repo)
+    conclude(resume_run(RunFolder.find(settings.home, run_id), settings, ask=not as_json), as_json)
+
+
+def cancel(run_id: RunId, repo: Repo = Path(), as_json: AsJson = False) -> None:
+    """Stop a run, and the work that is under way."""
+    import asyncio
+
+    from orchestrator.errors import InputError
+    from volks.cli.render.outcome import show
+    from volks.client import runs as desk
+    from volks.client.archive import RunFolder
+
+    settings = settings_near(repo)
+    summary = asyncio.run(desk.cancel(RunFolder.find(settings.home, run_id), settings))
+    if summary.status == "running":
+        raise InputError(f"Run {summary.run_id} was told to stop, but no U:PM has answered yet")
+    if summary.status != "cancelled":
+        raise InputError(f"Run {summary.run_id} had already ended as {summary.status}")
+    show(summary, as_json)

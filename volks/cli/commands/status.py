@@ -1,0 +1,60 @@
+"""`volks status`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from orchestrator.text import printable
+from volks.cli.common import AsJson, Repo, console, print_json, settings_near
+
+if TYPE_CHECKING:
+    from volks.client.summary import RunSummary
+
+
+def status(
+    run_id: Annotated[str | None, typer.Argument(metavar="[RUN]", help="A run id, or the start of one.")] = None,
+    limit: Annotated[int, typer.Option(min=1, help="How many runs to list.")] = 50,
+    repo: Repo = Path(),
+    as_json: AsJson = False,
+) -> None:
+    """Show how a run stands, or list the runs, newest first."""
+    import asyncio
+
+    from volks.cli.render.outcome import show
+    from volks.client import runs as desk
+    from volks.client.archive import RunFolder
+
+    settings = settings_near(repo)
+    if run_id:
+        show(asyncio.run(desk.look_up(RunFolder.find(settings.home, run_id), settings)), as_json)
+    elif as_json:
+        print_json([run.model_dump(mode="json") for run in asyncio.run(desk.list_runs(settings, limit))])
+    else:
+        _print_table(asyncio.run(desk.list_runs(settings, limit)))
+
+
+def _print_table(runs: "list[RunSummary]") -> None:
+    from rich.table import Table
+    from rich.text import Text
+
+    from volks.cli.render.outcome import STATUS_STYLES
+
+    if not runs:
+        console().print('No runs yet. Start one with `volks run "..."`, or try `volks demo`.')
+        return
+    table = Table(box=None, pad_edge=False, expand=True)
+    for title in ("Run", "Started", "Status", "Repository"):
+        table.add_column(title, no_wrap=True)
+    table.add_column("Intent", ratio=1, no_wrap=True, overflow="ellipsis")
+    for run in runs:
+        interrupted = any(warning.code == "INTERRUPTED" for warning in run.warnings)
+        state = "interrupted" if interrupted else "unverified" if run.branch and not run.verified else run.status
+        table.add_row(
+            Text(run.run_id),
+            f"{run.created_at.astimezone():%b %d %H:%M}",
+            Text(state, STATUS_STYLES.get(state, "")),
+            Text(printable(run.repo.name[:20]) if run.repo else ""),
+            Text(printable(" ".join(run.intent[:300].split()))),
+        )
+    console().print(table)

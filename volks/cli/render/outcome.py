@@ -1,0 +1,106 @@
+"""How a run stands: what changed, what the tests showed, and what to do next."""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NoReturn
+
+import typer
+
+from orchestrator.text import counted, printable
+from volks.cli.common import EXIT_FAILED, EXIT_WAITING, console, print_json
+from volks.client.summary import RunSummary
+
+STATUS_STYLES = {"succeeded": "green", "planned": "cyan", "blocked": "yellow", "failed": "red", "cancelled": "red"}
+
+_EXIT_STATUS = {"succeeded": 0, "planned": 0, "blocked": EXIT_WAITING}
+_LINES_SHOWN = 12
+
+Line = tuple[str, str]
+"""Text and its style."""
+
+
+def conclude(summary: RunSummary, as_json: bool) -> NoReturn:
+    show(summary, as_json)
+    raise typer.Exit(_EXIT_STATUS.get(summary.status, EXIT_FAILED))
+
+
+def show(summary: RunSummary, as_json: bool) -> None:
+    if as_json:
+        print_json(summary.model_dump(mode="json"))
+        return
+    out = console()
+    for part in (_headline, _tasks, _changes, _tests, _warnings, _next_steps):
+        if lines := list(part(summary)):
+            out.print()
+            for text, style in lines:
+                out.print(printable(text), style=style, soft_wrap=True)
+
+
+def _headline(run: RunSummary) -> Iterator[Line]:
+    state = "waits for approval" if run.status == "blocked" else "is running" if run.status == "running" else run.status
+    proof = (", verified by tests" if run.verified else ", but is NOT verified by tests") if run.branch else ""
+    yield f"Run {run.run_id} {state}{proof}", f"bold {STATUS_STYLES.get(run.status, '')}"
+    for text in filter(None, [run.reason, run.answer, *_capped(run.hold.reasons if run.hold else [])]):
+        yield text, ""
+
+
+def _tasks(run: RunSummary) -> Iterator[Line]:
+    for task in run.tasks:
+        attempts = f" ({task.attempts} attempts)" if task.attempts > 1 else ""
+        style = {"failed": "red", "skipped": "dim"}.get(task.status, "")
+        yield f"  {task.task_id:<3} {task.agent_type} {task.status:<7} {task.description}{attempts}", style
+    if run.tasks:
+        spent = f"; {run.tokens:,} tokens spent" if run.tokens else ""
+        yield f"  Requirements by {run.analyst}{' (no model)' * (run.analyst == 'rules')}{spent}", "dim"
+
+
+def _changes(run: RunSummary) -> Iterator[Line]:
+    if run.changed_files:
+        where = f"on {run.branch}" if run.branch else "on no branch"
+        yield f"Changed {counted(len(run.changed_files), 'file')}, {where}:", "bold"
+        yield from ((f"  {path}", "") for path in _capped(run.changed_files))
+
+
+def _tests(run: RunSummary) -> Iterator[Line]:
+    if not (tests := run.tests) or not tests.command or not (tests.output or tests.passed):
+        return
+    scope = counted(len(tests.test_files), "affected file") if tests.test_files else "all that the command runs"
+    yield f"Tests ({scope}): {tests.passed} passed, {counted(len(tests.new_failures), 'new failure')}", "bold"
+    yield from ((f"  {line}", "dim") for line in run.failing_output()[-_LINES_SHOWN:])
+
+
+def _warnings(run: RunSummary) -> Iterator[Line]:
+    yield from ((line, "yellow") for line in _capped(run.news()))
+
+
+def _next_steps(run: RunSummary) -> Iterator[Line]:
+    steps = {}
+    if run.has_diff:
+        steps["See the change"] = f"volks diff {run.run_id}"
+    if run.branch:
+        elsewhere = run.repo and not Path.cwd().is_relative_to(run.repo)
+        steps["Merge it"] = f"git{f' -C {shlex.quote(str(run.repo))}' if elsewhere else ''} merge {run.branch}"
+    if run.hold:
+        label, flag = {
+            "unsure": ("Say which", " --target PATH::NAME"),
+            "refused": ("Deprecate it", " --deprecate"),
+        }.get(run.hold.kind, ("Go ahead", ""))
+        steps[label] = f"volks approve {run.run_id}{flag}"
+        if _could_deprecate(run):
+            steps["Keep the old name too"] = f"volks approve {run.run_id} --deprecate"
+        steps["Drop it"] = f"volks cancel {run.run_id}"
+    if run.status == "failed":
+        steps["See what happened"] = f"volks log {run.run_id}"
+    width = max(map(len, steps), default=0) + 1
+    yield from ((f"{label + ':':<{width}}  {command}", "") for label, command in steps.items())
+
+
+def _could_deprecate(run: RunSummary) -> bool:
+    breaking = run.hold is not None and run.hold.kind == "breaking" and run.stage == "assessment"
+    return breaking and bool(run.report and run.report.refactorings)
+
+
+def _capped(lines: list[str]) -> list[str]:
+    rest = len(lines) - _LINES_SHOWN
+    return lines if rest <= 1 else [*lines[:_LINES_SHOWN], f"... and {rest} more; --json has them all"]

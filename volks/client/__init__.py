@@ -1,0 +1,1 @@
+"""Starts, follows and steers runs, and keeps what is known of them on this machine."""

@@ -1,0 +1,133 @@
+"""What the operator sends to the team: requests, approvals and the like."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from bus import Bus, CXPMessage, new_run_id
+from orchestrator.errors import InputError, Notice
+from orchestrator.vcs.repository import Repository
+from volks.agent.threads import in_thread
+from volks.client.archive import Launch, RunFolder
+from volks.client.discovery import TeamCard
+from volks.config.secrets import provider_keys, redact
+from volks.config.settings import Settings
+from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS, OPERATOR, Approve, Implement, Options, Payload, Source
+from volks.protocol.state import Run
+
+FROM_HEAD = Notice(
+    code="UNCOMMITTED",
+    message="The run starts from HEAD, without your uncommitted changes; --include-uncommitted takes them along",
+)
+INCLUDED = Notice(
+    code="UNCOMMITTED",
+    message="Your uncommitted changes are the branch's first commit; stash them (git stash -u) before you merge it",
+)
+
+
+def prepare(settings: Settings, intent: str, options: Options, *, include_uncommitted: bool = False) -> Implement:
+    """Pins the base commit. Needs no server, so bad input is refused before one starts."""
+    if not intent.strip():
+        raise InputError("Intent text is required", "ERR-001")
+    warnings = []
+    if len(intent) > MAX_SUBMITTED_CHARACTERS:
+        warnings.append(
+            Notice(code="ERR-002", message=f"The intent was cut to {MAX_SUBMITTED_CHARACTERS:,} characters")
+        )
+    if Repository(settings.repo).has_uncommitted_changes():
+        warnings.append(INCLUDED if include_uncommitted else FROM_HEAD)
+    name = next(iter(settings.repositories))
+    return Implement(
+        requirements=redact(intent, provider_keys(settings))[:MAX_SUBMITTED_CHARACTERS],
+        repository=name,
+        source=pin(name, settings.repo, include_uncommitted=include_uncommitted),
+        options=options,
+        warnings=warnings,
+    )
+
+
+def pin(name: str, folder: Path, *, include_uncommitted: bool = False) -> Source:
+    repository = Repository(folder)
+    commit = repository.pin(include_uncommitted=include_uncommitted)
+    return Source(repository=name, commit=commit, read_only=repository.read_only(), identity=repository.identity())
+
+
+async def upload_snapshot(source: Source, settings: Settings, bus: Bus, run_id: str) -> Source:
+    """A team on the user's own Redis may be anywhere, so the commit's files go onto the bus."""
+    if not settings.redis_url:
+        return source
+    pack = await in_thread(lambda: Repository(settings.repositories[source.repository]).snapshot(source.commit))
+    return source.model_copy(update={"snapshot": await bus.put_blob(run_id, pack)})
+
+
+async def submit_to_service(request: Implement, bus: Bus, settings: Settings) -> RunFolder:
+    card = await TeamCard.read(bus)
+    if card and request.repository not in card.repositories:
+        raise InputError(f"The team serves {', '.join(card.repositories)}, and not {request.repository}")
+    folder = RunFolder(settings.home, new_run_id())
+    launch = Launch(
+        run_id=folder.run_id,
+        created_at=datetime.now(UTC),
+        intent=request.requirements,
+        repo=settings.repo,
+        runtime=card.runtime if card else "ray",
+        served=True,
+    )
+    await send_request(request, folder.run_id, bus, settings)
+    folder.create(launch)
+    return folder
+
+
+async def replay_letter(bus: Bus, letter_id: str) -> str:
+    """Returns the id of the run that goes on. A run ends exactly once, so one that has ended is started anew."""
+    run_id = next((letter.run_id for letter in await bus.dead_letters() if letter.id == letter_id), None)
+    stored = await bus.state(run_id) if run_id else None
+    if not run_id or not stored or not Run.load(stored.data).is_final:
+        return (await bus.replay(letter_id)).correlation_id
+    first = (await bus.log(run_id))[0]
+    # The id follows from the letter's, so repeating a replay that was cut short starts no second run.
+    again = CXPMessage(
+        id=f"replay-{letter_id}", **first.model_dump(include={"sender", "recipient", "subject", "payload"})
+    )
+    source = first.payload.get("source")
+    if isinstance(source, dict) and source.get("snapshot"):
+        await bus.put_blob(again.correlation_id, await bus.blob(run_id, source["snapshot"]))
+    await bus.send(again, limited=True)
+    await bus.discard(letter_id)
+    return again.correlation_id
+
+
+async def send_request(request: Implement, run_id: str, bus: Bus, settings: Settings) -> None:
+    assert request.source
+    request = request.model_copy(update={"source": await upload_snapshot(request.source, settings, bus, run_id)})
+    await bus.send(_from_operator(run_id, "U:BA", request), limited=True)
+
+
+async def tell_manager(bus: Bus, run_id: str, payload: Payload) -> None:
+    await bus.send(_from_operator(run_id, "U:PM", payload))
+
+
+def approval_of(
+    run: Run | None, run_id: str, *, target: str | None, deprecate: bool, hold: int | None = None
+) -> Approve:
+    """Raises `InputError` for an approval that the PM would ignore."""
+    if not run or not run.hold:
+        raise InputError(f"Run {run_id} is not waiting for approval; it is {run.status if run else 'running'}")
+    if hold not in (None, run.holds):
+        raise InputError(f"Run {run_id} now waits for something else; look at it again")
+    if run.hold.kind == "unsure" and not target:
+        raise InputError(f"Run {run_id} does not know what is meant; say it with --target PATH::NAME")
+    if run.hold.kind == "refused" and not (target or deprecate):
+        raise InputError(f"Run {run_id} would remove what is still in use; --deprecate marks it instead")
+    if (target or deprecate) and run.stage != "assessment":
+        raise InputError(f"Run {run_id} has already made its change, so it cannot be planned again")
+    return Approve(hold=run.holds, target=target, deprecate=deprecate)
+
+
+def _from_operator(run_id: str, recipient: str, payload: Payload) -> CXPMessage:
+    return CXPMessage(
+        sender=OPERATOR,
+        recipient=recipient,
+        subject=payload.subject,
+        payload=payload.model_dump(mode="json"),
+        correlation_id=run_id,
+    )

@@ -1,0 +1,112 @@
+"""What `volks status --json` and the Python client say about a run."""
+
+from collections.abc import Collection
+from datetime import datetime
+from pathlib import Path
+
+from orchestrator.errors import Notice
+from orchestrator.impact.models import AgentType, ImpactReport, Record
+from volks.client.archive import RunFolder, Runtime
+from volks.protocol.messages import Hold, Status, TestsChecked
+from volks.protocol.state import Run, Stage, Task
+
+_NOTHING_PARALLEL = "ERR-008"
+
+
+class TaskSummary(Record):
+    task_id: str
+    agent_type: AgentType
+    status: str
+    attempts: int
+    description: str
+    target_files: list[str]
+    waits_for: list[str]
+    summary: str
+    tokens: int
+
+
+class RunSummary(Record):
+    run_id: str
+    status: Status
+    verified: bool
+    """Tests ran, and none newly fails."""
+    runtime: Runtime
+    branch: str | None
+    report: ImpactReport | None
+    warnings: list[Notice]
+    tasks: list[TaskSummary]
+
+    intent: str
+    repo: Path | None
+    created_at: datetime
+    stage: Stage
+    analyst: str
+    """`rules`, or the model that wrote the stories and requirements."""
+    reason: str | None
+    hold: Hold | None
+    holds: int
+    """How often it has waited for approval."""
+    answer: str | None
+    changed_files: list[str]
+    has_diff: bool
+    tests: TestsChecked | None
+    tokens: int
+
+    def reasons(self) -> list[str]:
+        """Why it waits, or ended as it did."""
+        return [*filter(None, [self.reason]), *(self.hold.reasons if self.hold else [])]
+
+    def failing_output(self) -> list[str]:
+        """The lines that the tests printed, if they are why the change did not pass."""
+        if not self.tests or not (self.tests.new_failures or self.tests.error):
+            return []
+        return [line for line in self.tests.output.splitlines() if line.strip()]
+
+    def news(self) -> list[str]:
+        """The warnings that the reasons do not repeat, and that ask something of the reader."""
+        said = "\n".join(self.reasons())
+        return [
+            f"{each.code} {each.message}"
+            for each in self.warnings
+            if each.message not in said and each.code != _NOTHING_PARALLEL
+        ]
+
+
+def summarize(
+    folder: RunFolder, *, notices: tuple[Notice, ...] = (), with_report: bool = True, queued: Collection[str] = ()
+) -> RunSummary:
+    """`queued` names the tasks that were sent out, and that no worker has taken."""
+    launch = folder.launch()
+    run = folder.state() or Run(run_id=launch.run_id, created_at=launch.created_at)
+    report = run.assessment.report if run.assessment and with_report else None
+    if run.status == "running" and not launch.served and not folder.has_owner():
+        notices += (Notice(code="INTERRUPTED", message=f"Nothing is working on it; try `volks resume {run.run_id}`"),)
+    return RunSummary(
+        run_id=run.run_id,
+        status=run.status,
+        verified=run.verified,
+        runtime=launch.runtime,
+        branch=run.branch,
+        report=ImpactReport.model_validate_json(folder.blob(report)) if report else None,
+        warnings=[*run.all_warnings(), *notices],
+        tasks=[_summarize_task(task, queued) for task in run.tasks.values()],
+        intent=launch.intent,
+        repo=launch.repo,
+        created_at=launch.created_at,
+        stage=run.stage,
+        analyst=run.design.provider,
+        reason=run.reason,
+        hold=run.hold,
+        holds=run.holds,
+        answer=run.assessment.answer if run.assessment else None,
+        changed_files=run.result.files if run.result else [],
+        has_diff=run.changes is not None,
+        tests=run.tests,
+        tokens=run.tokens,
+    )
+
+
+def _summarize_task(task: Task, queued: Collection[str]) -> TaskSummary:
+    planned = task.spec.model_dump(include={"task_id", "agent_type", "description", "target_files"})
+    status = "queued" if task.status == "running" and task.id in queued else task.status
+    return TaskSummary(**planned, **task.model_dump(exclude={"spec", "feedback", "status"}), status=status)

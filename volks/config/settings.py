@@ -1,0 +1,166 @@
+"""Settings come from flags, then `VOLKS_*` variables, then the repository's `volks.toml`."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
+
+from orchestrator.changes.governance import Policy
+from orchestrator.errors import InputError
+from orchestrator.home import volks_home
+from orchestrator.text import decode_text
+from orchestrator.vcs.repository import Repository
+
+SETTINGS_FILE = "volks.toml"
+TEAM = ("U:BA", "U:PM", "U:Ar", "U:Cd", "U:Qa")
+MAX_REPLICAS = 256
+
+_ADDRESSES = ("model_url", "redis_url", "neo4j_url", "ray_address", "metrics_host")
+_NEVER_IN_THE_FILE = ("home", "repositories", "model_key", "neo4j_password", "search_model")
+
+
+class Settings(BaseSettings):
+    """Every setting is described in docs/settings.md. Times are in seconds."""
+
+    model_config = SettingsConfigDict(env_prefix="VOLKS_", env_ignore_empty=True, frozen=True)
+
+    home: Path = Field(default_factory=volks_home)
+    repositories: dict[str, Path] = {}
+    """The repositories that the team may work on, by name. The first is the default."""
+
+    redis_url: SecretStr | None = None
+    namespace: str = Field("volks", pattern=r"^[A-Za-z0-9_.-]{1,64}$")
+    ray_address: str | None = None
+    neo4j_url: SecretStr | None = None
+    neo4j_user: str = "neo4j"
+    neo4j_password: SecretStr | None = None
+
+    model: str = "rules"
+    model_url: SecretStr | None = None
+    model_key: SecretStr | None = None
+    model_timeout: PositiveFloat = 120
+    context_tokens: PositiveInt = 24_000
+    reply_tokens: PositiveInt = 4_096
+    search_model: Path | None = None
+    site_patterns: dict[str, list[str]] = {}
+    analyzer: str | None = None
+    analyzer_timeout: PositiveFloat = 240
+
+    test_command: str | None = None
+    coder_command: str | None = None
+    setup_command: str | None = None
+    copy_paths: list[str] = []
+    link_paths: list[str] = []
+    governance: Policy = Policy()
+
+    max_tasks: PositiveInt = 16
+    attempts: PositiveInt = 4
+    retry_delay: PositiveFloat = 1
+    repair_rounds: int = Field(2, ge=0)
+    task_timeout: PositiveFloat = 900
+    test_timeout: PositiveFloat = 1_800
+    run_timeout: PositiveFloat = 7_200
+    token_budget: PositiveInt = 1_000_000
+
+    replicas: dict[str, int] = {"U:Cd": 2}
+    slots: PositiveInt = 2
+    reclaim_after: float = Field(20, ge=1)
+    keep_runs_for: PositiveFloat = 86_400
+    queue_limit: PositiveInt = 1_000
+    metrics_port: int | None = Field(None, ge=1, le=65_535)
+    metrics_host: str = "127.0.0.1"
+
+    @field_validator("model")
+    @classmethod
+    def _names_a_provider(cls, model: str) -> str:
+        provider, _, name = model.partition(":")
+        if model.lower() == "rules":
+            return "rules"
+        if provider.lower() not in ("openai", "anthropic") or not name:
+            raise ValueError("write rules, openai:NAME or anthropic:NAME")
+        return f"{provider.lower()}:{name}"
+
+    @field_validator("replicas")
+    @classmethod
+    def _counts_volks(cls, replicas: dict[str, int]) -> dict[str, int]:
+        return checked_replicas(replicas)
+
+    @property
+    def repo(self) -> Path:
+        return next(iter(self.repositories.values()))
+
+    def local_repository(self, name: str | None) -> Path | None:
+        """The folder of a repository (None: the default one), unless it is on another machine."""
+        folder = self.repositories.get(name) if name else next(iter(self.repositories.values()), None)
+        return folder if folder and folder.is_dir() else None
+
+
+def checked_replicas(replicas: dict[str, int]) -> dict[str, int]:
+    """Accepts aliases in any letter case. Raises ValueError."""
+    aliases = {alias.lower(): alias for alias in TEAM}
+    for alias, count in replicas.items():
+        if alias.lower() not in aliases:
+            raise ValueError(f"{alias} is not one of {', '.join(TEAM)}")
+        if not 0 <= count <= MAX_REPLICAS:
+            raise ValueError(f"{alias} can have 0 to {MAX_REPLICAS} replicas")
+    return {aliases[alias.lower()]: count for alias, count in replicas.items()}
+
+
+def load_settings(repo: Path | None = None, **flags: Any) -> Settings:
+    """The settings for work on `repo`. A flag that is None was not given."""
+    if repo and not repo.is_dir():
+        raise InputError(f"{repo} is not a folder" if repo.exists() else f"The folder {repo} does not exist")
+    stored = _read_file(repo / SETTINGS_FILE) if repo else {}
+    served = {"repositories": {repo.resolve().name: repo.resolve()}} if repo else {}
+    given = {name: value for name, value in flags.items() if value is not None}
+    try:
+        values: dict[str, Any] = stored | EnvSettingsSource(Settings)() | served | given
+        return Settings(**values)
+    except SettingsError as error:
+        raise InputError(f"A VOLKS_ variable that holds a list or table must be JSON: {error}") from None
+    except ValidationError as error:
+        fault = error.errors()[0]
+        reason = "there is no such setting" if fault["type"] == "extra_forbidden" else fault["msg"]
+        name = ".".join(map(str, fault["loc"]))
+        raise InputError(f"Bad setting {name}: {reason.removeprefix('Value error, ')}") from None
+
+
+def settings_for_serving(folders: list[Path], **flags: Any) -> Settings:
+    """One team has one set of settings: those of its first repository."""
+    roots = list(dict.fromkeys(Repository(folder).root for folder in folders))
+    repositories = {root.name: root for root in roots}
+    if len(repositories) < len(roots):
+        raise InputError("A repository is known by its folder's name, so two that share a name need two teams")
+    return load_settings(roots[0], repositories=repositories, **flags)
+
+
+def _read_file(path: Path) -> dict[str, Any]:
+    try:
+        stored = {key.lower().replace("-", "_"): value for key, value in _parse(path).items()}
+    except FileNotFoundError:
+        return {}
+    if stored.pop("version", 1) != 1:
+        raise InputError(f"{path} is not of format version 1; a newer Volks may read it")
+    # The file comes with the repository, so it must not be able to send the user's code or keys elsewhere.
+    for name, value in stored.items():
+        if name.startswith("_") or name in _NEVER_IN_THE_FILE or (name in _ADDRESSES and not _is_loopback(str(value))):
+            raise InputError(f"{SETTINGS_FILE} may not set this {name}; use the variable VOLKS_{name.upper()}")
+    return stored
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(decode_text(path.read_bytes()))
+    except (tomllib.TOMLDecodeError, RecursionError, IsADirectoryError, PermissionError) as error:
+        raise InputError(f"Cannot read {path}: {error}") from None
+
+
+def _is_loopback(address: str) -> bool:
+    try:
+        parts = urlsplit(address if "//" in address else f"//{address}")
+        return parts.scheme == "unix" or parts.hostname in ("localhost", "127.0.0.1", "::1")
+    except ValueError:
+        return False

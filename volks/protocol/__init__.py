@@ -1,0 +1,1 @@
+"""The messages that the Volks exchange, and the state of a run."""

@@ -1,0 +1,304 @@
+"""One payload model per CXP subject. docs/architecture.md shows who sends what to whom.
+
+A field that holds a `Digest` names a blob on the bus. No payload can carry a command to run.
+"""
+
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import ConfigDict, Field, ValidationError, field_validator
+
+from bus import CXPMessage, RejectedError
+from orchestrator.changes.governance import Decision
+from orchestrator.errors import Notice
+from orchestrator.impact.models import AgentTask, BreakingChange, Record
+
+OPERATOR = "U:Ox"
+MAX_SUBMITTED_CHARACTERS = 100_000
+
+Digest = str
+CommitId = Annotated[str, Field(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})$")]
+EngineName = Literal["draft", "spec", "model", "command"]
+Status = Literal["running", "blocked", "planned", "succeeded", "failed", "cancelled"]
+
+
+class Options(Record):
+    """What the submitter chose for one run. A misspelt `review` must not pass unnoticed."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    allow_breaking: bool = False
+    plan_only: bool = False
+    deprecate: bool = False
+    review: bool = False
+    full_tests: bool = False
+    target: str | None = None
+
+
+class Source(Record):
+    """The commit that a run starts from."""
+
+    repository: str = Field(pattern=r"^[^/]*[^/.][^/]*$")
+    commit: CommitId
+    snapshot: Digest | None = None
+    """The commit's git objects, for workers that do not share the submitter's disk."""
+    read_only: list[str] = []
+    """Files, and folders ending in a slash, that the submitter may not write."""
+    identity: tuple[str, str] | None = None
+    """The name and address under which commits are made."""
+
+
+class Design(Record):
+    """The analyst's parsed output."""
+
+    project_type: str = ""
+    technology: dict[str, str] = {}
+    spec_metadata: dict[str, str] = {}
+    user_stories: list[dict[str, Any]] = []
+    structured_requirements: list[dict[str, Any]] = []
+    nfrs: list[dict[str, Any]] = []
+    provider: str = "rules"
+    """What wrote it: `rules`, or the model's name."""
+
+
+class Patch(Record):
+    """What one task changed."""
+
+    task_id: str
+    digest: Digest
+    files: list[str]
+
+
+class Hold(Record):
+    """Why a run waits for a person."""
+
+    kind: Literal["unsure", "refused", "breaking", "risky", "tests_lost", "review"]
+    """The first two cannot simply be approved: the run must be planned again, with a target or as a deprecation."""
+    reasons: list[str]
+
+    @classmethod
+    def for_breaks(cls, breaks: list[BreakingChange]) -> Self:
+        reasons = [f"ERR-007 {each.type} {each.entity} ({each.path}). {each.migration}".strip() for each in breaks]
+        return cls(kind="breaking", reasons=reasons)
+
+
+class Payload(Record):
+    subject: ClassVar[str]
+
+    @classmethod
+    def read(cls, message: CXPMessage) -> Self:
+        """Raises `RejectedError`, which sends the message to the dead letters, if the payload does not fit."""
+        try:
+            return cls.model_validate(message.payload)
+        except ValidationError as error:
+            faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+            raise RejectedError(f"bad {message.subject} payload: {faults}") from None
+
+    def following(self, cause: CXPMessage, recipient: str) -> CXPMessage:
+        """This payload as the message that `cause` leads to."""
+        return cause.follow_up(recipient, self.subject, self.model_dump(mode="json"))
+
+
+class Submission(Record):
+    requirements: str = Field(max_length=MAX_SUBMITTED_CHARACTERS)
+    """The intent, as it was given."""
+    repository: str | None = None
+    source: Source | None = None
+    options: Options = Options()
+    warnings: list[Notice] = []
+
+    @field_validator("requirements")
+    @classmethod
+    def _is_not_blank(cls, text: str) -> str:
+        if not text.strip():
+            raise ValueError("Intent text is required")
+        return text
+
+
+class Implement(Payload, Submission):
+    subject = "implement"
+
+
+class ScopeReview(Payload, Submission, Design):
+    """Carries the submission on, with the analyst's warnings added to it."""
+
+    subject = "scope_review"
+    task_summary: str
+    prolog_facts: str
+    analyst_output: str
+    tokens: int = 0
+
+
+class SourceNeeded(Payload):
+    subject = "source_needed"
+    repository: str | None
+
+
+class SourcePinned(Payload):
+    subject = "source_pinned"
+    source: Source | None = None
+    error: str | None = None
+
+
+class AssessImpact(Payload):
+    subject = "assess_impact"
+    intent: str
+    design: Design
+    source: Source
+    options: Options
+
+
+class ImpactAssessed(Payload):
+    subject = "impact_assessed"
+    report: Digest | None = None
+    tasks: list[AgentTask] = []
+    dependencies: list[tuple[str, str]] = []
+    test_files: list[str] = []
+    engine: EngineName | None = None
+    """None when nothing is configured that could carry the tasks out."""
+    draft: Digest | None = None
+    """The whole change as a patch, where it can be computed without a model."""
+    interim_draft: Digest | None = None
+    """The same change with the old names kept, for the step that adds the new ones."""
+    changes: Digest | None = None
+    """The draft as a `ChangeSet`, for previews."""
+    breaks: list[BreakingChange] = []
+    hold: Hold | None = None
+    answer: str | None = None
+    """The intent was a question, and this answers it."""
+    refusal: str | None = None
+    warnings: list[Notice] = []
+    tokens: int = 0
+
+
+class ApprovalRequired(Payload, Hold):
+    subject = "approval_required"
+
+
+class Approve(Payload):
+    subject = "approve"
+    hold: int | None = None
+    """Which of the run's holds is meant, counted from 1, so that a repeat cannot approve a later one unseen."""
+    target: str | None = None
+    deprecate: bool = False
+    """With a target or this, the run is planned again instead of going ahead as it is."""
+
+
+class Cancel(Payload):
+    subject = "cancel"
+
+
+class Resume(Payload):
+    subject = "resume"
+
+
+class Deadline(Payload):
+    subject = "deadline"
+    clock: int
+
+
+class TaskOrder(Payload):
+    subject = "task"
+    task_id: str
+    task: AgentTask
+    intent: str
+    design: Design
+    source: Source
+    engine: EngineName
+    draft: Digest | None = None
+    patches: list[Patch] = []
+    """What has been finished so far. The task starts from the base commit plus these."""
+    earlier: list[str] = []
+    """One line for each finished task that this one waited for."""
+    feedback: str | None = None
+    """Why the last attempt was not accepted."""
+    token_budget: int
+    """Tokens that this attempt may spend."""
+
+
+class TaskResult(Payload):
+    subject = "task_result"
+    task_id: str
+    outcome: Literal["done", "failed", "refused", "needs_files"]
+    """`failed` is worth another attempt, `refused` is not."""
+    attempts: int
+    summary: str
+    patch: Patch | None = None
+    """With `needs_files`, work that reaches into those files, and that only the PM can accept."""
+    needed_files: list[str] = []
+    decisions: list[Decision] = []
+    """Every decision of governance on this attempt."""
+    warnings: list[Notice] = []
+    tokens: int = 0
+
+
+class Integrate(Payload):
+    subject = "integrate"
+    intent: str
+    source: Source
+    tasks: list[AgentTask]
+    patches: list[Patch]
+
+
+class Integrated(Payload):
+    subject = "integrated"
+    error: str | None = None
+    commit: CommitId | None = None
+    commits: dict[str, CommitId] = {}
+    """By task id."""
+    objects: Digest | None = None
+    """The git objects that the base commit lacks."""
+    changes: Digest | None = None
+    """A `ChangeSet`, for previews."""
+    files: list[str] = []
+
+
+class Verify(Payload):
+    subject = "verify"
+    source: Source
+    patches: list[Patch]
+    test_files: list[str]
+    full_tests: bool
+    guard_tests: bool
+    """Look for tests that were deleted or skipped. A drafted change cannot cheat, and may rename tests."""
+
+
+class TestsChecked(Payload):
+    subject = "tests_checked"
+    verified: bool = False
+    error: str | None = None
+    command: str | None = None
+    test_files: list[str] = []
+    passed: int = 0
+    new_failures: list[str] = []
+    old_failures: list[str] = []
+    lost: list[str] = []
+    output: str = ""
+    decisions: list[Decision] = []
+    warnings: list[Notice] = []
+
+
+class InterfacesChecked(Payload):
+    subject = "interfaces_checked"
+    breaks: list[BreakingChange] = []
+    faults: list[str] = []
+    """Why the interfaces could not be compared, such as a file that no longer parses."""
+    test_files: list[str] | None = None
+    """Those that reach the change. None if that is unknown, and so all must run."""
+    warnings: list[Notice] = []
+
+
+class DeliveryFailed(Payload):
+    subject = "delivery_failed"
+    recipient: str
+    failed_subject: str = Field(alias="subject")
+    reason: str
+    attempts: int
+    task_id: str | None = None
+
+
+class RunFinished(Payload):
+    subject = "run_finished"
+    status: Status
+    verified: bool
+    branch: str | None
+    reason: str | None

@@ -1,0 +1,123 @@
+"""The state of one run. The PM writes it; everything that reports on a run reads it."""
+
+import json
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from orchestrator.errors import InputError, Notice
+from orchestrator.impact.models import AgentTask
+from volks.protocol.messages import (
+    Design,
+    Hold,
+    ImpactAssessed,
+    Integrated,
+    InterfacesChecked,
+    Options,
+    Patch,
+    Source,
+    Status,
+    TestsChecked,
+)
+
+FORMAT_VERSION = 1
+FINAL = ("planned", "succeeded", "failed", "cancelled")
+
+Stage = Literal["analysis", "source", "assessment", "tasks", "integration", "verification"]
+
+
+class Task(BaseModel):
+    spec: AgentTask
+    waits_for: list[str] = []
+    status: Literal["pending", "running", "done", "failed", "skipped"] = "pending"
+    attempts: int = 0
+    tokens: int = 0
+    summary: str = ""
+    feedback: str | None = None
+
+    @property
+    def id(self) -> str:
+        return self.spec.task_id
+
+
+class Run(BaseModel):
+    version: int = FORMAT_VERSION
+    run_id: str
+    created_at: datetime
+    intent: str = ""
+    options: Options = Options()
+    status: Status = "running"
+    stage: Stage = "analysis"
+    reason: str | None = None
+    """Why it ended as it did, unless it simply succeeded."""
+
+    source: Source | None = None
+    design: Design = Design()
+    assessment: ImpactAssessed | None = None
+    tasks: dict[str, Task] = {}
+    patches: list[Patch] = []
+    """In the order in which they were finished, which is one in which they apply."""
+    result: Integrated | None = None
+    tests: TestsChecked | None = None
+    interfaces: InterfacesChecked | None = None
+    repairs: int = 0
+    patches_at_last_repair: int | None = None
+
+    hold: Hold | None = None
+    holds: int = 0
+    approved_names: list[str] = []
+    """Names whose break was foreseen and accepted."""
+    approved_holds: list[str] = []
+    """Kinds of hold that were accepted for the change as it stands."""
+    clock: int = 0
+    """Counts the deadlines that were set. Only the latest one is in force."""
+    tokens: int = 0
+    warnings: list[Notice] = []
+
+    @classmethod
+    def load(cls, data: bytes) -> Self:
+        stored = json.loads(data)
+        if stored.get("version") != FORMAT_VERSION:
+            raise InputError(f"Run {stored.get('run_id')} is stored in format {stored.get('version')}; upgrade Volks")
+        return cls.model_validate(stored)
+
+    @property
+    def is_final(self) -> bool:
+        return self.status in FINAL
+
+    @property
+    def branch(self) -> str | None:
+        return f"volks/{self.run_id}" if self.status == "succeeded" and self.result else None
+
+    @property
+    def verified(self) -> bool:
+        proven = bool(self.tests and self.tests.verified) and not self.lost_tests
+        return proven and self.status not in ("failed", "cancelled")
+
+    @property
+    def lost_tests(self) -> list[str]:
+        """Those whose loss has not been approved."""
+        return self.tests.lost if self.tests and "tests_lost" not in self.approved_holds else []
+
+    @property
+    def changes(self) -> str | None:
+        """The digest of what was changed, or else of what would be."""
+        latest = self.result or self.assessment
+        return latest.changes if latest else None
+
+    def digests(self) -> set[str]:
+        """The blobs that this state names. The snapshot is large, and matters only to a run that will go on."""
+        named: list[str | None] = [self.changes, *(patch.digest for patch in self.patches)]
+        if self.assessment:
+            named += [self.assessment.report, self.assessment.draft, self.assessment.interim_draft]
+        if self.result:
+            named.append(self.result.objects)
+        if self.source and self.status == "blocked":
+            named.append(self.source.snapshot)
+        return {digest for digest in named if digest}
+
+    def all_warnings(self) -> list[Notice]:
+        """Those of the assessment and the gate are replaced when either is done again."""
+        parts = (self, self.assessment, self.tests, self.interfaces)
+        return list(dict.fromkeys(warning for part in parts if part for warning in part.warnings))

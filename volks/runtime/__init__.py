@@ -1,0 +1,1 @@
+"""Hosts the Volks: in Ray actors or in this process, connected to a bus."""

@@ -1,0 +1,69 @@
+"""Connects one replica of a Volk to the bus. The same code runs in a Ray actor and in a plain event loop."""
+
+import asyncio
+import time
+from dataclasses import replace
+from importlib import import_module
+
+import structlog
+
+from bus import Bus, Consumer, CXPMessage, Outcome
+from orchestrator.errors import GraphUnavailableError
+from orchestrator.vcs.scratch import sweep_scratch
+from volks.agent.base import BaseVolk
+from volks.agent.workspaces import scratch_folder
+from volks.config.secrets import provider_keys, redact
+from volks.config.settings import Settings
+from volks.runtime.tracing import configured_tracer
+
+# By name, so that an actor imports only its own Volk.
+_VOLKS = {
+    "U:BA": ("volks.analyst", "AnalystVolk"),
+    "U:PM": ("volks.pm", "ManagerVolk"),
+    "U:Ar": ("volks.architect", "ArchitectVolk"),
+    "U:Cd": ("volks.coder", "CoderVolk"),
+    "U:Qa": ("volks.qa", "QualityVolk"),
+}
+# These two only wait or compute briefly, so one replica can hold many messages.
+_FIXED_SLOTS = {"U:BA": 8, "U:PM": 8}
+
+log = structlog.get_logger()
+
+
+class Host:
+    def __init__(self, alias: str, settings: Settings, bus: Bus) -> None:
+        module, name = _VOLKS[alias]
+        self._volk: BaseVolk = getattr(import_module(module), name)(settings, bus)
+        self._keys = provider_keys(settings)
+        self._tracer = configured_tracer()
+        slots = _FIXED_SLOTS.get(alias, settings.slots)
+        self._consumer = Consumer(bus, alias, self._handle, concurrency=slots, cancellable=alias != "U:PM")
+
+    async def run(self) -> None:
+        """Until `drain`, or until cancelled, which hands back the messages that it holds."""
+        try:
+            await asyncio.to_thread(sweep_scratch, scratch_folder(self._volk.settings))
+            await self._consumer.run()
+        finally:
+            await asyncio.to_thread(self._tracer.close)
+
+    def drain(self) -> None:
+        self._consumer.drain()
+
+    async def _handle(self, message: CXPMessage) -> Outcome:
+        ids = {"run_id": message.correlation_id, "message_id": message.id, "volk": self._volk.alias}
+        with (
+            structlog.contextvars.bound_contextvars(**ids, subject=message.subject, attempt=message.attempt),
+            self._tracer.handling(message) as traceparent,
+        ):
+            started = time.monotonic()
+            try:
+                outcome = await self._volk.handle(message)
+            except GraphUnavailableError as error:  # The bus keeps only the text.
+                raise type(error)(f"{error.code} {error}", error.code) from error
+            log.info("handled", seconds=round(time.monotonic() - started, 3))
+        outgoing = [
+            sent.model_copy(update={"payload": redact(sent.payload, self._keys), "traceparent": traceparent})
+            for sent in outcome.messages
+        ]
+        return replace(outcome, messages=outgoing)

@@ -1,0 +1,217 @@
+"""Ray: the only module that imports it. One thin actor class hosts any Volk."""
+
+import asyncio
+import logging
+import os
+import secrets
+import signal
+import socket
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, chdir, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import psutil
+import structlog
+
+from orchestrator.errors import InputError
+from volks.config.settings import Settings
+from volks.runtime.connection import connect_bus
+from volks.runtime.host import Host
+from volks.runtime.logs import LogRelay, configure_logging
+
+# Ray reads these when it is imported. Without them it reports usage, and uploads the working directory under uv.
+_ALWAYS = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_USAGE_STATS_REPORT_URL": "off",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    "RAY_DEDUP_LOGS": "0",
+    "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
+}
+_PRIVATE = {
+    # Despite its name, this keeps Ray on loopback on Linux too, and stops it asking a public server for its address.
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_AUTH_MODE": "token",
+    "RAY_worker_niceness": "0",
+    # Otherwise Ray kills idle actors whenever other programs fill the machine's memory.
+    "RAY_memory_monitor_refresh_ms": "0",
+}
+_CONNECT_TIMEOUT = 5
+_STOP_TIMEOUT = 5
+_RESTART_PAUSE = 1
+
+log = structlog.get_logger()
+
+
+@contextmanager
+def ray_session(settings: Settings, *, actors: int, forward_logs: bool) -> Iterator[None]:
+    """Joins the configured cluster, or starts a private one. Ray's processes die with the thread that calls this."""
+    if settings.ray_address:
+        _require_listener(settings.ray_address)
+        os.environ.update(_ALWAYS)
+    else:
+        confine_ray_to_this_machine()
+    import ray
+
+    # Ray would print a worker's death on standard output, in the middle of a command's JSON.
+    _replace(ray._private.worker, "print_to_stdstream", partial(_forward_output, LogRelay()))
+    with ExitStack() as stack:
+        # Short, because Ray's sockets go inside it.
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="ray", dir="/tmp", ignore_cleanup_errors=True))
+        stack.callback(_shut_down, None if settings.ray_address else folder)
+        options = {"address": settings.ray_address} if settings.ray_address else _private_cluster(folder, actors)
+        # Ray puts the current folder first on its workers' path, where a user's own `bus` package would hide ours.
+        with chdir(folder), _own_signal_handler():
+            try:
+                ray.init(**options, log_to_driver=forward_logs, logging_level=logging.ERROR)
+            except (ConnectionError, RuntimeError, ValueError) as error:
+                where = f"at {settings.ray_address}" if settings.ray_address else "here (--in-process needs none)"
+                raise InputError(f"Cannot use Ray {where}: {' '.join(str(error).split())[:300]}") from None
+        yield
+
+
+def count_nodes() -> int:
+    import ray
+
+    return sum(node["Alive"] for node in ray.nodes())  # type: ignore[no-untyped-call]
+
+
+def confine_ray_to_this_machine() -> None:
+    """For a process that starts Ray's nodes itself. Call it before Ray is imported."""
+    os.environ.update(_ALWAYS | _PRIVATE)
+    os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
+    from ray._private.node import Node
+
+    # The API server probes three clouds' metadata addresses, and no option turns it off. Volks needs neither it nor
+    # the autoscaler's monitor, and they are a good part of the start.
+    for name in ("start_api_server", "start_monitor"):
+        _replace(Node, name, lambda *_, **__: None)
+
+
+def _require_listener(address: str) -> None:
+    """Ray itself keeps trying a dead address, and cannot be stopped by SIGTERM meanwhile."""
+    try:
+        parts = urlsplit(address if "//" in address else f"//{address}")
+        if parts.port:  # Ray also takes words, such as "auto".
+            socket.create_connection((parts.hostname, parts.port), _CONNECT_TIMEOUT).close()
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach Ray at {address}: {error}") from None
+
+
+def _replace(owner: object, name: str, replacement: object) -> None:
+    getattr(owner, name)  # Fails loudly if Ray has renamed it.
+    setattr(owner, name, replacement)
+
+
+def _forward_output(relay: LogRelay, data: dict[str, Any], **_: object) -> None:
+    for line in data["lines"]:
+        relay.pass_on(f"{data.get('ip')} {data.get('pid')}", line)
+
+
+def _private_cluster(folder: str, actors: int) -> dict[str, Any]:
+    return {
+        "address": "local",
+        "num_cpus": max(actors, 1),  # Ray starts this many workers ahead of need, all at once.
+        "num_gpus": 0,
+        "resources": {"TPU": 0},
+        "object_store_memory": 80 * 2**20,
+        "include_dashboard": False,
+        "_temp_dir": folder,
+    }
+
+
+@contextmanager
+def _own_signal_handler() -> Iterator[None]:
+    """Ray takes over SIGTERM, and would exit without draining."""
+    handler = signal.getsignal(signal.SIGTERM)
+    try:
+        yield
+    finally:
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, handler)
+
+
+def _shut_down(private_folder: str | None) -> None:
+    import ray
+
+    # Workers and agents would notice only seconds later that their parent has gone.
+    family = []
+    for child in psutil.Process().children() if private_folder else ():
+        with suppress(psutil.Error):
+            if any(str(private_folder) in word for word in child.cmdline()):
+                family += child.children(recursive=True)
+    ray.shutdown()
+    for process in family:
+        with suppress(psutil.Error):
+            process.kill()
+
+
+class VolkActor:
+    def __init__(self, alias: str, settings: Settings, url: str, log_file: Path | None) -> None:
+        self._alias, self._settings, self._url = alias, settings, url
+        self._host: Host | None = None
+        self._serving: asyncio.Task[None] | None = None
+        self._wanted = True
+        configure_logging(settings, log_file)
+
+    async def serve(self) -> None:
+        """Ray calls this again after it restarts the actor."""
+        import ray
+
+        structlog.contextvars.bind_contextvars(pid=os.getpid(), node=ray.get_runtime_context().get_node_id()[:8])
+        log.info("replica started", volk=self._alias)
+        self._serving = asyncio.create_task(self._supervise())
+        await asyncio.wait([self._serving])
+        if not self._serving.cancelled():
+            self._serving.result()
+
+    async def drain(self) -> None:
+        self._wanted = False
+        if self._host:
+            self._host.drain()
+
+    async def stop(self) -> None:
+        self._wanted = False
+        if self._serving:
+            self._serving.cancel()
+            await asyncio.wait([self._serving])
+
+    async def _supervise(self) -> None:
+        while self._wanted:
+            try:
+                async with connect_bus(self._url, self._settings) as bus:
+                    self._host = Host(self._alias, self._settings, bus)
+                    if self._wanted:
+                        await self._host.run()
+            except ImportError:
+                raise
+            except Exception:
+                log.exception("replica failed; starting it again", volk=self._alias)
+                await asyncio.sleep(_RESTART_PAUSE)
+
+
+class ActorReplica:
+    def __init__(self, alias: str, settings: Settings, url: str, log_file: Path | None) -> None:
+        import ray
+
+        # With no CPU reserved, any number of actors fit on a small machine.
+        actor_class: Any = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1, scheduling_strategy="SPREAD")(
+            type(alias.replace(":", "_"), (VolkActor,), {})
+        )
+        self._actor = actor_class.remote(alias, settings, url, log_file)
+        self.ended: asyncio.Future[None] = asyncio.ensure_future(self._actor.serve.remote())
+
+    def drain(self) -> None:
+        self._actor.drain.remote()
+
+    async def stop(self) -> None:
+        import ray
+
+        with suppress(TimeoutError, ray.exceptions.RayError):
+            await asyncio.wait_for(self._actor.stop.remote(), _STOP_TIMEOUT)
+        self.ended.cancel()
+        ray.kill(self._actor)

@@ -1,0 +1,61 @@
+"""U:Ox for a service: pins the commit of a bare request, and collects each run that ends or waits."""
+
+import asyncio
+from datetime import UTC, datetime
+
+import structlog
+
+from bus import Bus, BusError, BusUnavailableError, CXPMessage
+from orchestrator.errors import InputError, VolksError
+from volks.agent.threads import in_thread
+from volks.client.archive import RunFolder
+from volks.client.requests import pin, tell_manager, upload_snapshot
+from volks.client.sync import collect
+from volks.config.settings import Settings
+from volks.protocol.messages import OPERATOR, RunFinished, SourceNeeded, SourcePinned
+from volks.runtime.metrics import Metrics
+
+_PAUSE = 0.5
+
+log = structlog.get_logger()
+
+
+class Operator:
+    def __init__(self, bus: Bus, settings: Settings, metrics: Metrics) -> None:
+        self._bus, self._settings, self._metrics = bus, settings, metrics
+        self._started_at = datetime.now(UTC)
+
+    async def run(self) -> None:
+        """Reads the inbox from its start, without consuming it. What was done before is skipped."""
+        async for message in self._bus.tail(OPERATOR):
+            while not await self._try(message):
+                await asyncio.sleep(_PAUSE)
+
+    async def _try(self, message: CXPMessage) -> bool:
+        try:
+            await self._attend(message)
+        except BusUnavailableError:
+            return False
+        except (VolksError, BusError, OSError) as error:
+            log.warning("could not collect the run", run_id=message.correlation_id, reason=str(error))
+        return True
+
+    async def _attend(self, message: CXPMessage) -> None:
+        run, messages = await collect(RunFolder(self._settings.home, message.correlation_id), self._bus, self._settings)
+        if not run:
+            return
+        if message.subject == SourceNeeded.subject and run.stage == "source" and not run.is_final:
+            await tell_manager(self._bus, run.run_id, await self._pinned(message))
+        elif message.subject == RunFinished.subject and run.is_final and message.created_at > self._started_at:
+            self._metrics.count_ended(run, messages)
+
+    async def _pinned(self, message: CXPMessage) -> SourcePinned:
+        served = self._settings.repositories
+        name = SourceNeeded.read(message).repository or next(iter(served))
+        try:
+            if name not in served:
+                raise InputError(f"The team serves {', '.join(served)}, and not {name!r}")
+            source = await in_thread(lambda: pin(name, served[name]))
+            return SourcePinned(source=await upload_snapshot(source, self._settings, self._bus, message.correlation_id))
+        except VolksError as error:
+            return SourcePinned(error=str(error))
