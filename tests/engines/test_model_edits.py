@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.support.repos import write_files
 from volks.config.settings import Settings
-from volks.engines.model.directives import Reading, parse_answer
+from volks.engines.model.directives import ReadRequest, parse_answer
 from volks.engines.model.edits import changed_files
 from volks.engines.model.files import VisibleFiles
 from volks.engines.textfile import TextFile
@@ -118,7 +118,7 @@ def test_python_newer_than_this_interpreter_is_accepted(apply):
 
 def test_requests_are_read():
     answer = parse_answer("READ: a.py:10-20, `b.py`\n**NEED:** c.py (it calls add)\nSUMMARY: Done\nNO_CHANGE", [])
-    assert answer.readings == [Reading("a.py", (10, 20)), Reading("b.py")]
+    assert answer.readings == [ReadRequest("a.py", (10, 20)), ReadRequest("b.py")]
     assert (answer.needs, answer.summary, answer.no_change) == (["c.py"], "Done", "no reason given")
 
 
