@@ -12,17 +12,18 @@ from orchestrator.impact.context import Context
 from orchestrator.impact.interfaces import predict_breaks
 from orchestrator.impact.models import ImpactReport, ImpactScope, IntentClassification, IntentType, Target
 from orchestrator.impact.partial import BestEffort, as_partial
-from orchestrator.impact.planner.choice import plan_for, wants_document
+from orchestrator.impact.planner.parallel import ParallelPlanner, wants_document
 from orchestrator.impact.report import build_report
 from orchestrator.impact.requests import Reference, extract_entities
 from orchestrator.impact.targeting import lookup
-from orchestrator.impact.targeting.aim import Aim, doubtful_names, take_aim
+from orchestrator.impact.targeting.resolve import Resolution, resolve_targets
+from orchestrator.impact.wording import listed
 from orchestrator.index import Codebase, Progress
 from orchestrator.index.languages import conventions_of
 from orchestrator.index.live import LiveIndex
 from orchestrator.ports import Reranker
 
-MAX_INTENT_CHARACTERS = 10_000
+MAX_ANALYZED_CHARACTERS = 10_000
 
 
 class ImpactAnalyzer:
@@ -50,15 +51,15 @@ class ImpactAnalyzer:
             if self._best_effort.missed_answers():
                 self._for_reports.forget()
                 report = as_partial(report)
-        if len(intent.strip()) > MAX_INTENT_CHARACTERS:
-            message = f"The intent was truncated to its first {MAX_INTENT_CHARACTERS:,} characters."
+        if len(intent.strip()) > MAX_ANALYZED_CHARACTERS:
+            message = f"The intent was truncated to its first {MAX_ANALYZED_CHARACTERS:,} characters."
             return report.model_copy(update={"warnings": [Notice(code="ERR-002", message=message), *report.warnings]})
         return report
 
     def classify_intent(self, intent: str) -> IntentClassification:
         text = _checked(intent)
         with self._index.current() as codebase:
-            return _classify(codebase, text, take_aim(codebase, text, Context()))
+            return _classify(codebase, text, resolve_targets(codebase, text, Context()))
 
     def analyze_dependencies(self, target_module: str) -> ImpactScope:
         """Takes a path, a dotted name or `path::name`. The scope of a module that is not indexed has only its name."""
@@ -67,7 +68,7 @@ class ImpactAnalyzer:
             modules = [Target(path=path) for path in lookup.find_files(codebase, reference.name)]
             targets = modules or lookup.find(codebase, reference)
             if len(targets) > 1:
-                raise InputError(f"{reference} could be {notices.listed(targets, 5)}")
+                raise InputError(f"{reference} could be {listed(targets, 5)}")
             if not targets:
                 return ImpactScope(target_module=target_module)
             unclassified = IntentClassification(type=IntentType.REFACTOR, confidence=0)
@@ -76,23 +77,23 @@ class ImpactAnalyzer:
     def _analyze(self, codebase: Codebase, text: str, options: Context) -> ImpactReport:
         with suppress(GraphTimeoutError):  # The next analysis goes on with it.
             codebase.graph.draw_map(codebase.root.name, codebase.id)
-        aim = take_aim(codebase, text, options, self._reranker)
-        classification = _classify(codebase, text, aim)
-        reading = aim.reading
-        refactorings, signatures = ([], []) if reading.unsure else (reading.refactorings, reading.signatures)
-        targets = [] if wants_document(classification, aim) else aim.targets
+        resolution = resolve_targets(codebase, text, options, self._reranker)
+        classification = _classify(codebase, text, resolution)
+        requests = resolution.requests
+        refactorings, signatures = ([], []) if requests.unsure else (requests.refactorings, requests.signatures)
+        targets = [] if wants_document(classification, resolution) else resolution.targets
         breaks = predict_breaks(codebase, refactorings, signatures)
         vanish = any(each.kind != "remove" or not each.deprecate for each in refactorings)
         report = build_report(codebase, text, classification, targets, breaks, vanish=vanish)
         report = report.model_copy(
             update={
-                "candidates": aim.candidates,
-                "refactorings": [] if reading.needs_model else refactorings,
-                "unsure": " ".join(f"{doubt.rstrip('.')}." for doubt in dict.fromkeys(reading.unsure)) or None,
+                "candidates": resolution.candidates,
+                "refactorings": [] if requests.needs_model else refactorings,
+                "unsure": " ".join(f"{doubt.rstrip('.')}." for doubt in dict.fromkeys(requests.unsure)) or None,
             }
         )
-        plan = plan_for(codebase, report, aim, options)
-        doubts = aim.warnings + doubtful_names(codebase, text, aim)
+        plan = ParallelPlanner(options.max_tasks).plan_intent(codebase, report, resolution, options)
+        doubts = resolution.warnings + resolution.name_warnings
         warnings = doubts + report.warnings + notices.doubts_about(classification) + notices.about_plan(plan)
         if not (plan.tasks or doubts or report.unsure):
             warnings.insert(0, notices.NOTHING_MATCHES)
@@ -104,16 +105,16 @@ def _checked(intent: str) -> str:
     text = intent.replace("\r\n", "\n").lstrip("\ufeff").strip()
     if not text:
         raise InputError("Intent text is required", "ERR-001")
-    return text[:MAX_INTENT_CHARACTERS]
+    return text[:MAX_ANALYZED_CHARACTERS]
 
 
-def _classify(codebase: Codebase, text: str, aim: Aim) -> IntentClassification:
+def _classify(codebase: Codebase, text: str, resolution: Resolution) -> IntentClassification:
     kind, confidence = classify_type(text)
-    path = aim.targets[0].path if aim.targets else ""
+    path = resolution.targets[0].path if resolution.targets else ""
     module = codebase.module_name(path) if path and codebase.files[path].language else ""
     package = conventions_of(path).package_of(path, module)
     # Ordinary words count as names once they turn out to be what the intent acts on.
-    known = {name for target in aim.targets for name in (target.symbol or "").split(".")}
+    known = {name for target in resolution.targets for name in (target.symbol or "").split(".")}
     return IntentClassification(
         type=kind,
         confidence=confidence,

@@ -18,19 +18,19 @@ def import_cycles(codebase: Codebase, paths: Collection[str], limit: int | None 
     return cycles
 
 
-def import_tangles(codebase: Codebase, paths: Collection[str]) -> list[set[str]]:
+def strongly_connected(codebase: Codebase, paths: Collection[str]) -> list[set[str]]:
     """The groups of `paths` that import each other, however indirectly."""
     imports = _eager_imports(codebase, [path for path in paths if path in codebase.files])
     importers: dict[str, list[str]] = defaultdict(list)
     for path, targets in imports.items():
         for target in targets:
             importers[target].append(path)
-    tangles, left = [], imports.keys() & paths
+    components, left = [], imports.keys() & paths
     while left:
         start = min(left)
-        tangles.append(left & _reached(imports, start) & _reached(importers, start))
-        left -= tangles[-1]
-    return tangles
+        components.append(left & _reached(imports, start) & _reached(importers, start))
+        left -= components[-1]
+    return components
 
 
 def _eager_imports(codebase: Codebase, paths: Collection[str]) -> dict[str, list[str]]:

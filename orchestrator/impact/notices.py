@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from pathlib import PurePosixPath
 
 from orchestrator.errors import Notice
 from orchestrator.impact.models import BreakingChange, IntentClassification, IntentType, ParallelPlan, Target
-from orchestrator.impact.requests.references import Reference
 from orchestrator.impact.targeting import lookup
-from orchestrator.index import Codebase, SourceFile
+from orchestrator.impact.wording import listed
+from orchestrator.index import Codebase
 from orchestrator.index.languages import conventions_of
 
 LOW_CONFIDENCE = 0.5
@@ -16,33 +15,6 @@ NOTHING_MATCHES = Notice(
     code="ERR-003", message="Module not indexed: nothing in the repository matches. Name a file, or give --target."
 )
 _SCRIPT_FOLDERS = ("bin/", "script/", "scripts/", "tools/")
-_CODE_SUFFIXES = ".js .jsx .mjs .cjs .ts .tsx .vue .go .rs .java .kt .rb .php .c .h .cc .cpp .cs .swift .scala .sh .pyx"
-
-
-def is_unread_code(file: SourceFile) -> bool:
-    return file.language is None and PurePosixPath(file.path).suffix in _CODE_SUFFIXES.split()
-
-
-def listed(items: Sequence[object], limit: int = 3) -> str:
-    more = f" and {len(items) - limit} more" if len(items) > limit else ""
-    return ", ".join(map(str, items[:limit])) + more
-
-
-def not_indexed(codebase: Codebase, reference: Reference) -> Notice:
-    """Names the part that is missing: the holder, if that is what cannot be found."""
-    if reference.within and not lookup.find_holders(codebase, reference):
-        return not_indexed(codebase, Reference(reference.within[0], reference.within[1:]))
-    elsewhere = lookup.find(codebase, Reference(lookup.last_part(reference.name)))
-    near: Sequence[object] = lookup.close_matches(codebase, reference.name)
-    if elsewhere and not lookup.is_path(reference.name):
-        near = elsewhere
-    hint = f" Close matches: {listed(near)}" if near else ""
-    return Notice(code="ERR-003", message=f"Module not indexed: {reference} is not in the repository.{hint}")
-
-
-def ambiguous(reference: Reference, choices: Sequence[Target]) -> Notice:
-    message = f"{reference} could be {listed(choices, 5)}. Choose one with --target PATH::NAME."
-    return Notice(code="AMBIGUOUS", message=message)
 
 
 def doubts_about(classification: IntentClassification) -> list[Notice]:

@@ -7,6 +7,7 @@ from orchestrator.errors import Notice
 from orchestrator.impact import notices
 from orchestrator.impact.cycles import import_cycles
 from orchestrator.impact.dependencies import affected_files, impact_scope, never_low
+from orchestrator.impact.file_kinds import is_unread_code
 from orchestrator.impact.interfaces import verify_compatibility
 from orchestrator.impact.models import BreakingChange, ImpactReport, IntentClassification, Target
 from orchestrator.impact.tests import choose_tests
@@ -36,7 +37,7 @@ def build_report(
     if targets and not tests:
         warnings.append(Notice(code="ERR-012", message="No tests found: nothing that exists would check this change."))
     scope = impact_scope(codebase, targets, files, tests, cycles)
-    is_code = any(file.language or notices.is_unread_code(file) for file in (codebase.files[it.path] for it in targets))
+    is_code = any(file.language or is_unread_code(file) for file in (codebase.files[it.path] for it in targets))
     return ImpactReport(
         intent=intent,
         classification=classification,

@@ -4,11 +4,12 @@ import contextlib
 import io
 import os
 from collections.abc import Iterable, Iterator
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import NamedTuple
 
 from orchestrator.errors import InputError, Notice
 from orchestrator.git import GitError, git, git_text
+from orchestrator.impact.file_kinds import is_inside_repository
 
 _BATCH_BYTES = 32_000_000
 _SYMLINK, _SUBMODULE = b"120000", b"160000"
@@ -87,11 +88,7 @@ def _wanted(root: Path, blobs: Iterable[_Blob]) -> list[_Blob]:
     """Leaves out what a sparse checkout leaves out, as it has not been deleted."""
     flagged = git(root, "ls-files", "-t", "-z").split(b"\0")
     absent = {name for entry in flagged if entry[:1] == b"S" and not (root / (name := os.fsdecode(entry[2:]))).exists()}
-    return [blob for blob in blobs if blob.path not in absent and _is_inside(PurePath(blob.path.lower()))]
-
-
-def _is_inside(path: PurePath) -> bool:
-    return not path.anchor and not {"..", ".git"} & set(path.parts)
+    return [blob for blob in blobs if blob.path not in absent and is_inside_repository(blob.path.lower())]
 
 
 def _contents(root: Path, blobs: list[_Blob]) -> Iterator[tuple[_Blob, bytes]]:

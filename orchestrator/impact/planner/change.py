@@ -1,16 +1,16 @@
 """The plan for a change that takes a model or a coding agent. Each task costs a call, so there are few."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from orchestrator.impact.cycles import import_tangles
+from orchestrator.impact.cycles import strongly_connected
+from orchestrator.impact.file_kinds import belongs_to_tests
 from orchestrator.impact.models import ImpactReport, IntentType
 from orchestrator.impact.planner.layout import new_test_path
-from orchestrator.impact.planner.schedule import Job, Stages, group_by_cycle, named, share_out
-from orchestrator.impact.targeting.focus import headline
-from orchestrator.impact.targeting.lookup import belongs_to_tests
+from orchestrator.impact.planner.schedule import Job, Stages, distribute, file_summary, group_by_cycle
+from orchestrator.impact.wording import headline
 from orchestrator.index import Codebase
 from orchestrator.index.languages import is_source
 
@@ -37,23 +37,31 @@ def change_stages(
     testing = _testing(codebase, report, [path for path in edited if path in code], tests)
     if testing and _ONLY_TESTS.fullmatch(subject_of(report.intent)):
         return [[replace(testing[0], description=_describe(report, testing[0].files, alone=True))]]
-    groups = group_by_cycle(code, import_tangles(codebase, code))
+    groups = group_by_cycle(code, strongly_connected(codebase, code))
     own = [group for group in groups if set(group) & set(edited)]
     following = [group for group in groups if group not in own]
     room = max_tasks - len(testing)
     if following:
         files = [path for group in own for path in group]
-        shares = share_out(following, (), room - 1)
-        first = Job(_describe(report, files, alone=True), files, "U:Ar" if len(shares) > 1 else "U:Cd")
-        changed = report.breaking_changes[0].entity if report.breaking_changes else named(files)
-        adapting = [Job(f"Adapt {named(batch)} to the change of {changed}", batch, agent) for batch, agent in shares]
+        changed = report.breaking_changes[0].entity if report.breaking_changes else file_summary(files)
+        adapting = parallel_edits(
+            following, room - 1, lambda own, _: f"Adapt {file_summary(own)} to the change of {changed}"
+        )
+        first = Job(_describe(report, files, alone=True), files, "U:Ar" if len(adapting) > 1 else "U:Cd")
         return [[first] if files else [], adapting, testing]
 
     shared = _shared_interface(codebase, own) if report.classification.type is IntentType.FEATURE and room > 2 else []
-    settling = [Job(f"Settle the interface of {named(shared)}", shared, "U:Ar")] if shared else []
-    shares = share_out(own, (), room - len(settling))
-    coding = [Job(_describe(report, batch, alone=len(shares) == 1), batch, agent) for batch, agent in shares]
+    settling = [Job(f"Settle the interface of {file_summary(shared)}", shared, "U:Ar")] if shared else []
+    coding = parallel_edits(own, room - len(settling), lambda files, alone: _describe(report, files, alone=alone))
     return [settling, coding, testing]
+
+
+def parallel_edits(
+    groups: Sequence[Sequence[str]], limit: int, describe: Callable[[list[str], bool], str]
+) -> list[Job]:
+    """At most `limit` jobs. `describe` is given a job's files, and whether it is the only job."""
+    shares = distribute(groups, (), limit)
+    return [Job(describe(files, len(shares) == 1), files, agent) for files, agent in shares]
 
 
 def subject_of(intent: str) -> str:
@@ -69,7 +77,7 @@ def _describe(report: ImpactReport, files: Sequence[str], *, alone: bool) -> str
     subject = subject_of(report.intent)
     if alone and subject.split()[0].lower() in _IMPERATIVES.split():
         return subject[0].upper() + subject[1:]
-    return f"{_VERBS.get(report.classification.type, 'Update')} {named(files)}: {subject}"
+    return f"{_VERBS.get(report.classification.type, 'Update')} {file_summary(files)}: {subject}"
 
 
 def _testing(codebase: Codebase, report: ImpactReport, code: Sequence[str], tests: Sequence[str]) -> list[Job]:
@@ -80,18 +88,18 @@ def _testing(codebase: Codebase, report: ImpactReport, code: Sequence[str], test
     if not tests and not sources:
         return []
     new = [path for path in sources if path not in codebase.files]
-    relevant = [] if new else _namesakes_first(report, sources)[:1]
+    relevant = [] if new else _same_name_first(report, sources)[:1]
     tested = new or [target.symbol for target in report.targets if target.symbol] or sources or code
     files = tests or relevant or [new_test_path(codebase, (new or sources)[0])]
-    return [Job(f"Test the change to {named(tested)}", files, "U:Qa")]
+    return [Job(f"Test the change to {file_summary(tested)}", files, "U:Qa")]
 
 
-def _namesakes_first(report: ImpactReport, sources: Sequence[str]) -> list[str]:
+def _same_name_first(report: ImpactReport, sources: Sequence[str]) -> list[str]:
     """New tests of gate.py belong in test_gate.py, even if another file runs more of it."""
     stems = {PurePosixPath(path).stem for path in sources}
     certain = [test.path for test in report.tests if test.certainty == "certain"]
-    namesakes = [path for path in certain if _TEST_AFFIX.sub("", PurePosixPath(path).stem) in stems]
-    return namesakes + [test.path for test in report.tests]
+    same_name = [path for path in certain if _TEST_AFFIX.sub("", PurePosixPath(path).stem) in stems]
+    return same_name + [test.path for test in report.tests]
 
 
 def _shared_interface(codebase: Codebase, groups: Sequence[Sequence[str]]) -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from orchestrator.impact.planner.layout import key_words, slug
 from orchestrator.impact.planner.schedule import Job, Stages
-from orchestrator.impact.targeting.focus import headline
+from orchestrator.impact.wording import headline
 from orchestrator.index import Codebase
 
 _SPEC_FOLDERS = frozenset({"spec", "specs", "specifications", "requirements", "rfcs"})

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from orchestrator.impact.file_kinds import belongs_to_tests
 from orchestrator.impact.requests.words import is_prose
-from orchestrator.impact.targeting.lookup import belongs_to_tests
 from orchestrator.index import Codebase
 from orchestrator.index.languages import conventions_of, reader_of
 
-_EMPTY_WORDS = """
+_GENERIC_WORDS = """
     add create write build implement make draft define introduce support want need able user users system shall lets
     let allow allows spec specification requirement requirements document design module file project feature app
     application tool simple small please technical rfc
@@ -20,7 +20,7 @@ _EMPTY_WORDS = """
 def key_words(text: str) -> list[str]:
     """The words that say what a text is about, in order. A story's "As a ..." and "so that ..." do not."""
     text = re.sub(r"^\W*as an? .{1,60}?\bi (?:want|need|can|would like)|\bso that\b.*", "", text.lower(), flags=re.S)
-    empty = _EMPTY_WORDS.split()
+    empty = _GENERIC_WORDS.split()
     words = re.findall(r"\b[a-z][a-z0-9]{1,24}\b", text.replace("_", " "))
     return list(dict.fromkeys(word for word in words if not is_prose(word) and word not in empty))
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from orchestrator.impact.context import Context, Item
-from orchestrator.impact.notices import is_unread_code
+from orchestrator.impact.file_kinds import is_unread_code
 from orchestrator.impact.planner.layout import slug
-from orchestrator.impact.planner.schedule import Job, Stages, named
-from orchestrator.impact.targeting.focus import headline
+from orchestrator.impact.planner.schedule import Job, Stages, file_summary
+from orchestrator.impact.wording import headline
 from orchestrator.index import Codebase
 
 
@@ -67,7 +67,7 @@ def project_stages(intent: str, context: Context) -> Stages:
     for name, own in modules.items():
         served = [item.id for item in context.requirements if _story_number(item) in map(_story_number, own)]
         module, words = path(layout.module, name), name.replace("_", " ")
-        coding.append(Job(f"Implement {words} in {named([module])}", [module], "U:Cd", requirements=served))
+        coding.append(Job(f"Implement {words} in {file_summary([module])}", [module], "U:Cd", requirements=served))
         testing.append(Job(f"Test {words}", [path(layout.test, name)], "U:Qa", requirements=served))
     entry = [Job(f"Add the entry point of {package}", [path(layout.entry_point)], "U:Cd")] if runs else []
     return [[Job(f"Lay out the {package} project", skeleton, "U:Ar")], coding, entry + testing]

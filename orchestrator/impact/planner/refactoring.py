@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from orchestrator.impact.cycles import import_tangles
+from orchestrator.impact.cycles import strongly_connected
+from orchestrator.impact.file_kinds import belongs_to_tests
 from orchestrator.impact.models import AgentType, Refactoring, Step
-from orchestrator.impact.planner.schedule import Job, Stages, group_by_cycle, named, share_out
-from orchestrator.impact.targeting.lookup import belongs_to_tests, is_written_in, last_part
+from orchestrator.impact.planner.schedule import Job, Stages, distribute, file_summary, group_by_cycle
+from orchestrator.impact.targeting.lookup import is_written_in, last_part
 from orchestrator.index import Codebase, Mention, Use
 from orchestrator.index.languages import package_folder
 
@@ -22,7 +23,7 @@ class Edits:
 def refactoring_stages(codebase: Codebase, refactorings: Sequence[Refactoring], max_tasks: int) -> Stages:
     edits = files_to_edit(codebase, refactorings)
     paths = [*edits.providers, *edits.users]
-    groups = group_by_cycle(paths, import_tangles(codebase, paths))
+    groups = group_by_cycle(paths, strongly_connected(codebase, paths))
     core = [path for group in groups if set(group) & set(edits.providers) for path in group]
     others = [group for group in groups if group[0] not in core]
     keeps_old = all(refactoring.deprecate for refactoring in refactorings)
@@ -34,9 +35,9 @@ def refactoring_stages(codebase: Codebase, refactorings: Sequence[Refactoring], 
 
     old, new = _names(refactorings)
     tests = {path for path in edits.users if belongs_to_tests(codebase, path)}
-    shares = share_out(others, tests, max_tasks - (not only_removes) - (not keeps_old))
+    shares = distribute(others, tests, max_tasks - (not only_removes) - (not keeps_old))
     verb = f"Stop using {old}" if only_removes else f"Use {new}"
-    migrate = [Job(f"{verb} in {named(files)}", files, agent, "migrate") for files, agent in shares]
+    migrate = [Job(f"{verb} in {file_summary(files)}", files, agent, "migrate") for files, agent in shares]
     is_interface = any(_is_public(codebase, each) for each in refactorings)
     owner: AgentType = "U:Ar" if is_interface and any(job.agent == "U:Cd" for job in migrate) else "U:Cd"
     add = [] if only_removes else [Job(f"Add {new} beside {old}", core, owner, "add")]

@@ -64,30 +64,32 @@ def branches(tasks: Sequence[AgentTask], waits: Sequence[tuple[str, str]] = ()) 
 
 def group_by_cycle(paths: Iterable[str], cycles: Iterable[Collection[str]]) -> list[list[str]]:
     """One group per file, except that files on the same cycle, or on cycles that touch, stay together."""
-    tangles: list[set[str]] = []
+    components: list[set[str]] = []
     for cycle in map(set, cycles):
-        touched = [tangle for tangle in tangles if tangle & cycle]
-        tangles = [tangle for tangle in tangles if not tangle & cycle] + [cycle.union(*touched)]
-    leader = {path: min(tangle) for tangle in tangles for path in tangle}
+        touched = [component for component in components if component & cycle]
+        components = [component for component in components if not component & cycle] + [cycle.union(*touched)]
+    leader = {path: min(component) for component in components for path in component}
     groups: dict[str, list[str]] = {}
     for path in dict.fromkeys(paths):
         groups.setdefault(leader.get(path, path), []).append(path)
     return list(groups.values())
 
 
-def share_out(groups: Sequence[Sequence[str]], tests: Collection[str], limit: int) -> list[tuple[list[str], AgentType]]:
+def distribute(
+    groups: Sequence[Sequence[str]], tests: Collection[str], limit: int
+) -> list[tuple[list[str], AgentType]]:
     """At most `limit` batches of about equal size. Groups of tests go to U:Qa and the others to U:Cd."""
-    quality = [group for group in groups if all(path in tests for path in group)]
+    testing = [group for group in groups if all(path in tests for path in group)]
     code = [group for group in groups if not all(path in tests for path in group)]
     if limit < 2 and code:
         return [(batch, "U:Cd") for batch in _batches(groups, 1)]
-    for_quality = round(limit * sum(map(len, quality)) / max(1, sum(map(len, groups))))
-    for_quality = min(len(quality), max(for_quality, 1, limit - len(code)), max(1, limit - bool(code)))
-    shares: list[tuple[list[str], AgentType]] = [(batch, "U:Cd") for batch in _batches(code, limit - for_quality)]
-    return shares + [(batch, "U:Qa") for batch in _batches(quality, for_quality)]
+    for_testing = round(limit * sum(map(len, testing)) / max(1, sum(map(len, groups))))
+    for_testing = min(len(testing), max(for_testing, 1, limit - len(code)), max(1, limit - bool(code)))
+    shares: list[tuple[list[str], AgentType]] = [(batch, "U:Cd") for batch in _batches(code, limit - for_testing)]
+    return shares + [(batch, "U:Qa") for batch in _batches(testing, for_testing)]
 
 
-def named(files: Sequence[str]) -> str:
+def file_summary(files: Sequence[str]) -> str:
     """For a description: the path, or the first file and a count."""
     first = files[0] if len(files[0]) <= 32 else "/".join(PurePosixPath(files[0]).parts[-2:])
     return first if len(files) == 1 else f"{first} and {len(files) - 1} more"
@@ -103,7 +105,7 @@ def _batches(groups: Sequence[Sequence[str]], limit: int) -> list[list[str]]:
 
 
 def _tasks(stages: Stages, requirements: Sequence[Item]) -> list[list[AgentTask]]:
-    served = _served([job for stage in stages for job in stage], requirements)
+    served = _requirements_of([job for stage in stages for job in stage], requirements)
     tasks: list[list[AgentTask]] = []
     for priority, stage in enumerate(stages, 1):
         first = sum(map(len, tasks))
@@ -124,7 +126,7 @@ def _tasks(stages: Stages, requirements: Sequence[Item]) -> list[list[AgentTask]
     return tasks
 
 
-def _served(jobs: Sequence[Job], requirements: Sequence[Item]) -> list[list[str]]:
+def _requirements_of(jobs: Sequence[Job], requirements: Sequence[Item]) -> list[list[str]]:
     """A requirement that names a coder's file is that coder's, any other is everyone's. U:Qa and U:Ar serve all."""
     served = [list(job.requirements) for job in jobs]
     for requirement in requirements:

@@ -1,6 +1,6 @@
 """What an intent asks for in so many words: renames, moves, removals and changes of signature.
 
-This is grammar alone. Whether the names exist is for `orchestrator.impact.targeting.reading` to find out.
+This is grammar alone. Whether the names exist is for `orchestrator.impact.targeting.matching` to find out.
 """
 
 import re

@@ -3,6 +3,7 @@
 from pathlib import PurePosixPath
 
 from orchestrator.errors import ChangeError
+from orchestrator.impact.file_kinds import is_inside_repository
 from orchestrator.impact.models import Target
 from orchestrator.impact.requests.words import is_file_name
 from orchestrator.impact.targeting.lookup import files_in_folder, find_files, is_path, last_part
@@ -53,7 +54,7 @@ def new_path(codebase: Codebase, path: str, written: str, *, moving: bool) -> st
     return _checked(destination, path)
 
 
-def new_home(codebase: Codebase, target: Target, written: str) -> str:
+def new_file_for(codebase: Codebase, target: Target, written: str) -> str:
     """The file that a definition moves to, which need not exist."""
     beside = _beside(codebase, target.path, written)
     existing = [beside] if beside in codebase.files else find_files(codebase, written)
@@ -83,7 +84,7 @@ def _folder_named(path: str, written: str) -> str:
 
 def _checked(destination: str, source: str) -> str:
     path = PurePosixPath(destination)
-    if path.is_absolute() or ".." in path.parts or ".git" in path.parts:
+    if not is_inside_repository(destination):
         raise ChangeError(f"{destination} is outside the repository's files")
     if source.endswith(".py") and not (path.suffix == ".py" and conventions_of(source).is_name(path.stem)):
         raise ChangeError(f"{destination} cannot be imported as a module")

@@ -1,18 +1,20 @@
-"""Finds what a name in an intent stands for. Every match is returned: choosing is the caller's business."""
+"""Finds what a name in an intent stands for. Every match is returned: the caller chooses."""
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import PurePosixPath
 
+from orchestrator.errors import Notice
 from orchestrator.impact.models import Target
 from orchestrator.impact.requests.references import Reference
 from orchestrator.impact.requests.words import Kind, is_file_name
+from orchestrator.impact.wording import listed
 from orchestrator.index import Codebase, Symbol
-from orchestrator.index.languages import CONVENTIONS, conventions_of, is_test
+from orchestrator.index.languages import CONVENTIONS, conventions_of
 
-# Among more definitions of one name than this, families are not worth looking for.
-_MAX_NAMESAKES = 100
+# Among more definitions of one name than this, overrides are not looked for.
+_MAX_SAME_NAME = 100
 _SYMBOL_KINDS: dict[Kind, tuple[str, ...]] = {
     "function": ("function",),
     "method": ("method", "property"),
@@ -65,13 +67,6 @@ def files_in_folder(codebase: Codebase, name: str) -> list[str]:
     return at_root or [path for path in codebase.files if f"/{folder}" in path]
 
 
-def belongs_to_tests(codebase: Codebase, path: str) -> bool:
-    """A test, or a fixture or helper of tests. `path` need not exist."""
-    file, parts = codebase.files.get(path), PurePosixPath(path).parts
-    is_helper = parts[-1] == "conftest.py" or not {"tests", "__mocks__"}.isdisjoint(parts[:-1])
-    return (file.is_test if file else is_test(path)) or is_helper or parts[0] in ("test", "testing")
-
-
 def is_path(name: str) -> bool:
     return "::" not in name and ("/" in name or is_file_name(name))
 
@@ -94,8 +89,8 @@ def close_matches(codebase: Codebase, name: str) -> list[str]:
         wanted, known = last_part(name), {defined: defined for defined in codebase.names()}
     spellings: dict[str, list[str]] = {}
     for shown, compared in known.items():
-        spellings.setdefault(_squashed(compared), []).append(shown)
-    nearest = difflib.get_close_matches(_squashed(wanted), spellings, n=3, cutoff=0.75)
+        spellings.setdefault(_normalized(compared), []).append(shown)
+    nearest = difflib.get_close_matches(_normalized(wanted), spellings, n=3, cutoff=0.75)
     return [shown for spelling in nearest for shown in sorted(spellings[spelling])][:3]
 
 
@@ -172,7 +167,7 @@ def _of_kind(codebase: Codebase, found: list[Target], kind: Kind | None) -> list
 
 def _one_per_family(codebase: Codebase, found: list[Target]) -> list[Target]:
     """The member in the highest class stands for its family."""
-    if not 1 < len(found) <= _MAX_NAMESAKES:
+    if not 1 < len(found) <= _MAX_SAME_NAME:
         return found
     kept: list[Target] = []
     relatives: set[tuple[str, str | None]] = set()
@@ -193,5 +188,22 @@ def _targets(symbols: Iterable[Symbol]) -> list[Target]:
     return [Target(path=symbol.path, symbol=symbol.name) for symbol in symbols]
 
 
-def _squashed(name: str) -> str:
+def _normalized(name: str) -> str:
     return name.lower().replace("_", "")
+
+
+def not_indexed(codebase: Codebase, reference: Reference) -> Notice:
+    """Names the part that is missing: the holder, if that is what cannot be found."""
+    if reference.within and not find_holders(codebase, reference):
+        return not_indexed(codebase, Reference(reference.within[0], reference.within[1:]))
+    elsewhere = find(codebase, Reference(last_part(reference.name)))
+    near: Sequence[object] = close_matches(codebase, reference.name)
+    if elsewhere and not is_path(reference.name):
+        near = elsewhere
+    hint = f" Close matches: {listed(near)}" if near else ""
+    return Notice(code="ERR-003", message=f"Module not indexed: {reference} is not in the repository.{hint}")
+
+
+def ambiguous(reference: Reference, choices: Sequence[Target]) -> Notice:
+    message = f"{reference} could be {listed(choices, 5)}. Choose one with --target PATH::NAME."
+    return Notice(code="AMBIGUOUS", message=message)

@@ -1,12 +1,12 @@
-"""An intent's requests, checked against the code."""
+"""Matches an intent's renames, moves, removals and changes of signature to the code that they name."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 from orchestrator.errors import ChangeError, Notice
+from orchestrator.impact.file_kinds import is_unread_code
 from orchestrator.impact.models import Refactoring, SignatureChange, Target
-from orchestrator.impact.notices import ambiguous, is_unread_code, not_indexed
 from orchestrator.impact.requests.parser import ParsedIntent, Request
 from orchestrator.impact.requests.references import Reference
 from orchestrator.impact.targeting import destinations, lookup
@@ -15,7 +15,7 @@ from orchestrator.index.languages import conventions_of
 
 
 @dataclass
-class Reading:
+class MatchedRequests:
     refactorings: list[Refactoring] = field(default_factory=list)
     signatures: list[SignatureChange] = field(default_factory=list)
     needs_model: bool = False
@@ -31,67 +31,67 @@ class Reading:
         return list(dict.fromkeys(change.target for change in changes))
 
 
-class Reader:
+class RequestMatcher:
     """`chosen` is what the user gave as the target, and settles ambiguity. `likely` gives the ranker's files."""
 
     def __init__(self, codebase: Codebase, chosen: Sequence[Target], likely: Callable[[], Sequence[str]]) -> None:
         self._codebase = codebase
         self._chosen = chosen
         self._likely = likely
-        self._reading = Reading()
+        self._matched = MatchedRequests()
         self._is_only_request = False
 
-    def read(self, parsed: ParsedIntent) -> Reading:
-        reading = self._reading
-        reading.needs_model = parsed.asks_more or not parsed.requests
+    def match(self, parsed: ParsedIntent) -> MatchedRequests:
+        matched = self._matched
+        matched.needs_model = parsed.asks_more or not parsed.requests
         self._is_only_request = len(set(parsed.requests)) == 1
         for request in dict.fromkeys(parsed.requests):
             try:
-                is_understood = self._read(request)
-            except ChangeError as doubt:
-                reading.unsure.append(str(doubt))
+                is_understood = self._match(request)
+            except ChangeError as error:
+                matched.unsure.append(str(error))
             else:
-                reading.needs_model |= not is_understood
-        if self._chosen and reading.refactorings and not self._among_chosen(reading.targets):
-            reading.unsure.append(f"The intent names {reading.targets[0]}, but the target is {self._chosen[0]}")
+                matched.needs_model |= not is_understood
+        if self._chosen and matched.refactorings and not self._among_chosen(matched.targets):
+            matched.unsure.append(f"The intent names {matched.targets[0]}, but the target is {self._chosen[0]}")
         if not (parsed.requests or parsed.asks_more or self._chosen):
-            spared = (request.subject for request in parsed.refused if not _is_described(request.subject))
-            reading.unsure += [f"The intent only says what not to do to {it}" for it in spared if self._find(it)]
-        reading.unsure += _clashes(reading.refactorings)
-        asked = {(each.kind, each.target) for each in reading.refactorings}
-        reading.needs_model |= bool(reading.signatures) or len(asked) < len(reading.refactorings)
-        return reading
+            refused = (request.subject for request in parsed.refused if not _is_described(request.subject))
+            matched.unsure += [f"The intent only says what not to do to {it}" for it in refused if self._find(it)]
+        matched.unsure += _clashes(matched.refactorings)
+        asked = {(each.kind, each.target) for each in matched.refactorings}
+        matched.needs_model |= bool(matched.signatures) or len(asked) < len(matched.refactorings)
+        return matched
 
-    def _read(self, request: Request) -> bool:
+    def _match(self, request: Request) -> bool:
         """False when the words turn out to mean something else, which is then a model's to do."""
         action, subject = request.action, request.subject
-        is_just_made = subject.name in (earlier.to for earlier in self._reading.refactorings)
+        is_just_made = subject.name in (earlier.to for earlier in self._matched.refactorings)
         if is_just_made and (action != "rename" or not self._find(subject)):
             return False
         if action != "rename" and action != "move" and action != "remove":
             is_new = action in ("add_required", "add_optional")
             found = self._find(Reference(subject.within[0], subject.within[1:]) if is_new else subject)
             if is_single := len(found) == 1 and found[0].symbol is not None:
-                changed = self._called(found[0], subject.name) if is_new else found[0]
-                self._reading.signatures.append(SignatureChange(kind=action, target=changed))
+                changed = self._parameter_of(found[0], subject.name) if is_new else found[0]
+                self._matched.signatures.append(SignatureChange(kind=action, target=changed))
             return is_single
         target = self._single(request)
         if target is None:
             return False
         if action == "remove" and target.parameter and not request.deprecate:
-            self._reading.signatures.append(SignatureChange(kind="remove_parameter", target=target))
+            self._matched.signatures.append(SignatureChange(kind="remove_parameter", target=target))
             return True
         try:
             refactoring = self._refactoring(request, target)
         except ChangeError:
-            self._reading.choices.append(target)
+            self._matched.choices.append(target)
             raise
         if refactoring:
-            self._reading.refactorings.append(refactoring)
+            self._matched.refactorings.append(refactoring)
         conventions = conventions_of(target.path)
         return refactoring is not None and conventions.is_mechanical(action, target.symbol, target.parameter)
 
-    def _called(self, target: Target, parameter: str) -> Target:
+    def _parameter_of(self, target: Target, parameter: str) -> Target:
         """A class takes its parameters through its constructor."""
         constructor = f"{target.symbol}.{conventions_of(target.path).constructors[0]}"
         symbol = constructor if self._codebase.definition(target.path, constructor) else target.symbol
@@ -120,8 +120,8 @@ class Reader:
             return None  # "Remove items from the cart" is a feature, even where `Cart.items` exists.
         found = self._find(subject) or self._reexported(request) or self._in_other_case(subject)
         if len(found) > 1:
-            self._reading.choices += found
-            notice = ambiguous(subject, found)
+            self._matched.choices += found
+            notice = lookup.ambiguous(subject, found)
         elif found:
             return found[0]
         elif is_described or self._means_something_else(request):
@@ -132,8 +132,8 @@ class Reader:
             # The name was mistyped, and the user has said what was meant.
             return self._chosen[0]
         else:
-            notice = not_indexed(self._codebase, subject)
-        self._reading.warnings.append(notice)
+            notice = lookup.not_indexed(self._codebase, subject)
+        self._matched.warnings.append(notice)
         raise ChangeError(notice.message)
 
     def _reexported(self, request: Request) -> list[Target]:
@@ -150,7 +150,7 @@ class Reader:
         within = tuple(holder.lower() if holder.isupper() else holder for holder in subject.within)
         found = self._find(replace(subject, name=subject.name.lower(), within=within))
         if len(found) == 1:
-            self._reading.warnings.append(Notice(code="CASE", message=f"{subject.name} is read as {found[0]}"))
+            self._matched.warnings.append(Notice(code="CASE", message=f"{subject.name} is read as {found[0]}"))
         return found
 
     def _means_something_else(self, request: Request) -> bool:
@@ -187,7 +187,7 @@ class Reader:
         elif target.parameter or "." in target.symbol or self._is_definition(to):
             return None
         else:
-            to = destinations.new_home(codebase, target, to)
+            to = destinations.new_file_for(codebase, target, to)
             return Refactoring(kind="move", target=target, to=to, deprecate=deprecate)
         return Refactoring(kind="rename", target=target, to=to, deprecate=deprecate)
 

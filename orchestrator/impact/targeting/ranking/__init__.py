@@ -3,14 +3,12 @@
 from typing import NamedTuple
 
 from orchestrator.errors import Notice
-from orchestrator.impact.locator.evidence import gather
-from orchestrator.impact.locator.ranking import rank
-from orchestrator.impact.locator.reranking import rerank
 from orchestrator.impact.models import Candidate
+from orchestrator.impact.targeting.ranking.reranking import rerank
+from orchestrator.impact.targeting.ranking.scoring import rank
+from orchestrator.impact.targeting.ranking.shortlist import collect_evidence
 from orchestrator.index import Codebase
 from orchestrator.ports import Reranker
-
-__all__ = ["Located", "locate"]
 
 
 class Located(NamedTuple):
@@ -20,7 +18,7 @@ class Located(NamedTuple):
 
 def locate(codebase: Codebase, intent: str, reranker: Reranker | None = None) -> Located:
     """Up to ten distinct files, likeliest first; none if nothing matches."""
-    candidates = rank(gather(codebase, intent))
+    candidates = rank(collect_evidence(codebase, intent))
     if reranker and len(candidates) > 1:
         return Located(*rerank(intent, candidates, reranker))
     return Located(candidates, [])

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from orchestrator.impact.locator.clues import names_in
-from orchestrator.impact.locator.findings import Finding
-from orchestrator.impact.locator.inquiry import FILLER, Inquiry
+from orchestrator.impact.targeting.ranking.evidence import Evidence
+from orchestrator.impact.targeting.ranking.intent import names_in
+from orchestrator.impact.targeting.ranking.search import FILLER, Search
 from orchestrator.index import Location
 from orchestrator.search.segment import Field
 from orchestrator.search.terms import STOP_WORDS
@@ -19,43 +19,43 @@ _FROM_IMPORT = re.compile(r"\bfrom ([\w.]{1,100}) import \(?([\w, ]{1,300})")
 _IMPORT_AS = re.compile(r"\bimport ([\w.]{1,100}) as (\w+)")
 
 
-def named_definitions(inquiry: Inquiry) -> Iterator[Finding]:
+def named_definitions(search: Search) -> Iterator[Evidence]:
     """A name is shared out among the files that define it."""
-    for part, text in inquiry.clues.parts.items():
+    for part, text in search.intent.sections.items():
         names = dict(islice(_simple_names(text).items(), _MAX_NAMES))
-        inquiry.index.load(names, Field.EXACT)
+        search.index.load(names, Field.EXACT)
         for name, is_code in names.items():
             may_be_name = part == "title" or name[0].isupper()
-            if is_code or (may_be_name and not FILLER.issuperset(inquiry.tokenizer[name])):
-                yield from _definitions_of(inquiry, part, name, is_code)
+            if is_code or (may_be_name and not FILLER.issuperset(search.tokenizer[name])):
+                yield from _definitions_of(search, part, name, is_code)
 
 
-def resolved_names(inquiry: Inquiry) -> Iterator[Finding]:
+def resolved_names(search: Search) -> Iterator[Evidence]:
     """Dotted names and imported names, followed through re-exports and base classes to their definitions."""
-    imported = _imported_names(inquiry.clues.text)
-    for part, text in inquiry.clues.parts.items():
+    imported = _imported_names(search.intent.text)
+    for part, text in search.intent.sections.items():
         names = [name for name in names_in(text) if "." in name or (part == "code" and name in imported)]
         for name in names[:_MAX_DOTTED_NAMES]:
             head, dot, rest = name.partition(".")
-            places = _resolve(inquiry, imported.get(head, head) + dot + rest)
+            places = _resolve(search, imported.get(head, head) + dot + rest)
             for path, symbol in places:
                 reason = f"defines {name}" if symbol else f"is the module {name}"
-                yield Finding(f"resolved_in_{part}", path, 1 / len(places), reason, symbol)
+                yield Evidence(f"resolved_in_{part}", path, 1 / len(places), reason, symbol)
 
 
-def _definitions_of(inquiry: Inquiry, part: str, name: str, is_code: bool) -> Iterator[Finding]:
-    paths = _definers(inquiry, name)
+def _definitions_of(search: Search, part: str, name: str, is_code: bool) -> Iterator[Evidence]:
+    paths = _definers(search, name)
     for path in paths:
-        symbol = _symbol(inquiry, path, name)
+        symbol = _symbol(search, path, name)
         owner, _, short_name = (symbol or "").rpartition(".")
         if symbol == name and (is_code or name[0].isupper()):
-            yield Finding(f"named_in_{part}", path, 1 / len(paths), f"defines {name}", symbol)
+            yield Evidence(f"named_in_{part}", path, 1 / len(paths), f"defines {name}", symbol)
         elif part == "title":
-            scarcity = max(map(inquiry.scarcity, inquiry.tokenizer[name]), default=0)
-            yield Finding("word_is_defined", path, scarcity / len(paths), f"defines {name}", symbol)
-        elif part == "code" and owner and short_name == name and owner in inquiry.clues.text:
+            relative_rarity = max(map(search.relative_rarity, search.tokenizer[name]), default=0)
+            yield Evidence("word_is_defined", path, relative_rarity / len(paths), f"defines {name}", symbol)
+        elif part == "code" and owner and short_name == name and owner in search.intent.text:
             # An example enters through the public methods, and the fault tends to lie behind them.
-            yield Finding("called_by_example", path, 1 / len(paths) ** 0.5)
+            yield Evidence("called_by_example", path, 1 / len(paths) ** 0.5)
 
 
 def _simple_names(text: str) -> dict[str, bool]:
@@ -75,24 +75,24 @@ def _imported_names(text: str) -> dict[str, str]:
     return imported
 
 
-def _resolve(inquiry: Inquiry, dotted: str) -> list[Location]:
+def _resolve(search: Search, dotted: str) -> list[Location]:
     """Tries it as an absolute name, then as `Class.member` or `module.name` from anywhere."""
     owner, name = f".{dotted}".split(".")[-2:]
-    places = [inquiry.codebase.resolve(dotted)]
+    places = [search.codebase.resolve(dotted)]
     if owner and not places[0]:
-        places = [inquiry.codebase.resolve(f"{owner}.{name}", path) for path in _definers(inquiry, owner)[:_MAX_OWNERS]]
-        in_module = [path for path in _definers(inquiry, name) if owner in re.split("[/.]", path)]
-        places += [Location(path, _symbol(inquiry, path, name)) for path in in_module]
-    return list(dict.fromkeys(place for place in places if place and place.path in inquiry.index.lengths))
+        places = [search.codebase.resolve(f"{owner}.{name}", path) for path in _definers(search, owner)[:_MAX_OWNERS]]
+        in_module = [path for path in _definers(search, name) if owner in re.split("[/.]", path)]
+        places += [Location(path, _symbol(search, path, name)) for path in in_module]
+    return list(dict.fromkeys(place for place in places if place and place.path in search.index.lengths))
 
 
-def _definers(inquiry: Inquiry, name: str) -> list[str]:
+def _definers(search: Search, name: str) -> list[str]:
     """The wanted files that define `name`; none if so many do that it tells nothing."""
-    paths = inquiry.wanted.intersection(inquiry.index.counts(name, Field.EXACT))
+    paths = search.wanted.intersection(search.index.counts(name, Field.EXACT))
     return sorted(paths) if len(paths) <= _MAX_DEFINERS else []
 
 
-def _symbol(inquiry: Inquiry, path: str, name: str) -> str | None:
+def _symbol(search: Search, path: str, name: str) -> str | None:
     """The definition at the top level of the file if there is one, else the first."""
-    symbols = [passage.symbol for passage in inquiry.index.passages_with(path, name, Field.EXACT)]
+    symbols = [passage.symbol for passage in search.index.passages_with(path, name, Field.EXACT)]
     return name if name in symbols else symbols[0]

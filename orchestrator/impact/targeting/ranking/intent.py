@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-MAX_CHARACTERS = 20_000
+MAX_RANKED_CHARACTERS = 20_000
 _MAX_TITLE_CHARACTERS = 300
 _MAX_LINE_CHARACTERS = 1_000
 _MAX_QUOTES = 20
@@ -43,7 +43,7 @@ class Frame(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Clues:
+class IntentParts:
     title: str
     prose: str
     """The title and all else that is not code."""
@@ -58,7 +58,7 @@ class Clues:
     """Those in the prose."""
 
     @property
-    def parts(self) -> dict[str, str]:
+    def sections(self) -> dict[str, str]:
         return {"title": self.title, "prose": self.prose, "code": self.code}
 
     @property
@@ -66,14 +66,14 @@ class Clues:
         return f"{self.prose}\n{self.code}"
 
 
-def read_clues(intent: str) -> Clues:
-    text = _TEMPLATE_COMMENT.sub(" ", intent[:MAX_CHARACTERS].translate(_PLAIN_TYPOGRAPHY)).strip()
+def split_intent(intent: str) -> IntentParts:
+    text = _TEMPLATE_COMMENT.sub(" ", intent[:MAX_RANKED_CHARACTERS].translate(_PLAIN_TYPOGRAPHY)).strip()
     lines = text.splitlines() or [""]
     title = _URL.sub(" ", lines[0])[:_MAX_TITLE_CHARACTERS]
     frames, others = _split_frames([re.sub(r"\\+", "/", line[:_MAX_LINE_CHARACTERS]) for line in lines])
     prose, code = _split_code([_URL.sub(" ", line) for line in lines])
     paths = _BARE_FILE.findall(title) + [path for line in others for path in _PATH.findall(line)]
-    return Clues(
+    return IntentParts(
         title=title,
         prose="\n".join(prose),
         code="\n".join(code),

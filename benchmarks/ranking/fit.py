@@ -1,4 +1,4 @@
-"""Fits the locator's weights, and scores them on each project with that project left out."""
+"""Fits the ranker's weights, and scores them on each project with that project left out."""
 
 import argparse
 import json
@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from orchestrator.impact.locator.findings import best
-from orchestrator.impact.locator.ranking import MAX_CANDIDATES, WEIGHTS_FILE
+from orchestrator.impact.targeting.ranking.evidence import top_keys
+from orchestrator.impact.targeting.ranking.scoring import MAX_CANDIDATES, WEIGHTS_FILE
 
 RIDGE = 2.0
 # Any other signal is given to the user as a reason, so it must never count against a file.
@@ -54,7 +54,7 @@ def _arrays(examples: Sequence[Example], signals: Sequence[str]) -> tuple[Floats
 
 def ranking(example: Example, weights: Weights) -> list[str]:
     sums = {path: sum(weights[s] * value for s, value in values.items()) for path, values in example.features.items()}
-    return best(sums, MAX_CANDIDATES)
+    return top_keys(sums, MAX_CANDIDATES)
 
 
 def report(examples: Sequence[Example], rankings: dict[str, list[list[str]]]) -> None:

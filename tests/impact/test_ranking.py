@@ -5,10 +5,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from orchestrator.errors import VolksError
-from orchestrator.impact.locator import locate
-from orchestrator.impact.locator.clues import Frame, read_clues
-from orchestrator.impact.locator.evidence import gather
-from orchestrator.impact.locator.ranking import WEIGHTS_FILE
+from orchestrator.impact.targeting.ranking import locate
+from orchestrator.impact.targeting.ranking.intent import Frame, split_intent
+from orchestrator.impact.targeting.ranking.scoring import WEIGHTS_FILE
+from orchestrator.impact.targeting.ranking.shortlist import collect_evidence
 from orchestrator.index import Codebase
 from tests.support.repos import write_files
 
@@ -134,7 +134,9 @@ def test_what_the_best_match_imports_is_a_candidate(codebase):
 
 
 def test_a_frame_of_another_project_does_not_accuse_a_namesake(codebase):
-    framed = {path for path, found in gather(codebase, TRACEBACK).items() if any(f.signal == "frame" for f in found)}
+    framed = {
+        path for path, found in collect_evidence(codebase, TRACEBACK).items() if any(f.signal == "frame" for f in found)
+    }
     assert framed == {"shop/cart.py", "shop/money.py"}
 
 
@@ -164,7 +166,7 @@ def test_at_most_ten_files_are_listed_and_ties_go_by_name(tmp_path):
     ids=["pytest", "old IPython", "IPython", "Node", "JVM"],
 )
 def test_frames_are_read_innermost_first(text, frames):
-    assert read_clues(f"Crash\r\n{text}").frames == [Frame(*frame) for frame in frames]
+    assert split_intent(f"Crash\r\n{text}").frames == [Frame(*frame) for frame in frames]
 
 
 @pytest.mark.parametrize("piece", ["a.", "a/", "'", '"a ', "<!--", "(", "from a import b, ", "a.py in ", "\tat a.b(\n"])
@@ -187,8 +189,8 @@ def test_any_text_gives_distinct_real_files_with_falling_scores(codebase, pieces
 
 def test_a_signal_that_is_given_as_a_reason_never_counts_against_a_file(codebase):
     weights = json.loads(WEIGHTS_FILE.read_text())
-    findings = [finding for found in gather(codebase, f"Cart.total\n{TRACEBACK}").values() for finding in found]
-    assert min(weights[finding.signal] for finding in findings if finding.reason) >= 0
+    evidence = [piece for found in collect_evidence(codebase, f"Cart.total\n{TRACEBACK}").values() for piece in found]
+    assert min(weights[piece.signal] for piece in evidence if piece.reason) >= 0
 
 
 class Model:

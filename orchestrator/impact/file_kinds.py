@@ -1,15 +1,15 @@
-"""Which kind of file an intent is after."""
+"""Tells code, tests, documents and configuration apart, and which of them an intent is after."""
 
 import re
 from collections.abc import Mapping
 from functools import cache
+from pathlib import PurePath, PurePosixPath
 
-from orchestrator.index import SourceFile
+from orchestrator.index import Codebase, SourceFile
+from orchestrator.index.languages import is_test
 
-_CODE = (
-    *(".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".vue", ".go", ".rs", ".java", ".kt", ".scala"),
-    *(".rb", ".php", ".cs", ".swift", ".c", ".h", ".cc", ".cpp", ".hpp", ".pyx", ".sh", ".sql"),
-)
+_CODE_SUFFIXES = ".js .jsx .mjs .cjs .ts .tsx .vue .go .rs .java .kt .rb .php .c .h .cc .cpp .cs .swift .scala .sh .pyx"
+_RANKED_AS_CODE = (*_CODE_SUFFIXES.split(), ".hpp", ".sql")
 _DOCUMENTS = (".md", ".mdx", ".markdown", ".rst", ".adoc", ".txt")
 _CONFIGURATION = (".toml", ".yaml", ".yml", ".ini", ".cfg", ".conf", ".json", "Dockerfile", "Makefile")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests|__tests__)(?:/|$)|^(?:test|testing|spec)(?:/|$)", re.IGNORECASE)
@@ -32,7 +32,7 @@ def wanted_files(files: Mapping[str, SourceFile], title: str) -> set[str]:
     in_tests, aside = cache(_TEST_FOLDER.search), cache(_SIDE_FOLDER.search)
     code, tests = set(), set()
     for path, file in files.items():
-        if file.language or path.endswith(_CODE):
+        if file.language or path.endswith(_RANKED_AS_CODE):
             folder = path.rpartition("/")[0]
             if file.is_test or in_tests(folder):
                 tests.add(path)
@@ -45,3 +45,20 @@ def wanted_files(files: Mapping[str, SourceFile], title: str) -> set[str]:
 
 def is_configuration(path: str) -> bool:
     return path.endswith(_CONFIGURATION) and not _TEST_FOLDER.search(path)
+
+
+def is_unread_code(file: SourceFile) -> bool:
+    return file.language is None and PurePosixPath(file.path).suffix in _CODE_SUFFIXES.split()
+
+
+def belongs_to_tests(codebase: Codebase, path: str) -> bool:
+    """A test, or a fixture or helper of tests. `path` need not exist."""
+    file, parts = codebase.files.get(path), PurePosixPath(path).parts
+    is_helper = parts[-1] == "conftest.py" or not {"tests", "__mocks__"}.isdisjoint(parts[:-1])
+    return (file.is_test if file else is_test(path)) or is_helper or parts[0] in ("test", "testing")
+
+
+def is_inside_repository(name: str) -> bool:
+    """Whether a path stays below the root and out of `.git`."""
+    path = PurePath(name)
+    return not path.anchor and {"..", ".git"}.isdisjoint(path.parts)

@@ -4,32 +4,34 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from pathlib import PurePosixPath
 
 from orchestrator.errors import Notice
+from orchestrator.impact.file_kinds import belongs_to_tests, is_inside_repository
 from orchestrator.impact.models import Target
-from orchestrator.impact.notices import ambiguous, not_indexed
 from orchestrator.impact.requests.entities import extract_entities
 from orchestrator.impact.requests.parser import FAULT_REPORT, parse_requests
 from orchestrator.impact.requests.references import Reference
 from orchestrator.impact.requests.words import ARTICLES, KINDS, Word, is_file_name, is_prose, split_words
 from orchestrator.impact.targeting import lookup
+from orchestrator.impact.wording import headline
 from orchestrator.index import Codebase
 
-MAX_ORDER_CHARACTERS = 500
+_MAX_INSTRUCTION_CHARACTERS = 500
 _HOLDS = frozenset({"in", "of", "from", "inside"})
 _ASIDES = frozenset({"like", "unlike", "see", "cf", "similar", "except", "without", "don't", "not", "never", "leave"})
 _MEANS = re.compile(r"uses?|using|calls?|with|via|by|raises?|throws?|catch|returns?|accepts?|ignores?|as|than")
 _CREATES = re.compile(r"\b(?:add|create|new|write|implement|introduce|generate|extract|split|build|put)\b", re.I)
-_BARE_ORDER = re.compile(r"(?i)(?:make (\w+) \w+|(?:speed up|optimi[sz]e|refactor|simplify|document|fix) (\w+))\.?")
+_BARE_INSTRUCTION = re.compile(
+    r"(?i)(?:make (\w+) \w+|(?:speed up|optimi[sz]e|refactor|simplify|document|fix) (\w+))\.?"
+)
 
 
 @dataclass
-class Focus:
+class NamedPlaces:
     is_report: bool = False
     creates: bool = False
     """It asks for something new, so the names in it need not exist."""
-    is_lost: bool = False
+    names_missing_file: bool = False
     """The file to change is named and does not exist, so no other file should stand in for it."""
     targets: list[Target] = field(default_factory=list)
     new_files: list[str] = field(default_factory=list)
@@ -38,50 +40,51 @@ class Focus:
     warnings: list[Notice] = field(default_factory=list)
 
 
-def headline(intent: str) -> str:
-    return " ".join(intent.strip().partition("\n")[0].lstrip("#*->• ").split())
-
-
-def find_focus(codebase: Codebase, intent: str) -> Focus:
-    """Reads the first paragraph of a short intent, and the first line of a report. The rest is just evidence."""
-    is_report = len(intent) > MAX_ORDER_CHARACTERS or FAULT_REPORT.search(intent) is not None
-    order = headline(intent) if is_report else re.split(r"(?<!:)\n\s*\n", intent)[0]
-    focus = Focus(is_report=is_report, creates=_CREATES.search(order) is not None)
+def find_named_places(codebase: Codebase, intent: str) -> NamedPlaces:
+    """Reads the first paragraph of a short intent, and the first line of a report. The rest is left to the ranker."""
+    is_report = len(intent) > _MAX_INSTRUCTION_CHARACTERS or FAULT_REPORT.search(intent) is not None
+    instruction = headline(intent) if is_report else re.split(r"(?<!:)\n\s*\n", intent)[0]
+    places = NamedPlaces(is_report=is_report, creates=_CREATES.search(instruction) is not None)
     is_one_line = "\n" not in intent and not is_report
-    words = _without_asides(split_words(order))
+    words = _without_asides(split_words(instruction))
     for reference in dict.fromkeys(_references(words)):
-        if any(target.symbol == reference.name for target in focus.targets) or reference.name.endswith("/"):
+        if any(target.symbol == reference.name for target in places.targets) or reference.name.endswith("/"):
             continue
         if found := lookup.find(codebase, reference):
-            # In a report, `settings.py` is likelier the reporter's own file than a namesake among the tests.
-            is_stranger = is_report and lookup.belongs_to_tests(codebase, found[0].path)
-            if is_one_line or (len(found) == 1 and not is_stranger):
-                _add(focus, reference, found)
+            # In a report, `settings.py` is likelier the reporter's own file than a file of that name among the tests.
+            is_unrelated = is_report and belongs_to_tests(codebase, found[0].path)
+            if is_one_line or (len(found) == 1 and not is_unrelated):
+                _add(places, reference, found)
         elif not reference.within and is_file_name(reference.name) and not is_report:
-            if reference.name in (request.to for request in parse_requests(order).requests) and not focus.creates:
+            if (
+                reference.name in (request.to for request in parse_requests(instruction).requests)
+                and not places.creates
+            ):
                 continue
-            _add_missing(codebase, focus, reference, words)
-    if not (focus.targets or focus.choices or focus.new_files) and is_one_line:
-        focus.targets = _defined_once(codebase, words, extract_entities(order)) or _sole_object(codebase, order)
-    focus.targets = narrowed(codebase, focus.targets, order)
-    return focus
+            _add_missing(codebase, places, reference, words)
+    if not (places.targets or places.choices or places.new_files) and is_one_line:
+        places.targets = _defined_once(codebase, words, extract_entities(instruction)) or _sole_object(
+            codebase, instruction
+        )
+    places.targets = narrow_to_definitions(codebase, places.targets, instruction)
+    return places
 
 
-def _add(focus: Focus, reference: Reference, found: Sequence[Target]) -> None:
+def _add(places: NamedPlaces, reference: Reference, found: Sequence[Target]) -> None:
     if len(found) == 1:
-        focus.targets.append(Target(path=found[0].path, symbol=found[0].symbol))
+        places.targets.append(Target(path=found[0].path, symbol=found[0].symbol))
     elif not reference.within:
-        focus.choices += found
-        focus.warnings.append(ambiguous(reference, found))
+        places.choices += found
+        places.warnings.append(lookup.ambiguous(reference, found))
 
 
-def _add_missing(codebase: Codebase, focus: Focus, reference: Reference, words: Sequence[Word]) -> None:
-    if focus.creates and _is_inside(reference.name):
-        focus.new_files.append(reference.name)
+def _add_missing(codebase: Codebase, places: NamedPlaces, reference: Reference, words: Sequence[Word]) -> None:
+    if places.creates and is_inside_repository(reference.name):
+        places.new_files.append(reference.name)
         return
-    focus.warnings.append(not_indexed(codebase, reference))
+    places.warnings.append(lookup.not_indexed(codebase, reference))
     at = [word.text for word in words].index(reference.name)
-    focus.is_lost |= at <= 1 or words[at - 1].key in _HOLDS
+    places.names_missing_file |= at <= 1 or words[at - 1].key in _HOLDS
 
 
 def _defined_once(codebase: Codebase, words: Sequence[Word], names: Sequence[str]) -> list[Target]:
@@ -93,11 +96,11 @@ def _defined_once(codebase: Codebase, words: Sequence[Word], names: Sequence[str
     return [found[0] for found in matches if len(found) == 1 and not codebase.files[found[0].path].is_test]
 
 
-def _sole_object(codebase: Codebase, order: str) -> list[Target]:
+def _sole_object(codebase: Codebase, instruction: str) -> list[Target]:
     """In "make echo faster" an ordinary word is a name, if one top-level definition has it."""
-    said = _BARE_ORDER.fullmatch(order)
+    said = _BARE_INSTRUCTION.fullmatch(instruction)
     found = lookup.find(codebase, Reference(said[1] or said[2])) if said else []
-    if len(found) != 1 or "." in (found[0].symbol or ".") or lookup.belongs_to_tests(codebase, found[0].path):
+    if len(found) != 1 or "." in (found[0].symbol or ".") or belongs_to_tests(codebase, found[0].path):
         return []
     return found
 
@@ -131,7 +134,7 @@ def _is_qualified(word: Word) -> bool:
     return "/" in word.text or (word.is_code and ("." in word.text or "::" in word.text or word.text.endswith("file")))
 
 
-def narrowed(codebase: Codebase, targets: Sequence[Target], text: str) -> list[Target]:
+def narrow_to_definitions(codebase: Codebase, targets: Sequence[Target], text: str) -> list[Target]:
     """A file stands for those of its definitions that `text` names."""
     names = [name for name in extract_entities(text) if name.isidentifier()]
     kept = []
@@ -142,8 +145,3 @@ def narrowed(codebase: Codebase, targets: Sequence[Target], text: str) -> list[T
             inside = (lookup.find(codebase, Reference(name, (target.path,))) for name in names)
             kept += [found[0] for found in inside if len(found) == 1] or [target]
     return list(dict.fromkeys(kept))
-
-
-def _is_inside(name: str) -> bool:
-    path = PurePosixPath(name)
-    return not path.is_absolute() and not {"..", ".git"} & set(path.parts)

@@ -8,7 +8,7 @@ from orchestrator.search.keywords import KeywordIndex
 from orchestrator.search.segment import Field
 from orchestrator.search.terms import tokenize
 
-_MAX_NAMESAKES = 8
+_MAX_SAME_NAME = 8
 _ENTRY_POINTS = ("__init__", "__main__", "index", "mod")
 
 
@@ -24,11 +24,11 @@ def files_at(index: KeywordIndex, written: str) -> list[str]:
         if "." not in parts[-1]:
             own[-1] = own[-1].partition(".")[0]
         overlap = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(parts[::-1], own[::-1], strict=False))))
-        # Where two paths part ways, one equal name is chance: another project has its `utils.py` too.
+        # If the folders differ, an equal file name is chance: another project has its `utils.py` too.
         if overlap >= min(2, len(parts), len(own)):
             by_overlap[overlap].append(path)
     paths = sorted(by_overlap[max(by_overlap, default=0)])
-    return paths if len(paths) <= _MAX_NAMESAKES else []
+    return paths if len(paths) <= _MAX_SAME_NAME else []
 
 
 def stem_of(path: str) -> str:

@@ -1,4 +1,4 @@
-"""Labelled intents, turned into the locator's features. See docs/locating.md for the format."""
+"""Labelled intents, turned into the ranker's features. See docs/locating.md for the format."""
 
 import json
 from collections import defaultdict
@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from orchestrator.impact.locator.evidence import gather, signal_values
-from orchestrator.impact.locator.findings import best
-from orchestrator.impact.locator.ranking import MAX_CANDIDATES
-from orchestrator.impact.locator.roles import wanted_files
+from orchestrator.impact.file_kinds import wanted_files
+from orchestrator.impact.targeting.ranking.evidence import signal_values, top_keys
+from orchestrator.impact.targeting.ranking.scoring import MAX_CANDIDATES
+from orchestrator.impact.targeting.ranking.shortlist import collect_evidence
 from orchestrator.index import Codebase
 from orchestrator.search import tokenize
 from orchestrator.search.keywords import open_keywords
@@ -40,7 +40,7 @@ def load_examples(source: Path, trees: Path, cache: Path) -> Iterator[Example]:
 
 
 def _example(codebase: Codebase, source: str, row: dict[str, Any]) -> Example:
-    features = {path: signal_values(findings) for path, findings in gather(codebase, row["intent"]).items()}
+    features = {path: signal_values(evidence) for path, evidence in collect_evidence(codebase, row["intent"]).items()}
     return Example(source, row["package"], row["files"], features, _plain_bm25(codebase, row["intent"]))
 
 
@@ -48,4 +48,4 @@ def _plain_bm25(codebase: Codebase, intent: str) -> list[str]:
     """The whole text against whole files, with tests and documents left out."""
     with open_keywords(codebase) as index:
         code = index.within(wanted_files(codebase.files, title=""))
-        return best(code.score_files(dict.fromkeys(tokenize(intent), 1.0)), MAX_CANDIDATES)
+        return top_keys(code.score_files(dict.fromkeys(tokenize(intent), 1.0)), MAX_CANDIDATES)

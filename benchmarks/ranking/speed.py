@@ -15,7 +15,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from statistics import median
 
-from orchestrator.impact.locator import locate
+from orchestrator.impact.targeting.ranking import locate
 from orchestrator.index import Codebase
 
 INTENTS = ("Fix timesince for dates in the future", "Paginator fails on an empty list", "Remove Truncator.chars")
@@ -26,7 +26,7 @@ import orchestrator.impact.models
 from orchestrator.index import Codebase
 codebase = Codebase.open(sys.argv[1])
 start = time.process_time()
-from orchestrator.impact.locator import locate
+from orchestrator.impact.targeting.ranking import locate
 locate(codebase, sys.argv[2])
 print(time.process_time() - start)
 """

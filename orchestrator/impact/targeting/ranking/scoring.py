@@ -1,0 +1,58 @@
+"""From evidence to candidates, by a weighted sum. The weights are fitted by benchmarks/ranking/fit.py."""
+
+import json
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+
+from orchestrator.impact.models import Candidate
+from orchestrator.impact.targeting.ranking.evidence import Evidence, signal_values, top_keys
+
+MAX_CANDIDATES = 10
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+
+_REASONS_SHOWN = 3
+_WORDING = frozenset({"title_in_file", "text_in_file", "title_in_names", "text_in_path", "text_in_passages"})
+# Every candidate shares some words. What points at this file in particular makes the better reason and symbol.
+_WORDING_DISCOUNT = 0.3
+
+
+def rank(shortlist: Mapping[str, list[Evidence]]) -> list[Candidate]:
+    """A candidate's score is its estimated chance of being the place, if the place is on the shortlist."""
+    weights: dict[str, float] = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+    sums = {
+        path: sum(weights[signal] * value for signal, value in signal_values(evidence).items())
+        for path, evidence in shortlist.items()
+    }
+    total = sum(map(math.exp, sums.values()))
+    return [
+        Candidate(
+            path=path,
+            symbol=_symbol(shortlist[path]),
+            score=round(math.exp(sums[path]) / total, 4),
+            reason=_reason(shortlist[path], weights),
+        )
+        for path in top_keys(sums, MAX_CANDIDATES)
+    ]
+
+
+def _symbol(evidence: list[Evidence]) -> str | None:
+    votes = defaultdict[str, float](float)
+    for piece in evidence:
+        if piece.symbol and piece.symbol != "__all__":
+            votes[piece.symbol] += _strength(piece)
+    return next(iter(top_keys(votes, 1)), None)
+
+
+def _reason(evidence: list[Evidence], weights: Mapping[str, float]) -> str:
+    """The strongest reasons, one of each kind."""
+    reasons: dict[str, str] = {}
+    for piece in sorted(evidence, key=lambda piece: -weights[piece.signal] * _strength(piece)):
+        if piece.reason and piece.reason not in reasons.values():
+            reasons.setdefault("in_file" if piece.signal.endswith("in_file") else piece.signal, piece.reason)
+    return "; ".join(list(reasons.values())[:_REASONS_SHOWN]) or "shares words with the intent"
+
+
+def _strength(piece: Evidence) -> float:
+    return piece.value * _WORDING_DISCOUNT if piece.signal in _WORDING else piece.value
