@@ -48,6 +48,15 @@ def split_places(places: str) -> Iterator[tuple[str, int]]:
     return zip(fields[:-1:2], map(int, fields[1::2]), strict=True)
 
 
+def count_places(places: str) -> int:
+    return places.count("\t") // 2
+
+
+def place_owners(places: str) -> list[str]:
+    """Quicker than `split_places`, where the lines do not matter."""
+    return places.split("\t")[:-1:2]
+
+
 class Definition(NamedTuple):
     name: str
     kind: str

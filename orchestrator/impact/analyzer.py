@@ -72,7 +72,7 @@ class ImpactAnalyzer:
             if not targets:
                 return ImpactScope(target_module=target_module)
             unclassified = IntentClassification(type=IntentType.REFACTOR, confidence=0)
-            return build_report(codebase, target_module, unclassified, targets, [], vanish=True).scope
+            return build_report(codebase, target_module, unclassified, targets, [], names_disappear=True).scope
 
     def _analyze(self, codebase: Codebase, text: str, options: Context) -> ImpactReport:
         with suppress(GraphTimeoutError):  # The next analysis goes on with it.
@@ -83,8 +83,8 @@ class ImpactAnalyzer:
         refactorings, signatures = ([], []) if requests.unsure else (requests.refactorings, requests.signatures)
         targets = [] if wants_document(classification, resolution) else resolution.targets
         breaks = predict_breaks(codebase, refactorings, signatures)
-        vanish = any(each.kind != "remove" or not each.deprecate for each in refactorings)
-        report = build_report(codebase, text, classification, targets, breaks, vanish=vanish)
+        names_disappear = any(each.kind != "remove" or not each.deprecate for each in refactorings)
+        report = build_report(codebase, text, classification, targets, breaks, names_disappear=names_disappear)
         report = report.model_copy(
             update={
                 "candidates": resolution.candidates,

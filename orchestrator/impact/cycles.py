@@ -1,9 +1,10 @@
 """Import cycles that run at import time."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 from orchestrator.index import Codebase
+from orchestrator.index.traversal import reachable, shortest_path
 
 
 def import_cycles(codebase: Codebase, paths: Collection[str], limit: int | None = None) -> list[list[str]]:
@@ -12,7 +13,9 @@ def import_cycles(codebase: Codebase, paths: Collection[str], limit: int | None 
     cycles: list[list[str]] = []
     covered: set[str] = set()
     for path in paths:
-        if len(cycles) != limit and path not in covered and (cycle := _shortest_cycle(imports, path)):
+        if len(cycles) == limit or path in covered:
+            continue
+        if cycle := shortest_path(path, path, lambda file: imports.get(file, ()))[:-1]:
             cycles.append(cycle)
             covered.update(cycle)
     return cycles
@@ -28,7 +31,8 @@ def strongly_connected(codebase: Codebase, paths: Collection[str]) -> list[set[s
     components, left = [], imports.keys() & paths
     while left:
         start = min(left)
-        components.append(left & _reached(imports, start) & _reached(importers, start))
+        imported = reachable(start, lambda file: imports.get(file, ()))
+        components.append(left.intersection(imported, reachable(start, importers.__getitem__)))
         left -= components[-1]
     return components
 
@@ -51,23 +55,3 @@ def _drop_dead_ends(imports: dict[str, list[str]]) -> None:
     while unused := imports.keys() - {target for targets in imports.values() for target in targets}:
         for path in unused:
             del imports[path]
-
-
-def _reached(edges: Mapping[str, list[str]], start: str) -> set[str]:
-    seen, latest = {start}, {start}
-    while latest := {target for path in latest for target in edges.get(path, ())} - seen:
-        seen |= latest
-    return seen
-
-
-def _shortest_cycle(imports: Mapping[str, list[str]], start: str) -> list[str] | None:
-    routes = [[start]]
-    seen = {start}
-    for route in routes:
-        for target in imports.get(route[-1], ()):
-            if target == start:
-                return route
-            if target not in seen:
-                seen.add(target)
-                routes.append([*route, target])
-    return None

@@ -30,57 +30,59 @@ _VERBS = {
 }
 
 
-class Trail(NamedTuple):
+class UseChain(NamedTuple):
     """How a file or definition depends on a target."""
 
     hops: int = 0
     certain: bool = True
     edge: Edge | None = None
     """The first step, which is None for a target itself."""
-    rest: "Trail | Place | None" = None
+    rest: "UseChain | Place | None" = None
     steps: int = 0
 
-    def after(self, edge: Edge) -> "Trail":
+    def after(self, edge: Edge) -> "UseChain":
         """Steps within a file are free."""
         hops = self.hops + (edge.path != location(edge.target).path)
-        return Trail(hops, self.certain and edge.certain, edge, self, self.steps + 1)
+        return UseChain(hops, self.certain and edge.certain, edge, self, self.steps + 1)
 
     @property
     def cost(self) -> tuple[bool, int]:
         return not self.certain, self.hops
 
     def places(self) -> list[Place]:
-        places, trail = [], self
-        while trail.edge and isinstance(trail.rest, Trail):
-            places.append(Place(path=trail.edge.path, line=trail.edge.line, symbol=visible_owner(trail.edge.owner)))
-            trail = trail.rest
-        return [*places, trail.rest] if isinstance(trail.rest, Place) else places
+        places, chain = [], self
+        while chain.edge and isinstance(chain.rest, UseChain):
+            places.append(Place(path=chain.edge.path, line=chain.edge.line, symbol=visible_owner(chain.edge.owner)))
+            chain = chain.rest
+        return [*places, chain.rest] if isinstance(chain.rest, Place) else places
 
 
-def affected_files(codebase: Codebase, targets: Sequence[Target], *, vanish: bool = False) -> list[AffectedFile]:
-    """The targets' own files (hop 0) and their dependents, nearest first. `vanish`: renamed, moved or removed."""
-    starts = {node(target.path, target.symbol): Trail(rest=_place(codebase, target)) for target in targets}
-    modules = {name: trail for name, trail in starts.items() if not location(name).symbol}
-    symbols = {name: trail for name, trail in starts.items() if name not in modules}
-    trails = [*_users(codebase, symbols, vanish), *_importers(codebase, modules)]
-    if vanish:
-        trails += _package_members(codebase, modules, trails)
+def affected_files(
+    codebase: Codebase, targets: Sequence[Target], *, names_disappear: bool = False
+) -> list[AffectedFile]:
+    """The targets' own files (hop 0) and their dependents, nearest first. See `build_report` for the flag."""
+    starts = {node(target.path, target.symbol): UseChain(rest=_place(codebase, target)) for target in targets}
+    modules = {name: chain for name, chain in starts.items() if not location(name).symbol}
+    symbols = {name: chain for name, chain in starts.items() if name not in modules}
+    chains = [*_users(codebase, symbols, names_disappear), *_importers(codebase, modules)]
+    if names_disappear:
+        chains += _package_members(codebase, modules, chains)
     for package in filter(package_folder, modules):  # Importing any module of a package runs its `__init__.py`.
-        trails += map(modules[package].after, _package_edges(codebase, package))
-    best = {location(name).path: trail for name, trail in starts.items()}
-    for trail in sorted(trails, key=_preference):
-        if trail.edge and trail.hops <= MAX_HOPS:
-            best.setdefault(trail.edge.path, trail)
+        chains += map(modules[package].after, _package_edges(codebase, package))
+    best = {location(name).path: chain for name, chain in starts.items()}
+    for chain in sorted(chains, key=_preference):
+        if chain.edge and chain.hops <= MAX_HOPS:
+            best.setdefault(chain.edge.path, chain)
     return [
         AffectedFile(
             path=path,
-            hops=trail.hops,
-            severity=_SEVERITIES[trail.hops],
-            certainty=certainty_of(trail.certain),
-            via=trail.places(),
-            reason=describe(trail.edge) if trail.edge else "is the target",
+            hops=chain.hops,
+            severity=_SEVERITIES[chain.hops],
+            certainty=certainty_of(chain.certain),
+            via=chain.places(),
+            reason=describe(chain.edge) if chain.edge else "is the target",
         )
-        for path, trail in sorted(best.items(), key=lambda item: (item[1].hops, not item[1].certain, item[0]))
+        for path, chain in sorted(best.items(), key=lambda item: (item[1].hops, not item[1].certain, item[0]))
     ]
 
 
@@ -135,27 +137,27 @@ def _place(codebase: Codebase, target: Target) -> Place:
     return Place(path=target.path, line=symbol.line if symbol else 1, symbol=target.symbol)
 
 
-def _preference(trail: Trail) -> tuple[object, ...]:
+def _preference(chain: UseChain) -> tuple[object, ...]:
     """The shortest chain explains a file best, and a call says more than the import that makes it possible."""
-    edge = trail.edge
+    edge = chain.edge
     return (
-        trail.cost,
-        trail.steps,
+        chain.cost,
+        chain.steps,
         (edge.kind in ("package", "import"), edge.kind in IMPORT_KINDS, edge) if edge else (),
     )
 
 
-def _users(codebase: Codebase, starts: dict[str, Trail], vanish: bool) -> list[Trail]:
+def _users(codebase: Codebase, starts: dict[str, UseChain], names_disappear: bool) -> list[UseChain]:
     """Guesses are reported for the targets only, and not followed further: each would bring in hundreds more."""
     found = []
     best = dict(starts)
-    for name, trail in starts.items():
+    for name, chain in starts.items():
         path, symbol = location(name)
         guesses = codebase.loose_edges(path, symbol or "") + edges_of(
             link for _, link in codebase.links.dispatching_to([name])
         )
-        found += [Trail(1, False, edge, trail, 1) for edge in guesses]
-        found += map(trail.after, codebase.keyword_edges(path, symbol or ""))
+        found += [UseChain(1, False, edge, chain, 1) for edge in guesses]
+        found += map(chain.after, codebase.keyword_edges(path, symbol or ""))
         holder, _, short = (symbol or "").rpartition(".")
         if (
             holder
@@ -163,58 +165,58 @@ def _users(codebase: Codebase, starts: dict[str, Trail], vanish: bool) -> list[T
             and (language := reader_of(path))
             and language.is_hook(short)
         ):
-            best[node(path, holder)] = Trail(0, False, rest=trail.rest)
-        if not vanish:
+            best[node(path, holder)] = UseChain(0, False, rest=chain.rest)
+        if not names_disappear:
             members = (each for each in codebase.definitions(path) if each.name.startswith(f"{symbol}."))
-            best |= {node(path, member.name): trail for member in members}
+            best |= {node(path, member.name): chain for member in members}
     latest = [*best]
     while latest:
         edges, latest = sorted(codebase.edges_to(latest)), []
         for edge in edges:
-            is_implied = edge.kind == "implicit" and edge.target in starts and (edge.certain or not vanish)
-            trail = best[edge.target].after(edge)
-            if trail.hops > MAX_HOPS or not (edge.kind in USE_KINDS or is_implied):
+            is_implied = edge.kind == "implicit" and edge.target in starts and (edge.certain or not names_disappear)
+            chain = best[edge.target].after(edge)
+            if chain.hops > MAX_HOPS or not (edge.kind in USE_KINDS or is_implied):
                 continue
             if edge.kind == "override" and edge.target not in starts:
                 continue
-            found.append(trail)
+            found.append(chain)
             owner = node(edge.path, edge.owner)
-            if edge.owner and (owner not in best or trail.cost < best[owner].cost):
-                best[owner] = trail
+            if edge.owner and (owner not in best or chain.cost < best[owner].cost):
+                best[owner] = chain
                 latest.append(owner)
     return found
 
 
-def _importers(codebase: Codebase, starts: dict[str, Trail]) -> list[Trail]:
+def _importers(codebase: Codebase, starts: dict[str, UseChain]) -> list[UseChain]:
     # Whoever reaches a definition through a re-export depends on its file as directly as an importer does.
     defined = {node(path, symbol.name): starts[path] for path in starts for symbol in codebase.definitions(path)}
     found = [defined[edge.target].after(edge) for edge in codebase.edges_to(defined) if edge.kind in USE_KINDS]
     best, latest = dict(starts), [*starts]
     for _ in range(MAX_HOPS):
-        trails = [best[edge.target].after(edge) for edge in codebase.edges_to(latest)] + found
-        found, latest = trails, []
-        for trail in sorted(trails, key=_preference):
-            if trail.edge and (trail.edge.path not in best or trail.cost < best[trail.edge.path].cost):
-                best[trail.edge.path] = trail
-                latest.append(trail.edge.path)
+        chains = [best[edge.target].after(edge) for edge in codebase.edges_to(latest)] + found
+        found, latest = chains, []
+        for chain in sorted(chains, key=_preference):
+            if chain.edge and (chain.edge.path not in best or chain.cost < best[chain.edge.path].cost):
+                best[chain.edge.path] = chain
+                latest.append(chain.edge.path)
     return [*best.values()]
 
 
-def _package_members(codebase: Codebase, modules: dict[str, Trail], trails: list[Trail]) -> list[Trail]:
+def _package_members(codebase: Codebase, modules: dict[str, UseChain], chains: list[UseChain]) -> list[UseChain]:
     """Importing a module runs its packages' `__init__.py`, so one that fails takes all of them with it."""
     broken = dict(modules)
     latest: Collection[str] = [*modules]
-    for trail in trails:
-        if trail.edge and trail.steps == 1 and _fails_package(codebase, trail.edge):
-            broken.setdefault(trail.edge.path, trail)
-    found: list[Trail] = []
+    for chain in chains:
+        if chain.edge and chain.steps == 1 and _fails_package(codebase, chain.edge):
+            broken.setdefault(chain.edge.path, chain)
+    found: list[UseChain] = []
     packages = [path for path in broken if path not in modules]
     while latest or packages:
         steps = [edge for edge in codebase.edges_to(latest) if edge.kind == "eager"]
         steps += [edge for package in packages for edge in _package_edges(codebase, package)]
-        trails = [trail for edge in sorted(steps) if (trail := broken[edge.target].after(edge)).hops <= MAX_HOPS]
-        found += trails
-        fresh = {trail.edge.path: trail for trail in trails if trail.edge and trail.edge.kind != "package"}
+        chains = [chain for edge in sorted(steps) if (chain := broken[edge.target].after(edge)).hops <= MAX_HOPS]
+        found += chains
+        fresh = {chain.edge.path: chain for chain in chains if chain.edge and chain.edge.kind != "package"}
         latest = fresh.keys() - broken.keys()
         broken = fresh | broken
         packages = [path for path in latest if package_folder(path)]

@@ -24,11 +24,11 @@ def build_report(
     targets: Sequence[Target],
     breaking_changes: Sequence[BreakingChange],
     *,
-    vanish: bool,
+    names_disappear: bool,
 ) -> ImpactReport:
-    """`vanish`: the targets are renamed, moved or removed, so that even importing them matters."""
-    files = affected_files(codebase, targets, vanish=vanish)
-    tests = choose_tests(codebase, targets, vanish=vanish)
+    """`names_disappear`: the targets are renamed, moved or removed, so that even importing them matters."""
+    files = affected_files(codebase, targets, names_disappear=names_disappear)
+    tests = choose_tests(codebase, targets, names_disappear=names_disappear)
     cycles = import_cycles(codebase, [file.path for file in files], limit=_MAX_CYCLES)
     compatibility = verify_compatibility(breaking_changes)
     warnings = [] if compatibility.is_compatible else notices.callers_break(breaking_changes)

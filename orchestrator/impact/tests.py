@@ -5,31 +5,31 @@ from collections.abc import Iterator, Sequence
 
 from orchestrator.impact.models import ChosenTest, Target
 from orchestrator.index import Codebase
-from orchestrator.index.collector import paused_collector
+from orchestrator.index.garbage import paused_gc
 from orchestrator.index.language import location, node
 from orchestrator.index.languages import package_folder, reader_of
 from orchestrator.index.reach import Reach
 
 MAX_LINKS = 6_000
 """For each walk. Code that is used more widely than this is taken to matter to every test."""
-_NAMESAKE_BONUS = 4
+_SHARED_WORD_BONUS = 4
 _NAMES_SHOWN = 3
 _WORD = re.compile(r"[a-z]{3,}")
 
 
-def choose_tests(codebase: Codebase, targets: Sequence[Target], *, vanish: bool = False) -> list[ChosenTest]:
-    """Most relevant first. `vanish`: the targets are renamed, moved or removed, so importing them is enough to fail."""
+def choose_tests(codebase: Codebase, targets: Sequence[Target], *, names_disappear: bool = False) -> list[ChosenTest]:
+    """Most relevant first. If the targets' names disappear, importing them is enough to fail."""
     own = [*dict.fromkeys(target.path for target in targets)]
     modules = [target.path for target in targets if not target.symbol]
     chosen = [_chosen(path, "is a target") for path in own if path in codebase.files and codebase.files[path].is_test]
-    with paused_collector():
+    with paused_gc():
         chosen += _users(codebase, targets)
     chosen += [
         _chosen(found.path, f"line {found.line} imports {found.target}", certain=found.certainty == "certain")
         for found in codebase.importers(*modules)
         if codebase.files[found.path].is_test
     ]
-    if vanish and modules:
+    if names_disappear and modules:
         chosen += _importers(codebase, modules, "it may fail to import", in_packages=True)
     elif run_on_import := [path for path in modules if _works_on_import(codebase, path)]:
         chosen += _importers(codebase, run_on_import, "the target runs when it is imported", in_packages=True)
@@ -62,7 +62,7 @@ def _users(codebase: Codebase, targets: Sequence[Target]) -> Iterator[ChosenTest
 
     def relevance(path: str) -> tuple[bool, float, str]:
         weight = sum(reach.weights.get(path, 0) for reach in reaches[:2])
-        return path not in resolved.hits, -weight * (_NAMESAKE_BONUS if words & _words(path) else 1), path
+        return path not in resolved.hits, -weight * (_SHARED_WORD_BONUS if words & _words(path) else 1), path
 
     readers = {reader_of(target.path) for target in targets}
     tests = (path for path, file in codebase.files.items() if file.is_test and reader_of(path) in readers)

@@ -8,7 +8,7 @@ from typing import cast
 from orchestrator.errors import InputError, Notice
 from orchestrator.graph import Graph, open_graph
 from orchestrator.graph.interface import GRACE_SECONDS, Link, split_places
-from orchestrator.index.collector import paused_collector
+from orchestrator.index.garbage import paused_gc
 from orchestrator.index.language import Resolver, any_global, any_member, location, node, own_member
 from orchestrator.index.languages import LANGUAGES, reader_of
 from orchestrator.index.links import Links
@@ -77,14 +77,14 @@ class Codebase:
 
     @property
     def is_fresh(self) -> bool:
-        """A snapshot that nobody has asked the graph for in a while may be pruned."""
+        """False once it was opened so long ago that the graph may have pruned its snapshot."""
         return time.monotonic() - self._opened < GRACE_SECONDS / 2
 
     def refreshed(self, progress: Progress | None = None) -> "Codebase":
         """The folder as it is now. If no file has changed, that is this very object, with all that it has loaded."""
         before = self._sources.scan
         now = scan(self.root, before)
-        if now[:3] == before[:3] and self.is_fresh:
+        if (now.files, now.aliases, now.warnings) == (before.files, before.aliases, before.warnings) and self.is_fresh:
             self._sources.scan = now
             return self
         return self._current(self.root, now, self.graph, self.repository, progress)
@@ -94,7 +94,7 @@ class Codebase:
         for _ in range(_ATTEMPTS):
             sources = StoredSources(root, found, graph)
             try:
-                with paused_collector():
+                with paused_gc():
                     key, problems = update(sources, repository, progress or (lambda *_: None))
                 return cls(sources, repository, key, problems)
             except FileChangedError:
@@ -191,7 +191,10 @@ class Codebase:
     def uses(self, path: str, name: str) -> list[Use]:
         """The lines that refer to a definition, or may. A name that a module has lost still has its users."""
         edges = self.edges_to([node(path, name)]) + self.loose_edges(path, name) + self.keyword_edges(path, name)
-        return sorted({_use(edge) for edge in edges if edge.kind in USE_KINDS}, key=lambda use: use[:4])
+        return sorted(
+            {_use(edge) for edge in edges if edge.kind in USE_KINDS},
+            key=lambda use: (use.path, use.line, use.kind, use.certainty),
+        )
 
     def mentions(self, path: str, name: str | None = None) -> list[Mention]:
         """The exact tokens, the definition's own included. `name` may be a re-export; None means the module.
@@ -205,7 +208,7 @@ class Codebase:
             paths = {other for other in self._sources.indexed if word in self.read_text(other)}
             paths.update(found.path for found in self.importers(path))
         found = {
-            mention[:3]: mention
+            (mention.path, mention.line, mention.column): mention
             for other in paths
             if (resolver := self._resolver(other))
             for mention in resolver.mentions(other, Location(path, name))
@@ -226,15 +229,15 @@ class Codebase:
         edges = [edge for edge in edges if reader_of(edge.path) is reader]
         if all(edge.target != own_member(short) for edge in edges):
             return edges
-        heirs = [Location(path, holder), *(Location(s.path, s.name) for s in self.subclasses(path, holder))]
-        kin = {
-            *heirs,
-            *(Location(s.path, s.name) for heir in heirs for s in self.ancestors(heir.path, heir.symbol or "")),
+        classes = [Location(path, holder), *(Location(s.path, s.name) for s in self.subclasses(path, holder))]
+        related = {
+            *classes,
+            *(Location(s.path, s.name) for each in classes for s in self.ancestors(each.path, each.symbol or "")),
         }
         return [
             edge
             for edge in edges
-            if edge.target != own_member(short) or Location(edge.path, edge.owner.rpartition(".")[0]) in kin
+            if edge.target != own_member(short) or Location(edge.path, edge.owner.rpartition(".")[0]) in related
         ]
 
     def keyword_edges(self, path: str, name: str) -> list[Edge]:

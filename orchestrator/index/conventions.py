@@ -85,7 +85,7 @@ class Conventions(Protocol):
         """For Volks to run, with what is installed under `root`. Those that have none of the files come last."""
 
     def type_holds(self, old: str, new: str, old_lineage: Lineage, new_lineage: Lineage) -> bool:
-        """Whether a value of the new type keeps the promise of the old type."""
+        """Whether a value of the new type can be used wherever one of the old type could."""
 
     def compiler_faults(self, revision: Revision) -> list[tuple[str, str]]:
         """The breaks that only a compiler would notice, each with a way to avoid it."""

@@ -15,14 +15,12 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from orchestrator.index.facts import encode_facts
 from orchestrator.index.languages import reader_of
 from orchestrator.index.records import SourceFile
 from orchestrator.index.scan import content_digest, read_file
-
-Extracted = tuple[str, str, list[bytes]]
-"""A path, the digest of what was really read, and the encoded facts."""
 
 _BYTES_PER_WORKER = 1_500_000
 """Starting a worker costs about as much as extracting a fifth of this."""
@@ -32,6 +30,13 @@ _START = (
     "import sys; sys.path.insert(0, sys.argv[1]); import orchestrator; del sys.path[0];"
     "from orchestrator.index.extraction import serve; serve()"
 )
+
+
+class Extracted(NamedTuple):
+    path: str
+    digest: str
+    """Of what was really read."""
+    parts: list[bytes]
 
 
 def extract(root: Path, path: str) -> Extracted:
@@ -46,7 +51,7 @@ def extract(root: Path, path: str) -> Extracted:
         facts = language.extract(path, b"")._replace(
             problem="was skipped, so its uses are unknown: it nests too deeply"
         )
-    return path, content_digest(data), encode_facts(facts)
+    return Extracted(path, content_digest(data), encode_facts(facts))
 
 
 def extract_all(root: Path, files: Sequence[SourceFile]) -> Iterator[Extracted]:
@@ -55,8 +60,8 @@ def extract_all(root: Path, files: Sequence[SourceFile]) -> Iterator[Extracted]:
     workers = min(_cores(), _MAX_WORKERS, sum(file.size for file in files) // _BYTES_PER_WORKER)
     if workers > 1:
         by_size = [file.path for file in sorted(files, key=lambda file: -file.size)]
-        for extracted in _together(root, [by_size[index::workers] for index in range(workers)]):
-            left.remove(extracted[0])
+        for extracted in _in_parallel(root, [by_size[index::workers] for index in range(workers)]):
+            left.remove(extracted.path)
             yield extracted
     yield from _one_by_one(root, sorted(left))
 
@@ -76,12 +81,12 @@ def serve() -> None:
     root, paths = json.load(sys.stdin)
     gc.disable()
     for extracted in _one_by_one(Path(root), paths):
-        record = marshal.dumps(extracted)
+        record = marshal.dumps(tuple(extracted))
         sys.stdout.buffer.write(len(record).to_bytes(4) + record)
     sys.stdout.buffer.flush()
 
 
-def _together(root: Path, shares: list[list[str]]) -> Iterator[Extracted]:
+def _in_parallel(root: Path, shares: list[list[str]]) -> Iterator[Extracted]:
     """This process takes the first share."""
     results: queue.SimpleQueue[Extracted | None] = queue.SimpleQueue()
     command = [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2])]
@@ -92,7 +97,7 @@ def _together(root: Path, shares: list[list[str]]) -> Iterator[Extracted]:
                 worker = subprocess.Popen(
                     command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
                 )
-                thread = threading.Thread(target=_converse, args=(worker, json.dumps([str(root), share]), results))
+                thread = threading.Thread(target=_read_worker, args=(worker, json.dumps([str(root), share]), results))
                 thread.start()
                 cleanup.callback(thread.join)
                 cleanup.callback(worker.kill)
@@ -105,7 +110,9 @@ def _together(root: Path, shares: list[list[str]]) -> Iterator[Extracted]:
                 running -= 1
 
 
-def _converse(worker: "subprocess.Popen[bytes]", request: str, results: "queue.SimpleQueue[Extracted | None]") -> None:
+def _read_worker(
+    worker: "subprocess.Popen[bytes]", request: str, results: "queue.SimpleQueue[Extracted | None]"
+) -> None:
     assert worker.stdin
     assert worker.stdout
     try:
@@ -113,6 +120,6 @@ def _converse(worker: "subprocess.Popen[bytes]", request: str, results: "queue.S
             worker.stdin.write(request.encode())
             worker.stdin.close()
             while size := worker.stdout.read(4):
-                results.put(marshal.loads(worker.stdout.read(int.from_bytes(size))))
+                results.put(Extracted(*marshal.loads(worker.stdout.read(int.from_bytes(size)))))
     finally:
         results.put(None)

@@ -17,10 +17,11 @@ PARTS = ("symbols", "surface", "references")
 # As `_make`, without a Python call for each of a hundred thousand rows.
 _symbol = partial(tuple.__new__, Symbol)
 _parameter = partial(tuple.__new__, Parameter)
+_PARAMETERS = Symbol._fields.index("parameters")
 
 
 class Facts(NamedTuple):
-    """`surface` and `references` are the language's own affair, made of plain lists, tuples, dicts and scalars."""
+    """`surface` and `references` are opaque to the index, and made of plain lists, tuples, dicts and scalars."""
 
     symbols: Sequence[Symbol]
     surface: Mapping[str, Any]
@@ -38,13 +39,27 @@ def fact_key(part: str, path: str, digest: str) -> str:
 
 def encode_facts(facts: Facts) -> list[bytes]:
     """One value for each of `PARTS`."""
-    rows = [(*symbol[1:7], [*map(tuple, symbol.parameters)], *symbol[8:]) for symbol in facts.symbols]
-    outline = [symbol[1:4] for symbol in facts.symbols]
+    rows = [_symbol_to_row(symbol) for symbol in facts.symbols]
+    outline = [(symbol.name, symbol.kind, symbol.line) for symbol in facts.symbols]
     return [pack(rows), pack(facts.surface), pack((facts.references, outline, facts.problem))]
 
 
 def decode_symbols(path: str, data: bytes) -> list[Symbol]:
-    return [_symbol((path, *row[:6], (*map(_parameter, row[6]),), *row[7:])) for row in unpack(data)]
+    return [_symbol_from_row(path, row) for row in unpack(data)]
+
+
+def _symbol_to_row(symbol: Symbol) -> tuple[Any, ...]:
+    """Its fields as plain values, without the path: facts belong to a content, wherever that is."""
+    fields: list[Any] = [*symbol]
+    fields[_PARAMETERS] = [*map(tuple, symbol.parameters)]
+    _path, *row = fields
+    return tuple(row)
+
+
+def _symbol_from_row(path: str, row: tuple[Any, ...]) -> Symbol:
+    fields = [path, *row]
+    fields[_PARAMETERS] = tuple(map(_parameter, fields[_PARAMETERS]))
+    return _symbol(fields)
 
 
 def pack(value: Any) -> bytes:

@@ -1,7 +1,7 @@
-"""The seam between the index and a programming language."""
+"""The interface between the index and a programming language."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -107,3 +107,10 @@ def lookup_key(path: str, key: str) -> int:
     `/`, it stands for the folder's listing, and with `**` for that of everything below it.
     """
     return zlib.crc32(f"{path}\0{key}".encode("utf-8", "replace"))
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """The folders that hold `path`, innermost first, ending with the top, whose name is empty."""
+    while path:
+        path = path.rpartition("/")[0]
+        yield path

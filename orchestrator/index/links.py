@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from orchestrator.graph import Graph
-from orchestrator.graph.interface import Link, split_places
+from orchestrator.graph.interface import Link, place_owners
 from orchestrator.index.language import location, node
 
 
@@ -33,6 +33,6 @@ class Links:
     def _load_overrides(self, paths: Collection[str]) -> None:
         if new := {path: dict[str, list[str]]() for path in paths if path not in self._overridden}:
             for link in self._graph.links_from(self._snapshot, new, ["override"]):
-                for owner, _ in split_places(link.places):
+                for owner in place_owners(link.places):
                     new[link.path].setdefault(node(link.path, owner), []).append(link.target)
             self._overridden |= new

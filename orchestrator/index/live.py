@@ -1,4 +1,4 @@
-"""A folder's index, kept warm between questions and never stale."""
+"""A folder's index, kept in memory between queries and updated before each."""
 
 import threading
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from orchestrator.graph import Graph
 from orchestrator.index.codebase import Codebase
-from orchestrator.index.collector import paused_collector
+from orchestrator.index.garbage import paused_gc
 from orchestrator.index.update import Progress
 
 
@@ -20,7 +20,7 @@ class LiveIndex:
     @contextmanager
     def current(self) -> Iterator[Codebase]:
         """The files as they are now. Threads take turns, because a codebase is for one at a time."""
-        with self._lock, paused_collector():
+        with self._lock, paused_gc():
             if self._latest:
                 self._latest = self._latest.refreshed(self._progress)
             else:

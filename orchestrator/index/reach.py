@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Set
 from typing import Literal, NamedTuple
 
-from orchestrator.graph.interface import SEPARATOR, Link, split_places
+from orchestrator.graph.interface import SEPARATOR, Link, count_places, place_owners, split_places
 from orchestrator.index.codebase import Codebase
 from orchestrator.index.language import any_global, any_member, every_member, node, own_member
 from orchestrator.index.languages import reader_of
@@ -64,13 +64,14 @@ class Reach:
         for length, reached, link in steps:
             places = link.places
             if link.path in self._is_leaf:
-                self.weights[link.path] += places.count("\t") / 2 ** (distance + length + 1)
+                self.weights[link.path] += count_places(places) / 2 ** (distance + length)
                 if link.path not in self.hits or distance + length < self.hits[link.path].distance:
-                    self.hits[link.path] = Hit(distance + length, next(split_places(places))[1], reached)
+                    _, line = next(split_places(places))
+                    self.hits[link.path] = Hit(distance + length, line, reached)
                 if self._is_leaf[link.path]:
                     continue
             if link.kind not in ("import", "override"):
-                for owner in dict.fromkeys(places.split("\t")[:-1:2]):
+                for owner in dict.fromkeys(place_owners(places)):
                     self._add(node(link.path, owner), distance + length, reached)
         used = {reached for _, reached, link in steps if link.kind not in _NOT_RUN}
         for name in nodes:
@@ -81,7 +82,12 @@ class Reach:
         codebase, guesses = self._codebase, self._rule != "resolved"
         meant = {name: name for name in nodes}
         if self._rule == "by_name":
-            meant |= {loose: name for name in nodes for loose in _loose_nodes(name) if loose not in self._asked}
+            meant |= {
+                unresolved: name
+                for name in nodes
+                for unresolved in _unresolved_nodes(name)
+                if unresolved not in self._asked
+            }
             self._asked.update(meant)
         for link in codebase.links.to(meant):
             # Further on, importing a name or annotating with it runs nothing.
@@ -127,7 +133,7 @@ def _is_member(name: str) -> bool:
     return "." in name.partition(SEPARATOR)[2]
 
 
-def _loose_nodes(name: str) -> tuple[str, ...]:
+def _unresolved_nodes(name: str) -> tuple[str, ...]:
     path, _, symbol = name.partition(SEPARATOR)
     holder, _, short = symbol.rpartition(".")
     if not holder:

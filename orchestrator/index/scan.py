@@ -57,7 +57,7 @@ def skipped(path: str, reason: str) -> Notice:
 def scan(root: Path, previous: Scan | None = None) -> Scan:
     """Reads only the files whose stamp differs from that in `previous`, or else in the last scan of this folder."""
     record = volks_home() / "scans" / content_digest(os.fsencode(root))
-    known = previous or _recall(record)
+    known = previous or _load(record)
     settled = time.time_ns() - _SETTLED_NANOSECONDS
     found, links, prefix = Scan({}, {}, [], {}), [], f"{root}{os.sep}"
     with ThreadPoolExecutor(1) as pool:  # Git takes as long to look for new files as this takes to check the old.
@@ -69,19 +69,17 @@ def scan(root: Path, previous: Scan | None = None) -> Scan:
         elif not (status := _status(prefix + path)):
             continue
         elif _UNSTORABLE.search(path):
-            found.warnings.extend(
-                [skipped(ascii(path), "its name holds a control character, `::`, or bytes that are not UTF-8")]
-                if reader_of(path)
-                else []
-            )
+            if reader_of(path):
+                reason = "its name holds a control character, `::`, or bytes that are not UTF-8"
+                found.warnings.append(skipped(ascii(path), reason))
         elif stat.S_ISLNK(status.st_mode):
             links.append(path)
         elif stat.S_ISREG(status.st_mode):
             file = found.files[path] = _describe(path, _digest(root, path, status, found.warnings), status.st_size)
-            if file.digest and (stamp := _stamp(status)) and max(stamp[1:3]) < settled:
+            if file.digest and (stamp := _stamp(status)) and max(status.st_mtime_ns, status.st_ctime_ns) < settled:
                 found.stamps[path] = stamp
     if len(found.stamps) >= _MIN_REMEMBERED_FILES and found.stamps != known.stamps:
-        _remember(record, found)
+        _save(record, found)
     for link in links:
         found.aliases.update(_aliases(root, link, found.files))
     return found
@@ -129,22 +127,22 @@ def _aliases(root: Path, link: str, files: dict[str, SourceFile]) -> dict[str, s
     return {f"{link}/{path.removeprefix(prefix)}": path for path in files if path.startswith(prefix)}
 
 
-def _recall(record: Path) -> Scan:
+def _load(record: Path) -> Scan:
     try:
         version, rows, stamps = marshal.loads(record.read_bytes())
     except (OSError, ValueError, EOFError, TypeError):
         version = None
-    return (
-        Scan({row[0]: SourceFile(*row) for row in rows}, {}, [], stamps) if version == FORMAT else Scan({}, {}, [], {})
-    )
+    if version != FORMAT:
+        return Scan({}, {}, [], {})
+    return Scan({file.path: file for file in map(SourceFile._make, rows)}, {}, [], stamps)
 
 
-def _remember(record: Path, found: Scan) -> None:
+def _save(record: Path, found: Scan) -> None:
     # Only a cache: if it cannot be written, the next scan reads every file.
     with contextlib.suppress(OSError):
         record.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=record.parent, delete=False) as draft:
-            draft.write(marshal.dumps((FORMAT, [*map(tuple, found.files.values())], found.stamps)))
-        Path(draft.name).replace(record)
+        with tempfile.NamedTemporaryFile(dir=record.parent, delete=False) as temporary:
+            temporary.write(marshal.dumps((FORMAT, [*map(tuple, found.files.values())], found.stamps)))
+        Path(temporary.name).replace(record)
         for old in sorted(record.parent.iterdir(), key=os.path.getmtime)[:-_KEPT_SCANS]:
             old.unlink()

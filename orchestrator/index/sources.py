@@ -79,5 +79,5 @@ class StoredSources:
         if key not in self._fetched:  # Pruned since: this snapshot has been held for hours.
             from orchestrator.index.extraction import extract
 
-            self._fetched[key] = extract(self.root, path)[2][PARTS.index(part)]
+            self._fetched[key] = extract(self.root, path).parts[PARTS.index(part)]
         return self._fetched[key]

@@ -9,7 +9,7 @@ from operator import countOf
 from orchestrator.errors import GraphUnavailableError, InputError
 from orchestrator.home import volks_home
 from orchestrator.index import Codebase
-from orchestrator.index.collector import paused_collector
+from orchestrator.index.garbage import paused_gc
 from orchestrator.search.bm25 import damping, rarity
 from orchestrator.search.indexing import Part, cover
 from orchestrator.search.passages import Passage
@@ -27,7 +27,7 @@ def open_keywords(codebase: Codebase) -> Iterator["KeywordIndex"]:
     """Brings the stored index up to date with `codebase`. Open it for each search: it remembers what it has read."""
     path = volks_home() / "keywords.sqlite"
     try:
-        with paused_collector(), closing(SegmentStore(path)) as store:
+        with paused_gc(), closing(SegmentStore(path)) as store:
             yield KeywordIndex(store, cover(codebase, store))
     except GraphUnavailableError as error:
         if str(path) not in str(error):

@@ -58,7 +58,7 @@ EVERYONE = {"choir/__init__.py", "choir/alto.py", "choir/lazy.py", "concert.py"}
 
 
 @pytest.mark.parametrize(
-    ("changed", "vanish", "expected"),
+    ("changed", "names_disappear", "expected"),
     [
         ("choir/tuning.py", True, EVERYONE),
         ("choir/tuning.py::PITCH", True, EVERYONE),
@@ -68,8 +68,10 @@ EVERYONE = {"choir/__init__.py", "choir/alto.py", "choir/lazy.py", "concert.py"}
         ("choir/__init__.py", False, EVERYONE - {"choir/__init__.py"} | {"choir/tuning.py"}),
     ],
 )
-def test_only_what_breaks_a_package_as_it_is_imported_reaches_all_its_modules(tmp_path, changed, vanish, expected):
-    assert dependents(indexed(tmp_path, CHOIR), changed, vanish=vanish) == expected
+def test_only_what_breaks_a_package_as_it_is_imported_reaches_all_its_modules(
+    tmp_path, changed, names_disappear, expected
+):
+    assert dependents(indexed(tmp_path, CHOIR), changed, names_disappear=names_disappear) == expected
 
 
 def test_an_import_on_demand_does_not_break_the_package(tmp_path):
@@ -96,7 +98,7 @@ def test_an_override_may_run_wherever_its_base_is_called_on_any_subclass(tmp_pat
 
 
 def test_a_special_method_may_matter_to_every_user_of_its_class(tmp_path):
-    assert "exact.py?" in dependents(indexed(tmp_path, STORES), "base.py::Store.__len__", vanish=False)
+    assert "exact.py?" in dependents(indexed(tmp_path, STORES), "base.py::Store.__len__", names_disappear=False)
 
 
 @pytest.mark.parametrize(

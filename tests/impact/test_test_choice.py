@@ -189,7 +189,7 @@ def test_when_no_use_reaches_a_test_imports_are_followed_and_it_says_so(tmp_path
 def test_deleting_what_a_conftest_imports_calls_for_all_its_tests(tmp_path):
     codebase = indexed(tmp_path, {**OVEN, "conftest.py": FIXTURE.format(""), "tests/test_a.py": "def test(batch): ..."})
     assert len(choose_tests(codebase, [target("oven.py")])) == 1
-    assert len(choose_tests(codebase, [target("oven.py")], vanish=True)) == 2
+    assert len(choose_tests(codebase, [target("oven.py")], names_disappear=True)) == 2
 
 
 def test_a_walk_that_is_cut_short_rules_no_test_out(tmp_path, monkeypatch):

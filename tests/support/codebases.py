@@ -20,7 +20,7 @@ def target(text):
     return Target(path=path, symbol=symbol or None)
 
 
-def dependents(codebase, text, *, vanish=True):
+def dependents(codebase, text, *, names_disappear=True):
     """The paths, each with a `?` after it if it is only possible."""
-    files = affected_files(codebase, [target(text)], vanish=vanish)
+    files = affected_files(codebase, [target(text)], names_disappear=names_disappear)
     return {file.path + "?" * (file.certainty == "possible") for file in files if file.hops}

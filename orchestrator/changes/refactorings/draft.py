@@ -1,4 +1,4 @@
-"""One refactoring in the making, in any language."""
+"""The edits that one refactoring computes, in any language."""
 
 import re
 from abc import ABC, abstractmethod
@@ -18,7 +18,7 @@ from orchestrator.vcs.tree import File
 _MAX_LISTED_FILES = 50
 _MAX_SEARCHED_BYTES = 2_000_000
 
-Source = TypeVar("Source", bound=Text)
+FileT = TypeVar("FileT", bound=Text)
 
 
 class OldName(Enum):
@@ -28,7 +28,7 @@ class OldName(Enum):
     WARNS = auto()
 
 
-class Draft(ABC, Generic[Source]):
+class Draft(ABC, Generic[FileT]):
     """A language subclasses this: it reads its files and makes the edits."""
 
     def __init__(self, codebase: Codebase, old_name: OldName) -> None:
@@ -41,24 +41,24 @@ class Draft(ABC, Generic[Source]):
         """Files that are written whole, or (None) deleted."""
         self.providers: set[str] = set()
         """Files that others need changed before they can use the new name, besides those moved or written."""
-        self._sources: dict[str, Source] = {}
+        self._sources: dict[str, FileT] = {}
 
     @abstractmethod
-    def carry_out(self, refactoring: Refactoring) -> None:
+    def apply(self, refactoring: Refactoring) -> None:
         """Raises `ChangeError` if it cannot be done safely."""
 
     @abstractmethod
-    def _load(self, path: str) -> Source: ...
+    def _load(self, path: str) -> FileT: ...
 
     @abstractmethod
-    def _encode(self, source: Source) -> bytes:
+    def _encode(self, source: FileT) -> bytes:
         """The edited file. Raises `ChangeError` if it is no longer valid."""
 
     @abstractmethod
-    def _prose(self, source: Source) -> list[Span]:
+    def _prose(self, source: FileT) -> list[Span]:
         """Comments and strings."""
 
-    def file(self, path: str) -> Source:
+    def file(self, path: str) -> FileT:
         if path not in self._sources:
             self._sources[path] = self._load(path)
         return self._sources[path]
@@ -99,7 +99,7 @@ class Draft(ABC, Generic[Source]):
                 places += [(path, number) for number, line in enumerate(text.split("\n"), 1) if pattern.search(line)]
         self.report("MENTION_LEFT", f"{words[0]} is still mentioned in docs, comments or strings", places)
 
-    def in_prose(self, source: Source, pattern: re.Pattern[str]) -> list[tuple[str, int]]:
+    def in_prose(self, source: FileT, pattern: re.Pattern[str]) -> list[tuple[str, int]]:
         matches = pattern.finditer(source.text)
         offsets = [found.start() for found in matches if not any(map(source.is_edited, range(*found.span())))]
         prose = self._prose(source) if offsets else []

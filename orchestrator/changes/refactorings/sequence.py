@@ -33,7 +33,7 @@ def refactor(
 
     All targets are named as they are before the first refactoring. Raises `ChangeError` if one is refused.
     """
-    done = _carry_out(root, refactorings, graph, OldName.GOES)
+    done = _apply(root, refactorings, graph, OldName.GOES)
     return ActionPlan.from_files(done.files, folder_reader(root)), done.notices
 
 
@@ -44,7 +44,7 @@ def first_step(root: Path, refactorings: Sequence[Refactoring], graph: Graph | N
     """
     additive = [each for each in refactorings if each.kind != "remove" or each.deprecate]
     try:
-        done = _carry_out(root, additive, graph, OldName.STAYS)
+        done = _apply(root, additive, graph, OldName.STAYS)
     except ChangeError:
         return refactor(root, refactorings, graph)[0]
     return ActionPlan.from_files(
@@ -52,7 +52,7 @@ def first_step(root: Path, refactorings: Sequence[Refactoring], graph: Graph | N
     )
 
 
-def _carry_out(root: Path, refactorings: Sequence[Refactoring], graph: Graph | None, old_name: OldName) -> _Result:
+def _apply(root: Path, refactorings: Sequence[Refactoring], graph: Graph | None, old_name: OldName) -> _Result:
     result = _Result()
     waiting = list(refactorings)
     with tempfile.TemporaryDirectory(prefix="volks-") as scratch:
@@ -96,14 +96,14 @@ def _draft(codebase: Codebase, refactoring: Refactoring, old_name: OldName) -> D
     draft = language(codebase, OldName.WARNS if refactoring.deprecate else old_name)
     draft.providers.add(path)
     try:
-        draft.carry_out(refactoring)
+        draft.apply(refactoring)
     except RecursionError:
         raise ChangeError(f"Code that uses {path} is nested too deeply to be refactored") from None
     return draft
 
 
 def _following(later: Refactoring, done: Refactoring, moves: Mapping[str, str]) -> Refactoring:
-    """`later`, aimed at where its target is now."""
+    """`later`, with the name and path that its target has now."""
     path, symbol = moves.get(later.target.path, later.target.path), later.target.symbol
     changed = done.target.symbol
     is_inside = path == done.target.path and f"{symbol}.".startswith(f"{changed}.")

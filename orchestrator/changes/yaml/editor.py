@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from orchestrator.changes.yaml.file import YamlFile
 from orchestrator.changes.yaml.operations import Steps, YamlOperation, dotted, outcome, same, smallest_steps
-from orchestrator.changes.yaml.source import Source
 from orchestrator.changes.yaml.splicer import Splicer
 from orchestrator.changes.yaml.tree import Node, parse
 from orchestrator.changes.yaml.writer import Writer
@@ -15,7 +15,7 @@ from orchestrator.errors import ChangeError
 
 def read_yaml(path: str, data: bytes | None) -> Any:
     """Plain data, or None for a missing or empty file. A broken one raises `ChangeError` with its line number."""
-    return parse(Source.read(path, data or b"")).value
+    return parse(YamlFile.read(path, data or b"")).value
 
 
 def edit_yaml(path: str, data: bytes | None, operations: Iterable[YamlOperation]) -> bytes:
@@ -23,7 +23,7 @@ def edit_yaml(path: str, data: bytes | None, operations: Iterable[YamlOperation]
 
     Each step is read back. If another value would change too, say through an anchor, `ChangeError` is raised.
     """
-    source = Source.read(path, data or b"")
+    source = YamlFile.read(path, data or b"")
     root = parse(source)
     for operation in operations:
         for step in smallest_steps(_value_at(root.value, operation.path), operation):
@@ -31,14 +31,14 @@ def edit_yaml(path: str, data: bytes | None, operations: Iterable[YamlOperation]
     return source.to_bytes()
 
 
-def front_matter(fields: dict[str, Any], like: Source) -> Source:
+def front_matter(fields: dict[str, Any], like: YamlFile) -> YamlFile:
     """The start of a new page, with the quotes, list style and line ends of the page `like`."""
     lines = Writer(like.text).block(fields, 0, [parse(like)])
     fence = f"---{like.newline}"
-    return Source(like.path, b"", "utf-8", like.newline, fence, "".join(line + like.newline for line in lines), fence)
+    return YamlFile(like.path, b"", "utf-8", like.newline, fence, "".join(line + like.newline for line in lines), fence)
 
 
-def _apply(source: Source, root: Node, operation: YamlOperation) -> tuple[Source, Node]:
+def _apply(source: YamlFile, root: Node, operation: YamlOperation) -> tuple[YamlFile, Node]:
     try:
         wanted = outcome(root.value, operation)
     except ChangeError as error:

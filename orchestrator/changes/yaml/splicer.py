@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from orchestrator.changes.yaml.operations import Append, Remove, YamlOperation
-from orchestrator.changes.yaml.tree import Entry, Node
+from orchestrator.changes.yaml.tree import Child, Node
 from orchestrator.changes.yaml.writer import Writer
 
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
@@ -36,7 +36,7 @@ class Splicer:
         """Walks the path for as long as it is written out: an alias or an empty value is replaced as a whole."""
         removing = isinstance(operation, Remove)
         node, entry, in_flow = root, None, False
-        like: list[Entry] = []
+        like: list[Child] = []
         for step in operation.path[:-1] if removing else operation.path:
             if not node.entries:
                 break
@@ -48,15 +48,15 @@ class Splicer:
             if isinstance(operation, Append) and node.entries:
                 return self._insert(node, None, operation.value, node.entries)
             if removing and len(node.entries) > 1:
-                doomed = node.find(operation.path[-1])
-                return [self._remove(node, doomed)] if doomed else []
+                removed = node.find(operation.path[-1])
+                return [self._remove(node, removed)] if removed else []
         if entry is None:
             return [self._replace_root(root, wanted)]
         if in_flow:
             return [(node.start, node.end, self._writer.inline(wanted, [node], in_flow=True))]
         return self._replace(entry, wanted, [entry] if node.value and node.style != "*" else like)
 
-    def _insert(self, parent: Node, name: str | None, value: Any, like: Sequence[Entry]) -> list[Cut]:
+    def _insert(self, parent: Node, name: str | None, value: Any, like: Sequence[Child]) -> list[Cut]:
         last = parent.entries[-1]
         column, end = self._writer.column(last.start), self._line_end(last.node.end)
         if parent.style == "flow":
@@ -72,7 +72,7 @@ class Splicer:
         end = self._end_of_inner_comments(end, column)
         return [(end, end, self._lines(lines))]
 
-    def _remove(self, parent: Node, entry: Entry) -> Cut:
+    def _remove(self, parent: Node, entry: Child) -> Cut:
         index = next(index for index, other in enumerate(parent.entries) if other is entry)
         start, end = self._writer.line_start(entry.start), self._next_line(entry.node.end)
         alone = self._starts_line(entry.start)
@@ -92,7 +92,7 @@ class Splicer:
             return start, end, ""
         return start, end if index else self._after(_BLANK_LINE, end), ""
 
-    def _replace(self, entry: Entry, value: Any, like: Sequence[Entry]) -> list[Cut]:
+    def _replace(self, entry: Child, value: Any, like: Sequence[Child]) -> list[Cut]:
         old, column = entry.node, self._writer.column(entry.start)
         inline, lines = self._writer.value(value, column, like, is_item=entry.key is None)
         indicator, end = self._after(_INDICATOR, entry.key.end if entry.key else entry.start), self._line_end(old.end)
@@ -121,7 +121,7 @@ class Splicer:
             end = found.end()
         return end
 
-    def _blank_between(self, first: Entry, second: Entry) -> bool:
+    def _blank_between(self, first: Child, second: Child) -> bool:
         gap = self._text[self._next_line(first.node.end) : self._writer.line_start(second.start)]
         return isinstance(second.node.value, dict) and any(not line.strip() for line in gap.splitlines())
 

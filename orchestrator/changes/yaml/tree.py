@@ -9,7 +9,7 @@ from typing import Any, cast
 
 import yaml
 
-from orchestrator.changes.yaml.source import Source
+from orchestrator.changes.yaml.file import YamlFile
 from orchestrator.errors import ChangeError
 
 MAX_DEPTH = 50
@@ -36,10 +36,10 @@ class Node:
     value: Any
     style: str = ""
     """A quote, `|`, `>`, `*` (an alias), `flow` or `block` (collections), or nothing (a plain scalar)."""
-    entries: list["Entry"] = field(default_factory=list)
+    entries: list["Child"] = field(default_factory=list)
     size: int = 1
 
-    def find(self, step: str | int) -> "Entry | None":
+    def find(self, step: str | int) -> "Child | None":
         """The entry written here for a key or index. Of a repeated key, the last counts."""
         if isinstance(step, int):
             return self.entries[step] if step < len(self.entries) else None
@@ -47,7 +47,7 @@ class Node:
 
 
 @dataclass
-class Entry:
+class Child:
     """A key with its value, or a list item. It starts at the key or the dash."""
 
     start: int
@@ -56,7 +56,7 @@ class Entry:
     name: str | None = None
 
 
-def parse(source: Source) -> Node:
+def parse(source: YamlFile) -> Node:
     """The first document. Sexagesimal numbers, times and other rare scalars stay text; so do all keys."""
     line_offset = 1 + source.head.count("\n")
     try:
@@ -82,7 +82,7 @@ def _typed(text: str) -> object:
 
 
 class _Builder:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: YamlFile) -> None:
         self._text = source.text
         self._events: Iterator[Any] = yaml.parse(source.text, _LOADER)
         self._anchors: dict[str, Node] = {}
@@ -124,10 +124,10 @@ class _Builder:
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
             child = self._node(event, depth)
             if is_list:
-                entry = Entry(event.start_mark.index if opening.flow_style else self._skip(node.end), child)
+                entry = Child(event.start_mark.index if opening.flow_style else self._skip(node.end), child)
             else:
                 name = event.value if isinstance(event, yaml.ScalarEvent) else self._text[child.start : child.end]
-                entry = Entry(event.start_mark.index, self._node(next(self._events), depth), child, name)
+                entry = Child(event.start_mark.index, self._node(next(self._events), depth), child, name)
             node.entries.append(entry)
             node.end, node.size = entry.node.end, node.size + entry.node.size
             if node.size > MAX_VALUES:
@@ -142,7 +142,7 @@ class _Builder:
         return found.end() if found else position
 
 
-def _mapping(entries: list[Entry]) -> dict[str, Any]:
+def _mapping(entries: list[Child]) -> dict[str, Any]:
     """In Jekyll a `<<` overrides the keys written before it, unlike in the YAML standard."""
     mapping: dict[str, Any] = {}
     for entry in entries:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from orchestrator.changes.yaml.tree import WORDS, Entry, Node
+from orchestrator.changes.yaml.tree import WORDS, Child, Node
 
 # Whatever starts with a digit or a sign is quoted: YAML 1.1 reads 1:30, 0x1F and 1,000 as numbers.
 _PLAIN = re.compile(r"(?:[^\W\d_]|/)(?:[^:#]|:(?=\S)|(?<=\S)#)*+(?<! )")
@@ -27,7 +27,7 @@ class Writer:
     def column(self, position: int) -> int:
         return position - self.line_start(position)
 
-    def entry(self, name: str | None, value: Any, column: int, like: Sequence[Entry]) -> list[str]:
+    def entry(self, name: str | None, value: Any, column: int, like: Sequence[Child]) -> list[str]:
         """The lines of a key and its value, or of a list item if `name` is None."""
         inline, lines = self.value(value, column, like, is_item=name is None)
         lead = " " * column + ("-" if name is None else f"{scalar(name)}:")
@@ -36,7 +36,7 @@ class Writer:
             return [lead + lines[0][len(lead) :], *lines[1:]]
         return [f"{lead} {inline}" if inline else lead, *lines]
 
-    def value(self, value: Any, column: int, like: Sequence[Entry], *, is_item: bool) -> tuple[str, list[str]]:
+    def value(self, value: Any, column: int, like: Sequence[Child], *, is_item: bool) -> tuple[str, list[str]]:
         """What goes after the key or dash at `column`, and the lines that go under it."""
         models = [entry for entry in like if type(entry.node.value) is type(value) and entry.node.style != "*"]
         models = [entry for entry in models if entry.node.value]
@@ -61,7 +61,7 @@ class Writer:
             inside = f" {inside} "
         return f"{{{inside}}}" if isinstance(value, dict) else f"[{inside}]"
 
-    def flow_entry(self, name: str | None, value: Any, like: Sequence[Entry]) -> str:
+    def flow_entry(self, name: str | None, value: Any, like: Sequence[Child]) -> str:
         text = self.inline(value, [entry.node for entry in like], in_flow=True)
         if name is None:
             return text
@@ -88,7 +88,7 @@ def _escaped(character: str) -> str:
     return character if character.isprintable() else ascii(character)[1:-1]
 
 
-def _named(collections: Sequence[Node], name: str | None) -> list[Entry]:
+def _named(collections: Sequence[Node], name: str | None) -> list[Child]:
     return [entry for node in collections for entry in node.entries if entry.name == name]
 
 

@@ -70,9 +70,11 @@ def _committed(root: Path, commit: str) -> Iterator[_Blob]:
 def _staged(root: Path) -> Iterator[_Blob]:
     # For `git commit --all`, a hook is given an index of its own.
     index = {"GIT_INDEX_FILE": str(Path(name).resolve())} if (name := os.environ.get("GIT_INDEX_FILE")) else {}
-    rows = [row for row in _rows(git(root, "ls-files", "--stage", "-z", env=index)) if row[1][0] != _SUBMODULE]
-    sizes = git(root, "cat-file", "--batch-check=%(objectsize)", stdin=b"".join(row[1][1] + b"\n" for row in rows))
-    for (path, (mode, blob_id, stage)), size in zip(rows, sizes.splitlines(), strict=True):
+    listed = _rows(git(root, "ls-files", "--stage", "-z", env=index))
+    rows = [(path, mode, blob_id, stage) for path, (mode, blob_id, stage) in listed if mode != _SUBMODULE]
+    ids = b"".join(blob_id + b"\n" for _, _, blob_id, _ in rows)
+    sizes = git(root, "cat-file", "--batch-check=%(objectsize)", stdin=ids)
+    for (path, mode, blob_id, stage), size in zip(rows, sizes.splitlines(), strict=True):
         if stage != b"0":
             raise InputError(f"{path} has a conflict; resolve and stage it first")
         yield _Blob(path, blob_id, int(size), mode == _SYMLINK)

@@ -15,16 +15,16 @@ def edited_targets(successors: Successors) -> list[Target]:
     return targets + [Target(path=path) for path in successors.added]
 
 
-def vanished_targets(successors: Successors) -> list[Target]:
+def removed_targets(successors: Successors) -> list[Target]:
     """What is gone, in the earlier snapshot."""
     targets = []
     for path in filter(successors.after.is_readable, successors.edited):
-        gone = {symbol.name: symbol for symbol in _vanished(successors, path)}
+        gone = {symbol.name: symbol for symbol in _removed(successors, path)}
         targets += [Target(path=path, symbol=name) for name, symbol in gone.items() if symbol.parent not in gone]
     return targets + [Target(path=path) for path in successors.deleted]
 
 
-def _vanished(successors: Successors, path: str) -> list[Symbol]:
+def _removed(successors: Successors, path: str) -> list[Symbol]:
     kept = {symbol.name for symbol in successors.after.codebase.definitions(path)}
     return [symbol for symbol in successors.before.codebase.definitions(path) if symbol.name not in kept]
 
@@ -37,7 +37,7 @@ def _edited_names(successors: Successors, path: str) -> list[str] | None:
     rebound = {name for name, _ in old.imports.items() - new.imports.items()}
     is_offered = not rebound.isdisjoint(before.codebase.exports(path).keys() | {"*"})
     if (
-        old.loose_code(before.codebase.definitions(path)) != new.loose_code(after.codebase.definitions(path))
+        old.top_level_code(before.codebase.definitions(path)) != new.top_level_code(after.codebase.definitions(path))
         or is_offered
     ):
         return None
@@ -48,7 +48,7 @@ def _edited_names(successors: Successors, path: str) -> list[str] | None:
         for name, own in _own_texts(after, path).items()
         if list(own.values()) != list(texts.get(name, {}).values()) or not lines.isdisjoint(own)
     ]
-    return names if names or _vanished(successors, path) else None
+    return names if names or _removed(successors, path) else None
 
 
 def _own_texts(surface: Surface, path: str) -> dict[str, dict[int, str]]:

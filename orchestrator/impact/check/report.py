@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from orchestrator.errors import Notice
-from orchestrator.impact.check.edits import edited_targets, vanished_targets
+from orchestrator.impact.check.edits import edited_targets, removed_targets
 from orchestrator.impact.interfaces.detection import detect_breaks
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.models import (
@@ -26,25 +26,27 @@ _INTENT = "The changes between two folders"
 def change_report(before: Codebase, after: Codebase) -> ImpactReport:
     successors = Successors(before, after)
     breaks = detect_breaks(successors)
-    report = build_report(after, _INTENT, _UNCLASSIFIED, edited_targets(successors), breaks, vanish=False)
-    if vanished := vanished_targets(successors):
-        report = _merged(after, report, build_report(before, _INTENT, _UNCLASSIFIED, vanished, breaks, vanish=True))
+    report = build_report(after, _INTENT, _UNCLASSIFIED, edited_targets(successors), breaks, names_disappear=False)
+    if removed := removed_targets(successors):
+        report = _merged(
+            after, report, build_report(before, _INTENT, _UNCLASSIFIED, removed, breaks, names_disappear=True)
+        )
     return _with_unverified(report, _unverifiable(successors))
 
 
-def _merged(after: Codebase, edited: ImpactReport, vanished: ImpactReport) -> ImpactReport:
+def _merged(after: Codebase, edited: ImpactReport, removed: ImpactReport) -> ImpactReport:
     files: dict[str, AffectedFile] = {}
-    for file in sorted(edited.files + vanished.files, key=lambda file: (file.hops, file.certainty)):
+    for file in sorted(edited.files + removed.files, key=lambda file: (file.hops, file.certainty)):
         if file.path in after.files or not file.hops:
             files.setdefault(file.path, file)
     chosen = {test.path for test in edited.tests}
-    tests = edited.tests + [test for test in vanished.tests if test.path in after.files and test.path not in chosen]
-    targets = vanished.targets + edited.targets
+    tests = edited.tests + [test for test in removed.tests if test.path in after.files and test.path not in chosen]
+    targets = removed.targets + edited.targets
     paths, own = [test.path for test in tests], {target.path for target in targets}
-    scope = _merged_scope(vanished.scope, edited.scope)
+    scope = _merged_scope(removed.scope, edited.scope)
     upstream = [path for path in scope.upstream_dependencies if path in files and path not in own]
     changes = {"affected_files": list(files), "upstream_dependencies": upstream, "test_files": paths}
-    untested = [notice for notice in vanished.warnings if notice.code == "ERR-012"]
+    untested = [notice for notice in removed.warnings if notice.code == "ERR-012"]
     warnings = [notice for notice in dict.fromkeys(edited.warnings + untested) if notice.code != "ERR-012" or not tests]
     return edited.model_copy(
         update={

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from orchestrator.impact.classifier.cues import CUES, PREFIXES
 
-MAX_CHARACTERS = 10_000
+MAX_CLASSIFIED_CHARACTERS = 10_000
 
 _PREFIX = re.compile(r"\[([a-z -]{3,20})\]:?|([a-z -]{3,20})(?:\([^)\n]{0,60}\))?!?:")
 _OPENER = re.compile(
@@ -31,7 +31,10 @@ _SUFFIX = re.compile(r"(?<=\w{3})(?:ations?|ing|ies|ied|ed|es|e|y|(?<!s)s)$")
 def features(text: str) -> dict[str, float]:
     """Feature names and their values. Letter case makes no difference."""
     text = (
-        unicodedata.normalize("NFKC", text[:MAX_CHARACTERS]).casefold().replace("’", "'").lstrip('\ufeff#*->"“ \t\r\n')
+        unicodedata.normalize("NFKC", text[:MAX_CLASSIFIED_CHARACTERS])
+        .casefold()
+        .replace("’", "'")
+        .lstrip('\ufeff#*->"“ \t\r\n')
     )
     declared, text = _split_prefix(text)
     title, *rest = _SENTENCE_END.split(_URL.sub(" ", text), maxsplit=1)

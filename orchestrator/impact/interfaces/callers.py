@@ -38,12 +38,18 @@ def argument_count(call: Call, symbol: Symbol) -> int:
     return call.positional - (needs_receiver and not call.bound and call.positional > 0)
 
 
-def stranded(successors: Successors, old: Symbol, heir: Symbol | None) -> list[Use]:
+def dangling_uses(successors: Successors, old: Symbol, successor: Symbol | None) -> list[Use]:
     """The uses of a lost name that are still there after the change, at their new lines."""
     after, found = successors.after.codebase, []
-    is_moved = heir and heir.short_name == old.short_name
+    is_moved = successor and successor.short_name == old.short_name
     served = (
-        {use[:2] for use in after.uses(heir.path, heir.name) if is_moved or use.certainty == "certain"} if heir else ()
+        {
+            (use.path, use.line)
+            for use in after.uses(successor.path, successor.name)
+            if is_moved or use.certainty == "certain"
+        }
+        if successor
+        else ()
     )
     for use in successors.before.codebase.uses(old.path, old.name):
         if (path := successors.file(use.path)) and use.kind not in ("definition", "override"):
@@ -54,7 +60,7 @@ def stranded(successors: Successors, old: Symbol, heir: Symbol | None) -> list[U
     return found + ([use for use in after.uses(path, old.name) if use.certainty == "certain"] if path else [])
 
 
-def stranded_imports(successors: Successors, gone: Collection[str]) -> Iterator[Use]:
+def dangling_imports(successors: Successors, gone: Collection[str]) -> Iterator[Use]:
     for use in imports_of(successors.before.codebase, gone):
         if path := successors.file(use.path):
             text = successors.before.source(use.path).lines[use.line - 1]
@@ -68,25 +74,27 @@ def _lines_now(successors: Successors, use: Use, lost: Symbol) -> list[int]:
     old, new = successors.before.source(use.path), successors.after.source(path)
     rebound = {each for local, origin in old.imports.items() ^ new.imports.items() for each in (local, origin[1])}
     rebound |= successors.after.top_level(path).keys() - successors.before.top_level(use.path).keys()
-    chains = _chains(old.lines[use.line - 1], name)
+    chains = _dotted_names(old.lines[use.line - 1], name)
     if lost.parent:
         # In `self.size = size`, only the first is the member.
         chains = chains - {name} or chains
     chains = {chain for chain in chains if chain.partition(".")[0] not in rebound}
     span = range(1, len(new.lines) + 1)
     if owner := successors.before.codebase.definition(use.path, use.owner or ""):
-        heir = successors.symbol(owner)
-        span = range(heir.start_line, heir.end_line + 1) if heir and heir.path == path else range(0)
-    return [line for line in new.lines_naming(name) if line in span and chains & _chains(new.lines[line - 1], name)]
+        successor = successors.symbol(owner)
+        span = range(successor.start_line, successor.end_line + 1) if successor and successor.path == path else range(0)
+    return [
+        line for line in new.lines_naming(name) if line in span and chains & _dotted_names(new.lines[line - 1], name)
+    ]
 
 
-def _chains(line: str, name: str) -> set[str]:
+def _dotted_names(line: str, name: str) -> set[str]:
     """The dotted names of a line up to `name`: `self.cart.total` in `self.cart.total.round()`."""
     words = (word.split(".") for word in re.findall(r"[\w.]+", line))
     return {".".join(parts[: parts.index(name) + 1]) for parts in words if name in parts}
 
 
-def misfits(successors: Successors, new: Symbol, faults: Sequence[Fault]) -> Iterator[Use]:
+def broken_calls(successors: Successors, new: Symbol, faults: Sequence[Fault]) -> Iterator[Use]:
     """Calls that no longer bind, or that were left as they were while their meaning shifted."""
     signature = successors.after.signature(new)
     shifts = [fault.shifts_from for fault in faults if fault.shifts_from is not None]

@@ -1,26 +1,26 @@
-"""Turns differences into breaks, and remembers which losses have been told."""
+"""Turns differences into breaks, and remembers which removals have been reported."""
 
 from collections.abc import Iterator, Sequence
 
-from orchestrator.impact.interfaces import findings
-from orchestrator.impact.interfaces.audience import is_public
-from orchestrator.impact.interfaces.callers import misfits, unedited_uses
+from orchestrator.impact.interfaces import breaks
+from orchestrator.impact.interfaces.callers import broken_calls, unedited_uses
 from orchestrator.impact.interfaces.definitions import call_faults, compiler_faults, return_faults, usage_faults
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import is_private
+from orchestrator.impact.interfaces.visibility import is_public
 from orchestrator.impact.models import BreakingChange
 from orchestrator.index.languages import conventions_of
 from orchestrator.index.records import Symbol, Use
 
-_MACHINERY = frozenset(
+_BOILERPLATE = frozenset(
     {"__all__", "__getattr__", "__slots__", "__post_init__", "__del__", "__path__", "__author__", *dir(object)}
 ) - {"__lt__", "__le__", "__gt__", "__ge__"}
 
 
-def is_machinery(symbol: Symbol) -> bool:
+def is_boilerplate(symbol: Symbol) -> bool:
     """Special names that can go without a caller failing. Constructors are compared with their class."""
     is_constructor = bool(symbol.parent) and symbol.short_name in conventions_of(symbol.path).constructors
-    return is_constructor or symbol.short_name in _MACHINERY
+    return is_constructor or symbol.short_name in _BOILERPLATE
 
 
 class Comparison:
@@ -28,38 +28,38 @@ class Comparison:
         self.successors = successors
         self.before, self.after = successors.before, successors.after
         self.lost: set[tuple[str, str | None]] = set()
-        """The file and name of each loss that has been told; no name for a whole file."""
+        """The file and name of each removal that has been reported; no name for a whole file."""
 
-    def is_told(self, symbol: Symbol) -> bool:
+    def is_reported(self, symbol: Symbol) -> bool:
         return any((symbol.path, name) in self.lost for name in (symbol.name, symbol.parent, None))
 
-    def tell(
-        self, finding: findings.Finding, path: str, line: int | None, public: bool, uses: Sequence[Use] = ()
+    def report(
+        self, description: breaks.BreakDescription, path: str, line: int | None, public: bool, uses: Sequence[Use] = ()
     ) -> Iterator[BreakingChange]:
         """A private name is a break only while something certainly uses it."""
         if public or any(use.certainty == "certain" for use in uses):
-            yield finding.at(self.before.codebase, path, line, public, uses)
+            yield description.at(self.before.codebase, path, line, public, uses)
 
-    def compare(self, old: Symbol, new: Symbol, told_as: Symbol) -> Iterator[BreakingChange]:
-        """`told_as` is the name by which callers reach `old`: itself, or an alias, a re-export or an heir's member."""
+    def compare(self, old: Symbol, new: Symbol, reported_as: Symbol) -> Iterator[BreakingChange]:
+        """`reported_as` is how callers reach `old`: itself, or an alias, a re-export or a subclass's member."""
         successors = self.successors
         usage = usage_faults(successors, old, new)
         typing = compiler_faults(successors, old, new)
         if old.kind == "class" and not (usage or typing):
             if self._inherits_same_constructor(old, new):
                 return
-            name = f"{told_as.name}.{conventions_of(old.path).constructors[0]}"
-            told_as = self.before.codebase.definition(told_as.path, name) or told_as._replace(name=name)
+            name = f"{reported_as.name}.{conventions_of(old.path).constructors[0]}"
+            reported_as = self.before.codebase.definition(reported_as.path, name) or reported_as._replace(name=name)
         calls, returns = call_faults(successors, old, new), return_faults(successors, old, new)
-        uses = list(misfits(successors, new, calls)) if calls else []
+        uses = list(broken_calls(successors, new, calls)) if calls else []
         if usage:
             uses += unedited_uses(successors, new)
         elif returns or typing:
             # Whether a caller minds another type is for a type checker to say.
             uses += [use._replace(certainty="possible") for use in unedited_uses(successors, new)]
         if faults := usage + calls + returns + typing:
-            finding = findings.changed(told_as.name, faults)
-            yield from self.tell(finding, told_as.path, told_as.line, self.is_public(told_as), uses)
+            description = breaks.changed(reported_as.name, faults)
+            yield from self.report(description, reported_as.path, reported_as.line, self.is_public(reported_as), uses)
 
     def is_public(self, symbol: Symbol) -> bool:
         """Also for a member that its class only inherits, or has no text for."""

@@ -48,9 +48,9 @@ def compiler_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Fa
     before, after, conventions = successors.before, successors.after, conventions_of(old.path)
     known = before.members(old)
     added = [member for name, member in after.members(new).items() if name not in known]
-    heirs = {successors.symbol(member) for member in known.values()} if added else set()
+    kept = {successors.symbol(member) for member in known.values()} if added else set()
     revisions = [
-        Revision(old, new, after.holder(new), [it for it in added if it not in heirs], *_lineages(successors, old, new))
+        Revision(old, new, after.holder(new), [it for it in added if it not in kept], *_lineages(successors, old, new))
     ]
     was, now = known.get(conventions.constructors[0]), after.members(new).get(conventions.constructors[0])
     if was and now:
@@ -60,11 +60,11 @@ def compiler_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Fa
 
 def _lineages(successors: Successors, old: Symbol, new: Symbol) -> tuple[Lineage, Lineage]:
     def old_lineage(name: str) -> list[str]:
-        meant = _meaning(successors.before, old, name)
+        meant = _type_definition(successors.before, old, name)
         return [((successors.symbol(meant) or meant).short_name if meant else name.rpartition(".")[2])]
 
     def new_lineage(name: str) -> list[str]:
-        meant = _meaning(successors.after, new, name)
+        meant = _type_definition(successors.after, new, name)
         return _ancestry(successors.after, meant) if meant else [name.rpartition(".")[2]]
 
     return old_lineage, new_lineage
@@ -78,7 +78,7 @@ def lost_bases(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:
     return [Fault(f"it no longer inherits from `{name}`", f"Keep `{name}` among the bases.") for name in lost[:1]]
 
 
-def _meaning(surface: Surface, user: Symbol, name: str) -> Symbol | None:
+def _type_definition(surface: Surface, user: Symbol, name: str) -> Symbol | None:
     return surface.holder(user) if name.rpartition(".")[2] == "Self" else surface.symbol(user.path, name)
 
 
@@ -89,14 +89,14 @@ def _ancestry(surface: Surface, symbol: Symbol) -> list[str]:
 
 
 def _with_surviving_fields(successors: Successors, holder: Symbol, constructor: Signature) -> Signature:
-    """A field that is removed or renamed is a break of its own, and is not told again as one of the constructor."""
+    """A field that is removed or renamed is a break of its own, and is not reported again as one of the constructor."""
     members, parameters = successors.before.members(holder), []
     for parameter in constructor.parameters:
         field = members.get(parameter.name)
         if not field or successors.keeps(field):
             parameters.append(parameter)
-        elif heir := successors.symbol(field):
-            parameters.append(parameter._replace(name=heir.short_name))
+        elif successor := successors.symbol(field):
+            parameters.append(parameter._replace(name=successor.short_name))
     return replace(constructor, parameters=tuple(parameters))
 
 

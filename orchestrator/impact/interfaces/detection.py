@@ -1,14 +1,14 @@
-"""The breaks between two snapshots. Each is told once, where the definition stood, however many names lead to it."""
+"""The breaks between two snapshots, each reported once, where the definition stood, however many names lead to it."""
 
 from collections.abc import Iterable, Iterator
 
-from orchestrator.impact.interfaces import findings
-from orchestrator.impact.interfaces.audience import is_public_file, public_holders, public_names
-from orchestrator.impact.interfaces.callers import enclosing_package, stranded, stranded_imports
-from orchestrator.impact.interfaces.comparison import Comparison, is_machinery
+from orchestrator.impact.interfaces import breaks
+from orchestrator.impact.interfaces.callers import dangling_imports, dangling_uses, enclosing_package
+from orchestrator.impact.interfaces.comparison import Comparison, is_boilerplate
 from orchestrator.impact.interfaces.exports import export_breaks
 from orchestrator.impact.interfaces.inheritance import inheritance_breaks
 from orchestrator.impact.interfaces.successors import Successors
+from orchestrator.impact.interfaces.visibility import is_public_file, public_holders, public_names
 from orchestrator.impact.models import BreakingChange, BreakingType
 from orchestrator.index.python.subtyping import standard_class
 from orchestrator.index.records import Symbol
@@ -25,7 +25,7 @@ def detect_breaks(successors: Successors) -> list[BreakingChange]:
     for path in compared:
         found += _definition_breaks(comparison, before.top_level(path).values())
     comparison.lost |= {(it.path, it.entity) for it in found if it.type is not BreakingType.SIGNATURE_CHANGE}
-    # Borrowed names come last, as they are skipped when what they lead to has been told.
+    # Re-exported and inherited names come last, as they are skipped when what they lead to has been reported.
     for path, now in compared.items():
         found += export_breaks(comparison, path, now)
         for old in {it.name: it for it in before.codebase.definitions(path) if it.kind == "class"}.values():
@@ -42,8 +42,8 @@ def _module_breaks(comparison: Comparison, gone: set[str]) -> Iterator[BreakingC
         public = is_public_file(before.codebase, path)
         if not (public or now):
             public = any(_is_public_loss(successors, symbol) for symbol in before.top_level(path).values())
-        finding = findings.moved(name, now) if now else findings.removed(name)
-        for change in comparison.tell(finding, path, None, public, list(stranded_imports(successors, inside))):
+        description = breaks.moved(name, now) if now else breaks.removed(name)
+        for change in comparison.report(description, path, None, public, list(dangling_imports(successors, inside))):
             comparison.lost |= {(each, None) for each in inside}
             yield change
 
@@ -51,12 +51,12 @@ def _module_breaks(comparison: Comparison, gone: set[str]) -> Iterator[BreakingC
 def _definition_breaks(comparison: Comparison, symbols: Iterable[Symbol]) -> Iterator[BreakingChange]:
     before, successors = comparison.before, comparison.successors
     for old in symbols:
-        if is_machinery(old):
+        if is_boilerplate(old):
             continue
         new = successors.symbol(old)
         if not successors.keeps(old) and (new or not _only_overrode(successors, old)):
-            public, uses = _is_public_loss(successors, old), stranded(successors, old, new)
-            yield from comparison.tell(_loss(old, new), old.path, old.line, public, uses)
+            public, uses = _is_public_loss(successors, old), dangling_uses(successors, old, new)
+            yield from comparison.report(_loss(old, new), old.path, old.line, public, uses)
         meant, means = before.unaliased(old) or old, successors.after.unaliased(new)
         is_same_alias = meant != old and successors.symbol(meant) == means
         if means and not is_same_alias:
@@ -66,11 +66,11 @@ def _definition_breaks(comparison: Comparison, symbols: Iterable[Symbol]) -> Ite
             yield from _definition_breaks(comparison, own)
 
 
-def _loss(old: Symbol, new: Symbol | None) -> findings.Finding:
+def _loss(old: Symbol, new: Symbol | None) -> breaks.BreakDescription:
     if not new:
-        return findings.removed(old.name)
+        return breaks.removed(old.name)
     is_moved = new.short_name == old.short_name
-    return findings.moved(old.name, new.path) if is_moved else findings.renamed(old.name, new.short_name)
+    return breaks.moved(old.name, new.path) if is_moved else breaks.renamed(old.name, new.short_name)
 
 
 def _only_overrode(successors: Successors, member: Symbol) -> bool:
@@ -86,7 +86,7 @@ def _only_overrode(successors: Successors, member: Symbol) -> bool:
 def _is_public_loss(successors: Successors, old: Symbol) -> bool:
     """Whether one of the public ways to reach it is gone. Private code may move freely behind a re-export."""
     if old.parent:
-        heirs = map(successors.symbol, public_holders(successors.before, old))
-        return any(heir and not successors.has_member(heir, old.short_name) for heir in heirs)
+        holders = map(successors.symbol, public_holders(successors.before, old))
+        return any(holder and not successors.has_member(holder, old.short_name) for holder in holders)
     names = [(successors.file(path), name) for path, name in public_names(successors.before, old)]
     return any(path and not successors.after.binds(path, name) for path, name in names)

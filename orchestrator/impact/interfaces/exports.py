@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from orchestrator.impact.interfaces import findings
-from orchestrator.impact.interfaces.audience import is_public_file
+from orchestrator.impact.interfaces import breaks
 from orchestrator.impact.interfaces.comparison import Comparison
+from orchestrator.impact.interfaces.visibility import is_public_file
 from orchestrator.impact.models import BreakingChange
 from orchestrator.index.languages import conventions_of, package_folder
 from orchestrator.index.records import Symbol
@@ -16,32 +16,32 @@ def export_breaks(comparison: Comparison, path: str, now: str) -> Iterator[Break
     exported, own = before.exports(path), before.top_level(path)
     for name in sorted((exported.keys() | before.source(path).imports.keys()) - {"*"}):
         old = before.symbol(path, name)
-        if not before.binds(path, name) or _is_told(comparison, path, name, old):
+        if not before.binds(path, name) or _is_reported(comparison, path, name, old):
             continue
         public = name in exported and is_public_file(before.codebase, path)
         new = after.symbol(now, name)
         if not after.binds(now, name):
             if name not in own:
                 uses = [use for use in after.codebase.uses(now, name) if use.path != now]
-                finding = _dropped(comparison, path, now, name)
-                yield from comparison.tell(finding, path, _line(comparison, path, name), public, uses)
+                description = _dropped(comparison, path, now, name)
+                yield from comparison.report(description, path, _line(comparison, path, name), public, uses)
         elif conventions_of(path).declares_exports and name in exported and name not in after.exports(now):
             uses = [use for use in after.codebase.uses(now, name) if use.path != now]
-            finding = findings.removed(name, "is no longer exported")
-            yield from comparison.tell(finding, path, _line(comparison, path, name), public, uses)
+            description = breaks.removed(name, "is no longer exported")
+            yield from comparison.report(description, path, _line(comparison, path, name), public, uses)
         elif _is_unlisted(comparison, path, now, name):
-            finding = findings.removed(name, "is dropped from `__all__`")
-            yield from comparison.tell(finding, path, _line(comparison, path, name), public)
+            description = breaks.removed(name, "is dropped from `__all__`")
+            yield from comparison.report(description, path, _line(comparison, path, name), public)
         elif name not in own and old and new and new != comparison.successors.symbol(old):
-            told_as = old._replace(path=path, name=name, line=_line(comparison, path, name), public=public)
-            yield from comparison.compare(old, new, told_as)
+            reported_as = old._replace(path=path, name=name, line=_line(comparison, path, name), public=public)
+            yield from comparison.compare(old, new, reported_as)
 
 
-def _is_told(comparison: Comparison, path: str, name: str, old: Symbol | None) -> bool:
+def _is_reported(comparison: Comparison, path: str, name: str, old: Symbol | None) -> bool:
     if (path, name) in comparison.lost:
         return True
     if old:
-        return comparison.is_told(old)
+        return comparison.is_reported(old)
     codebase = comparison.before.codebase
     origin = codebase.resolve(name, within=path)
     # A submodule can be imported from its package whether or not `__init__.py` names it.
@@ -49,12 +49,12 @@ def _is_told(comparison: Comparison, path: str, name: str, old: Symbol | None) -
     return is_submodule or (origin is not None and (origin.path, None) in comparison.lost)
 
 
-def _dropped(comparison: Comparison, path: str, now: str, name: str) -> findings.Finding:
+def _dropped(comparison: Comparison, path: str, now: str, name: str) -> breaks.BreakDescription:
     origin = comparison.before.source(path).imports.get(name)
     for alias, source in comparison.after.source(now).imports.items():
         if source == origin and alias != name and not alias.startswith("_"):
-            return findings.renamed(name, alias)
-    return findings.removed(name, "is no longer re-exported")
+            return breaks.renamed(name, alias)
+    return breaks.removed(name, "is no longer re-exported")
 
 
 def _is_unlisted(comparison: Comparison, path: str, now: str, name: str) -> bool:

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from orchestrator.index.python.symbols import last_name
 from orchestrator.index.records import Parameter
 
 _DECORATORS = frozenset({"dataclass", "define", "frozen", "mutable"})
@@ -11,8 +12,8 @@ _DEFAULTS = frozenset({"default", "default_factory", "factory"})
 
 
 def writes_constructor(node: ast.ClassDef) -> bool:
-    is_named_tuple = any(_last_name(base) == "NamedTuple" for base in node.bases)
-    is_decorated = any(_last_name(decorator) in _DECORATORS for decorator in node.decorator_list)
+    is_named_tuple = any(last_name(base) == "NamedTuple" for base in node.bases)
+    is_decorated = any(last_name(decorator) in _DECORATORS for decorator in node.decorator_list)
     return is_named_tuple or (is_decorated and _option(node.decorator_list, "init") is not False)
 
 
@@ -22,7 +23,7 @@ def own_fields(node: ast.ClassDef, keyword_only: bool) -> Iterator[Parameter]:
         if not (isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name)):
             continue
         annotation, value = ast.unparse(statement.annotation), statement.value
-        maker = [value] if value and _last_name(value) in _FIELD_MAKERS else []
+        maker = [value] if value and last_name(value) in _FIELD_MAKERS else []
         if annotation.endswith("KW_ONLY"):
             keyword_only = True
         elif "ClassVar" not in annotation and _option(maker, "init") is not False:
@@ -32,14 +33,10 @@ def own_fields(node: ast.ClassDef, keyword_only: bool) -> Iterator[Parameter]:
 
 
 def _default(value: ast.expr | None) -> str | None:
-    if isinstance(value, ast.Call) and _last_name(value) in _FIELD_MAKERS:
+    if isinstance(value, ast.Call) and last_name(value) in _FIELD_MAKERS:
         given = [*value.args[:1], *(keyword.value for keyword in value.keywords if keyword.arg in _DEFAULTS)]
         value = given[0] if given and ast.unparse(given[0]) != "..." else None
     return ast.unparse(value) if value else None
-
-
-def _last_name(node: ast.expr) -> str:
-    return ast.unparse(node.func if isinstance(node, ast.Call) else node).rpartition(".")[2]
 
 
 def _option(calls: list[ast.expr], name: str) -> bool | None:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from orchestrator.impact.interfaces import findings
-from orchestrator.impact.interfaces.audience import is_public, is_public_file, public_names
+from orchestrator.impact.interfaces import breaks
 from orchestrator.impact.interfaces.callers import argument_count, calls_of, enclosing_package, imports_of
 from orchestrator.impact.interfaces.comparison import Comparison
 from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, Fault, Signature
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
+from orchestrator.impact.interfaces.visibility import is_public, is_public_file, public_names
 from orchestrator.impact.models import BreakingChange, Refactoring, SignatureChange, SignatureKind, Target
 from orchestrator.index import Codebase
 from orchestrator.index.languages import conventions_of, package_folder
@@ -73,9 +73,9 @@ def _file_refactored(surface: Surface, refactoring: Refactoring, files: set[str]
     if refactoring.kind == "remove":
         public = public or any(public_names(surface, symbol) for symbol in surface.top_level(path).values())
         if public or sites:
-            yield findings.removed(name).at(codebase, path, None, public, sites)
+            yield breaks.removed(name).at(codebase, path, None, public, sites)
     elif public:
-        yield findings.moved(name, refactoring.to or "another file").at(codebase, path, None, public, sites)
+        yield breaks.moved(name, refactoring.to or "another file").at(codebase, path, None, public, sites)
 
 
 def _definition_refactored(surface: Surface, refactoring: Refactoring, name: str) -> Iterator[BreakingChange]:
@@ -92,16 +92,16 @@ def _definition_refactored(surface: Surface, refactoring: Refactoring, name: str
         uses = [use for use in codebase.uses(each.path, each.name) if use.kind != "definition"]
         public = is_public(surface, each)
         if refactoring.kind == "remove":
-            finding = findings.removed(each.name)
+            description = breaks.removed(each.name)
             own_lines = {(path, line) for line in range(each.start_line, each.end_line + 1)}
             uses = [use for use in uses if use.kind != "override" and (use.path, use.line) not in own_lines]
             is_break = public or any(use.certainty == "certain" for use in uses)
         elif refactoring.kind == "rename":
-            finding, is_break = findings.renamed(each.name, to), public
+            description, is_break = breaks.renamed(each.name, to), public
         else:
-            finding, is_break = findings.moved(each.name, to), each.public and is_public_file(codebase, path)
+            description, is_break = breaks.moved(each.name, to), each.public and is_public_file(codebase, path)
         if is_break:
-            yield finding.at(codebase, each.path, each.line, public, uses)
+            yield description.at(codebase, each.path, each.line, public, uses)
 
 
 def _inherited(surface: Surface, member: Symbol) -> Symbol | None:
@@ -132,11 +132,13 @@ def _signature_changed(
         signature = surface.signature(each) or Signature()
         if _changes_nothing(kind, each, signature, target.parameter):
             continue
-        calls = [call for call in calls_of(surface, each) if _is_hit(kind, call, each, signature, target.parameter)]
+        calls = [
+            call for call in calls_of(surface, each) if _must_change(kind, call, each, signature, target.parameter)
+        ]
         public = is_public(surface, each)
         if public or (kind and calls):
             entity = f"{each.name}.{conventions_of(each.path).constructors[0]}" if each.kind == "class" else each.name
-            yield findings.changed(entity, [fault]).at(codebase, each.path, each.line, public, calls)
+            yield breaks.changed(entity, [fault]).at(codebase, each.path, each.line, public, calls)
 
 
 def _changes_nothing(kind: SignatureKind | None, symbol: Symbol, signature: Signature, name: str | None) -> bool:
@@ -150,7 +152,9 @@ def _changes_nothing(kind: SignatureKind | None, symbol: Symbol, signature: Sign
     return parameter is not None and kind == f"make_{parameter.kind}"
 
 
-def _is_hit(kind: SignatureKind | None, use: Mention, symbol: Symbol, signature: Signature, name: str | None) -> bool:
+def _must_change(
+    kind: SignatureKind | None, use: Mention, symbol: Symbol, signature: Signature, name: str | None
+) -> bool:
     """Whether a call has to change. One that unpacks its arguments may have to."""
     if not use.call or name not in signature.named or use.call.unpacks_positional or use.call.unpacks_keywords:
         return True

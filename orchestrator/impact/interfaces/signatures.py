@@ -67,7 +67,7 @@ def signature_faults(old: Signature, new: Signature) -> list[Fault]:
     return [fault for rule in _RULES for fault in rule(old, new)]
 
 
-def _heir(parameter: Parameter, old: Signature, new: Signature) -> Parameter | None:
+def _counterpart(parameter: Parameter, old: Signature, new: Signature) -> Parameter | None:
     """The parameter of the same name, or else a new name in the same position."""
     if parameter.name in new.named:
         return new.named[parameter.name]
@@ -78,19 +78,21 @@ def _heir(parameter: Parameter, old: Signature, new: Signature) -> Parameter | N
 
 
 def _pairs(old: Signature, new: Signature) -> list[tuple[Parameter, Parameter]]:
-    return [(parameter, heir) for parameter in old.named.values() if (heir := _heir(parameter, old, new))]
+    return [
+        (parameter, successor) for parameter in old.named.values() if (successor := _counterpart(parameter, old, new))
+    ]
 
 
-def _spills_into_rest(parameter: Parameter, old: Signature, new: Signature) -> bool:
+def _absorbed_by_varargs(parameter: Parameter, old: Signature, new: Signature) -> bool:
     at = old.position(parameter.name)
     return at is not None and at >= len(new.positional) and bool(new.of_kind("var_positional"))
 
 
 def _removed(old: Signature, new: Signature) -> Iterator[Fault]:
     for name, parameter in old.named.items():
-        by_position = parameter.kind == "keyword_only" or _spills_into_rest(parameter, old, new)
+        by_position = parameter.kind == "keyword_only" or _absorbed_by_varargs(parameter, old, new)
         by_keyword = parameter.kind == "positional_only" or new.takes_keyword(name)
-        if not _heir(parameter, old, new) and not (by_position and by_keyword):
+        if not _counterpart(parameter, old, new) and not (by_position and by_keyword):
             advice = f"Keep accepting `{name}`, and warn when it is given."
             yield Fault(f"parameter `{name}` is removed", advice, old.position(name))
 
@@ -117,7 +119,7 @@ def _moved(old: Signature, new: Signature) -> Iterator[Fault]:
         return
 
 
-def _inserted_before_rest(old: Signature, new: Signature) -> Iterator[Fault]:
+def _inserted_before_varargs(old: Signature, new: Signature) -> Iterator[Fault]:
     count = len(old.positional)
     if old.of_kind("var_positional") and new.of_kind("var_positional") and len(new.positional) > count:
         name = new.positional[count].name
@@ -125,9 +127,9 @@ def _inserted_before_rest(old: Signature, new: Signature) -> Iterator[Fault]:
 
 
 def _added_required(old: Signature, new: Signature) -> Iterator[Fault]:
-    heirs = {now.name for _, now in _pairs(old, new)}
+    successors_ = {now.name for _, now in _pairs(old, new)}
     for name, parameter in new.named.items():
-        if name not in heirs and parameter.default is None:
+        if name not in successors_ and parameter.default is None:
             yield Fault(f"required parameter `{name}` is added", f"Give `{name}` a default.")
 
 
@@ -147,8 +149,8 @@ def _made_keyword_only(old: Signature, new: Signature) -> Iterator[Fault]:
 
 def _is_shimmed(parameter: Parameter, old: Signature, new: Signature) -> bool:
     """Whether something new takes its position for a period of deprecation: `f(a)` to `f(b=None, *, a=None)`."""
-    heir = new.positional[old.position(parameter.name) :][:1]
-    is_replaced = any(taker.name not in old.named for taker in heir) or _spills_into_rest(parameter, old, new)
+    successor = new.positional[old.position(parameter.name) :][:1]
+    is_replaced = any(taker.name not in old.named for taker in successor) or _absorbed_by_varargs(parameter, old, new)
     return new.warns and is_replaced and new.named[parameter.name].default is not None
 
 
@@ -159,7 +161,7 @@ def _made_positional_only(old: Signature, new: Signature) -> Iterator[Fault]:
             yield Fault(f"parameter `{was.name}` becomes positional-only", advice)
 
 
-def _lost_rest(old: Signature, new: Signature) -> Iterator[Fault]:
+def _lost_varargs(old: Signature, new: Signature) -> Iterator[Fault]:
     rests: dict[ParameterKind, str] = {"var_positional": "*", "var_keyword": "**"}
     for kind, stars in rests.items():
         if old.of_kind(kind) and not new.of_kind(kind):
@@ -171,10 +173,10 @@ _RULES: tuple[Callable[[Signature, Signature], Iterator[Fault]], ...] = (
     _removed,
     _renamed,
     _moved,
-    _inserted_before_rest,
+    _inserted_before_varargs,
     _added_required,
     _made_required,
     _made_keyword_only,
     _made_positional_only,
-    _lost_rest,
+    _lost_varargs,
 )

@@ -3,9 +3,10 @@
 from functools import cache, cached_property
 from pathlib import PurePosixPath
 
-from orchestrator.impact.interfaces.likeness import body, pair_up, tokens
-from orchestrator.impact.interfaces.surface import Surface, is_special
+from orchestrator.impact.interfaces.similarity import body, pair_up, tokens
+from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.index import Codebase
+from orchestrator.index.python.symbols import is_special
 from orchestrator.index.records import Symbol
 
 _LFS_POINTER = b"version https://git-lfs"
@@ -76,9 +77,9 @@ class Successors:
         return not old.parent and self._moved(old) is not None
 
     def _moved(self, old: Symbol) -> Symbol | None:
-        """A like definition of the same name that is new in another file."""
-        arrivals = [symbol for symbol in self._arrivals.get(old.name, ()) if symbol.kind == old.kind]
-        return self._pair_up([old], arrivals).get(old)
+        """A similar definition of the same name that is new in another file."""
+        same_name = [symbol for symbol in self._new_by_name.get(old.name, ()) if symbol.kind == old.kind]
+        return self._pair_up([old], same_name).get(old)
 
     def _pair_up(self, gone: list[Symbol], fresh: list[Symbol]) -> dict[Symbol, Symbol]:
         if not (gone and fresh):
@@ -88,7 +89,7 @@ class Successors:
         return pair_up(old, {symbol: _outline(self.after, symbol, masked) for symbol in fresh})
 
     @cached_property
-    def _arrivals(self) -> dict[str, list[Symbol]]:
+    def _new_by_name(self) -> dict[str, list[Symbol]]:
         found: dict[str, list[Symbol]] = {}
         for path in self.added + self.edited:
             known = self.before.top_level(path) if path in self.before.codebase.files else {}

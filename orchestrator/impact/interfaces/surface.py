@@ -6,10 +6,11 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from orchestrator.impact.interfaces.fields import own_fields, writes_constructor
+from orchestrator.impact.interfaces.file_text import FileText
 from orchestrator.impact.interfaces.signatures import Signature
-from orchestrator.impact.interfaces.source import Source
 from orchestrator.index import Codebase
 from orchestrator.index.languages import conventions_of
+from orchestrator.index.python.symbols import is_special
 from orchestrator.index.records import Parameter, Symbol
 
 MAX_ALIAS_HOPS = 10
@@ -26,8 +27,8 @@ class Surface:
         self.top_level = cache(self._top_level)
         self.exports = cache(codebase.exports)
 
-    def _read(self, path: str) -> Source:
-        return Source(self.codebase.read(path), self.codebase.files[path].language)
+    def _read(self, path: str) -> FileText:
+        return FileText(self.codebase.read(path), self.codebase.files[path].language)
 
     def _members(self, holder: Symbol) -> dict[str, Symbol]:
         return self.codebase.members(holder.path, holder.name) if holder.kind == "class" else {}
@@ -101,7 +102,9 @@ class Surface:
         if symbol.kind not in ("function", "method"):
             return None
         written = symbol.parameters[1:] if has_receiver(symbol) else symbol.parameters
-        parameters = tuple(p._replace(kind="positional_only") if _is_nameless(symbol, p) else p for p in written)
+        parameters = tuple(
+            p._replace(kind="positional_only") if _is_positional_by_convention(symbol, p) else p for p in written
+        )
         text = self.source(symbol.path).text_of(symbol)
         old_keywords = _decorator_keywords(symbol) | _popped_keywords(symbol, text)
         return Signature(parameters, old_keywords, warns=bool(re.search("[Dd]eprecat|FutureWarning", text)))
@@ -133,7 +136,7 @@ class Surface:
         return Signature(tuple(fields.values()))
 
 
-def _is_nameless(symbol: Symbol, parameter: Parameter) -> bool:
+def _is_positional_by_convention(symbol: Symbol, parameter: Parameter) -> bool:
     """The language calls special methods by position, and `__name` is the older way to say positional-only."""
     is_operator = bool(symbol.parent) and is_special(symbol.short_name) and symbol.short_name not in _CALLED_BY_NAME
     return parameter.kind == "positional" and (is_operator or parameter.name.startswith("__"))
@@ -155,10 +158,6 @@ def has_receiver(symbol: Symbol) -> bool:
     """Whether its first parameter is `self` or `cls`."""
     is_named = bool(symbol.parameters) and symbol.parameters[0].kind in ("positional", "positional_only")
     return symbol.kind == "method" and is_named and "staticmethod" not in symbol.decorators
-
-
-def is_special(name: str) -> bool:
-    return name.startswith("__") and name.endswith("__")
 
 
 def is_private(member: Symbol) -> bool:

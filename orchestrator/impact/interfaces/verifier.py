@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 
 from orchestrator.errors import InputError
 from orchestrator.graph import Graph
-from orchestrator.impact.interfaces import findings
+from orchestrator.impact.interfaces import breaks
 from orchestrator.impact.interfaces.contracts import contract
 from orchestrator.impact.interfaces.prediction import predict_breaks, renamed_parameter, requested_fault
 from orchestrator.impact.models import (
@@ -45,7 +45,7 @@ class InterfaceVerifier:
         return [change.model_copy(update={"old_contract": current}) for change in changes]
 
     def verify_compatibility(self, changes: Sequence[BreakingChange]) -> CompatibilityResult:
-        return findings.verify_compatibility(changes)
+        return breaks.verify_compatibility(changes)
 
 
 def _find_file(codebase: Codebase, module_path: str) -> str:
@@ -89,27 +89,27 @@ def _means(said: list[str], full_name: list[str]) -> bool:
 def _predict(codebase: Codebase, request: Request, target: Target) -> list[BreakingChange]:
     is_known = target.path in codebase.files and (not target.symbol or codebase.definition(target.path, target.symbol))
     if not is_known:
-        finding = _finding(request, target)
-        return [finding.alone(target.path)] if finding else []
+        description = _describe(request, target)
+        return [description.without_context(target.path)] if description else []
     if request.action == "rename" or request.action == "move" or request.action == "remove":
         return predict_breaks(codebase, [Refactoring(kind=request.action, target=target, to=request.to)])
     return predict_breaks(codebase, [], [SignatureChange(kind=request.action, target=target)])
 
 
-def _finding(request: Request, target: Target) -> findings.Finding | None:
+def _describe(request: Request, target: Target) -> breaks.BreakDescription | None:
     """What the words alone say, for a contract that the repository does not hold."""
     entity, to = target.symbol or target.path, request.to or "another name"
     match request.action:
         case "rename" if target.parameter:
-            return findings.changed(entity, [renamed_parameter(target.parameter, to)])
+            return breaks.changed(entity, [renamed_parameter(target.parameter, to)])
         case "rename":
-            return findings.renamed(entity, to)
+            return breaks.renamed(entity, to)
         case "move":
-            return findings.moved(entity, to)
+            return breaks.moved(entity, to)
         case "remove" if not target.parameter:
-            return findings.removed(entity)
+            return breaks.removed(entity)
         case "remove":
             fault = requested_fault("remove_parameter", target.parameter)
         case kind:
             fault = requested_fault(kind, target.parameter)
-    return findings.changed(entity, [fault]) if fault else None
+    return breaks.changed(entity, [fault]) if fault else None

@@ -13,7 +13,7 @@ from orchestrator.impact.requests.words import Word, split_words
 
 MAX_SENTENCE_WORDS = 80
 MAX_REQUESTS = 50
-_JOINTS = frozenset({",", "and", "but", "then", "while", "-", ":", "just", "also"})
+_CONJUNCTIONS = frozenset({",", "and", "but", "then", "while", "-", ":", "just", "also"})
 _OPENERS = frozenset({"without", "keeping", "leaving", "with", "instead", "rather", "so"})
 _PRONOUNS = frozenset({"it", "them"})
 FAULT_REPORT = re.compile(r"traceback|to reproduce|expected (?:behaviou?r|result|output)|```", re.IGNORECASE)
@@ -65,7 +65,7 @@ def _is_list_item(line: str) -> bool:
 def _read_sentence(words: Sequence[Word], parsed: ParsedIntent) -> None:
     words, holder = _leading_holder(words)
     while words := _trimmed(words):
-        ends = [at for at, word in enumerate(words) if at and word.key in _JOINTS | _OPENERS] + [len(words)]
+        ends = [at for at, word in enumerate(words) if at and word.key in _CONJUNCTIONS | _OPENERS] + [len(words)]
         # The longest clause first: in "remove get, update and delete" the last two are names.
         end = next((end for end in reversed(ends) if _read_clause(_trimmed(words[:end]), holder, parsed)), None)
         if end is None:
@@ -87,8 +87,8 @@ def _read_clause(words: Sequence[Word], holder: Sequence[Word], parsed: ParsedIn
     if parsed.requests and _match(phrases.KEEP_OLD_NAME, words) is not None:
         parsed.requests = [replace(request, deprecate=True) for request in parsed.requests]
         return True
-    if (verdict := _match(phrases.VERDICT, words)) and read_references(verdict["it"]):
-        parsed.topic = verdict["it"]
+    if (topic := _match(phrases.TOPIC, words)) and read_references(topic["it"]):
+        parsed.topic = topic["it"]
         return True
     negated = _match(phrases.NEGATION, words)
     if not negated and _match("(?:just )?rename .+ to .+ (?:and|,) .+ to .+|.+ -> .+ -> .+", words) is not None:
@@ -172,7 +172,7 @@ def _joined(words: Sequence[Word]) -> str:
 
 
 def _trimmed(words: Sequence[Word]) -> Sequence[Word]:
-    kept = [at for at, word in enumerate(words) if word.key not in _JOINTS and word.key != "instead"]
+    kept = [at for at, word in enumerate(words) if word.key not in _CONJUNCTIONS and word.key != "instead"]
     if not kept:
         return ()
     start, end = kept[0], kept[-1] + 1

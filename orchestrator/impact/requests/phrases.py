@@ -75,9 +75,9 @@ _USES = "(?:callers?|call sites?|calls|usages?|uses|users|references|imports|imp
 _ALL_USES = f"(?:(?:all|every|any|of|the|its|their) )*{_USES}"
 _CODEBASE = "(?:(?:the|this|our) )?(?:(?:whole|entire) )?(?:code ?base|repo|repository|project|code)"
 # After one of these labels, what follows is no order.
-_DISOWNING = "(?:revert(?:s|ed)?|undo|never|not?|dont|avoid|rejected|wontfix|done|question|bug|error|crash|regression)"
+_NO_REQUEST = "(?:revert(?:s|ed)?|undo|never|not?|dont|avoid|rejected|wontfix|done|question|bug|error|crash|regression)"
 _LEAD_IN = (
-    rf"[-*•>#]|\d+ \)|\[ (?:x )?\]|(?!{_DISOWNING} )[\w`]+ :(?= \S+ \S)|hi|hey|ok|okay|so|now|first|next|then|finally"
+    rf"[-*•>#]|\d+ \)|\[ (?:x )?\]|(?!{_NO_REQUEST} )[\w`]+ :(?= \S+ \S)|hi|hey|ok|okay|so|now|first|next|then|finally"
     r"|also|and|just|go ahead and|help me|let 's|(?:can|could|would|will) (?:you|we)"
     r"|(?:i|we) (?:want|need|would like|' d like|have) (?:you )?to|(?:i think )?(?:we|you) (?:should|must|can)"
 )
@@ -104,7 +104,7 @@ KEEP_OLD_NAME = (
     "|without breaking (?:existing |any )?(?:callers|users|anything|compatibility|the api)"
     "|(?:keep|keeping|maintain|maintaining|preserve|preserving) (?:it )?backwards?[- ]compatib\\w+)"
 )
-VERDICT = (
+TOPIC = (
     f"{_IT} (?:is|are) (?:unused|dead(?: code)?|obsolete|no longer (?:used|needed)|never (?:used|called)"
     "|(?:badly|poorly) named|an? (?:bad|poor|misleading|confusing) name)"
 )

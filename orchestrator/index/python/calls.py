@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 
 from orchestrator.index.python import chains
-from orchestrator.index.python.scopes import ANYTHING, Chain, extend, fixed
+from orchestrator.index.python.scopes import ANYTHING, Chain, as_written, extend, fixed
 from orchestrator.index.python.symbols import last_name
 from orchestrator.index.python.walker import DOTTED_NAME, LITERAL, Walker, text_of
 
@@ -29,7 +29,7 @@ def _attribute_by_name(walker: Walker, call: ast.Call) -> Chain | None:
     if text_of(name).isidentifier():
         walker.refer(chain := extend(receiver, text_of(name)), "string", name)
         return chain if is_read else None
-    if is_read and receiver[1:3] in (("self", ""), ("cls", "")) and (holder := walker.scope.enclosing("class")):
+    if is_read and as_written(receiver) in ("self", "cls") and (holder := walker.scope.enclosing("class")):
         walker.notes.setdefault(chains.COMPUTED + holder.name, []).append(_fixed_start(name))
     return None
 

@@ -6,6 +6,9 @@ name or one of the operations below. The surface maps each key to `[kind, values
 lists of chains: a class's bases, a function's results, a variable's values; and the imports that bind the name.
 """
 
+KIND, VALUES, IMPORTS = range(3)
+"""The fields of an entry of the surface. It is a plain tuple, because linking reads millions of them."""
+
 MODULE = "@"
 """`@a.b`, `@..sibling`: an imported module."""
 DOTTED = "$"

@@ -39,7 +39,7 @@ class Classes(Namespaces):
         for path, key in classes:
             if entry := self.memo.surface(path).get(member := f"{key}.{name}"):
                 found.append((path, member))
-                kinds.append(entry[0])
+                kinds.append(entry[chains.KIND])
         if "property" in kinds and kinds[0] == "attribute":
             # `self.size = 1` in a subclass goes through a property of the base.
             found.insert(0, found.pop(kinds.index("property")))
@@ -68,7 +68,7 @@ class Classes(Namespaces):
         return self.memo.recall(self._results, function.path, function.name, ())
 
     def _results(self, path: str, key: str) -> tuple[Value, ...]:
-        values = self.values_of(path, self.memo.entry(path, key)[1])
+        values = self.values_of(path, self.memo.entry(path, key)[chains.VALUES])
         return tuple(value._replace(own=False) if value.kind == "instance" else value for value in values) or (UNKNOWN,)
 
     def _has(self, lineage: Lineage, name: str) -> bool:
@@ -89,7 +89,7 @@ class Classes(Namespaces):
         kind = self.kind_of(value)
         if kind == "property":
             return self.results(value) if on_instance else (Value("foreign", name="builtins.property"),)
-        if self.memo.entry(*member)[0] == "attribute":
+        if self.memo.entry(*member)[chains.KIND] == "attribute":
             return (value,)
         if kind:
             return (value._replace(own=kind == "classmethod" or (on_instance and kind != "staticmethod")),)
@@ -101,7 +101,7 @@ class Classes(Namespaces):
 
     def _lineage(self, path: str, key: str) -> Lineage:
         entry = self.memo.entry(path, key)
-        bases = self.values_of(path, entry[1]) if entry and entry[0] == "class" else ()
+        bases = self.values_of(path, entry[chains.VALUES]) if entry and entry[chains.KIND] == "class" else ()
         inside = [self.lineage(base.path, base.name) for base in bases if base.kind == "class"]
         outside = {base.name.rpartition(".")[2] for base in bases if base.kind != "class"}
         direct = [lineage.classes[0] for lineage in inside if lineage.classes]
@@ -117,7 +117,8 @@ class Classes(Namespaces):
         )
 
     def member_names(self, holder: tuple[str, str]) -> list[str]:
-        return self.memo.entry(holder[0], chains.NAMES + holder[1]) or []
+        path, key = holder
+        return self.memo.entry(path, chains.NAMES + key) or []
 
     def ancestors(self, of: Location) -> list[Location]:
         return [Location(*ancestor) for ancestor in self.lineage(of.path, of.symbol or "").classes[1:]]

@@ -1,4 +1,4 @@
-"""Python's habits: names, tests and types."""
+"""Python's conventions: names, tests and types."""
 
 import keyword
 from collections.abc import Sequence

@@ -9,7 +9,7 @@ from typing import Any
 
 from orchestrator.index.python import chains
 from orchestrator.index.python.calls import KNOWN_CALLS
-from orchestrator.index.python.scopes import ANYTHING, Chain, Scope, extend, fixed
+from orchestrator.index.python.scopes import ANYTHING, Chain, Scope, as_written, extend, fixed
 from orchestrator.index.python.symbols import last_name, parameters_of
 from orchestrator.index.python.walker import DOTTED_NAME, LITERAL, MAX_DOTTED_NAME, NOTHING, Walker, text_of
 
@@ -92,7 +92,7 @@ class ExpressionWalker(Walker):
         chain = (scope, node.id, "", node.lineno)
         binding = scope.bindings.get(node.id)
         if not binding or binding.kind != "local" or binding.imports:
-            self.references.append((chain, "reference", self.owner, chain[3], node, None))
+            self.references.append((chain, "reference", self.owner, node.lineno, node, None))
         return chain
 
     def _constant(self, node: Constant) -> Chain:
@@ -114,7 +114,7 @@ class ExpressionWalker(Walker):
     def _subscript(self, node: ast.Subscript) -> Chain:
         container = self.walk(node.value)
         self.walk(node.slice)
-        if container[1:3] == ("sys", " modules") and _is_module_name(name := text_of(node.slice)):
+        if as_written(container) == "sys modules" and _is_module_name(name := text_of(node.slice)):
             return fixed(chains.MODULE + name)
         return container if type(node.slice) is ast.Slice else extend(container, chains.SUBSCRIPT)
 

@@ -14,7 +14,7 @@ from orchestrator.index.python.walker import Reference
 from orchestrator.index.records import Symbol
 
 
-class Reading:
+class ParsedModule:
     """A file that has been parsed and walked."""
 
     def __init__(self, data: bytes) -> None:
@@ -29,7 +29,7 @@ class Reading:
         """Each reference that may lead to a definition, with its chain spelled out."""
         starts: dict[tuple[Scope, str], tuple[str, bool]] = {}
         for reference in self.walker.references:
-            scope, name, steps, line = reference[0]
+            (scope, name, steps, line), kind, _, _, _, _ = reference
             if scope:
                 if not (start := starts.get((scope, name))):
                     start = self._speller.start(scope, name, line)
@@ -38,7 +38,7 @@ class Reading:
                 name, is_named = start
                 if not steps and not is_named:
                     # A local is no definition, but calling it may construct a class.
-                    if reference[1] != "call" or name[0] in (chains.BUILTIN, chains.UNKNOWN):
+                    if kind != "call" or name[0] in (chains.BUILTIN, chains.UNKNOWN):
                         continue
                     steps = f" {chains.VALUE}"
             if name[0] == chains.UNKNOWN:  # Then only the last step says anything.
@@ -47,9 +47,9 @@ class Reading:
 
     def facts(self) -> Facts:
         places: dict[tuple[str, str], list[str | int]] = defaultdict(list)
-        for chain, reference in self.references():
-            if (kind := reference[1]) != "definition":
-                places[chain, kind] += reference[2:4]
+        for chain, (_, kind, owner, line, _, _) in self.references():
+            if kind != "definition":
+                places[chain, kind] += owner, line
         references = {key: join_places(found) for key, found in places.items()}
         # The walker is part of a cycle, and would keep the tree alive until the garbage collector had visited it all.
         self.walker.references.clear()
@@ -83,8 +83,8 @@ class Reading:
             if identity not in done:
                 done.add(identity)
                 entry = surface.setdefault(binding.key, (_kind(binding), [], []))
-                entry[1].extend(map(self._speller.spell, binding.values))
-                entry[2].extend(map(self._speller.spell, binding.imports))
+                entry[chains.VALUES].extend(map(self._speller.spell, binding.values))
+                entry[chains.IMPORTS].extend(map(self._speller.spell, binding.imports))
         return surface
 
 

@@ -77,7 +77,8 @@ class ImplicitLinker:
             seen.update(names)
         for name in filter(_can_override, sorted(repeated.difference(own))):
             winner, *hidden = evaluator.definers(ancestors, name)
-            known = evaluator.lineage(winner[0], winner[1].rpartition(".")[0]).classes
+            winner_path, winner_key = winner
+            known = evaluator.lineage(winner_path, winner_key.rpartition(".")[0]).classes
             if any((path, member.rpartition(".")[0]) not in known for path, member in hidden):
                 yield self._link(f"{key}.{name}", "implicit", node(*winner))
                 yield from (self._link(f"{key}.{name}", "override", node(*member)) for member in (winner, *hidden))

@@ -59,9 +59,9 @@ class Python:
     # Imported on use: a question about an index that is up to date often needs neither.
     def extract(self, path: str, data: bytes) -> Facts:
         from orchestrator.index.python.configuration import configuration_facts
-        from orchestrator.index.python.extractor import Reading
+        from orchestrator.index.python.extractor import ParsedModule
 
-        return Reading(data).facts() if is_python(path) else configuration_facts(data)
+        return ParsedModule(data).facts() if is_python(path) else configuration_facts(data)
 
     def resolver(self, sources: Sources) -> Resolver:
         from orchestrator.index.python.resolver import PythonResolver

@@ -47,8 +47,9 @@ class Memo:
         """`compute(holder, key)`; or `circular` where that would depend on itself, or go on for too long."""
         call = (compute.__name__, holder, key)
         if known := self._known.get(call):
-            self.reads.update(known[1])
-            return known[0]  # type: ignore[no-any-return]
+            remembered, reads = known
+            self.reads.update(reads)
+            return remembered  # type: ignore[no-any-return]
         depth = len(self._under_way)
         self._steps = self._steps + 1 if depth else 0
         if call in self._under_way or depth >= _MAX_DEPTH or self._steps > _MAX_STEPS:

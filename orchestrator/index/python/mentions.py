@@ -9,7 +9,7 @@ from orchestrator.index.language import any_global, any_member, own_member
 from orchestrator.index.python import chains
 from orchestrator.index.python.configuration import dotted_names
 from orchestrator.index.python.evaluator import Evaluator
-from orchestrator.index.python.extractor import Reading
+from orchestrator.index.python.extractor import ParsedModule
 from orchestrator.index.python.language import is_python
 from orchestrator.index.python.linker import Linker
 from orchestrator.index.python.syntax import split_lines
@@ -47,10 +47,10 @@ class MentionFinder:
             for name, line, column in dotted_names(data):
                 yield from self._in_dotted(chains.DOTTED + name, "string", "", (line, column), line)
             return
-        reading = Reading(data)
-        self._lines, self._awaited = reading.lines, reading.walker.awaited
-        reading.walker.references += reading.walker.definitions
-        for chain, (_, kind, owner, _, node, call) in reading.references():
+        parsed = ParsedModule(data)
+        self._lines, self._awaited = parsed.lines, parsed.walker.awaited
+        parsed.walker.references += parsed.walker.definitions
+        for chain, (_, kind, owner, _, node, call) in parsed.references():
             if chain[0] == chains.DOTTED or (chain[0] == chains.MODULE and " " not in chain and _spells_module(node)):
                 use = "string" if isinstance(node, ast.Constant) else "import"
                 line, column = self._start(node)

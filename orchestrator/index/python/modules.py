@@ -6,11 +6,10 @@ roots are ranked for each importer. A module is identified by its *base*: its pa
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
 from posixpath import join
 from typing import NamedTuple
 
-from orchestrator.index.language import Sources
+from orchestrator.index.language import Sources, folders_above
 from orchestrator.index.python.language import is_python
 from orchestrator.index.python.manifests import read_manifests
 
@@ -45,7 +44,12 @@ class Modules:
             if is_package_file(path):
                 self.packages.add(base_of(path))
         parents = {base.rpartition("/")[0] for base in self.files}
-        self.folders = {"", *self.packages, *parents, *(folder for parent in parents for folder in above(parent))}
+        self.folders = {
+            "",
+            *self.packages,
+            *parents,
+            *(folder for parent in parents for folder in folders_above(parent)),
+        }
         self._roots_by_name = defaultdict(list)
         for base in sorted({*self.files, *self.folders} - {""}):
             root, _, name = base.rpartition("/")
@@ -56,9 +60,9 @@ class Modules:
     def layout(self) -> str:
         top = self._top_name if "" in self.packages else ""
         names = [sorted(each) for each in (self.folders, self.packages, self.manifests.dependencies)]
-        return repr(
-            (top, names, sorted(self._aliases.items()), sorted(self.manifests.roots.items()), self.manifests[2:])
-        )
+        manifests = self.manifests
+        settings = (manifests.renamed, manifests.plugins, manifests.fixtures, manifests.test_patterns)
+        return repr((top, names, sorted(self._aliases.items()), sorted(manifests.roots.items()), settings))
 
     def exists(self, base: str) -> bool:
         return base in self.files or base in self.folders
@@ -88,7 +92,7 @@ class Modules:
         for package, home in self.manifests.renamed.items():
             if "." not in package and path.startswith(f"{home}/"):
                 return package + base.removeprefix(home).replace("/", ".")
-        folders = [*above(path)]
+        folders = [*folders_above(path)]
         root = next((folder for folder in folders if self._is_declared(folder) and folder not in self.packages), "")
         packages = [folder for folder in folders if folder in self.packages and len(folder) > len(root)]
         if packages and root.rpartition("/")[2] != "src":
@@ -103,7 +107,7 @@ class Modules:
 
     def _relative(self, folder: str, name: str) -> Found:
         rest = name.lstrip(".")
-        folders = [folder, *above(folder)]
+        folders = [folder, *folders_above(folder)]
         level = len(name) - len(rest)
         if level > len(folders):
             return Found()
@@ -133,11 +137,11 @@ class Modules:
     def _rank(self, root: str, folder: str, name: str) -> tuple[bool, bool, int, bool] | None:
         """Whether the root is surely on the path, is the importer's own, how near it is, and whether it is declared."""
         top = name.partition(".")[0]
-        own = [folder, *above(folder)]
+        own = [folder, *folders_above(folder)]
         parent, _, last = root.rpartition("/")
         home = root if root in own else self.manifests.roots.get(root, parent if last in _SOURCE_FOLDERS else root)
         declared, is_package = self._is_declared(root), join(root, top) in self.packages
-        in_package = not declared and any(outer in self.packages for outer in above(root) if outer)
+        in_package = not declared and any(outer in self.packages for outer in folders_above(root) if outer)
         is_library = top in sys.stdlib_module_names or top.lower() in self.manifests.dependencies
         if top in sys.stdlib_module_names and (top in sys.builtin_module_names or join(root, top) not in self.files):
             return None
@@ -162,10 +166,3 @@ def base_of(path: str) -> str:
 
 def is_package_file(path: str) -> bool:
     return path.rpartition("/")[2] in ("__init__.py", "__init__.pyi")
-
-
-def above(path: str) -> Iterator[str]:
-    """The folders that hold `path`, innermost first, ending with the top, whose name is empty."""
-    while path:
-        path = path.rpartition("/")[0]
-        yield path

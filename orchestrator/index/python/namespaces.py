@@ -3,10 +3,10 @@
 from abc import ABC, abstractmethod
 from posixpath import join
 
-from orchestrator.index.language import Sources, any_global, node
+from orchestrator.index.language import Sources, any_global, folders_above, node
 from orchestrator.index.python import chains
 from orchestrator.index.python.memo import Memo
-from orchestrator.index.python.modules import Modules, above, base_of
+from orchestrator.index.python.modules import Modules, base_of
 from orchestrator.index.python.values import NO_MEANING, NONE, UNKNOWN, Meaning, Value, merge, union
 from orchestrator.index.records import Location
 
@@ -36,7 +36,7 @@ class Namespaces(ABC):
     def lookup(self, path: str, key: str) -> Meaning:
         """A key of the file's surface, or a name that one of its star imports brings."""
         entry = self.memo.surface(path).get(key)
-        if entry and not entry[2] and entry[0] in _DEFINITIONS:
+        if entry and not entry[chains.IMPORTS] and entry[chains.KIND] in _DEFINITIONS:
             return self._lookup(path, key)  # Quicker than remembering it.
         return self.memo.recall(self._lookup, path, key, NO_MEANING)
 
@@ -114,10 +114,10 @@ class Namespaces(ABC):
         ]
 
     def kind_of(self, value: Value) -> str:
-        return str(self.memo.entry(value.path, value.name)[0]) if value.kind == "function" else ""
+        return str(self.memo.entry(value.path, value.name)[chains.KIND]) if value.kind == "function" else ""
 
     def _fixture_files(self, folder: str, _: str) -> list[str]:
-        candidates = [join(outer, "conftest.py") for outer in (folder, *above(folder))]
+        candidates = [join(outer, "conftest.py") for outer in (folder, *folders_above(folder))]
         conftests = [path for path in candidates if self.memo.entry(path, chains.NAMES) is not None]
         plugins = [
             plugin.path

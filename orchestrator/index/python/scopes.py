@@ -21,7 +21,14 @@ def fixed(root: str) -> Chain:
 
 
 def extend(chain: Chain, step: str) -> Chain:
-    return (chain[0], chain[1], f"{chain[2]} {step}", chain[3])
+    scope, name, steps, line = chain
+    return (scope, name, f"{steps} {step}", line)
+
+
+def as_written(chain: Chain) -> str:
+    """Such as `sys modules`, with the first name not looked up."""
+    _, name, steps, _ = chain
+    return name + steps
 
 
 @dataclass(slots=True)

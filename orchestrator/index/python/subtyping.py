@@ -1,4 +1,4 @@
-"""Whether a new return type keeps the promise of the old one, however each is spelled."""
+"""Whether a new return type is compatible with the old one, however each is spelled."""
 
 import ast
 import builtins

@@ -3,7 +3,7 @@
 A chain is a root and the steps taken from it. The root is a top-level name of the file, or a module.
 `ns.Cart.empty().total` is `("'./cart", "Cart", "empty", "()", "total")`.
 
-A file's surface maps each definition's name to an `Entry`, and each `export_key` to a chain.
+A file's surface maps each definition's name to a `SurfaceEntry`, and each `export_key` to a chain.
 """
 
 from typing import NamedTuple
@@ -28,7 +28,7 @@ COMMONJS = "'commonjs"
 """The surface has this key if the module's default export is the module itself."""
 
 
-class Entry(NamedTuple):
+class SurfaceEntry(NamedTuple):
     kind: str
     """A kind of symbol, or "import"."""
     gives: Chain = UNKNOWN

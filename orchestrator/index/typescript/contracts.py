@@ -31,7 +31,7 @@ def _added_requirement(revision: Revision) -> Iterator[_Fault]:
 
 
 def _made_required(revision: Revision) -> Iterator[_Fault]:
-    old, new, holder = revision[:3]
+    old, new, holder = revision.old, revision.new, revision.holder
     if _is_required(new, holder) and not _is_required(old, holder):
         yield "it becomes required", f"Keep `{new.short_name}` optional."
 
@@ -60,7 +60,7 @@ def _narrowed_parameter(revision: Revision) -> Iterator[_Fault]:
 
 def _narrowed_type(revision: Revision) -> Iterator[_Fault]:
     """A type that widens or changes altogether is reported for every language."""
-    old, new, holder = revision[:3]
+    old, new, holder = revision.old, revision.new, revision.holder
     is_written = new.kind in ("variable", "attribute", "property") and (_is_shape(new) or _is_shape(holder))
     if is_written and old.returns and new.returns and not _still_accepts(revision, old.returns, new.returns):
         is_narrower = fits(new.returns, revision.new_lineage, old.returns, revision.old_lineage)

@@ -1,4 +1,4 @@
-"""The habits of TypeScript and JavaScript: names, tests and types."""
+"""The conventions of TypeScript and JavaScript: names, tests and types."""
 
 import posixpath
 from collections.abc import Sequence

@@ -1,16 +1,14 @@
 """Follows a chain through imports, re-exports and members to what it means."""
 
-from collections.abc import Callable
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 from orchestrator.index.language import Sources, lookup_key
 from orchestrator.index.records import Location
+from orchestrator.index.traversal import reachable
 from orchestrator.index.typescript import chains
-from orchestrator.index.typescript.chains import Chain, Entry
+from orchestrator.index.typescript.chains import Chain, SurfaceEntry
 from orchestrator.index.typescript.language import CONSTRUCTOR
 from orchestrator.index.typescript.modules import Modules
-
-T = TypeVar("T")
 
 _MAX_DEPTH = 100
 
@@ -50,9 +48,9 @@ class Evaluator:
         self.reads |= reads
         return path
 
-    def entry(self, location: Location) -> Entry | None:
+    def entry(self, location: Location) -> SurfaceEntry | None:
         found = self._read(location.path, location.symbol or "")
-        return Entry._make(found) if found else None
+        return SurfaceEntry._make(found) if found else None
 
     def export_names(self, path: str) -> list[str]:
         names = []
@@ -69,7 +67,7 @@ class Evaluator:
             meanings = [self.meaning(heir.path, base) for base in (entry.bases if entry else ())]
             return [each.location for each in meanings if each.state == "found" and each.location.symbol]
 
-        return _closure(holder, bases)
+        return reachable(holder, bases)
 
     def member(self, holders: list[Location], name: str) -> Location | None:
         members = (Location(holder.path, f"{holder.symbol}.{name}") for holder in holders)
@@ -157,18 +155,8 @@ class Evaluator:
             meanings = [self._follow(barrel, chain) for chain in self._read(barrel, chains.STARS) or ()]
             return [meaning.location.path for meaning in meanings if meaning.is_module]
 
-        return _closure(path, passed_on)
+        return reachable(path, passed_on)
 
     def _read(self, path: str, key: str) -> Any:
         self.reads.add(lookup_key(path, key))
         return self._sources.surface(path).get(key)
-
-
-def _closure(start: T, neighbours: Callable[[T], list[T]]) -> list[T]:
-    """Nearest first."""
-    found, seen = [start], {start}
-    for each in found:
-        fresh = [other for other in dict.fromkeys(neighbours(each)) if other not in seen]
-        seen.update(fresh)
-        found += fresh
-    return found

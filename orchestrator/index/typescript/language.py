@@ -50,9 +50,9 @@ class TypeScript:
 
     # Imported on use, so that a repository without such files never loads the grammars.
     def extract(self, path: str, data: bytes) -> Facts:
-        from orchestrator.index.typescript.reading import Reading
+        from orchestrator.index.typescript.extractor import ParsedScript
 
-        return Reading(path, data).facts()
+        return ParsedScript(path, data).facts()
 
     def resolver(self, sources: Sources) -> Resolver:
         from orchestrator.index.typescript.resolver import TypeScriptResolver

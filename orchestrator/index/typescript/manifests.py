@@ -41,12 +41,6 @@ def joined(folder: str, path: str) -> str:
     return "" if normal == "." else normal
 
 
-def folders_above(path: str) -> list[str]:
-    """Nearest first."""
-    names = path.split("/")
-    return ["/".join(names[:count]) for count in reversed(range(len(names)))]
-
-
 def best_match(patterns: Iterable[str], name: str) -> tuple[str, str] | None:
     """The pattern that equals the name, or else the one with the longest start, and what its `*` stands for."""
     matches = []

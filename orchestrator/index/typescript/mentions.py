@@ -5,21 +5,21 @@ from collections.abc import Iterator
 from orchestrator.index.records import Call, Location, Mention, certainty_of
 from orchestrator.index.typescript import chains
 from orchestrator.index.typescript.evaluator import Evaluator
-from orchestrator.index.typescript.reading import Reading, escapes
+from orchestrator.index.typescript.extractor import ParsedScript, escapes
 from orchestrator.index.typescript.record import Token
 from orchestrator.index.typescript.syntax import field, line_of, parts
 
 
 def find_mentions(evaluator: Evaluator, path: str, data: bytes, target: Location) -> Iterator[Mention]:
     """A module is mentioned by the statements that import it."""
-    reading = Reading(path, data)
+    parsed = ParsedScript(path, data)
     if not target.symbol:
-        for specifier, _, owner, line in reading.record.imports:
+        for specifier, _, owner, line in parsed.record.imports:
             if evaluator.file(path, specifier) == target.path:
                 yield Mention(path, line, 0, specifier, "import", "certain", owner or None)
         return
     holder, _, name = target.symbol.rpartition(".")
-    for token, chain in reading.tokens():
+    for token, chain in parsed.tokens():
         meaning = evaluator.meaning(path, chain)
         is_constructed = token.call is not None and evaluator.constructor(meaning.location) == target
         is_certain = meaning.location == target or target in meaning.through or is_constructed
@@ -32,8 +32,8 @@ def find_mentions(evaluator: Evaluator, path: str, data: bytes, target: Location
             yield Mention(
                 path=path,
                 line=line_of(token.node),
-                column=reading.syntax.column(token.node),
-                text=reading.syntax.name(token.node),
+                column=parsed.syntax.column(token.node),
+                text=parsed.syntax.name(token.node),
                 kind=token.kind,
                 certainty=certainty_of(is_certain),
                 owner=token.context.owner or None,

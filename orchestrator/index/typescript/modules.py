@@ -4,9 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from orchestrator.index.language import Sources, lookup_key
+from orchestrator.index.language import Sources, folders_above, lookup_key
 from orchestrator.index.typescript.language import ENDINGS, SUFFIXES
-from orchestrator.index.typescript.manifests import folders_above, joined
+from orchestrator.index.typescript.manifests import joined
 from orchestrator.index.typescript.packages import Packages, matches
 from orchestrator.index.typescript.projects import Projects
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 
-from orchestrator.index.language import Sources
-from orchestrator.index.typescript.manifests import best_match, folders_above, joined, read_json, strings, table
+from orchestrator.index.language import Sources, folders_above
+from orchestrator.index.typescript.manifests import best_match, joined, read_json, strings, table
 
 _ENTRY_FIELDS = ("source", "types", "typings", "main", "module")
 _DEPENDENCY_FIELDS = ("dependencies", "devDependencies")

@@ -3,8 +3,8 @@
 import posixpath
 from typing import NamedTuple
 
-from orchestrator.index.language import Sources
-from orchestrator.index.typescript.manifests import best_match, folders_above, joined, read_json, strings, table
+from orchestrator.index.language import Sources, folders_above
+from orchestrator.index.typescript.manifests import best_match, joined, read_json, strings, table
 from orchestrator.index.typescript.packages import Packages
 
 _NAMES = ("tsconfig.json", "jsconfig.json")

@@ -1,4 +1,4 @@
-"""What the walk over one file writes down."""
+"""The definitions, imports, exports and tokens that the walk over one file collects."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from orchestrator.index.records import ImportKind, Symbol, SymbolKind, UseKind
 from orchestrator.index.typescript import chains
-from orchestrator.index.typescript.chains import Chain, Entry
+from orchestrator.index.typescript.chains import Chain, SurfaceEntry
 from orchestrator.index.typescript.expressions import Expressions
 from orchestrator.index.typescript.scopes import Binding, Context, Space
 from orchestrator.index.typescript.symbols import bases_of, describe, function_of
@@ -30,7 +30,7 @@ class Record:
         self.expressions = Expressions(syntax)
         self.tokens: list[Token] = []
         self.symbols: list[Symbol] = []
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, SurfaceEntry] = {}
         self.imports: list[tuple[str, ImportKind, str, int]] = []
         """Specifier, kind, owner and line."""
         self.patterns: list[tuple[str, str]] = []
@@ -51,7 +51,7 @@ class Record:
         context.scope.declare(text, "both", Binding(chain, is_name=True))
         self.tokens.append(Token(name, "import", context, chain))
         if context.prefix == "":
-            self.entries.setdefault(text, Entry("import", chain))
+            self.entries.setdefault(text, SurfaceEntry("import", chain))
 
     def declare(
         self, name: Node, node: Node, kind: SymbolKind, space: Space, context: Context, gives: Chain = chains.UNKNOWN
@@ -76,8 +76,8 @@ class Record:
             gives = self.chain(field(function, "return_type"), context)
         bases = tuple(self.chain(base, context) for base in bases_of(node))
         # Declarations of one name merge, as an interface and a constant do.
-        earlier = self.entries.get(qualified, Entry(symbol.kind))
-        self.entries[qualified] = Entry(
+        earlier = self.entries.get(qualified, SurfaceEntry(symbol.kind))
+        self.entries[qualified] = SurfaceEntry(
             symbol.kind if earlier.kind in ("class", "import") and symbol.kind != "class" else earlier.kind,
             earlier.gives if gives == chains.UNKNOWN else gives,
             earlier.bases + bases,

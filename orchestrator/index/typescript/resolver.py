@@ -43,7 +43,7 @@ class TypeScriptResolver:
         links += self._override_links(path, definitions)
         merged: dict[tuple[str, str, bool, bool], list[str]] = {}
         for link in links:
-            merged.setdefault(link[1:5], []).append(link.places)
+            merged.setdefault((link.target, link.kind, link.certain, link.virtual), []).append(link.places)
         return [Link(path, *key, "".join(places)) for key, places in merged.items()], set(evaluator.reads)
 
     def _use_links(self, path: str, chain: Chain, kind: str, places: str) -> Iterator[Link]:

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from orchestrator.index.conventions import Repository, Suite
+from orchestrator.index.language import folders_above
 from orchestrator.index.typescript.language import SUFFIXES
-from orchestrator.index.typescript.manifests import folders_above, joined, table
+from orchestrator.index.typescript.manifests import joined, table
 from orchestrator.text import decode_text
 
 _ARGUMENTS = {"vitest": ("run",), "jest": ()}

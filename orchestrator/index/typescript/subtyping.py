@@ -22,7 +22,7 @@ class _Property(NamedTuple):
 def fits(
     given: str, given_lineage: Lineage, wanted: str, wanted_lineage: Lineage, *, given_is_old: bool = False
 ) -> bool:
-    """True for the same type, a part of a union, a literal of a primitive, an heir of a class, and an object type
+    """True for the same type, a part of a union, a literal of a primitive, a subclass, and an object type
     whose properties fit. No property of the older type may be lost, since users read or write it.
     """
 

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from orchestrator.changes.yaml import Append, Set
-from orchestrator.changes.yaml.source import is_page
+from orchestrator.changes.yaml.file import is_page
 from orchestrator.errors import ChangeError
 from orchestrator.site.changes.draft import Draft
 from orchestrator.site.changes.entries import missing_keys, new_entry

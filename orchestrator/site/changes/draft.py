@@ -6,7 +6,7 @@ from typing import Any
 from orchestrator.changes.actions import Action, ActionType, Write, YamlEdit
 from orchestrator.changes.yaml import YamlOperation
 from orchestrator.changes.yaml.editor import front_matter
-from orchestrator.changes.yaml.source import Source
+from orchestrator.changes.yaml.file import YamlFile
 from orchestrator.errors import ChangeError, Notice
 from orchestrator.site.content.pages import Page
 
@@ -28,7 +28,7 @@ class Draft:
         self._add(ActionType.CREATE_FILE, path, Write(content=b""))
 
     def create_page(self, path: str, fields: dict[str, Any], body: str, like: Page | None) -> None:
-        start = front_matter(fields, like.source if like else Source.read(path, b""))
+        start = front_matter(fields, like.source if like else YamlFile.read(path, b""))
         page = start.with_body(f"\n{body}\n" if body else "")
         self._add(ActionType.CREATE_FILE, path, Write(content=page.to_bytes()))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from orchestrator.changes.yaml.source import Source, is_page
+from orchestrator.changes.yaml.file import YamlFile, is_page
 from orchestrator.changes.yaml.tree import parse
 from orchestrator.errors import ChangeError
 from orchestrator.site.content.fields import as_text, value_of
@@ -17,7 +17,7 @@ _DATE_PREFIX = re.compile(r"^\d{4}-\d\d?-\d\d?-")
 
 @dataclass(frozen=True)
 class Page:
-    source: Source
+    source: YamlFile
     fields: dict[str, Any]
 
     @property
@@ -39,7 +39,7 @@ def read_pages(site: Site, paths: Iterable[str]) -> tuple[list[Page], dict[str, 
     pages, broken = [], {}
     for path in filter(is_page, paths):
         try:
-            source = Source.read(path, data := site.read(path) or b"")
+            source = YamlFile.read(path, data := site.read(path) or b"")
             fields = parse(source).value
         except ChangeError as error:
             broken[path] = error

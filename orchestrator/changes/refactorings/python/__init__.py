@@ -4,10 +4,10 @@ import keyword
 import unicodedata
 
 from orchestrator.changes.refactorings.draft import Draft
+from orchestrator.changes.refactorings.python.deprecation import mark_definition, mark_module
 from orchestrator.changes.refactorings.python.file import PythonFile
 from orchestrator.changes.refactorings.python.modules import rename_module
 from orchestrator.changes.refactorings.python.move import move_definition
-from orchestrator.changes.refactorings.python.obsolescence import mark_definition, mark_module
 from orchestrator.changes.refactorings.python.parameters import rename_parameter
 from orchestrator.changes.refactorings.python.removal import remove_definition, remove_module
 from orchestrator.changes.refactorings.python.rename import rename_global, rename_member
@@ -18,7 +18,7 @@ from orchestrator.index import Symbol
 
 
 class PythonDraft(Draft[PythonFile]):
-    def carry_out(self, refactoring: Refactoring) -> None:
+    def apply(self, refactoring: Refactoring) -> None:
         target, to = refactoring.target, refactoring.to
         if problem := self.file(target.path).problem:
             raise ChangeError(f"{target.path} {problem}")

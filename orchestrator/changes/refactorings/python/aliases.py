@@ -6,7 +6,7 @@ import textwrap
 
 from orchestrator.changes.refactorings.draft import OldName
 from orchestrator.changes.refactorings.python.definitions import add_export, bindings_of, export_entries
-from orchestrator.changes.refactorings.python.file import PythonFile, Work
+from orchestrator.changes.refactorings.python.file import PythonFile, PythonFileDraft
 from orchestrator.changes.refactorings.python.syntax_tree import Definition, Function
 from orchestrator.changes.refactorings.python.variables import parameters_of
 from orchestrator.errors import ChangeError, Notice
@@ -44,23 +44,23 @@ def warning(file: PythonFile, old: str, instead: str | None) -> str:
     return f"import warnings\n\nwarnings.{call}"
 
 
-def alias_global(work: Work, symbol: Symbol, new: str, exporters: list[str]) -> None:
+def alias_global(draft: PythonFileDraft, symbol: Symbol, new: str, exporters: list[str]) -> None:
     """Keeps the old name of a renamed top-level definition, in every module that exported it."""
-    file, old = work.file(symbol.path), symbol.name
-    work.providers.update(exporters)
+    file, old = draft.file(symbol.path), symbol.name
+    draft.providers.update(exporters)
     is_plain_function = symbol.kind == "function" and all(name.endswith("overload") for name in symbol.decorators)
-    if work.old_name is OldName.WARNS and not is_plain_function:
+    if draft.old_name is OldName.WARNS and not is_plain_function:
         for path in exporters:
-            alias_lazily(work.file(path), old, f"{warning(work.file(path), old, new)}\nreturn {new}")
-            if not has_star_importers(work, path):
-                _keep_export(work.file(path), old)
+            alias_lazily(draft.file(path), old, f"{warning(draft.file(path), old, new)}\nreturn {new}")
+            if not has_star_importers(draft, path):
+                _keep_export(draft.file(path), old)
         return
-    if work.old_name is OldName.WARNS:
+    if draft.old_name is OldName.WARNS:
         for statement in _last_in_each_block(file, old):
-            file.define_after(statement, _forwarder(work, file, symbol, new))
+            file.define_after(statement, _forwarder(draft, file, symbol, new))
     else:
-        alias_plainly(work, symbol, new)
-    for exporter in map(work.file, exporters):
+        alias_plainly(draft, symbol, new)
+    for exporter in map(draft.file, exporters):
         _keep_export(exporter, old)
         for binding in exporter.variables.bindings(old) if exporter is not file else ():
             statement = exporter.statement(binding.node)
@@ -69,9 +69,9 @@ def alias_global(work: Work, symbol: Symbol, new: str, exporters: list[str]) -> 
                 exporter.insert_after(statement, f"from {source} import {ast.unparse(binding.node)}")
 
 
-def alias_plainly(work: Work, symbol: Symbol, new: str) -> None:
-    file = work.file(symbol.path)
-    work.providers.add(file.path)
+def alias_plainly(draft: PythonFileDraft, symbol: Symbol, new: str) -> None:
+    file = draft.file(symbol.path)
+    draft.providers.add(file.path)
     for statement in _last_in_each_block(file, symbol.name):
         insert = file.define_after if isinstance(statement, Definition) else file.insert_after
         insert(statement, f"{symbol.short_name} = {new}")
@@ -88,21 +88,21 @@ def alias_lazily(file: PythonFile, old: str, body: str) -> None:
         file.insert_first(function, f'if {parameters_of(function)[0].arg} == "{old}":\n{_nested(body)}')
 
 
-def alias_member(work: Work, symbol: Symbol, new: str) -> None:
+def alias_member(draft: PythonFileDraft, symbol: Symbol, new: str) -> None:
     """Keeps the old name of a renamed method, property or attribute. It forwards, so overrides are honoured."""
-    file, old = work.file(symbol.path), symbol.short_name
+    file, old = draft.file(symbol.path), symbol.short_name
     statements = _last_in_each_block(file, symbol.name)
     is_stub = file.path.endswith(".pyi")
     if is_stub or (statements and symbol.kind not in ("method", "property")):
-        alias_plainly(work, symbol, new)
-        if work.old_name is OldName.WARNS and not is_stub:
+        alias_plainly(draft, symbol, new)
+        if draft.old_name is OldName.WARNS and not is_stub:
             message = f"{symbol.name} stays as a plain alias: a name in a class body cannot warn when it is read"
-            work.notices.append(Notice(code="SILENT_ALIAS", message=message))
+            draft.notices.append(Notice(code="SILENT_ALIAS", message=message))
         return
     if symbol.kind == "method":
-        code = _forwarder(work, file, symbol, new)
+        code = _forwarder(draft, file, symbol, new)
     else:
-        parts = {"old": old, "new": new, "warning": _warning_lines(work, file, symbol.name, new)}
+        parts = {"old": old, "new": new, "warning": _warning_lines(draft, file, symbol.name, new)}
         is_read_only = symbol.decorators == ("property",) and len(bindings_of(file, symbol.name)) == 1
         code = "\n\n".join(each.format(**parts) for each in ([_GETTER] if is_read_only else [_GETTER, _SETTER]))
     classes = (each.node for each in bindings_of(file, symbol.parent or ""))
@@ -110,15 +110,15 @@ def alias_member(work: Work, symbol: Symbol, new: str) -> None:
         file.define_after(statement, code)
 
 
-def has_star_importers(work: Work, path: str) -> bool:
-    for each in work.codebase.importers(path):
-        statements = (node for node in ast.walk(work.file(each.path).tree) if isinstance(node, ast.ImportFrom))
+def has_star_importers(draft: PythonFileDraft, path: str) -> bool:
+    for each in draft.codebase.importers(path):
+        statements = (node for node in ast.walk(draft.file(each.path).tree) if isinstance(node, ast.ImportFrom))
         if any(node.lineno == each.line and node.names[0].name == "*" for node in statements):
             return True
     return False
 
 
-def _forwarder(work: Work, file: PythonFile, symbol: Symbol, new: str) -> str:
+def _forwarder(draft: PythonFileDraft, file: PythonFile, symbol: Symbol, new: str) -> str:
     on_class = not {"classmethod", "staticmethod"}.isdisjoint(symbol.decorators)
     receiver = "" if not symbol.parent else "cls" if on_class else "self"
     nodes = [node for each in bindings_of(file, symbol.name) for node in ast.walk(each.node)]
@@ -128,13 +128,13 @@ def _forwarder(work: Work, file: PythonFile, symbol: Symbol, new: str) -> str:
         old=symbol.short_name,
         new=new,
         receiver=receiver and f"{receiver}, ",
-        warning=_warning_lines(work, file, symbol.name, new),
+        warning=_warning_lines(draft, file, symbol.name, new),
         call="await " * awaits + (f"{receiver}.{new}" if receiver else new),
     )
 
 
-def _warning_lines(work: Work, file: PythonFile, old: str, new: str) -> str:
-    return _nested(warning(file, old, new)) + "\n" if work.old_name is OldName.WARNS else ""
+def _warning_lines(draft: PythonFileDraft, file: PythonFile, old: str, new: str) -> str:
+    return _nested(warning(file, old, new)) + "\n" if draft.old_name is OldName.WARNS else ""
 
 
 def _keep_export(file: PythonFile, old: str) -> None:

@@ -1,25 +1,25 @@
 """Finds the import cycles that a draft would add."""
 
-from collections import deque
 from pathlib import PurePosixPath
 
-from orchestrator.changes.refactorings.python.file import Work
+from orchestrator.changes.refactorings.python.file import PythonFileDraft
 from orchestrator.errors import ChangeError
+from orchestrator.index.traversal import shortest_path
 
 
 class ImportGraph:
     """The imports that run at import time once the draft is applied. Files go by the paths that they have now."""
 
-    def __init__(self, work: Work) -> None:
-        self._work = work
+    def __init__(self, draft: PythonFileDraft) -> None:
+        self._draft = draft
         self._added: dict[str, set[str]] = {}
 
     def add(self, path: str, target: str) -> None:
         self._added.setdefault(path, set()).add(target)
 
     def refuse_new_cycle(self, what: str) -> None:
-        moves = self._work.moves
-        importers = {each.path for each in self._work.codebase.importers(*moves)} if moves else set()
+        moves = self._draft.moves
+        importers = {each.path for each in self._draft.codebase.importers(*moves)} if moves else set()
         for start in sorted({*self._added, *moves, *importers}):
             for end in sorted(self._after(start) - self._before(start)):
                 if way := self.chain(end, start):
@@ -28,24 +28,18 @@ class ImportGraph:
 
     def chain(self, start: str, end: str) -> list[str]:
         """A shortest chain of imports from one file to the other; empty if there is none."""
-        ways, queue = {start: [start]}, deque([start])
-        while queue and end not in ways:
-            here = queue.popleft()
-            for there in sorted(self._after(here) - ways.keys()):
-                ways[there] = [*ways[here], there]
-                queue.append(there)
-        return ways.get(end, [])
+        return shortest_path(start, end, lambda path: sorted(self._after(path)))
 
     def _before(self, path: str) -> set[str]:
         return self._with_packages(path, {target for target, _ in self._eager(path)}, {})
 
     def _after(self, path: str) -> set[str]:
-        moves = self._work.moves
-        kept = {to for to, line in self._eager(path) if moves or not self._work.file(path).loses_import(line)}
+        moves = self._draft.moves
+        kept = {to for to, line in self._eager(path) if moves or not self._draft.file(path).loses_import(line)}
         return self._with_packages(path, kept | self._added.get(path, set()), moves)
 
     def _eager(self, path: str) -> list[tuple[str, int]]:
-        imports = self._work.codebase.imports(path)
+        imports = self._draft.codebase.imports(path)
         return [(each.target, each.line) for each in imports if each.kind == "eager" and each.certainty == "certain"]
 
     def _with_packages(self, path: str, targets: set[str], moves: dict[str, str]) -> set[str]:
@@ -54,4 +48,4 @@ class ImportGraph:
         entered = {folder for target in targets for folder in PurePosixPath(moves.get(target, target)).parents} - own
         origins = {new: old for old, new in moves.items()}
         packages = {origins.get(init, init) for init in (f"{folder}/__init__.py" for folder in entered)}
-        return (targets | (packages & self._work.codebase.files.keys())) - {path}
+        return (targets | (packages & self._draft.codebase.files.keys())) - {path}

@@ -4,7 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterable
 
-from orchestrator.changes.refactorings.python.file import PythonFile, Work
+from orchestrator.changes.refactorings.python.file import PythonFile, PythonFileDraft
 from orchestrator.changes.refactorings.python.syntax_tree import Definition
 from orchestrator.changes.refactorings.python.variables import Occurrence
 from orchestrator.errors import ChangeError
@@ -35,38 +35,38 @@ def statements_of(file: PythonFile, symbol: Symbol) -> list[ast.stmt]:
     return statements
 
 
-def certain_by_file(work: Work, mentions: Iterable[Mention], name: str) -> dict[PythonFile, set[int]]:
+def certain_by_file(draft: PythonFileDraft, mentions: Iterable[Mention], name: str) -> dict[PythonFile, set[int]]:
     """The offsets of the tokens that spell `name` and surely mean it."""
     offsets: dict[PythonFile, set[int]] = defaultdict(set)
     for mention in mentions:
         if mention.certainty == "certain" and mention.text == name:
-            offsets[work.file(mention.path)].add(work.file(mention.path).at(mention))
+            offsets[draft.file(mention.path)].add(draft.file(mention.path).at(mention))
     return dict(offsets)
 
 
-def holders(work: Work, symbol: Symbol) -> list[str]:
+def holders(draft: PythonFileDraft, symbol: Symbol) -> list[str]:
     """The modules that have the symbol at their top level under its own name, starting with the one that defines it."""
     found = [symbol.path]
     for path in found:
-        for importer in sorted({each.path for each in work.codebase.importers(path)} - {*found}):
-            if work.codebase.resolve(symbol.name, within=importer) == Location(symbol.path, symbol.name):
+        for importer in sorted({each.path for each in draft.codebase.importers(path)} - {*found}):
+            if draft.codebase.resolve(symbol.name, within=importer) == Location(symbol.path, symbol.name):
                 found.append(importer)
     return found
 
 
-def exporters(work: Work, symbol: Symbol, mentions: Iterable[Mention]) -> list[str]:
+def exporters(draft: PythonFileDraft, symbol: Symbol, mentions: Iterable[Mention]) -> list[str]:
     """The holders that others get the symbol from, inside the repository or outside it."""
-    passed = relays(mentions) | {symbol.path}
-    return [path for path in holders(work, symbol) if path in passed or _offers(work, work.file(path), symbol.name)]
+    passed = reexporting_files(mentions) | {symbol.path}
+    return [path for path in holders(draft, symbol) if path in passed or _offers(draft, draft.file(path), symbol.name)]
 
 
-def _offers(work: Work, file: PythonFile, name: str) -> bool:
+def _offers(draft: PythonFileDraft, file: PythonFile, name: str) -> bool:
     """A module that star-imports a name and then uses it is a user, not a facade."""
     is_star_user = not (file.is_package or file.variables.bindings(name)) and file.variables.named(name)
-    return name in work.codebase.exports(file.path) and not is_star_user
+    return name in draft.codebase.exports(file.path) and not is_star_user
 
 
-def relays(mentions: Iterable[Mention]) -> set[str]:
+def reexporting_files(mentions: Iterable[Mention]) -> set[str]:
     """The files through which a name reaches other files."""
     return {step.path for mention in mentions for step in mention.through if step.path != mention.path}
 

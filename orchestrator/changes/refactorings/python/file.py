@@ -194,7 +194,7 @@ class PythonFile(SyntaxTree):
         return following[0] if is_variable and following and _is_docstring(following[0]) else None
 
 
-Work = Draft[PythonFile]
+PythonFileDraft = Draft[PythonFile]
 
 
 def is_for_type_checkers(node: ast.AST) -> bool:

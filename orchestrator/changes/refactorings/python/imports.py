@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from orchestrator.changes.refactorings.python.definitions import export_entries
-from orchestrator.changes.refactorings.python.file import PythonFile, Work
+from orchestrator.changes.refactorings.python.file import PythonFile, PythonFileDraft
 from orchestrator.changes.refactorings.python.variables import Occurrence, Scope
 from orchestrator.changes.refactorings.text import Span
 from orchestrator.errors import ChangeError
@@ -16,36 +16,36 @@ from orchestrator.index import Mention
 _FROM = re.compile(r"from[\s\\]*(.+?)[\s\\]*(?<!\w)import\b", re.DOTALL)
 
 
-def module_name(work: Work, path: str, like: str | None = None) -> str:
+def module_name(draft: PythonFileDraft, path: str, like: str | None = None) -> str:
     """The dotted name of a file. One that does not exist yet is named after its neighbours, or else after `like`."""
-    if path in work.codebase.files:
-        return work.codebase.module_name(path)
+    if path in draft.codebase.files:
+        return draft.codebase.module_name(path)
     file = PurePosixPath(path)
     if file.suffix not in (".py", ".pyi") or file.is_absolute() or ".." in file.parts or str(file) != path:
         raise ChangeError(f"{path} is not the path of a Python file inside the repository")
     parts = list(file.parent.parts if file.stem == "__init__" else file.with_suffix("").parts)
-    packages = (f"{folder}/__init__.py" for folder in file.parents if f"{folder}/__init__.py" in work.codebase.files)
+    packages = (f"{folder}/__init__.py" for folder in file.parents if f"{folder}/__init__.py" in draft.codebase.files)
     known = next(packages, like)
-    root = _import_root(work, known) if known else []
+    root = _import_root(draft, known) if known else []
     names = parts[len(root) :] if parts[: len(root)] == root else parts
     if not names or not all(name.isidentifier() and not keyword.iskeyword(name) for name in names):
         raise ChangeError(f"Python could not import a module at {path}")
     return ".".join(names)
 
 
-def package_of(work: Work, path: str, like: str | None = None) -> str:
-    name = module_name(work, path, like)
+def package_of(draft: PythonFileDraft, path: str, like: str | None = None) -> str:
+    name = module_name(draft, path, like)
     return name if PurePosixPath(path).stem == "__init__" else name.rpartition(".")[0]
 
 
-def create_packages(work: Work, path: str, like: str) -> None:
+def create_packages(draft: PythonFileDraft, path: str, like: str) -> None:
     """Gives each new folder on the way to a new module its `__init__.py`."""
     for folder in PurePosixPath(path).parents[
-        : module_name(work, path, like).count(".") + path.endswith("__init__.py")
+        : module_name(draft, path, like).count(".") + path.endswith("__init__.py")
     ]:
-        is_new = not any(known.startswith(f"{folder}/") for known in work.codebase.files)
+        is_new = not any(known.startswith(f"{folder}/") for known in draft.codebase.files)
         if is_new and f"{folder}/__init__.py" != path:
-            work.written[f"{folder}/__init__.py"] = b""
+            draft.written[f"{folder}/__init__.py"] = b""
 
 
 def absolute(node: ast.ImportFrom, package: str) -> str:
@@ -96,7 +96,7 @@ def require_importable(file: PythonFile, module: str, user: Occurrence) -> None:
         file.require_free(top, user.home, [user])
 
 
-def point_at(work: Work, file: PythonFile, node: ast.expr, module: str) -> None:
+def point_at(draft: PythonFileDraft, file: PythonFile, node: ast.expr, module: str) -> None:
     """Replaces an expression that names a module by one that names `module`, imported beside the old one."""
     head = head_of(file, node)
     imports = [file.statement(each.node) for each in file.variables.bindings(head.name, head.home)]
@@ -105,7 +105,7 @@ def point_at(work: Work, file: PythonFile, node: ast.expr, module: str) -> None:
     parent, _, last = module.rpartition(".")
     first = imports[0]
     if parent and isinstance(first, ast.ImportFrom) and not file.variables.named(last):
-        source = spelled(parent, package_of(work, file.path), relative=first.level > 0)
+        source = spelled(parent, package_of(draft, file.path), relative=first.level > 0)
         reference, code = last, f"from {source} import {last}"
     else:
         require_importable(file, module, head)
@@ -116,7 +116,7 @@ def point_at(work: Work, file: PythonFile, node: ast.expr, module: str) -> None:
             file.insert_after(statement, code)
 
 
-def prune_imports(work: Work, file: PythonFile, uses: Iterable[Occurrence]) -> None:
+def prune_imports(draft: PythonFileDraft, file: PythonFile, uses: Iterable[Occurrence]) -> None:
     """Drops the imports of these variables if the edits took away their last use, and nobody gets them from here."""
     # Last, because its `if` goes when the imports under it have gone.
     guards = file.variables.named("TYPE_CHECKING")
@@ -129,7 +129,7 @@ def prune_imports(work: Work, file: PythonFile, uses: Iterable[Occurrence]) -> N
             continue
         if name == "TYPE_CHECKING" and f"if {name}:" in file.edited():
             continue
-        if not any(each.path != file.path for each in work.codebase.mentions(file.path, name) if _passes(each, file)):
+        if not any(each.path != file.path for each in draft.codebase.mentions(file.path, name) if _passes(each, file)):
             for alias in aliases:
                 file.drop(alias)
 
@@ -152,6 +152,6 @@ def _passes(mention: Mention, file: PythonFile) -> bool:
     return any(step.path == file.path for step in mention.through)
 
 
-def _import_root(work: Work, path: str) -> list[str]:
-    depth = work.codebase.module_name(path).count(".") + 1 + (PurePosixPath(path).stem == "__init__")
+def _import_root(draft: PythonFileDraft, path: str) -> list[str]:
+    depth = draft.codebase.module_name(path).count(".") + 1 + (PurePosixPath(path).stem == "__init__")
     return path.split("/")[:-depth]

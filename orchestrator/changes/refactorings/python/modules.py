@@ -7,37 +7,42 @@ from orchestrator.changes.refactorings.draft import OldName
 from orchestrator.changes.refactorings.python import imports
 from orchestrator.changes.refactorings.python.aliases import alias_lazily
 from orchestrator.changes.refactorings.python.cycles import ImportGraph
-from orchestrator.changes.refactorings.python.definitions import certain_by_file, drop_export, export_entries, relays
-from orchestrator.changes.refactorings.python.file import PythonFile, Work
+from orchestrator.changes.refactorings.python.definitions import (
+    certain_by_file,
+    drop_export,
+    export_entries,
+    reexporting_files,
+)
+from orchestrator.changes.refactorings.python.file import PythonFile, PythonFileDraft
 from orchestrator.changes.refactorings.python.rename import rename_tokens
 from orchestrator.changes.refactorings.python.shims import shim
 from orchestrator.changes.refactorings.text import Span
 from orchestrator.errors import ChangeError
 
 
-def rename_module(work: Work, path: str, to: str) -> None:
-    if work.file(path).is_package and not to.endswith("/__init__.py"):
+def rename_module(draft: PythonFileDraft, path: str, to: str) -> None:
+    if draft.file(path).is_package and not to.endswith("/__init__.py"):
         to = f"{to.removesuffix('.py').rstrip('/')}/__init__.py"
-    old, new = imports.module_name(work, path), imports.module_name(work, to, path)
-    work.moves |= _moves(work, path, to)
-    ImportGraph(work).refuse_new_cycle(old)
-    imports.create_packages(work, to, path)
-    mentions = work.codebase.mentions(path)
-    tokens = certain_by_file(work, mentions, old.rpartition(".")[2])
-    sources = [work.file(each) for each in work.moves if work.codebase.files[each].language == "python"]
+    old, new = imports.module_name(draft, path), imports.module_name(draft, to, path)
+    draft.moves |= _moves(draft, path, to)
+    ImportGraph(draft).refuse_new_cycle(old)
+    imports.create_packages(draft, to, path)
+    mentions = draft.codebase.mentions(path)
+    tokens = certain_by_file(draft, mentions, old.rpartition(".")[2])
+    sources = [draft.file(each) for each in draft.moves if draft.codebase.files[each].language == "python"]
     for file in dict.fromkeys([*tokens, *sources]):
-        _User(work, file, tokens.get(file, set()), old, new).follow()
-    work.providers.update(relays(mentions))
-    if work.old_name is not OldName.GOES:
-        _keep_old_modules(work, sources, old, new)
-    work.report_uncertain(old, mentions)
-    work.report_prose("python", old, path.removesuffix("/__init__.py"))
+        _User(draft, file, tokens.get(file, set()), old, new).follow()
+    draft.providers.update(reexporting_files(mentions))
+    if draft.old_name is not OldName.GOES:
+        _keep_old_modules(draft, sources, old, new)
+    draft.report_uncertain(old, mentions)
+    draft.report_prose("python", old, path.removesuffix("/__init__.py"))
 
 
-def _moves(work: Work, path: str, to: str) -> dict[str, str]:
-    known = work.codebase.files
+def _moves(draft: PythonFileDraft, path: str, to: str) -> dict[str, str]:
+    known = draft.codebase.files
     stem = to.removesuffix(".py").removesuffix("/__init__")
-    if work.file(path).is_package:
+    if draft.file(path).is_package:
         folder = path.removesuffix("__init__.py")
         if to.startswith(folder):
             raise ChangeError(f"The package {folder or '.'} cannot move into itself")
@@ -50,26 +55,26 @@ def _moves(work: Work, path: str, to: str) -> dict[str, str]:
         raise ChangeError(f"{taken[0]} exists already")
     parent = str(PurePosixPath(stem).with_name("__init__.py"))
     name = PurePosixPath(stem).name
-    if parent in known and (others := work.file(parent).variables.bindings(name)):
-        raise ChangeError(f"The name {name} is already in use at {work.file(parent).place(others[0].offset)}")
+    if parent in known and (others := draft.file(parent).variables.bindings(name)):
+        raise ChangeError(f"The name {name} is already in use at {draft.file(parent).place(others[0].offset)}")
     return moves
 
 
-def _keep_old_modules(work: Work, sources: list[PythonFile], old: str, new: str) -> None:
+def _keep_old_modules(draft: PythonFileDraft, sources: list[PythonFile], old: str, new: str) -> None:
     for file in sources:
-        name = imports.module_name(work, file.path)
-        if file.path.endswith(".py") and not work.codebase.files[file.path].is_test and _is_within(name, old):
-            warns = work.old_name is OldName.WARNS and name == old
-            work.written[file.path] = shim(file, name, new + name.removeprefix(old), warns=warns)
+        name = imports.module_name(draft, file.path)
+        if file.path.endswith(".py") and not draft.codebase.files[file.path].is_test and _is_within(name, old):
+            warns = draft.old_name is OldName.WARNS and name == old
+            draft.written[file.path] = shim(file, name, new + name.removeprefix(old), warns=warns)
     # `import a` followed by `a.b.f()` worked because the package imported b, and now it imports another module.
     parent, _, last = old.rpartition(".")
-    for file in map(work.file, work.codebase.module_paths(parent) if parent else []):
+    for file in map(draft.file, draft.codebase.module_paths(parent) if parent else []):
         if (
             file.is_package
             and file.changed
             and not any(not file.is_edited(e.offset) for e in file.variables.bindings(last))
         ):
-            work.providers.add(file.path)
+            draft.providers.add(file.path)
             alias_lazily(file, last, f'import importlib\n\nreturn importlib.import_module("{old}")')
 
 
@@ -80,12 +85,12 @@ def _is_within(name: str, package: str) -> bool:
 class _User:
     """A file that names the module, or moves with it."""
 
-    def __init__(self, work: Work, file: PythonFile, tokens: set[int], old: str, new: str) -> None:
-        self.work, self.file, self.tokens, self.old, self.new = work, file, tokens, old, new
+    def __init__(self, draft: PythonFileDraft, file: PythonFile, tokens: set[int], old: str, new: str) -> None:
+        self.draft, self.file, self.tokens, self.old, self.new = draft, file, tokens, old, new
         self.old_parent, _, self.old_last = old.rpartition(".")
         self.new_parent, _, self.new_last = new.rpartition(".")
-        self.package = imports.package_of(work, file.path)
-        moved_to = work.moves.get(file.path)
+        self.package = imports.package_of(draft, file.path)
+        moved_to = draft.moves.get(file.path)
         is_inside = _is_within(self.package, old)
         self.new_package = self._renamed(self.package) if is_inside or not moved_to else self._package_at(moved_to)
 
@@ -118,7 +123,7 @@ class _User:
         for alias in plain:
             self._keep_top_package(alias)
         if not plain and not any(head.name == self.new.partition(".")[0] for head in heads):
-            imports.prune_imports(self.work, file, heads)
+            imports.prune_imports(self.draft, file, heads)
 
     def _follow_from_import(self, alias: ast.alias, offset: int) -> set[int]:
         statement = self.file.statement(alias)
@@ -136,7 +141,7 @@ class _User:
             imports.require_importable(self.file, self.new, head)
             self.file.replace(self.file.span(node), self.new)
         elif isinstance(node, ast.Attribute):
-            imports.point_at(self.work, self.file, node, self.new)
+            imports.point_at(self.draft, self.file, node, self.new)
 
     def _follow_export(self, offset: int) -> set[int]:
         if self.file.variables.bindings(self.old_last):
@@ -157,7 +162,7 @@ class _User:
         if self.file.text.endswith(prefix, 0, offset):
             self.file.replace(Span(offset - len(prefix), offset + len(self.old_last)), self.new)
         else:
-            self.work.report("UNCERTAIN_USE", f"This names {self.old}, and was left", [self._place(offset)])
+            self.draft.report("UNCERTAIN_USE", f"This names {self.old}, and was left", [self._place(offset)])
 
     def _respell(self, node: ast.ImportFrom) -> None:
         """Makes a `from` import mean what it meant, from where the file now is."""

@@ -14,16 +14,16 @@ from orchestrator.changes.refactorings.python.definitions import (
     holders,
     statements_of,
 )
-from orchestrator.changes.refactorings.python.file import PythonFile, Work
-from orchestrator.changes.refactorings.python.needs import (
-    Need,
+from orchestrator.changes.refactorings.python.file import PythonFile, PythonFileDraft
+from orchestrator.changes.refactorings.python.removal import cut_out, globals_read
+from orchestrator.changes.refactorings.python.required_imports import (
+    RequiredImport,
     add_imports,
     guarded,
-    needs_of,
     only_annotates,
     prefers_relative,
+    required_imports,
 )
-from orchestrator.changes.refactorings.python.removal import cut_out, globals_read
 from orchestrator.changes.refactorings.python.syntax_tree import Function
 from orchestrator.changes.refactorings.python.variables import Occurrence
 from orchestrator.changes.refactorings.text import Span
@@ -31,56 +31,56 @@ from orchestrator.errors import ChangeError, Notice
 from orchestrator.index import Mention, Symbol
 
 
-def move_definition(work: Work, symbol: Symbol, to: str) -> None:
+def move_definition(draft: PythonFileDraft, symbol: Symbol, to: str) -> None:
     if symbol.parent:
         raise ChangeError(f"{symbol.name} belongs to a class; only top-level definitions can move")
     if to == symbol.path:
         raise ChangeError(f"{symbol.name} is in {to} already")
-    _Move(work, symbol, to).carry_out()
+    _Move(draft, symbol, to).apply()
 
 
 class _Move:
-    def __init__(self, work: Work, symbol: Symbol, to: str) -> None:
-        self.work, self.symbol, self.name = work, symbol, symbol.name
-        self.old_module = imports.module_name(work, symbol.path)
-        self.new_module = imports.module_name(work, to, symbol.path)
-        if to in work.codebase.files and work.codebase.files[to].language != "python":
+    def __init__(self, draft: PythonFileDraft, symbol: Symbol, to: str) -> None:
+        self.draft, self.symbol, self.name = draft, symbol, symbol.name
+        self.old_module = imports.module_name(draft, symbol.path)
+        self.new_module = imports.module_name(draft, to, symbol.path)
+        if to in draft.codebase.files and draft.codebase.files[to].language != "python":
             raise ChangeError(f"{to} is not a Python file")
-        self.source, self.destination = work.file(symbol.path), work.file(to)
-        self.graph = ImportGraph(work)
+        self.source, self.destination = draft.file(symbol.path), draft.file(to)
+        self.graph = ImportGraph(draft)
 
-    def carry_out(self) -> None:
-        work, source = self.work, self.source
+    def apply(self) -> None:
+        draft, source = self.draft, self.source
         statements = statements_of(source, self.symbol)
         if any(each not in source.tree.body for each in statements):
             raise ChangeError(f"{self.name} is defined under a condition in {source.path}, which cannot move with it")
-        work.providers.add(self.destination.path)
-        self._arrive(statements)
+        draft.providers.add(self.destination.path)
+        self._add_to_destination(statements)
         reads = cut_out(source, statements)
         stays_bound = self._leave_source()
-        mentions = work.codebase.mentions(source.path, self.name)
-        for file, offsets in certain_by_file(work, filter(self._is_direct, mentions), self.name).items():
+        mentions = draft.codebase.mentions(source.path, self.name)
+        for file, offsets in certain_by_file(draft, filter(self._is_direct, mentions), self.name).items():
             self._redirect_user(file, offsets, stays_bound=stays_bound)
         self._serve_star_importers()
-        imports.prune_imports(work, source, reads)
+        imports.prune_imports(draft, source, reads)
         self.graph.refuse_new_cycle(self.name)
-        work.report_uncertain(self.name, mentions)
-        work.report_prose("python", f"{self.old_module}.{self.name}")
+        draft.report_uncertain(self.name, mentions)
+        draft.report_prose("python", f"{self.old_module}.{self.name}")
 
-    def _arrive(self, statements: list[ast.stmt]) -> None:
-        work, source, destination = self.work, self.source, self.destination
+    def _add_to_destination(self, statements: list[ast.stmt]) -> None:
+        draft, source, destination = self.draft, self.source, self.destination
         if destination.problem:
             raise ChangeError(f"{destination.path} {destination.problem}")
         reads = [each for each in globals_read(source, statements) if each.name != self.name]
         for read in reads:
             if read.name in ("__file__", "__name__"):
                 message = f"{self.name} reads {read.name}, which has another value in {destination.path}"
-                work.notices.append(Notice(code="UNCERTAIN_USE", message=message))
-        needs = needs_of(work, source, reads)
+                draft.notices.append(Notice(code="UNCERTAIN_USE", message=message))
+        needs = required_imports(draft, source, reads)
         for name in {each.name for each in reads if not source.variables.bindings(each.name)}:
             if name not in (need.variable for need in needs) and destination.variables.bindings(name):
                 destination.require_free(name)
-        for need in add_imports(work, needs, destination, source.path):
+        for need in add_imports(draft, needs, destination, source.path):
             for path in [] if need.for_type_checkers else self._files_of(need):
                 self.graph.add(destination.path, path)
         self._respell_inner_imports(statements)
@@ -91,13 +91,13 @@ class _Move:
             and not export_entries(destination, self.name)
         ):
             add_export(destination, entries[-1], self.name)
-        if destination.path not in work.codebase.files:
-            imports.create_packages(work, destination.path, source.path)
+        if destination.path not in draft.codebase.files:
+            imports.create_packages(draft, destination.path, source.path)
 
     def _put(self, code: str, reads: list[Occurrence]) -> None:
         """At the end, or before the first statement of the destination that uses it."""
         destination = self.destination
-        if destination.path not in holders(self.work, self.symbol):
+        if destination.path not in holders(self.draft, self.symbol):
             destination.require_free(self.name)
         uses = [each.offset for each in destination.variables.named(self.name) if each.is_global and not each.binds]
         users = (each for each in destination.tree.body if uses and destination.extent(each).holds(min(uses)))
@@ -112,32 +112,32 @@ class _Move:
             destination.insert_lines(destination.line_of(start), f"{code}\n\n")
 
     def _respell_inner_imports(self, statements: list[ast.stmt]) -> None:
-        old = imports.package_of(self.work, self.source.path)
-        new = imports.package_of(self.work, self.destination.path, self.source.path)
+        old = imports.package_of(self.draft, self.source.path)
+        new = imports.package_of(self.draft, self.destination.path, self.source.path)
         for node in (node for each in statements for node in ast.walk(each)):
             if isinstance(node, ast.ImportFrom) and node.level and old != new:
                 imports.set_module(self.source, node, imports.spelled(imports.absolute(node, old), new, relative=True))
 
     def _leave_source(self) -> bool:
         """Tells whether the source imports the definition back."""
-        work, source = self.work, self.source
+        draft, source = self.draft, self.source
         statement = self._import(source, relative=prefers_relative(source))
         is_used = imports.is_used(source, self.name)
         is_needed_there = self.graph.chain(self.destination.path, source.path)
         if is_used and is_needed_there and only_annotates(source, imports.remaining_reads(source, self.name)):
             source.insert_import(guarded(source, statement))
-        elif is_used or (work.old_name is OldName.STAYS and not is_needed_there):
+        elif is_used or (draft.old_name is OldName.STAYS and not is_needed_there):
             source.insert_import(statement)
             self.graph.add(source.path, self.destination.path)
-            if work.old_name is OldName.WARNS:
+            if draft.old_name is OldName.WARNS:
                 message = f"{source.path} uses {self.name} itself, so importing it from there works without a warning"
-                work.notices.append(Notice(code="SILENT_ALIAS", message=message))
+                draft.notices.append(Notice(code="SILENT_ALIAS", message=message))
             return True
-        if work.old_name is OldName.GOES or has_star_importers(work, source.path):
+        if draft.old_name is OldName.GOES or has_star_importers(draft, source.path):
             drop_export(source, self.name)
-        if work.old_name is not OldName.GOES:
+        if draft.old_name is not OldName.GOES:
             old, new = f"{self.old_module}.{self.name}", f"{self.new_module}.{self.name}"
-            lines = [statement, *([warning(source, old, new)] if work.old_name is OldName.WARNS else [])]
+            lines = [statement, *([warning(source, old, new)] if draft.old_name is OldName.WARNS else [])]
             alias_lazily(source, self.name, "\n".join([*lines, f"return {self.name}"]))
         return False
 
@@ -161,11 +161,11 @@ class _Move:
                 if file.text.endswith(prefix, 0, offset):
                     file.replace(Span(offset - len(prefix), offset), f"{self.new_module}.")
         if not any(head.name == self.new_module.partition(".")[0] for head in heads):
-            imports.prune_imports(self.work, file, heads)
+            imports.prune_imports(self.draft, file, heads)
 
     def _redirect_import(self, file: PythonFile, alias: ast.alias) -> None:
         statement = file.statement(alias)
-        package = imports.package_of(self.work, file.path)
+        package = imports.package_of(self.draft, file.path)
         if not isinstance(statement, ast.ImportFrom):
             return
         if file is self.destination:
@@ -182,26 +182,28 @@ class _Move:
         if file is self.destination:
             file.replace(file.span(node), self.name)
         else:
-            imports.point_at(self.work, file, node.value, self.new_module)
+            imports.point_at(self.draft, file, node.value, self.new_module)
             if imports.head_of(file, node).is_global:
                 self.graph.add(file.path, self.destination.path)
 
     def _serve_star_importers(self) -> None:
-        lines = {(each.path, each.line) for each in self.work.codebase.importers(self.source.path)}
-        for file in map(self.work.file, holders(self.work, self.symbol)):
-            is_wanted = file.variables.named(self.name) or file.is_package or has_star_importers(self.work, file.path)
+        lines = {(each.path, each.line) for each in self.draft.codebase.importers(self.source.path)}
+        for file in map(self.draft.file, holders(self.draft, self.symbol)):
+            is_wanted = file.variables.named(self.name) or file.is_package or has_star_importers(self.draft, file.path)
             if file is self.destination or file.variables.bindings(self.name) or not is_wanted:
                 continue
             for node in ast.walk(file.tree):
                 if isinstance(node, ast.ImportFrom) and node.names[0].name == "*" and (file.path, node.lineno) in lines:
-                    self.work.providers.add(file.path)
+                    self.draft.providers.add(file.path)
                     file.insert_after(node, self._import(file, relative=node.level > 0))
                     self.graph.add(file.path, self.destination.path)
 
     def _import(self, file: PythonFile, *, relative: bool) -> str:
-        return Need(self.name, self.new_module, self.name, relative).statement(imports.package_of(self.work, file.path))
+        return RequiredImport(self.name, self.new_module, self.name, relative).statement(
+            imports.package_of(self.draft, file.path)
+        )
 
-    def _files_of(self, need: Need) -> list[str]:
+    def _files_of(self, need: RequiredImport) -> list[str]:
         name = need.clause.split()[0]
-        submodule = self.work.codebase.module_paths(f"{need.module}.{name}" if need.module else name)
-        return submodule or self.work.codebase.module_paths(need.module or name)
+        submodule = self.draft.codebase.module_paths(f"{need.module}.{name}" if need.module else name)
+        return submodule or self.draft.codebase.module_paths(need.module or name)

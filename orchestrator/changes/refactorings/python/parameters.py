@@ -5,7 +5,7 @@ import re
 
 from orchestrator.changes.refactorings.draft import OldName
 from orchestrator.changes.refactorings.python.definitions import bindings_of
-from orchestrator.changes.refactorings.python.file import PythonFile, Work
+from orchestrator.changes.refactorings.python.file import PythonFile, PythonFileDraft
 from orchestrator.changes.refactorings.python.rename import rename_tokens
 from orchestrator.changes.refactorings.python.syntax_tree import Function
 from orchestrator.changes.refactorings.python.variables import parameters_of
@@ -39,32 +39,32 @@ _TRANSPARENT_DECORATORS = frozenset(
 )
 
 
-def rename_parameter(work: Work, symbol: Symbol, old: str, new: str) -> None:
+def rename_parameter(draft: PythonFileDraft, symbol: Symbol, old: str, new: str) -> None:
     if symbol.kind == "class":
-        symbol = work.codebase.members(symbol.path, symbol.name).get("__init__", symbol)
+        symbol = draft.codebase.members(symbol.path, symbol.name).get("__init__", symbol)
     # Constructors do not stand in for each other, so each has its own parameters.
     is_constructor = symbol.short_name in ("__init__", "__new__")
-    relatives = work.codebase.overrides(symbol.path, symbol.name)
+    relatives = draft.codebase.overrides(symbol.path, symbol.name)
     relatives = [each for each in relatives if not is_constructor or each.path == f"{symbol.path}i"]
-    if not _functions_with(work.file(symbol.path), symbol, old):
+    if not _functions_with(draft.file(symbol.path), symbol, old):
         raise ChangeError(f"{symbol.name} has no parameter {old}", "ERR-003")
     family = [symbol, *relatives]
-    work.providers.update(member.path for member in family)
-    by_keyword = any([_rename_in_definition(work, member, old, new) for member in family])  # noqa: C419
+    draft.providers.update(member.path for member in family)
+    by_keyword = any([_rename_in_definition(draft, member, old, new) for member in family])  # noqa: C419
     if by_keyword:
-        mentions = [mention for member in family for mention in work.codebase.mentions(member.path, member.name)]
-        left = [mention for mention in mentions if not _rename_in_call(work, mention, old, new)]
+        mentions = [mention for member in family for mention in draft.codebase.mentions(member.path, member.name)]
+        left = [mention for mention in mentions if not _rename_in_call(draft, mention, old, new)]
         wrapped = [(each.path, each.start_line) for each in family if _is_wrapped(each)]
         places = [*((each.path, each.line) for each in left), *wrapped]
-        work.report("UNCERTAIN_USE", f"These may pass {old} to {symbol.name} by name, and were left", places)
+        draft.report("UNCERTAIN_USE", f"These may pass {old} to {symbol.name} by name, and were left", places)
     word = re.compile(rf"(?<!\w){old}(?!\w)")
     prose = [
         (path, line)
         for member in family
-        for path, line in work.in_prose(work.file(member.path), word)
+        for path, line in draft.in_prose(draft.file(member.path), word)
         if member.start_line <= line <= member.end_line
     ]
-    work.report("MENTION_LEFT", f"{old} is still mentioned in docs, comments or strings", prose)
+    draft.report("MENTION_LEFT", f"{old} is still mentioned in docs, comments or strings", prose)
 
 
 def _functions_with(file: PythonFile, symbol: Symbol, name: str) -> dict[Function, ast.arg]:
@@ -72,20 +72,20 @@ def _functions_with(file: PythonFile, symbol: Symbol, name: str) -> dict[Functio
     return {function: each for function in functions for each in parameters_of(function) if each.arg == name}
 
 
-def _rename_in_definition(work: Work, symbol: Symbol, old: str, new: str) -> bool:
+def _rename_in_definition(draft: PythonFileDraft, symbol: Symbol, old: str, new: str) -> bool:
     """Tells whether callers can give the parameter by name."""
-    file = work.file(symbol.path)
+    file = draft.file(symbol.path)
     functions = _functions_with(file, symbol, old)
     rename_tokens(file, {file.span(argument).start for argument in functions.values()}, old, new)
     named = [each for each, argument in functions.items() if argument in [*each.args.args, *each.args.kwonlyargs]]
-    if named and work.old_name is not OldName.GOES and not file.path.endswith(".pyi"):
-        _accept_old_keyword(work, file, named[-1], old, new)
+    if named and draft.old_name is not OldName.GOES and not file.path.endswith(".pyi"):
+        _accept_old_keyword(draft, file, named[-1], old, new)
     return bool(named)
 
 
-def _rename_in_call(work: Work, mention: Mention, old: str, new: str) -> bool:
+def _rename_in_call(draft: PythonFileDraft, mention: Mention, old: str, new: str) -> bool:
     """False if the use may pass the old keyword in a way that cannot be edited."""
-    file = work.file(mention.path)
+    file = draft.file(mention.path)
     if not mention.call:
         node = file.node_at(file.at(mention))
         user = file.parents.get(node) if node else None
@@ -106,8 +106,8 @@ def _is_wrapped(symbol: Symbol) -> bool:
     return any(name.rpartition(".")[2] not in _TRANSPARENT_DECORATORS for name in symbol.decorators)
 
 
-def _accept_old_keyword(work: Work, file: PythonFile, function: Function, old: str, new: str) -> None:
-    warns = work.old_name is OldName.WARNS
+def _accept_old_keyword(draft: PythonFileDraft, file: PythonFile, function: Function, old: str, new: str) -> None:
+    warns = draft.old_name is OldName.WARNS
     source = _DECORATOR_SOURCE.format(imports="    import warnings\n" * warns, warning=_WARNING * warns)
     existing = file.variables.bindings(_DECORATOR)
     if not existing:

@@ -4,17 +4,17 @@ import ast
 
 from orchestrator.changes.refactorings.draft import listing
 from orchestrator.changes.refactorings.python.definitions import drop_export, statements_of
-from orchestrator.changes.refactorings.python.file import PythonFile, Work
+from orchestrator.changes.refactorings.python.file import PythonFile, PythonFileDraft
 from orchestrator.changes.refactorings.python.imports import prune_imports
 from orchestrator.changes.refactorings.python.variables import Occurrence
 from orchestrator.errors import ChangeError
 from orchestrator.index import Mention, Symbol
 
 
-def remove_definition(work: Work, symbol: Symbol) -> None:
-    file = work.file(symbol.path)
+def remove_definition(draft: PythonFileDraft, symbol: Symbol) -> None:
+    file = draft.file(symbol.path)
     statements = statements_of(file, symbol)
-    mentions = work.codebase.mentions(symbol.path, symbol.name)
+    mentions = draft.codebase.mentions(symbol.path, symbol.name)
     extents = [file.extent(statement) for statement in statements]
     outside = [
         each
@@ -25,28 +25,28 @@ def remove_definition(work: Work, symbol: Symbol) -> None:
     if users := [each for each in outside if each.kind not in ("import", "export", "override")]:
         raise ChangeError(f"{symbol.name} is still used at {listing((each.path, each.line) for each in users)}")
     for mention in outside:
-        _drop_mention(work.file(mention.path), mention)
-    prune_imports(work, file, cut_out(file, statements))
-    if stub := work.codebase.definition(f"{symbol.path}i", symbol.name):
-        cut_out(work.file(stub.path), statements_of(work.file(stub.path), stub))
-    work.report_uncertain(symbol.name, mentions)
-    work.report_prose("python", symbol.short_name)
+        _drop_mention(draft.file(mention.path), mention)
+    prune_imports(draft, file, cut_out(file, statements))
+    if stub := draft.codebase.definition(f"{symbol.path}i", symbol.name):
+        cut_out(draft.file(stub.path), statements_of(draft.file(stub.path), stub))
+    draft.report_uncertain(symbol.name, mentions)
+    draft.report_prose("python", symbol.short_name)
 
 
-def remove_module(work: Work, path: str) -> None:
+def remove_module(draft: PythonFileDraft, path: str) -> None:
     """A package goes with all that is in its folder."""
-    codebase = work.codebase
-    folder = path.removesuffix("__init__.py") if work.file(path).is_package else None
+    codebase = draft.codebase
+    folder = path.removesuffix("__init__.py") if draft.file(path).is_package else None
     paths = [each for each in codebase.files if each in (path, f"{path}i") or (folder and each.startswith(folder))]
     importers = [each for each in codebase.importers(*paths) if each.path not in paths]
     if users := listing((each.path, each.line) for each in importers if each.certainty == "certain"):
         raise ChangeError(f"{path} is still imported at {users}")
-    work.written |= dict.fromkeys(paths)
+    draft.written |= dict.fromkeys(paths)
     for mention in codebase.mentions(path):
         if mention.kind == "export" and mention.path not in paths:
-            drop_export(work.file(mention.path), mention.text)
-    work.report("UNCERTAIN_USE", f"These may use {path}, and were left", ((e.path, e.line) for e in importers))
-    work.report_prose("python", codebase.module_name(path), path)
+            drop_export(draft.file(mention.path), mention.text)
+    draft.report("UNCERTAIN_USE", f"These may use {path}, and were left", ((e.path, e.line) for e in importers))
+    draft.report_prose("python", codebase.module_name(path), path)
 
 
 def globals_read(file: PythonFile, statements: list[ast.stmt]) -> list[Occurrence]:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 # Its parts are imported on use, so that a refactoring in another language does not load the grammars.
 class TypeScriptDraft(Draft["ScriptFile"]):
-    def carry_out(self, refactoring: Refactoring) -> None:
+    def apply(self, refactoring: Refactoring) -> None:
         from orchestrator.changes.refactorings.typescript.rename import Rename
 
         target, new = refactoring.target, refactoring.to
@@ -33,7 +33,7 @@ class TypeScriptDraft(Draft["ScriptFile"]):
             raise ChangeError(f"{new} is not a valid name in TypeScript or JavaScript")
         if new == symbol.name:
             raise ChangeError(f"{new} has that name already")
-        Rename(self, symbol, new).carry_out()
+        Rename(self, symbol, new).apply()
 
     def _load(self, path: str) -> "ScriptFile":
         from orchestrator.changes.refactorings.typescript.file import ScriptFile

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from orchestrator.changes.refactorings.text import Span, Text
 from orchestrator.errors import ChangeError
 from orchestrator.index import Mention
-from orchestrator.index.typescript.reading import Reading
+from orchestrator.index.typescript.extractor import ParsedScript
 from orchestrator.index.typescript.record import Token
 from orchestrator.index.typescript.syntax import Syntax, descendants, line_of
 
@@ -18,8 +18,8 @@ _CLOSING_COMMENT = re.compile(r"[ \t]*(?://[^\r\n]*)?(?=[\r\n]|\Z)")
 
 class ScriptFile(Text):
     def __init__(self, path: str, data: bytes) -> None:
-        self.reading = Reading(path, data)
-        self.syntax = self.reading.syntax
+        self.parsed = ParsedScript(path, data)
+        self.syntax = self.parsed.syntax
         super().__init__(path, self.syntax.text, self.syntax.encoding)
 
     def span(self, node: Node) -> Span:
@@ -53,6 +53,6 @@ class ScriptFile(Text):
     @cached_property
     def _tokens(self) -> dict[tuple[int, int], list[Token]]:
         found: dict[tuple[int, int], list[Token]] = {}
-        for token in self.reading.record.tokens:
+        for token in self.parsed.record.tokens:
             found.setdefault((line_of(token.node), self.syntax.column(token.node)), []).append(token)
         return found

@@ -20,7 +20,7 @@ class Rename:
         self._symbol = symbol
         self._old, self._new = symbol.name, new
 
-    def carry_out(self) -> None:
+    def apply(self) -> None:
         draft, old = self._draft, self._old
         if problem := draft.file(self._symbol.path).syntax.problem:
             raise ChangeError(f"{self._symbol.path} {problem}")
@@ -55,7 +55,7 @@ class Rename:
 
     def _is_export(self, file: ScriptFile, token: Token) -> bool:
         """Whether this token is where the file gives the export its name."""
-        export = file.reading.record.exports.get(self._old)
+        export = file.parsed.record.exports.get(self._old)
         is_alias = token.kind == "export" and token.meaning == (*OWN_MODULE, self._old)
         return export is not None and (is_alias or export.node == token.node)
 
@@ -66,7 +66,7 @@ class Rename:
             local = file.edited(file.span(field(parent, "name") or name))
             keyword = "type " if has_keyword(parent, "type") else ""
             file.insert(file.span(parent).end, f", {note}{keyword}{local} as {old}")
-        elif file.reading.record.is_commonjs:
+        elif file.parsed.record.is_commonjs:
             file.add_after(name, f"{note}module.exports.{old} = module.exports.{new}")
         else:
             merged = (each for each in self._draft.codebase.definitions(file.path) if each.name == old)
@@ -89,7 +89,7 @@ class Rename:
         """A file that gets the new name must not be using a global of that name, such as `fetch`."""
         for path in sorted({it.path for it in renamed if _is_variable(self._draft.file(it.path).token(it))}):
             file = self._draft.file(path)
-            for token, chain in file.reading.tokens():
+            for token, chain in file.parsed.tokens():
                 if chain == (self._new,) and _is_variable(token):
                     place = file.place(file.span(token.node).start)
                     raise ChangeError(f"{self._old} cannot be renamed: at {place}, {self._new} means something else")

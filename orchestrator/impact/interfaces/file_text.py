@@ -13,7 +13,7 @@ from orchestrator.text import decode_text
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Assign | ast.AnnAssign
 
 
-class Source:
+class FileText:
     """A file in another language has lines, and none of the other facts."""
 
     def __init__(self, data: bytes, language: str | None) -> None:
@@ -71,7 +71,7 @@ class Source:
     def node(self, symbol: Symbol) -> _Definition | None:
         return self._definitions.get(symbol.name)
 
-    def loose_code(self, definitions: Sequence[Symbol]) -> list[str]:
+    def top_level_code(self, definitions: Sequence[Symbol]) -> list[str]:
         """What runs on import and belongs to no definition, leaving out Python's imports and docstrings."""
         if not self._is_python:
             owned = {number for symbol in definitions for number in range(symbol.start_line, symbol.end_line + 1)}

@@ -6,14 +6,14 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from orchestrator.changes.refactorings.python.file import PythonFile, Work, is_for_type_checkers
+from orchestrator.changes.refactorings.python.file import PythonFile, PythonFileDraft, is_for_type_checkers
 from orchestrator.changes.refactorings.python.imports import absolute, module_name, package_of, spelled
 from orchestrator.changes.refactorings.python.syntax_tree import Function
 from orchestrator.changes.refactorings.python.variables import Occurrence, parameters_of
 from orchestrator.errors import ChangeError
 
 
-class Need(NamedTuple):
+class RequiredImport(NamedTuple):
     """One imported name. `module` is absolute, and None for a plain `import`."""
 
     variable: str
@@ -32,9 +32,9 @@ class Need(NamedTuple):
         return f"from {spelled(self.module, package, relative=self.relative)} import {self.clause}"
 
 
-def needs_of(work: Work, source: PythonFile, reads: list[Occurrence]) -> list[Need]:
+def required_imports(draft: PythonFileDraft, source: PythonFile, reads: list[Occurrence]) -> list[RequiredImport]:
     """What gives these globals of `source` the same meaning elsewhere, in the order in which `source` has them."""
-    imported = list(_imports(work, source))
+    imported = list(_imports(draft, source))
     names = dict.fromkeys(each.name for each in reads)
     copied = [need for need in imported if need.variable in names or need.module == "__future__"]
     others = []
@@ -43,23 +43,25 @@ def needs_of(work: Work, source: PythonFile, reads: list[Occurrence]) -> list[Ne
         if any(each.scope is not each.home for each in bindings):
             raise ChangeError(f"{name} is reassigned with `global` in {source.path}, so an import of it would go stale")
         if len(bindings) > sum(need.variable == name for need in copied) or (
-            not bindings and _comes_by_star(work, source, name)
+            not bindings and _comes_by_star(draft, source, name)
         ):
             copied = [need for need in copied if need.variable != name]
-            others.append(Need(name, module_name(work, source.path), name, prefers_relative(source)))
+            others.append(RequiredImport(name, module_name(draft, source.path), name, prefers_relative(source)))
     return copied + others
 
 
-def add_imports(work: Work, needs: list[Need], destination: PythonFile, like: str) -> list[Need]:
+def add_imports(
+    draft: PythonFileDraft, needs: list[RequiredImport], destination: PythonFile, like: str
+) -> list[RequiredImport]:
     """Imports what the destination lacks, and returns that. Refuses a name that means something else there."""
-    package = package_of(work, destination.path, like)
-    present = list(_imports(work, destination)) if destination.tree.body else []
-    lacking = [need for need in needs if not _is_met(work, need, present, destination, like)]
+    package = package_of(draft, destination.path, like)
+    present = list(_imports(draft, destination)) if destination.tree.body else []
+    lacking = [need for need in needs if not _is_met(draft, need, present, destination, like)]
     futures = [need for need in lacking if need.module == "__future__"]
     plain = [need for need in lacking if not need.for_type_checkers and need not in futures]
     typing_only = _statements([need for need in lacking if need.for_type_checkers], package)
     if typing_only and not destination.variables.bindings("TYPE_CHECKING"):
-        plain.append(Need("TYPE_CHECKING", "typing", "TYPE_CHECKING"))
+        plain.append(RequiredImport("TYPE_CHECKING", "typing", "TYPE_CHECKING"))
     lines = _statements(plain, package)
     if typing_only:
         lines += ["", "if TYPE_CHECKING:", *(line and f"    {line}" for line in typing_only)]
@@ -98,9 +100,9 @@ def prefers_relative(file: PythonFile) -> bool:
     return any(isinstance(node, ast.ImportFrom) and node.level for node in file.tree.body)
 
 
-def _imports(work: Work, file: PythonFile) -> Iterator[Need]:
+def _imports(draft: PythonFileDraft, file: PythonFile) -> Iterator[RequiredImport]:
     """The unconditional imports, and those for type checkers."""
-    package = package_of(work, file.path)
+    package = package_of(draft, file.path)
     for top in file.tree.body:
         is_guard = isinstance(top, ast.If) and is_for_type_checkers(top) and not top.orelse
         for node in top.body if isinstance(top, ast.If) and is_guard else [top]:
@@ -108,21 +110,25 @@ def _imports(work: Work, file: PythonFile) -> Iterator[Need]:
                 module = absolute(node, package) if isinstance(node, ast.ImportFrom) else None
                 for alias in node.names:
                     variable = alias.asname or alias.name.partition(".")[0]
-                    yield Need(variable, module, ast.unparse(alias), bool(getattr(node, "level", 0)), is_guard)
+                    yield RequiredImport(
+                        variable, module, ast.unparse(alias), bool(getattr(node, "level", 0)), is_guard
+                    )
 
 
-def _comes_by_star(work: Work, file: PythonFile, name: str) -> bool:
-    if not any(need.clause == "*" for need in _imports(work, file)):
+def _comes_by_star(draft: PythonFileDraft, file: PythonFile, name: str) -> bool:
+    if not any(need.clause == "*" for need in _imports(draft, file)):
         return False
-    return not (hasattr(builtins, name) or name == "__file__") or bool(work.codebase.resolve(name, within=file.path))
+    return not (hasattr(builtins, name) or name == "__file__") or bool(draft.codebase.resolve(name, within=file.path))
 
 
-def _is_met(work: Work, need: Need, present: list[Need], destination: PythonFile, like: str) -> bool:
-    if need.module == module_name(work, destination.path, like) and need.clause == need.variable:
+def _is_met(
+    draft: PythonFileDraft, need: RequiredImport, present: list[RequiredImport], destination: PythonFile, like: str
+) -> bool:
+    if need.module == module_name(draft, destination.path, like) and need.clause == need.variable:
         return True
-    meant = work.codebase.resolve(f"{need.module}.{need.clause.split()[0]}") if need.module else None
+    meant = draft.codebase.resolve(f"{need.module}.{need.clause.split()[0]}") if need.module else None
     same = [each for each in present if each.variable == need.variable]
-    means_the_same = meant and meant == work.codebase.resolve(need.variable, within=destination.path)
+    means_the_same = meant and meant == draft.codebase.resolve(need.variable, within=destination.path)
     if means_the_same or (same and same[0].origin == need.origin):
         return need.for_type_checkers or not same or not all(each.for_type_checkers for each in same)
     # `import a.b` and `import a.c` bind the same `a`.
@@ -131,9 +137,9 @@ def _is_met(work: Work, need: Need, present: list[Need], destination: PythonFile
     return any(each.origin == need.origin for each in same)
 
 
-def _statements(needs: list[Need], package: str) -> list[str]:
+def _statements(needs: list[RequiredImport], package: str) -> list[str]:
     """Names from one module share a statement, and a blank line sets the standard library apart."""
-    groups: dict[str, list[Need]] = {}
+    groups: dict[str, list[RequiredImport]] = {}
     for need in needs:
         groups.setdefault(need.module or f"import {need.clause}", []).append(need)
     standard: list[str] = []

@@ -10,7 +10,7 @@ from orchestrator.index.records import Location, Symbol
 
 _NOT_SHIPPED = frozenset({"test", "docs", "doc", "examples", "benchmarks", "scripts"})
 _TOOL_FILES = frozenset({"conftest", "setup", "noxfile", "manage", "__main__"})
-_PLUMBING = re.compile(r"[\w.]*\b(?:TypeVar|ParamSpec|TypeVarTuple|getLogger|get_logger)\(")
+_TYPE_VARIABLE_OR_LOGGER = re.compile(r"[\w.]*\b(?:TypeVar|ParamSpec|TypeVarTuple|getLogger|get_logger)\(")
 
 
 def is_public_file(codebase: Codebase, path: str) -> bool:
@@ -24,7 +24,7 @@ def is_public_file(codebase: Codebase, path: str) -> bool:
 def public_names(surface: Surface, symbol: Symbol) -> list[tuple[str, str]]:
     """The pairs of file and name by which outsiders import a top-level definition."""
     codebase = surface.codebase
-    if symbol.kind == "variable" and _PLUMBING.match(symbol.value or ""):
+    if symbol.kind == "variable" and _TYPE_VARIABLE_OR_LOGGER.match(symbol.value or ""):
         return []
     if symbol.public and is_public_file(codebase, symbol.path):
         return [(symbol.path, symbol.name)]
@@ -52,9 +52,11 @@ def public_holders(surface: Surface, member: Symbol) -> list[Symbol]:
         return []
     if is_public(surface, holder):
         return [holder]
-    heirs = surface.codebase.subclasses(holder.path, holder.name)
+    subclasses = surface.codebase.subclasses(holder.path, holder.name)
     return [
-        heir for heir in heirs if surface.members(heir).get(member.short_name) == member and is_public(surface, heir)
+        subclass
+        for subclass in subclasses
+        if surface.members(subclass).get(member.short_name) == member and is_public(surface, subclass)
     ]
 
 

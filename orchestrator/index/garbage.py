@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def paused_collector() -> Iterator[None]:
+def paused_gc() -> Iterator[None]:
     """Saves a third of the time of linking. If threads overlap, the first to finish ends the pause, harmlessly."""
     was_enabled = gc.isenabled()
     gc.disable()

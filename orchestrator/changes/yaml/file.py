@@ -18,7 +18,7 @@ def is_page(path: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Source:
+class YamlFile:
     """`text` is a whole YAML file, or the front matter of a page with `head` before it and `tail` after it."""
 
     path: str
@@ -30,7 +30,7 @@ class Source:
     tail: str
 
     @classmethod
-    def read(cls, path: str, data: bytes) -> "Source":
+    def read(cls, path: str, data: bytes) -> "YamlFile":
         if len(data) > MAX_BYTES:
             raise ChangeError(f"{path} is larger than {MAX_BYTES:,} bytes")
         mark, encoding = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", "utf-8"))
@@ -56,7 +56,7 @@ class Source:
         """What follows the front matter, with LF line ends."""
         return self.tail.partition("\n")[2].replace("\r\n", "\n")
 
-    def with_body(self, body: str) -> "Source":
+    def with_body(self, body: str) -> "YamlFile":
         fence = self.tail.partition("\n")[0].rstrip("\r")
         return replace(self, tail=f"{fence}\n{body}".replace("\n", self.newline))
 

@@ -4,7 +4,7 @@ import ast
 
 from orchestrator.changes.refactorings.python.aliases import alias_lazily, has_star_importers, warning
 from orchestrator.changes.refactorings.python.definitions import bindings_of
-from orchestrator.changes.refactorings.python.file import PythonFile, Work
+from orchestrator.changes.refactorings.python.file import PythonFile, PythonFileDraft
 from orchestrator.changes.refactorings.python.rename import rename_tokens
 from orchestrator.changes.refactorings.python.syntax_tree import Function
 from orchestrator.errors import ChangeError
@@ -13,14 +13,14 @@ from orchestrator.index import Symbol
 _CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
 
 
-def mark_module(work: Work, path: str, instead: str | None) -> None:
-    file = work.file(path)
-    file.insert_import(warning(file, work.codebase.module_name(path), instead))
-    _report_users(work, path, [(each.path, each.line) for each in work.codebase.importers(path)])
+def mark_module(draft: PythonFileDraft, path: str, instead: str | None) -> None:
+    file = draft.file(path)
+    file.insert_import(warning(file, draft.codebase.module_name(path), instead))
+    _report_users(draft, path, [(each.path, each.line) for each in draft.codebase.importers(path)])
 
 
-def mark_definition(work: Work, symbol: Symbol, instead: str | None) -> None:
-    file = work.file(symbol.path)
+def mark_definition(draft: PythonFileDraft, symbol: Symbol, instead: str | None) -> None:
+    file = draft.file(symbol.path)
     names = [f"{symbol.name}.{each}" for each in _CONSTRUCTORS] if symbol.kind == "class" else [symbol.name]
     functions = next(filter(None, (_implementations(file, name) for name in names)), [])
     code = warning(file, symbol.name, instead)
@@ -31,9 +31,9 @@ def mark_definition(work: Work, symbol: Symbol, instead: str | None) -> None:
         is_indirect = function.name == "__post_init__"
         file.insert_first(function, code.replace("stacklevel=2", "stacklevel=3") if is_indirect else code)
     if not functions:
-        _warn_when_read(work, file, symbol, instead)
-    uses = work.codebase.uses(symbol.path, symbol.name)
-    _report_users(work, symbol.name, [(each.path, each.line) for each in uses if each.kind != "definition"])
+        _warn_when_read(draft, file, symbol, instead)
+    uses = draft.codebase.uses(symbol.path, symbol.name)
+    _report_users(draft, symbol.name, [(each.path, each.line) for each in uses if each.kind != "definition"])
 
 
 def _implementations(file: PythonFile, name: str) -> list[Function]:
@@ -41,12 +41,12 @@ def _implementations(file: PythonFile, name: str) -> list[Function]:
     return [each for each in functions if not any(ast.unparse(d).endswith("overload") for d in each.decorator_list)]
 
 
-def _warn_when_read(work: Work, file: PythonFile, symbol: Symbol, instead: str | None) -> None:
+def _warn_when_read(draft: PythonFileDraft, file: PythonFile, symbol: Symbol, instead: str | None) -> None:
     """With no code of its own to warn from, the name is taken out of the module and served by its `__getattr__`."""
     name = symbol.name
     if symbol.parent:
         raise ChangeError(f"{name} is a plain value in a class, which cannot warn when it is read")
-    if has_star_importers(work, file.path):
+    if has_star_importers(draft, file.path):
         raise ChangeError(f"{name} cannot warn when it is read, because {file.path} is imported with `import *`")
     hidden = f"_deprecated_{name}"
     if symbol.kind == "class":
@@ -61,5 +61,5 @@ def _warn_when_read(work: Work, file: PythonFile, symbol: Symbol, instead: str |
     alias_lazily(file, name, f"{warning(file, name, instead)}\nreturn {hidden}")
 
 
-def _report_users(work: Work, name: str, places: list[tuple[str, int]]) -> None:
-    work.report("DEPRECATED_USE", f"These still use {name}, and will get its warning", places)
+def _report_users(draft: PythonFileDraft, name: str, places: list[tuple[str, int]]) -> None:
+    draft.report("DEPRECATED_USE", f"These still use {name}, and will get its warning", places)

@@ -1,4 +1,4 @@
-"""The wording of a break, its migration path, and the verdict on a list of them."""
+"""The wording of a break, its migration path, and whether a list of them is compatible."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -10,13 +10,13 @@ from orchestrator.index import Codebase
 from orchestrator.index.records import Mention, Use
 
 
-class Finding(NamedTuple):
+class BreakDescription(NamedTuple):
     type: BreakingType
     entity: str
     detail: str
     migration: str
 
-    def alone(self, path: str, public: bool = True) -> BreakingChange:
+    def without_context(self, path: str, public: bool = True) -> BreakingChange:
         is_critical = public and self.type is BreakingType.REMOVED
         severity = ImpactSeverity.CRITICAL if is_critical else ImpactSeverity.HIGH
         return BreakingChange(**self._asdict(), path=path, public=public, severity=severity)
@@ -28,35 +28,35 @@ class Finding(NamedTuple):
         is_whole_file = line is None and self.entity == before.module_name(path)
         old_contract = contract(before, path, None if is_whole_file else self.entity.partition(".")[0])
         owners = {(use.path, use.line): use.owner for use in uses}
-        call_sites = [Place(path=at[0], line=at[1], symbol=owners[at]) for at in sorted(owners)]
-        return self.alone(path, public).model_copy(
+        call_sites = [Place(path=file, line=number, symbol=owners[file, number]) for file, number in sorted(owners)]
+        return self.without_context(path, public).model_copy(
             update={"line": line, "old_contract": old_contract, "call_sites": call_sites}
         )
 
 
-def removed(entity: str, detail: str = "is removed") -> Finding:
+def removed(entity: str, detail: str = "is removed") -> BreakDescription:
     migration = (
         f"Deprecate `{entity}` first: keep it with a warning, migrate its users, and remove it in a later release."
     )
-    return Finding(BreakingType.REMOVED, entity, f"`{entity}` {detail}", migration)
+    return BreakDescription(BreakingType.REMOVED, entity, f"`{entity}` {detail}", migration)
 
 
-def renamed(entity: str, to: str) -> Finding:
+def renamed(entity: str, to: str) -> BreakDescription:
     migration = f"Add `{to}` and keep `{entity}` as a deprecated alias of it until its users have migrated."
-    return Finding(BreakingType.RENAMED, entity, f"`{entity}` is renamed to `{to}`", migration)
+    return BreakDescription(BreakingType.RENAMED, entity, f"`{entity}` is renamed to `{to}`", migration)
 
 
-def moved(entity: str, to: str) -> Finding:
+def moved(entity: str, to: str) -> BreakDescription:
     migration = (
         f"Keep `{entity}` importable from its old place, as a re-export from {to}, until its users have migrated."
     )
-    return Finding(BreakingType.RENAMED, entity, f"`{entity}` moves to {to}", migration)
+    return BreakDescription(BreakingType.RENAMED, entity, f"`{entity}` moves to {to}", migration)
 
 
-def changed(entity: str, faults: Sequence[Fault]) -> Finding:
+def changed(entity: str, faults: Sequence[Fault]) -> BreakDescription:
     detail = "; ".join(fault.detail for fault in faults)
     migration = " ".join(dict.fromkeys(fault.advice for fault in faults))
-    return Finding(BreakingType.SIGNATURE_CHANGE, entity, f"`{entity}`: {detail}", migration)
+    return BreakDescription(BreakingType.SIGNATURE_CHANGE, entity, f"`{entity}`: {detail}", migration)
 
 
 def verify_compatibility(changes: Sequence[BreakingChange]) -> CompatibilityResult:

@@ -1,4 +1,4 @@
-"""Pairs what vanished with what appeared, by how alike their text is."""
+"""Pairs what was removed with what was added, by the similarity of their text."""
 
 import re
 from collections import Counter
@@ -6,7 +6,7 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from itertools import pairwise
 from typing import TypeVar
 
-ALIKE = 0.7
+MIN_SIMILARITY = 0.7
 FEWEST_TOKENS = 12
 """Shorter texts must be equal: `return 1` and `return 2` have much in common."""
 MAX_COMPARISONS = 100_000
@@ -37,7 +37,7 @@ def pair_up(old: Mapping[_Old, Sequence[str]], new: Mapping[_New, Sequence[str]]
         return pairs
     scored = [(_overlap(a, b), gone, item) for gone, a in old_left.items() for item, b in new_left.items()]
     for score, gone, item in sorted(scored, key=lambda entry: -entry[0]):
-        if score >= ALIKE and gone not in pairs and item not in pairs.values():
+        if score >= MIN_SIMILARITY and gone not in pairs and item not in pairs.values():
             pairs[gone] = item
     return pairs
 

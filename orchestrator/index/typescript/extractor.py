@@ -1,4 +1,4 @@
-"""All that one file says by itself."""
+"""One TypeScript or JavaScript file's content as facts."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from orchestrator.index.typescript.scopes import Context, Scope
 from orchestrator.index.typescript.syntax import Syntax, field, line_of
 
 
-class Reading:
+class ParsedScript:
     def __init__(self, path: str, data: bytes) -> None:
         self.syntax = Syntax(path, data)
         self.record = Record(self.syntax)
