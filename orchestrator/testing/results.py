@@ -55,6 +55,10 @@ class Results:
         passed = (name.partition("::")[0] for name, outcome in self.outcomes.items() if outcome == "passed")
         return any(modules.intersection(name.split(".")) for name in passed)
 
+    def mentions(self, path: str) -> bool:
+        module = "." + path.removesuffix(".py").replace("/", ".")
+        return any(re.search(rf"{re.escape(module)}(\.|::|$)", f".{name}") for name in self.outcomes)
+
     @property
     def stopped_early(self) -> bool:
         """As pytest does under a `-x` that is out of reach, in a Makefile or a script."""

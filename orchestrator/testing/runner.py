@@ -33,12 +33,14 @@ class Runner:
         options = [f"--junitxml={reports}/$VOLKS_PYTHON_ID.xml", "--continue-on-collection-errors", "--maxfail=0"]
         start, own = checkout / self.folder, self.preparation.repository
         command = self.command.found_from(start, own and own / self.folder)
-        command = with_files(command, [posixpath.relpath(path, self.folder or ".") for path in present])
+        is_pytest = runner_of(command) in ("pytest", "py.test")
+        command = with_files(command, [posixpath.relpath(it, self.folder or ".") for it in present if not is_pytest])
         environment = {**self.preparation.environment, **command.variables}
         environment |= self.roots.variables(checkout, self.preparation.repository, environment)
-        if runner_of(command) in ("pytest", "py.test"):
+        if is_pytest:
+            environment["VOLKS_CHOSEN_TESTS"] = "\n".join(str(checkout / path) for path in present)
             # Last, so that they overrule the user's own -x: an old failure must not hide a new one.
-            command = replace(command, arguments=(*command.arguments, *options))
+            command = replace(command, arguments=(*command.arguments, *options, "-p", "volks_pytest"))
         else:
             environment["PYTEST_ADDOPTS"] = f"{environment.get('PYTEST_ADDOPTS', '')} {shlex.join(options)}"
         command = replace(command, arguments=_without_failfast(command.arguments), variables={})

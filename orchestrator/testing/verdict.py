@@ -11,7 +11,7 @@ _UNTRACKED_HINT = "If the tests need files that git does not hold, set copy_path
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Ruling:
     new_failures: list[str] = field(default_factory=list)
     old_failures: list[str] = field(default_factory=list)
     lost: list[str] = field(default_factory=list)
@@ -26,24 +26,24 @@ class Verdict:
         return not (self.new_failures or self.broken or self.doubt)
 
 
-def judge(changed: Results, base: Results | None, *, guard_tests: bool, affected: Sequence[str] = ()) -> Verdict:
+def judge(changed: Results, base: Results | None, *, guard_tests: bool, affected: Sequence[str] = ()) -> Ruling:
     """`base` may be None where the change's tests all passed and need no guarding. `affected` lists test files."""
     base = base or Results()
     lost = _lost_tests(changed, base) if guard_tests else []
     if changed.failures:
         new, old = sorted(changed.failures - base.failures), sorted(changed.failures & base.failures)
-        return Verdict(new, old) if new else Verdict([], old, lost, doubt=_doubt_beside_old_failures(changed, affected))
+        return Ruling(new, old) if new else Ruling([], old, lost, doubt=_doubt_beside_old_failures(changed, affected))
     if changed.status == 0 or _found_no_tests(changed):
         doubt = None if changed.passed else "The test command ran no test, or did not say how many passed"
-        return Verdict(lost=lost, doubt=doubt)
+        return Ruling(lost=lost, doubt=doubt)
     ending = "timed out" if changed.status is None else f"exited with status {changed.status}"
     if base.status != changed.status or base.failures:
-        return Verdict(new_failures=[f"the test command {ending}"])
+        return Ruling(new_failures=[f"the test command {ending}"])
     if changed.passed:
-        return Verdict(lost=lost, doubt=f"The test command {ending} at the base commit too, naming no failed test")
+        return Ruling(lost=lost, doubt=f"The test command {ending} at the base commit too, naming no failed test")
     last_line = changed.output.strip().rpartition("\n")[2][:300]
     broken = f"The test command {ending} without running a test, at the base commit too: {last_line}"
-    return Verdict(broken=f"{broken}. {_UNTRACKED_HINT}" if changed.status == _PROGRAM_NOT_FOUND else broken)
+    return Ruling(broken=f"{broken}. {_UNTRACKED_HINT}" if changed.status == _PROGRAM_NOT_FOUND else broken)
 
 
 def _doubt_beside_old_failures(results: Results, affected: Sequence[str]) -> str | None:

@@ -188,3 +188,10 @@ def test_skipped_and_deleted_tests_are_lost_but_reworded_cases_are_not():
     verdict = judge(named(a="skipped", c_9="passed", d_1="passed"), base, guard_tests=True)
     assert verdict.lost == ["t::a", "t::b", "t::d[2"]
     assert judge(Results(passed=2, skipped=1), Results(passed=3), guard_tests=True).lost
+
+
+def test_a_file_that_the_projects_own_pytest_leaves_out_is_not_run(tmp_path):
+    files = {"tests/test_a.py": "def test(): ...", "examples/app/test_b.py": "def test(): ..."}
+    others = {"pytest.ini": "[pytest]\ntestpaths = tests", "examples/app/conftest.py": "import missing"}
+    checkout = write_files(tmp_path / "checkout", files | others | {"tests/test_c.py": "def test(): ..."})
+    assert run(checkout, PYTEST, files=[*files]).outcomes == {"tests.test_a::test": "passed"}

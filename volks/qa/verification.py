@@ -90,6 +90,8 @@ def _check(
         warnings.append(
             Notice(code="OLD_FAILURES", message=_count_with_examples(old, "already failed at the base commit"))
         )
+    if results.names_passes and (absent := [path for path in chosen or () if not results.mentions(path)]):
+        warnings.append(Notice(code="NOT_RUN", message=_count_with_examples(absent, "test files were not run")))
     if edits.rewritten:
         warnings.append(
             Notice(code="TESTS_EDITED", message=_count_with_examples(edits.rewritten, "of the existing tests changed"))
