@@ -1,5 +1,7 @@
 """Errors and warnings. The codes (`ERR-003`, ...) are listed in docs/capabilities.md."""
 
+from enum import StrEnum, auto
+
 from pydantic import BaseModel
 
 
@@ -15,6 +17,10 @@ class InputError(VolksError):
     """Bad input or set-up, which the user can mend."""
 
 
+class NotIndexedError(InputError):
+    """A file or a name is not in the repository."""
+
+
 class GraphUnavailableError(VolksError):
     """The knowledge graph cannot be reached (ERR-004)."""
 
@@ -27,8 +33,19 @@ class ChangeError(VolksError):
     """A change cannot be made as asked, and asking again would not help."""
 
 
+class NoticeKind(StrEnum):
+    """The warnings that some code treats specially."""
+
+    CALLERS_BREAK = auto()
+    NO_TESTS = auto()
+    NOTHING_PARALLEL = auto()
+    UNKNOWN_DEPENDENTS = auto()
+    UNVERIFIABLE_FILE = auto()
+
+
 class Notice(BaseModel, frozen=True):
-    """A warning. `code` is one of the ERR codes, or a short upper-case word where none fits."""
+    """A warning. `code` is for people: an ERR code, or an upper-case word where none fits. Programs use `kind`."""
 
     code: str
     message: str
+    kind: NoticeKind | None = None

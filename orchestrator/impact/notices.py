@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from orchestrator.errors import Notice
+from orchestrator.errors import Notice, NoticeKind
 from orchestrator.impact.models import BreakingChange, IntentClassification, IntentType, ParallelPlan, Target
 from orchestrator.impact.targeting import lookup
 from orchestrator.impact.wording import listed
@@ -13,6 +13,9 @@ from orchestrator.index.languages import conventions_of
 LOW_CONFIDENCE = 0.5
 NOTHING_MATCHES = Notice(
     code="ERR-003", message="Module not indexed: nothing in the repository matches. Name a file, or give --target."
+)
+NO_TESTS = Notice(
+    code="ERR-012", message="No tests found: nothing that exists would check this change.", kind=NoticeKind.NO_TESTS
 )
 _SCRIPT_FOLDERS = ("bin/", "script/", "scripts/", "tools/")
 
@@ -33,7 +36,7 @@ def unknown_dependents(codebase: Codebase, targets: Sequence[Target]) -> list[No
     messages = [message] if paths else []
     if users := _unread_users(codebase, [target for target in targets if target.path not in paths]):
         messages.append(f"{listed(users)} may use what changes, but Volks does not read this kind of file.")
-    return [Notice(code="UNSUPPORTED", message=message) for message in messages]
+    return [Notice(code="UNSUPPORTED", message=message, kind=NoticeKind.UNKNOWN_DEPENDENTS) for message in messages]
 
 
 def _is_script(codebase: Codebase, path: str) -> bool:
@@ -67,9 +70,9 @@ def cycles_found(cycles: Sequence[Sequence[str]]) -> list[Notice]:
 def callers_break(changes: Sequence[BreakingChange]) -> list[Notice]:
     names = list(dict.fromkeys(change.entity for change in changes))
     message = f"Changing {listed(names)} breaks callers."
-    return [Notice(code="ERR-007", message=message)]
+    return [Notice(code="ERR-007", message=message, kind=NoticeKind.CALLERS_BREAK)]
 
 
 def about_plan(plan: ParallelPlan) -> list[Notice]:
-    reason = plan.sequential_reason
-    return [Notice(code="ERR-008", message=f"No tasks can run in parallel. {reason}.")] if reason else []
+    message = f"No tasks can run in parallel. {plan.sequential_reason}."
+    return [Notice(code="ERR-008", message=message, kind=NoticeKind.NOTHING_PARALLEL)] if plan.sequential_reason else []

@@ -3,7 +3,6 @@
 import shlex
 from collections.abc import Sequence
 
-from orchestrator.errors import Notice
 from orchestrator.impact import notices
 from orchestrator.impact.cycles import import_cycles
 from orchestrator.impact.dependencies import affected_files, impact_scope, never_low
@@ -35,7 +34,7 @@ def build_report(
     unknown = notices.unknown_dependents(codebase, targets)
     warnings += notices.cycles_found(cycles) + unknown
     if targets and not tests:
-        warnings.append(Notice(code="ERR-012", message="No tests found: nothing that exists would check this change."))
+        warnings.append(notices.NO_TESTS)
     scope = impact_scope(codebase, targets, files, tests, cycles)
     is_code = any(file.language or is_unread_code(file) for file in (codebase.files[it.path] for it in targets))
     return ImpactReport(

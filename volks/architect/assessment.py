@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from orchestrator.changes.refactorings import first_step, refactor
-from orchestrator.errors import ChangeError, InputError, Notice
+from orchestrator.errors import ChangeError, InputError, Notice, NoticeKind
 from orchestrator.graph import Graph, KGDesignStore
 from orchestrator.impact import ImpactAnalyzer
 from orchestrator.impact.models import ImpactReport, IntentType
@@ -18,6 +18,9 @@ from volks.architect.interfaces import in_brief
 from volks.config.settings import Settings
 from volks.llm import ModelAdvisor, advisor_for
 from volks.protocol.messages import AssessImpact, EngineName, Hold, ImpactAssessed
+
+# Whether there are tests to run is for the gate to say, and a break is in the hold.
+_SAID_ELSEWHERE = (NoticeKind.NO_TESTS, NoticeKind.CALLERS_BREAK)
 
 
 @dataclass
@@ -59,8 +62,7 @@ def assess(
         hold=assessment.hold,
         answer=assessment.answer,
         refusal=assessment.refusal,
-        # Whether there are tests to run is for the gate to say, and a break is in the hold.
-        warnings=[*(each for each in report.warnings if each.code not in ("ERR-007", "ERR-012")), *assessment.notices],
+        warnings=[*(each for each in report.warnings if each.kind not in _SAID_ELSEWHERE), *assessment.notices],
         tokens=advisor.tokens if advisor else 0,
     )
 

@@ -2,6 +2,7 @@
 
 from contextlib import closing
 
+from orchestrator.errors import NoticeKind
 from orchestrator.impact.check import check_change
 from orchestrator.impact.models import BreakingChange
 from orchestrator.vcs.workspace import Workspace
@@ -11,7 +12,12 @@ from volks.protocol.messages import InterfacesChecked, Verify
 
 _CALL_SITES_KEPT = 10
 # The gate speaks about breaks and tests itself, and the assessment about what could not be analyzed.
-_SAID_ELSEWHERE = ("ERR-007", "ERR-011", "ERR-012", "UNSUPPORTED")
+_SAID_ELSEWHERE = (
+    NoticeKind.CALLERS_BREAK,
+    NoticeKind.UNVERIFIABLE_FILE,
+    NoticeKind.NO_TESTS,
+    NoticeKind.UNKNOWN_DEPENDENTS,
+)
 
 
 def check_interfaces(
@@ -24,8 +30,8 @@ def check_interfaces(
     return InterfacesChecked(
         breaks=[in_brief(change) for change in report.breaking_changes],
         test_files=report.scope.test_files,
-        faults=[warning.message for warning in report.warnings if warning.code == "ERR-011"],
-        warnings=[warning for warning in report.warnings if warning.code not in _SAID_ELSEWHERE],
+        faults=[warning.message for warning in report.warnings if warning.kind is NoticeKind.UNVERIFIABLE_FILE],
+        warnings=[warning for warning in report.warnings if warning.kind not in _SAID_ELSEWHERE],
     )
 
 

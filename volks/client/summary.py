@@ -4,13 +4,11 @@ from collections.abc import Collection
 from datetime import datetime
 from pathlib import Path
 
-from orchestrator.errors import Notice
+from orchestrator.errors import Notice, NoticeKind
 from orchestrator.impact.models import AgentType, ImpactReport, Record
 from volks.client.archive import RunFolder, Runtime
 from volks.protocol.messages import Hold, Status, TestsChecked
 from volks.protocol.state import Run, Stage, Task
-
-_NOTHING_PARALLEL = "ERR-008"
 
 
 class TaskSummary(Record):
@@ -68,7 +66,7 @@ class RunSummary(Record):
         return [
             f"{each.code} {each.message}"
             for each in self.warnings
-            if each.message not in said and each.code != _NOTHING_PARALLEL
+            if each.message not in said and each.kind is not NoticeKind.NOTHING_PARALLEL
         ]
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from orchestrator.errors import InputError, VolksError
+from orchestrator.errors import InputError, NotIndexedError, VolksError
 from orchestrator.impact import ImpactAnalyzer, ImpactReport
 from orchestrator.impact.check.checker import DiffChecker
 from orchestrator.impact.models import AffectedFile, BreakingChange, Candidate, ChosenTest, Target
@@ -115,7 +115,7 @@ def _resolve_all(codebase: Codebase, names: Sequence[str]) -> tuple[list[Target]
         try:
             targets += [Target(path=path) for path in folder] or [_resolve(codebase, name)]
         except InputError as error:
-            deleted = error.code and lookup.is_path(name)
+            deleted = isinstance(error, NotIndexedError) and lookup.is_path(name)
             unknown.append(f"{error}{'. If you deleted it, check_diff gives its tests' if deleted else ''}")
     if not targets:
         raise InputError("\n".join(unknown[:_NAMES_SHOWN]))
@@ -136,7 +136,7 @@ def _resolve(codebase: Codebase, name: str) -> Target:
         )
     if not targets:
         close = ", ".join(lookup.close_matches(codebase, name)) or "none"
-        raise InputError(f"{name} is not in the repository. Close matches: {close}", "ERR-003")
+        raise NotIndexedError(f"{name} is not in the repository. Close matches: {close}", "ERR-003")
     return targets[0]
 
 

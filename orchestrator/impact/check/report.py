@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from orchestrator.errors import Notice
+from orchestrator.errors import Notice, NoticeKind
 from orchestrator.impact.check.edits import edited_targets, removed_targets
 from orchestrator.impact.interfaces.detection import detect_breaks
 from orchestrator.impact.interfaces.successors import Successors
@@ -15,6 +15,7 @@ from orchestrator.impact.models import (
     IntentClassification,
     IntentType,
 )
+from orchestrator.impact.notices import NO_TESTS
 from orchestrator.impact.report import build_report, command_for_tests
 from orchestrator.index import Codebase
 
@@ -46,8 +47,8 @@ def _merged(after: Codebase, edited: ImpactReport, removed: ImpactReport) -> Imp
     scope = _merged_scope(removed.scope, edited.scope)
     upstream = [path for path in scope.upstream_dependencies if path in files and path not in own]
     changes = {"affected_files": list(files), "upstream_dependencies": upstream, "test_files": paths}
-    untested = [notice for notice in removed.warnings if notice.code == "ERR-012"]
-    warnings = [notice for notice in dict.fromkeys(edited.warnings + untested) if notice.code != "ERR-012" or not tests]
+    untested = [NO_TESTS] if NO_TESTS in removed.warnings else []
+    warnings = [notice for notice in dict.fromkeys(edited.warnings + untested) if notice != NO_TESTS or not tests]
     return edited.model_copy(
         update={
             "targets": targets,
@@ -77,10 +78,8 @@ def _unverifiable(successors: Successors) -> list[str]:
 def _with_unverified(report: ImpactReport, paths: Sequence[str]) -> ImpactReport:
     if not paths:
         return report
-    notices = [
-        Notice(code="ERR-011", message=f"Interface verification failed: {path} no longer parses, or cannot be read.")
-        for path in paths
-    ]
+    messages = [f"Interface verification failed: {path} no longer parses, or cannot be read." for path in paths]
+    notices = [Notice(code="ERR-011", message=message, kind=NoticeKind.UNVERIFIABLE_FILE) for message in messages]
     suggestions = [f"Mend {path}, then check again." for path in paths] + report.compatibility.suggestions
     verdict = CompatibilityResult(is_compatible=False, suggestions=suggestions)
     return report.model_copy(update={"compatibility": verdict, "warnings": notices + report.warnings})

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePath
 
-from orchestrator.errors import InputError
+from orchestrator.errors import InputError, NotIndexedError
 from orchestrator.graph import Graph
 from orchestrator.impact.interfaces import breaks
 from orchestrator.impact.interfaces.contracts import contract
@@ -53,7 +53,7 @@ def _find_file(codebase: Codebase, module_path: str) -> str:
     path = path.relative_to(codebase.root) if path.is_relative_to(codebase.root) else path
     found = [path.as_posix()] if path.as_posix() in codebase.files else codebase.module_paths(module_path)
     if not found:
-        raise InputError(f"Module not indexed: {module_path}", "ERR-003")
+        raise NotIndexedError(f"Module not indexed: {module_path}", "ERR-003")
     if len(found) > 1:
         raise InputError(f"{module_path} names several files, so give one of: {', '.join(found)}")
     return found[0]

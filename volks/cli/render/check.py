@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from orchestrator.errors import NoticeKind
 from orchestrator.impact import BreakingChange, ImpactReport
 from orchestrator.text import counted, printable
 
@@ -32,8 +33,14 @@ def github(report: ImpactReport, prefix: str = "") -> str:
             title = f"Use of {change.entity}"
             lines.append(_command("warning", f"{change.detail}.", file=prefix + site.path, line=site.line, title=title))
     for notice in report.warnings:
-        if notice.code != "ERR-007":
-            lines.append(_command("error" if notice.code == "ERR-011" else "notice", notice.message, title=notice.code))
+        if notice.kind is not NoticeKind.CALLERS_BREAK:
+            lines.append(
+                _command(
+                    "error" if notice.kind is NoticeKind.UNVERIFIABLE_FILE else "notice",
+                    notice.message,
+                    title=notice.code,
+                )
+            )
     return "\n".join([*lines, verdict(report)])
 
 
@@ -51,7 +58,11 @@ def markdown(report: ImpactReport, everything: bool = False) -> str:
     breaks = [_break_row(change, None if everything else MAX_CALL_SITES) for change in report.breaking_changes]
     files = [[_code(file.path), file.severity, file.certainty, _prose(file.reason)] for file in report.files]
     tests = [[_code(test.path), _prose(test.reason)] for test in report.tests]
-    warnings = [[notice.code, _prose(notice.message)] for notice in report.warnings if notice.code != "ERR-007"]
+    warnings = [
+        [notice.code, _prose(notice.message)]
+        for notice in report.warnings
+        if notice.kind is not NoticeKind.CALLERS_BREAK
+    ]
     can_run = report.test_command and (everything or len(tests) <= _FILES_PER_COMMAND)
     command = f"\n\nRun them with {_code(report.test_command or '')}" if can_run else ""
     blocks = [
