@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from orchestrator.correlation.digest import utf16_length
-from orchestrator.correlation.node import CONTROL_CHARACTER
 from orchestrator.correlation.paths import MAX_PATH_LENGTH, is_portable
 from orchestrator.correlation.redaction import Redactor
+from orchestrator.correlation.schema import CONTROL_CHARACTER
 from orchestrator.correlation.trace import Link, Trace, Turn
 
 

@@ -1,11 +1,15 @@
 """The rules of `IntentCorrelationPacketV1`. Keys that they do not name are tolerated, and hashed."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, cast
 
+from pydantic import AfterValidator, Field, PlainValidator, field_validator
+
+from orchestrator.correlation import schema
 from orchestrator.correlation.digest import packet_digest
-from orchestrator.correlation.faults import Document, Fault, quoted
-from orchestrator.correlation.node import Node
+from orchestrator.correlation.faults import Document, Fault, as_faults, quoted
 from orchestrator.correlation.paths import MAX_PATH_LENGTH, is_portable
+from orchestrator.correlation.schema import Entities, Info, OpenObject, Ref, Refs, Sentence, Text, once, text
 
 PACKET_KIND = "IntentCorrelationPacketV1"
 MAX_PACKET_BYTES = 1_000_000
@@ -20,48 +24,32 @@ PREFIXES = {
     "validations": "validation:",
     "observedEdges": "edge:",
 }
-
 _WITH_PATHS = ("files", "changeUnits", "artifacts")
-_EDGE_PREDICATES = (
-    "contains",
-    "read",
-    "edit-targeted",
-    "content-changed",
-    "included-in",
-    "produced",
-    "validated-by",
-    "correlated-with",
-)
-
-Entities = dict[str, Document]
-"""Entities and edges, by ref."""
 
 
 def check_packet(packet: object) -> list[Fault]:
     """Every fault; none if it is valid."""
-    root = Node(packet, "packet", [])
-    if not root.is_document(MAX_PACKET_BYTES):
-        return root.faults
-    root.check_kind(PACKET_KIND)
-    if root["packetDigest"].value != (digest := packet_digest(root.value)):
-        root["packetDigest"].fail(f"does not match the packet, whose digest is {digest}")
-    if root["workspace"].is_object():
-        root["workspace"]["label"].text()
-    members = {name: root[name].objects(50_000 if name == "observedEdges" else 10_000) for name in PREFIXES}
-    known = _declared(members)
-    _check_allowed_refs(root["allowedRefs"], known)
-    for name, nodes in members.items():
-        for node in nodes:
-            _CHECKS[name](node, known)
-    root["limitations"].limitations(MAX_LIMITATIONS)
+    if reason := schema.unreadable(packet, MAX_PACKET_BYTES):
+        return as_faults("packet", [((), reason)])
+    packet = cast(Document, packet)
+    context = schema.Context(packet_digest(packet), entities(packet))
+    problems = schema.model_problems(Packet, packet, context)
+    if isinstance(allowed := packet.get("allowedRefs"), list):
+        listed = {ref for ref in allowed if isinstance(ref, str)}
+        problems += [(("allowedRefs",), f"lacks {quoted(ref)}") for ref in context.entities if ref not in listed]
     # In a sentence, 文档/home/a.md may hold an absolute path. As a file's path it is plainly relative.
-    root.check_for_absolute_paths(besides={node["path"].path for name in _WITH_PATHS for node in members[name]})
-    return root.faults
+    path_fields = {(name, index, "path") for name in _WITH_PATHS for index, _ in _members(packet, name)}
+    return as_faults("packet", [*problems, *schema.absolute_paths(packet, exempt=path_fields)])
 
 
 def entities(packet: Document) -> Entities:
-    """`packet` must be valid."""
-    return {entity["ref"]: entity for name in PREFIXES for entity in packet[name]}
+    """Whatever declares a ref, even in a packet that is not valid."""
+    found: Entities = {}
+    for name in PREFIXES:
+        for _, member in _members(packet, name):
+            if isinstance(member.get("ref"), str):
+                found.setdefault(member["ref"], member)
+    return found
 
 
 def labels(packet: Document) -> dict[str, str]:
@@ -75,95 +63,131 @@ def labels(packet: Document) -> dict[str, str]:
     return words
 
 
-def _declared(members: dict[str, list[Node]]) -> Entities:
-    known: Entities = {}
-    for name, nodes in members.items():
-        for node in nodes:
-            if ref := node["ref"].text():
-                if ref in known:
-                    node["ref"].fail(f"{quoted(ref)} is declared twice")
-                if not ref.startswith(PREFIXES[name]):
-                    node["ref"].fail(f"must begin with {PREFIXES[name]}")
-                known.setdefault(ref, node.value)
-    return known
+def _members(packet: Document, name: str) -> Iterator[tuple[int, Document]]:
+    if isinstance(packet.get(name), list):
+        yield from ((index, member) for index, member in enumerate(packet[name]) if isinstance(member, dict))
 
 
-def _check_allowed_refs(allowed: Node, known: Entities) -> None:
-    listed = set()
-    for item in allowed.items(20_000):
-        if ref := item.ref(known):
-            if ref in listed:
-                item.fail(f"{quoted(ref)} is listed twice")
-            listed.add(ref)
-    for ref in known if isinstance(allowed.value, list) else ():
-        if ref not in listed:
-            allowed.fail(f"lacks {quoted(ref)}")
+def _prefixed(prefix: str) -> AfterValidator:
+    def check(ref: str) -> str:
+        if not ref.startswith(prefix):
+            raise ValueError(f"must begin with {prefix}")
+        return ref
+
+    return AfterValidator(check)
 
 
-def _input(node: Node, known: Entities) -> None:
-    node["sessionId"].text()
-    node["sliceRef"].ref(known, "slice:")
-    node["text"].text(1_500)
-
-
-def _slice(node: Node, known: Entities) -> None:
-    node["sessionId"].text()
-    node["inputRef"].ref(known, "input:")
-
-
-def _file(node: Node, _: Entities) -> None:
-    _path(node["path"])
-
-
-def _change(node: Node, known: Entities) -> None:
-    path, file = _path(node["path"]), node["fileRef"].ref(known, "file:")
-    if path and file and known[file].get("path") != path:
-        node["path"].fail(f"differs from the path of {quoted(file)}")
-    kind = node["kind"].one_of("hunk", "blob-delta", "edit-target")
-    if node["changeState"].one_of("content-changed", "edit-targeted") == "content-changed" and kind == "edit-target":
-        node["changeState"].fail("must be edit-targeted, because an edit-target has no delta")
-
-
-def _commit(node: Node, _: Entities) -> None:
-    node["sha"].text(64)
-    node["subject"].text()
-
-
-def _artifact(node: Node, _: Entities) -> None:
-    node["label"].text()
-    if "path" in node.value:
-        _path(node["path"])
-
-
-def _validation(node: Node, _: Entities) -> None:
-    node["label"].text()
-    node["outcome"].one_of("passed", "failed", "unknown")
-
-
-def _edge(node: Node, known: Entities) -> None:
-    node["subjectRef"].ref(known)
-    node["objectRef"].ref(known)
-    node["predicate"].one_of(*_EDGE_PREDICATES)
-    node["strength"].one_of("direct", "observed", "correlated")
-    node["evidenceRefs"].refs(known)
-    if node.value.get("limitations") is not None:
-        node["limitations"].limitations(16)
-
-
-def _path(node: Node) -> str | None:
-    if (path := node.text(MAX_PATH_LENGTH)) and not is_portable(path):
-        node.fail("must be relative to the repository, with forward slashes and no empty, . or .. part")
-        return None
+def _portable(path: str) -> str:
+    if not is_portable(path):
+        raise ValueError("must be relative to the repository, with forward slashes and no empty, . or .. part")
     return path
 
 
-_CHECKS: dict[str, Callable[[Node, Entities], None]] = {
-    "inputs": _input,
-    "executionSlices": _slice,
-    "files": _file,
-    "changeUnits": _change,
-    "commits": _commit,
-    "artifacts": _artifact,
-    "validations": _validation,
-    "observedEdges": _edge,
-}
+def _own_digest(digest: Any, info: Info) -> Any:
+    if digest != info.context.digest:
+        raise ValueError(f"does not match the packet, whose digest is {info.context.digest}")
+    return digest
+
+
+NewRef = Annotated[Text, AfterValidator(lambda ref, info: once(ref, info.context.declared, "declared"))]
+AllowedRef = Annotated[Ref, AfterValidator(lambda ref, info: once(ref, info.context.listed, "listed"))]
+RelativePath = Annotated[str, text(MAX_PATH_LENGTH), AfterValidator(_portable)]
+
+
+class Workspace(OpenObject):
+    label: Text
+
+
+class Input(OpenObject):
+    ref: Annotated[NewRef, _prefixed("input:")]
+    session_id: Text
+    slice_ref: Annotated[Ref, _prefixed("slice:")]
+    text: Annotated[str, text(1_500)]
+
+
+class ExecutionSlice(OpenObject):
+    ref: Annotated[NewRef, _prefixed("slice:")]
+    session_id: Text
+    input_ref: Annotated[Ref, _prefixed("input:")]
+
+
+class File(OpenObject):
+    ref: Annotated[NewRef, _prefixed("file:")]
+    path: RelativePath
+
+
+class ChangeUnit(OpenObject):
+    ref: Annotated[NewRef, _prefixed("change:")]
+    file_ref: Annotated[Ref, _prefixed("file:")]
+    path: RelativePath
+    kind: Literal["hunk", "blob-delta", "edit-target"]
+    change_state: Literal["content-changed", "edit-targeted"]
+
+    @field_validator("path")
+    @classmethod
+    def _is_that_of_its_file(cls, path: str, info: Info) -> str:
+        file = info.data.get("file_ref")
+        if file and info.context.entities[file].get("path") != path:
+            raise ValueError(f"differs from the path of {quoted(file)}")
+        return path
+
+    @field_validator("change_state")
+    @classmethod
+    def _fits_its_kind(cls, state: str, info: Info) -> str:
+        if state == "content-changed" and info.data.get("kind") == "edit-target":
+            raise ValueError("must be edit-targeted, because an edit-target has no delta")
+        return state
+
+
+class Commit(OpenObject):
+    ref: Annotated[NewRef, _prefixed("commit:")]
+    sha: Annotated[str, text(64)]
+    subject: Text
+
+
+class Artifact(OpenObject):
+    ref: Annotated[NewRef, _prefixed("artifact:")]
+    label: Text
+    path: RelativePath = ""
+
+
+class Validation(OpenObject):
+    ref: Annotated[NewRef, _prefixed("validation:")]
+    label: Text
+    outcome: Literal["passed", "failed", "unknown"]
+
+
+class ObservedEdge(OpenObject):
+    ref: Annotated[NewRef, _prefixed("edge:")]
+    subject_ref: Ref
+    object_ref: Ref
+    predicate: Literal[
+        "contains",
+        "read",
+        "edit-targeted",
+        "content-changed",
+        "included-in",
+        "produced",
+        "validated-by",
+        "correlated-with",
+    ]
+    strength: Literal["direct", "observed", "correlated"]
+    evidence_refs: Refs
+    limitations: list[Sentence] | None = Field(None, max_length=16)
+
+
+class Packet(OpenObject):
+    kind: Literal["IntentCorrelationPacketV1"]
+    schema_version: schema.SchemaVersion
+    packet_digest: Annotated[str, PlainValidator(_own_digest)]
+    workspace: Workspace
+    inputs: list[Input] = Field(max_length=10_000)
+    execution_slices: list[ExecutionSlice] = Field(max_length=10_000)
+    files: list[File] = Field(max_length=10_000)
+    change_units: list[ChangeUnit] = Field(max_length=10_000)
+    commits: list[Commit] = Field(max_length=10_000)
+    artifacts: list[Artifact] = Field(max_length=10_000)
+    validations: list[Validation] = Field(max_length=10_000)
+    observed_edges: list[ObservedEdge] = Field(max_length=50_000)
+    allowed_refs: list[AllowedRef] = Field(max_length=20_000)
+    limitations: list[Sentence] = Field(max_length=MAX_LIMITATIONS)

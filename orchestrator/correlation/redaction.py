@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from orchestrator.correlation.credentials import SECRET, holds_token, without_credentials
 from orchestrator.correlation.digest import utf16_length
-from orchestrator.correlation.node import CONTROL_CHARACTER
 from orchestrator.correlation.paths import BANNED_START, LOCAL_URL, PATH_CHARACTERS, SYSTEM_FOLDERS, WINDOWS_START
+from orchestrator.correlation.schema import CONTROL_CHARACTER
 
 PATH = "[path]"
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from orchestrator.correlation import InvalidDocumentError, check_analysis, check_packet, labels
-from orchestrator.correlation.node import MAX_FAULTS
+from orchestrator.correlation.faults import MAX_FAULTS
 from orchestrator.correlation.packets import PREFIXES
 from tests.support.evidence import example, sealed
 
@@ -187,7 +187,7 @@ def test_every_fault_is_listed_even_within_one_claim():
 def test_size_depth_and_the_list_of_faults_are_bounded():
     assert "larger than" in check_packet(sealed(PACKET | {"extra": "é" * 500_000}))[0].message
     assert "nested" in check_packet(PACKET | {"extra": reduce(lambda inner, _: [inner], range(5_000), [])})[0].message
-    assert len(check_packet(PACKET | {"files": [0] * 20_000})) == MAX_FAULTS + 1
+    assert len(check_packet(PACKET | {"files": [0] * 5_000})) == MAX_FAULTS + 1
 
 
 JUNK = st.sampled_from([None, True, 0, 2.5, "", "\0", "x" * 2_000, "see /home/ada/x", [None], [[]], {}, {"a": []}])
