@@ -9,7 +9,7 @@ from typing import Any
 import structlog
 
 from bus.client import Bus
-from bus.delivery import Delivery, Verdict
+from bus.delivery import Delivery, Settlement
 from bus.errors import BusError
 from bus.records import Handler
 
@@ -41,7 +41,7 @@ class Consumer:
         self._held: dict[str, Delivery] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._stopping: set[asyncio.Task[None]] = set()
-        self._verdicts: dict[str, Verdict] = {}
+        self._settlements: dict[str, Settlement] = {}
         self._watch: asyncio.Task[None] | None = None
         self._wake = asyncio.Event()
         self._draining = False
@@ -59,7 +59,7 @@ class Consumer:
         try:
             while self._held or not self._draining:
                 try:
-                    await self._rest(await self._exchange())
+                    await self._idle(await self._exchange())
                     reported = None
                 except BusError as error:
                     if type(error) is not reported:
@@ -70,17 +70,17 @@ class Consumer:
             await self._leave()
 
     async def _exchange(self) -> float:
-        """One round trip: settles what is done, renews what is held, takes more. Returns how long to rest."""
+        """One round trip: settles what is done, renews what is held, takes more. Returns how long to wait."""
         self._wake.clear()
-        settled = list(self._verdicts)
-        request, states = self._report()
-        request |= self._wishes()
+        settled = list(self._settlements)
+        request, states = self._settle_request()
+        request |= self._fetch_request()
         reply = await self._link.run("exchange", request, *states, patient=False)
         lost, conflicts, deliveries, cursor, next_due = reply
         self._joined_at = self._joined_at or time.monotonic()
 
         for entry in settled:
-            del self._verdicts[entry], self._tasks[entry]
+            del self._settlements[entry], self._tasks[entry]
             if entry.encode() not in conflicts:
                 del self._held[entry]
         for entry in lost:
@@ -93,34 +93,37 @@ class Consumer:
         if cursor:
             if self._watch is None or self._watch.done():
                 self._watch = asyncio.create_task(self._wake_on_arrival(cursor))
-        elif self._room():
+        elif self._free_slots():
             return 0
         until_beat = self._next_beat - time.monotonic()
         return until_beat if next_due < 0 else min(until_beat, float(next_due) / 1000)
 
-    def _report(self) -> tuple[dict[str, Any], list[bytes]]:
-        verdicts, states = [], []
-        for entry, verdict in self._verdicts.items():
-            verdicts.append({**verdict.fields, "entry": entry})
-            if verdict.state is not None:
-                states.append(verdict.state)
-                verdicts[-1]["state"] = len(states)
-        return {**self._identity, "verdicts": verdicts}, states
+    def _settle_request(self) -> tuple[dict[str, Any], list[bytes]]:
+        settlements, states = [], []
+        for entry, settlement in self._settlements.items():
+            settlements.append({**settlement.fields, "entry": entry})
+            if settlement.state is not None:
+                states.append(settlement.state)
+                settlements[-1]["state"] = len(states)
+        return {**self._identity, "settlements": settlements}, states
 
-    def _wishes(self) -> dict[str, Any]:
+    def _fetch_request(self) -> dict[str, Any]:
         now = time.monotonic()
-        wishes: dict[str, Any] = {"room": self._room(), "alone": any(held.losses > 0 for held in self._held.values())}
+        request: dict[str, Any] = {
+            "room": self._free_slots(),
+            "alone": any(held.losses > 0 for held in self._held.values()),
+        }
         if self._joined_at is None:
-            wishes["rejoin"] = True
+            request["rejoin"] = True
         else:
-            wishes["reclaim"] = now >= self._joined_at + _GRACE_BEATS * self._policy.heartbeat
+            request["reclaim"] = now >= self._joined_at + _GRACE_BEATS * self._policy.heartbeat
         if self._joined_at is None or now >= self._next_beat:
-            wishes["holding"] = list(self._held)
+            request["holding"] = list(self._held)
             self._next_beat = now + self._policy.heartbeat
-        return wishes
+        return request
 
-    def _room(self) -> int:
-        busy = [delivery for entry, delivery in self._held.items() if entry not in self._verdicts]
+    def _free_slots(self) -> int:
+        busy = [delivery for entry, delivery in self._held.items() if entry not in self._settlements]
         if self._draining or any(delivery.losses > 0 for delivery in busy):
             return 0
         return max(0, self._concurrency - len(busy) - len(self._stopping))
@@ -130,16 +133,16 @@ class Consumer:
         unstarted = [delivery for entry, delivery in self._held.items() if entry not in self._tasks]
         for delivery in sorted(unstarted, key=lambda delivery: delivery.losses > 0):
             if delivery.losses <= 0 or not self._tasks:
-                self._tasks[delivery.entry] = asyncio.create_task(self._judge(delivery))
+                self._tasks[delivery.entry] = asyncio.create_task(self._process(delivery))
 
-    async def _judge(self, delivery: Delivery) -> None:
-        verdict = None
+    async def _process(self, delivery: Delivery) -> None:
+        settlement = None
         try:
-            verdict = await delivery.judge(self._handler, always_alone=self._concurrency == 1)
+            settlement = await delivery.process(self._handler, always_alone=self._concurrency == 1)
         finally:
             if self._tasks.get(delivery.entry) is asyncio.current_task():
-                if verdict:
-                    self._verdicts[delivery.entry] = verdict
+                if settlement:
+                    self._settlements[delivery.entry] = settlement
                 else:  # Left unrenewed, it is reclaimed as after a crash.
                     del self._tasks[delivery.entry], self._held[delivery.entry]
                 self._wake.set()
@@ -147,19 +150,19 @@ class Consumer:
     def _abandon(self, entry: str) -> None:
         """The handler keeps its place until it has cleaned up."""
         self._held.pop(entry, None)
-        self._verdicts.pop(entry, None)
+        self._settlements.pop(entry, None)
         if (task := self._tasks.pop(entry, None)) and task.cancel():
             self._stopping.add(task)
             task.add_done_callback(self._stopping.discard)
             task.add_done_callback(lambda _: self._wake.set())
 
     async def _wake_on_arrival(self, cursor: bytes) -> None:
-        """Only looks. Taking is left to the next exchange, so a stalled replica's read can never hoard a message."""
+        """Reads without claiming. The next exchange claims, so a stalled replica's read never holds a message."""
         with contextlib.suppress(BusError):
             await self._link.read(self._link.key("inbox", self._alias), cursor, wait=60, count=1)
             self._wake.set()
 
-    async def _rest(self, seconds: float) -> None:
+    async def _idle(self, seconds: float) -> None:
         if seconds > 0 and (self._held or not self._draining):
             alarm = asyncio.get_running_loop().call_later(seconds, self._wake.set)
             try:
@@ -168,7 +171,7 @@ class Consumer:
                 alarm.cancel()
 
     async def _leave(self) -> None:
-        request, states = self._report()
+        request, states = self._settle_request()
         for entry in list(self._held):
             self._abandon(entry)
         if self._watch and self._watch.cancel():

@@ -1,4 +1,4 @@
-"""What becomes of one stream entry: it is admitted, committed, retried or buried."""
+"""What becomes of one stream entry: it is admitted, committed, retried or dead-lettered."""
 
 import asyncio
 from dataclasses import dataclass
@@ -20,8 +20,8 @@ log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """An instruction to the Lua program; see `verdicts` in lua/consumers.lua."""
+class Settlement:
+    """An instruction to the Lua program; see `settlements` in lua/consumers.lua."""
 
     fields: dict[str, Any]
     state: bytes | None = None
@@ -36,34 +36,34 @@ class Delivery:
     """How many consumers died or fell silent while they held it; -1 for a bare XADD, which is yet to be admitted."""
     policy: Policy
 
-    async def judge(self, handler: Handler, *, always_alone: bool) -> Verdict:
+    async def process(self, handler: Handler, *, always_alone: bool) -> Settlement:
         """`always_alone` says that consumers of this inbox hold one message at a time."""
         try:
             if self.losses < 0:
                 return self._admit()
             message = codec.unpack(self.body)
         except InvalidMessageError as error:
-            return self._bury(str(error))
+            return self._dead_letter(str(error))
         if not self.losses:
             return await self._handle(message, handler)
         attempt = message.attempt + self.losses
-        # A first loss may be a neighbour's fault. From then on the message runs alone.
+        # Another message may have caused a first loss. From then on the message runs alone.
         if attempt > self.policy.attempts and (always_alone or self.losses > 1):
             spent = message.model_copy(update={"attempt": attempt - 1})
-            return self._bury("its consumer died or fell silent while handling it", spent)
+            return self._dead_letter("its consumer died or fell silent while handling it", spent)
         return await self._handle(message.model_copy(update={"attempt": attempt}), handler)
 
-    def _admit(self) -> Verdict:
+    def _admit(self) -> Settlement:
         message = codec.read_entry(self.body, self.inbox, self.entry, self.policy.max_message_bytes)
         if message.recipient != self.inbox:
             raise InvalidMessageError(f"addressed to {message.recipient}, but put in the inbox of {self.inbox}")
-        return Verdict({"kind": "admit", "message": codec.pack(message)})
+        return Settlement({"kind": "admit", "message": codec.pack(message)})
 
-    async def _handle(self, message: CXPMessage, handler: Handler) -> Verdict:
+    async def _handle(self, message: CXPMessage, handler: Handler) -> Settlement:
         try:
             return self._commit(message, await handler(message))
         except (RejectedError, InvalidMessageError) as error:
-            return self._bury(str(error), message)
+            return self._dead_letter(str(error), message)
         except (Exception, asyncio.CancelledError) as error:
             # A handler that awaited some other, cancelled task has failed like any other.
             if (task := asyncio.current_task()) and task.cancelling():
@@ -71,7 +71,7 @@ class Delivery:
             log.warning("handler failed", inbox=self.inbox, exc_info=True, **_context(message))
             return self._retry(message, f"{type(error).__name__}: {error}")
 
-    def _commit(self, message: CXPMessage, outcome: Outcome) -> Verdict:
+    def _commit(self, message: CXPMessage, outcome: Outcome) -> Settlement:
         limit = self.policy.max_message_bytes
         fields = {
             "kind": "commit",
@@ -84,21 +84,23 @@ class Delivery:
             "finished": bool(outcome.finished),
         }
         if outcome.state is None:
-            return Verdict(fields)
-        return Verdict(fields | {"version": int(outcome.state.version)}, bytes(outcome.state.data))
+            return Settlement(fields)
+        return Settlement(fields | {"version": int(outcome.state.version)}, bytes(outcome.state.data))
 
-    def _retry(self, message: CXPMessage, reason: str) -> Verdict:
+    def _retry(self, message: CXPMessage, reason: str) -> Settlement:
         if message.attempt >= self.policy.attempts:
-            return self._bury(reason, message)
+            return self._dead_letter(reason, message)
         # Read afresh, because the handler may have changed the payload it was given.
         again = codec.unpack(self.body).model_copy(update={"attempt": message.attempt + 1})
         delay = milliseconds(backoff(message.attempt, self.policy.backoff))
-        return Verdict({"kind": "retry", "run": message.correlation_id, "message": codec.pack(again), "delay": delay})
+        return Settlement(
+            {"kind": "retry", "run": message.correlation_id, "message": codec.pack(again), "delay": delay}
+        )
 
-    def _bury(self, reason: str, message: CXPMessage | None = None) -> Verdict:
+    def _dead_letter(self, reason: str, message: CXPMessage | None = None) -> Settlement:
         reason = reason[:_LONGEST_REASON].encode(errors="replace").decode()
         log.warning("dead letter", inbox=self.inbox, reason=reason, **(_context(message) if message else {}))
-        fields: dict[str, Any] = {"kind": "bury", "reason": reason}
+        fields: dict[str, Any] = {"kind": "dead_letter", "reason": reason}
         if message:
             fields["run"] = message.correlation_id
             if self.policy.failure_recipient and message.subject != _FAILURE_SUBJECT:
@@ -106,7 +108,7 @@ class Delivery:
                 fields["notice"] = codec.pack(
                     message.follow_up(self.policy.failure_recipient, _FAILURE_SUBJECT, payload)
                 )
-        return Verdict(fields)
+        return Settlement(fields)
 
 
 def _failure(message: CXPMessage, reason: str) -> dict[str, Any]:

@@ -30,43 +30,43 @@ local function release(alias, entry)
   remove(alias, entry)
 end
 
-local verdicts = {}
+local settlements = {}
 
-function verdicts.admit(_, verdict)
-  submit(verdict.message, '')
+function settlements.admit(_, settlement)
+  submit(settlement.message, '')
 end
 
-function verdicts.commit(_, verdict)
-  if verdict.state then
-    call('HSET', run_key(verdict.run, 'state'), 'version', verdict.version + 1, 'data', attachment(verdict.state))
+function settlements.commit(_, settlement)
+  if settlement.state then
+    call('HSET', run_key(settlement.run, 'state'), 'version', settlement.version + 1, 'data', attachment(settlement.state))
   end
-  for _, message in ipairs(verdict.messages) do deliver(message) end
-  for _, later in ipairs(verdict.delayed) do schedule(later.message, later.delay, 'first') end
-  if verdict.finished then finish(verdict.run) end
+  for _, message in ipairs(settlement.messages) do deliver(message) end
+  for _, later in ipairs(settlement.delayed) do schedule(later.message, later.delay, 'first') end
+  if settlement.finished then finish(settlement.run) end
 end
 
-function verdicts.retry(_, verdict)
-  schedule(verdict.message, verdict.delay, 'retry')
+function settlements.retry(_, settlement)
+  schedule(settlement.message, settlement.delay, 'retry')
   count('retries', 1)
 end
 
-function verdicts.bury(me, verdict)
-  call('XADD', key('dead'), 'MAXLEN', policy.dead_letter_limit, '*', 'inbox', me.alias, 'reason', verdict.reason,
-    'run', verdict.run or '', 'data', read_body(me.alias, verdict.entry) or '')
+function settlements.dead_letter(me, settlement)
+  call('XADD', key('dead'), 'MAXLEN', policy.dead_letter_limit, '*', 'inbox', me.alias, 'reason', settlement.reason,
+    'run', settlement.run or '', 'data', read_body(me.alias, settlement.entry) or '')
   count('dead_letters', 1)
-  if verdict.notice then deliver(verdict.notice) end
+  if settlement.notice then deliver(settlement.notice) end
 end
 
 -- Returns false if the handler worked from an outdated state, and must run again.
-local function settle(me, verdict)
-  if not owns(me, verdict.entry) then return true end
-  if not (verdict.run and is_stopped(verdict.run, me.cancellable)) then
-    if verdict.state and tonumber(call('HGET', run_key(verdict.run, 'state'), 'version') or 0) ~= verdict.version then
+local function settle(me, settlement)
+  if not owns(me, settlement.entry) then return true end
+  if not (settlement.run and is_stopped(settlement.run, me.cancellable)) then
+    if settlement.state and tonumber(call('HGET', run_key(settlement.run, 'state'), 'version') or 0) ~= settlement.version then
       return false
     end
-    verdicts[verdict.kind](me, verdict)
+    settlements[settlement.kind](me, settlement)
   end
-  remove(me.alias, verdict.entry)
+  remove(me.alias, settlement.entry)
   return true
 end
 
@@ -154,8 +154,8 @@ function operations.exchange(me)
   end
   local lost = me.holding and beat(me) or {}
   local conflicts = {}
-  for _, verdict in ipairs(me.verdicts) do
-    if not settle(me, verdict) then conflicts[#conflicts + 1] = verdict.entry end
+  for _, settlement in ipairs(me.settlements) do
+    if not settle(me, settlement) then conflicts[#conflicts + 1] = settlement.entry end
   end
   local next_due = deliver_due()
   local deliveries, cursor = {}, ''
@@ -169,7 +169,7 @@ function operations.exchange(me)
 end
 
 function operations.leave(me)
-  for _, verdict in ipairs(me.verdicts) do settle(me, verdict) end
+  for _, settlement in ipairs(me.settlements) do settle(me, settlement) end
   me.holding = {}
   release_unknown(me)
   dismiss(me.alias, me.name)

@@ -7,7 +7,7 @@ from orchestrator.correlation.digest import utf16_length
 from orchestrator.correlation.paths import MAX_PATH_LENGTH, is_portable
 from orchestrator.correlation.redaction import Redactor
 from orchestrator.correlation.schema import CONTROL_CHARACTER
-from orchestrator.correlation.trace import Link, Trace, Turn
+from orchestrator.correlation.trace import Link, SessionTurn, Trace
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ BATCH = Bounds(inputs=20, links=48)
 def bounded(trace: Trace, bounds: Bounds, redactor: Redactor) -> Trace:
     turns = _newest(trace.turns, bounds.inputs)
     nameable = [[link for link in dict.fromkeys(turn.links) if _can_name(link.path, redactor)] for turn in turns]
-    kept = _most_telling(nameable, bounds.links)
+    kept = _most_important(nameable, bounds.links)
     found, named = sum(len(set(turn.links)) for turn in turns), sum(map(len, nameable))
     cuts = [
         (len(trace.turns) - len(turns), "Older inputs left out, with all that they led to"),
@@ -41,15 +41,15 @@ def bounded(trace: Trace, bounds: Bounds, redactor: Redactor) -> Trace:
     )
 
 
-def _newest(turns: list[Turn], most: int) -> list[Turn]:
+def _newest(turns: list[SessionTurn], most: int) -> list[SessionTurn]:
     """A run's intent is its oldest input, and is the last to go."""
     parents = {id(turn.parent) for turn in turns}
     ranked = sorted(range(len(turns)), key=lambda n: (id(turns[n]) not in parents, -n))
     return [turns[n] for n in sorted(ranked[:most])]
 
 
-def _most_telling(links: list[list[Link]], most: int) -> list[list[Link]]:
-    """Changes before reads, one change of every file before a second of any, and every turn in its turn."""
+def _most_important(links: list[list[Link]], most: int) -> list[list[Link]]:
+    """Changes before reads, one change of every file before a second of any, and the turns in rotation."""
     ranked = []
     for turn, own in enumerate(links):
         seen: Counter[tuple[str, bool]] = Counter()

@@ -11,7 +11,7 @@ from orchestrator.correlation.digest import canonical, packet_digest
 from orchestrator.correlation.faults import Document
 from orchestrator.correlation.packets import MAX_LIMITATIONS, MAX_PACKET_BYTES, PACKET_KIND, PREFIXES, Entities
 from orchestrator.correlation.redaction import PATH, Redactor
-from orchestrator.correlation.trace import Link, Trace, Turn
+from orchestrator.correlation.trace import Link, SessionTurn, Trace
 
 _REF_DIGITS = 12
 _SHARED = "Several tasks changed this file, and which of them wrote this part is not recorded."
@@ -57,7 +57,7 @@ class _Builder:
         }
         return packet | {"packetDigest": packet_digest(packet)}
 
-    def _add_turn(self, turn: Turn) -> None:
+    def _add_turn(self, turn: SessionTurn) -> None:
         asked, done = _turn_ref("inputs", turn), _turn_ref("executionSlices", turn)
         session, start = self._label(turn.session), _time(turn.start)
         text = self._redactor.clean(turn.text, 1_500)
@@ -123,7 +123,7 @@ class _Builder:
         return texts
 
 
-def _turn_ref(collection: str, turn: Turn) -> str:
+def _turn_ref(collection: str, turn: SessionTurn) -> str:
     return _ref(collection, turn.session, str(turn.index))
 
 

@@ -35,8 +35,8 @@ def check_packet(packet: object) -> list[Fault]:
     context = schema.Context(packet_digest(packet), entities(packet))
     problems = schema.model_problems(Packet, packet, context)
     if isinstance(allowed := packet.get("allowedRefs"), list):
-        listed = {ref for ref in allowed if isinstance(ref, str)}
-        problems += [(("allowedRefs",), f"lacks {quoted(ref)}") for ref in context.entities if ref not in listed]
+        unlisted = context.declared - {ref for ref in allowed if isinstance(ref, str)}
+        problems += [(("allowedRefs",), f"lacks {quoted(ref)}") for ref in sorted(unlisted)]
     # In a sentence, 文档/home/a.md may hold an absolute path. As a file's path it is plainly relative.
     path_fields = {(name, index, "path") for name in _WITH_PATHS for index, _ in _members(packet, name)}
     return as_faults("packet", [*problems, *schema.absolute_paths(packet, exempt=path_fields)])

@@ -23,6 +23,7 @@ CONTROL_CHARACTER = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 _MESSAGES = {
     "missing": "is missing",
     "extra_forbidden": "is not a key of the format",
+    "string_unicode": "holds half a surrogate pair where the format allows only its own words",
     "model_type": "must be an object",
     "list_type": "must be an array",
     "too_short": "must not be empty",

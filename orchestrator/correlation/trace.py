@@ -30,7 +30,7 @@ class Link:
 
 
 @dataclass
-class Turn:
+class SessionTurn:
     """An input, and what happened until the next one of its session."""
 
     session: str
@@ -43,14 +43,14 @@ class Turn:
     """The id and subject of the commit that holds its deltas."""
     artifacts: list[str] = field(default_factory=list)
     validations: list[tuple[str, Outcome]] = field(default_factory=list)
-    parent: "Turn | None" = None
+    parent: "SessionTurn | None" = None
     """The turn whose plan this one is a task of."""
 
 
 @dataclass
 class Trace:
     label: str
-    turns: list[Turn] = field(default_factory=list)
+    turns: list[SessionTurn] = field(default_factory=list)
     """Oldest first."""
     roots: list[str] = field(default_factory=list)
     """Where the repository was, with forward slashes. They are never written to a packet."""

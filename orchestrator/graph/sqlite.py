@@ -87,7 +87,7 @@ class SqliteGraph:
         return self._links(source, snapshot, _to_json([*paths]), _to_json([*kinds]))
 
     def draw_map(self, name: str, snapshot: str) -> None:
-        """Nobody browses this file."""
+        """Does nothing: the map is for people who browse a Neo4j server."""
 
     def prune(self, now: float) -> None:
         idle = now - GRACE_SECONDS

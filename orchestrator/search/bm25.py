@@ -18,7 +18,7 @@ def rarity(matching: int, total: int) -> float:
     return math.log(1 + (total - matching + 0.5) / (matching + 0.5))
 
 
-def damping(length: int, mean_length: float) -> float:
+def length_norm(length: int, mean_length: float) -> float:
     """The `d` of a document: a term that it holds `n` times scores `rarity * n / (n + d)`."""
     return _K1 * (1 - _B + _B * length / (mean_length or 1))
 
@@ -29,7 +29,7 @@ class BM25(Generic[Key]):
     def __init__(self, documents: Mapping[Key, str]) -> None:
         counts = {key: Counter(tokenize(text)) for key, text in documents.items()}
         mean_length = sum(count.total() for count in counts.values()) / (len(counts) or 1)
-        self._damping = {key: damping(count.total(), mean_length) for key, count in counts.items()}
+        self._damping = {key: length_norm(count.total(), mean_length) for key, count in counts.items()}
         self._postings: dict[str, dict[Key, int]] = defaultdict(dict)
         for key, count in counts.items():
             for term, times in count.items():

@@ -25,7 +25,7 @@ _MAX_SMALL_SEGMENTS = 8
 _BY_PATH_ONLY = (".po", ".pot", ".mo", ".svg", ".lock", "-lock.json", ".min.js", ".min.css", ".map")
 
 
-class Part(NamedTuple):
+class SnapshotSegment(NamedTuple):
     """A segment, and the snapshot's files that it serves."""
 
     catalogue: Catalogue
@@ -33,19 +33,19 @@ class Part(NamedTuple):
     """By file number. It is empty where the snapshot has no such file, or gets it from another segment."""
 
 
-def cover(codebase: Codebase, store: SegmentStore) -> list[Part]:
-    """Serves every readable file exactly once."""
+def segments_for(codebase: Codebase, store: SegmentStore) -> list[SnapshotSegment]:
+    """Every readable file is in exactly one of the segments. Files that are in none yet are indexed now."""
     missing = {_key(file): path for path, file in codebase.files.items() if file.digest}
     chosen = _choose(store.catalogues(max_files=2 * len(missing)), set(missing))
     reserved = store.reserve(catalogue.segment for catalogue in chosen)
-    parts = [Part(c, [missing.pop(key, "") for key in c.keys]) for c in chosen if c.segment in reserved]
+    parts = [SnapshotSegment(c, [missing.pop(key, "") for key in c.keys]) for c in chosen if c.segment in reserved]
     while missing:
         segment, paths = Segment(), []
         while missing and segment.length < _SEGMENT_WORDS:
             key, path = missing.popitem()
             _add(segment, key, codebase, codebase.files[path])
             paths.append(path)
-        parts.append(Part(store.add(segment), paths))
+        parts.append(SnapshotSegment(store.add(segment), paths))
     return parts
 
 
@@ -68,12 +68,12 @@ def _key(file: SourceFile) -> int:
 
 def _choose(catalogues: list[Catalogue], wanted: set[int]) -> list[Catalogue]:
     """The segments that are at least half useful. Leaving some out is also how they get merged."""
-    offers = [(wanted.intersection(catalogue.keys), catalogue) for catalogue in catalogues]
+    useful = {catalogue.segment: wanted.intersection(catalogue.keys) for catalogue in catalogues}
     chosen = []
-    for offered, catalogue in sorted(offers, key=lambda offer: (-len(offer[0]), -offer[1].segment)):
-        if 2 * len(offered & wanted) >= len(catalogue.keys):
+    for catalogue in sorted(catalogues, key=lambda each: (len(useful[each.segment]), each.segment), reverse=True):
+        if 2 * len(useful[catalogue.segment] & wanted) >= len(catalogue.keys):
             chosen.append(catalogue)
-            wanted -= offered
+            wanted -= useful[catalogue.segment]
     small = [catalogue.segment for catalogue in chosen if len(catalogue.keys) < _SMALL_SEGMENT_FILES]
     to_merge = small[2:] if len(small) > _MAX_SMALL_SEGMENTS else []
     return [catalogue for catalogue in chosen if catalogue.segment not in to_merge]

@@ -10,8 +10,8 @@ from orchestrator.errors import GraphUnavailableError, InputError
 from orchestrator.home import volks_home
 from orchestrator.index import Codebase
 from orchestrator.index.garbage import paused_gc
-from orchestrator.search.bm25 import damping, rarity
-from orchestrator.search.indexing import Part, cover
+from orchestrator.search.bm25 import length_norm, rarity
+from orchestrator.search.indexing import SnapshotSegment, segments_for
 from orchestrator.search.passages import Passage
 from orchestrator.search.segment import Field, Postings
 from orchestrator.search.store import SegmentStore
@@ -28,7 +28,7 @@ def open_keywords(codebase: Codebase) -> Iterator["KeywordIndex"]:
     path = volks_home() / "keywords.sqlite"
     try:
         with paused_gc(), closing(SegmentStore(path)) as store:
-            yield KeywordIndex(store, cover(codebase, store))
+            yield KeywordIndex(store, segments_for(codebase, store))
     except GraphUnavailableError as error:
         if str(path) not in str(error):
             raise
@@ -38,7 +38,9 @@ def open_keywords(codebase: Codebase) -> Iterator["KeywordIndex"]:
 class KeywordIndex:
     """Every statistic counts the snapshot's files alone, whatever else their segments hold."""
 
-    def __init__(self, store: SegmentStore, parts: list[Part], snapshot: "KeywordIndex | None" = None) -> None:
+    def __init__(
+        self, store: SegmentStore, parts: list[SnapshotSegment], snapshot: "KeywordIndex | None" = None
+    ) -> None:
         self._store = store
         self._parts = {part.catalogue.segment: part for part in parts}
         self._snapshot = snapshot or self
@@ -53,7 +55,9 @@ class KeywordIndex:
 
     def within(self, paths: Collection[str]) -> "KeywordIndex":
         """An index that finds these files alone. A term is still as rare as it is in the whole snapshot."""
-        parts = [Part(c, [path if path in paths else "" for path in served]) for c, served in self._parts.values()]
+        parts = [
+            SnapshotSegment(c, [path if path in paths else "" for path in served]) for c, served in self._parts.values()
+        ]
         return KeywordIndex(self._store, parts, self._snapshot)
 
     def load(self, terms: Iterable[str], field: Field = Field.TEXT) -> None:
@@ -92,7 +96,7 @@ class KeywordIndex:
         scores = dict.fromkeys(paths, 0.0)
         # A long file does not have a long path.
         dampings = {
-            path: 0 if field is Field.PATH else damping(self.lengths[path], self._mean_length) for path in paths
+            path: 0 if field is Field.PATH else length_norm(self.lengths[path], self._mean_length) for path in paths
         }
         for term, weight in query.items():
             weight *= self.rarity(term, field)
@@ -117,7 +121,7 @@ class KeywordIndex:
 
     def _score_passages(self, path: str, terms: list[tuple[str, float, dict[str, int]]]) -> dict[Passage, float]:
         _, first, outline = self._file(path)
-        dampings = {n: damping(passage.length, _TYPICAL_PASSAGE_WORDS) for n, passage in enumerate(outline, first)}
+        dampings = {n: length_norm(passage.length, _TYPICAL_PASSAGE_WORDS) for n, passage in enumerate(outline, first)}
         scores = defaultdict[int, float](float)
         for term, weight, counts in terms:
             if path in counts:

@@ -19,8 +19,8 @@ class Passage(NamedTuple):
     """In words."""
 
 
-def cut(lines: Sequence[str], definitions: Sequence[Symbol]) -> Iterator[tuple[int, int, str | None]]:
-    """Yields (start, stop, symbol): slices that cover `lines`. A class keeps what its methods leave."""
+def split_passages(lines: Sequence[str], definitions: Sequence[Symbol]) -> Iterator[tuple[int, int, str | None]]:
+    """Yields (start, stop, symbol): slices that cover `lines`. A class gets the lines outside its methods."""
     owners: list[str | None] = [None] * len(lines)
     for symbol in sorted(definitions, key=lambda symbol: symbol.start_line - symbol.end_line):
         if symbol.kind == "attribute" or (symbol.kind == "variable" and symbol.parent):

@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from orchestrator.index import Symbol
-from orchestrator.search.passages import Passage, cut
+from orchestrator.search.passages import Passage, split_passages
 from orchestrator.search.terms import Tokenizer, words
 
 _pack = struct.Struct("I").pack
@@ -57,7 +57,7 @@ class Segment:
     def add(self, key: int, path: str, text: str, definitions: Sequence[Symbol]) -> None:
         first, lines, outline = len(self.file_of_passage), text.split("\n"), list[Passage]()
         in_text = self._occurrences[Field.TEXT]
-        for passage, (start, stop, symbol) in enumerate(cut(lines, definitions), first):
+        for passage, (start, stop, symbol) in enumerate(split_passages(lines, definitions), first):
             # With its own name added, a method also matches the words of its class.
             found = words("\n".join([symbol or "", *lines[start:stop]]))
             packed = _pack(passage)

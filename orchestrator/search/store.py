@@ -48,7 +48,10 @@ class SegmentStore:
         query = "SELECT id, keys, first_passages, lengths, file_of_passage FROM segments WHERE length(keys) <= 8 * ?"
         with self._database.transaction() as db:
             rows = db.execute(query, [max_files]).fetchall()
-        return [Catalogue(row[0], memoryview(row[1]).cast("q"), *map(_numbers, row[2:])) for row in rows]
+        return [
+            Catalogue(segment, memoryview(keys).cast("q"), _numbers(firsts), _numbers(lengths), _numbers(files))
+            for segment, keys, firsts, lengths, files in rows
+        ]
 
     def postings(self, catalogue: Catalogue, terms: Collection[str]) -> dict[str, Postings]:
         query = f"SELECT terms FROM buckets WHERE segment = ? AND number {_AMONG}"

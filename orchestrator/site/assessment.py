@@ -22,13 +22,13 @@ from orchestrator.impact.models import (
 )
 from orchestrator.ports import Extractor
 from orchestrator.site.answers import answer
-from orchestrator.site.audience import is_for_site
 from orchestrator.site.bridge import RuVectorBridge
 from orchestrator.site.content.jekyll import Site
 from orchestrator.site.language.intent import QUESTIONS, Intent, SiteIntentType
 from orchestrator.site.language.parser import NOT_UNDERSTOOD
 from orchestrator.site.language.patterns import DEFAULT_PATTERNS
 from orchestrator.site.planner import TaskPlanner
+from orchestrator.site.relevance import is_for_site
 
 EXAMPLES = (
     "Add a project called NAME using TECHNOLOGY and TECHNOLOGY",

@@ -152,7 +152,7 @@ def _searchable(text: str) -> str:
 def _text(project: Project) -> str:
     bodies = [listing.page.source.body[:_PAGE_CHARACTERS] for listing in project.listings if listing.page]
     parts = (project.name, project.text("description"), ", ".join(project.technologies), project.category, *bodies)
-    return _searchable(". ".join(part.strip().rstrip(".") for part in (*parts, *project.particulars.values()) if part))
+    return _searchable(". ".join(part.strip().rstrip(".") for part in (*parts, *project.custom_text.values()) if part))
 
 
 def _is_exact(project: Project, query: str) -> bool:

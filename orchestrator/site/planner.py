@@ -9,7 +9,7 @@ from orchestrator.errors import ChangeError, InputError, Notice, VolksError
 from orchestrator.ports import Extractor
 from orchestrator.site.changes.additions import add_project
 from orchestrator.site.changes.articles import add_content, update_content
-from orchestrator.site.changes.draft import Draft
+from orchestrator.site.changes.builder import PlanBuilder
 from orchestrator.site.changes.updates import generate_content, remove_project, update_project
 from orchestrator.site.content.catalog import Catalog
 from orchestrator.site.content.jekyll import Site
@@ -46,34 +46,34 @@ class TaskPlanner:
 
     def plan_actions(self, intent: Intent, context: Site) -> ActionPlan:
         """A question has an empty plan. A request that cannot be met, or changes nothing, raises `ChangeError`."""
-        draft, entities, today = Draft(), intent.entities, date.fromtimestamp(intent.timestamp)
-        self.warnings = draft.warnings
+        builder, entities, today = PlanBuilder(), intent.entities, date.fromtimestamp(intent.timestamp)
+        self.warnings = builder.warnings
         match intent.type:
             case SiteIntentType.UNKNOWN:
                 raise ChangeError(str(intent.problem))
             case SiteIntentType.ADD_PROJECT:
-                add_project(draft, _catalog(context, draft), entities, today)
+                add_project(builder, _catalog(context, builder), entities, today)
             case SiteIntentType.UPDATE_PROJECT:
-                update_project(draft, _catalog(context, draft), entities)
+                update_project(builder, _catalog(context, builder), entities)
             case SiteIntentType.REMOVE_PROJECT:
-                remove_project(draft, _catalog(context, draft), entities)
+                remove_project(builder, _catalog(context, builder), entities)
             case SiteIntentType.GENERATE_CONTENT:
-                generate_content(draft, _catalog(context, draft), entities, today, self._extractor)
+                generate_content(builder, _catalog(context, builder), entities, today, self._extractor)
             case SiteIntentType.ADD_CONTENT:
-                add_content(draft, context, entities, today)
+                add_content(builder, context, entities, today)
             case SiteIntentType.UPDATE_CONTENT:
-                update_content(draft, context, entities)
-        plan = ActionPlan(intent=intent.raw_query, actions=draft.actions)
+                update_content(builder, context, entities)
+        plan = ActionPlan(intent=intent.raw_query, actions=builder.actions)
         changed = outcome(plan, folder_reader(context.root))
         if not changed and intent.type not in QUESTIONS:
             raise ChangeError("The site says this already, so there is nothing to change.")
         return plan
 
 
-def _catalog(site: Site, draft: Draft) -> Catalog:
+def _catalog(site: Site, builder: PlanBuilder) -> Catalog:
     catalog = Catalog(site)
     for error in catalog.broken.values():
-        draft.warn(str(error))
+        builder.warn(str(error))
     return catalog
 
 

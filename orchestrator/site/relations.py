@@ -35,7 +35,7 @@ class Related(Record):
     id: str
     name: str
     score: float
-    """From 0 to 1: the share of what could be in common that is."""
+    """The weighted Jaccard overlap, from 0 to 1."""
     reason: str
 
 

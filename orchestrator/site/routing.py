@@ -1,4 +1,4 @@
-"""The way in for the team. On a repository without a site it imports nothing more."""
+"""The entry point that runs use. On a repository without a site it imports nothing more."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

@@ -7,7 +7,7 @@ import pytest
 
 from orchestrator.correlation.builder import build_packet
 from orchestrator.correlation.skill import contract
-from orchestrator.correlation.trace import Trace, Turn
+from orchestrator.correlation.trace import SessionTurn, Trace
 from tests.support.evidence import analysis_of, example, stand_in
 from tests.support.models import completion, llama_server, stub_server
 from volks.config.settings import Settings
@@ -105,7 +105,7 @@ def test_the_model_is_asked_once_and_without_tools():
 
 @pytest.mark.xdist_group("llama")
 def test_a_real_model_that_is_too_small_for_the_task_fails_closed(tmp_path):
-    bare = build_packet(Trace("shop", [Turn("s", 1, "Round totals")]))
+    bare = build_packet(Trace("shop", [SessionTurn("s", 1, "Round totals")]))
     with llama_server(tmp_path / "log") as url, pytest.raises((AnalyzerFailedError, InvalidDocumentError)) as raised:
         analyze(bare, analyzer="model", model="openai:smollm2", model_url=url, reply_tokens=40, model_timeout=280)
     assert raised.match("cut off|analysis is invalid")

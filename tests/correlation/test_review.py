@@ -13,7 +13,7 @@ from tests.support.evidence import analysis_of, example, says, sealed, stand_in,
 from volks.cli import main
 from volks.client.archive import Launch, RunFolder
 from volks.config.settings import Settings
-from volks.evidence import Case, InvalidDocumentError, Ledger, analyzer_for, packet_of
+from volks.evidence import AnalysisStore, Case, InvalidDocumentError, analyzer_for, packet_of
 from volks.evidence.analyzers import ANALYZING
 from volks.protocol.state import Run
 
@@ -48,17 +48,17 @@ def correlate(monkeypatch, capsys, tmp_path):
 
 
 def test_reviews_are_kept_apart_and_belong_to_one_analysis(folder, analyze):
-    first, ledger = analyze(), Ledger(folder.path)
+    first, store = analyze(), AnalysisStore(folder.path)
     written = (folder.path / "analysis.json").read_bytes()
-    ledger.review("claim:a", "confirmed")
-    ledger.review("claim:a", "superseded", superseded_by="claim:b", analysis_id=first.id)
-    assert [review.status for review in ledger.reviews()] == ["confirmed", "superseded"]
+    store.review("claim:a", "confirmed")
+    store.review("claim:a", "superseded", superseded_by="claim:b", analysis_id=first.id)
+    assert [review.status for review in store.reviews()] == ["confirmed", "superseded"]
     assert (folder.path / "analysis.json").read_bytes() == written
 
     analyze("analysis['claims'][0]['reason'] = 'Half a pair: \\ud83d'")
-    assert ledger.reviews() == []
+    assert store.reviews() == []
     with pytest.raises(InputError, match="analyzed again"):
-        ledger.review("claim:a", "rejected", analysis_id=first.id)
+        store.review("claim:a", "rejected", analysis_id=first.id)
     assert (folder.path / f"analysis.{first.id}.json").read_bytes() == written
 
 
@@ -66,14 +66,14 @@ def test_an_invalid_answer_leaves_the_stored_analysis(folder, analyze):
     first = analyze()
     with pytest.raises(InvalidDocumentError):
         analyze("analysis['reviews'] = [{'claim_id': 'claim:a', 'status': 'confirmed'}]")
-    assert (Ledger(folder.path).analysis(), Ledger(folder.path).reviews()) == (first, [])
+    assert (AnalysisStore(folder.path).analysis(), AnalysisStore(folder.path).reviews()) == (first, [])
 
 
 def test_an_analyzers_process_cannot_review(folder, analyze, monkeypatch):
     analyze()
     monkeypatch.setenv(ANALYZING, "1")
     with pytest.raises(InputError, match="Only a person"):
-        Ledger(folder.path).review("claim:a", "confirmed")
+        AnalysisStore(folder.path).review("claim:a", "confirmed")
 
 
 @pytest.mark.parametrize("name", ["analysis.json", "reviews.json"])
@@ -81,7 +81,7 @@ def test_a_newer_format_is_refused_untouched(folder, analyze, name):
     analyze()
     (folder.path / name).write_text('{"version": 2}')
     with pytest.raises(InputError, match="upgrade Volks"):
-        Ledger(folder.path).review("claim:a", "confirmed")
+        AnalysisStore(folder.path).review("claim:a", "confirmed")
     assert (folder.path / name).read_text() == '{"version": 2}'
 
 

@@ -108,6 +108,7 @@ def test_a_packets_fault_is_found_at_its_place(path, value):
     [
         ("packetDigest", "sha256:" + "0" * 64),
         ("overallScore", 0.9),
+        ("claims.0.subject_ref", HUNK),
         ("claims.0.confidence.SCORE", 1),
         ("claims.0.confidence.changeFit", 0.5),
         ("claims.0.reviewStatus", "confirmed"),
@@ -182,6 +183,11 @@ def test_every_fault_is_listed_even_within_one_claim():
     assert sorted(places(faults)) == sorted(changes)
     assert "analysis $.claims[0].reason: is missing" in map(str, faults)
     assert pickle.loads(pickle.dumps(InvalidDocumentError(faults))).faults == faults
+
+
+def test_half_a_surrogate_pair_is_a_fault_in_a_key_or_a_fixed_word():
+    assert places(check_analysis(PACKET, changed("analysis", {"claims.0.\ud800": 1}))) == ["claims.0"]
+    assert places(check_analysis(PACKET, changed("analysis", {"kind": "\ud800"}))) == ["kind"]
 
 
 def test_size_depth_and_the_list_of_faults_are_bounded():

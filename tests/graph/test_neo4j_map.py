@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from orchestrator.graph import KGDesignStore
-from orchestrator.graph.neo4j import drawing
+from orchestrator.graph.neo4j import code_map
 from orchestrator.impact import ImpactAnalyzer
 from orchestrator.index import Codebase
 from tests.support.repos import write_files
@@ -98,7 +98,7 @@ def test_a_redrawn_map_equals_a_new_one(shop, neo4j_graph, picture):
 
 
 @pytest.mark.parametrize("overtaken", [False, True])
-def test_a_drawing_that_is_interrupted_or_overtaken_leaves_a_true_map(
+def test_an_update_that_is_interrupted_or_overtaken_leaves_a_true_map(
     shop, neo4j_graph, picture, monkeypatch, overtaken
 ):
     wanted = Codebase.open(shop, neo4j_graph).id
@@ -113,7 +113,7 @@ def test_a_drawing_that_is_interrupted_or_overtaken_leaves_a_true_map(
             raise KeyboardInterrupt
         return links_from(*arguments)
 
-    monkeypatch.setattr(drawing, "_FILES_AT_ONCE", 3)
+    monkeypatch.setattr(code_map, "_FILES_AT_ONCE", 3)
     monkeypatch.setattr(neo4j_graph, "links_from", meddle)
     if overtaken:
         neo4j_graph.draw_map("twin", other)

@@ -46,7 +46,7 @@ class AnalystVolk(BaseVolk):
         analysis = await self._analyse(message, request)
         design = analysis.design
         storage_warnings = await asyncio.to_thread(self._store, message.session_id, request, design)
-        await self.bus.remember(message.session_id, message.id, _recollection(request, design))
+        await self.bus.remember(message.session_id, message.id, _history_entry(request, design))
         review = ScopeReview(
             **dict(request, warnings=[*request.warnings, *analysis.warnings, *storage_warnings]),
             **dict(design),
@@ -81,7 +81,7 @@ class AnalystVolk(BaseVolk):
         return graph_for(self.settings)
 
     def _store(self, session_id: str, request: Implement, design: Design) -> list[Notice]:
-        """No failure of the graph may hold the escalation back."""
+        """A failure of the graph is only a warning: the analysis is still sent on."""
         named = request.source.repository if request.source else request.repository
         try:
             store = KGDesignStore(self._graph, named or next(iter(self.settings.repositories), ""))
@@ -96,7 +96,7 @@ class AnalystVolk(BaseVolk):
         return []
 
 
-def _recollection(request: Implement, design: Design) -> str:
+def _history_entry(request: Implement, design: Design) -> str:
     entries = [*design.user_stories, *design.structured_requirements]
     outline = "\n".join(f"{entry['id']}: {entry['description']}" for entry in entries)
     return f"Request: {request.requirements[:_REMEMBERED_CHARACTERS]}\n{outline[:_REMEMBERED_CHARACTERS]}"

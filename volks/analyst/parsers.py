@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from volks.analyst.entries import Entry, free_id, is_blank, read_entries, without_repeats
+from volks.analyst.items import NumberedItem, free_id, is_blank, read_items, without_repeats
 from volks.analyst.sections import Line, blocks
 
 UNKNOWN = "unknown"
@@ -45,7 +45,7 @@ def parse_spec_metadata(output: str) -> dict[str, str]:
 
 def parse_user_stories(output: str) -> list[dict[str, Any]]:
     """Each with `id`, `description` and a list of `acceptance_criteria`. A story told twice is merged."""
-    entries = read_entries(output, "USER_STORIES", f"US{_NUMBER}", "US-{:03}")
+    entries = read_items(output, "USER_STORIES", f"US{_NUMBER}", "US-{:03}")
     taken = {entry.id for entry in entries}
     told: dict[str, list[dict[str, Any]]] = {}
     stories = []
@@ -64,7 +64,7 @@ def parse_user_stories(output: str) -> list[dict[str, Any]]:
 
 def parse_requirements(output: str) -> list[dict[str, str]]:
     """Each with `id` and `description`."""
-    entries = read_entries(
+    entries = read_items(
         output, "REQUIREMENTS", f"REQ{_NUMBER}[-_]US{_NUMBER}[-_]([0-9]{{1,6}})", "REQ-{:03}-US{}-{:03}"
     )
     records = [{"id": entry.id, "description": _without_label(entry.full_text())} for entry in entries]
@@ -73,7 +73,7 @@ def parse_requirements(output: str) -> list[dict[str, str]]:
 
 def parse_nfrs(output: str) -> list[dict[str, str]]:
     """Each with `id`, `category` (in lower case; "unknown" if it has none) and `description`."""
-    records = [_nfr(entry) for entry in read_entries(output, "NON_FUNCTIONAL", f"NFR{_NUMBER}", "NFR-{:03}")]
+    records = [_nfr(entry) for entry in read_items(output, "NON_FUNCTIONAL", f"NFR{_NUMBER}", "NFR-{:03}")]
     return without_repeats([record for record in records if not is_blank(record["description"])])
 
 
@@ -102,7 +102,7 @@ def _pairs(output: str, section: str) -> dict[str, str]:
     return pairs
 
 
-def _story_parts(entry: Entry) -> tuple[str, list[str]]:
+def _story_parts(entry: NumberedItem) -> tuple[str, list[str]]:
     """The description, and the criteria: the lines labelled as such, and the story's list items."""
     description = [entry.text]
     criteria: list[list[str]] = []
@@ -123,7 +123,7 @@ def _story_parts(entry: Entry) -> tuple[str, list[str]]:
     return " ".join(description).strip(), list(dict.fromkeys(text for text in texts if not is_blank(text)))
 
 
-def _nfr(entry: Entry) -> dict[str, str]:
+def _nfr(entry: NumberedItem) -> dict[str, str]:
     text, category = entry.full_text(), UNKNOWN
     if found := next(filter(None, (form.search(text) for form in _CATEGORY_FORMS)), None):
         category = UNKNOWN if is_blank(found["category"]) else found["category"].strip().lower()

@@ -4,7 +4,7 @@ import re
 import textwrap
 from dataclasses import dataclass, field
 
-from volks.analyst.entries import is_blank
+from volks.analyst.items import is_blank
 from volks.analyst.parsers import UNKNOWN
 from volks.analyst.stack import Stack, stack_named_in
 

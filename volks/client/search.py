@@ -8,7 +8,7 @@ from orchestrator.index.live import LiveIndex
 from orchestrator.search.vector import Ranker
 from orchestrator.search.vector.code import search_code
 from orchestrator.site import RuVectorBridge, Site
-from orchestrator.site.audience import has_code
+from orchestrator.site.relevance import has_code
 from volks.config.settings import Settings
 
 MAX_QUERY_LENGTH = 2_000

@@ -4,10 +4,14 @@ from orchestrator.correlation import Fault, InvalidDocumentError
 from volks.evidence.analysis import analyze_packet
 from volks.evidence.analyzers import AnalyzerFailedError, AnalyzerUnavailableError, analyzer_for
 from volks.evidence.cases import Case
-from volks.evidence.ledger import Ledger, Review, StoredAnalysis
 from volks.evidence.runs import packet_of
+from volks.evidence.store import AnalysisStore, Review, StoredAnalysis
+
+Ledger = AnalysisStore
+"""Its earlier name."""
 
 __all__ = [
+    "AnalysisStore",
     "AnalyzerFailedError",
     "AnalyzerUnavailableError",
     "Case",

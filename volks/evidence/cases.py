@@ -1,4 +1,4 @@
-"""What claims are made about: a run, or a packet from anywhere else. Each has a ledger of its own."""
+"""What claims are made about: a run, or a packet from anywhere else. Each has its own `AnalysisStore`."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -10,8 +10,8 @@ from orchestrator.ports import Correlator
 from volks.client.archive import RunFolder
 from volks.config.settings import Settings
 from volks.evidence.analysis import analyze_packet
-from volks.evidence.ledger import Ledger, StoredAnalysis
 from volks.evidence.runs import packet_of
+from volks.evidence.store import AnalysisStore, StoredAnalysis
 
 
 @dataclass(frozen=True)
@@ -19,24 +19,26 @@ class Case:
     whole: Document
     batch: Document
     """What an analyzer is given."""
-    ledger: Ledger
+    ledger: AnalysisStore
     run_id: str | None = None
 
     @classmethod
     def of_run(cls, folder: RunFolder, settings: Settings) -> Self:
         whole, batch = packet_of(folder, settings), packet_of(folder, settings, batch=True)
-        return cls(whole, batch, Ledger(folder.path), folder.run_id)
+        return cls(whole, batch, AnalysisStore(folder.path), folder.run_id)
 
     @classmethod
     def of_packet(cls, packet: Document, settings: Settings) -> Self:
-        """The packet of a run, as that stands now, shares the run's ledger. Raises `InvalidDocumentError`."""
+        """The packet of a run, as that stands now, shares the run's store. Raises `InvalidDocumentError`."""
         if faults := check_packet(packet):
             raise InvalidDocumentError(faults)
         folder = find_run(packet["inputs"][0]["sessionId"], settings) if packet["inputs"] else None
         run = cls.of_run(folder, settings) if folder else None
         if run and packet in (run.whole, run.batch):
             return replace(run, batch=packet)
-        return cls(packet, packet, Ledger(settings.home / "packets" / packet["packetDigest"].removeprefix("sha256:")))
+        return cls(
+            packet, packet, AnalysisStore(settings.home / "packets" / packet["packetDigest"].removeprefix("sha256:"))
+        )
 
     def analyze(self, analyzer: Correlator | None) -> StoredAnalysis:
         """Raises as `analyze_packet` does, and then the earlier analysis stays."""

@@ -11,7 +11,7 @@ from orchestrator.changes.preview.lines import diff_file
 from orchestrator.correlation.bounds import BATCH, WHOLE
 from orchestrator.correlation.builder import build_packet
 from orchestrator.correlation.faults import Document
-from orchestrator.correlation.trace import Link, Trace, Turn, hunk_summary, merged
+from orchestrator.correlation.trace import Link, SessionTurn, Trace, hunk_summary, merged
 from orchestrator.correlation.transcripts import read_transcript
 from orchestrator.errors import InputError
 from volks.architect.integration import commit_subject
@@ -41,7 +41,7 @@ def _trace(folder: RunFolder) -> Trace:
     launch, log = folder.launch(), folder.log()
     run = folder.state() or Run(run_id=launch.run_id, created_at=launch.created_at)
     end = next((message.created_at for message in log if message.subject == RunFinished.subject), None)
-    request = Turn(run.run_id, 1, run.intent or launch.intent, launch.created_at, end)
+    request = SessionTurn(run.run_id, 1, run.intent or launch.intent, launch.created_at, end)
     request.artifacts, request.validations = artifacts(run), validations(run)
     delivered = _delivered(run, folder.changes()) if run.branch else {}
     return Trace(
@@ -71,7 +71,9 @@ def _deltas(path: str, changes: ChangeSet) -> list[Link]:
     return [Link("blob-delta", path, "; ".join([verb, *diff.notes]))]
 
 
-def _task_turn(run: Run, task: Task, request: Turn, log: list[CXPMessage], delivered: dict[str, list[Link]]) -> Turn:
+def _task_turn(
+    run: Run, task: Task, request: SessionTurn, log: list[CXPMessage], delivered: dict[str, list[Link]]
+) -> SessionTurn:
     session = f"{run.run_id}/{task.id}"
     own = [message for message in log if message.payload.get("task_id") == task.id]
     orders = [message for message in own if message.subject == TaskOrder.subject]
@@ -87,7 +89,7 @@ def _task_turn(run: Run, task: Task, request: Turn, log: list[CXPMessage], deliv
     links += [Link("planned", path) for path in task.spec.target_files if path not in touched]
 
     sha = run.result.commits.get(task.id) if run.branch and run.result else None
-    return Turn(
+    return SessionTurn(
         session,
         index=1,
         text=f"Task {task.id} ({task.spec.agent_type}, {task.status}): {task.spec.description}",

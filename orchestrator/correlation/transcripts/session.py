@@ -1,4 +1,4 @@
-"""What both agents' transcripts come down to: prompts, requests to edit, and the outcomes of those."""
+"""What is read from both agents' transcripts: prompts, requests to edit, and the outcomes of those."""
 
 import posixpath
 import re
@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 from datetime import datetime
 
-from orchestrator.correlation.trace import Link, Trace, Turn
+from orchestrator.correlation.trace import Link, SessionTurn, Trace
 
 _DRIVE = re.compile(r"[A-Za-z]:[/\\]")
 _UNCONFIRMED = "An edit was requested, and no delta is recorded"
@@ -19,7 +19,7 @@ class Session:
         self._repository = repository
         self._root: str | None = None
         self._folder = ""
-        self._turns: list[Turn] = []
+        self._turns: list[SessionTurn] = []
         self._calls: dict[tuple[int, str], list[Link]] = {}
         self._turn_of: dict[str, int] = {}
         self._counts: Counter[str] = Counter()
@@ -37,7 +37,7 @@ class Session:
     def prompt(self, text: str, time: datetime | None) -> None:
         if self._turns:
             self._turns[-1].end = time
-        self._turns.append(Turn("", len(self._turns) + 1, text, time))
+        self._turns.append(SessionTurn("", len(self._turns) + 1, text, time))
 
     def request(self, call: str, edited: list[str]) -> None:
         """Until an outcome says more, these files are only targets."""

@@ -20,7 +20,7 @@ _PUT = """
 # Items come in any order, so a session's tree is made anew from all that it has.
 _CONNECT = """
     UNWIND $sessions AS session
-    MATCH (item:Design {repository: session[0], session_id: session[1]}) WHERE item.id IS NOT NULL
+    MATCH (item:Design {repository: session.repository, session_id: session.id}) WHERE item.id IS NOT NULL
     FOREACH (old IN [()-[link:HAS_STORY|HAS_REQUIREMENT]->(item) | link] | DELETE old)
     WITH session, collect(item) AS items
     UNWIND items AS item
@@ -35,8 +35,9 @@ _OF_REPOSITORY = "MATCH (item:Design {repository: $repository})" + _FIELDS
 
 
 def put(connection: Connection, items: Sequence[DesignItem]) -> None:
-    sessions = {(item.repository, item.session_id) for item in items}
-    connection.write(_PUT, _CONNECT, items=[item._asdict() for item in items], sessions=[*sessions])
+    keys = {(item.repository, item.session_id) for item in items}
+    sessions = [{"repository": repository, "id": session_id} for repository, session_id in keys]
+    connection.write(_PUT, _CONNECT, items=[item._asdict() for item in items], sessions=sessions)
 
 
 def get(connection: Connection, repository: str, session_id: str | None) -> list[DesignItem]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from orchestrator.graph.interface import DesignItem, Link, Snapshot, Unit
-from orchestrator.graph.neo4j import design, drawing, pruning
+from orchestrator.graph.neo4j import code_map, design, pruning
 from orchestrator.graph.neo4j.address import Address
 from orchestrator.graph.neo4j.connection import Connection
 from orchestrator.graph.neo4j.schema import as_key, prepare
@@ -15,7 +15,7 @@ _UNITS_AT_ONCE = 50
 
 _PUT_FACTS = """
     UNWIND $facts AS row
-    MERGE (fact:VolksFact {key: row[0]}) ON CREATE SET fact.data = row[1]
+    MERGE (fact:VolksFact {key: row.key}) ON CREATE SET fact.data = row.data
     SET fact.used = $now"""
 _FACTS = "MATCH (fact:VolksFact) WHERE fact.key IN $keys RETURN collect([fact.key, fact.data])"
 _USE_FACTS = "MATCH (fact:VolksFact) WHERE fact.key IN $keys SET fact.used = $now RETURN collect(fact.key)"
@@ -34,8 +34,9 @@ _PUT_UNITS = """
     }
     CALL (unit, row) {
         UNWIND row.references AS reference
-        MATCH (name:VolksName {key: reference[0]})
-        CREATE (unit)-[:REFERS_TO {kind: reference[1], link: reference[2]}]->(name)
+        WITH reference[0] AS target, reference[1] AS kind, reference[2] AS link
+        MATCH (name:VolksName {key: target})
+        CREATE (unit)-[:REFERS_TO {kind: kind, link: link}]->(name)
     }"""
 _PUT_SNAPSHOT = """
     OPTIONAL MATCH (stored:VolksSnapshot {key: $key})
@@ -79,7 +80,8 @@ class Neo4jGraph:
             raise
 
     def put_facts(self, facts: Mapping[str, bytes]) -> None:
-        self._connection.write(_PUT_FACTS, facts=[*facts.items()], now=time.time())
+        rows = [{"key": key, "data": data} for key, data in facts.items()]
+        self._connection.write(_PUT_FACTS, facts=rows, now=time.time())
 
     def facts(self, keys: Collection[str]) -> dict[str, bytes]:
         return dict(self._list(_FACTS, keys=[*keys])) if keys else {}
@@ -123,7 +125,7 @@ class Neo4jGraph:
         return _links(self._list(_LINKS_FROM, snapshot=snapshot, paths=[*paths], kinds=[*kinds])) if paths else []
 
     def draw_map(self, name: str, snapshot: str) -> None:
-        drawing.draw(self._connection, name, snapshot, self.links_from)
+        code_map.update(self._connection, name, snapshot, self.links_from)
 
     def prune(self, now: float) -> None:
         pruning.prune(self._connection, now)

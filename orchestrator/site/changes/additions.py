@@ -9,14 +9,14 @@ from typing import Any
 from orchestrator.changes.yaml import Append, Set
 from orchestrator.changes.yaml.file import is_page
 from orchestrator.errors import ChangeError
-from orchestrator.site.changes.draft import Draft
+from orchestrator.site.changes.builder import PlanBuilder
 from orchestrator.site.changes.entries import missing_keys, new_entry
 from orchestrator.site.changes.prose import as_markdown, as_sentence, describe
 from orchestrator.site.content.catalog import Catalog
 from orchestrator.site.content.fields import key_for, role_of
+from orchestrator.site.content.groups import ProjectGroup
 from orchestrator.site.content.names import comparable, free_slug, in_words
 from orchestrator.site.content.pages import slug_of
-from orchestrator.site.content.shelves import Shelf
 from orchestrator.site.language.details import COMMON_TECHNOLOGIES
 from orchestrator.site.language.intent import Entities
 from orchestrator.site.relations import Relations
@@ -26,7 +26,7 @@ MAX_NAME_LENGTH = 200
 Values = Mapping[str, str | list[str]]
 
 
-def add_project(draft: Draft, catalog: Catalog, entities: Entities, today: date) -> None:
+def add_project(builder: PlanBuilder, catalog: Catalog, entities: Entities, today: date) -> None:
     entities = _with_labels_sorted(entities, catalog)
     name = checked_name(catalog, entities.name)
     slug = free_slug(name, taken_slugs(catalog))
@@ -40,11 +40,11 @@ def add_project(draft: Draft, catalog: Catalog, entities: Entities, today: date)
     if category := entities.fields.get("category") or Relations(catalog).likely_category(technologies):
         values["category"] = catalog.categories.get(comparable(category), category)
     summary = description or describe(name, technologies, "")
-    is_new_site = not catalog.projects and not catalog.shelves
-    if shelf := _data_shelf(draft, catalog, category):
-        _add_entry(draft, catalog, shelf, _with_summary(values, shelf, summary), slug, today)
+    is_new_site = not catalog.projects and not catalog.groups
+    if group := _data_group(builder, catalog, category):
+        _add_entry(builder, catalog, group, _with_summary(values, group, summary), slug, today)
     if catalog.pages or is_new_site:
-        add_page(draft, catalog, values, entities.text or summary, slug, today, complete=not shelf)
+        add_page(builder, catalog, values, entities.text or summary, slug, today, complete=not group)
     elif entities.text:
         raise ChangeError("This site has no project pages, so the text after the request has nowhere to go.")
 
@@ -61,31 +61,31 @@ def checked_name(catalog: Catalog, name: str | None) -> str:
 
 
 def taken_slugs(catalog: Catalog) -> set[str]:
-    folders = [shelf.path for shelf in filter(None, [catalog.pages, *catalog.shelves]) if not shelf.steps]
+    folders = [group.path for group in filter(None, [catalog.pages, *catalog.groups]) if not group.steps]
     files = {slug_of(path) for folder in folders for path in catalog.site.files(folder)}
     return files | {project.id.casefold() for project in catalog.projects}
 
 
 def add_page(
-    draft: Draft, catalog: Catalog, values: Values, text: str, slug: str, today: date, *, complete: bool
+    builder: PlanBuilder, catalog: Catalog, values: Values, text: str, slug: str, today: date, *, complete: bool
 ) -> None:
     """A `complete` page is the project's only listing, so it holds even the fields that its neighbours lack."""
     site = catalog.site
-    shelf = catalog.pages or Shelf("pages", site.collection_folder("projects"), (), [])
-    neighbours = [listing.fields for listing in shelf.listings]
+    group = catalog.pages or ProjectGroup("pages", site.collection_folder("projects"), (), [])
+    neighbours = [listing.fields for listing in group.listings]
     if neighbours and not complete:
         values = {role: value for role, value in values.items() if key_for(role, neighbours)}
-    values = _with_summary(values, shelf, str(values.get("description") or text.partition("\n")[0]))
+    values = _with_summary(values, group, str(values.get("description") or text.partition("\n")[0]))
     values = {"title" if role == "name" else role: value for role, value in values.items()}
-    fields = _entry(draft, catalog, shelf, values, slug, today)
+    fields = _entry(builder, catalog, group, values, slug, today)
     if not neighbours and (layout := next(filter(site.has_layout, ("project", "page", "default")), None)):
         fields = {"layout": layout} | fields
-    like = shelf.listings[-1].page if neighbours else None
+    like = group.listings[-1].page if neighbours else None
     suffix = ".markdown" if like and like.path.endswith(".markdown") else ".md"
-    draft.create_page(posixpath.join(shelf.path, slug + suffix), fields, as_markdown(text), like)
-    collection = PurePosixPath(shelf.path).name.removeprefix("_")
+    builder.create_page(posixpath.join(group.path, slug + suffix), fields, as_markdown(text), like)
+    collection = PurePosixPath(group.path).name.removeprefix("_")
     if not (site.collection(collection) or {}).get("output"):
-        draft.warn(f"{shelf.path} builds no pages until {site.config_path} sets collections.{collection}.output")
+        builder.warn(f"{group.path} builds no pages until {site.config_path} sets collections.{collection}.output")
 
 
 def _with_labels_sorted(entities: Entities, catalog: Catalog) -> Entities:
@@ -103,62 +103,66 @@ def _with_labels_sorted(entities: Entities, catalog: Catalog) -> Entities:
     return entities.model_copy(update={"technologies": technologies + entities.technologies, "fields": fields})
 
 
-def _with_summary(values: Values, shelf: Shelf, summary: str) -> Values:
-    wanted = not shelf.listings or key_for("description", [listing.fields for listing in shelf.listings])
+def _with_summary(values: Values, group: ProjectGroup, summary: str) -> Values:
+    wanted = not group.listings or key_for("description", [listing.fields for listing in group.listings])
     return {**values, "description": summary} if summary and wanted else values
 
 
-def _data_shelf(draft: Draft, catalog: Catalog, category: str | None) -> Shelf | None:
+def _data_group(builder: PlanBuilder, catalog: Catalog, category: str | None) -> ProjectGroup | None:
     """The group of this category, else the longest list of the main file. A file is created if the site needs one."""
     site = catalog.site
-    if catalog.shelves:
-        grouped = [shelf for shelf in catalog.shelves if category and comparable(shelf.label) == comparable(category)]
-        main = [shelf for shelf in catalog.shelves if shelf.path == catalog.shelves[0].path]
-        shelf = max(grouped or main, key=lambda shelf: len(shelf.listings))
-        if len(catalog.shelves) > 1 and not grouped:
-            draft.warn(f"The site has several lists of projects; this one went to {shelf.place}")
-        return shelf
+    if catalog.groups:
+        grouped = [group for group in catalog.groups if category and comparable(group.label) == comparable(category)]
+        main = [group for group in catalog.groups if group.path == catalog.groups[0].path]
+        group = max(grouped or main, key=lambda group: len(group.listings))
+        if len(catalog.groups) > 1 and not grouped:
+            builder.warn(f"The site has several lists of projects; this one went to {group.place}")
+        return group
     templates = (site.read(path) or b"" for path in site.files(site.source) if is_page(path))
     if not any(b"site.data.projects" in template for template in templates):
         if catalog.projects:
             return None
-        draft.warn("None of the site's own pages reads site.data.projects, so the project may not be shown")
+        builder.warn("None of the site's own pages reads site.data.projects, so the project may not be shown")
     paths = [posixpath.join(site.data_folder, name) for name in ("projects.yml", "projects.yaml")]
     if existing := [path for path in paths if site.read(path) is not None]:
         raise ChangeError(f"{existing[0]} has no list of projects with a name or title that Volks could follow.")
-    draft.create(paths[0])
-    return Shelf("list", paths[0], (), [])
+    builder.create(paths[0])
+    return ProjectGroup("list", paths[0], (), [])
 
 
-def _add_entry(draft: Draft, catalog: Catalog, shelf: Shelf, values: Values, slug: str, today: date) -> None:
-    entry = _entry(draft, catalog, shelf, values, slug, today)
-    if shelf.kind == "list":
-        draft.edit_yaml(shelf.path, [Append(path=shelf.steps, value=entry)])
-    elif shelf.kind == "mapping":
-        name_key = key_for("name", [listing.fields for listing in shelf.listings])
-        key = str(entry.pop("name")) if shelf.listings and not name_key else slug
-        draft.edit_yaml(shelf.path, [Set(path=(*shelf.steps, key), value=entry)])
+def _add_entry(
+    builder: PlanBuilder, catalog: Catalog, group: ProjectGroup, values: Values, slug: str, today: date
+) -> None:
+    entry = _entry(builder, catalog, group, values, slug, today)
+    if group.kind == "list":
+        builder.edit_yaml(group.path, [Append(path=group.steps, value=entry)])
+    elif group.kind == "mapping":
+        name_key = key_for("name", [listing.fields for listing in group.listings])
+        key = str(entry.pop("name")) if group.listings and not name_key else slug
+        builder.edit_yaml(group.path, [Set(path=(*group.steps, key), value=entry)])
     else:
-        path = posixpath.join(shelf.path, slug + PurePosixPath(shelf.listings[-1].path).suffix)
-        draft.create(path)
-        draft.edit_yaml(path, [Set(path=(), value=entry)])
+        path = posixpath.join(group.path, slug + PurePosixPath(group.listings[-1].path).suffix)
+        builder.create(path)
+        builder.edit_yaml(path, [Set(path=(), value=entry)])
 
 
-def _entry(draft: Draft, catalog: Catalog, shelf: Shelf, values: Values, slug: str, today: date) -> dict[str, Any]:
+def _entry(
+    builder: PlanBuilder, catalog: Catalog, group: ProjectGroup, values: Values, slug: str, today: date
+) -> dict[str, Any]:
     ids = {id(listing): project.id for project in catalog.projects for listing in project.listings}
-    neighbours = [listing.fields for listing in shelf.listings]
-    if shelf.label and not key_for("category", neighbours):
+    neighbours = [listing.fields for listing in group.listings]
+    if group.label and not key_for("category", neighbours):
         values = {role: value for role, value in values.items() if role != "category"}
     if "github.com/" in values.get("url", "") and key_for("repository", neighbours):
         values = {"repository" if role == "url" else role: value for role, value in values.items()}
-    if not neighbours and shelf.kind != "pages":
+    if not neighbours and group.kind != "pages":
         values = {**values, "status": values.get("status", "active")}
-    entry = new_entry(values, [(ids[id(listing)], listing.fields) for listing in shelf.listings], slug, today)
+    entry = new_entry(values, [(ids[id(listing)], listing.fields) for listing in group.listings], slug, today)
     if not catalog.pages:
         # An address patterned on the neighbours' would lead to no page.
         entry = {key: value for key, value in entry.items() if role_of(key) != "url" or "url" in values}
     if missing := missing_keys(entry, neighbours):
-        draft.warn(f"The other projects in {shelf.path} also have {in_words(missing)}; the new one does not")
+        builder.warn(f"The other projects in {group.path} also have {in_words(missing)}; the new one does not")
     if neighbours and (novel := [key for key in entry if key != "name" and not key_for(key, neighbours)]):
-        draft.warn(f"No other project in {shelf.path} has {in_words(novel, 'or')}, so the site may not show it")
+        builder.warn(f"No other project in {group.path} has {in_words(novel, 'or')}, so the site may not show it")
     return entry

@@ -7,21 +7,21 @@ from pathlib import PurePosixPath
 
 from orchestrator.changes.yaml import YamlOperation
 from orchestrator.errors import ChangeError
-from orchestrator.site.changes.draft import Draft
+from orchestrator.site.changes.builder import PlanBuilder
 from orchestrator.site.changes.entries import new_entry
 from orchestrator.site.changes.prose import as_markdown, as_sentence
 from orchestrator.site.changes.updates import change_tags, set_field
 from orchestrator.site.content.fields import key_for, role_of
+from orchestrator.site.content.groups import Listing
 from orchestrator.site.content.jekyll import Site
 from orchestrator.site.content.names import comparable, free_slug, in_words, slugify
 from orchestrator.site.content.pages import Page, page_paths, post_paths, read_pages, slug_of
-from orchestrator.site.content.shelves import Listing
 from orchestrator.site.language.intent import Entities
 
 _NEIGHBOURS = 10
 
 
-def add_content(draft: Draft, site: Site, entities: Entities, today: date) -> None:
+def add_content(builder: PlanBuilder, site: Site, entities: Entities, today: date) -> None:
     kind = entities.kind or "post"
     fields = dict(entities.fields)
     title = entities.name or fields.pop("description", "").rstrip(".")
@@ -47,41 +47,41 @@ def add_content(draft: Draft, site: Site, entities: Entities, today: date) -> No
     if layout := _layout(site, kind, neighbours):
         front = front | {"layout": layout} if "layout" in front else {"layout": layout} | front
     if not (text := entities.text or description):
-        draft.warn(f'The {kind} has no text yet; add some with: add to the {kind} "{title}": ...')
+        builder.warn(f'The {kind} has no text yet; add some with: add to the {kind} "{title}": ...')
     name = f"{today}-{slug}.md" if kind == "post" else f"{slug}.md"
-    draft.create_page(posixpath.join(folder, name), front, as_markdown(text), neighbours[-1] if neighbours else None)
+    builder.create_page(posixpath.join(folder, name), front, as_markdown(text), neighbours[-1] if neighbours else None)
 
 
-def update_content(draft: Draft, site: Site, entities: Entities) -> None:
+def update_content(builder: PlanBuilder, site: Site, entities: Entities) -> None:
     page, others = find_page(site, entities)
     if not (entities.text or entities.fields or entities.technologies):
         raise ChangeError(f'Say what to change, as in: in the page "{page.title}", replace "old" with "new".')
     if entities.text:
-        _change_body(draft, page, entities, as_markdown(entities.text))
+        _change_body(builder, page, entities, as_markdown(entities.text))
     listing, neighbours = Listing(page.path, (), page.fields), [other.fields for other in others]
     steps: list[YamlOperation] = change_tags(listing, entities.technologies, [], neighbours)
     for field, value in entities.fields.items():
         if field in ("content", "body", "text"):
-            draft.write_body(page, f"\n{as_markdown(value)}\n")
+            builder.write_body(page, f"\n{as_markdown(value)}\n")
         elif role_of(field) or key_for(field, neighbours):
             steps.append(set_field(listing, "title" if field == "name" else field, value, neighbours))
         else:
             raise ChangeError(f'No page has a field "{field}". {page.path} has {in_words(list(page.fields))}.')
-    draft.edit_yaml(page.path, steps)
+    builder.edit_yaml(page.path, steps)
 
 
-def _change_body(draft: Draft, page: Page, entities: Entities, text: str) -> None:
+def _change_body(builder: PlanBuilder, page: Page, entities: Entities, text: str) -> None:
     body = page.source.body
     if old := entities.old_text:
         old = old if old in body else as_markdown(old)
         if (times := body.count(old)) != 1:
             advice = "; quote more words, so that one place is meant" if times else ""
             raise ChangeError(f'"{entities.old_text}" occurs {times} times in the text of {page.path}{advice}.')
-        draft.write_body(page, body.replace(old, text))
+        builder.write_body(page, body.replace(old, text))
     elif entities.replaces_body:
-        draft.write_body(page, f"\n{text}\n")
+        builder.write_body(page, f"\n{text}\n")
     else:
-        draft.append_to_body(page, text)
+        builder.append_to_body(page, text)
 
 
 def find_page(site: Site, entities: Entities) -> tuple[Page, list[Page]]:

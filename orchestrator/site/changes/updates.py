@@ -8,7 +8,7 @@ from orchestrator.changes.yaml import Append, Remove, Set, YamlOperation
 from orchestrator.errors import ChangeError, VolksError
 from orchestrator.ports import Extractor
 from orchestrator.site.changes.additions import Values, add_page, checked_name, taken_slugs
-from orchestrator.site.changes.draft import Draft
+from orchestrator.site.changes.builder import PlanBuilder
 from orchestrator.site.changes.prose import as_markdown, describe
 from orchestrator.site.content.catalog import Catalog, Project
 from orchestrator.site.content.fields import (
@@ -21,20 +21,20 @@ from orchestrator.site.content.fields import (
     technology_keys,
     value_of,
 )
+from orchestrator.site.content.groups import Listing
 from orchestrator.site.content.names import comparable, free_slug, in_words
-from orchestrator.site.content.shelves import Listing
 from orchestrator.site.language.details import read_list
 from orchestrator.site.language.intent import Entities
 from orchestrator.site.language.matching import Phrase
 
 MAX_GENERATED_LENGTH = 1_000
 
-_PARTICULAR_LENGTH = 40
+_MAX_FACT_LENGTH = 40
 _OPPOSITE = re.compile(r"^(?:not |no longer |non-?|un)")
 
 
-def update_project(draft: Draft, catalog: Catalog, entities: Entities) -> None:
-    project = _whole(catalog, catalog.resolve(entities.name))
+def update_project(builder: PlanBuilder, catalog: Catalog, entities: Entities) -> None:
+    project = _unless_broken(catalog, catalog.resolve(entities.name))
     if not (entities.fields or entities.technologies or entities.dropped_technologies):
         raise ChangeError(f'Say what to change, as in: set the status of "{project.name}" to archived.')
     used = set(map(comparable, project.technologies))
@@ -45,45 +45,49 @@ def update_project(draft: Draft, catalog: Catalog, entities: Entities) -> None:
     for field, value in entities.fields.items():
         field, value = _in_site_terms(catalog, project, everyone, field, value)
         if not key_for(field, everyone):
-            draft.warn(f"No project has {field} yet, so the site may not show it")
-        for listing in _without_translations(draft, _holders(project, field), field):
+            builder.warn(f"No project has {field} yet, so the site may not show it")
+        for listing in _without_translations(builder, _listings_with(project, field), field):
             steps[id(listing)].append(set_field(listing, field, value, _neighbours(catalog, listing)))
     added = [catalog.technologies.get(comparable(name), name) for name in entities.technologies]
-    for listing in _holders(project, "technologies"):
+    for listing in _listings_with(project, "technologies"):
         steps[id(listing)] += change_tags(listing, added, entities.dropped_technologies, _neighbours(catalog, listing))
     for listing in project.listings:
-        draft.edit_yaml(listing.path, steps[id(listing)])
+        builder.edit_yaml(listing.path, steps[id(listing)])
 
 
-def remove_project(draft: Draft, catalog: Catalog, entities: Entities) -> None:
-    project = _whole(catalog, catalog.resolve(entities.name, by_part=False))
+def remove_project(builder: PlanBuilder, catalog: Catalog, entities: Entities) -> None:
+    project = _unless_broken(catalog, catalog.resolve(entities.name, by_part=False))
     for listing in project.listings:
         if listing.steps:
-            draft.edit_yaml(listing.path, [Remove(path=listing.steps)])
+            builder.edit_yaml(listing.path, [Remove(path=listing.steps)])
         else:
-            draft.delete(listing.path)
+            builder.delete(listing.path)
 
 
-def generate_content(draft: Draft, catalog: Catalog, entities: Entities, today: date, model: Extractor | None) -> None:
+def generate_content(
+    builder: PlanBuilder, catalog: Catalog, entities: Entities, today: date, model: Extractor | None
+) -> None:
     """Writes a description, or with a `kind` a paragraph of the project's page. What a person wrote stays."""
     project = catalog.resolve(entities.name)
     old = project.text("description")
-    facts = describe(project.name, project.technologies, project.category) or _particulars(project)
-    written = _from_model(draft, model, f"Project: {project.name}\n{old}\n{facts}") if model else None
+    facts = describe(project.name, project.technologies, project.category) or _known_facts(project)
+    written = _from_model(builder, model, f"Project: {project.name}\n{old}\n{facts}") if model else None
     page = next((listing.page for listing in project.listings if listing.page), None)
     if not (written or facts or (old and entities.kind and catalog.pages and not page)):
         raise ChangeError(f'"{project.name}" has no technologies, category or other field to write from.')
     if not entities.kind or not catalog.pages:
-        for listing in _without_translations(draft, _holders(_whole(catalog, project), "description"), "description"):
+        for listing in _without_translations(
+            builder, _listings_with(_unless_broken(catalog, project), "description"), "description"
+        ):
             own = written or _followed_by(value_of("description", listing.fields), facts)
-            draft.edit_yaml(listing.path, [set_field(listing, "description", own, _neighbours(catalog, listing))])
+            builder.edit_yaml(listing.path, [set_field(listing, "description", own, _neighbours(catalog, listing))])
     elif not page:
         values = {role: project.text(role) for role in ("description", "category", "status") if project.text(role)}
         slug = free_slug(project.id, taken_slugs(catalog) - {project.id})
         named: Values = {"name": project.name, "technologies": project.technologies, **values}
-        add_page(draft, catalog, named, written or _followed_by(old, facts), slug, today, complete=False)
+        add_page(builder, catalog, named, written or _followed_by(old, facts), slug, today, complete=False)
     elif (paragraph := as_markdown(written or facts)) not in page.source.body:
-        draft.append_to_body(page, paragraph)
+        builder.append_to_body(page, paragraph)
 
 
 def set_field(listing: Listing, field: str, value: str, neighbours: Sequence[Fields]) -> Set:
@@ -118,8 +122,8 @@ def change_tags(
     return steps
 
 
-def _particulars(project: Project) -> str:
-    short = [f"{key}: {text}" for key, text in project.particulars.items() if len(text) <= _PARTICULAR_LENGTH]
+def _known_facts(project: Project) -> str:
+    short = [f"{key}: {text}" for key, text in project.custom_text.items() if len(text) <= _MAX_FACT_LENGTH]
     return f"{project.name} is a project ({'; '.join(short)})." if short else ""
 
 
@@ -131,7 +135,7 @@ def _followed_by(description: object, facts: str) -> str:
     return f"{old}{'.' * old[-1].isalnum()} {facts}"
 
 
-def _whole(catalog: Catalog, project: Project) -> Project:
+def _unless_broken(catalog: Catalog, project: Project) -> Project:
     """A change that skipped the project's broken page would leave the site inconsistent."""
     for path, error in catalog.broken.items():
         if path.rpartition("/")[2].startswith(f"{project.id}."):
@@ -168,33 +172,33 @@ def _in_site_terms(
     return field, spellings.get(comparable(value), value)
 
 
-def _holders(project: Project, field: str) -> list[Listing]:
+def _listings_with(project: Project, field: str) -> list[Listing]:
     return [listing for listing in project.listings if key_for(field, [listing.fields])] or project.listings[:1]
 
 
-def _without_translations(draft: Draft, listings: list[Listing], field: str) -> list[Listing]:
+def _without_translations(builder: PlanBuilder, listings: list[Listing], field: str) -> list[Listing]:
     """A second data file that describes the same project is usually in another language."""
     if role_of(field) != "description":
         return listings
     others = {listing.path for listing in listings if not listing.page} - {listings[0].path}
     for path in sorted(others):
-        draft.warn(f"The description in {path} was left as it is")
+        builder.warn(f"The description in {path} was left as it is")
     return [listing for listing in listings if listing.path not in others]
 
 
 def _neighbours(catalog: Catalog, listing: Listing) -> list[Fields]:
-    shelves = filter(None, [*catalog.shelves, catalog.pages])
-    return next([other.fields for other in shelf.listings] for shelf in shelves if listing in shelf.listings)
+    groups = filter(None, [*catalog.groups, catalog.pages])
+    return next([other.fields for other in group.listings] for group in groups if listing in group.listings)
 
 
-def _from_model(draft: Draft, model: Extractor, facts: str) -> str | None:
+def _from_model(builder: PlanBuilder, model: Extractor, facts: str) -> str | None:
     wanted = {"description": "one or two plain sentences that present this project in a portfolio; invent nothing"}
     try:
         answer = model.extract(facts, wanted).get("description")
     except VolksError as error:
         answer = None
-        draft.warn(f"The model failed: {error}")
+        builder.warn(f"The model failed: {error}")
     if isinstance(answer, str) and 0 < len(answer.strip()) <= MAX_GENERATED_LENGTH:
         return " ".join(answer.split())
-    draft.warn("The model gave no usable text, so this was written from the project's own fields")
+    builder.warn("The model gave no usable text, so this was written from the project's own fields")
     return None

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from orchestrator.errors import ChangeError
-from orchestrator.site.content.fields import as_text, particulars_of, technologies_of, value_of
+from orchestrator.site.content.fields import as_text, custom_text_of, technologies_of, value_of
+from orchestrator.site.content.groups import Listing, ProjectGroup, data_groups, page_group
 from orchestrator.site.content.jekyll import Site
 from orchestrator.site.content.names import comparable, in_words, slugify
 from orchestrator.site.content.pages import slug_of
-from orchestrator.site.content.shelves import Listing, Shelf, data_shelves, page_shelf
 
 _SUGGESTIONS = 8
 
@@ -32,8 +32,8 @@ class Project:
         return self.text("category") or self.group
 
     @property
-    def particulars(self) -> dict[str, str]:
-        return {key: text for listing in self.listings for key, text in particulars_of(listing.fields).items()}
+    def custom_text(self) -> dict[str, str]:
+        return {key: text for listing in self.listings for key, text in custom_text_of(listing.fields).items()}
 
     @property
     def technologies(self) -> list[str]:
@@ -47,11 +47,11 @@ class Project:
 class Catalog:
     def __init__(self, site: Site) -> None:
         self.site = site
-        self.shelves = data_shelves(site)
-        self.pages, self.broken = page_shelf(site)
+        self.groups = data_groups(site)
+        self.pages, self.broken = page_group(site)
         self.projects: list[Project] = []
-        for shelf in filter(None, [*self.shelves, self.pages]):
-            self._take_in(shelf)
+        for group in filter(None, [*self.groups, self.pages]):
+            self._add_group(group)
         self.technologies = {comparable(name): name for one in self.projects for name in one.technologies}
         self.categories = {comparable(one.category): one.category for one in self.projects if one.category}
         self.statuses = {comparable(status): status for one in self.projects if (status := one.text("status"))}
@@ -94,17 +94,17 @@ class Catalog:
             names.append(f"{len(projects) - _SUGGESTIONS} more")
         return f" The site has {in_words(names) or 'none'}."
 
-    def _take_in(self, shelf: Shelf) -> None:
-        """Two listings on one shelf are two projects, even under one name."""
+    def _add_group(self, group: ProjectGroup) -> None:
+        """Two listings in one group are two projects, even under one name."""
         by_name = {comparable(project.name): project for project in self.projects}
         by_id = {project.id: project for project in self.projects}
         joined = set()
-        for listing in shelf.listings:
+        for listing in group.listings:
             own_id = _own_id(listing)
             name = listing.page.title if listing.page else as_text(value_of("name", listing.fields)) or own_id
             project = by_name.get(comparable(name)) or by_id.get(own_id)
             if project is None or id(project) in joined:
-                project = Project(name, own_id or slugify(name) or name, shelf.label)
+                project = Project(name, own_id or slugify(name) or name, group.label)
                 self.projects.append(project)
             elif listing.page:
                 project.id = own_id

@@ -65,7 +65,7 @@ def technologies_of(entry: Fields) -> list[str]:
     return [name for key in technology_keys(entry) for name in as_list(key, entry[key])]
 
 
-def particulars_of(entry: Fields) -> dict[str, str]:
+def custom_text_of(entry: Fields) -> dict[str, str]:
     """What the site's own fields, such as `client` or `platform`, say in words."""
     texts = {key: as_text(value) for key, value in entry.items() if isinstance(value, str)}
     return {

@@ -125,7 +125,7 @@ def review(
 ) -> None:
     """Show the proposed claims, or confirm, reject or supersede one."""
     from volks.cli.render.claims import print_claims
-    from volks.evidence.ledger import ReviewStatus
+    from volks.evidence.store import ReviewStatus
 
     asked: dict[ReviewStatus, str | None] = {"confirmed": confirm, "rejected": reject, "superseded": supersede}
     verdicts = [(_claim_id(claim), status) for status, claim in asked.items() if claim]

@@ -16,7 +16,7 @@ from volks.agent.threads import in_thread
 from volks.client import runs as desk
 from volks.client.archive import RunFolder
 from volks.config.settings import Settings
-from volks.evidence import AnalyzerFailedError, Case, Ledger, Review, StoredAnalysis, packet_of
+from volks.evidence import AnalysisStore, AnalyzerFailedError, Case, Review, StoredAnalysis, packet_of
 from volks.studio.office import Office
 from volks.studio.problems import RefusalError, documented
 from volks.studio.routes.requests import RUN_ID, Body, RunId
@@ -58,8 +58,8 @@ def router(office: Office, analyzer: Correlator | None) -> APIRouter:
     analyzing = asyncio.Lock()
 
     def claims_of(folder: RunFolder) -> Claims:
-        ledger = Ledger(folder.path)
-        return Claims(analyzer=analyzer.name if analyzer else None, stored=ledger.analysis(), reviews=ledger.reviews())
+        store = AnalysisStore(folder.path)
+        return Claims(analyzer=analyzer.name if analyzer else None, stored=store.analysis(), reviews=store.reviews())
 
     @routes.get("/runs/{run_id}/inputs")
     async def get_inputs(run_id: RunId) -> Inputs:
@@ -93,7 +93,7 @@ def router(office: Office, analyzer: Correlator | None) -> APIRouter:
     async def review_claim(run_id: RunId, body: ReviewRequest) -> Claims:
         """Records a person's verdict beside the analysis, which stays as it is."""
         folder, _ = office.run(run_id)
-        await in_thread(lambda: Ledger(folder.path).review(**body.model_dump()))
+        await in_thread(lambda: AnalysisStore(folder.path).review(**body.model_dump()))
         return claims_of(folder)
 
     return routes

@@ -1,4 +1,4 @@
-"""Analyses and reviews in a folder. They are separate files, and no answer of an analyzer reaches the second."""
+"""Analyses and reviews in a folder. They are separate files, so an analyzer's answer can never be a review."""
 
 import getpass
 import hashlib
@@ -52,7 +52,7 @@ class _Reviews(Record):
     reviews: list[Review] = []
 
 
-class Ledger:
+class AnalysisStore:
     def __init__(self, folder: Path) -> None:
         self._analysis = folder / "analysis.json"
         self._reviews = folder / "reviews.json"

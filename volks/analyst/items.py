@@ -1,4 +1,4 @@
-"""The numbered entries of a section: stories, requirements and NFRs."""
+"""The numbered items of a section: stories, requirements and NFRs."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -10,7 +10,7 @@ _PLACEHOLDER = re.compile(r"<[^<>]*>\.?|\.{3}|…")
 
 
 @dataclass
-class Entry:
+class NumberedItem:
     id: str
     text: str
     details: list[Line] = field(default_factory=list)
@@ -26,40 +26,40 @@ def is_blank(text: str) -> bool:
     return not text or bool(_PLACEHOLDER.fullmatch(text))
 
 
-def read_entries(output: str, section: str, id_pattern: str, id_format: str) -> list[Entry]:
+def read_items(output: str, section: str, id_pattern: str, id_format: str) -> list[NumberedItem]:
     """`id_pattern` captures an id's numbers, and `id_format` spells them the standard way."""
     start = re.compile(rf"(?:id: )?\[?{id_pattern}(?![\w-])\]?[ :.)–—-]*", re.IGNORECASE)
-    return [entry for block in blocks(output, section) for entry in _entries(block, start, id_format.format)]
+    return [item for block in blocks(output, section) for item in _items(block, start, id_format.format)]
 
 
-def _entries(block: list[Line], start: re.Pattern[str], spell: Callable[..., str]) -> Iterator[Entry]:
-    entry = None
+def _items(block: list[Line], start: re.Pattern[str], spell: Callable[..., str]) -> Iterator[NumberedItem]:
+    item = None
     for line in block:
         if found := start.match(line.text):
-            if entry:
-                yield entry
-            entry = Entry(spell(*map(int, found.groups())), line.text[found.end() :])
-        elif entry and _belongs(line, entry):
-            entry.details.append(line)
-        elif entry:
-            yield entry
-            entry = None
-    if entry:
-        yield entry
+            if item:
+                yield item
+            item = NumberedItem(spell(*map(int, found.groups())), line.text[found.end() :])
+        elif item and _belongs(line, item):
+            item.details.append(line)
+        elif item:
+            yield item
+            item = None
+    if item:
+        yield item
 
 
-def _belongs(line: Line, entry: Entry) -> bool:
+def _belongs(line: Line, item: NumberedItem) -> bool:
     """False for another heading, and for the remarks that a model adds after a blank line."""
     if not line.text or re.match(r"ac\b|ac\d|acceptance\b|as an?\b|given\b|description:", line.text, re.IGNORECASE):
         return True
     if line.heading or (line.text.endswith(":") and not line.bullet and not line.indented):
         return False
-    after_gap = bool(entry.details) and not entry.details[-1].text
-    return line.bullet or line.indented or not after_gap or not entry.full_text()
+    after_gap = bool(item.details) and not item.details[-1].text
+    return line.bullet or line.indented or not after_gap or not item.full_text()
 
 
 def without_repeats(records: list[dict[str, str]]) -> list[dict[str, str]]:
-    """Drops an entry that says again, whole or cut off, what its id already said. Gives any other a free id."""
+    """Drops an item that says again, whole or cut off, what its id already said. Gives any other a free id."""
     taken = {record["id"] for record in records}
     said: dict[str, list[str]] = {}
     kept = []

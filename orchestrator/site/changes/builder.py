@@ -11,7 +11,7 @@ from orchestrator.errors import ChangeError, Notice
 from orchestrator.site.content.pages import Page
 
 
-class Draft:
+class PlanBuilder:
     """Each action depends on the one before it, so data comes before the page that shows it."""
 
     def __init__(self) -> None:

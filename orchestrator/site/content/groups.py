@@ -35,7 +35,7 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class ProjectGroup:
     kind: Literal["list", "mapping", "files", "pages"]
     path: str
     """A data file for a list or mapping, else a folder."""
@@ -49,59 +49,61 @@ class Shelf:
         return f"{dotted(self.steps)} in {self.path}" if self.steps else self.path
 
 
-def data_shelves(site: Site) -> list[Shelf]:
+def data_groups(site: Site) -> list[ProjectGroup]:
     """From data files named for projects; failing that, from a key `projects` in another one or in the config."""
     paths = sorted(site.files(site.data_folder), key=lambda path: (path.count("/"), len(path)))
-    shelves: list[Shelf] = []
+    groups: list[ProjectGroup] = []
     for path in paths:
         file = PurePosixPath(path)
         if file.stem == "projects" and file.suffix in (".csv", ".tsv"):
             raise ChangeError(f"{path} holds the projects, and Volks reads only YAML and JSON")
         if file.suffix.lower() in _DATA_SUFFIXES and _ABOUT_PROJECTS.fullmatch(file.stem):
-            shelves += _shelves_in(path, (), read_yaml(path, site.read(path)))
+            groups += _groups_in(path, (), read_yaml(path, site.read(path)))
     folder = posixpath.join(site.data_folder, "projects")
-    shelves += _folder_of_data(site, folder, [path for path in paths if path.startswith(f"{folder}/")])
-    if shelves:
-        return shelves
+    groups += _folder_of_data(site, folder, [path for path in paths if path.startswith(f"{folder}/")])
+    if groups:
+        return groups
     for path in [*paths, site.config_path]:
         if path.endswith(_DATA_SUFFIXES) and b"projects" in (data := site.read(path) or b""):
             document = read_yaml(path, data)
             if isinstance(document, dict) and document.get("projects"):
-                shelves += _shelves_in(path, ("projects",), document["projects"])
-    return [shelf for shelf in shelves if shelf.listings]
+                groups += _groups_in(path, ("projects",), document["projects"])
+    return [group for group in groups if group.listings]
 
 
-def page_shelf(site: Site) -> tuple[Shelf | None, dict[str, ChangeError]]:
+def page_group(site: Site) -> tuple[ProjectGroup | None, dict[str, ChangeError]]:
     """The collection of project pages, and the errors of its broken files."""
     for name in COLLECTIONS:
         folder = site.collection_folder(name)
         if site.collection(name) is not None or (site.root / folder).is_dir():
             pages, broken = read_pages(site, site.files(folder))
-            return Shelf("pages", folder, (), [Listing(page.path, (), page.fields, page) for page in pages]), broken
+            return ProjectGroup(
+                "pages", folder, (), [Listing(page.path, (), page.fields, page) for page in pages]
+            ), broken
     return None, {}
 
 
-def _folder_of_data(site: Site, folder: str, paths: list[str]) -> list[Shelf]:
+def _folder_of_data(site: Site, folder: str, paths: list[str]) -> list[ProjectGroup]:
     documents = {path: read_yaml(path, site.read(path)) for path in paths if path.endswith(_DATA_SUFFIXES)}
     singles = {path: fields for path, fields in documents.items() if _is_project(fields)}
-    lists = [shelf for path in documents if path not in singles for shelf in _shelves_in(path, (), documents[path])]
+    lists = [group for path in documents if path not in singles for group in _groups_in(path, (), documents[path])]
     listings = [Listing(path, (), fields) for path, fields in singles.items()]
-    return [Shelf("files", folder, (), listings), *lists] if listings else lists
+    return [ProjectGroup("files", folder, (), listings), *lists] if listings else lists
 
 
-def _shelves_in(path: str, steps: Steps, value: Any, label: str = "") -> Iterator[Shelf]:
+def _groups_in(path: str, steps: Steps, value: Any, label: str = "") -> Iterator[ProjectGroup]:
     children = dict(enumerate(value)) if isinstance(value, list) else value if isinstance(value, dict) else {}
     listings = [Listing(path, (*steps, step), child) for step, child in children.items() if _is_project(child)]
     if not value:
         if not steps or _HOLDS_PROJECTS.fullmatch(str(steps[-1])):
-            yield Shelf("mapping" if value == {} else "list", path, steps, [], label)
+            yield ProjectGroup("mapping" if value == {} else "list", path, steps, [], label)
     elif listings and (isinstance(value, list) or len(listings) == len(children)):
-        yield Shelf("list" if isinstance(value, list) else "mapping", path, steps, listings, label)
+        yield ProjectGroup("list" if isinstance(value, list) else "mapping", path, steps, listings, label)
     else:
         heading = as_text(value_of("category", value) or value_of("name", value)) if isinstance(value, dict) else ""
         for step in _likely_steps(children):
             named = isinstance(step, str) and not (_HOLDS_PROJECTS.fullmatch(step) or step in _SELECTIONS)
-            yield from _shelves_in(path, (*steps, step), children[step], str(step) if named else heading or label)
+            yield from _groups_in(path, (*steps, step), children[step], str(step) if named else heading or label)
 
 
 def _likely_steps(children: dict[Any, Any]) -> list[Any]:

@@ -65,7 +65,7 @@ def _points_at_content(intent: Intent, site: Site, request: str) -> bool:
     if name and catalog.named(name) and (is_plain or not has_code(site)):
         return True
     sign = _ASKS_ABOUT_PROJECTS if intent.type in QUESTIONS else _NAMES_A_PROJECT
-    return bool((catalog.shelves or catalog.pages) and sign.search(request))
+    return bool((catalog.groups or catalog.pages) and sign.search(request))
 
 
 def _has_page(site: Site, intent: Intent) -> bool:

@@ -1,7 +1,7 @@
 """The map: one snapshot of each repository as modules, files, classes and functions, for people to query.
 
-A file is drawn whole, with the relationships that start in it, and remembers the unit that it shows. What it points to
-is created bare if need be. So files can be drawn in any order, and an interrupted drawing goes on where it stopped.
+A file is written whole, with the relationships that start in it, and records the unit that it shows. What it points to
+is created bare if need be. So files can be written in any order, and an interrupted update goes on where it stopped.
 """
 
 import json
@@ -11,20 +11,20 @@ from typing import Any
 
 from orchestrator.graph.interface import Link
 from orchestrator.graph.neo4j.connection import Connection
-from orchestrator.graph.neo4j.sketch import LINK_KINDS, Sketch
+from orchestrator.graph.neo4j.map_rows import LINK_KINDS, FileRows
 
 LinksFrom = Callable[[str, Collection[str], Collection[str]], list[Link]]
 
 _FILES_AT_ONCE = 50
 
-_IS_DRAWN = "MATCH (:Repository {name: $name, drawn: $snapshot}) RETURN true"
+_IS_CURRENT = "MATCH (:Repository {name: $name, drawn: $snapshot}) RETURN true"
 _BEGIN = "MERGE (repository:Repository {name: $name}) SET repository.drawing = $snapshot, repository.drawn = null"
 _SHOWN = "MATCH (file:File {repository: $name}) WHERE file.unit IS NOT NULL RETURN collect([file.path, file.unit])"
 _WANTED = "MATCH (:VolksSnapshot {key: $snapshot})-[:INCLUDES]->(unit) RETURN collect([unit.path, unit.key])"
 _UNITS = "MATCH (unit:VolksUnit) WHERE unit.key IN $keys RETURN unit.key, unit.path, unit.module, unit.definitions"
-# Of two drawings at once, the one that began later goes on, and the other's statements match nothing.
+# Of two updates at once, the one that began later goes on, and the other's statements match nothing.
 _IF_STILL_WANTED = "MATCH (repository:Repository {name: $name, drawing: $snapshot}) WITH repository LIMIT 1"
-_ERASE = f"""{_IF_STILL_WANTED}
+_CLEAR = f"""{_IF_STILL_WANTED}
     UNWIND $paths AS path
     MATCH (file:File {{repository: $name, path: path}})
     REMOVE file.unit
@@ -52,13 +52,13 @@ _DEFINITIONS = f"""{_IF_STILL_WANTED}
     FOREACH (_ IN CASE WHEN row.methods IS NULL AND row.line IS NOT NULL THEN [1] END | SET definition:Function)"""
 _RELATIONSHIPS = f"""{_IF_STILL_WANTED}
     UNWIND $relationships AS row
-    MATCH (file:File {{repository: $name, path: row[0]}})
-    OPTIONAL MATCH (owner:Definition {{repository: $name, id: row[1]}})
-    MATCH (target:Definition {{repository: $name, id: row[3]}})
+    MATCH (file:File {{repository: $name, path: row.path}})
+    OPTIONAL MATCH (owner:Definition {{repository: $name, id: row.source}})
+    MATCH (target:Definition {{repository: $name, id: row.target}})
     WITH row, coalesce(owner, file) AS source, target
-    FOREACH (_ IN CASE row[2] WHEN 'define' THEN [1] END | CREATE (source)-[:DEFINES]->(target))
-    FOREACH (_ IN CASE row[2] WHEN 'inherit' THEN [1] END | CREATE (source)-[:INHERITS]->(target))
-    FOREACH (_ IN CASE row[2] WHEN 'call' THEN [1] END | CREATE (source)-[:CALLS {{lines: row[4]}}]->(target))"""
+    FOREACH (_ IN CASE row.kind WHEN 'define' THEN [1] END | CREATE (source)-[:DEFINES]->(target))
+    FOREACH (_ IN CASE row.kind WHEN 'inherit' THEN [1] END | CREATE (source)-[:INHERITS]->(target))
+    FOREACH (_ IN CASE row.kind WHEN 'call' THEN [1] END | CREATE (source)-[:CALLS {{lines: row.lines}}]->(target))"""
 _FINISH = f"""{_IF_STILL_WANTED}
     SET repository.drawn = $snapshot
     WITH repository
@@ -69,10 +69,10 @@ _FINISH = f"""{_IF_STILL_WANTED}
     CALL () {{ MATCH (definition:Definition {{repository: $name}}) WHERE NOT (definition)--() DELETE definition }}"""
 
 
-def draw(connection: Connection, name: str, snapshot: str, links_from: LinksFrom) -> None:
-    """Redraws only the files that differ from what the map shows."""
+def update(connection: Connection, name: str, snapshot: str, links_from: LinksFrom) -> None:
+    """Rewrites only the files that differ from what the map shows."""
     which = {"name": name, "snapshot": snapshot}
-    if connection.run(_IS_DRAWN, **which):
+    if connection.run(_IS_CURRENT, **which):
         return
     [[shown]] = connection.write(_BEGIN, _SHOWN, **which)
     [[wanted]] = connection.run(_WANTED, **which)
@@ -82,7 +82,7 @@ def draw(connection: Connection, name: str, snapshot: str, links_from: LinksFrom
         paths = changed[start : start + _FILES_AT_ONCE]
         units = connection.run(_UNITS, keys=[new[path] for path in paths if path in new])
         rows = _rows(units, links_from(snapshot, paths, LINK_KINDS))
-        connection.write(_ERASE, _FILES, _DEFINITIONS, _RELATIONSHIPS, **which, paths=paths, **rows)
+        connection.write(_CLEAR, _FILES, _DEFINITIONS, _RELATIONSHIPS, **which, paths=paths, **rows)
     connection.write(_FINISH, **which)
 
 
@@ -91,11 +91,11 @@ def _rows(units: Sequence[Any], links: Sequence[Link]) -> dict[str, list[Any]]:
     for link in links:
         if link.certain:
             links_in[link.path].append(link)
-    sketches = [Sketch(key, path, module, json.loads(found), links_in[path]) for key, path, module, found in units]
-    targets = {row["id"]: row for sketch in sketches for row in sketch.targets()}
-    definitions = {row["id"]: row for sketch in sketches for row in sketch.definitions()}
+    files = [FileRows(key, path, module, json.loads(found), links_in[path]) for key, path, module, found in units]
+    targets = {row["id"]: row for file in files for row in file.targets()}
+    definitions = {row["id"]: row for file in files for row in file.definitions()}
     return {
-        "files": [sketch.file() for sketch in sketches],
+        "files": [file.file() for file in files],
         "definitions": [*(targets | definitions).values()],
-        "relationships": [row for sketch in sketches for row in sketch.relationships()],
+        "relationships": [row for file in files for row in file.relationships()],
     }

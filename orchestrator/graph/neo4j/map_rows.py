@@ -1,4 +1,4 @@
-"""What the map shows of one file, as rows for the statements in drawing.py."""
+"""What the map shows of one file, as rows for the statements in code_map.py."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,8 +14,8 @@ LINK_KINDS = (*_IMPORT_KINDS, "call", "inherit")
 Row = dict[str, Any]
 
 
-class Sketch:
-    """Variables, and definitions local to a function, are left out. What they call is credited to their holder."""
+class FileRows:
+    """Variables, and definitions local to a function, are left out. What they call is credited to their parent."""
 
     def __init__(
         self, unit: str, path: str, module: str, definitions: Iterable[tuple[str, str, int]], links: Sequence[Link]
@@ -46,8 +46,8 @@ class Sketch:
         methods = defaultdict(list)
         for name, (kind, _) in self._shown.items():
             if kind in _ROUTINE_KINDS:
-                holder, _, short = name.rpartition(".")
-                methods[holder].append(short)
+                parent, _, short = name.rpartition(".")
+                methods[parent].append(short)
         for name, (kind, line) in self._shown.items():
             yield _node(self._path, name) | {"line": line, "methods": methods[name] if kind == "class" else None}
 
@@ -57,17 +57,18 @@ class Sketch:
             path, _, name = target.rpartition(SEPARATOR)
             yield _node(path, name)
 
-    def relationships(self) -> Iterator[tuple[Any, ...]]:
-        """(path, id of the source or "" for the file, kind, id of the target, lines)."""
+    def relationships(self) -> Iterator[Row]:
+        """`source` and `target` are ids of definitions. An empty `source` is the file."""
         for name in self._shown:
-            yield self._path, self._holder(name.rpartition(".")[0]), "define", _node(self._path, name)["id"], None
+            source, target = self._parent_id(name.rpartition(".")[0]), _node(self._path, name)["id"]
+            yield {"path": self._path, "source": source, "kind": "define", "target": target}
         lines = defaultdict(set)
         for owner, line, link in self._uses:
-            lines[self._holder(owner), link.kind, as_key(link.target)].add(line)
-        for ends, found in lines.items():
-            yield self._path, *ends, sorted(found)
+            lines[self._parent_id(owner), link.kind, as_key(link.target)].add(line)
+        for (source, kind, target), found in lines.items():
+            yield {"path": self._path, "source": source, "kind": kind, "target": target, "lines": sorted(found)}
 
-    def _holder(self, name: str) -> str:
+    def _parent_id(self, name: str) -> str:
         name = name.partition("<")[0].rstrip(".")
         while name and name not in self._shown:
             name = name.rpartition(".")[0]
