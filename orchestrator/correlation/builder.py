@@ -9,8 +9,9 @@ from orchestrator.correlation.bounds import WHOLE, Bounds, bounded
 from orchestrator.correlation.credentials import SECRET
 from orchestrator.correlation.digest import canonical, packet_digest
 from orchestrator.correlation.faults import Document
-from orchestrator.correlation.packets import MAX_LIMITATIONS, MAX_PACKET_BYTES, PACKET_KIND, PREFIXES, Entities
+from orchestrator.correlation.packets import MAX_LIMITATIONS, MAX_PACKET_BYTES, PACKET_KIND, PREFIXES
 from orchestrator.correlation.redaction import PATH, Redactor
+from orchestrator.correlation.schema import Entities
 from orchestrator.correlation.trace import Link, SessionTurn, Trace
 
 _REF_DIGITS = 12

@@ -13,8 +13,9 @@ from tests.support.evidence import analysis_of, example, says, sealed, stand_in,
 from volks.cli import main
 from volks.client.archive import Launch, RunFolder
 from volks.config.settings import Settings
-from volks.evidence import AnalysisStore, Case, InvalidDocumentError, analyzer_for, packet_of
+from volks.evidence import Case, InvalidDocumentError, analyzer_for, packet_of
 from volks.evidence.analyzers import ANALYZING
+from volks.evidence.store import AnalysisStore
 from volks.protocol.state import Run
 
 NOW = datetime(2026, 3, 2, tzinfo=UTC)

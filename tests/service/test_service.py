@@ -21,7 +21,7 @@ from volks.cli.commands.service import replay, scale
 from volks.client.archive import Launch, RunFolder
 from volks.client.discovery import service_url
 from volks.client.requests import replay_letter
-from volks.client.runs import look_up
+from volks.client.runs import open_run
 from volks.config.settings import TEAM, load_settings, settings_for_serving
 from volks.runtime.connection import Connection, connect_bus
 from volks.runtime.ray_actors import ray_session
@@ -123,7 +123,7 @@ async def test_a_run_whose_team_cannot_be_reached_is_shown_as_it_was_last_seen(m
     folder.create(
         Launch(run_id="run", created_at=datetime.now(UTC), intent=RENAME, repo=repo, runtime="ray", served=True)
     )
-    run = await look_up(folder, load_settings(repo))
+    run = await open_run(folder, load_settings(repo)).status()
     assert (run.status, [warning.code for warning in run.warnings]) == ("running", ["STALE"])
     assert "volks up" in run.warnings[0].message
 
@@ -208,9 +208,9 @@ async def test_a_run_that_redis_no_longer_has_is_not_waited_for(repo, idle_redis
         await bus.destroy()
         with pytest.raises(InputError, match="does not have run"):
             await broker.wait(run_id)
-    assert [warning.code for warning in (await look_up(RunFolder(settings.home, run_id), settings)).warnings] == [
-        "STALE"
-    ]
+    assert [
+        warning.code for warning in (await open_run(RunFolder(settings.home, run_id), settings).status()).warnings
+    ] == ["STALE"]
 
 
 async def test_a_newer_teams_bus_is_refused_untouched(repo, idle_redis):

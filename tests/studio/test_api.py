@@ -14,8 +14,8 @@ from tests.support.studio import RENAME, TOKEN, StandInAnalyzer, example_shop
 from tests.support.team import UNITTEST, run_intent
 from volks.client.archive import RunFolder
 from volks.client.discovery import connect_to_service
-from volks.client.private_team import new_folder
 from volks.client.requests import prepare
+from volks.client.runs import new_run
 from volks.config.settings import load_settings
 from volks.protocol.messages import Options
 from volks.studio.routes import records
@@ -72,7 +72,9 @@ def test_a_run_with_a_team_of_its_own_can_be_approved(studio):
 
 def test_a_run_whose_own_team_is_gone_can_be_cancelled(studio):
     ours = load_settings(studio.repos[0])
-    run_id = new_folder(ours, prepare(ours, RENAME, Options()), on_ray=False).run_id
+    unstarted = new_run(ours, None, on_ray=False)
+    asyncio.run(unstarted.start(prepare(ours, RENAME, Options())))
+    run_id = unstarted.run_id
     assert studio.api.get("/runs").json()[0]["interrupted"]
     assert studio.api.post(f"/runs/{run_id}/cancel").status_code == 202
     assert studio.api.get(f"/runs/{run_id}").json()["status"] == "cancelled"

@@ -13,7 +13,7 @@ from tests.support.evidence import stand_in
 from tests.support.processes import eventually
 from volks.config.settings import settings_for_serving
 from volks.service.serve import serve
-from volks.studio.office import Office
+from volks.studio.repositories import Repositories
 from volks.studio.server import listen, team_for
 
 pytestmark = pytest.mark.xdist_group("studio")
@@ -53,10 +53,10 @@ def test_studio_keeps_a_team_logs_no_token_and_stops_in_the_middle_of_an_analysi
 async def test_studio_uses_the_team_that_is_running_and_cannot_give_it_commands(repos):
     settings = settings_for_serving(repos)
     async with serve(settings, on_ray=False):
-        async with team_for(Office(settings), {"test_command": None}, on_ray=False) as own_team:
+        async with team_for(Repositories(settings), {"test_command": None}, on_ray=False) as own_team:
             assert own_team is None
         with pytest.raises(InputError, match="commands of its own"):
-            await team_for(Office(settings), {"test_command": "true"}, on_ray=False).__aenter__()
+            await team_for(Repositories(settings), {"test_command": "true"}, on_ray=False).__aenter__()
 
 
 def test_a_port_in_use_is_named():

@@ -6,7 +6,7 @@ from tests.support.studio import TOKEN
 from volks.config.settings import settings_for_serving
 from volks.studio.app import MAX_BODY_BYTES, create_app
 from volks.studio.guard import Access, choose_token
-from volks.studio.office import Office
+from volks.studio.repositories import Repositories
 
 pytestmark = pytest.mark.xdist_group("studio")
 
@@ -15,7 +15,7 @@ BEARER = {"Authorization": f"Bearer {TOKEN}"}
 
 @pytest.fixture(scope="module")
 def app(repos):
-    return create_app(Office(settings_for_serving(repos)), Access("127.0.0.1", TOKEN), None)
+    return create_app(Repositories(settings_for_serving(repos)), Access("127.0.0.1", TOKEN), None)
 
 
 @pytest.fixture

@@ -19,7 +19,7 @@ from tests.support.team import UNITTEST
 from volks.config.settings import settings_for_serving
 from volks.studio.app import create_app
 from volks.studio.guard import Access
-from volks.studio.office import Office
+from volks.studio.repositories import Repositories
 from volks.studio.server import listen, serving, team_for
 
 TOKEN = "a-token-only-for-tests"
@@ -35,7 +35,7 @@ def example_shop(folder):
 class Studio:
     def __init__(self, repos):
         self.repos = repos
-        self._office = Office(settings_for_serving(repos))
+        self._repositories = Repositories(settings_for_serving(repos))
         self._listener = listen("127.0.0.1", 0)
         self.address = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
         headers = {"Authorization": f"Bearer {TOKEN}"}
@@ -43,7 +43,7 @@ class Studio:
         self.use_analyzer(None)
 
     def use_analyzer(self, analyzer):
-        self._app = create_app(self._office, Access("127.0.0.1", TOKEN), analyzer)
+        self._app = create_app(self._repositories, Access("127.0.0.1", TOKEN), analyzer)
         return analyzer
 
     def submit(self, intent=RENAME, **fields):
@@ -70,7 +70,7 @@ class Studio:
 
         stop, loop = asyncio.Event(), asyncio.get_running_loop()
         try:
-            async with team_for(self._office, commands, on_ray=False), serving(app, self._listener):
+            async with team_for(self._repositories, commands, on_ray=False), serving(app, self._listener):
                 started.set_result(lambda: loop.call_soon_threadsafe(stop.set))
                 await stop.wait()
         except Exception as error:

@@ -13,6 +13,7 @@ from orchestrator.text import decode_text, printable
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from volks.client.handle import RunHandle
     from volks.config.settings import Settings
 
 EXIT_FAILED = 1
@@ -78,3 +79,9 @@ def settings_near(repo: Path) -> "Settings":
             raise
         return load_settings()
     return load_settings(root)
+
+
+def named_run(name: str, repo: Path) -> "RunHandle":
+    from volks.client.runs import find_run
+
+    return find_run(settings_near(repo), name)

@@ -1,126 +1,113 @@
-"""Stays with a run: shows its progress, asks when it waits, and deals with Ctrl-C."""
+"""Follows a run: shows its progress, asks when it waits, and deals with Ctrl-C."""
 
 import asyncio
 import signal
 import sys
-from collections.abc import Coroutine
-from contextlib import AsyncExitStack, suppress
-from typing import Any
+from contextlib import ExitStack, suppress
 
 import typer
 
 from bus import BusError
+from orchestrator.errors import Notice
 from orchestrator.execution.commands import Command
 from orchestrator.testing.command import detect_suites, takes_files
 from volks.cli.common import note
 from volks.cli.render.progress import Progress
 from volks.cli.signals import SignalledError, run_until_signalled
-from volks.client import runs as desk
-from volks.client.archive import RunFolder
-from volks.client.broker import Broker
-from volks.client.discovery import connect_to_service, serving_team
-from volks.client.private_team import new_folder
-from volks.client.requests import approval_of, submit_to_service
-from volks.client.summary import RunSummary, summarize
+from volks.client.discovery import serving_team
+from volks.client.handle import RunHandle
+from volks.client.requests import approval_of
+from volks.client.runs import new_run
+from volks.client.summary import RunSummary
 from volks.config.settings import Settings
-from volks.protocol.messages import Implement
+from volks.protocol.messages import Approve, Implement
+from volks.runtime.logs import configure_logging
 from volks.runtime.preflight import check_settings
 
-_WORKER_CHECK_INTERVAL = 2
+_DELAY_CHECK_INTERVAL = 2
+_CANCEL_TIMEOUT = 30
 
 
 def start_run(settings: Settings, request: Implement, *, own_team: bool, on_ray: bool, ask: bool) -> RunSummary:
     check_settings(settings)
-    card = asyncio.run(serving_team(settings))
-    card = None if own_team else card
+    team = asyncio.run(serving_team(settings))
+    team = None if own_team else team
     for warning in request.warnings:
         note(warning.message, "yellow")
-    test_command = card.test_command if card else settings.test_command
+    test_command = team.test_command if team else settings.test_command
     adds_files = test_command and takes_files(Command.parse(test_command)) and not request.options.full_tests
     added = " (the affected test files are added to it)" if adds_files else ""
     if not test_command and (suites := detect_suites(settings.repo)):
         test_command = str(suites[0]) if len(suites) == 1 else "each affected package's own"
     note(f"Test command: {test_command or 'none found; give one with --test-command'}{added}")
-    folder = asyncio.run(_submit(settings, request)) if card else new_folder(settings, request, on_ray=on_ray)
-    team = "handed to the running team" if card else f"starting a team {'on Ray' if on_ray else 'in this process'}"
-    note(f"Run {folder.run_id}: {team}")
-    return _stay_with(folder, settings, _continue(folder, settings, ask=ask))
+    run = new_run(settings, team, on_ray=on_ray)
+    asyncio.run(run.start(request))
+    where = "handed to the running team" if team else f"starting a team {'on Ray' if on_ray else 'in this process'}"
+    note(f"Run {run.run_id}: {where}")
+    return follow(run, ask=ask)
 
 
-def approve_run(folder: RunFolder, settings: Settings, *, ask: bool, **approval: Any) -> RunSummary:
-    asyncio.run(desk.look_up(folder, settings))
-    approval_of(folder.state(), folder.run_id, **approval)
-
-    async def approve() -> RunSummary:
-        async with desk.attend(folder, settings) as attendance:
-            seen = len(folder.log())
-            await attendance.broker.approve(folder.run_id, **approval)
-            return await _follow(folder, attendance, ask=ask, seen=seen)
-
-    return _stay_with(folder, settings, approve())
-
-
-def resume_run(folder: RunFolder, settings: Settings, *, ask: bool) -> RunSummary:
-    summary = asyncio.run(desk.look_up(folder, settings))
-    if summary.status != "running":
+def follow(run: RunHandle, *, ask: bool, approval: Approve | None = None) -> RunSummary:
+    """Until the run ends or waits. Ctrl-C cancels it; after another signal it can be resumed."""
+    summary = asyncio.run(run.status())
+    if approval:
+        approval_of(run.folder.state(), run.run_id, approval)  # Refuses before a team is started.
+    elif summary.status != "running":
         return summary
-    return _stay_with(folder, settings, _continue(folder, settings, ask=ask))
-
-
-def _stay_with(folder: RunFolder, settings: Settings, work: Coroutine[Any, Any, RunSummary]) -> RunSummary:
-    """Ctrl-C cancels the run. Another signal only stops this command, and the run can be resumed."""
+    configure_logging(run.settings, run.folder.log_file)
     try:
-        return run_until_signalled(work)
+        return run_until_signalled(_follow(run, approval, ask=ask))
     except SignalledError as signalled:
-        if signalled.number == signal.SIGINT and summarize(folder).status == "running":
-            asyncio.run(desk.cancel(folder, settings))
-        status = summarize(folder).status
-        hint = f"; go on with `volks resume {folder.run_id}`" if status == "running" else ""
+        if signalled.number == signal.SIGINT and run.summary().status == "running":
+            asyncio.run(cancel_and_wait(run))
+        status = run.summary().status
+        hint = f"; go on with `volks resume {run.run_id}`" if status == "running" else ""
         with suppress(OSError):  # After a hang-up there is no terminal to tell.
-            note(f"Run {folder.run_id} is {'interrupted' if hint else status}{hint}", "yellow")
+            note(f"Run {run.run_id} is {'interrupted' if hint else status}{hint}", "yellow")
         raise typer.Exit(128 + signalled.number) from None
 
 
-async def _submit(settings: Settings, request: Implement) -> RunFolder:
-    async with connect_to_service(settings) as bus:
-        return await submit_to_service(request, bus, settings)
+async def cancel_and_wait(run: RunHandle) -> RunSummary:
+    """Returns once the run has ended, or after `_CANCEL_TIMEOUT` seconds if its PM does not answer."""
+    if (await run.status()).status in ("running", "blocked"):
+        configure_logging(run.settings, run.folder.log_file)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_CANCEL_TIMEOUT):
+                await run.cancel()
+                await run.wait()
+    return await run.status()
 
 
-async def _continue(folder: RunFolder, settings: Settings, *, ask: bool) -> RunSummary:
-    async with desk.attend(folder, settings) as attendance:
-        return await _follow(folder, attendance, ask=ask)
+def note_delays(summary: RunSummary, said: set[Notice]) -> None:
+    """Prints each one once."""
+    for delay in summary.delays:
+        if delay not in said:
+            said.add(delay)
+            note(f"{delay.code} {delay.message}", "yellow")
 
 
-async def _follow(folder: RunFolder, attendance: desk.Attendance, *, ask: bool, seen: int = 0) -> RunSummary:
+async def _follow(run: RunHandle, approval: Approve | None, *, ask: bool) -> RunSummary:
+    async with run.connect():
+        while True:
+            seen = len(run.folder.log()) if approval else 0
+            if approval:
+                await run.approve(approval)
+            with Progress(run.run_id, seen) as progress, ExitStack() as stack:
+                stack.callback(asyncio.create_task(_report_delays(run)).cancel)
+                async for message in run.watch():
+                    progress.add(message)
+            summary = run.summary()
+            if not (ask and await _approves(summary)):
+                return summary
+            approval = Approve(hold=summary.holds)
+
+
+async def _report_delays(run: RunHandle) -> None:
+    said: set[Notice] = set()
     while True:
-        async with AsyncExitStack() as stack:
-            progress = stack.enter_context(Progress(folder.run_id, seen))
-            watching = asyncio.create_task(_watch(attendance.broker, folder.run_id, progress))
-            stack.callback(watching.cancel)
-            if folder.launch().served:
-                stack.callback(asyncio.create_task(_report_missing_workers(attendance.broker, folder.run_id)).cancel)
-            done, _ = await asyncio.wait([watching, attendance.failure], return_when=asyncio.FIRST_COMPLETED)
-            done.pop().result()
-        summary, seen = summarize(folder), len(folder.log())
-        if not (ask and await _approves(summary)):
-            return summary
-        await attendance.broker.approve(folder.run_id, hold=summary.holds)
-
-
-async def _watch(broker: Broker, run_id: str, progress: Progress) -> None:
-    async for message in broker.watch(run_id):
-        progress.add(message)
-
-
-async def _report_missing_workers(broker: Broker, run_id: str) -> None:
-    said: set[str] = set()
-    while True:
-        await asyncio.sleep(_WORKER_CHECK_INTERVAL)
+        await asyncio.sleep(_DELAY_CHECK_INTERVAL)
         with suppress(BusError):
-            for warning in (await broker.status(run_id)).warnings:
-                if warning.code == "ERR-009" and warning.message not in said:
-                    said.add(warning.message)
-                    note(f"{warning.code} {warning.message}", "yellow")
+            note_delays(await run.status(), said)
 
 
 async def _approves(summary: RunSummary) -> bool:

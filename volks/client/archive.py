@@ -5,11 +5,12 @@ import os
 import re
 import tempfile
 from collections.abc import Iterable, Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from filelock import FileLock, Timeout
+from pydantic import Field
 
 from bus import CXPMessage
 from orchestrator.changes.changeset import ChangeSet
@@ -30,7 +31,7 @@ class Launch(Record):
 
     version: int = FORMAT_VERSION
     run_id: str
-    created_at: datetime
+    created_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     intent: str
     repo: Path | None
     """Where the branch goes."""
@@ -38,7 +39,7 @@ class Launch(Record):
     served: bool = False
     """Its team is a running `volks up`, and not one of its own."""
     request: Implement | None = None
-    """Kept for a run with a team of its own, which whoever first attends it will start."""
+    """Kept for a run with a team of its own, which starts when a process first connects to it."""
     settings: dict[str, Any] = {}
     variables: list[str] = []
     """Settings that may hold a password, and so must be given again to continue the run."""
@@ -94,6 +95,10 @@ class RunFolder:
         except ValueError:
             raise InputError(f"{self.path / 'state.json'} is damaged") from None
 
+    def has_ended(self) -> bool:
+        run = self.state()
+        return run is not None and run.is_final
+
     def log(self) -> list[CXPMessage]:
         return [CXPMessage.model_validate_json(line) for line in self._lines("log.jsonl")]
 
@@ -119,8 +124,7 @@ class RunFolder:
     ) -> None:
         """The state is written last, so all that it names is there. An older view never replaces a newer one."""
         with FileLock(self.path / "save.lock"):
-            saved = self.state()
-            if (saved and saved.is_final) or len(log) < len(self._lines("log.jsonl")):
+            if self.has_ended() or len(log) < len(self._lines("log.jsonl")):
                 return
             (self.path / "blobs").mkdir(exist_ok=True)
             for digest, data in blobs.items():

@@ -20,7 +20,7 @@ from volks.runtime.connection import connect_bus
 FORMAT_VERSION = 1
 
 
-class TeamCard(Record):
+class TeamInfo(Record):
     """What a running team says about itself on its bus."""
 
     version: int = FORMAT_VERSION
@@ -66,14 +66,14 @@ async def connect_to_service(settings: Settings) -> AsyncIterator[Bus]:
         yield bus
 
 
-async def serving_team(settings: Settings) -> TeamCard | None:
+async def serving_team(settings: Settings) -> TeamInfo | None:
     """Also proves that a configured Redis answers, before anything is recorded."""
     if not service_url(settings):
         return None
     async with connect_to_service(settings) as bus:
-        card = await TeamCard.read(bus)
+        info = await TeamInfo.read(bus)
         alive = (await bus.inboxes(["U:PM"]))["U:PM"].consumers or not settings.redis_url
-    return card if card and alive and settings.repo.name in card.repositories else None
+    return info if info and alive and settings.repo.name in info.repositories else None
 
 
 @contextmanager

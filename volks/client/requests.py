@@ -1,14 +1,11 @@
 """What the operator sends to the team: requests, approvals and the like."""
 
-from datetime import UTC, datetime
 from pathlib import Path
 
-from bus import Bus, CXPMessage, new_run_id
+from bus import Bus, CXPMessage
 from orchestrator.errors import InputError, Notice
 from orchestrator.vcs.repository import Repository
 from volks.agent.threads import in_thread
-from volks.client.archive import Launch, RunFolder
-from volks.client.discovery import TeamCard
 from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings
 from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS, OPERATOR, Approve, Implement, Options, Payload, Source
@@ -59,24 +56,6 @@ async def upload_snapshot(source: Source, settings: Settings, bus: Bus, run_id: 
     return source.model_copy(update={"snapshot": await bus.put_blob(run_id, pack)})
 
 
-async def submit_to_service(request: Implement, bus: Bus, settings: Settings) -> RunFolder:
-    card = await TeamCard.read(bus)
-    if card and request.repository not in card.repositories:
-        raise InputError(f"The team serves {', '.join(card.repositories)}, and not {request.repository}")
-    folder = RunFolder(settings.home, new_run_id())
-    launch = Launch(
-        run_id=folder.run_id,
-        created_at=datetime.now(UTC),
-        intent=request.requirements,
-        repo=settings.repo,
-        runtime=card.runtime if card else "ray",
-        served=True,
-    )
-    await send_request(request, folder.run_id, bus, settings)
-    folder.create(launch)
-    return folder
-
-
 async def replay_letter(bus: Bus, letter_id: str) -> str:
     """Returns the id of the run that goes on. A run ends exactly once, so one that has ended is started anew."""
     run_id = next((letter.run_id for letter in await bus.dead_letters() if letter.id == letter_id), None)
@@ -106,21 +85,20 @@ async def tell_manager(bus: Bus, run_id: str, payload: Payload) -> None:
     await bus.send(_from_operator(run_id, "U:PM", payload))
 
 
-def approval_of(
-    run: Run | None, run_id: str, *, target: str | None, deprecate: bool, hold: int | None = None
-) -> Approve:
-    """Raises `InputError` for an approval that the PM would ignore."""
+def approval_of(run: Run | None, run_id: str, asked: Approve) -> Approve:
+    """`asked`, for the hold at which the run waits. Raises `InputError` for an approval that the PM would ignore."""
     if not run or not run.hold:
         raise InputError(f"Run {run_id} is not waiting for approval; it is {run.status if run else 'running'}")
-    if hold not in (None, run.holds):
+    if asked.hold not in (None, run.holds):
         raise InputError(f"Run {run_id} now waits for something else; look at it again")
-    if run.hold.kind == "unsure" and not target:
+    plans_again = asked.target or asked.deprecate
+    if run.hold.kind == "unsure" and not asked.target:
         raise InputError(f"Run {run_id} does not know what is meant; say it with --target PATH::NAME")
-    if run.hold.kind == "refused" and not (target or deprecate):
+    if run.hold.kind == "refused" and not plans_again:
         raise InputError(f"Run {run_id} would remove what is still in use; --deprecate marks it instead")
-    if (target or deprecate) and run.stage != "assessment":
+    if plans_again and run.stage != "assessment":
         raise InputError(f"Run {run_id} has already made its change, so it cannot be planned again")
-    return Approve(hold=run.holds, target=target, deprecate=deprecate)
+    return asked.model_copy(update={"hold": run.holds})
 
 
 def _from_operator(run_id: str, recipient: str, payload: Payload) -> CXPMessage:

@@ -1,109 +1,56 @@
-"""Any run by its id, whether it has a team of its own, belongs to a service, or is only in the archive."""
+"""Gives the handle of a new or an existing run, and lists the runs."""
 
-import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import suppress
 
-from bus import Bus, BusError
-from orchestrator.errors import InputError, Notice
+from bus import Bus, BusError, new_run_id
+from orchestrator.errors import InputError
 from volks.client.archive import RunFolder
-from volks.client.broker import Broker
-from volks.client.discovery import connect_to_service, service_url
-from volks.client.private_team import open_local, settings_of
-from volks.client.summary import RunSummary, summarize
-from volks.config.settings import Settings, load_settings
-
-_PAUSE = 0.1
-_CANCEL_PATIENCE = 30
-
-
-@dataclass(frozen=True)
-class Attendance:
-    broker: Broker
-    failure: "asyncio.Future[None]"
-    """Ends only with an error, when the run's own team cannot go on."""
+from volks.client.discovery import TeamInfo, connect_to_service
+from volks.client.handle import RunHandle
+from volks.client.private import PrivateRun
+from volks.client.served import ServedRun
+from volks.client.summary import RunSummary
+from volks.client.sync import collect
+from volks.config.settings import Settings
 
 
-async def look_up(folder: RunFolder, settings: Settings) -> RunSummary:
-    """As fresh as can be had. `settings` says where to look for a run that was submitted elsewhere."""
-    if folder.exists() and (not folder.launch().served or ((run := folder.state()) and run.is_final)):
-        return summarize(folder)
-    if not folder.exists() and not service_url(settings):
-        return summarize(folder)
-    try:
-        async with service_of(folder, settings) as (bus, settings):
-            return await Broker(bus, settings).status(folder.run_id)
-    except (BusError, InputError) as error:
-        if not folder.exists():
-            raise
-        return summarize(folder, notices=(Notice(code="STALE", message=f"This is the last that was seen. {error}"),))
+def new_run(settings: Settings, team: TeamInfo | None, *, on_ray: bool) -> RunHandle:
+    """A run that is yet to be started: by `team` if there is one, and else by a private team."""
+    folder = RunFolder(settings.home, new_run_id())
+    return ServedRun(folder, settings) if team else PrivateRun(folder, settings, on_ray=on_ray)
 
 
-async def list_runs(settings: Settings, limit: int) -> list[RunSummary]:
+def find_run(settings: Settings, name: str) -> RunHandle:
+    """`name` is a run's id, its branch, or the start of its id."""
+    return open_run(RunFolder.find(settings.home, name), settings)
+
+
+def open_run(folder: RunFolder, settings: Settings, bus: Bus | None = None) -> RunHandle:
+    """A run that the archive lacks is looked for on the service that `settings` or `bus` leads to."""
+    is_private = folder.exists() and not folder.launch().served
+    return PrivateRun(folder, settings) if is_private else ServedRun(folder, settings, bus)
+
+
+async def collect_newest(settings: Settings, limit: int) -> None:
+    """Archives the service's newest runs, whoever submitted them. Without a service, does nothing."""
+    with suppress(BusError, InputError):
+        async with connect_to_service(settings) as bus:
+            for run_id in (await bus.runs())[:limit]:
+                with suppress(InputError):
+                    if not (folder := RunFolder(settings.home, run_id)).has_ended():
+                        await collect(folder, bus, settings)
+
+
+def archived_runs(settings: Settings, limit: int, wanted: Callable[[str], bool] = lambda _: True) -> list[RunSummary]:
     """Newest first, without their reports. A run that cannot be read is left out; asking for it says why."""
-    if service_url(settings):
-        with suppress(BusError, InputError):
-            async with connect_to_service(settings) as bus:
-                for run_id in (await bus.runs())[:limit]:
-                    with suppress(InputError):
-                        await Broker(bus, settings).status(run_id)
-    launches = []
+    started = {}
     for folder in RunFolder.all(settings.home):
         with suppress(InputError):
-            launches.append((folder.launch().created_at, folder))
+            if wanted(folder.run_id):
+                started[folder] = folder.launch().created_at
     summaries = []
-    for _, folder in sorted(launches, key=lambda pair: pair[0], reverse=True)[:limit]:
+    for folder in sorted(started, key=started.__getitem__, reverse=True)[:limit]:
         with suppress(InputError):
-            summaries.append(summarize(folder, with_report=False))
+            summaries.append(open_run(folder, settings).summary(with_report=False))
     return summaries
-
-
-@asynccontextmanager
-async def attend(folder: RunFolder, settings: Settings) -> AsyncIterator[Attendance]:
-    """A broker for an unfinished run. If the run has a team of its own, that works for the length of the block."""
-    if folder.launch().served:
-        async with service_of(folder, settings) as (bus, settings):
-            yield Attendance(Broker(bus, settings), asyncio.Future())
-    else:
-        async with open_local(folder, settings_of(folder)) as local:
-            await local.take_up()
-            async with local.team() as failure:
-                yield Attendance(local.broker, failure)
-
-
-async def cancel(folder: RunFolder, settings: Settings) -> RunSummary:
-    """Returns once the run has ended, or after `_CANCEL_PATIENCE` seconds if its PM does not answer."""
-    with suppress(TimeoutError):
-        async with asyncio.timeout(_CANCEL_PATIENCE):
-            await _cancel(folder, settings)
-    return await look_up(folder, settings)
-
-
-@asynccontextmanager
-async def service_of(folder: RunFolder, settings: Settings) -> AsyncIterator[tuple[Bus, Settings]]:
-    if folder.exists() and (repo := folder.launch().repo):
-        settings = load_settings(repo, home=settings.home)
-    async with connect_to_service(settings) as bus:
-        yield bus, settings
-
-
-async def _cancel(folder: RunFolder, settings: Settings) -> None:
-    await look_up(folder, settings)
-    if folder.launch().served and not _has_ended(folder):
-        async with service_of(folder, settings) as (bus, settings):
-            broker = Broker(bus, settings)
-            await broker.cancel(folder.run_id)
-            await broker.wait(folder.run_id)
-    if not _has_ended(folder) and folder.has_owner():
-        folder.cancel_request.touch()
-    while folder.has_owner():
-        await asyncio.sleep(_PAUSE)
-    if not _has_ended(folder):
-        async with open_local(folder, settings_of(folder)) as local:
-            await local.cancel()
-
-
-def _has_ended(folder: RunFolder) -> bool:
-    run = folder.state()
-    return bool(run and run.is_final)

@@ -1,6 +1,6 @@
 """What `volks status --json` and the Python client say about a run."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -49,6 +49,10 @@ class RunSummary(Record):
     has_diff: bool
     tests: TestsChecked | None
     tokens: int
+    interrupted: bool = False
+    """It is unfinished, and no process is working on it."""
+    delays: list[Notice] = []
+    """Those of the warnings that say why no progress shows, such as a missing worker."""
 
     def reasons(self) -> list[str]:
         """Why it waits, or ended as it did."""
@@ -60,7 +64,7 @@ class RunSummary(Record):
             return []
         return [line for line in self.tests.output.splitlines() if line.strip()]
 
-    def news(self) -> list[str]:
+    def notable_warnings(self) -> list[str]:
         """The warnings that the reasons do not repeat, and that ask something of the reader."""
         said = "\n".join(self.reasons())
         return [
@@ -69,16 +73,26 @@ class RunSummary(Record):
             if each.message not in said and each.kind is not NoticeKind.NOTHING_PARALLEL
         ]
 
+    def news(self) -> list[str]:
+        """The released name of `notable_warnings`."""
+        return self.notable_warnings()
+
 
 def summarize(
-    folder: RunFolder, *, notices: tuple[Notice, ...] = (), with_report: bool = True, queued: Collection[str] = ()
+    folder: RunFolder,
+    *,
+    with_report: bool = True,
+    delays: Sequence[Notice] = (),
+    queued: Collection[str] = (),
+    is_abandoned: Callable[[], bool] = lambda: False,
 ) -> RunSummary:
     """`queued` names the tasks that were sent out, and that no worker has taken."""
     launch = folder.launch()
     run = folder.state() or Run(run_id=launch.run_id, created_at=launch.created_at)
     report = run.assessment.report if run.assessment and with_report else None
-    if run.status == "running" and not launch.served and not folder.has_owner():
-        notices += (Notice(code="INTERRUPTED", message=f"Nothing is working on it; try `volks resume {run.run_id}`"),)
+    interrupted = run.status == "running" and is_abandoned()
+    if interrupted:
+        delays = [Notice(code="INTERRUPTED", message=f"Nothing is working on it; try `volks resume {run.run_id}`")]
     return RunSummary(
         run_id=run.run_id,
         status=run.status,
@@ -86,7 +100,9 @@ def summarize(
         runtime=launch.runtime,
         branch=run.branch,
         report=ImpactReport.model_validate_json(folder.blob(report)) if report else None,
-        warnings=[*run.all_warnings(), *notices],
+        warnings=[*run.all_warnings(), *delays],
+        interrupted=interrupted,
+        delays=list(delays),
         tasks=[_summarize_task(task, queued) for task in run.tasks.values()],
         intent=launch.intent,
         repo=launch.repo,

@@ -7,7 +7,7 @@ from orchestrator.errors import InputError
 from orchestrator.vcs.repository import Repository
 from volks.agent.threads import in_thread
 from volks.client.archive import Launch, RunFolder
-from volks.client.discovery import TeamCard
+from volks.client.discovery import TeamInfo
 from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings
 from volks.protocol.messages import DeliveryFailed
@@ -26,7 +26,7 @@ async def collect(folder: RunFolder, bus: Bus, settings: Settings) -> tuple[Run 
     log = [entry.model_copy(update={"payload": redact(entry.payload, keys)}) for entry in await bus.log(folder.run_id)]
     if not folder.exists():
         folder.create(await _launched_elsewhere(folder.run_id, run, log, bus, settings))
-    elif not log and folder.launch().served:
+    elif not log and not run:
         raise InputError(
             f"Redis at {bus.link.address} does not have run {folder.run_id}: it was submitted to another Redis or "
             "namespace, or it ended more than keep_runs_for ago, or Redis lost its data"
@@ -61,13 +61,13 @@ async def _launched_elsewhere(
     repo = settings.local_repository(str(request.get("repository") or ""))
     if repo and not _can_receive(Repository(repo), run):
         repo = None
-    card = await TeamCard.read(bus)
+    info = await TeamInfo.read(bus)
     return Launch(
         run_id=run_id,
         created_at=log[0].created_at,
         intent=str(request.get("requirements", "")),
         repo=repo,
-        runtime=card.runtime if card else "ray",
+        runtime=info.runtime if info else "ray",
         served=True,
     )
 

@@ -7,11 +7,9 @@ from volks.evidence.cases import Case
 from volks.evidence.runs import packet_of
 from volks.evidence.store import AnalysisStore, Review, StoredAnalysis
 
-Ledger = AnalysisStore
-"""Its earlier name."""
+Ledger = AnalysisStore  # The released name.
 
 __all__ = [
-    "AnalysisStore",
     "AnalyzerFailedError",
     "AnalyzerUnavailableError",
     "Case",

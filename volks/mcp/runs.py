@@ -1,20 +1,15 @@
 """The tools that start and follow runs. None can approve: a breaking change waits for a person."""
 
 import asyncio
-import subprocess
-import sys
-import threading
 import time
 from typing import Annotated
 
 from pydantic import Field
 
 from orchestrator.errors import InputError
-from volks.client import runs as desk
-from volks.client.archive import RunFolder
-from volks.client.discovery import connect_to_service, serving_team
-from volks.client.private_team import new_folder
-from volks.client.requests import prepare, submit_to_service
+from volks.client.discovery import serving_team
+from volks.client.requests import prepare
+from volks.client.runs import find_run, new_run
 from volks.client.summary import RunSummary
 from volks.config.settings import Settings
 from volks.mcp.answer import DEFAULT_TOKENS, fit
@@ -40,13 +35,9 @@ class Runs:
         settings, options = self._settings, Options(target=target, deprecate=deprecate)
         check_settings(settings)
         request = await asyncio.to_thread(prepare, settings, intent, options, include_uncommitted=include_uncommitted)
-        if await serving_team(settings):
-            async with connect_to_service(settings) as bus:
-                folder = await submit_to_service(request, bus, settings)
-        else:
-            folder = new_folder(settings, request, on_ray=self._on_ray)
-            await asyncio.to_thread(_start_detached, folder)
-        return f"Started run {folder.run_id}. Call follow_run for its result."
+        run = new_run(settings, await serving_team(settings), on_ray=self._on_ray)
+        await run.start(request, detach=True)
+        return f"Started run {run.run_id}. Call follow_run for its result."
 
     async def follow_run(
         self,
@@ -56,18 +47,19 @@ class Runs:
         max_tokens: MaxTokens = DEFAULT_TOKENS,
     ) -> str:
         """Waits until a run ends or needs a person, for at most `wait_seconds`, and says how it stands."""
-        folder, deadline = RunFolder.find(self._settings.home, run_id), time.monotonic() + wait_seconds
-        while (run := await desk.look_up(folder, self._settings)).status == "running" and time.monotonic() < deadline:
+        handle, deadline = find_run(self._settings, run_id), time.monotonic() + wait_seconds
+        while (run := await handle.status()).status == "running" and time.monotonic() < deadline:
             await asyncio.sleep(_PAUSE)
         if run.repo != self._settings.repo:
             raise InputError(f"Run {run.run_id} is not one of this repository")
+        patch = handle.folder.changes().patch if show_diff else b""
         sections = {
             "Reasons": [line for text in (*run.reasons(), run.answer or "") for line in text.splitlines()],
             "Last lines of the tests' output": run.failing_output()[-_OUTPUT_LINES:],
-            "Warnings": run.news(),
+            "Warnings": run.notable_warnings(),
             "Tasks": [f"{task.task_id} {task.agent_type} {task.status}: {task.description}" for task in run.tasks],
             "Changed files": run.changed_files,
-            "Lines of the diff": folder.changes().patch.decode(errors="replace").splitlines() if show_diff else [],
+            "Lines of the diff": patch.decode(errors="replace").splitlines(),
         }
         return fit(_headline(run), sections, max_tokens)
 
@@ -83,17 +75,3 @@ def _headline(run: RunSummary) -> str:
             f"Run {run.run_id} succeeded on the branch {run.branch}, {'' if run.verified else 'NOT '}verified by tests."
         )
     return f"Run {run.run_id}: {run.status}."
-
-
-def _start_detached(folder: RunFolder) -> None:
-    """In a process of its own, so that the run outlives this server."""
-    command = [sys.executable, "-P", "-m", "volks", "resume", folder.run_id]
-    nothing = subprocess.DEVNULL
-    errors = folder.path / "resume.log"
-    with errors.open("wb") as log:
-        process = subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=log, start_new_session=True)
-    while process.poll() is None and not folder.has_owner():
-        time.sleep(_PAUSE)
-    if process.returncode is not None and not folder.state():
-        raise InputError(f"The run could not start: {errors.read_text(errors='replace')[-500:].strip()}")
-    threading.Thread(target=process.wait, daemon=True).start()

@@ -15,7 +15,7 @@ from orchestrator.execution.commands import Command
 from orchestrator.git import git_text
 from orchestrator.testing.command import detect_suites
 from volks.agent.graph import graph_for
-from volks.client.discovery import TeamCard, connect_to_service, service_url
+from volks.client.discovery import TeamInfo, connect_to_service, service_url
 from volks.config.settings import TEAM, Settings
 from volks.engines.presets import coder_command
 from volks.llm import Turn, provider_for
@@ -98,7 +98,7 @@ async def _team(settings: Settings) -> Answer:
     if not service_url(settings):
         return "ok", "none is running, so each `volks run` starts its own"
     async with connect_to_service(settings) as bus:
-        await TeamCard.read(bus)
+        await TeamInfo.read(bus)
         inboxes, dead = await bus.inboxes(TEAM), len(await bus.dead_letters())
     if absent := [alias for alias, inbox in inboxes.items() if not inbox.consumers]:
         return "warning", f"no worker for {', '.join(absent)}"

@@ -33,14 +33,14 @@ class Operator:
 
     async def _try(self, message: CXPMessage) -> bool:
         try:
-            await self._attend(message)
+            await self._handle(message)
         except BusUnavailableError:
             return False
         except (VolksError, BusError, OSError) as error:
             log.warning("could not collect the run", run_id=message.correlation_id, reason=str(error))
         return True
 
-    async def _attend(self, message: CXPMessage) -> None:
+    async def _handle(self, message: CXPMessage) -> None:
         run, messages = await collect(RunFolder(self._settings.home, message.correlation_id), self._bus, self._settings)
         if not run:
             return

@@ -1,4 +1,4 @@
-"""`volks up`: a team that keeps running, with a caretaker that answers for the repositories on this machine."""
+"""`volks up`: a team that keeps running, and an operator for the repositories on this machine."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -10,7 +10,7 @@ import structlog
 
 from bus import Bus, BusError
 from volks.client.archive import Runtime
-from volks.client.discovery import TeamCard, announce, claim_repositories, service_folder
+from volks.client.discovery import TeamInfo, announce, claim_repositories, service_folder
 from volks.config.settings import TEAM, Settings
 from volks.runtime.connection import NO_REDIS, open_bus
 from volks.runtime.metrics import Metrics
@@ -19,7 +19,7 @@ from volks.runtime.team import Team, full_team, start_team
 from volks.service.operator import Operator
 
 _PAUSE = 0.5
-_START_PATIENCE = 60
+_START_TIMEOUT = 60
 
 log = structlog.get_logger()
 
@@ -45,7 +45,7 @@ async def serve(settings: Settings, *, on_ray: bool, log_file: Path | None = Non
             open_bus(settings, service_folder(settings, settings.repo) / "bus")
         )
         bus = connection.bus
-        await TeamCard.read(bus)  # Refuses a newer team's bus before anything is written.
+        await TeamInfo.read(bus)  # Refuses a newer team's bus before anything is written.
         if not connection.durable:
             log.warning(NO_REDIS.message)
         if not settings.redis_url:
@@ -56,15 +56,15 @@ async def serve(settings: Settings, *, on_ray: bool, log_file: Path | None = Non
         team = await stack.enter_async_context(
             start_team(settings, connection, replicas, on_ray=on_ray, log_file=log_file)
         )
-        await _until_at_work(bus, team, replicas)
+        await _wait_for_consumers(bus, team, replicas)
         runtime: Runtime = "ray" if on_ray else "in-process"
-        card = TeamCard(runtime=runtime, repositories=list(settings.repositories), test_command=settings.test_command)
-        await card.publish(bus)
+        info = TeamInfo(runtime=runtime, repositories=list(settings.repositories), test_command=settings.test_command)
+        await info.publish(bus)
         announce(addresses, connection.url)
-        duties = asyncio.create_task(_do_duties(bus, team, settings, metrics))
-        stack.push_async_callback(asyncio.wait, [duties])
-        stack.callback(duties.cancel)
-        yield Service(bus, team, duties)
+        supervisor = asyncio.create_task(_supervise(bus, team, settings, metrics))
+        stack.push_async_callback(asyncio.wait, [supervisor])
+        stack.callback(supervisor.cancel)
+        yield Service(bus, team, supervisor)
 
 
 async def set_replicas(bus: Bus, replicas: dict[str, int]) -> None:
@@ -77,26 +77,26 @@ async def wanted_replicas(bus: Bus) -> dict[str, int]:
     return {alias: int(count) for alias, count in counts.items() if count is not None}
 
 
-async def _until_at_work(bus: Bus, team: Team, replicas: dict[str, int]) -> None:
+async def _wait_for_consumers(bus: Bus, team: Team, replicas: dict[str, int]) -> None:
     """A client that looked before then would find no team. On a slow cluster, work queues up instead."""
-    staffed = [alias for alias, count in replicas.items() if count]
+    expected = [alias for alias, count in replicas.items() if count]
     with suppress(TimeoutError):
-        async with asyncio.timeout(_START_PATIENCE):
-            while not all(inbox.consumers for inbox in (await bus.inboxes(staffed)).values()):
+        async with asyncio.timeout(_START_TIMEOUT):
+            while not all(inbox.consumers for inbox in (await bus.inboxes(expected)).values()):
                 team.check()
                 await asyncio.sleep(0.05)
 
 
-async def _do_duties(bus: Bus, team: Team, settings: Settings, metrics: Metrics) -> None:
+async def _supervise(bus: Bus, team: Team, settings: Settings, metrics: Metrics) -> None:
     try:
-        async with asyncio.TaskGroup() as duties:
-            duties.create_task(_mind_team(bus, team, metrics))
-            duties.create_task(Operator(bus, settings, metrics).run())
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(_scale_and_check(bus, team, metrics))
+            tasks.create_task(Operator(bus, settings, metrics).run())
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
 
 
-async def _mind_team(bus: Bus, team: Team, metrics: Metrics) -> None:
+async def _scale_and_check(bus: Bus, team: Team, metrics: Metrics) -> None:
     while True:
         with suppress(BusError):
             await metrics.read(bus)

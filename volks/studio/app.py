@@ -11,8 +11,8 @@ from starlette.types import ASGIApp
 
 from orchestrator.ports import Correlator
 from volks.studio.guard import Access, Guard
-from volks.studio.office import Office
 from volks.studio.problems import documented, handle_problems
+from volks.studio.repositories import Repositories
 from volks.studio.routes import evidence, health, impact, records, runs
 
 MAX_BODY_BYTES = 1_000_000
@@ -20,7 +20,7 @@ MAX_BODY_BYTES = 1_000_000
 _PAGE = Path(__file__).with_name("page")
 
 
-def create_app(office: Office, access: Access, analyzer: Correlator | None) -> ASGIApp:
+def create_app(repositories: Repositories, access: Access, analyzer: Correlator | None) -> ASGIApp:
     app = FastAPI(
         title="Volks Studio",
         version=version("volks"),
@@ -39,8 +39,8 @@ def create_app(office: Office, access: Access, analyzer: Correlator | None) -> A
         dependencies=[Depends(HTTPBearer(auto_error=False))],
     )
     for routes in (impact, runs, records, health):
-        api.include_router(routes.router(office))
-    api.include_router(evidence.router(office, analyzer))
+        api.include_router(routes.router(repositories))
+    api.include_router(evidence.router(repositories, analyzer))
     app.include_router(api)
     app.mount("/page", StaticFiles(directory=_PAGE))
     handle_problems(app)

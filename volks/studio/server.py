@@ -14,9 +14,9 @@ from orchestrator.errors import InputError
 from volks.client.discovery import serving_team
 from volks.config.settings import settings_for_serving
 from volks.service.serve import serve
-from volks.studio.office import Office
+from volks.studio.repositories import Repositories
 
-_SHUTDOWN_PATIENCE = 3
+_SHUTDOWN_TIMEOUT = 3
 
 
 class _Server(uvicorn.Server):
@@ -47,7 +47,7 @@ async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator["async
         proxy_headers=False,
         lifespan="off",
         ws="none",
-        timeout_graceful_shutdown=_SHUTDOWN_PATIENCE,
+        timeout_graceful_shutdown=_SHUTDOWN_TIMEOUT,
     )
     server = _Server(config)
     task = asyncio.create_task(server.serve([listener]))
@@ -60,11 +60,11 @@ async def serving(app: ASGIApp, listener: socket.socket) -> AsyncIterator["async
 
 @asynccontextmanager
 async def team_for(
-    office: Office, commands: dict[str, str | None], *, on_ray: bool, log_file: Path | None = None
+    repositories: Repositories, commands: dict[str, str | None], *, on_ray: bool, log_file: Path | None = None
 ) -> AsyncIterator["asyncio.Future[None] | None"]:
     """Gives a future that ends only with an error, or None if every repository has a team already."""
-    served = [name for name, settings in office.repositories.items() if await serving_team(settings)]
-    rest = [settings.repo for name, settings in office.repositories.items() if name not in served]
+    served = [name for name, settings in repositories.by_name.items() if await serving_team(settings)]
+    rest = [settings.repo for name, settings in repositories.by_name.items() if name not in served]
     if served and any(commands.values()):
         raise InputError(f"`volks up` serves {served[0]} with commands of its own; stop it, or give none here")
     if not rest:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from volks.cli.common import AsJson, Repo, RunId, note, print_json, settings_near
+from volks.cli.common import AsJson, Repo, RunId, named_run, note, print_json
 
 
 def diff(
@@ -18,13 +18,9 @@ def diff(
     """Preview what a run changed, or what it will change once approved."""
     import asyncio
 
-    from volks.client import runs as desk
-    from volks.client.archive import RunFolder
-
-    settings = settings_near(repo)
-    folder = RunFolder.find(settings.home, run_id)
-    summary = asyncio.run(desk.look_up(folder, settings))
-    changes = folder.changes()
+    run = named_run(run_id, repo)
+    summary = asyncio.run(run.status())
+    changes = run.folder.changes()
     if not summary.has_diff:
         note(f"Run {summary.run_id} is {summary.status}, and has no change to show")
     if as_json:

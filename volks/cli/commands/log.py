@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from orchestrator.errors import InputError
+from orchestrator.errors import InputError, Notice
 from orchestrator.text import printable
-from volks.cli.common import AsJson, Repo, console, note, print_json, settings_near
+from volks.cli.common import AsJson, Repo, console, named_run, print_json, settings_near
 
 if TYPE_CHECKING:
     from bus import CXPMessage
-    from volks.client.archive import RunFolder
-    from volks.config.settings import Settings
+    from volks.client.handle import RunHandle
 
 _PAUSE = 0.3
 
@@ -28,41 +27,32 @@ def log(
     """Show the messages of a run, in order."""
     import asyncio
 
-    from volks.client.archive import RunFolder
-
-    settings = settings_near(repo)
-    folder = RunFolder.find(settings.home, run_id) if run_id else None
+    run = named_run(run_id, repo) if run_id else None
     if dead:
-        for letter in asyncio.run(_dead_letters(folder, settings)):
+        for letter in asyncio.run(_dead_letters(run, repo)):
             _print_dead_letter(letter, as_json)
-    elif folder:
-        asyncio.run(_print_log(folder, settings, follow=follow, escalations=escalations, as_json=as_json))
+    elif run:
+        asyncio.run(_print_log(run, follow=follow, escalations=escalations, as_json=as_json))
     else:
         raise InputError("Name a run; `volks status` lists them")
 
 
-async def _print_log(
-    folder: "RunFolder", settings: "Settings", *, follow: bool, escalations: bool, as_json: bool
-) -> None:
+async def _print_log(run: "RunHandle", *, follow: bool, escalations: bool, as_json: bool) -> None:
     import asyncio
 
-    from volks.client import runs as desk
+    from volks.cli.following import note_delays
     from volks.protocol.describe import is_escalation
 
-    seen, told = 0, set[str]()
+    seen, said = 0, set[Notice]()
     while True:
-        summary = await desk.look_up(folder, settings)
-        for message in folder.log()[seen:]:
+        summary = await run.status()
+        for message in run.folder.log()[seen:]:
             seen += 1
             if is_escalation(message) or not escalations:
                 _print_message(message, as_json)
-        abandoned = any(warning.code == "INTERRUPTED" for warning in summary.warnings)
-        if not follow or summary.status != "running" or abandoned:
+        if not follow or summary.status != "running" or summary.interrupted:
             return
-        for warning in summary.warnings:
-            if warning.code in ("ERR-009", "STALE") and warning.message not in told:
-                told.add(warning.message)
-                note(f"{warning.code} {warning.message}", "yellow")
+        note_delays(summary, said)
         await asyncio.sleep(_PAUSE)
 
 
@@ -77,15 +67,14 @@ def _print_message(message: "CXPMessage", as_json: bool) -> None:
     console().print(line.rstrip(), style="yellow" if is_escalation(message) else "", soft_wrap=True)
 
 
-async def _dead_letters(folder: "RunFolder | None", settings: "Settings") -> list[dict[str, Any]]:
-    from volks.client import runs as desk
+async def _dead_letters(run: "RunHandle | None", repo: Path) -> list[dict[str, Any]]:
     from volks.client.discovery import connect_to_service
     from volks.client.sync import dead_letter_json
 
-    if folder:
-        await desk.look_up(folder, settings)
-        return folder.dead_letters()
-    async with connect_to_service(settings) as bus:
+    if run:
+        await run.status()
+        return run.folder.dead_letters()
+    async with connect_to_service(settings_near(repo)) as bus:
         return [dead_letter_json(letter) for letter in await bus.dead_letters()]
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from volks.cli import run_options as flags
-from volks.cli.common import AsJson, Deprecate, Intent, IntentFile, Repo, RunId, Target, read_intent, settings_near
+from volks.cli.common import AsJson, Deprecate, Intent, IntentFile, Repo, RunId, Target, named_run, read_intent
 
 
 def run(
@@ -58,23 +58,20 @@ def approve(
     as_json: AsJson = False,
 ) -> None:
     """Let a waiting run go on. With --target or --deprecate it is planned again."""
-    from volks.cli.following import approve_run
+    from volks.cli.following import follow
     from volks.cli.render.outcome import conclude
-    from volks.client.archive import RunFolder
+    from volks.protocol.messages import Approve
 
-    settings = settings_near(repo)
-    folder = RunFolder.find(settings.home, run_id)
-    conclude(approve_run(folder, settings, target=target, deprecate=deprecate, hold=hold, ask=not as_json), as_json)
+    approval = Approve(hold=hold, target=target, deprecate=deprecate)
+    conclude(follow(named_run(run_id, repo), approval=approval, ask=not as_json), as_json)
 
 
 def resume(run_id: RunId, repo: Repo = Path(), as_json: AsJson = False) -> None:
     """Go on with a run that was interrupted. Finished tasks are not done again."""
-    from volks.cli.following import resume_run
+    from volks.cli.following import follow
     from volks.cli.render.outcome import conclude
-    from volks.client.archive import RunFolder
 
-    settings = settings_near(repo)
-    conclude(resume_run(RunFolder.find(settings.home, run_id), settings, ask=not as_json), as_json)
+    conclude(follow(named_run(run_id, repo), ask=not as_json), as_json)
 
 
 def cancel(run_id: RunId, repo: Repo = Path(), as_json: AsJson = False) -> None:
@@ -82,12 +79,10 @@ def cancel(run_id: RunId, repo: Repo = Path(), as_json: AsJson = False) -> None:
     import asyncio
 
     from orchestrator.errors import InputError
+    from volks.cli.following import cancel_and_wait
     from volks.cli.render.outcome import show
-    from volks.client import runs as desk
-    from volks.client.archive import RunFolder
 
-    settings = settings_near(repo)
-    summary = asyncio.run(desk.cancel(RunFolder.find(settings.home, run_id), settings))
+    summary = asyncio.run(cancel_and_wait(named_run(run_id, repo)))
     if summary.status == "running":
         raise InputError(f"Run {summary.run_id} was told to stop, but no U:PM has answered yet")
     if summary.status != "cancelled":

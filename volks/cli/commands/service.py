@@ -122,7 +122,7 @@ def scale(
     import asyncio
     from dataclasses import asdict
 
-    from volks.client.discovery import TeamCard, connect_to_service
+    from volks.client.discovery import TeamInfo, connect_to_service
     from volks.config.settings import TEAM
     from volks.service.serve import set_replicas, wanted_replicas
 
@@ -130,7 +130,7 @@ def scale(
 
     async def change() -> dict[str, dict[str, float | None]]:
         async with connect_to_service(settings) as bus:
-            if replicas and not await TeamCard.read(bus):
+            if replicas and not await TeamInfo.read(bus):
                 raise InputError("No team has been started on this Redis and namespace; start one with `volks up`")
             await set_replicas(bus, replicas)
             wanted, inboxes = await wanted_replicas(bus), await bus.inboxes(TEAM)

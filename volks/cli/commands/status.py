@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from orchestrator.text import printable
-from volks.cli.common import AsJson, Repo, console, print_json, settings_near
+from volks.cli.common import AsJson, Repo, console, named_run, print_json, settings_near
 
 if TYPE_CHECKING:
     from volks.client.summary import RunSummary
@@ -22,16 +22,18 @@ def status(
     import asyncio
 
     from volks.cli.render.outcome import show
-    from volks.client import runs as desk
-    from volks.client.archive import RunFolder
+    from volks.client.runs import archived_runs, collect_newest
 
-    settings = settings_near(repo)
     if run_id:
-        show(asyncio.run(desk.look_up(RunFolder.find(settings.home, run_id), settings)), as_json)
-    elif as_json:
-        print_json([run.model_dump(mode="json") for run in asyncio.run(desk.list_runs(settings, limit))])
+        show(asyncio.run(named_run(run_id, repo).status()), as_json)
+        return
+    settings = settings_near(repo)
+    asyncio.run(collect_newest(settings, limit))
+    runs = archived_runs(settings, limit)
+    if as_json:
+        print_json([run.model_dump(mode="json") for run in runs])
     else:
-        _print_table(asyncio.run(desk.list_runs(settings, limit)))
+        _print_table(runs)
 
 
 def _print_table(runs: "list[RunSummary]") -> None:
@@ -48,8 +50,7 @@ def _print_table(runs: "list[RunSummary]") -> None:
         table.add_column(title, no_wrap=True)
     table.add_column("Intent", ratio=1, no_wrap=True, overflow="ellipsis")
     for run in runs:
-        interrupted = any(warning.code == "INTERRUPTED" for warning in run.warnings)
-        state = "interrupted" if interrupted else "unverified" if run.branch and not run.verified else run.status
+        state = "interrupted" if run.interrupted else "unverified" if run.branch and not run.verified else run.status
         table.add_row(
             Text(run.run_id),
             f"{run.created_at.astimezone():%b %d %H:%M}",

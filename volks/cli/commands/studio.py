@@ -30,20 +30,21 @@ def studio(
     from volks.runtime.logs import configure_logging
     from volks.studio.app import create_app
     from volks.studio.guard import Access, choose_token
-    from volks.studio.office import Office
+    from volks.studio.repositories import Repositories
     from volks.studio.server import listen, serving, team_for
 
     settings, access = settings_for_serving(repos or [Path()]), Access(host, choose_token())
-    office, commands = Office(settings), {"test_command": test_command, "coder_command": coder_command}
-    app = create_app(office, access, analyzer_for(settings))
+    repositories = Repositories(settings)
+    commands = {"test_command": test_command, "coder_command": coder_command}
+    app = create_app(repositories, access, analyzer_for(settings))
     # Another machine's Volks could not write to a file here.
     log_file = None if settings.ray_address else _log_file(settings.home)
     configure_logging(settings, log_file)
 
     async def serve() -> None:
-        team = team_for(office, commands, on_ray=not in_process, log_file=log_file)
+        team = team_for(repositories, commands, on_ray=not in_process, log_file=log_file)
         async with team as own_team, serving(app, listener) as server:
-            _announce(access.url(listener.getsockname()[1]), access.token, list(office.repositories), as_json)
+            _announce(access.url(listener.getsockname()[1]), access.token, list(settings.repositories), as_json)
             if not own_team:
                 note("Using the team that is already running")
             elif log_file:

@@ -71,7 +71,7 @@ def _tests(run: RunSummary) -> Iterator[Line]:
 
 
 def _warnings(run: RunSummary) -> Iterator[Line]:
-    yield from ((line, "yellow") for line in _capped(run.news()))
+    yield from ((line, "yellow") for line in _capped(run.notable_warnings()))
 
 
 def _next_steps(run: RunSummary) -> Iterator[Line]:

@@ -13,12 +13,12 @@ from orchestrator.correlation import InvalidDocumentError, labels
 from orchestrator.impact.models import Record
 from orchestrator.ports import Correlator
 from volks.agent.threads import in_thread
-from volks.client import runs as desk
 from volks.client.archive import RunFolder
 from volks.config.settings import Settings
-from volks.evidence import AnalysisStore, AnalyzerFailedError, Case, Review, StoredAnalysis, packet_of
-from volks.studio.office import Office
+from volks.evidence import AnalyzerFailedError, Case, Review, StoredAnalysis, packet_of
+from volks.evidence.store import AnalysisStore
 from volks.studio.problems import RefusalError, documented
+from volks.studio.repositories import Repositories
 from volks.studio.routes.requests import RUN_ID, Body, RunId
 
 _FAULTS_SHOWN = 50
@@ -53,7 +53,7 @@ class Claims(Record):
     """Oldest first; the last of a claim counts."""
 
 
-def router(office: Office, analyzer: Correlator | None) -> APIRouter:
+def router(repositories: Repositories, analyzer: Correlator | None) -> APIRouter:
     routes = APIRouter(tags=["evidence"])
     analyzing = asyncio.Lock()
 
@@ -64,15 +64,15 @@ def router(office: Office, analyzer: Correlator | None) -> APIRouter:
     @routes.get("/runs/{run_id}/inputs")
     async def get_inputs(run_id: RunId) -> Inputs:
         """What was observed. No analyzer has a part in it."""
-        folder, settings = office.run(run_id)
-        await desk.look_up(folder, settings)
-        packet = await in_thread(lambda: packet_of(folder, settings))
+        run = repositories.run(run_id)
+        await run.status()
+        packet = await in_thread(lambda: packet_of(run.folder, run.settings))
         return Inputs(packet=packet, labels=labels(packet))
 
     @routes.get("/runs/{run_id}/claims")
     async def get_claims(run_id: RunId) -> Claims:
         """The latest analysis and its reviews. Calls no analyzer."""
-        return claims_of(office.run(run_id)[0])
+        return claims_of(repositories.run(run_id).folder)
 
     @routes.post("/intent-analysis", responses=documented(409, 501, 502, 503))
     async def analyze_intent(body: AnalysisRequest | None = None) -> Claims:
@@ -84,23 +84,23 @@ def router(office: Office, analyzer: Correlator | None) -> APIRouter:
         if analyzing.locked():
             raise RefusalError(409, "An analysis is already under way; try again when it has ended")
         async with analyzing:
-            folder, settings = office.run(body.run_id if body and body.run_id else await _newest_run(office))
-            await desk.look_up(folder, settings)
-            await _unless_stopped(lambda: _analyze(folder, settings, analyzer))
-            return claims_of(folder)
+            run = repositories.run(body.run_id if body and body.run_id else await _newest_run(repositories))
+            await run.status()
+            await _unless_stopped(lambda: _analyze(run.folder, run.settings, analyzer))
+            return claims_of(run.folder)
 
     @routes.post("/runs/{run_id}/reviews")
     async def review_claim(run_id: RunId, body: ReviewRequest) -> Claims:
         """Records a person's verdict beside the analysis, which stays as it is."""
-        folder, _ = office.run(run_id)
+        folder = repositories.run(run_id).folder
         await in_thread(lambda: AnalysisStore(folder.path).review(**body.model_dump()))
         return claims_of(folder)
 
     return routes
 
 
-async def _newest_run(office: Office) -> str:
-    if not (newest := await office.runs(1)):
+async def _newest_run(repositories: Repositories) -> str:
+    if not (newest := await repositories.runs(1)):
         raise RefusalError(404, "There is no run to analyze yet")
     return newest[0].run_id
 

@@ -8,12 +8,12 @@ from bus import BusError, DeadLetter
 from orchestrator.errors import InputError
 from orchestrator.impact.models import Record
 from volks.client.archive import Runtime
-from volks.client.discovery import TeamCard, connect_to_service
+from volks.client.discovery import TeamInfo, connect_to_service
 from volks.client.sync import dead_letter_json
 from volks.config.secrets import provider_keys, redact
 from volks.config.settings import TEAM, Settings
 from volks.service.serve import wanted_replicas
-from volks.studio.office import Office
+from volks.studio.repositories import Repositories
 
 _LETTERS_SHOWN = 100
 _LETTER_CHARACTERS = 2_000
@@ -52,33 +52,33 @@ class TeamHealth(Record):
     """The newest hundred, newest first."""
 
 
-def router(office: Office) -> APIRouter:
+def router(repositories: Repositories) -> APIRouter:
     routes = APIRouter(tags=["health"])
 
     @routes.get("/setup")
     async def get_setup() -> Setup:
-        return Setup(repositories=list(office.repositories))
+        return Setup(repositories=list(repositories.by_name))
 
     @routes.get("/health")
     async def get_health() -> list[TeamHealth]:
         """One entry for each team that serves a configured repository."""
-        return [await _health(office, names) for names in office.teams()]
+        return [await _health(repositories, names) for names in repositories.teams()]
 
     return routes
 
 
-async def _health(office: Office, names: list[str]) -> TeamHealth:
-    settings = office.settings(names[0])
+async def _health(repositories: Repositories, names: list[str]) -> TeamHealth:
+    settings = repositories.settings(names[0])
     try:
         async with connect_to_service(settings) as bus:
-            card, wanted, inboxes = await TeamCard.read(bus), await wanted_replicas(bus), await bus.inboxes(TEAM)
+            info, wanted, inboxes = await TeamInfo.read(bus), await wanted_replicas(bus), await bus.inboxes(TEAM)
             counters, letters = await bus.counters(), await bus.dead_letters()
     except (BusError, InputError) as error:
         return TeamHealth(repositories=names, error=str(error))
-    ours = [letter for letter in reversed(letters) if letter.run_id is None or office.owns(letter.run_id)]
+    ours = [letter for letter in reversed(letters) if letter.run_id is None or repositories.owns(letter.run_id)]
     return TeamHealth(
         repositories=names,
-        runtime=card.runtime if card else None,
+        runtime=info.runtime if info else None,
         volks=[VolkHealth(alias=alias, wanted=wanted.get(alias), **asdict(inbox)) for alias, inbox in inboxes.items()],
         retries=counters.retries,
         dead_letters=[_letter(letter, settings) for letter in ours[:_LETTERS_SHOWN]],

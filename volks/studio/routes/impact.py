@@ -12,8 +12,8 @@ from volks.agent.graph import graph_for
 from volks.agent.threads import in_thread
 from volks.config.settings import Settings
 from volks.llm import advisor_for
-from volks.studio.office import Office
 from volks.studio.problems import documented
+from volks.studio.repositories import Repositories
 from volks.studio.routes.requests import IntentBody
 
 
@@ -24,7 +24,7 @@ class Impact(Record):
     refusal: str | None = None
 
 
-def router(office: Office) -> APIRouter:
+def router(repositories: Repositories) -> APIRouter:
     routes = APIRouter(tags=["impact"])
     # Two analyses at once would only index the same files twice.
     turn = asyncio.Lock()
@@ -32,7 +32,7 @@ def router(office: Office) -> APIRouter:
     @routes.post("/impact", responses=documented(503))
     async def analyze_impact(body: IntentBody) -> Impact:
         """The report of `volks analyze`, for the working tree. Changes nothing."""
-        settings = office.settings(body.repository)
+        settings = repositories.settings(body.repository)
         async with turn:
             return await in_thread(lambda: _analyze(body, settings))
 

@@ -9,11 +9,10 @@ from bus import CXPMessage
 from orchestrator.changes.preview import FileDiff
 from orchestrator.impact.models import Record
 from volks.agent.threads import in_thread
-from volks.client import runs as desk
 from volks.client.archive import RunFolder
 from volks.protocol.describe import describe, is_escalation
 from volks.protocol.state import Run
-from volks.studio.office import Office
+from volks.studio.repositories import Repositories
 from volks.studio.routes.requests import RunId
 
 MAX_DIFF_LINES = 20_000
@@ -39,22 +38,22 @@ class Diff(Record):
     """For each file, the ids of the tasks that edited it. None has while the change is only planned."""
 
 
-def router(office: Office) -> APIRouter:
+def router(repositories: Repositories) -> APIRouter:
     routes = APIRouter(prefix="/runs/{run_id}", tags=["runs"])
 
     @routes.get("/timeline")
     async def get_timeline(run_id: RunId, after: Annotated[int, Query(ge=0, le=10_000_000)] = 0) -> list[Event]:
         """The run's messages in order, less the first `after`."""
-        folder, settings = office.run(run_id)
-        await desk.look_up(folder, settings)
-        return [_event(message) for message in folder.log()[after:]]
+        run = repositories.run(run_id)
+        await run.status()
+        return [_event(message) for message in run.folder.log()[after:]]
 
     @routes.get("/diff")
     async def get_diff(run_id: RunId) -> Diff:
         """What the run changed, or else what it will change once approved."""
-        folder, settings = office.run(run_id)
-        await desk.look_up(folder, settings)
-        return await in_thread(lambda: _diff(folder))
+        run = repositories.run(run_id)
+        await run.status()
+        return await in_thread(lambda: _diff(run.folder))
 
     return routes
 

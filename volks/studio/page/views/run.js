@@ -89,11 +89,7 @@ export async function runView({ signal }, id, wanted) {
     const steering = [hold, state].some((part) => part.contains(document.activeElement));
     const { intent, run_id, repo, created_at, status, reason, answer, branch, verified } = run;
     title.show({ intent, run_id, repo, created_at });
-    state.show(
-      status,
-      run.warnings.some((each) => each.code === "INTERRUPTED"),
-      run.tokens,
-    );
+    state.show(status, run.interrupted, run.tokens);
     hold.show(run.hold && { ...run.hold, number: run.holds, stage: run.stage });
     result.show({ status, reason, answer, branch, verified, files: run.changed_files.length });
     // The button that was pressed is gone, and the keyboard would start again at the top of the page.

@@ -1,21 +1,20 @@
 """The repositories that Studio was started with, their teams and their runs. No request reaches any other."""
 
-from contextlib import suppress
-
-from bus import BusError
 from orchestrator.errors import InputError
 from volks.agent.threads import in_thread
 from volks.client.archive import RunFolder
-from volks.client.discovery import connect_to_service, service_url
-from volks.client.sync import collect
+from volks.client.discovery import service_url
+from volks.client.handle import RunHandle
+from volks.client.runs import archived_runs, collect_newest, open_run
+from volks.client.summary import RunSummary
 from volks.config.settings import Settings, load_settings
 from volks.studio.problems import RefusalError
 
 
-class Office:
+class Repositories:
     def __init__(self, settings: Settings) -> None:
         self.home = settings.home
-        self.repositories = {
+        self.by_name = {
             # A client's repository is the first in its settings. The others let it tell whose a run is.
             name: load_settings(root, home=self.home, repositories={name: root} | settings.repositories)
             for name, root in settings.repositories.items()
@@ -23,26 +22,26 @@ class Office:
 
     def settings(self, repository: str | None) -> Settings:
         """None is the first repository."""
-        name = next(iter(self.repositories)) if repository is None else repository
-        if name not in self.repositories:
-            raise RefusalError(404, f"Studio serves {', '.join(self.repositories)}, and no other repository")
-        return self.repositories[name]
+        name = next(iter(self.by_name)) if repository is None else repository
+        if name not in self.by_name:
+            raise RefusalError(404, f"Studio serves {', '.join(self.by_name)}, and no other repository")
+        return self.by_name[name]
 
     def teams(self) -> list[list[str]]:
         """The repositories' names, grouped by the team that serves them."""
         groups: dict[tuple[str | None, str], list[str]] = {}
-        for name, settings in self.repositories.items():
+        for name, settings in self.by_name.items():
             groups.setdefault((service_url(settings), settings.namespace), []).append(name)
         return list(groups.values())
 
-    def run(self, run_id: str) -> tuple[RunFolder, Settings]:
+    def run(self, run_id: str) -> RunHandle:
         """Another repository's run is refused in the same words as one that does not exist."""
         folder = RunFolder(self.home, run_id)
         repo = folder.launch().repo if folder.exists() else None
-        for settings in self.repositories.values():
+        for settings in self.by_name.values():
             if settings.repo == repo:
-                return folder, settings
-        raise RefusalError(404, f"There is no run {run_id} in {', '.join(self.repositories)}")
+                return open_run(folder, settings)
+        raise RefusalError(404, f"There is no run {run_id} in {', '.join(self.by_name)}")
 
     def owns(self, run_id: str) -> bool:
         try:
@@ -51,21 +50,8 @@ class Office:
             return False
         return True
 
-    async def runs(self, limit: int) -> list[RunFolder]:
+    async def runs(self, limit: int) -> list[RunSummary]:
         """Newest first, with those that reached a team by another way than Studio."""
         for names in self.teams():
-            with suppress(BusError, InputError):
-                await self._collect(self.repositories[names[0]], limit)
-        return (await in_thread(self._archived))[:limit]
-
-    def _archived(self) -> list[RunFolder]:
-        ours = [folder for folder in RunFolder.all(self.home) if self.owns(folder.run_id)]
-        return sorted(ours, key=lambda folder: folder.launch().created_at, reverse=True)
-
-    async def _collect(self, settings: Settings, limit: int) -> None:
-        async with connect_to_service(settings) as bus:
-            for run_id in (await bus.runs())[:limit]:
-                with suppress(InputError):
-                    folder = RunFolder(self.home, run_id)
-                    if not ((run := folder.state()) and run.is_final):
-                        await collect(folder, bus, settings)
+            await collect_newest(self.by_name[names[0]], limit)
+        return await in_thread(lambda: archived_runs(self.settings(None), limit, self.owns))

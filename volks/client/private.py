@@ -1,0 +1,213 @@
+"""A run with a bus and a team of its own, which exist only while a process is working on it."""
+
+import asyncio
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+
+from filelock import Timeout
+from pydantic import SecretStr
+
+from bus import Bus, CXPMessage
+from orchestrator.errors import InputError
+from volks.client.archive import Launch, RunFolder
+from volks.client.handle import RunHandle
+from volks.client.requests import approval_of, send_request, tell_manager
+from volks.client.summary import RunSummary, summarize
+from volks.config.secrets import provider_keys, redact
+from volks.config.settings import TEAM, Settings, load_settings
+from volks.protocol.messages import Approve, Implement, Resume
+from volks.protocol.state import Run
+from volks.runtime.connection import NO_REDIS, Connection, open_bus
+from volks.runtime.team import Team, full_team, start_team
+
+_PAUSE = 0.1
+
+
+class PrivateRun(RunHandle):
+    def __init__(self, folder: RunFolder, settings: Settings, *, on_ray: bool = True) -> None:
+        """`on_ray` matters only to `start`."""
+        super().__init__(folder, settings)
+        self._on_ray = on_ray
+        self._bus: Bus | None = None
+        self._supervisor: asyncio.Task[None] | None = None
+
+    async def start(self, request: Implement, *, detach: bool = False) -> None:
+        """Records what `resume` and `approve` will need, but nothing that may hold a password."""
+        settings = self.settings
+        given = settings.model_fields_set - {"home", "repositories"}
+        secret = {name for name in given if isinstance(getattr(settings, name), SecretStr)}
+        launch = Launch(
+            run_id=self.run_id,
+            intent=request.requirements,
+            repo=settings.repo,
+            runtime="ray" if self._on_ray else "in-process",
+            request=request,
+            settings=redact(settings.model_dump(mode="json", include=given - secret), provider_keys(settings)),
+            variables=sorted(secret),
+        )
+        self.folder.create(launch)
+        if detach:
+            await self._detach(["resume"], lambda: self.folder.has_owner() or self.folder.state() is not None)
+
+    @asynccontextmanager
+    async def connect(self) -> AsyncIterator[Bus]:
+        if self._bus:
+            yield self._bus
+            return
+        async with self._own_bus() as connection:
+            await self._put_on_bus(connection)
+            replicas, on_ray = full_team(self.settings), self.folder.launch().runtime == "ray"
+            log_file = self.folder.log_file
+            async with start_team(self.settings, connection, replicas, on_ray=on_ray, log_file=log_file) as team:
+                self._supervisor = asyncio.create_task(self._supervise(team))
+                try:
+                    yield connection.bus
+                finally:
+                    self._supervisor.cancel()
+                    self._supervisor = None
+
+    async def status(self) -> RunSummary:
+        """The process that works on the run keeps the archive up to date."""
+        return self.summary()
+
+    def summary(self, *, with_report: bool = True) -> RunSummary:
+        return summarize(self.folder, with_report=with_report, is_abandoned=lambda: not self.folder.has_owner())
+
+    async def watch(self) -> AsyncIterator[CXPMessage]:
+        """Outside `connect`, follows the archive for as long as another process works on the run."""
+        if self._bus:
+            async for message in super().watch():
+                yield message
+            return
+        seen, is_active = 0, True
+        while is_active:
+            await asyncio.sleep(_PAUSE)
+            is_active = self.folder.has_owner()
+            for message in self.folder.log()[seen:]:
+                seen += 1
+                yield message
+
+    async def approve(self, asked: Approve) -> None:
+        """Outside `connect`, the team comes back in a process of its own, since a process has one Ray session."""
+        if self._bus:
+            await super().approve(asked)
+            return
+        approval = approval_of(self.folder.state(), self.run_id, asked)
+        flags = [f"--hold={approval.hold}"]
+        flags += [f"--target={approval.target}"] if approval.target else []
+        flags += ["--deprecate"] if approval.deprecate else []
+
+        def has_gone_on() -> bool:
+            run = self.folder.state()
+            return run is not None and (not run.hold or run.holds != approval.hold)
+
+        await self._detach(["approve", *flags], has_gone_on)
+
+    async def cancel(self) -> None:
+        """Asks the process that works on the run. If there is none, a PM in this process records the end."""
+        if self._bus:
+            await super().cancel()
+            return
+        if not self.folder.has_ended() and self.folder.has_owner():
+            self.folder.cancel_request.touch()
+        while self.folder.has_owner():
+            await asyncio.sleep(_PAUSE)
+        if self.folder.has_ended():
+            return
+        async with self._own_bus() as connection:
+            if not await connection.bus.log(self.run_id):
+                await self._restore_from_archive(connection.bus)
+            await connection.bus.release_all(TEAM)
+            await super().cancel()
+            async with start_team(self.settings, connection, {"U:PM": 1}, on_ray=False, log_file=None):
+                await self.wait()
+
+    @asynccontextmanager
+    async def _own_bus(self) -> AsyncIterator[Connection]:
+        """The bus is kept only if the run is left unfinished. Otherwise the archive has all that it held."""
+        self.settings = _settings_at_launch(self.folder.launch())
+        lock = self.folder.owner_lock()
+        try:
+            lock.acquire()
+        except Timeout:
+            raise InputError(f"Another command is working on run {self.run_id}") from None
+        try:
+            async with open_bus(self.settings, self.folder.path / "bus") as connection:
+                self._bus = connection.bus
+                yield connection
+                if settled := (run := self.folder.state()) is not None and run.status != "running":
+                    await connection.bus.destroy()
+            if settled:
+                shutil.rmtree(self.folder.path / "bus", ignore_errors=True)
+        finally:
+            self._bus = None
+            lock.release()
+
+    async def _put_on_bus(self, connection: Connection) -> None:
+        """From the bus's own files after a crash, from the archive after a hold, or anew."""
+        bus = connection.bus
+        if await bus.log(self.run_id):
+            await bus.release_all(TEAM)
+            await tell_manager(bus, self.run_id, Resume())
+        elif (run := self.folder.state()) and run.status == "blocked":
+            await self._restore_from_archive(bus)
+        elif (request := self.folder.launch().request) and not self.folder.log():
+            notices = [] if connection.durable else [NO_REDIS]
+            request = request.model_copy(update={"warnings": [*request.warnings, *notices]})
+            await send_request(request, self.run_id, bus, self.settings)
+        else:
+            raise InputError(f"The bus of run {self.run_id} did not survive, so it cannot go on; start it again")
+
+    async def _restore_from_archive(self, bus: Bus) -> None:
+        run = self.folder.state() or Run(run_id=self.run_id, created_at=self.folder.launch().created_at)
+        await bus.restore(self.run_id, run.model_dump_json().encode(), self.folder.log())
+        for data in self.folder.blobs().values():
+            await bus.put_blob(self.run_id, data)
+
+    async def _supervise(self, team: Team) -> None:
+        while True:
+            team.check()
+            if self.folder.cancel_request.exists():
+                self.folder.cancel_request.unlink()
+                await self.cancel()
+            await asyncio.sleep(2 * _PAUSE)
+
+    def _check_team(self) -> None:
+        if self._supervisor and self._supervisor.done():
+            self._supervisor.result()
+
+    async def _detach(self, arguments: list[str], took_effect: Callable[[], bool]) -> None:
+        """Runs a `volks` command that may outlive this process, and returns as soon as it has taken effect."""
+        with tempfile.TemporaryFile() as errors:
+            process = subprocess.Popen(  # noqa: ASYNC220
+                # -P: the repository's own modules must not stand in for ours.
+                [sys.executable, "-P", "-m", "volks", *arguments, self.run_id, "--json"],
+                cwd=self.settings.repo,
+                env=os.environ | {"VOLKS_HOME": str(self.settings.home)},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=errors,
+                start_new_session=True,
+            )
+            threading.Thread(target=process.wait, daemon=True).start()
+            while process.returncode is None and not took_effect():
+                await asyncio.sleep(_PAUSE)
+            if not took_effect():
+                errors.seek(0)
+                said = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+                raise InputError(said.removeprefix("error: ") or f"`volks {arguments[0]}` ended without a message")
+
+
+def _settings_at_launch(launch: Launch) -> Settings:
+    settings = load_settings(launch.repo, **launch.settings)
+    if missing := [f"VOLKS_{name.upper()}" for name in launch.variables if getattr(settings, name) is None]:
+        raise InputError(f"Run {launch.run_id} was started with {', '.join(missing)}; set the same again")
+    redis_url = settings.redis_url if "redis_url" in launch.variables else None
+    # On the user's own Redis, a namespace keeps runs from taking each other's tasks.
+    return settings.model_copy(update={"redis_url": redis_url, "namespace": f"{settings.namespace}-{launch.run_id}"})
