@@ -26,6 +26,7 @@ from volks.cli.commands import (
     studio,
 )
 from volks.cli.common import EXIT_BAD_INPUT
+from volks.cli.run_options import with_flag_groups
 
 app = typer.Typer(
     help="State a change in plain words; a team of agents returns a tested git branch with its evidence.",
@@ -42,7 +43,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
 }
 for _panel, _commands in _PANELS.items():
     for _command in _commands:
-        app.command(rich_help_panel=_panel)(_command)
+        app.command(rich_help_panel=_panel)(with_flag_groups(_command))
 app.add_typer(correlate.app, name="correlate", rich_help_panel="Look back")
 
 

@@ -1,21 +1,81 @@
-"""The flags of the commands that start a run or a team."""
+"""The flags that the commands which start a run or a team have in common."""
 
-from typing import Annotated
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from functools import wraps
+from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
+from typer import Option
 
-AllowBreaking = Annotated[bool, typer.Option("--allow-breaking", help="Do not wait for approval of a breaking change.")]
-PlanOnly = Annotated[bool, typer.Option("--plan-only", help="Stop once there is a plan.")]
-Review = Annotated[bool, typer.Option("--review", help="Hold the finished change until you approve it.")]
-FullTests = Annotated[bool, typer.Option("--full-tests", help="Run all tests, and not only the affected ones.")]
+from volks.cli.common import Deprecate, Target
+
+if TYPE_CHECKING:
+    from volks.protocol.messages import Options
+
+InProcess = Annotated[bool, Option("--in-process", help="Run the team in this process, without Ray.")]
 IncludeUncommitted = Annotated[
-    bool, typer.Option("--include-uncommitted", help="Start from the working tree, and not from HEAD.")
+    bool, Option("--include-uncommitted", help="Start from the working tree, and not from HEAD.")
 ]
-InProcess = Annotated[bool, typer.Option("--in-process", help="Run the team in this process, without Ray.")]
-TestCommand = Annotated[
-    str | None, typer.Option(metavar="CMD", help="Runs the tests; {tests} stands for the chosen files.")
-]
-CoderCommand = Annotated[
-    str | None,
-    typer.Option(metavar="CMD", help="Your coding agent: a command, or claude, codex, aider, qodercli or opencode."),
-]
+
+
+@dataclass(frozen=True)
+class RunFlags:
+    """Each is the field of `Options` that has its name."""
+
+    target: Target = None
+    deprecate: Deprecate = False
+    allow_breaking: Annotated[
+        bool, Option("--allow-breaking", help="Do not wait for approval of a breaking change.")
+    ] = False
+    plan_only: Annotated[bool, Option("--plan-only", help="Stop once there is a plan.")] = False
+    review: Annotated[bool, Option("--review", help="Hold the finished change until you approve it.")] = False
+    full_tests: Annotated[bool, Option("--full-tests", help="Run all tests, and not only the affected ones.")] = False
+
+    def options(self) -> "Options":
+        from volks.protocol.messages import Options
+
+        return Options(**vars(self))
+
+
+@dataclass(frozen=True)
+class TeamFlags:
+    in_process: InProcess = False
+    test_command: Annotated[
+        str | None, Option(metavar="CMD", help="Runs the tests; {tests} stands for the chosen files.")
+    ] = None
+    coder_command: Annotated[
+        str | None,
+        Option(metavar="CMD", help="Your coding agent: a command, or claude, codex, aider, qodercli or opencode."),
+    ] = None
+
+    def commands(self) -> dict[str, Any]:
+        """As overrides of the settings."""
+        return {"test_command": self.test_command, "coder_command": self.coder_command}
+
+    @property
+    def need_own_team(self) -> bool:
+        """A running team has commands of its own, and a message cannot give it others."""
+        return any(vars(self).values())
+
+
+def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Typer has no groups of options, so a parameter whose type is a dataclass is shown to it field by field."""
+    parameters: list[inspect.Parameter] = []
+    groups = {}
+    for name, parameter in inspect.signature(command).parameters.items():
+        if isinstance(parameter.annotation, type) and is_dataclass(parameter.annotation):
+            groups[name] = parameter.annotation
+            parameters += inspect.signature(parameter.annotation).parameters.values()
+        else:
+            parameters.append(parameter)
+
+    @wraps(command)
+    def call(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{field.name: values.pop(field.name) for field in fields(group)})
+        command(**values)
+
+    call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return call

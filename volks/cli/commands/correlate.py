@@ -21,7 +21,9 @@ app = typer.Typer(
     help="See why each change was made: evidence, proposed claims and their review.", no_args_is_help=True
 )
 
-Source = Annotated[str, typer.Argument(metavar="PACKET", help="A packet file, - for standard input, or a run id.")]
+PacketArgument = Annotated[
+    str, typer.Argument(metavar="PACKET", help="A packet file, - for standard input, or a run id.")
+]
 AnalysisFile = typer.Argument(metavar="ANALYSIS", help="An analysis file; - reads standard input.", show_default=False)
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file instead of standard output.")]
 AlwaysJson = Annotated[bool, typer.Option("--json", help="Print one line of JSON instead of an indented document.")]
@@ -49,7 +51,7 @@ def packet(
 
 @app.command()
 def analyze(
-    source: Source,
+    source: PacketArgument,
     analyzer: Annotated[str | None, typer.Option(help="model, claude, codex, qodercli, or a command line.")] = None,
     output: Output = None,
     repo: Repo = Path(),
@@ -97,7 +99,7 @@ def validate(
 
 @app.command()
 def store(
-    source: Source, analysis_file: Annotated[Path, AnalysisFile], repo: Repo = Path(), as_json: AsJson = False
+    source: PacketArgument, analysis_file: Annotated[Path, AnalysisFile], repo: Repo = Path(), as_json: AsJson = False
 ) -> None:
     """Store for review an analysis that was written elsewhere, such as by an agent with the skill."""
     from orchestrator.correlation import InvalidDocumentError
@@ -114,7 +116,7 @@ def store(
 
 @app.command()
 def review(
-    source: Source,
+    source: PacketArgument,
     confirm: Annotated[str | None, typer.Option(metavar="CLAIM", help="This claim is right.")] = None,
     reject: Annotated[str | None, typer.Option(metavar="CLAIM", help="This claim is wrong.")] = None,
     supersede: Annotated[str | None, typer.Option(metavar="CLAIM", help="Replace it: give --by or --note.")] = None,

@@ -5,24 +5,17 @@ from typing import Annotated
 
 import typer
 
-from volks.cli import run_options as flags
 from volks.cli.common import AsJson, Deprecate, Intent, IntentFile, Repo, RunId, Target, named_run, read_intent
+from volks.cli.run_options import IncludeUncommitted, RunFlags, TeamFlags
 
 
 def run(
     intent: Intent = "",
     repo: Repo = Path(),
     file: IntentFile = None,
-    target: Target = None,
-    deprecate: Deprecate = False,
-    allow_breaking: flags.AllowBreaking = False,
-    plan_only: flags.PlanOnly = False,
-    review: flags.Review = False,
-    full_tests: flags.FullTests = False,
-    include_uncommitted: flags.IncludeUncommitted = False,
-    in_process: flags.InProcess = False,
-    test_command: flags.TestCommand = None,
-    coder_command: flags.CoderCommand = None,
+    flags: RunFlags = RunFlags(),
+    include_uncommitted: IncludeUncommitted = False,
+    team: TeamFlags = TeamFlags(),
     as_json: AsJson = False,
 ) -> None:
     """Carry out a change, and leave it tested on the branch volks/RUN."""
@@ -31,22 +24,14 @@ def run(
     from volks.cli.render.outcome import conclude
     from volks.client.requests import prepare
     from volks.config.settings import load_settings
-    from volks.protocol.messages import Options
 
     text = read_intent(intent, file)
-    settings = load_settings(Repository(repo).root, test_command=test_command, coder_command=coder_command)
-    options = Options(
-        allow_breaking=allow_breaking,
-        plan_only=plan_only,
-        deprecate=deprecate,
-        review=review,
-        full_tests=full_tests,
-        target=target,
-    )
+    settings = load_settings(Repository(repo).root, **team.commands())
+    options = flags.options()
     request = prepare(settings, text, options, include_uncommitted=include_uncommitted)
-    # A running team has commands of its own, and a message cannot give it others.
-    own_team = bool(in_process or test_command or coder_command)
-    conclude(start_run(settings, request, own_team=own_team, on_ray=not in_process, ask=not as_json), as_json)
+    conclude(
+        start_run(settings, request, own_team=team.need_own_team, on_ray=not team.in_process, ask=not as_json), as_json
+    )
 
 
 def approve(

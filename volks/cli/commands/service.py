@@ -6,19 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from orchestrator.errors import InputError
-from volks.cli import run_options as flags
 from volks.cli.common import (
     AsJson,
-    Deprecate,
     Intent,
     IntentFile,
     Repo,
-    Target,
     note,
     print_json,
     read_intent,
     settings_near,
 )
+from volks.cli.run_options import IncludeUncommitted, RunFlags, TeamFlags
 
 if TYPE_CHECKING:
     from volks.config.settings import Settings
@@ -26,9 +24,7 @@ if TYPE_CHECKING:
 
 def up(
     repos: Annotated[list[Path] | None, typer.Option("--repo", help="A repository to serve; may be repeated.")] = None,
-    in_process: flags.InProcess = False,
-    test_command: flags.TestCommand = None,
-    coder_command: flags.CoderCommand = None,
+    team: TeamFlags = TeamFlags(),
     as_json: AsJson = False,
 ) -> None:
     """Keep a team running. SIGTERM or Ctrl-C lets it finish what it holds; a second one stops it at once."""
@@ -37,9 +33,9 @@ def up(
     from volks.config.settings import settings_for_serving
     from volks.runtime.logs import configure_logging
 
-    settings = settings_for_serving(repos or [Path()], test_command=test_command, coder_command=coder_command)
+    settings = settings_for_serving(repos or [Path()], **team.commands())
     configure_logging(settings, None)
-    asyncio.run(_serve(settings, on_ray=not in_process, as_json=as_json))
+    asyncio.run(_serve(settings, on_ray=not team.in_process, as_json=as_json))
 
 
 async def _serve(settings: "Settings", *, on_ray: bool, as_json: bool) -> None:
@@ -74,13 +70,8 @@ def submit(
     intent: Intent = "",
     repo: Repo = Path(),
     file: IntentFile = None,
-    target: Target = None,
-    deprecate: Deprecate = False,
-    allow_breaking: flags.AllowBreaking = False,
-    plan_only: flags.PlanOnly = False,
-    review: flags.Review = False,
-    full_tests: flags.FullTests = False,
-    include_uncommitted: flags.IncludeUncommitted = False,
+    flags: RunFlags = RunFlags(),
+    include_uncommitted: IncludeUncommitted = False,
     as_json: AsJson = False,
 ) -> None:
     """Hand an intent to the running team, and print the run's id without waiting."""
@@ -88,17 +79,9 @@ def submit(
 
     from volks.client.broker import Broker
     from volks.client.summary import RunSummary
-    from volks.protocol.messages import Options
 
     text = read_intent(intent, file)
-    options = Options(
-        allow_breaking=allow_breaking,
-        plan_only=plan_only,
-        deprecate=deprecate,
-        review=review,
-        full_tests=full_tests,
-        target=target,
-    )
+    options = flags.options()
 
     async def hand_over() -> RunSummary:
         async with Broker.connect(repo) as broker:

@@ -7,17 +7,15 @@ from typing import Annotated
 import typer
 
 from orchestrator.text import printable
-from volks.cli import run_options as flags
 from volks.cli.common import AsJson, note, print_json
+from volks.cli.run_options import TeamFlags
 
 
 def studio(
     repos: Annotated[list[Path] | None, typer.Option("--repo", help="A repository to show; may be repeated.")] = None,
     port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free port.")] = 8657,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
-    in_process: flags.InProcess = False,
-    test_command: flags.TestCommand = None,
-    coder_command: flags.CoderCommand = None,
+    team: TeamFlags = TeamFlags(),
     as_json: AsJson = False,
 ) -> None:
     """See an intent's impact, watch the team and approve, in a browser."""
@@ -35,15 +33,15 @@ def studio(
 
     settings, access = settings_for_serving(repos or [Path()]), Access(host, choose_token())
     repositories = Repositories(settings)
-    commands = {"test_command": test_command, "coder_command": coder_command}
+    commands = team.commands()
     app = create_app(repositories, access, analyzer_for(settings))
     # Another machine's Volks could not write to a file here.
     log_file = None if settings.ray_address else _log_file(settings.home)
     configure_logging(settings, log_file)
 
     async def serve() -> None:
-        team = team_for(repositories, commands, on_ray=not in_process, log_file=log_file)
-        async with team as own_team, serving(app, listener) as server:
+        starting = team_for(repositories, commands, on_ray=not team.in_process, log_file=log_file)
+        async with starting as own_team, serving(app, listener) as server:
             _announce(access.url(listener.getsockname()[1]), access.token, list(settings.repositories), as_json)
             if not own_team:
                 note("Using the team that is already running")
