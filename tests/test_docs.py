@@ -181,3 +181,10 @@ def test_the_analysts_example_prints_what_it_shows():
 
 def test_no_python_example_is_left_out():
     assert sorted(page.name for page in PAGES for _ in examples(page)) == sorted([*OUTCOMES, *RUN_OTHERWISE])
+
+
+def test_the_architecture_page_shows_every_folder_of_the_source():
+    page = (ROOT / "docs/architecture.md").read_text()
+    modules = [path for name in ("volks", "orchestrator", "bus") for path in (ROOT / name).rglob("*.py")]
+    folders = {path.parent for path in modules if "examples" not in path.parts}
+    assert sorted(str(folder.relative_to(ROOT)) for folder in folders if f"{folder.name}/" not in page) == []

@@ -182,7 +182,7 @@ class GovernanceEngine:
         return f"is protected by the pattern {pattern}; list it under [governance] unprotected to allow it"
 
 
-def _obstacle(path: str, terrain: SpecialPaths) -> str | None:
+def _obstacle(path: str, special: SpecialPaths) -> str | None:
     parts = _folded(path).split("/")
     if _ODD_PATH.search(path) or {"", ".", ".."} & set(parts):
         return "is not a plain path inside the repository"
@@ -190,9 +190,9 @@ def _obstacle(path: str, terrain: SpecialPaths) -> str | None:
         return "is in .git"
     way = {"/".join(parts[:end]) for end in range(1, len(parts) + 1)}
     for paths, reason in (
-        (terrain.symlinks, "is a symlink, or behind one"),
-        (terrain.submodules, "is in a submodule"),
-        (terrain.lfs_files, "is stored in Git LFS"),
+        (special.symlinks, "is a symlink, or behind one"),
+        (special.submodules, "is in a submodule"),
+        (special.lfs_files, "is stored in Git LFS"),
     ):
         if not way.isdisjoint(map(_folded, paths)):
             return reason
