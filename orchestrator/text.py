@@ -1,26 +1,49 @@
 """Text as people save it, and text that is safe to show."""
 
-import codecs
 import re
+from typing import NamedTuple
 
-# UTF-32 comes first: its little-endian mark begins with that of UTF-16.
-_MARKED_ENCODINGS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+from orchestrator.errors import ChangeError
+
+LINE_END = re.compile(r"\r\n|\r|\n")
+# Latin-1 accepts any bytes, so there is always a match. UTF-16 and UTF-32 match only by their byte-order marks.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
+class Decoded(NamedTuple):
+    """Text with its own line ends, and what it takes to save other text in the same way."""
+
+    text: str
+    encoding: str = "utf-8"
+    mark: bytes = b""
+
+    def encode(self, text: str, path: str) -> bytes:
+        """Raises `ChangeError` for a character that the encoding lacks."""
+        try:
+            return self.mark + text.encode(self.encoding)
+        except UnicodeEncodeError as error:
+            missing = error.object[error.start : error.end]
+            raise ChangeError(f"{path} is saved as {self.encoding}, which has no {missing!r}") from None
+
+
+def decode(data: bytes) -> Decoded:
+    """Reads by the byte-order mark if there is one, else as UTF-8, else as Windows-1252."""
+    from charset_normalizer import from_bytes
+    from charset_normalizer.utils import identify_sig_or_bom
+
+    # A sample of one byte and no threshold: the first encoding that fits wins, however odd the text looks.
+    matches = from_bytes(data, 1, 1, threshold=float("inf"), cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    match = matches[0]
+    mark = identify_sig_or_bom(data)[1] if match.bom else b""
+    # Python's plain utf-16 and utf-32 would write this machine's byte order.
+    byte_order = "" if match.encoding == "utf_8" or not mark else "-be" if mark.endswith(b"\xff") else "-le"
+    return Decoded(str(match), match.encoding.replace("_", "-") + byte_order, mark)
+
+
 def decode_text(data: bytes) -> str:
-    """Reads by the byte-order mark if there is one, else as UTF-8, else as Windows-1252. Line ends become LF."""
-    encoding = next((name for mark, name in _MARKED_ENCODINGS if data.startswith(mark)), "utf-8-sig")
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252" if encoding == "utf-8-sig" else encoding, errors="replace")
-    return with_lf(text)
+    """With LF for every line end."""
+    return with_lf(decode(data).text)
 
 
 def with_lf(text: str) -> str:

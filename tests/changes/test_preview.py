@@ -59,7 +59,7 @@ def test_an_empty_file_is_not_a_missing_one(old, new, kind):
         (b"a\n", b"a", "No newline at end of file"),
         (b"a\n", b"a\r\n", "line ends are now CRLF"),
         (b"a\r\n", b"a\n", "line ends are now LF"),
-        (b"a\n", b"\xef\xbb\xbfa\n", "is now utf-8-sig"),
+        (b"a\n", b"\xef\xbb\xbfa\n", "is now utf-8 with a byte-order mark"),
         (b"\0\1", b"\0\1\2", "2 bytes before, 3 after"),
         ("a\n".encode("utf-16"), "é\n".encode("utf-16"), "+ é"),
         (b"", b"\x1b[2Jgone\rx\n", r"\x1b[2Jgone\rx"),

@@ -1,19 +1,18 @@
 """The line diff of one file."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import Literal
 
 from orchestrator.changes.preview.models import DiffLine, FileDiff, Hunk
+from orchestrator.text import decode
 from orchestrator.vcs.tree import File
 
 MAX_COMPARED_BYTES = 2_000_000
 # difflib is quadratic at worst. Past this many lines, the differing middle is shown as replaced whole.
 _MAX_MATCHED_LINES = 20_000
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
-_MARKS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
 
 
 def diff_file(path: str, old: File | None, new: File | None, context_lines: int) -> FileDiff:
@@ -21,10 +20,12 @@ def diff_file(path: str, old: File | None, new: File | None, context_lines: int)
     notes, hunks = [], []
     if new and new.executable != bool(old and old.executable):
         notes.append("now executable" if new.executable else "no longer executable")
-    (old_text, old_encoding), (new_text, new_encoding) = _decode(before), _decode(after)
-    if old_text is None or new_text is None:
+    saved = [decode(content) for content in (before, after) if len(content) <= MAX_COMPARED_BYTES]
+    if len(saved) < 2 or any("\0" in each.text for each in saved):
         notes.append(f"binary or very large: {len(before):,} bytes before, {len(after):,} after")
     else:
+        old_text, new_text = (each.text for each in saved)
+        old_encoding, new_encoding = (each.encoding + " with a byte-order mark" * bool(each.mark) for each in saved)
         hunks = list(_hunks(_LINE.findall(old_text), _LINE.findall(new_text), context_lines))
         if before and after and old_encoding != new_encoding:
             notes.append(f"encoding was {old_encoding}, is now {new_encoding}")
@@ -32,17 +33,6 @@ def diff_file(path: str, old: File | None, new: File | None, context_lines: int)
             notes.append(f"line ends are now {'LF' if chr(13) in old_text else 'CRLF'}")
     kind: Literal["create", "delete", "modify"] = "create" if old is None else "delete" if new is None else "modify"
     return FileDiff(filepath=path, change_type=kind, hunks=hunks, notes=notes)
-
-
-def _decode(content: bytes) -> tuple[str | None, str]:
-    """Unlike `decode_text`, keeps the line ends: a change to them must show."""
-    encoding = next((name for mark, name in _MARKS.items() if content.startswith(mark)), "utf-8")
-    if len(content) > MAX_COMPARED_BYTES or (b"\0" in content and encoding != "utf-16"):
-        return None, "binary"
-    try:
-        return content.decode(encoding), encoding
-    except UnicodeDecodeError:
-        return content.decode("latin-1"), "not UTF-8"
 
 
 class _Matcher(SequenceMatcher[str]):

@@ -1,12 +1,10 @@
 """A source file and the edits to it. Whatever no edit touches stays byte for byte."""
 
-import re
 from bisect import bisect_right
 from typing import NamedTuple
 
 from orchestrator.errors import ChangeError
-
-_LINE_END = re.compile(r"\r\n|\r|\n")
+from orchestrator.text import LINE_END, Decoded
 
 
 class Span(NamedTuple):
@@ -20,11 +18,11 @@ class Span(NamedTuple):
 class Text:
     """Offsets count characters of the original text, so edits can be made in any order."""
 
-    def __init__(self, path: str, text: str, encoding: str) -> None:
+    def __init__(self, path: str, saved: Decoded) -> None:
         self.path = path
-        self.text = text
-        self.encoding = encoding
-        ends = list(_LINE_END.finditer(text))
+        self.saved = saved
+        self.text = saved.text
+        ends = list(LINE_END.finditer(self.text))
         self._newline = ends[0][0] if ends else "\n"
         self._starts = [0, *(end.end() for end in ends)]
         self._edits: list[tuple[Span, str]] = []
@@ -48,7 +46,7 @@ class Text:
 
     def replace(self, span: Span, new: str) -> None:
         """Line ends in `new` become the file's own. Making the same edit twice makes it once."""
-        edit = (span, _LINE_END.sub(self._newline, new))
+        edit = (span, LINE_END.sub(self._newline, new))
         if edit not in self._edits:
             self._edits.append(edit)
 
@@ -89,11 +87,7 @@ class Text:
         return "".join(pieces) + self.text[cursor:limit]
 
     def encoded(self) -> bytes:
-        try:
-            return self.edited().encode(self.encoding, "surrogateescape")
-        except UnicodeEncodeError as error:
-            letters = error.object[error.start : error.end]
-            raise ChangeError(f"{self.path} is saved as {self.encoding}, which has no {letters}") from None
+        return self.saved.encode(self.edited(), self.path)
 
 
 def _order(span: Span) -> tuple[int, bool, int]:

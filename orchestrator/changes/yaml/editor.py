@@ -11,6 +11,7 @@ from orchestrator.changes.yaml.splicer import Splicer
 from orchestrator.changes.yaml.tree import Node, parse
 from orchestrator.changes.yaml.writer import Writer
 from orchestrator.errors import ChangeError
+from orchestrator.text import Decoded
 
 
 def read_yaml(path: str, data: bytes | None) -> Any:
@@ -35,7 +36,7 @@ def front_matter(fields: dict[str, Any], like: YamlFile) -> YamlFile:
     """The start of a new page, with the quotes, list style and line ends of the page `like`."""
     lines = Writer(like.text).block(fields, 0, [parse(like)])
     fence = f"---{like.newline}"
-    return YamlFile(like.path, b"", "utf-8", like.newline, fence, "".join(line + like.newline for line in lines), fence)
+    return YamlFile(like.path, Decoded(""), like.newline, fence, "".join(line + like.newline for line in lines), fence)
 
 
 def _apply(source: YamlFile, root: Node, operation: YamlOperation) -> tuple[YamlFile, Node]:

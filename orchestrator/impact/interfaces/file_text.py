@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from orchestrator.index.python.syntax import decode, parse, split_lines
+from orchestrator.index.python.syntax import decode_source, parse, split_lines
 from orchestrator.index.records import Symbol
 from orchestrator.text import decode_text
 
@@ -18,7 +18,7 @@ class FileText:
 
     def __init__(self, data: bytes, language: str | None) -> None:
         self._is_python = language == "python"
-        self._text = decode(data)[0] if self._is_python else decode_text(data)
+        self._text = decode_source(data).text if self._is_python else decode_text(data)
 
     @cached_property
     def lines(self) -> list[str]:

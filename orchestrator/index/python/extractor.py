@@ -9,7 +9,7 @@ from orchestrator.index.facts import Facts
 from orchestrator.index.python import chains
 from orchestrator.index.python.definitions import ModuleWalker
 from orchestrator.index.python.scopes import Binding, Scope, Speller
-from orchestrator.index.python.syntax import decode, parse, split_lines
+from orchestrator.index.python.syntax import decode_source, parse, split_lines
 from orchestrator.index.python.walker import Reference
 from orchestrator.index.records import Symbol
 
@@ -18,7 +18,7 @@ class ParsedModule:
     """A file that has been parsed and walked."""
 
     def __init__(self, data: bytes) -> None:
-        text, _ = decode(data)
+        text = decode_source(data).text
         tree, self.problem = parse(text)
         self.lines = split_lines(text)
         self.walker = ModuleWalker(self.lines)

@@ -1,14 +1,13 @@
 """Bytes to a syntax tree, with as much of a faulty file as can be saved."""
 
 import ast
-import codecs
 import io
 import re
 import threading
 import tokenize
 import warnings
 
-from orchestrator.text import with_lf
+from orchestrator.text import Decoded, decode, with_lf
 
 _MAX_MENDS = 40
 _HEADER = re.compile(r"\s*(?:(?:async\s+)?def|(class))\s+\w+")
@@ -16,21 +15,13 @@ _HEADER = re.compile(r"\s*(?:(?:async\s+)?def|(class))\s+\w+")
 _PARSING = threading.Lock()
 
 
-def decode(data: bytes) -> tuple[str, str]:
-    """The text, with its own line ends, and the encoding that turns it back into the same bytes.
-
-    Bytes that are not in the declared encoding are read as Latin-1, which accepts any.
-    """
+def decode_source(data: bytes) -> Decoded:
+    """As Python reads it. A file that Python would refuse is read as any other text."""
     try:
-        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return data.decode("utf-16"), "utf-16"
-        head = data[:1000].replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        # The declaration is ASCII, but the comment that holds it need not be UTF-8.
-        lines = io.BytesIO(head.decode(errors="ignore").encode())
-        encoding, _ = tokenize.detect_encoding(lines.readline)
-        return data.decode(encoding), encoding
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(data).readline)
+        return Decoded(data.decode(encoding), encoding)
     except (SyntaxError, UnicodeError, LookupError):
-        return data.decode("latin-1"), "latin-1"
+        return decode(data)
 
 
 def split_lines(text: str) -> list[str]:

@@ -1,6 +1,5 @@
 """One file's text and its tree."""
 
-import codecs
 import re
 from collections.abc import Iterable, Iterator
 
@@ -9,8 +8,8 @@ import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser, Tree
 
 from orchestrator.index.typescript.language import PLAIN_SUFFIXES
+from orchestrator.text import decode
 
-_MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
 _MINIFIED_LINE_LENGTH = 500
 _MINIFIED_SIZE = 20_000
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
@@ -31,7 +30,8 @@ _OVERLOAD = re.compile(
 
 class Syntax:
     def __init__(self, path: str, data: bytes) -> None:
-        self.mark, self.encoding, self.text = _decode(data)
+        self.saved = decode(data)
+        self.text = self.saved.text
         self._source = _LONE_RETURN.sub(b"\n", self.text.encode())
         is_minified = len(data) > max(_MINIFIED_SIZE, _MINIFIED_LINE_LENGTH * self._source.count(b"\n"))
         self.is_typed = not path.endswith(PLAIN_SUFFIXES)
@@ -99,15 +99,6 @@ def descendants(node: Node) -> Iterator[Node]:
     while waiting:
         yield (node := waiting.pop())
         waiting += node.named_children
-
-
-def _decode(data: bytes) -> tuple[bytes, str, str]:
-    """The byte-order mark, the encoding and the text, from which the same bytes can be made again."""
-    mark, encoding = next((each for each in _MARKS if data.startswith(each[0])), (b"", "utf-8"))
-    try:
-        return mark, encoding, data[len(mark) :].decode(encoding)
-    except UnicodeDecodeError:
-        return mark, "latin-1", data[len(mark) :].decode("latin-1")
 
 
 def _parse(path: str, source: bytes) -> Tree:

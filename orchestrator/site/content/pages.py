@@ -39,12 +39,12 @@ def read_pages(site: Site, paths: Iterable[str]) -> tuple[list[Page], dict[str, 
     pages, broken = [], {}
     for path in filter(is_page, paths):
         try:
-            source = YamlFile.read(path, data := site.read(path) or b"")
+            source = YamlFile.read(path, site.read(path) or b"")
             fields = parse(source).value
         except ChangeError as error:
             broken[path] = error
             continue
-        if data.startswith(source.mark + "---".encode(source.encoding)):
+        if source.saved.text.startswith("---"):
             pages.append(Page(source, fields if isinstance(fields, dict) else {}))
     return pages, broken
 

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import dropwhile
 
+from orchestrator.text import LINE_END
+
 _DIRECTIVE = re.compile(
     r"(?P<name>file(?:name)?|path|(?:new|create|edit|update)(?: file)?|delete|read|need|summary|no[_ ]change)"
     r"(?:[*`]{0,2}:\*{0,2}|(?<=no_change)$)(?P<value>.*)",
@@ -56,7 +58,7 @@ def parse_answer(reply: str, owned: Sequence[str]) -> Answer:
 
 class _Parser:
     def __init__(self, reply: str, owned: Sequence[str]) -> None:
-        self._lines = deque(re.split(r"\r\n|\r|\n", reply))
+        self._lines = deque(LINE_END.split(reply))
         self._owned = owned
         self._answer = Answer()
         self._path = ""

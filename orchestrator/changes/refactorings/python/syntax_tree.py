@@ -7,7 +7,7 @@ from functools import cached_property
 from orchestrator.changes.refactorings.text import Span, Text
 from orchestrator.errors import ChangeError
 from orchestrator.index import Mention
-from orchestrator.index.python.syntax import decode, parse
+from orchestrator.index.python.syntax import decode_source, parse
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Function | ast.ClassDef
@@ -20,7 +20,7 @@ _PROSE = re.compile(
 
 class SyntaxTree(Text):
     def __init__(self, path: str, data: bytes) -> None:
-        super().__init__(path, *decode(data))
+        super().__init__(path, decode_source(data))
         self._data = data
 
     @cached_property
@@ -97,8 +97,8 @@ class SyntaxTree(Text):
 
     def checked(self) -> bytes:
         """The edited file, unless editing would damage it."""
-        if self.text.encode(self.encoding, "surrogateescape") != self._data:
-            raise ChangeError(f"{self.path} is not valid {self.encoding}, so it cannot be edited without loss")
+        if self.saved.encode(self.text, self.path) != self._data:
+            raise ChangeError(f"{self.path} is not valid {self.saved.encoding}, so it cannot be edited without loss")
         if not self.problem and (problem := parse(self.edited())[1]):
             raise ChangeError(f"{self.path} cannot be edited safely: the result {problem.partition(';')[0]}")
         return self.encoded()

@@ -20,7 +20,7 @@ class ScriptFile(Text):
     def __init__(self, path: str, data: bytes) -> None:
         self.parsed = ParsedScript(path, data)
         self.syntax = self.parsed.syntax
-        super().__init__(path, self.syntax.text, self.syntax.encoding)
+        super().__init__(path, self.syntax.saved)
 
     def span(self, node: Node) -> Span:
         return Span(self.syntax.offset(node.start_byte), self.syntax.offset(node.end_byte))
@@ -45,7 +45,7 @@ class ScriptFile(Text):
         return [self.span(node) for node in descendants(self.syntax.root) if node.type in _PROSE]
 
     def checked(self) -> bytes:
-        data = self.syntax.mark + self.encoded()
+        data = self.encoded()
         if not self.syntax.problem and (problem := Syntax(self.path, data).problem):
             raise ChangeError(f"After the change, {self.path} {problem}")
         return data
