@@ -157,7 +157,7 @@ def test_the_copied_skill_is_whole_and_validates_without_volks_on_the_path(corre
     (tmp_path / "bad.json").write_text(json.dumps(example("analysis") | {"score": 1, "kind": "x"}))
     command = [skill / "scripts" / "validate", skill / "examples" / "packet.json", "bad.json"]
     done = subprocess.run(command, capture_output=True, text=True, env={"PATH": "/nowhere"})
-    assert (done.returncode, re.findall(r"\$\.\w+", done.stdout)) == (1, ["$.score", "$.kind"])
+    assert (done.returncode, re.findall(r"\$\.\w+", done.stdout)) == (1, ["$.kind", "$.score"])
 
     (skill / "SKILL.md").write_text("mine")
     assert (correlate("skill", "skills")[0], (skill / "SKILL.md").read_text()) == (2, "mine")

@@ -133,7 +133,7 @@ def test_many_edits_are_merged_into_few_segments(root, volks_home):
         write_files(root, {f"note{number}.txt": "zeppelin"})
         assert len(scores(root, "zeppelin")) == number + 1
     with closing(store.SegmentStore(volks_home / "keywords.sqlite")) as segments:
-        assert len(indexing.cover(Codebase.open(root), segments)) <= 9
+        assert len(indexing.segments_for(Codebase.open(root), segments)) <= 9
 
 
 def test_a_repository_larger_than_a_segment_scores_the_same(root, tmp_path, monkeypatch):
