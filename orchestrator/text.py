@@ -7,7 +7,8 @@ from orchestrator.errors import ChangeError
 
 LINE_END = re.compile(r"\r\n|\r|\n")
 # Latin-1 accepts any bytes, so there is always a match. UTF-16 and UTF-32 match only by their byte-order marks.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_UNICODE = ("utf_8", "utf_16", "utf_32")
+_SINGLE_BYTE = ("cp1252", "latin_1")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -27,14 +28,14 @@ class Decoded(NamedTuple):
             raise ChangeError(f"{path} is saved as {self.encoding}, which has no {missing!r}") from None
 
 
-def decode(data: bytes) -> Decoded:
+def decode(data: bytes, unicode: tuple[str, ...] = _UNICODE) -> Decoded:
     """Reads by the byte-order mark if there is one, else as UTF-8, else as Windows-1252."""
     from charset_normalizer import from_bytes
     from charset_normalizer.utils import identify_sig_or_bom
 
     # A sample of one byte and no threshold: the first encoding that fits wins, however odd the text looks.
-    matches = from_bytes(data, 1, 1, threshold=float("inf"), cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-    match = matches[0]
+    encodings = [*unicode, *_SINGLE_BYTE]
+    match = from_bytes(data, 1, 1, threshold=float("inf"), cp_isolation=encodings, preemptive_behaviour=False)[0]
     mark = identify_sig_or_bom(data)[1] if match.bom else b""
     # Python's plain utf-16 and utf-32 would write this machine's byte order.
     byte_order = "" if match.encoding == "utf_8" or not mark else "-be" if mark.endswith(b"\xff") else "-le"

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from typing import Any, NoReturn
 
 from orchestrator.correlation.faults import Document, DocumentName, Fault, InvalidDocumentError, quoted
-from orchestrator.text import decode_text
+from orchestrator.text import decode, with_lf
 
 MAX_DOCUMENT_BYTES = 10_000_000
 MAX_DEPTH = 100
+TOO_DEEP = f"is nested more than {MAX_DEPTH} deep"
 
 _FENCE = re.compile(r"```(?:json)?(.*?)```", re.DOTALL | re.IGNORECASE)
 _EXACT_DIGITS = 20
@@ -28,18 +29,16 @@ def read_document(source: bytes | str, name: DocumentName) -> Document:
         if not isinstance(document, dict):
             raise ValueError("must be an object")
         if is_too_deep(document):
-            raise RecursionError
-    except RecursionError:
-        _refuse(name, f"is nested more than {MAX_DEPTH} deep")
-    except ValueError as error:
-        _refuse(name, str(error))
+            raise ValueError(TOO_DEEP)
+    except (ValueError, RecursionError) as error:
+        message = TOO_DEEP if isinstance(error, RecursionError) else str(error)
+        raise InvalidDocumentError([Fault(document=name, path="$", message=message)]) from None
     return document
 
 
 def decode_json(data: bytes) -> str:
     """JSON starts with an ASCII character, so its UTF-16 can be told even without a byte-order mark."""
-    encoding = json.detect_encoding(data)
-    return data.decode(encoding, errors="replace") if encoding.endswith(("-le", "-be")) else decode_text(data)
+    return with_lf(decode(data, (json.detect_encoding(data).removesuffix("-sig"),)).text)
 
 
 def is_too_deep(value: object) -> bool:
@@ -83,7 +82,3 @@ def _integer(digits: str) -> int | float:
 
 def _constant(word: str) -> NoReturn:
     raise ValueError(f"holds {word}, which is not JSON")
-
-
-def _refuse(name: DocumentName, message: str) -> NoReturn:
-    raise InvalidDocumentError([Fault(document=name, path="$", message=message)]) from None

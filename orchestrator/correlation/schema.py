@@ -16,7 +16,7 @@ from pydantic_core import ErrorDetails
 from orchestrator.correlation.digest import canonical, utf16_length
 from orchestrator.correlation.faults import Document, Location, Problem, quoted
 from orchestrator.correlation.paths import holds_absolute_path
-from orchestrator.correlation.reading import MAX_DEPTH, is_too_deep
+from orchestrator.correlation.reading import TOO_DEEP, is_too_deep
 
 CONTROL_CHARACTER = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
@@ -102,7 +102,7 @@ SchemaVersion = Annotated[int, PlainValidator(_version_one)]
 def unreadable(document: object, max_bytes: int) -> str | None:
     """Why it is not an object that is safe to walk."""
     if is_too_deep(document):
-        return f"is nested more than {MAX_DEPTH} deep"
+        return TOO_DEEP
     # The rough size spares a huge document the slow exact one.
     rough_size = len(json.dumps(document, ensure_ascii=False, separators=(",", ":")))
     if rough_size > 2 * max_bytes or len(canonical(document).encode()) > max_bytes:
