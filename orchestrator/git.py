@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from pathlib import Path
 
 from orchestrator.errors import InputError, VolksError
@@ -18,8 +18,13 @@ class GitError(VolksError):
     """A git command failed."""
 
 
-def git(folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
-    """Runs git in `folder` and returns its output. It runs no hook, asks nothing and never refreshes the index."""
+def git(
+    folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, ok: Container[int] = (0,)
+) -> bytes:
+    """Runs git in `folder` and returns its output. It runs no hook, asks nothing and never refreshes the index.
+
+    `ok` holds the exit statuses that are not failures.
+    """
     inherited = {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
     try:
         done = subprocess.run(
@@ -30,7 +35,7 @@ def git(folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str
         )
     except FileNotFoundError:
         raise InputError("git is not installed, or not on PATH") from None
-    if done.returncode:
+    if done.returncode not in ok:
         reason = " ".join(done.stderr.decode(errors="replace").split())
         raise GitError(f"git {arguments[0]} failed: {reason}")
     return done.stdout

@@ -73,6 +73,16 @@ class Workspace:
     def changed(self, before: str, after: str) -> list[str]:
         return sorted({path for path, _ in self.entries(before).items() ^ self.entries(after).items()})
 
+    def renames(self, before: str, after: str) -> dict[str, str]:
+        """The new path of each file that git takes to have moved, by its old one."""
+        if not self.entries(before).keys() - self.entries(after).keys():
+            return {}
+        fields = _names(self._git("diff-tree", "-r", "-z", "-M", "--name-status", "--diff-filter=R", before, after))
+        return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+    def raw_commit(self, commit: str) -> bytes:
+        return self._git("cat-file", "commit", commit)
+
     def entries(self, tree: str) -> Mapping[str, TreeEntry]:
         if tree not in self._entries:
             self._entries[tree] = dict(map(_tree_entry, _names(self._git("ls-tree", "-r", "-z", tree))))

@@ -1,0 +1,1 @@
+"""Three-way merges that go on where git stops. See docs/landing.md."""

@@ -1,0 +1,43 @@
+"""What merging by definition needs to know about a language."""
+
+from abc import ABC, abstractmethod
+from enum import Enum, auto
+
+from tree_sitter import Node
+
+
+class Members(Enum):
+    """How the members of a node are set apart."""
+
+    LINES = auto()
+    COMMAS = auto()
+
+
+class Grammar(ABC):
+    @abstractmethod
+    def parse(self, source: bytes) -> Node | None:
+        """None if the source has a syntax error."""
+
+    @abstractmethod
+    def members(self, node: Node) -> tuple[Members, list[Node]] | None:
+        """The children of a node to which both sides may add, such as a module, a class body or a list."""
+
+    @abstractmethod
+    def is_function_body(self, node: Node) -> bool:
+        """The order of what is inside matters, so it is merged by lines alone."""
+
+    @abstractmethod
+    def names(self, node: Node) -> list[str]:
+        """What a member defines."""
+
+    @abstractmethod
+    def imported_from(self, node: Node) -> str | None:
+        """For an import, its module. For one of an import's names, that name."""
+
+
+def text_of(node: Node | None) -> str:
+    return node.text.decode(errors="replace") if node and node.text else ""
+
+
+def is_multiline(node: Node) -> bool:
+    return node.start_point.row != node.end_point.row
