@@ -1,72 +1,35 @@
 """Runs the user's commands: without a shell, for a bounded time, and leaving no process behind."""
 
 import os
-import re
-import shlex
+import selectors
 import signal
 import subprocess
 import tempfile
 import threading
 import time
 import uuid
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Self
+from typing import IO
 
 import psutil
 
 from orchestrator.errors import InputError
-from orchestrator.text import decode_text
+from orchestrator.execution.command import Command as Command
+from orchestrator.execution.output import Output
+from orchestrator.execution.sandbox import BUBBLEWRAP, Confinement, Sandbox, SandboxError
 
-MAX_OUTPUT_BYTES = 2_000_000
-
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-_SHELL_OPERATORS = {"&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"}
 # Every process that a command starts inherits it, even one that leaves its group and its parent.
 _MARK = "VOLKS_COMMAND_ID"
 # Waits on a pipe that only this process holds, so the command ends with us even after a kill -9.
 _WATCHDOG = 'read _; kill -s KILL -- "-$1"'
-
-
-@dataclass(frozen=True)
-class Command:
-    arguments: tuple[str, ...]
-    variables: Mapping[str, str] = field(default_factory=dict)
-
-    @classmethod
-    def parse(cls, line: str) -> Self:
-        """Splits like a shell, with leading `NAME=value` words."""
-        try:
-            words = shlex.split(line)
-        except ValueError as error:
-            raise InputError(f"Cannot read the command {line!r}: {error}") from None
-        if operator := next((word for word in words if word in _SHELL_OPERATORS), None):
-            raise InputError(f"Commands run without a shell, so {operator} does not work; use sh -c '...'")
-        variables = {}
-        while words and _ASSIGNMENT.match(words[0]):
-            name, _, variables[name] = words.pop(0).partition("=")
-        if not words:
-            raise InputError(f"The command {line!r} names no program")
-        return cls((os.path.expanduser(words[0]), *words[1:]), variables)  # noqa: PTH111 (Path would drop "./")
-
-    def found_from(self, checkout: Path, repository: Path | None) -> Self:
-        """Points at the user's own copy of a program, such as `.venv/bin/python`, that the checkout lacks."""
-        program, *rest = self.arguments
-        if repository and "/" in program and not (checkout / program).exists():
-            return replace(self, arguments=(str(repository / program), *rest))
-        return self
-
-    def filled(self, placeholder: str, values: Sequence[str]) -> Self:
-        """Inside a longer word the placeholder is taken to be part of a shell line, as in sh -c '...'."""
-        arguments: list[str] = []
-        for word in self.arguments:
-            arguments += values if word == placeholder else [word.replace(placeholder, shlex.join(values))]
-        return replace(self, arguments=tuple(arguments))
-
-    def __str__(self) -> str:
-        return shlex.join(self.arguments)
+# Runs first inside a sandbox. A wrapper's own failure cannot be told from the command's by the exit status.
+_INSIDE = 'echo "$0 started"; command -v "$1" >/dev/null && exec "$@"; echo "$0 missing"; exit 127'
+_PAUSE = 0.1
+_CHUNK_BYTES = 2**16
+_PROBE_TIMEOUT = 120
 
 
 @dataclass(frozen=True)
@@ -84,32 +47,104 @@ def run_command(
     timeout: float,
     stop: threading.Event,
     stdin: bytes = b"",
+    confinement: Confinement | None = None,
+    on_line: Callable[[str], None] | None = None,
 ) -> Finished:
-    """Raises `InputError` if the program cannot start. Output beyond the last `MAX_OUTPUT_BYTES` is dropped."""
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as output:
+    """Only the end of the output is kept; `on_line` is given each line as it comes, on the caller's thread.
+
+    Raises `InputError` if the program cannot start, and `SandboxError` if the sandbox cannot.
+    """
+    variables = {**environment, **command.variables}
+    output = Output(on_line)
+    if not confinement:
+        status = _run(command.arguments, folder, variables, stdin, output.add, timeout, stop)
+        return Finished(status, output.close())
+
+    entry = _SandboxEntry(output)
+    prefix = confinement.prefix(command.arguments, folder, variables)
+    arguments = [*prefix, "/bin/sh", "-c", _INSIDE, entry.word, *command.arguments]
+    try:
+        status = _run(arguments, folder, variables, stdin, entry.add, timeout, stop)
+    except InputError as error:
+        raise SandboxError(f"The sandbox did not start, so nothing ran. {error}") from None
+    if not entry.has_started and not stop.is_set():
+        raise SandboxError(f"The sandbox did not start, so nothing ran. {prefix[0]} said: {entry.complaint()}")
+    finished = Finished(status, output.close())
+    if finished.output.startswith(f"{entry.word} missing"):
+        raise InputError(f"Cannot start {command.arguments[0]}: the sandbox does not have it")
+    return finished
+
+
+def try_sandbox(sandbox: Sandbox) -> None:
+    """Raises `SandboxError` unless a command can run in it."""
+    with tempfile.TemporaryDirectory(prefix="volks-") as scratch:
+        checkout = Path(scratch).resolve() / "checkout"
+        checkout.mkdir()
+        if confinement := sandbox.for_tests(checkout):
+            never = threading.Event()
+            run_command(
+                Command(("true",)), checkout, os.environ, timeout=_PROBE_TIMEOUT, stop=never, confinement=confinement
+            )
+
+
+def bubblewrap_works() -> bool:
+    try:
+        try_sandbox(Sandbox(BUBBLEWRAP))
+    except SandboxError:
+        return False
+    return True
+
+
+class _SandboxEntry:
+    """Parts what the sandbox prints while it starts from what the command prints."""
+
+    def __init__(self, output: Output) -> None:
+        self.word = uuid.uuid4().hex
+        self.has_started = False
+        self._output = output
+        self._before = b""
+
+    def add(self, data: bytes) -> None:
+        if not self.has_started:
+            self._before, sign, data = (self._before[-1000:] + data).partition(f"{self.word} started\n".encode())
+            self.has_started = bool(sign)
+        self._output.add(data)
+
+    def complaint(self) -> str:
+        return " ".join(self._before[-1000:].decode(errors="replace").split()) or "nothing"
+
+
+def _run(
+    arguments: Sequence[str],
+    folder: Path,
+    environment: Mapping[str, str],
+    stdin: bytes,
+    on_output: Callable[[bytes], None],
+    timeout: float,
+    stop: threading.Event,
+) -> int | None:
+    with tempfile.TemporaryFile() as given:
         given.write(stdin)
         given.seek(0)
         mark, older = uuid.uuid4().hex, set(psutil.pids())
-        process = _start(command.arguments, folder, {**environment, **command.variables, _MARK: mark}, given, output)
-        watchdog = subprocess.Popen(
-            ["/bin/sh", "-c", _WATCHDOG, "volks-watchdog", str(process.pid)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        with watchdog:
-            try:
-                status = _wait(process, time.monotonic() + timeout, stop)
-            finally:
-                _end(process, mark, older)
-                watchdog.kill()
-        output.seek(max(0, output.seek(0, os.SEEK_END) - MAX_OUTPUT_BYTES))
-        return Finished(status, decode_text(output.read()))
+        process = _start(arguments, folder, {**environment, _MARK: mark}, given)
+    assert process.stdout
+    with process.stdout as pipe, _watchdog(process) as watchdog:
+        os.set_blocking(pipe.fileno(), False)
+        try:
+            status = _wait(process, pipe, on_output, time.monotonic() + timeout, stop)
+        finally:
+            _end(process, mark, older)
+            watchdog.kill()
+        # Bounded, because a daemon that escaped may write for ever. A pipe holds at most this much.
+        for _ in range(2**20 // _CHUNK_BYTES):
+            with suppress(BlockingIOError):
+                on_output(os.read(pipe.fileno(), _CHUNK_BYTES))
+    return status
 
 
 def _start(
-    arguments: Sequence[str], folder: Path, environment: Mapping[str, str], stdin: IO[bytes], output: IO[bytes]
+    arguments: Sequence[str], folder: Path, environment: Mapping[str, str], stdin: IO[bytes]
 ) -> "subprocess.Popen[bytes]":
     try:
         return subprocess.Popen(
@@ -117,7 +152,7 @@ def _start(
             cwd=folder,
             env={**environment, "PWD": str(folder)},
             stdin=stdin,
-            stdout=output,
+            stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,
         )
@@ -125,12 +160,35 @@ def _start(
         raise InputError(f"Cannot start {arguments[0]}: {error.strerror}") from None
 
 
-def _wait(process: "subprocess.Popen[bytes]", deadline: float, stop: threading.Event) -> int | None:
+def _watchdog(process: "subprocess.Popen[bytes]") -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        ["/bin/sh", "-c", _WATCHDOG, "volks-watchdog", str(process.pid)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+
+
+def _wait(
+    process: "subprocess.Popen[bytes]",
+    pipe: IO[bytes],
+    on_output: Callable[[bytes], None],
+    deadline: float,
+    stop: threading.Event,
+) -> int | None:
     # `Popen.wait` with a timeout polls, and so notices the end late.
     waiter = threading.Thread(target=process.wait, daemon=True)
     waiter.start()
-    while waiter.is_alive() and time.monotonic() < deadline and not stop.is_set():
-        waiter.join(0.1)
+    with selectors.DefaultSelector() as selector:
+        selector.register(pipe, selectors.EVENT_READ)
+        while waiter.is_alive() and time.monotonic() < deadline and not stop.is_set():
+            if not selector.select(_PAUSE):
+                continue
+            if data := os.read(pipe.fileno(), _CHUNK_BYTES):
+                on_output(data)
+            else:
+                waiter.join(_PAUSE)
     return process.returncode
 
 

@@ -3,12 +3,13 @@
 import shutil
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 from orchestrator.errors import InputError
 from orchestrator.execution.commands import Command, run_command
+from orchestrator.execution.sandbox import Sandbox
 
 _INSTALLED = "node_modules"
 
@@ -22,6 +23,7 @@ class Preparation:
     setup: Command | None
     environment: Mapping[str, str]
     timeout: float
+    sandbox: Sandbox = field(default_factory=Sandbox)
 
     @property
     def is_empty(self) -> bool:
@@ -33,7 +35,10 @@ class Preparation:
             self._bring(name, checkout)
         if self.setup:
             setup = self.setup.found_from(checkout, self.repository)
-            finished = run_command(setup, checkout, self.environment, timeout=self.timeout, stop=stop)
+            confinement = self.sandbox.for_setup(checkout)
+            finished = run_command(
+                setup, checkout, self.environment, timeout=self.timeout, stop=stop, confinement=confinement
+            )
             if finished.status != 0:
                 ending = "timed out" if finished.status is None else f"exited with status {finished.status}"
                 raise InputError(f"The setup command {ending}: {finished.output[-1000:].strip()}")

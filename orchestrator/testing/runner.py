@@ -44,7 +44,10 @@ class Runner:
         else:
             environment["PYTEST_ADDOPTS"] = f"{environment.get('PYTEST_ADDOPTS', '')} {shlex.join(options)}"
         command = replace(command, arguments=_without_failfast(command.arguments), variables={})
-        finished = run_command(command, start, environment, timeout=self.preparation.timeout, stop=stop)
+        confinement = self.preparation.sandbox.for_tests(checkout)
+        finished = run_command(
+            command, start, environment, timeout=self.preparation.timeout, stop=stop, confinement=confinement
+        )
         results = read_results(finished, reports)
         return replace(results, output=results.output.replace(f"{checkout}/", ""))
 

@@ -9,6 +9,7 @@ import pytest
 
 from orchestrator.errors import InputError
 from orchestrator.execution.commands import Command, run_command
+from orchestrator.execution.output import MAX_OUTPUT_BYTES
 from orchestrator.execution.preparation import Preparation
 from tests.support.processes import eventually, is_alive, written_pid
 from tests.support.repos import write_files
@@ -34,6 +35,23 @@ def test_a_line_that_cannot_run_says_why(line, words):
 def test_a_missing_program_is_named(tmp_path):
     with pytest.raises(InputError, match="Cannot start no-such-program"):
         run("no-such-program", tmp_path)
+
+
+def test_endless_output_takes_no_disk_and_only_its_end_is_kept(tmp_path):
+    finished = run("sh -c 'test -p /dev/stdout && yes some words | head -c 50000000; echo end'", tmp_path)
+    assert finished.output.endswith("end\n")
+    assert 0.99 * MAX_OUTPUT_BYTES < len(finished.output) <= MAX_OUTPUT_BYTES
+
+
+def test_lines_are_passed_on_while_the_command_runs(tmp_path):
+    lines = []
+
+    def answer(line):
+        lines.append(line)
+        (tmp_path / "seen").touch()
+
+    run("sh -c 'echo one; until test -e seen; do sleep 0.01; done; printf two'", tmp_path, on_line=answer)
+    assert lines == ["one", "two"]
 
 
 def test_a_timeout_ends_the_whole_process_group(tmp_path):

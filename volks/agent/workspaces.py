@@ -11,6 +11,7 @@ from orchestrator.execution.commands import Command
 from orchestrator.execution.preparation import Preparation
 from orchestrator.vcs.repository import Repository
 from orchestrator.vcs.workspace import Workspace
+from volks.agent.sandbox import sandbox_for
 from volks.agent.threads import in_thread
 from volks.config.secrets import command_environment
 from volks.config.settings import Settings
@@ -58,13 +59,15 @@ async def read_patches(bus: Bus, run_id: str, patches: Sequence[Patch]) -> list[
 
 
 def preparation_for(settings: Settings, source: Source, timeout: float) -> Preparation:
+    repository = settings.local_repository(source.repository)
     return Preparation(
-        repository=settings.local_repository(source.repository),
+        repository=repository,
         copy_paths=settings.copy_paths,
         link_paths=settings.link_paths,
         setup=Command.parse(settings.setup_command) if settings.setup_command else None,
         environment=command_environment(with_provider_keys=False),
         timeout=timeout,
+        sandbox=sandbox_for(settings, repository),
     )
 
 

@@ -27,6 +27,7 @@ class TeamInfo(Record):
     runtime: Runtime
     repositories: list[str]
     test_command: str | None
+    is_sandboxed: bool = False
 
     @classmethod
     async def read(cls, bus: Bus) -> Self | None:

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 from bus import Bus, BusError
 from orchestrator.errors import InputError, Notice
+from orchestrator.execution.sandbox import OFF
 from volks.client.archive import Launch, RunFolder
 from volks.client.discovery import TeamInfo, connect_to_service, service_url
 from volks.client.handle import RunHandle
@@ -27,6 +28,8 @@ class ServedRun(RunHandle):
             team = await TeamInfo.read(bus)
             if team and request.repository not in team.repositories:
                 raise InputError(f"The team serves {', '.join(team.repositories)}, and not {request.repository}")
+            if team and not team.is_sandboxed and self.settings.sandbox != OFF:
+                raise InputError("The running team has no sandbox; restart it with one, or set VOLKS_SANDBOX=off")
             launch = Launch(
                 run_id=self.run_id,
                 intent=request.requirements,

@@ -19,7 +19,15 @@ TEAM = ("U:BA", "U:PM", "U:Ar", "U:Cd", "U:Qa")
 MAX_REPLICAS = 256
 
 _ADDRESSES = ("model_url", "redis_url", "neo4j_url", "ray_address", "metrics_host")
-_NEVER_IN_THE_FILE = ("home", "repositories", "model_key", "neo4j_password", "search_model")
+_NEVER_IN_THE_FILE = (
+    "home",
+    "repositories",
+    "model_key",
+    "neo4j_password",
+    "search_model",
+    "sandbox_paths",
+    "sandbox_agent_paths",
+)
 
 
 class Settings(BaseSettings):
@@ -54,6 +62,9 @@ class Settings(BaseSettings):
     setup_command: str | None = None
     copy_paths: list[str] = []
     link_paths: list[str] = []
+    sandbox: str = "off"
+    sandbox_paths: list[Path] = []
+    sandbox_agent_paths: list[Path] = []
     governance: Policy = Policy()
 
     max_tasks: PositiveInt = 16
@@ -82,6 +93,14 @@ class Settings(BaseSettings):
         if provider.lower() not in ("openai", "anthropic") or not name:
             raise ValueError("write rules, openai:NAME or anthropic:NAME")
         return f"{provider.lower()}:{name}"
+
+    @field_validator("sandbox")
+    @classmethod
+    def _names_a_sandbox(cls, sandbox: str) -> str:
+        name = sandbox.strip().lower()
+        if name in ("", "on", "true", "false", "yes", "no", "none", "bwrap", "docker", "podman"):
+            raise ValueError("write off, bubblewrap, or a whole command line to wrap commands in")
+        return name if name in ("off", "bubblewrap") else sandbox
 
     @field_validator("replicas")
     @classmethod

@@ -74,7 +74,16 @@ class CommandEngine:
             "VOLKS_TASK_AGENT": order.task.agent_type,
         }
         timeout = self._settings.task_timeout
-        return run_command(command, checkout, environment, timeout=timeout, stop=stop, stdin=prompt_file.read_bytes())
+        confinement = preparation_for(self._settings, order.source, timeout).sandbox.for_agent(checkout)
+        return run_command(
+            command,
+            checkout,
+            environment,
+            timeout=timeout,
+            stop=stop,
+            stdin=prompt_file.read_bytes(),
+            confinement=confinement,
+        )
 
 
 def _reported_tokens(output: str) -> int:

@@ -11,10 +11,12 @@ from typing import Literal
 
 from bus import Bus, BusError, PrivateServer
 from orchestrator.errors import InputError, VolksError
-from orchestrator.execution.commands import Command
+from orchestrator.execution.commands import Command, bubblewrap_works, try_sandbox
+from orchestrator.execution.sandbox import OFF
 from orchestrator.git import git_text
 from orchestrator.testing.command import detect_suites
 from volks.agent.graph import graph_for
+from volks.agent.sandbox import sandbox_for
 from volks.client.discovery import TeamInfo, connect_to_service, service_url
 from volks.config.settings import TEAM, Settings
 from volks.engines.presets import coder_command
@@ -129,6 +131,14 @@ async def _tests(settings: Settings) -> Answer:
     return ("ok", ", ".join(lines)) if lines else ("warning", "no test command was found")
 
 
+async def _sandbox(settings: Settings) -> Answer:
+    if settings.sandbox == OFF:
+        hint = '; sandbox = "bubblewrap" would work here' if bubblewrap_works() else ""
+        return "ok", f"off, so commands run with your rights{hint}"
+    try_sandbox(sandbox_for(settings, settings.local_repository(None)))
+    return "ok", f"a command runs inside {Command.parse(settings.sandbox).arguments[0]}"
+
+
 def _found(command: Command, settings: Settings) -> str:
     program = command.arguments[0]
     if not shutil.which(program) and not any(shutil.which(repo / program) for repo in settings.repositories.values()):
@@ -152,4 +162,8 @@ _CHECKS: dict[str, tuple[Callable[[Settings], Awaitable[Answer]], str]] = {
     "model": (_model, "Check VOLKS_MODEL, VOLKS_MODEL_URL and the provider's key."),
     "coder": (_coder, "Set VOLKS_MODEL, or coder_command to an agent that is installed."),
     "tests": (_tests, "Set test_command in volks.toml (`volks init` writes one)."),
+    "sandbox": (
+        _sandbox,
+        "Install bubblewrap and allow it user namespaces (Ubuntu 24.04: an AppArmor profile), or set VOLKS_SANDBOX=off.",
+    ),
 }

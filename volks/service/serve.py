@@ -9,8 +9,10 @@ from pathlib import Path
 import structlog
 
 from bus import Bus, BusError
+from orchestrator.execution.sandbox import OFF
 from volks.client.archive import Runtime
 from volks.client.discovery import TeamInfo, announce, claim_repositories, service_folder
+from volks.config.secrets import provider_keys, redact
 from volks.config.settings import TEAM, Settings
 from volks.runtime.connection import NO_REDIS, open_bus
 from volks.runtime.metrics import Metrics
@@ -58,7 +60,12 @@ async def serve(settings: Settings, *, on_ray: bool, log_file: Path | None = Non
         )
         await _wait_for_consumers(bus, team, replicas)
         runtime: Runtime = "ray" if on_ray else "in-process"
-        info = TeamInfo(runtime=runtime, repositories=list(settings.repositories), test_command=settings.test_command)
+        info = TeamInfo(
+            runtime=runtime,
+            repositories=list(settings.repositories),
+            test_command=redact(settings.test_command, provider_keys(settings)),
+            is_sandboxed=settings.sandbox != OFF,
+        )
         await info.publish(bus)
         announce(addresses, connection.url)
         supervisor = asyncio.create_task(_supervise(bus, team, settings, metrics))

@@ -42,6 +42,6 @@ def doctor(repo: Repo = Path(), as_json: AsJson = False) -> None:
 def _print(finding: "Diagnosis") -> None:
     out = console()
     out.print(f"{finding.health:<8}", style=_STYLES[finding.health], end="")
-    out.print(f"{finding.part:<6} {printable(finding.detail)}", soft_wrap=True)
+    out.print(f"{finding.part:<7} {printable(finding.detail)}", soft_wrap=True)
     if finding.remedy:
-        out.print(f"{'':<15}{finding.remedy}", style="dim", soft_wrap=True)
+        out.print(f"{'':<16}{finding.remedy}", style="dim", soft_wrap=True)

@@ -21,6 +21,7 @@ def init(
     import shlex
     import shutil
 
+    from orchestrator.execution.commands import bubblewrap_works
     from orchestrator.testing.command import detect_suites
     from orchestrator.vcs.repository import Repository
     from volks.config.settings import SETTINGS_FILE
@@ -41,15 +42,17 @@ def init(
             program = Path(program).name
         test_command = None if Path(program).is_absolute() else shlex.join([program, *arguments])
     agents = [name for name in PRESETS if shutil.which(name)]
+    sandbox = "bubblewrap" if bubblewrap_works() else "off"
     template = files("volks.cli").joinpath("volks.toml.template").read_text(encoding="utf-8")
     text = template.format(
         test_command=f"test_command = {json.dumps(test_command)}" if test_command else '# test_command = "pytest -q"',
+        sandbox=sandbox,
         agent=next(iter(agents), "claude"),
         agents=", ".join(agents) or "none",
         link_paths=json.dumps(["node_modules"] if (root / "node_modules").is_dir() else []),
     )
     path.write_text(text, encoding="utf-8")
     if as_json:
-        print_json({"path": str(path), "test_command": test_command, "coding_agents": agents})
+        print_json({"path": str(path), "test_command": test_command, "coding_agents": agents, "sandbox": sandbox})
     else:
-        print(printable(f"Wrote {path}\nTest command: {test_command or 'detected at each run'}"))
+        print(printable(f"Wrote {path}\nTest command: {test_command or 'detected at each run'}\nSandbox: {sandbox}"))

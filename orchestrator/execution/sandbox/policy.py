@@ -1,0 +1,92 @@
+"""What tests, the setup command and a coding agent may each reach."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from orchestrator.errors import VolksError
+from orchestrator.execution.command import Command
+from orchestrator.execution.sandbox.access import Access, Backend
+from orchestrator.execution.sandbox.bubblewrap import Bubblewrap
+from orchestrator.execution.sandbox.private import agent_login, key_files, private_places
+from orchestrator.execution.sandbox.toolchains import toolchain_paths
+from orchestrator.execution.sandbox.wrapper import Wrapper
+
+OFF = "off"
+BUBBLEWRAP = "bubblewrap"
+
+_MOST_ALTERNATES = 6
+
+
+class SandboxError(VolksError):
+    """The sandbox that was asked for did not start, so the command did not run."""
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    """A checkout must be alone in its parent folder, with its reports and the like: commands may write all of it."""
+
+    setting: str = OFF
+    """`off`, `bubblewrap`, or a command line to wrap commands in."""
+    repository: Path | None = None
+    """The user's working tree, which may hold the project's environment."""
+    hidden: Sequence[Path] = ()
+    """Volks's own state and sockets."""
+    readable: Sequence[Path] = ()
+    agent_paths: Sequence[Path] = ()
+
+    def for_tests(self, checkout: Path) -> "Confinement | None":
+        return self._confinement(checkout, network=False, is_agent=False)
+
+    def for_setup(self, checkout: Path) -> "Confinement | None":
+        return self._confinement(checkout, network=True, is_agent=False)
+
+    def for_agent(self, checkout: Path) -> "Confinement | None":
+        return self._confinement(checkout, network=True, is_agent=True)
+
+    def _confinement(self, checkout: Path, *, network: bool, is_agent: bool) -> "Confinement | None":
+        if self.setting == OFF:
+            return None
+        backend = Bubblewrap() if self.setting == BUBBLEWRAP else Wrapper(Command.parse(self.setting))
+        return Confinement(self, backend, checkout.parent, network, is_agent)
+
+
+@dataclass(frozen=True)
+class Confinement:
+    """A sandbox, for one kind of command in one checkout."""
+
+    sandbox: Sandbox
+    backend: Backend
+    writable: Path
+    network: bool
+    is_agent: bool
+
+    def prefix(self, arguments: Sequence[str], folder: Path, environment: Mapping[str, str]) -> list[str]:
+        return self.backend.prefix(self._access(arguments, environment), folder, environment)
+
+    def _access(self, arguments: Sequence[str], environment: Mapping[str, str]) -> Access:
+        sandbox, repository = self.sandbox, self.sandbox.repository
+        writable = [self.writable]
+        if self.is_agent:
+            writable += [*agent_login(arguments, environment), *sandbox.agent_paths]
+        environments = [*sandbox.readable, *([repository / ".venv", repository / "venv"] if repository else [])]
+        readable = [*sandbox.readable, *toolchain_paths(arguments, environment, environments, self.writable)]
+        # A workspace keeps the objects that its checkouts borrow beside their folders.
+        readable += _with_alternates(self.writable.with_name("git") / "objects")
+        if self.network:
+            readable.append(Path("/etc/resolv.conf"))
+        hidden = [*private_places(), *sandbox.hidden]
+        if repository:
+            readable.append(repository)
+            hidden += key_files(repository)
+        return Access(writable, readable, [path for path in hidden if path not in sandbox.readable], self.network)
+
+
+def _with_alternates(objects: Path) -> Iterator[Path]:
+    for _ in range(_MOST_ALTERNATES):
+        yield objects
+        try:
+            objects /= os.fsdecode((objects / "info/alternates").read_bytes().splitlines()[0])
+        except (OSError, IndexError):
+            return
