@@ -164,6 +164,6 @@ _CHECKS: dict[str, tuple[Callable[[Settings], Awaitable[Answer]], str]] = {
     "tests": (_tests, "Set test_command in volks.toml (`volks init` writes one)."),
     "sandbox": (
         _sandbox,
-        "Install bubblewrap and allow it user namespaces (Ubuntu 24.04: an AppArmor profile), or set VOLKS_SANDBOX=off.",
+        "Install bubblewrap and allow it user namespaces (on Ubuntu 24.04, in AppArmor), or set VOLKS_SANDBOX=off.",
     ),
 }
