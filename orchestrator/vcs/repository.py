@@ -1,16 +1,18 @@
-"""The user's repository. Volks adds objects and one branch to it; the working tree, index and HEAD are only read."""
+"""The user's repository. Volks adds objects and its own refs to it; the working tree, index and HEAD are only read."""
 
 import os
 import shutil
 import stat
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from orchestrator.errors import InputError
 from orchestrator.git import GitError, git, git_text
+from orchestrator.text import decode_text
+from orchestrator.vcs.refs import BRANCH_PREFIX, Refs
 
-BRANCH_PREFIX = "volks"
 FALLBACK_IDENTITY = ("Volks", "volks@localhost")
 
 
@@ -20,13 +22,18 @@ class Repository:
         if not folder.is_dir():
             raise InputError(f"{folder} is not a folder" if folder.exists() else f"The folder {folder} does not exist")
         try:
-            self.root = Path(git_text(folder, "rev-parse", "--show-toplevel", env={"LC_ALL": "C"})).resolve()
+            places = git(folder, "rev-parse", "--show-toplevel", "--show-prefix", env={"LC_ALL": "C"})
         except GitError as error:
             if "not a git repository" in str(error):
                 raise InputError(f"{folder.resolve()} is not a git repository; `git init` makes it one") from None
             raise InputError(f"Cannot work in {folder.resolve()}: {error}") from None
+        top, _, prefix = os.fsdecode(places).removesuffix("\n").rpartition("\n")
+        self.root = Path(top).resolve()
+        self.refs = Refs(self.root)
+        self.folder = prefix
+        """Where in the working tree `folder` is: a path that ends in a slash, or empty for the top."""
 
-    def pin(self, *, include_uncommitted: bool = False) -> str:
+    def pin(self, *, include_uncommitted: bool = False, leave_out: Sequence[str] = ()) -> str:
         """The commit to start from. One is made, on no branch, for uncommitted changes or an empty repository."""
         if self._resolve(f"refs/heads/{BRANCH_PREFIX}"):
             raise InputError(f"The branch {BRANCH_PREFIX} keeps git from making {BRANCH_PREFIX}/<run id>; rename it")
@@ -34,7 +41,7 @@ class Repository:
         if head and b"\n?" in git(self.root, "rev-list", "--objects", "--no-walk", "--missing=print", head):
             raise InputError("This partial clone lacks files of HEAD; `git sparse-checkout disable` fetches them")
         if include_uncommitted and self.has_uncommitted_changes():
-            return self._commit(self._working_tree(), head, "Include uncommitted changes")
+            return self._commit(self._working_tree(leave_out), head, "Include uncommitted changes")
         return head or self._commit(git_text(self.root, "mktree"), None, "Start the repository")
 
     def has_uncommitted_changes(self) -> bool:
@@ -69,17 +76,29 @@ class Repository:
         locked = [name for name in [*sorted(folders), *files] if _is_locked(self.root / name, honour_modes)]
         return locked if os.access(self.root, os.W_OK) else ["/"]
 
-    def receive(self, branch: str, commit: str, objects: bytes) -> None:
-        """Makes the branch. One that exists already is left as it is, so a repeat is harmless."""
-        reference = f"refs/heads/{branch}"
-        if self._resolve(reference):
-            return
-        git(self.root, "unpack-objects", "-q", stdin=objects)
+    def ignore_rules(self) -> str:
+        """Those that the user has beside the tracked `.gitignore` files. Later lines overrule earlier ones."""
         try:
-            git(self.root, "update-ref", "-m", "volks", reference, commit, "")
+            personal = git_text(self.root, "config", "--type=path", "core.excludesFile")
         except GitError:
-            if not self._resolve(reference):
-                raise
+            personal = f"{os.environ.get('XDG_CONFIG_HOME') or Path.home() / '.config'}/git/ignore"
+        rules = []
+        for name in (personal, git_text(self.root, "rev-parse", "--git-path", "info/exclude")):
+            with suppress(OSError):
+                rules += decode_text((self.root / name).read_bytes()).split("\n")
+        return "\n".join(rule for rule in rules if rule.strip() and not rule.startswith("#"))
+
+    def uncommitted_files(self) -> list[str]:
+        """Those that are new or changed, staged or not."""
+        rows = git(self.root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all").split(b"\0")
+        return [os.fsdecode(row[3:]) for row in rows if row]
+
+    def committed(self, path: str) -> bytes | None:
+        """The file's content at HEAD."""
+        try:
+            return git(self.root, "cat-file", "blob", f"HEAD:{path}")
+        except GitError:
+            return None
 
     def _resolve(self, name: str) -> str | None:
         try:
@@ -87,12 +106,13 @@ class Repository:
         except GitError:
             return None
 
-    def _working_tree(self) -> str:
+    def _working_tree(self, leave_out: Sequence[str]) -> str:
         with tempfile.TemporaryDirectory() as scratch:
             index = {"GIT_INDEX_FILE": f"{scratch}/index"}
             with suppress(FileNotFoundError):
                 shutil.copy2(self.root / git_text(self.root, "rev-parse", "--git-path", "index"), f"{scratch}/index")
-            git(self.root, "add", "--all", env=index)
+            git(self.root, "add", "--all", "--", ".", *(f":(exclude,literal){path}" for path in leave_out), env=index)
+            git(self.root, "update-index", "--force-remove", "--", *leave_out, env=index)
             return git_text(self.root, "write-tree", env=index)
 
     def _commit(self, tree: str, parent: str | None, subject: str) -> str:

@@ -32,9 +32,10 @@ class TreeEntry(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, parent: Path, base: str, objects: Path | bytes) -> None:
+    def __init__(self, parent: Path, base: str, objects: Path | bytes, ignore_rules: str = "") -> None:
         """`objects` is the objects folder of a repository that has `base`, or a pack of that commit."""
         self.base = base
+        self._ignore_rules = ignore_rules
         self.folder = new_scratch(parent)
         self._store = self.folder / "git"
         self._original = objects.parent if isinstance(objects, Path) else None
@@ -123,12 +124,16 @@ class Workspace:
         self._create(folder / ".git", head, borrow=self._store / "objects")
         mark_as_copy(folder / ".git", self._original or Path(name))
         git(folder, "read-tree", "-u", "--reset", "HEAD", env=_ISOLATED)
-        shutil.copy2(folder / ".git/index", folder.with_name(f"{name}.index"))
+        shutil.copy2(folder / ".git/index", f"{folder.parent}.index")
         return folder
 
     def capture(self, checkout: Path) -> str:
         """The tree of a checkout as it is now, without ignored files. Its own `.git` is not trusted."""
-        env = {"GIT_DIR": str(self._store), "GIT_WORK_TREE": str(checkout), "GIT_INDEX_FILE": f"{checkout}.index"}
+        env = {
+            "GIT_DIR": str(self._store),
+            "GIT_WORK_TREE": str(checkout),
+            "GIT_INDEX_FILE": f"{checkout.parent}.index",
+        }
         git(checkout, "add", "--all", env=_ISOLATED | env)
         return self._text("write-tree", env={"GIT_INDEX_FILE": env["GIT_INDEX_FILE"]})
 
@@ -138,7 +143,7 @@ class Workspace:
         (store / "config").write_text(_configuration(self.folder.parent, "sha1" if len(head) == 40 else "sha256"))
         (store / "HEAD").write_text(f"{head}\n")
         (store / "info/attributes").write_text(_NO_CONVERSION)
-        (store / "info/exclude").write_text("\n".join(_LITTER.split()))
+        (store / "info/exclude").write_text("\n".join([self._ignore_rules, *_LITTER.split()]), encoding="utf-8")
         (store / "shallow").write_text(f"{self.base}\n")
         if borrow:
             (store / "objects/info/alternates").write_bytes(os.fsencode(borrow) + b"\n")

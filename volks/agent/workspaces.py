@@ -13,7 +13,7 @@ from orchestrator.vcs.repository import Repository
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.sandbox import sandbox_for
 from volks.agent.threads import in_thread
-from volks.config.secrets import command_environment
+from volks.config.secrets import project_environment
 from volks.config.settings import Settings
 from volks.protocol.messages import Digest, Patch, Source
 
@@ -22,14 +22,15 @@ class Blobs:
     """Collects what blocking code produces for the bus, to be uploaded before the message that names it is sent."""
 
     def __init__(self) -> None:
-        self._pending: list[bytes] = []
+        self.by_digest: dict[Digest, bytes] = {}
 
     def add(self, data: bytes) -> Digest:
-        self._pending.append(data)
-        return hashlib.sha256(data).hexdigest()
+        digest = hashlib.sha256(data).hexdigest()
+        self.by_digest[digest] = data
+        return digest
 
     async def upload(self, bus: Bus, run_id: str) -> None:
-        for data in self._pending:
+        for data in self.by_digest.values():
             await bus.put_blob(run_id, data)
 
 
@@ -44,7 +45,8 @@ async def open_workspace(settings: Settings, bus: Bus, run_id: str, source: Sour
     opened: list[Workspace] = []
 
     def create() -> None:
-        opened.append(Workspace(scratch_folder(settings), source.commit, snapshot or _objects(settings, source)))
+        objects = snapshot or _objects(settings, source)
+        opened.append(Workspace(scratch_folder(settings), source.commit, objects, source.ignore_rules))
 
     try:
         await in_thread(create)
@@ -65,7 +67,7 @@ def preparation_for(settings: Settings, source: Source, timeout: float) -> Prepa
         copy_paths=settings.copy_paths,
         link_paths=settings.link_paths,
         setup=Command.parse(settings.setup_command) if settings.setup_command else None,
-        environment=command_environment(with_provider_keys=False),
+        environment=project_environment(settings),
         timeout=timeout,
         sandbox=sandbox_for(settings, repository),
     )

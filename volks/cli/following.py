@@ -19,6 +19,7 @@ from volks.client.handle import RunHandle
 from volks.client.requests import approval_of
 from volks.client.runs import new_run
 from volks.client.summary import RunSummary
+from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings
 from volks.protocol.messages import Approve, Implement
 from volks.runtime.logs import configure_logging
@@ -39,6 +40,7 @@ def start_run(settings: Settings, request: Implement, *, own_team: bool, on_ray:
     added = " (the affected test files are added to it)" if adds_files else ""
     if not test_command and (suites := detect_suites(settings.repo)):
         test_command = str(suites[0]) if len(suites) == 1 else "each affected package's own"
+    test_command = redact(test_command, provider_keys(settings))
     note(f"Test command: {test_command or 'none found; give one with --test-command'}{added}")
     run = new_run(settings, team, on_ray=on_ray)
     asyncio.run(run.start(request))

@@ -1,13 +1,15 @@
 """A run's folder in `VOLKS_HOME`: what is known about the run when no server is there to ask."""
 
+import hashlib
 import json
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 from filelock import FileLock, Timeout
 from pydantic import Field
@@ -16,7 +18,8 @@ from bus import CXPMessage
 from orchestrator.changes.changeset import ChangeSet
 from orchestrator.errors import InputError
 from orchestrator.impact.models import Record
-from volks.protocol.messages import Implement
+from orchestrator.text import counted
+from volks.protocol.messages import Implement, RunFinished
 from volks.protocol.state import Run
 
 FORMAT_VERSION = 1
@@ -24,6 +27,15 @@ FORMAT_VERSION = 1
 Runtime = Literal["ray", "in-process"]
 
 _RUN_ID = re.compile(r"[A-Za-z0-9][\w.:-]*", re.ASCII)
+
+T = TypeVar("T")
+
+
+class DamagedError(InputError):
+    """A file of the archive is torn, or missing."""
+
+    def __init__(self, path: Path, consequence: str = "") -> None:
+        super().__init__(f"{path} is damaged{consequence}")
 
 
 class Launch(Record):
@@ -51,8 +63,11 @@ class RunFolder:
             raise InputError(f"{run_id!r} is not a run id; `volks status` lists the runs")
         self.run_id = run_id
         self.path = home / "runs" / run_id
+        self.removal_mark = home / "removed" / run_id
+        """Left by `volks clean`, so that a run which Redis still has is not archived again."""
         self.cancel_request = self.path / "cancel"
         self.log_file = self.path / "volks.log"
+        self._whole_blobs: set[str] = set()
 
     @classmethod
     def all(cls, home: Path) -> list[Self]:
@@ -74,7 +89,7 @@ class RunFolder:
 
     def create(self, launch: Launch) -> None:
         self.path.mkdir(parents=True, exist_ok=True, mode=0o700)
-        write_atomically(self.path / "launch.json", launch.model_dump_json(indent=2).encode())
+        write_atomically(self.path / "launch.json", launch.model_dump_json(indent=2).encode(), durable=True)
 
     def launch(self) -> Launch:
         if not self.exists():
@@ -85,28 +100,61 @@ class RunFolder:
                 raise InputError(f"Run {self.run_id} is stored in format {stored['version']}; upgrade Volks")
             return Launch.model_validate(stored)
         except (ValueError, KeyError, TypeError):
-            raise InputError(f"{self.path / 'launch.json'} is damaged") from None
+            raise DamagedError(self.path / "launch.json", f"; `volks clean {self.run_id}` removes the run") from None
 
     def state(self) -> Run | None:
+        """If the file is damaged, only how the run ended is known, from its log."""
         try:
-            return Run.load((self.path / "state.json").read_bytes())
-        except FileNotFoundError:
+            return self._stored_state()
+        except DamagedError:
+            end = next((message for message in self.log() if message.subject == RunFinished.subject), None)
+        if not end:
             return None
-        except ValueError:
-            raise InputError(f"{self.path / 'state.json'} is damaged") from None
+        finished = RunFinished.read(end)
+        return Run(run_id=self.run_id, created_at=end.created_at, status=finished.status, reason=finished.reason)
+
+    def state_or_start(self) -> Run:
+        return self.state() or Run(run_id=self.run_id, created_at=self.launch().created_at)
 
     def has_ended(self) -> bool:
         run = self.state()
         return run is not None and run.is_final
 
     def log(self) -> list[CXPMessage]:
-        return [CXPMessage.model_validate_json(line) for line in self._lines("log.jsonl")]
+        """The lines that are whole."""
+        return _whole(self._lines("log.jsonl"), CXPMessage.model_validate_json)
 
     def dead_letters(self) -> list[dict[str, Any]]:
-        return [json.loads(line) for line in self._lines("dead.jsonl")]
+        return _whole(self._lines("dead.jsonl"), _dead_letter)
+
+    def damage(self) -> list[str]:
+        """What cannot be read, as a sentence for each file."""
+        found = []
+        for name, whole in (("log.jsonl", self.log()), ("dead.jsonl", self.dead_letters())):
+            if torn := len(self._lines(name)) - len(whole):
+                found.append(f"{self.path / name} is damaged; {counted(torn, 'line')} cannot be read")
+        try:
+            run = self._stored_state()
+        except DamagedError as error:
+            return [*found, str(error)]
+        lost = [digest for digest in sorted(run.digests() if run else ()) if not self.has_blob(digest)]
+        return found + [str(DamagedError(self._blob_path(digest))) for digest in lost]
 
     def blob(self, digest: str) -> bytes:
-        return (self.path / "blobs" / Path(digest).name).read_bytes()
+        """Raises `DamagedError` unless it is there, and has that hash."""
+        with suppress(FileNotFoundError):
+            data = self._blob_path(digest).read_bytes()
+            if hashlib.sha256(data).hexdigest() == digest:
+                self._whole_blobs.add(digest)
+                return data
+        raise DamagedError(self._blob_path(digest))
+
+    def check_blobs(self, run: Run) -> None:
+        """Raises `DamagedError` if the run could not go on. It can do without its report and its preview."""
+        only_shown = {run.changes, run.assessment and run.assessment.report}
+        for digest in sorted(run.digests() - only_shown):
+            if not self.has_blob(digest):
+                raise DamagedError(self._blob_path(digest), ", so the run cannot go on; cancel it and start it again")
 
     def changes(self) -> ChangeSet:
         """What the run changed, or else what it would; empty if that is not known."""
@@ -114,25 +162,33 @@ class RunFolder:
         return ChangeSet.load(self.blob(run.changes)) if run and run.changes else ChangeSet()
 
     def blobs(self) -> dict[str, bytes]:
-        return {path.name: path.read_bytes() for path in self.path.glob("blobs/[0-9a-f]*")}
+        """Those that are whole."""
+        digests = [path.name for path in self.path.glob("blobs/[0-9a-f]*")]
+        return {digest: self.blob(digest) for digest in digests if self.has_blob(digest)}
 
     def has_blob(self, digest: str) -> bool:
-        return (self.path / "blobs" / Path(digest).name).exists()
+        if digest not in self._whole_blobs:
+            with suppress(DamagedError):
+                self.blob(digest)
+        return digest in self._whole_blobs
 
     def save(
         self, run: Run | None, log: list[CXPMessage], dead: Iterable[Mapping[str, Any]], blobs: Mapping[str, bytes]
     ) -> None:
         """The state is written last, so all that it names is there. An older view never replaces a newer one."""
         with FileLock(self.path / "save.lock"):
-            if self.has_ended() or len(log) < len(self._lines("log.jsonl")):
+            is_older = len(log) < len(self._lines("log.jsonl")) and len(log) < len(self.log())
+            if is_older or self.has_ended():
                 return
+            # Once a run is at rest its bus may be deleted, and then this is the only copy.
+            durable = run is not None and run.status != "running"
             (self.path / "blobs").mkdir(exist_ok=True)
             for digest, data in blobs.items():
-                write_atomically(self.path / "blobs" / Path(digest).name, data)
-            self._write_lines("log.jsonl", [message.model_dump_json() for message in log])
-            self._write_lines("dead.jsonl", [json.dumps(letter) for letter in dead])
+                write_atomically(self._blob_path(digest), data, durable=True)
+            self._write_lines("log.jsonl", [message.model_dump_json() for message in log], durable)
+            self._write_lines("dead.jsonl", [json.dumps(letter) for letter in dead], durable)
             if run:
-                write_atomically(self.path / "state.json", run.model_dump_json().encode())
+                write_atomically(self.path / "state.json", run.model_dump_json().encode(), durable=durable)
 
     def owner_lock(self) -> FileLock:
         """Held by the process whose team works on the run."""
@@ -145,23 +201,52 @@ class RunFolder:
         except Timeout:
             return True
 
+    def _stored_state(self) -> Run | None:
+        try:
+            return Run.load((self.path / "state.json").read_bytes())
+        except FileNotFoundError:
+            return None
+        except (ValueError, AttributeError):
+            raise DamagedError(self.path / "state.json") from None
+
+    def _blob_path(self, digest: str) -> Path:
+        return self.path / "blobs" / Path(digest).name
+
     def _lines(self, name: str) -> list[bytes]:
         try:
             return (self.path / name).read_bytes().splitlines()
         except FileNotFoundError:
             return []
 
-    def _write_lines(self, name: str, lines: list[str]) -> None:
+    def _write_lines(self, name: str, lines: list[str], durable: bool) -> None:
         if lines:
-            write_atomically(self.path / name, "".join(f"{line}\n" for line in lines).encode())
+            write_atomically(self.path / name, "".join(f"{line}\n" for line in lines).encode(), durable=durable)
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    """A crash or a full disk leaves the old content whole."""
+def write_atomically(path: Path, data: bytes, *, durable: bool = False) -> None:
+    """A crash or a full disk leaves the old content whole. With `durable`, so does a power cut."""
     handle, name = tempfile.mkstemp(dir=path.parent, prefix=".")
     try:
         with os.fdopen(handle, "wb") as file:
             file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         Path(name).replace(path)
     finally:
         Path(name).unlink(missing_ok=True)
+
+
+def _whole(lines: list[bytes], parse: Callable[[bytes], T]) -> list[T]:
+    parsed = []
+    for line in lines:
+        with suppress(ValueError):
+            parsed.append(parse(line))
+    return parsed
+
+
+def _dead_letter(line: bytes) -> dict[str, Any]:
+    letter = json.loads(line)
+    if not isinstance(letter, dict):
+        raise ValueError("not an object")
+    return letter

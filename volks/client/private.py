@@ -11,18 +11,18 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 
 from filelock import Timeout
-from pydantic import SecretStr
 
 from bus import Bus, CXPMessage
 from orchestrator.errors import InputError
+from volks.agent.threads import in_thread
 from volks.client.archive import Launch, RunFolder
+from volks.client.delivery import keep_base
 from volks.client.handle import RunHandle
 from volks.client.requests import approval_of, send_request, tell_manager
+from volks.client.stored_settings import secret_commands, settings_at_launch, to_store
 from volks.client.summary import RunSummary, summarize
-from volks.config.secrets import provider_keys, redact
-from volks.config.settings import TEAM, Settings, load_settings
+from volks.config.settings import TEAM, Settings
 from volks.protocol.messages import Approve, Implement, Resume
-from volks.protocol.state import Run
 from volks.runtime.connection import NO_REDIS, Connection, open_bus
 from volks.runtime.team import Team, full_team, start_team
 
@@ -40,17 +40,17 @@ class PrivateRun(RunHandle):
     async def start(self, request: Implement, *, detach: bool = False) -> None:
         """Records what `resume` and `approve` will need, but nothing that may hold a password."""
         settings = self.settings
-        given = settings.model_fields_set - {"home", "repositories"}
-        secret = {name for name in given if isinstance(getattr(settings, name), SecretStr)}
+        stored, secret = to_store(settings)
         launch = Launch(
             run_id=self.run_id,
             intent=request.requirements,
             repo=settings.repo,
             runtime="ray" if self._on_ray else "in-process",
             request=request,
-            settings=redact(settings.model_dump(mode="json", include=given - secret), provider_keys(settings)),
-            variables=sorted(secret),
+            settings=stored,
+            variables=secret,
         )
+        await in_thread(lambda: keep_base(request.source, self.run_id, settings.repo))
         self.folder.create(launch)
         if detach:
             await self._detach(["resume"], lambda: self.folder.has_owner() or self.folder.state() is not None)
@@ -120,7 +120,7 @@ class PrivateRun(RunHandle):
             await asyncio.sleep(_PAUSE)
         if self.folder.has_ended():
             return
-        async with self._own_bus() as connection:
+        async with self._own_bus(to_work=False) as connection:
             if not await connection.bus.log(self.run_id):
                 await self._restore_from_archive(connection.bus)
             await connection.bus.release_all(TEAM)
@@ -129,9 +129,9 @@ class PrivateRun(RunHandle):
                 await self.wait()
 
     @asynccontextmanager
-    async def _own_bus(self) -> AsyncIterator[Connection]:
+    async def _own_bus(self, *, to_work: bool = True) -> AsyncIterator[Connection]:
         """The bus is kept only if the run is left unfinished. Otherwise the archive has all that it held."""
-        self.settings = _settings_at_launch(self.folder.launch())
+        self.settings = settings_at_launch(self.folder.launch(), self.settings, to_work=to_work)
         lock = self.folder.owner_lock()
         try:
             lock.acquire()
@@ -156,6 +156,7 @@ class PrivateRun(RunHandle):
             await bus.release_all(TEAM)
             await tell_manager(bus, self.run_id, Resume())
         elif (run := self.folder.state()) and run.status == "blocked":
+            self.folder.check_blobs(run)
             await self._restore_from_archive(bus)
         elif (request := self.folder.launch().request) and not self.folder.log():
             notices = [] if connection.durable else [NO_REDIS]
@@ -165,7 +166,7 @@ class PrivateRun(RunHandle):
             raise InputError(f"The bus of run {self.run_id} did not survive, so it cannot go on; start it again")
 
     async def _restore_from_archive(self, bus: Bus) -> None:
-        run = self.folder.state() or Run(run_id=self.run_id, created_at=self.folder.launch().created_at)
+        run = self.folder.state_or_start()
         await bus.restore(self.run_id, run.model_dump_json().encode(), self.folder.log())
         for data in self.folder.blobs().values():
             await bus.put_blob(self.run_id, data)
@@ -189,7 +190,7 @@ class PrivateRun(RunHandle):
                 # -P: the repository's own modules must not stand in for ours.
                 [sys.executable, "-P", "-m", "volks", *arguments, self.run_id, "--json"],
                 cwd=self.settings.repo,
-                env=os.environ | {"VOLKS_HOME": str(self.settings.home)},
+                env=os.environ | secret_commands(self.settings) | {"VOLKS_HOME": str(self.settings.home)},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=errors,
@@ -202,12 +203,3 @@ class PrivateRun(RunHandle):
                 errors.seek(0)
                 said = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
                 raise InputError(said.removeprefix("error: ") or f"`volks {arguments[0]}` ended without a message")
-
-
-def _settings_at_launch(launch: Launch) -> Settings:
-    settings = load_settings(launch.repo, **launch.settings)
-    if missing := [f"VOLKS_{name.upper()}" for name in launch.variables if getattr(settings, name) is None]:
-        raise InputError(f"Run {launch.run_id} was started with {', '.join(missing)}; set the same again")
-    redis_url = settings.redis_url if "redis_url" in launch.variables else None
-    # On the user's own Redis, a namespace keeps runs from taking each other's tasks.
-    return settings.model_copy(update={"redis_url": redis_url, "namespace": f"{settings.namespace}-{launch.run_id}"})

@@ -1,15 +1,22 @@
 """What the operator sends to the team: requests, approvals and the like."""
 
+import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from bus import Bus, CXPMessage
 from orchestrator.errors import InputError, Notice
+from orchestrator.graph.names import origins_of
 from orchestrator.vcs.repository import Repository
 from volks.agent.threads import in_thread
-from volks.config.secrets import provider_keys, redact
+from volks.client.delivery import with_free_branch
+from volks.config.secrets import adds_secret, provider_keys, redact
 from volks.config.settings import Settings
 from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS, OPERATOR, Approve, Implement, Options, Payload, Source
 from volks.protocol.state import Run
+
+_LARGEST_FILE_SEARCHED = 20_000_000
+_VARIABLES_FILE = re.compile(r"\.env(\.(?!example|sample|template).*)?")
 
 FROM_HEAD = Notice(
     code="UNCOMMITTED",
@@ -30,30 +37,55 @@ def prepare(settings: Settings, intent: str, options: Options, *, include_uncomm
         warnings.append(
             Notice(code="ERR-002", message=f"The intent was cut to {MAX_SUBMITTED_CHARACTERS:,} characters")
         )
-    if Repository(settings.repo).has_uncommitted_changes():
+    repository, left_out = Repository(settings.repo), []
+    if repository.has_uncommitted_changes():
         warnings.append(INCLUDED if include_uncommitted else FROM_HEAD)
+        left_out = _new_files_with_secrets(repository, settings) if include_uncommitted else []
+    if left_out:
+        warnings.append(Notice(code="SECRET", message=f"Left out, as they seem to hold secrets: {', '.join(left_out)}"))
     name = next(iter(settings.repositories))
     return Implement(
         requirements=redact(intent, provider_keys(settings))[:MAX_SUBMITTED_CHARACTERS],
         repository=name,
-        source=pin(name, settings.repo, include_uncommitted=include_uncommitted),
+        source=pin(name, settings.repo, include_uncommitted=include_uncommitted, leave_out=left_out),
         options=options,
         warnings=warnings,
     )
 
 
-def pin(name: str, folder: Path, *, include_uncommitted: bool = False) -> Source:
+def _new_files_with_secrets(repository: Repository, settings: Settings) -> list[str]:
+    """Raises `InputError` for a secret in a committed file, since the rest of its edit may matter."""
+    found, keys = [], provider_keys(settings)
+    for name in repository.uncommitted_files():
+        path = repository.root / name
+        if path.is_symlink() or not path.is_file() or path.stat().st_size > _LARGEST_FILE_SEARCHED:
+            continue
+        content = path.read_bytes()
+        if not (_VARIABLES_FILE.fullmatch(path.name) or adds_secret(b"", content, keys)):
+            continue
+        committed = repository.committed(name)
+        if committed is None:
+            found.append(name)
+        elif adds_secret(committed, content, keys):
+            raise InputError(f"Your uncommitted change to {name} holds a secret, which would end up on the branch")
+    return found
+
+
+def pin(name: str, folder: Path, *, include_uncommitted: bool = False, leave_out: Sequence[str] = ()) -> Source:
     repository = Repository(folder)
-    commit = repository.pin(include_uncommitted=include_uncommitted)
-    return Source(repository=name, commit=commit, read_only=repository.read_only(), identity=repository.identity())
+    commit = repository.pin(include_uncommitted=include_uncommitted, leave_out=leave_out)
+    source = Source(repository=name, commit=commit, read_only=repository.read_only(), identity=repository.identity())
+    return source.model_copy(update={"ignore_rules": repository.ignore_rules(), "origins": origins_of(folder)})
 
 
-async def upload_snapshot(source: Source, settings: Settings, bus: Bus, run_id: str) -> Source:
-    """A team on the user's own Redis may be anywhere, so the commit's files go onto the bus."""
+async def source_for_run(source: Source, settings: Settings, bus: Bus, run_id: str) -> Source:
+    """Settles the branch's name. A team on the user's own Redis may be anywhere, so the commit goes onto the bus."""
+    repo = settings.repositories[source.repository]
+    named = await in_thread(lambda: with_free_branch(source, run_id, repo))
     if not settings.redis_url:
-        return source
-    pack = await in_thread(lambda: Repository(settings.repositories[source.repository]).snapshot(source.commit))
-    return source.model_copy(update={"snapshot": await bus.put_blob(run_id, pack)})
+        return named
+    pack = await in_thread(lambda: Repository(repo).snapshot(source.commit))
+    return named.model_copy(update={"snapshot": await bus.put_blob(run_id, pack)})
 
 
 async def replay_letter(bus: Bus, letter_id: str) -> str:
@@ -70,6 +102,8 @@ async def replay_letter(bus: Bus, letter_id: str) -> str:
     source = first.payload.get("source")
     if isinstance(source, dict) and source.get("snapshot"):
         await bus.put_blob(again.correlation_id, await bus.blob(run_id, source["snapshot"]))
+    if isinstance(source, dict) and source.get("branch"):
+        again = again.model_copy(update={"payload": again.payload | {"source": source | {"branch": None}}})
     await bus.send(again, limited=True)
     await bus.discard(letter_id)
     return again.correlation_id
@@ -77,7 +111,7 @@ async def replay_letter(bus: Bus, letter_id: str) -> str:
 
 async def send_request(request: Implement, run_id: str, bus: Bus, settings: Settings) -> None:
     assert request.source
-    request = request.model_copy(update={"source": await upload_snapshot(request.source, settings, bus, run_id)})
+    request = request.model_copy(update={"source": await source_for_run(request.source, settings, bus, run_id)})
     await bus.send(_from_operator(run_id, "U:BA", request), limited=True)
 
 

@@ -42,6 +42,17 @@ async def collect_newest(settings: Settings, limit: int) -> None:
                         await collect(folder, bus, settings)
 
 
+def unreadable_runs(settings: Settings) -> list[str]:
+    """Why each run is missing from `archived_runs`."""
+    reasons = []
+    for folder in RunFolder.all(settings.home):
+        try:
+            folder.launch()
+        except InputError as error:
+            reasons.append(str(error))
+    return reasons
+
+
 def archived_runs(settings: Settings, limit: int, wanted: Callable[[str], bool] = lambda _: True) -> list[RunSummary]:
     """Newest first, without their reports. A run that cannot be read is left out; asking for it says why."""
     started = {}

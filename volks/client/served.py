@@ -3,15 +3,18 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from bus import Bus, BusError
+from bus import Bus, BusError, QueueFullError
 from orchestrator.errors import InputError, Notice
 from orchestrator.execution.sandbox import OFF
+from orchestrator.vcs.refs import Refs
+from volks.agent.threads import in_thread
 from volks.client.archive import Launch, RunFolder
+from volks.client.delivery import keep_base
 from volks.client.discovery import TeamInfo, connect_to_service, service_url
 from volks.client.handle import RunHandle
 from volks.client.requests import send_request
 from volks.client.summary import RunSummary, summarize
-from volks.client.sync import collect
+from volks.client.sync import RunLostError, collect
 from volks.config.settings import TEAM, Settings, load_settings
 from volks.protocol.messages import Implement, TaskOrder
 from volks.protocol.state import Run
@@ -37,7 +40,12 @@ class ServedRun(RunHandle):
                 runtime=team.runtime if team else "ray",
                 served=True,
             )
-            await send_request(request, self.run_id, bus, self.settings)
+            await in_thread(lambda: keep_base(request.source, self.run_id, self.settings.repo))
+            try:
+                await send_request(request, self.run_id, bus, self.settings)
+            except QueueFullError:
+                await in_thread(lambda: Refs(self.settings.repo).forget(self.run_id))
+                raise
             self.folder.create(launch)
 
     @asynccontextmanager
@@ -64,10 +72,18 @@ class ServedRun(RunHandle):
                 delays = await _missing_workers(bus) if not run or run.status == "running" else []
                 return summarize(self.folder, delays=delays, queued=await _queued_tasks(bus, run) if run else ())
         except (BusError, InputError) as error:
-            if self._bus or not is_known:
+            if (self._bus and not isinstance(error, RunLostError)) or not is_known:
                 raise
             stale = Notice(code="STALE", message=f"This is the last that was seen. {error}")
             return summarize(self.folder, delays=[stale])
+
+    async def cancel(self) -> None:
+        """If Redis has lost the run, no PM can end it, so its end is only recorded here."""
+        try:
+            await super().cancel()
+        except RunLostError as error:
+            ending = {"status": "cancelled", "hold": None, "reason": f"Cancelled in this archive only. {error}"}
+            self.folder.save(self.folder.state_or_start().model_copy(update=ending), self.folder.log(), (), {})
 
 
 async def _queued_tasks(bus: Bus, run: Run) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from orchestrator.errors import Notice, NoticeKind
 from orchestrator.impact.models import AgentType, ImpactReport, Record
 from volks.client.archive import RunFolder, Runtime
+from volks.client.faults import archive_faults
 from volks.protocol.messages import Hold, Status, TestsChecked
 from volks.protocol.state import Run, Stage, Task
 
@@ -90,6 +91,8 @@ def summarize(
     launch = folder.launch()
     run = folder.state() or Run(run_id=launch.run_id, created_at=launch.created_at)
     report = run.assessment.report if run.assessment and with_report else None
+    report = report if report and folder.has_blob(report) else None
+    faults = archive_faults(folder, run) if with_report else []
     interrupted = run.status == "running" and is_abandoned()
     if interrupted:
         delays = [Notice(code="INTERRUPTED", message=f"Nothing is working on it; try `volks resume {run.run_id}`")]
@@ -100,7 +103,7 @@ def summarize(
         runtime=launch.runtime,
         branch=run.branch,
         report=ImpactReport.model_validate_json(folder.blob(report)) if report else None,
-        warnings=[*run.all_warnings(), *delays],
+        warnings=[*run.all_warnings(), *faults, *delays],
         interrupted=interrupted,
         delays=list(delays),
         tasks=[_summarize_task(task, queued) for task in run.tasks.values()],

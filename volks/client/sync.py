@@ -1,17 +1,24 @@
 """Brings a run from the bus to this machine: its state and log into the archive, its branch into the repository."""
 
+from contextlib import suppress
 from dataclasses import asdict
 
-from bus import Bus, CXPMessage, DeadLetter
-from orchestrator.errors import InputError
+from bus import Bus, BusError, BusUnavailableError, CXPMessage, DeadLetter
+from orchestrator.errors import InputError, VolksError
 from orchestrator.vcs.repository import Repository
 from volks.agent.threads import in_thread
+from volks.agent.workspaces import Blobs, scratch_folder
 from volks.client.archive import Launch, RunFolder
+from volks.client.delivery import deliver, keep_base, with_unfinished_work
 from volks.client.discovery import TeamInfo
 from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings
-from volks.protocol.messages import DeliveryFailed
+from volks.protocol.messages import DeliveryFailed, RunFinished
 from volks.protocol.state import Run
+
+
+class RunLostError(InputError):
+    """The archive knows a run that Redis does not have."""
 
 
 async def collect(folder: RunFolder, bus: Bus, settings: Settings) -> tuple[Run | None, list[CXPMessage]]:
@@ -23,29 +30,76 @@ async def collect(folder: RunFolder, bus: Bus, settings: Settings) -> tuple[Run 
     stored = await bus.state(folder.run_id)
     run = Run.load(stored.data) if stored else None
     keys = provider_keys(settings)
-    log = [entry.model_copy(update={"payload": redact(entry.payload, keys)}) for entry in await bus.log(folder.run_id)]
+    log = [_redacted(message, keys) for message in await bus.log(folder.run_id)]
     if not folder.exists():
+        if folder.removal_mark.exists() and (not run or run.is_final):
+            raise InputError(f"There is no run {folder.run_id}; `volks clean` has removed it")
         folder.create(await _launched_elsewhere(folder.run_id, run, log, bus, settings))
     elif not log and not run:
-        raise InputError(
+        raise RunLostError(
             f"Redis at {bus.link.address} does not have run {folder.run_id}: it was submitted to another Redis or "
             "namespace, or it ended more than keep_runs_for ago, or Redis lost its data"
         )
-    wanted = [digest for digest in (run.digests() if run else ()) if not folder.has_blob(digest)]
-    blobs = {digest: await bus.blob(folder.run_id, digest) for digest in wanted}
+    blobs = await _new_blobs(run, folder, bus) if run else Blobs()
     failed = any(entry.subject == DeliveryFailed.subject for entry in log)
     dead = [dead_letter_json(letter) for letter in (await bus.dead_letters(folder.run_id) if failed else ())]
 
-    def store() -> None:
-        repo = folder.launch().repo
-        # The branch comes first: once the archive says that the run succeeded, nobody looks again.
-        if run and run.branch and run.result and run.result.commit and run.result.objects and repo:
-            objects = blobs.get(run.result.objects) or folder.blob(run.result.objects)
-            Repository(repo).receive(run.branch, run.result.commit, objects)
-        folder.save(run, log, redact(dead, keys), blobs)
+    def store() -> tuple[Run | None, list[CXPMessage]]:
+        is_new = not (archived and archived.source)
+        # The repository comes first: once the archive says that the run has ended, nobody looks again.
+        delivered = _into_repository(run, folder, blobs, settings, is_new=is_new) if run else None
+        messages = [_as_delivered(message, delivered) for message in log] if delivered else log
+        folder.save(delivered, messages, redact(dead, keys), blobs.by_digest)
+        return delivered, messages
 
-    await in_thread(store)
-    return run, log
+    return await in_thread(store)
+
+
+def _redacted(message: CXPMessage, keys: list[str]) -> CXPMessage:
+    return message.model_copy(update={"payload": redact(message.payload, keys)})
+
+
+async def _new_blobs(run: Run, folder: RunFolder, bus: Bus) -> Blobs:
+    blobs = Blobs()
+    for digest in run.digests():
+        if not folder.has_blob(digest):
+            try:
+                blobs.add(await bus.blob(run.run_id, digest))
+            except BusUnavailableError:
+                raise
+            except BusError:
+                continue  # Lost in both places. The summary names it, and the run can still be cancelled.
+    return blobs
+
+
+def _into_repository(run: Run, folder: RunFolder, blobs: Blobs, settings: Settings, *, is_new: bool) -> Run:
+    repo = folder.launch().repo
+    if not repo:
+        return run
+
+    def read(digest: str) -> bytes:
+        return blobs.by_digest[digest] if digest in blobs.by_digest else folder.blob(digest)
+
+    if is_new:
+        with suppress(VolksError):
+            keep_base(run.source, run.run_id, repo)
+    if run.branch:
+        return deliver(run, repo, read)
+    # Only a branch is worth holding up the archive for.
+    with suppress(VolksError):
+        if run.timed_out and run.patches and run.stage != "verification":
+            run = with_unfinished_work(run, repo, scratch_folder(settings), read, blobs)
+        if run.status != "running":
+            deliver(run, repo, read)
+    return run
+
+
+def _as_delivered(message: CXPMessage, run: Run) -> CXPMessage:
+    """The PM cannot see the repository, so it may have named a branch that could not be made."""
+    if message.subject != RunFinished.subject or not run.is_final or message.payload.get("branch") == run.branch:
+        return message
+    ending = {"status": run.status, "verified": run.verified, "branch": run.branch, "reason": run.reason}
+    return message.model_copy(update={"payload": message.payload | ending})
 
 
 def dead_letter_json(letter: DeadLetter) -> dict[str, str | None]:

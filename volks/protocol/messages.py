@@ -26,6 +26,8 @@ class Options(Record):
 
     model_config = ConfigDict(extra="forbid")
 
+    folder: str = Field("", pattern=r"^([^/]+/)*$")
+    """The folder in which targets are looked for, ending in a slash. Empty is the whole repository."""
     allow_breaking: bool = False
     plan_only: bool = False
     deprecate: bool = False
@@ -41,6 +43,12 @@ class Source(Record):
     commit: CommitId
     snapshot: Digest | None = None
     """The commit's git objects, for workers that do not share the submitter's disk."""
+    branch: str | None = Field(None, pattern=r"^volks/[A-Za-z0-9_-]+$")
+    """The result's branch, if the usual name is taken."""
+    ignore_rules: str = ""
+    """The submitter's own, from `.git/info/exclude` and `core.excludesFile`."""
+    origins: list[str] = []
+    """What tells the repository from others of its name; see `orchestrator.graph.names`."""
     read_only: list[str] = []
     """Files, and folders ending in a slash, that the submitter may not write."""
     identity: tuple[str, str] | None = None
@@ -194,6 +202,8 @@ class Resume(Payload):
 class Deadline(Payload):
     subject = "deadline"
     clock: int
+    worked: float = 0
+    """The seconds that had been spent on the run when its clock was started."""
 
 
 class TaskOrder(Payload):

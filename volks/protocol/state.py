@@ -70,6 +70,7 @@ class Run(BaseModel):
     """Names whose break was foreseen and accepted."""
     approved_holds: list[str] = []
     """Kinds of hold that were accepted for the change as it stands."""
+    timed_out: bool = False
     clock: int = 0
     """Counts the deadlines that were set. Only the latest one is in force."""
     tokens: int = 0
@@ -88,7 +89,9 @@ class Run(BaseModel):
 
     @property
     def branch(self) -> str | None:
-        return f"volks/{self.run_id}" if self.status == "succeeded" and self.result else None
+        if self.status != "succeeded" or not self.result:
+            return None
+        return (self.source and self.source.branch) or f"volks/{self.run_id}"
 
     @property
     def verified(self) -> bool:

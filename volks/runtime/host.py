@@ -7,8 +7,8 @@ from importlib import import_module
 
 import structlog
 
-from bus import Bus, Consumer, CXPMessage, Outcome
-from orchestrator.errors import GraphUnavailableError
+from bus import Bus, Consumer, CXPMessage, Outcome, RejectedError
+from orchestrator.errors import GraphUnavailableError, VolksError
 from orchestrator.vcs.scratch import sweep_scratch
 from volks.agent.base import BaseVolk
 from volks.agent.workspaces import scratch_folder
@@ -58,12 +58,22 @@ class Host:
         ):
             started = time.monotonic()
             try:
-                outcome = await self._volk.handle(message)
-            except GraphUnavailableError as error:  # The bus keeps only the text.
-                raise type(error)(f"{error.code} {error}", error.code) from error
+                outcome = await self._volk.handle(self._redacted(message))
+            except Exception as error:
+                raise self._fit_for_the_bus(error)  # noqa: B904 (it may be the same error)
             log.info("handled", seconds=round(time.monotonic() - started, 3))
-        outgoing = [
-            sent.model_copy(update={"payload": redact(sent.payload, self._keys), "traceparent": traceparent})
-            for sent in outcome.messages
-        ]
-        return replace(outcome, messages=outgoing)
+        outgoing = [self._redacted(sent).model_copy(update={"traceparent": traceparent}) for sent in outcome.messages]
+        delayed = [(seconds, self._redacted(sent)) for seconds, sent in outcome.delayed]
+        return replace(outcome, messages=outgoing, delayed=delayed)
+
+    def _redacted(self, message: CXPMessage) -> CXPMessage:
+        return message.model_copy(update={"payload": redact(message.payload, self._keys)})
+
+    def _fit_for_the_bus(self, error: Exception) -> Exception:
+        """The bus keeps only an error's text, in a dead letter."""
+        text = redact(str(error), self._keys)
+        if isinstance(error, GraphUnavailableError):
+            return type(error)(f"{error.code} {text}", error.code)
+        if text == str(error):
+            return error
+        return RejectedError(text) if isinstance(error, RejectedError) else VolksError(text)

@@ -18,6 +18,7 @@ from orchestrator.testing.command import detect_suites
 from volks.agent.graph import graph_for
 from volks.agent.sandbox import sandbox_for
 from volks.client.discovery import TeamInfo, connect_to_service, service_url
+from volks.config.secrets import provider_keys, redact
 from volks.config.settings import TEAM, Settings
 from volks.engines.presets import coder_command
 from volks.llm import Turn, provider_for
@@ -43,7 +44,7 @@ async def diagnose(settings: Settings) -> AsyncIterator[Diagnosis]:
             health, detail = await check(settings)
         except (VolksError, BusError, OSError) as error:
             health, detail = "failed", str(error)
-        yield Diagnosis(part, health, detail, None if health == "ok" else remedy)
+        yield Diagnosis(part, health, redact(detail, provider_keys(settings)), None if health == "ok" else remedy)
 
 
 async def _git(settings: Settings) -> Answer:

@@ -9,7 +9,8 @@ from bus import Bus, BusError, BusUnavailableError, CXPMessage
 from orchestrator.errors import InputError, VolksError
 from volks.agent.threads import in_thread
 from volks.client.archive import RunFolder
-from volks.client.requests import pin, tell_manager, upload_snapshot
+from volks.client.delivery import keep_base
+from volks.client.requests import pin, source_for_run, tell_manager
 from volks.client.sync import collect
 from volks.config.settings import Settings
 from volks.protocol.messages import OPERATOR, RunFinished, SourceNeeded, SourcePinned
@@ -41,9 +42,16 @@ class Operator:
         return True
 
     async def _handle(self, message: CXPMessage) -> None:
-        run, messages = await collect(RunFolder(self._settings.home, message.correlation_id), self._bus, self._settings)
+        folder = RunFolder(self._settings.home, message.correlation_id)
+        if folder.removal_mark.exists() and message.created_at.timestamp() < folder.removal_mark.stat().st_mtime:
+            return
+        run, messages = await collect(folder, self._bus, self._settings)
         if not run:
             return
+        if message.subject == SourceNeeded.subject and run.is_final and message.id not in {it.id for it in messages}:
+            # Redis has forgotten the earlier run. Its branch would be reported as this one's.
+            error = f"An earlier run has the id {run.run_id}; choose another, or remove it with `volks clean`"
+            await tell_manager(self._bus, run.run_id, SourcePinned(error=error))
         if message.subject == SourceNeeded.subject and run.stage == "source" and not run.is_final:
             await tell_manager(self._bus, run.run_id, await self._pinned(message))
         elif message.subject == RunFinished.subject and run.is_final and message.created_at > self._started_at:
@@ -56,6 +64,7 @@ class Operator:
             if name not in served:
                 raise InputError(f"The team serves {', '.join(served)}, and not {name!r}")
             source = await in_thread(lambda: pin(name, served[name]))
-            return SourcePinned(source=await upload_snapshot(source, self._settings, self._bus, message.correlation_id))
+            await in_thread(lambda: keep_base(source, message.correlation_id, served[name]))
+            return SourcePinned(source=await source_for_run(source, self._settings, self._bus, message.correlation_id))
         except VolksError as error:
             return SourcePinned(error=str(error))

@@ -7,7 +7,7 @@ import typer
 
 from orchestrator.errors import InputError, Notice
 from orchestrator.text import printable
-from volks.cli.common import AsJson, Repo, console, named_run, print_json, settings_near
+from volks.cli.common import AsJson, Repo, console, named_run, note, print_json, settings_near
 
 if TYPE_CHECKING:
     from bus import CXPMessage
@@ -51,6 +51,8 @@ async def _print_log(run: "RunHandle", *, follow: bool, escalations: bool, as_js
             if is_escalation(message) or not escalations:
                 _print_message(message, as_json)
         if not follow or summary.status != "running" or summary.interrupted:
+            for damage in run.folder.damage():
+                note(f"DAMAGED {damage}", "yellow")
             return
         note_delays(summary, said)
         await asyncio.sleep(_PAUSE)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from orchestrator.text import printable
-from volks.cli.common import AsJson, Repo, console, named_run, print_json, settings_near
+from volks.cli.common import AsJson, Repo, console, named_run, note, print_json, settings_near
 
 if TYPE_CHECKING:
     from volks.client.summary import RunSummary
@@ -22,7 +22,7 @@ def status(
     import asyncio
 
     from volks.cli.render.outcome import show
-    from volks.client.runs import archived_runs, collect_newest
+    from volks.client.runs import archived_runs, collect_newest, unreadable_runs
 
     if run_id:
         show(asyncio.run(named_run(run_id, repo).status()), as_json)
@@ -30,6 +30,8 @@ def status(
     settings = settings_near(repo)
     asyncio.run(collect_newest(settings, limit))
     runs = archived_runs(settings, limit)
+    for reason in unreadable_runs(settings):
+        note(reason, "yellow")
     if as_json:
         print_json([run.model_dump(mode="json") for run in runs])
     else:
