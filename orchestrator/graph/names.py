@@ -1,7 +1,7 @@
 """The name under which a repository's stories and its map are stored.
 
 The first repository to use a folder's name keeps it. Another one with that name gets `name-1a2b3c4d`. The graph
-records who has each name as a design item of no repository, with the owner's origins for its `files`.
+records this in design items of no repository: one for each origin, which gives the stored name as its description.
 """
 
 import hashlib
@@ -38,15 +38,14 @@ def stored_name(graph: Graph, name: str, origins: Sequence[str]) -> str:
     if not origins:
         return name
     claims = graph.design(_NO_REPOSITORY, name)
-    own = next((claim for claim in claims if not set(claim.files).isdisjoint(origins)), None)
-    if own is None:
-        # Earlier releases stored under the bare name, and nothing says whose those sessions are.
-        shared = () if claims else tuple(sorted({item.session_id for item in graph.design(name)}))
-        claimed = f"{name}-{origins[0][:8]}" if claims else name
-        own = DesignItem(_NO_REPOSITORY, name, claimed, "name", "", acceptance_criteria=shared)
-    if not set(own.files).issuperset(origins):
-        graph.put_design([own._replace(files=tuple(sorted({*own.files, *origins})))])
-    return own.id
+    known = {claim.id: claim.description for claim in claims}
+    stored = next((known[origin] for origin in origins if origin in known), None)
+    stored = stored or (f"{name}-{origins[0][:8]}" if claims else name)
+    # Earlier releases stored under the bare name, and nothing says whose those sessions are.
+    shared = () if claims else tuple(sorted({item.session_id for item in graph.design(name)}))
+    if new := [origin for origin in origins if origin not in known]:
+        graph.put_design([DesignItem(_NO_REPOSITORY, name, origin, "name", stored, None, shared) for origin in new])
+    return stored
 
 
 def design_of(graph: Graph, name: str, origins: Sequence[str]) -> list[DesignItem]:

@@ -39,7 +39,8 @@ def test_a_patch_carries_any_bytes_to_a_branch_of_the_users_repository(make_repo
         tree = second.apply([patch])
         assert ChangeSet.load(ChangeSet.between(second, second.base_tree, tree).dump()).after == files
         commit = second.commit(tree, second.base, "Change")
-        Repository(repo).receive("volks/x", commit, second.pack(commit))
+        Repository(repo).refs.keep("x", "result", commit, [second.pack(commit)])
+        Repository(repo).refs.make_branch("x", "volks/x", commit)
     assert git(repo, "rev-parse", "volks/x^{tree}", "volks/x~").split() == [tree, git(repo, "rev-parse", "HEAD")]
     assert git(repo, "fsck", "--no-dangling") == ""
     assert list(second.folder.parent.iterdir()) == []
