@@ -51,9 +51,9 @@ async def test_without_a_model_or_a_coder_the_run_is_only_planned(till):
     assert (run.status, run.branch, run.tasks[0].target_files) == ("planned", None, ["till.py"])
 
 
-async def test_the_diff_counts_and_not_the_exit_status(till, run_with):
+async def test_the_diff_counts(till, run_with):
     usage = json.dumps({"type": "result", "usage": {"input_tokens": 30, "output_tokens": 12}})
-    run = await run_with(f"assert 'two decimals' in prompt\n{GOOD}\nprint({usage!r})\nsys.exit(1)")
+    run = await run_with(f"assert 'two decimals' in prompt\n{GOOD}\nprint({usage!r})")
     assert (run.status, run.verified, run.tokens, run.tasks[0].tokens) == ("succeeded", True, 42, 42)
     assert "round(" in git(till, "show", f"{run.branch}:till.py")
 
@@ -62,6 +62,7 @@ async def test_the_diff_counts_and_not_the_exit_status(till, run_with):
     ("body", "words"),
     [
         ("print('Done!')", "No task changed anything"),
+        (f"{GOOD}; sys.exit('out of memory')", "exited with status 1: out of memory"),
         ("write(0)", "test_total"),
         ("write('((')", "till"),
         (f"{GOOD}; Path('NOTES').unlink()", "NOTES may not be deleted"),
@@ -168,7 +169,7 @@ async def test_a_key_reaches_the_agent_but_not_the_tests_the_log_or_the_archive(
     assert "ANTHROPIC_API_KEY" not in run.tests.output
     assert "MY_GATEWAY" not in run.tests.output
     told = await run_with("sys.exit(os.environ['ANTHROPIC_API_KEY'])")
-    assert "[redacted]" in message_of(told, "NO_CHANGE")
+    assert "[redacted]" in told.reason
     written = await run_with("write(repr(os.environ['ANTHROPIC_API_KEY']))")
     assert "provider's key" in written.reason
     assert not [path for path in volks_home.rglob("*") if path.is_file() and b"0123456789" in path.read_bytes()]
@@ -188,7 +189,7 @@ async def test_a_preset_hands_the_prompt_to_its_program(till, tmp_path, monkeypa
     program = tmp_path / preset
     prompt = '"$2"' if preset == "aider" else "-"
     program.write_text(
-        f"#!/bin/sh\ngrep -q decimals {prompt} && [ $VOLKS_TASK_AGENT = U:Cd ] && echo '# ok' >> till.py"
+        f"#!/bin/sh\n[ $VOLKS_TASK_AGENT != U:Cd ] || (grep -q decimals {prompt} && echo '# ok' >> till.py)"
     )
     program.chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")

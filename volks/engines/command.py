@@ -1,4 +1,4 @@
-"""The user's own coding agent. Only what it leaves in its checkout counts: not its exit status, nor its word."""
+"""The user's own coding agent. What it leaves in its checkout counts, unless it ended with an error."""
 
 import json
 import threading
@@ -42,6 +42,8 @@ class CommandEngine:
         meter.last_words = redact(finished.output, provider_keys(self._settings))[-_OUTPUT_SHOWN:].strip()
         if finished.status is None:
             raise TimeoutError
+        if finished.status:
+            raise AttemptError(meter.with_last_words(f"The coding agent exited with status {finished.status}"))
         after = Tree(self._workspace, self._workspace.capture(checkout))
         changed = self._workspace.changed(before.id, after.id)
         for path in changed:
@@ -56,8 +58,8 @@ class CommandEngine:
             if path not in after.entries and (checkout / path).is_file()
         ]
         # That U:Qa finds nothing to do is no news.
-        if not changed and (finished.status or order.task.agent_type != "U:Qa"):
-            ending = f"{order.task_id} changed nothing; its command exited with status {finished.status}"
+        if not changed and order.task.agent_type != "U:Qa":
+            ending = f"{order.task_id} changed nothing"
             warnings.append(Notice(code="NO_CHANGE", message=meter.with_last_words(ending)))
         return Proposal(plan, f"Changed {', '.join(changed) or 'nothing'}", warnings=warnings)
 
