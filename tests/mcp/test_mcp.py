@@ -58,7 +58,8 @@ async def test_an_agent_gets_answers_that_follow_its_edits(make_repo):
 
 
 async def test_an_agent_can_run_a_change_but_cannot_approve_a_breaking_one(make_repo):
-    repo = make_repo(FILES)
+    cart = f"# coding: cp1252\n{FILES['shop/cart.py']}".replace("([1])", "([1])  # in €").encode("cp1252")
+    repo = make_repo(FILES | {"shop/cart.py": cart})
     async with agent_in(repo) as (client, call):
 
         async def run(**arguments):
@@ -74,7 +75,7 @@ async def test_an_agent_can_run_a_change_but_cannot_approve_a_breaking_one(make_
         assert "waits for a person" in await run(allow_breaking=True)
         assert git(repo, "branch") == "* main"
         answer = await run(deprecate=True)
-    assert ("succeeded on the branch" in answer, "+def pay" in answer) == (True, True)
+    assert ("succeeded on the branch" in answer, "+def pay" in answer, "# in €" in answer) == (True, True, True)
 
 
 def test_the_output_of_tests_is_shown_only_when_they_fail():

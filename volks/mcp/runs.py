@@ -1,12 +1,14 @@
 """The tools that start and follow runs. None can approve: a breaking change waits for a person."""
 
 import asyncio
+import re
 import time
 from typing import Annotated
 
 from pydantic import Field
 
 from orchestrator.errors import InputError
+from orchestrator.text import decode_text
 from volks.client.discovery import serving_team
 from volks.client.requests import prepare
 from volks.client.runs import find_run, new_run
@@ -59,9 +61,14 @@ class Runs:
             "Warnings": run.notable_warnings(),
             "Tasks": [f"{task.task_id} {task.agent_type} {task.status}: {task.description}" for task in run.tasks],
             "Changed files": run.changed_files,
-            "Lines of the diff": patch.decode(errors="replace").splitlines(),
+            "Lines of the diff": _diff_lines(patch),
         }
         return fit(_headline(run), sections, max_tokens)
+
+
+def _diff_lines(patch: bytes) -> list[str]:
+    """Each file's part is in that file's own encoding."""
+    return "".join(map(decode_text, re.split(rb"(?m)^(?=diff --git )", patch))).splitlines()
 
 
 def _headline(run: RunSummary) -> str:
