@@ -107,6 +107,13 @@ def test_broken_yaml_still_gets_its_line_diff():
     assert (shown.yaml_changes, shown.changes[0].summary["lines_added"]) == ([], 1)
 
 
+@pytest.mark.parametrize(("aliases", "levels"), [(9, 12), (1, 900)], ids=["multiplying", "nesting"])
+def test_yaml_that_its_aliases_make_too_large_gets_only_its_line_diff(aliases, levels):
+    rows = [f"k{n}: &k{n} [{', '.join([f'*k{n - 1}'] * aliases)}]\n" for n in range(1, levels)]
+    shown = preview(b"a: 1\n", "".join(["k0: &k0 x\n", *rows]).encode(), "f.yml")
+    assert (shown.yaml_changes, shown.changes[0].summary["lines_added"]) == ([], levels)
+
+
 def test_two_actions_on_a_missing_yaml_file_are_one_change_and_nothing_is_written(tmp_path):
     edits = {key: YamlEdit(steps=[Set(path=(key,), value=1)]) for key in "ab"}
     actions = [Action(id=key, type="EDIT_YAML", target="d.yml", operation=edit) for key, edit in edits.items()]

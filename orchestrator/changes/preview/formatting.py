@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from orchestrator.changes.preview.models import FileDiff, Preview, YamlChange
+from orchestrator.changes.yaml.operations import dotted
 from orchestrator.text import printable
 
 _BOLD, _DIM, _RED, _GREEN, _YELLOW, _CYAN, _PLAIN = "1", "2", "31", "32", "33", "36", ""
@@ -43,8 +44,7 @@ def _summary(preview: Preview) -> Iterator[_Styled]:
 
 def _yaml_lines(changes: list[YamlChange]) -> Iterator[_Styled]:
     for change in changes:
-        place = ".".join(map(str, change.path)) or "the document"
-        yield _YAML_STYLES[change.operation], f"[{change.operation.upper()}] {place}"
+        yield _YAML_STYLES[change.operation], f"[{change.operation.upper()}] {dotted(change.path)}"
         if change.operation != "add":
             yield _PLAIN, f"  Old: {json.dumps(change.old_value, ensure_ascii=False)}"
         if change.operation != "remove":

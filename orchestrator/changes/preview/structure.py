@@ -6,38 +6,27 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 from orchestrator.changes.preview.models import YamlChange
 from orchestrator.changes.yaml import read_yaml
+from orchestrator.changes.yaml.file import is_page
 from orchestrator.errors import ChangeError
 from orchestrator.vcs.tree import File
 
-_MAX_VALUES = 200_000
 _ABSENT = object()
 
 
 def yaml_changes(path: str, old: File | None, new: File | None) -> list[YamlChange]:
     """For a YAML file or a page's front matter. Empty for other files, and where a side does not parse."""
-    is_page = path.lower().endswith((".md", ".markdown", ".html"))
-    if not (is_page or path.lower().endswith((".yml", ".yaml"))):
+    if not (is_page(path) or path.lower().endswith((".yml", ".yaml"))):
         return []
     try:
-        before, after = (_plain(read_yaml(path, file.content), [_MAX_VALUES]) if file else None for file in (old, new))
-    except (ChangeError, RecursionError):
+        before, after = (to_jsonable_python(read_yaml(path, file and file.content)) for file in (old, new))
+    except (ChangeError, ValueError):  # Aliases can nest values too deep for JSON.
         return []
     empty = type(after if before is None else before)() if isinstance(before or after, dict | list) else None
     return list(_differences(empty if before is None else before, empty if after is None else after, []))
-
-
-def _plain(value: Any, budget: list[int]) -> Any:
-    """As JSON would hold it. The budget stops aliases that multiply into billions of values."""
-    budget[0] -= 1
-    if budget[0] < 0:
-        raise ChangeError("too many values")
-    if isinstance(value, dict):
-        return {str(key): _plain(item, budget) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item, budget) for item in value]
-    return value if isinstance(value, str | int | float | None) else str(value)
 
 
 def _differences(old: Any, new: Any, path: list[str | int]) -> Iterator[YamlChange]:

@@ -1,5 +1,6 @@
 """What can be done to a YAML document. A path is its keys and list indexes, from the top."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import Annotated, Any, Literal
 
@@ -112,5 +113,5 @@ def same(left: Any, right: Any) -> bool:
     return bool(left.rstrip("\n") == right.rstrip("\n") if isinstance(left, str) else left == right)
 
 
-def dotted(path: Steps) -> str:
+def dotted(path: Sequence[str | int]) -> str:
     return ".".join(map(str, path)) or "the document"
