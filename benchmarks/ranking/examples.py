@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from orchestrator.impact.file_kinds import wanted_files
-from orchestrator.impact.targeting.ranking.evidence import signal_values, top_keys
-from orchestrator.impact.targeting.ranking.scoring import MAX_CANDIDATES
+from orchestrator.impact.targeting.ranking.scoring import MAX_CANDIDATES, signal_values, top_keys
 from orchestrator.impact.targeting.ranking.shortlist import collect_evidence
 from orchestrator.index import Codebase
 from orchestrator.search import tokenize

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from orchestrator.impact.targeting.ranking.evidence import top_keys
-from orchestrator.impact.targeting.ranking.scoring import MAX_CANDIDATES, WEIGHTS_FILE
+from orchestrator.impact.targeting.ranking.scoring import MAX_CANDIDATES, WEIGHTS_FILE, top_keys
 
 RIDGE = 2.0
 # Any other signal is given to the user as a reason, so it must never count against a file.

@@ -19,7 +19,7 @@ def rarity(matching: int, total: int) -> float:
 
 
 def length_norm(length: int, mean_length: float) -> float:
-    """The `d` of a document: a term that it holds `n` times scores `rarity * n / (n + d)`."""
+    """Grows with a document's length. A term that it holds `n` times scores `rarity * n / (n + length_norm)`."""
     return _K1 * (1 - _B + _B * length / (mean_length or 1))
 
 
@@ -29,7 +29,7 @@ class BM25(Generic[Key]):
     def __init__(self, documents: Mapping[Key, str]) -> None:
         counts = {key: Counter(tokenize(text)) for key, text in documents.items()}
         mean_length = sum(count.total() for count in counts.values()) / (len(counts) or 1)
-        self._damping = {key: length_norm(count.total(), mean_length) for key, count in counts.items()}
+        self._length_norms = {key: length_norm(count.total(), mean_length) for key, count in counts.items()}
         self._postings: dict[str, dict[Key, int]] = defaultdict(dict)
         for key, count in counts.items():
             for term, times in count.items():
@@ -37,10 +37,10 @@ class BM25(Generic[Key]):
 
     def search(self, query: str, limit: int = 10) -> list[tuple[Key, float]]:
         """The documents that share a term with `query`, with their scores, best first. Ties keep the given order."""
-        scores = dict.fromkeys(self._damping, 0.0)
+        scores = dict.fromkeys(self._length_norms, 0.0)
         for term in dict.fromkeys(tokenize(query)):
             postings = self._postings.get(term, {})
             weight = rarity(len(postings), len(scores))
             for key, times in postings.items():
-                scores[key] += weight * times / (times + self._damping[key])
+                scores[key] += weight * times / (times + self._length_norms[key])
         return sorted((pair for pair in scores.items() if pair[1]), key=lambda pair: -pair[1])[:limit]

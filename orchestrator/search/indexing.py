@@ -8,7 +8,7 @@ from orchestrator.index import Codebase, SourceFile
 from orchestrator.index.facts import FORMAT as FACTS_FORMAT
 from orchestrator.index.scan import content_digest
 from orchestrator.search.segment import Segment
-from orchestrator.search.store import Catalogue, SegmentStore
+from orchestrator.search.store import SegmentStore, StoredSegment
 from orchestrator.search.terms import STEMMER_VERSION
 from orchestrator.text import decode_text
 
@@ -28,7 +28,7 @@ _BY_PATH_ONLY = (".po", ".pot", ".mo", ".svg", ".lock", "-lock.json", ".min.js",
 class SnapshotSegment(NamedTuple):
     """A segment, and the snapshot's files that it serves."""
 
-    catalogue: Catalogue
+    stored: StoredSegment
     paths: list[str]
     """By file number. It is empty where the snapshot has no such file, or gets it from another segment."""
 
@@ -36,8 +36,8 @@ class SnapshotSegment(NamedTuple):
 def segments_for(codebase: Codebase, store: SegmentStore) -> list[SnapshotSegment]:
     """Every readable file is in exactly one of the segments. Files that are in none yet are indexed now."""
     missing = {_key(file): path for path, file in codebase.files.items() if file.digest}
-    chosen = _choose(store.catalogues(max_files=2 * len(missing)), set(missing))
-    reserved = store.reserve(catalogue.segment for catalogue in chosen)
+    chosen = _choose(store.segments(max_files=2 * len(missing)), set(missing))
+    reserved = store.reserve(stored.segment for stored in chosen)
     parts = [SnapshotSegment(c, [missing.pop(key, "") for key in c.keys]) for c in chosen if c.segment in reserved]
     while missing:
         segment, paths = Segment(), []
@@ -66,14 +66,14 @@ def _key(file: SourceFile) -> int:
     return int.from_bytes(hashlib.blake2b(identity, digest_size=8).digest(), signed=True)
 
 
-def _choose(catalogues: list[Catalogue], wanted: set[int]) -> list[Catalogue]:
+def _choose(segments: list[StoredSegment], wanted: set[int]) -> list[StoredSegment]:
     """The segments that are at least half useful. Leaving some out is also how they get merged."""
-    useful = {catalogue.segment: wanted.intersection(catalogue.keys) for catalogue in catalogues}
+    useful = {stored.segment: wanted.intersection(stored.keys) for stored in segments}
     chosen = []
-    for catalogue in sorted(catalogues, key=lambda each: (len(useful[each.segment]), each.segment), reverse=True):
-        if 2 * len(useful[catalogue.segment] & wanted) >= len(catalogue.keys):
-            chosen.append(catalogue)
-            wanted -= useful[catalogue.segment]
-    small = [catalogue.segment for catalogue in chosen if len(catalogue.keys) < _SMALL_SEGMENT_FILES]
+    for stored in sorted(segments, key=lambda each: (len(useful[each.segment]), each.segment), reverse=True):
+        if 2 * len(useful[stored.segment] & wanted) >= len(stored.keys):
+            chosen.append(stored)
+            wanted -= useful[stored.segment]
+    small = [stored.segment for stored in chosen if len(stored.keys) < _SMALL_SEGMENT_FILES]
     to_merge = small[2:] if len(small) > _MAX_SMALL_SEGMENTS else []
-    return [catalogue for catalogue in chosen if catalogue.segment not in to_merge]
+    return [stored for stored in chosen if stored.segment not in to_merge]

@@ -12,8 +12,7 @@ from orchestrator.index import Codebase
 from orchestrator.index.garbage import paused_gc
 from orchestrator.search.bm25 import length_norm, rarity
 from orchestrator.search.indexing import SnapshotSegment, segments_for
-from orchestrator.search.passages import Passage
-from orchestrator.search.segment import Field, Postings
+from orchestrator.search.segment import Field, Passage, Postings
 from orchestrator.search.store import SegmentStore
 
 Query = Mapping[str, float]
@@ -42,10 +41,10 @@ class KeywordIndex:
         self, store: SegmentStore, parts: list[SnapshotSegment], snapshot: "KeywordIndex | None" = None
     ) -> None:
         self._store = store
-        self._parts = {part.catalogue.segment: part for part in parts}
+        self._parts = {part.stored.segment: part for part in parts}
         self._snapshot = snapshot or self
-        self._places = {path: (part.catalogue, n) for part in parts for n, path in enumerate(part.paths) if path}
-        self.lengths = {path: catalogue.lengths[number] for path, (catalogue, number) in self._places.items()}
+        self._places = {path: (part.stored, n) for part in parts for n, path in enumerate(part.paths) if path}
+        self.lengths = {path: stored.lengths[number] for path, (stored, number) in self._places.items()}
         """Every file, with its length in words."""
         self._mean_length = sum(self.lengths.values()) / (sum(map(bool, self.lengths.values())) or 1)
         self._postings: dict[str, dict[int, Postings]] = snapshot._postings if snapshot else {}
@@ -64,7 +63,7 @@ class KeywordIndex:
         """Reads many terms at once, which is quicker than as each is needed."""
         found = {field + term: dict[int, Postings]() for term in terms if field + term not in self._postings}
         for segment, part in self._parts.items() if found else ():
-            for term, postings in self._store.postings(part.catalogue, found).items():
+            for term, postings in self._store.postings(part.stored, found).items():
                 found[term][segment] = postings
         self._postings |= found
 
@@ -95,13 +94,13 @@ class KeywordIndex:
         paths = set[str]().union(*(self.counts(term, field) for term in query))
         scores = dict.fromkeys(paths, 0.0)
         # A long file does not have a long path.
-        dampings = {
+        norms = {
             path: 0 if field is Field.PATH else length_norm(self.lengths[path], self._mean_length) for path in paths
         }
         for term, weight in query.items():
             weight *= self.rarity(term, field)
             for path, count in self.counts(term, field).items():
-                scores[path] += weight * count / (count + dampings[path])
+                scores[path] += weight * count / (count + norms[path])
         return scores
 
     def score_passages(self, paths: Iterable[str], query: Query) -> dict[str, dict[Passage, float]]:
@@ -121,12 +120,12 @@ class KeywordIndex:
 
     def _score_passages(self, path: str, terms: list[tuple[str, float, dict[str, int]]]) -> dict[Passage, float]:
         _, first, outline = self._file(path)
-        dampings = {n: length_norm(passage.length, _TYPICAL_PASSAGE_WORDS) for n, passage in enumerate(outline, first)}
+        norms = {n: length_norm(passage.length, _TYPICAL_PASSAGE_WORDS) for n, passage in enumerate(outline, first)}
         scores = defaultdict[int, float](float)
         for term, weight, counts in terms:
             if path in counts:
                 for number, count in self._occurrences(path, term, counts[path]).items():
-                    scores[number] += weight * count / (count + dampings[number])
+                    scores[number] += weight * count / (count + norms[number])
         return {outline[number - first]: scores[number] for number in sorted(scores)}
 
     def _occurrences(self, path: str, stored_term: str, count: int) -> Counter[int]:
@@ -138,7 +137,7 @@ class KeywordIndex:
     def _file(self, path: str) -> tuple[int, int, list[Passage]]:
         """Its segment, the number of its first passage there, and its passages."""
         if path not in self._files:
-            catalogue, number = self._places[path]
-            outline = self._store.outline(catalogue.segment, number)
-            self._files[path] = (catalogue.segment, catalogue.first_passages[number], outline)
+            stored, number = self._places[path]
+            outline = self._store.outline(stored.segment, number)
+            self._files[path] = (stored.segment, stored.first_passages[number], outline)
         return self._files[path]

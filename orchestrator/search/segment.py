@@ -3,14 +3,16 @@
 import struct
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
+from itertools import groupby
 from typing import NamedTuple
 
 from orchestrator.index import Symbol
-from orchestrator.search.passages import Passage, split_passages
 from orchestrator.search.terms import Tokenizer, words
 
+_RUN_LINES = 40
+_COMMENT_MARKS = ("#", "//", "/*", "*")
 _pack = struct.Struct("I").pack
 
 
@@ -23,6 +25,15 @@ class Field(StrEnum):
     """Among the terms of a name that the file defines."""
     EXACT = "="
     """Not a term, but a defined name as it is spelled: `get_user`, without its class."""
+
+
+class Passage(NamedTuple):
+    """A definition, or a run of lines where there is none. It ends where the next one starts."""
+
+    line: int
+    symbol: str | None
+    length: int
+    """In words."""
 
 
 class Postings(NamedTuple):
@@ -57,7 +68,7 @@ class Segment:
     def add(self, key: int, path: str, text: str, definitions: Sequence[Symbol]) -> None:
         first, lines, outline = len(self.file_of_passage), text.split("\n"), list[Passage]()
         in_text = self._occurrences[Field.TEXT]
-        for passage, (start, stop, symbol) in enumerate(split_passages(lines, definitions), first):
+        for passage, (start, stop, symbol) in enumerate(_split_passages(lines, definitions), first):
             # With its own name added, a method also matches the words of its class.
             found = words("\n".join([symbol or "", *lines[start:stop]]))
             packed = _pack(passage)
@@ -88,3 +99,24 @@ class Segment:
                 for term in (word,) if is_exact else tokenizer[word]:
                     by_term[prefix + term].append(packed)
         return {term: b"".join(parts) for term, parts in by_term.items()}
+
+
+def _split_passages(lines: Sequence[str], definitions: Sequence[Symbol]) -> Iterator[tuple[int, int, str | None]]:
+    """Yields (start, stop, symbol): slices that cover `lines`. A class gets the lines outside its methods."""
+    owners: list[str | None] = [None] * len(lines)
+    for symbol in sorted(definitions, key=lambda symbol: symbol.start_line - symbol.end_line):
+        if symbol.kind == "attribute" or (symbol.kind == "variable" and symbol.parent):
+            continue
+        stop = min(symbol.end_line, len(lines))
+        start = min(symbol.start_line - 1, stop)
+        while start and lines[start - 1].lstrip().startswith(_COMMENT_MARKS):
+            start -= 1
+        while stop < len(lines) and not lines[stop].strip():
+            stop += 1
+        owners[start:stop] = [symbol.name] * (stop - start)
+    start = 0
+    for owner, run in groupby(owners):
+        stop = start + len(list(run))
+        step = stop - start if owner else _RUN_LINES
+        yield from ((at, min(at + step, stop), owner) for at in range(start, stop, step))
+        start = stop

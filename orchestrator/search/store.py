@@ -16,8 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from orchestrator.graph.database import Database
-from orchestrator.search.passages import Passage
-from orchestrator.search.segment import Postings, Segment
+from orchestrator.search.segment import Passage, Postings, Segment
 
 FORMAT_VERSION = 1
 MAX_BYTES = 1 << 29
@@ -27,7 +26,7 @@ _BUCKETS = 8192
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
-class Catalogue(NamedTuple):
+class StoredSegment(NamedTuple):
     """A stored segment's files. A file's number is its place in these sequences."""
 
     segment: int
@@ -44,23 +43,21 @@ class SegmentStore:
     def close(self) -> None:
         self._database.close()
 
-    def catalogues(self, max_files: int) -> list[Catalogue]:
+    def segments(self, max_files: int) -> list[StoredSegment]:
         query = "SELECT id, keys, first_passages, lengths, file_of_passage FROM segments WHERE length(keys) <= 8 * ?"
         with self._database.transaction() as db:
             rows = db.execute(query, [max_files]).fetchall()
         return [
-            Catalogue(segment, memoryview(keys).cast("q"), _numbers(firsts), _numbers(lengths), _numbers(files))
+            StoredSegment(segment, memoryview(keys).cast("q"), _numbers(firsts), _numbers(lengths), _numbers(files))
             for segment, keys, firsts, lengths, files in rows
         ]
 
-    def postings(self, catalogue: Catalogue, terms: Collection[str]) -> dict[str, Postings]:
+    def postings(self, stored: StoredSegment, terms: Collection[str]) -> dict[str, Postings]:
         query = f"SELECT terms FROM buckets WHERE segment = ? AND number {_AMONG}"
         with self._database.transaction() as db:
-            rows = db.execute(query, (catalogue.segment, _json(map(_bucket, terms)))).fetchall()
-        stored = (item for (bucket,) in rows for item in marshal.loads(bucket).items())
-        return {
-            term: Postings.of(_numbers(found), catalogue.file_of_passage) for term, found in stored if term in terms
-        }
+            rows = db.execute(query, (stored.segment, _json(map(_bucket, terms)))).fetchall()
+        entries = (item for (bucket,) in rows for item in marshal.loads(bucket).items())
+        return {term: Postings.of(_numbers(found), stored.file_of_passage) for term, found in entries if term in terms}
 
     def outline(self, segment: int, number: int) -> list[Passage]:
         query = "SELECT passages FROM outlines WHERE segment = ? AND number = ?"
@@ -79,7 +76,7 @@ class SegmentStore:
             db.execute(f"UPDATE segments SET used_at = ? WHERE id {_AMONG}", (now, wanted))
             return {segment for (segment,) in db.execute(f"SELECT id FROM segments WHERE id {_AMONG}", [wanted])}
 
-    def add(self, segment: Segment) -> Catalogue:
+    def add(self, segment: Segment) -> StoredSegment:
         buckets = _packed_buckets(segment)
         size = sum(map(len, buckets.values()))
         columns = (segment.first_passages, segment.lengths, segment.file_of_passage)
@@ -91,7 +88,7 @@ class SegmentStore:
             outlines = ((new, number, json.dumps(outline)) for number, outline in enumerate(segment.outlines))
             db.executemany("INSERT INTO outlines VALUES (?, ?, ?)", outlines)
             db.executemany(f"INSERT INTO buckets VALUES ({new}, ?, ?)", sorted(buckets.items()))
-        return Catalogue(new, segment.keys, *columns)
+        return StoredSegment(new, segment.keys, *columns)
 
 
 def _packed_buckets(segment: Segment) -> dict[int, bytes]:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from posixpath import dirname
 
-from orchestrator.impact.targeting.ranking.evidence import Evidence
+from orchestrator.impact.targeting.ranking.scoring import Evidence
 from orchestrator.impact.targeting.ranking.search import Search
 
 _IMPORTING_MATCHES = 5

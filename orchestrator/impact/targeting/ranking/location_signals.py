@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from orchestrator.impact.targeting.ranking.evidence import Evidence
 from orchestrator.impact.targeting.ranking.intent import Frame
-from orchestrator.impact.targeting.ranking.paths import files_at
-from orchestrator.impact.targeting.ranking.search import Search
+from orchestrator.impact.targeting.ranking.scoring import Evidence
+from orchestrator.impact.targeting.ranking.search import Search, files_at
 
 _MAX_FILES_PER_QUOTE = 6
 _MAX_FILES_READ = 40

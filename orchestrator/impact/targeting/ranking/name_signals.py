@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from orchestrator.impact.targeting.ranking.evidence import Evidence
 from orchestrator.impact.targeting.ranking.intent import names_in
+from orchestrator.impact.targeting.ranking.scoring import Evidence
 from orchestrator.impact.targeting.ranking.search import FILLER, Search
 from orchestrator.index import Location
 from orchestrator.search.segment import Field

@@ -3,11 +3,11 @@
 import json
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from orchestrator.impact.models import Candidate
-from orchestrator.impact.targeting.ranking.evidence import Evidence, signal_values, top_keys
 
 MAX_CANDIDATES = 10
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
@@ -16,6 +16,16 @@ _REASONS_SHOWN = 3
 _WORDING = frozenset({"title_in_file", "text_in_file", "title_in_names", "text_in_path", "text_in_passages"})
 # Every candidate shares some words. What points at this file in particular makes the better reason and symbol.
 _WORDING_DISCOUNT = 0.3
+
+
+class Evidence(NamedTuple):
+    """One reason why a file may need the edit."""
+
+    signal: str
+    path: str
+    value: float
+    reason: str = ""
+    symbol: str | None = None
 
 
 def rank(shortlist: Mapping[str, list[Evidence]]) -> list[Candidate]:
@@ -35,6 +45,19 @@ def rank(shortlist: Mapping[str, list[Evidence]]) -> list[Candidate]:
         )
         for path in top_keys(sums, MAX_CANDIDATES)
     ]
+
+
+def signal_values(evidence: Iterable[Evidence]) -> dict[str, float]:
+    """A file's features. The logarithm lets ten pieces of one kind count for less than ten times one."""
+    totals = defaultdict[str, float](float)
+    for piece in evidence:
+        totals[piece.signal] += piece.value
+    return {signal: total if total <= 1 else 1 + math.log(total) for signal, total in totals.items()}
+
+
+def top_keys(scores: Mapping[str, float], count: int) -> list[str]:
+    """The keys with the highest scores. Ties go by name, so that no order of storage shows in a result."""
+    return sorted(scores, key=lambda key: (-scores[key], key))[:count]
 
 
 def _symbol(evidence: list[Evidence]) -> str | None:

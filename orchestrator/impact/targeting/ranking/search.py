@@ -1,13 +1,13 @@
 """What every signal works from: the intent's parts and terms, and an index of the files that it may be about."""
 
 import math
-from collections import Counter
-from itertools import pairwise
+from collections import Counter, defaultdict
+from itertools import pairwise, takewhile
+from pathlib import PurePosixPath
 
 from orchestrator.impact.file_kinds import is_configuration, wanted_files
-from orchestrator.impact.targeting.ranking.evidence import top_keys
 from orchestrator.impact.targeting.ranking.intent import split_intent
-from orchestrator.impact.targeting.ranking.paths import files_at
+from orchestrator.impact.targeting.ranking.scoring import top_keys
 from orchestrator.index import Codebase
 from orchestrator.search.keywords import KeywordIndex, Query
 from orchestrator.search.segment import Field
@@ -16,6 +16,7 @@ from orchestrator.search.terms import Tokenizer, tokenize, words
 _MAX_TERMS_READ = 300
 _MAX_TERMS = 50
 _OPENING_TERMS = 15
+_MAX_SAME_NAME = 8
 _OUTSIDERS = 10
 _TESTS = 5
 _CODE_WEIGHT = 0.5
@@ -49,7 +50,7 @@ class Search:
         """The test files that match best, best first."""
         outsiders = top_keys({path: score for path, score in rough.items() if path not in self.wanted}, _OUTSIDERS)
         self.index = whole_index.within(self.wanted.union(outsiders, self.tests, *self.named_files.values()))
-        """The wanted files, and the few outsiders that match best or are named."""
+        """The wanted files, and the few others ("outsiders") that match best or are named."""
         self.title = self._discounted(dict.fromkeys(self.terms(self.intent.title) + self._compounds(), 1.0))
         self.text = self._distinctive_terms()
 
@@ -104,3 +105,22 @@ class Search:
 
 def _is_known(index: KeywordIndex, term: str) -> bool:
     return bool(index.counts(term, Field.PATH) or index.counts(term))
+
+
+def files_at(index: KeywordIndex, written: str) -> list[str]:
+    """The files whose paths share the longest ending with `written`, which may be absolute, partial or a link."""
+    parts = written.lower().lstrip("./").split("/")
+    terms = tokenize(PurePosixPath(written).stem)
+    by_overlap = defaultdict(list)
+    for path in index.counts(terms[-1], Field.PATH) if terms else index.lengths:
+        if parts[-1] not in path.lower():
+            continue
+        own = path.lower().lstrip(".").split("/")
+        if "." not in parts[-1]:
+            own[-1] = own[-1].partition(".")[0]
+        overlap = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(parts[::-1], own[::-1], strict=False))))
+        # If the folders differ, an equal file name is chance: another project has its `utils.py` too.
+        if overlap >= min(2, len(parts), len(own)):
+            by_overlap[overlap].append(path)
+    paths = sorted(by_overlap[max(by_overlap, default=0)])
+    return paths if len(paths) <= _MAX_SAME_NAME else []

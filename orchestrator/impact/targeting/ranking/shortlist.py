@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Set
 
 from orchestrator.impact.targeting.ranking import graph_signals, location_signals, name_signals, text_signals
-from orchestrator.impact.targeting.ranking.evidence import Evidence, top_keys
+from orchestrator.impact.targeting.ranking.scoring import Evidence, top_keys
 from orchestrator.impact.targeting.ranking.search import Search
 from orchestrator.index import Codebase
 from orchestrator.search.keywords import open_keywords

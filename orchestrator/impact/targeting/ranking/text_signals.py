@@ -3,23 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from orchestrator.impact.targeting.ranking.evidence import Evidence, top_keys
-from orchestrator.impact.targeting.ranking.paths import stem_of
+from orchestrator.impact.targeting.ranking.scoring import Evidence, top_keys
 from orchestrator.impact.targeting.ranking.search import Search
-from orchestrator.search.passages import Passage
-from orchestrator.search.segment import Field
+from orchestrator.search.segment import Field, Passage
 
 _PASSAGES_COUNTED = 3
 _WORDS_SHOWN = 4
 _OUTSIDER_DISCOUNT = 0.7
+_ENTRY_POINTS = ("__init__", "__main__", "index", "mod")
 
 
 class FileScores:
     """BM25 on each field, for every file of the search's index."""
 
     def __init__(self, search: Search) -> None:
-        self._inquiry = search
-        self._searches = {
+        self._search = search
+        self._queries = {
             "title_in_file": (search.title, Field.TEXT, "contains"),
             "text_in_file": (search.text, Field.TEXT, "contains"),
             "title_in_names": (search.title, Field.NAME, "defines names with"),
@@ -27,7 +26,7 @@ class FileScores:
         }
         self._scores = {
             signal: _relative(search, search.index.score_files(query, field))
-            for signal, (query, field, _) in self._searches.items()
+            for signal, (query, field, _) in self._queries.items()
         }
 
     def totals(self) -> defaultdict[str, float]:
@@ -38,8 +37,8 @@ class FileScores:
         return totals
 
     def evidence(self, paths: Sequence[str]) -> Iterator[Evidence]:
-        index, spelling = self._inquiry.index, self._inquiry.spelling
-        for signal, (query, field, verb) in self._searches.items():
+        index, spelling = self._search.index, self._search.spelling
+        for signal, (query, field, verb) in self._queries.items():
             distinctive = top_keys(
                 {term: query[term] * index.rarity(term) for term in query if term in spelling}, len(query)
             )
@@ -52,7 +51,7 @@ class FileScores:
 
     def _as_written(self, terms: Sequence[str]) -> list[str]:
         """A file that has "handle" does not contain `HandleLogin`."""
-        spelling, tokenizer = self._inquiry.spelling, self._inquiry.tokenizer
+        spelling, tokenizer = self._search.spelling, self._search.tokenizer
         words = dict.fromkeys(spelling[term] for term in terms)
         held = set(terms)
         return [word if tokenizer[word][-1] in held else f"part of {word}" for word in words]
@@ -95,9 +94,16 @@ def share_of_words(search: Search, paths: Sequence[str]) -> Iterator[Evidence]:
 
 def file_names(search: Search, paths: Sequence[str]) -> Iterator[Evidence]:
     for path in paths:
-        *parts, whole = search.terms(stem := stem_of(path)) or [""]
+        *parts, whole = search.terms(stem := _stem_of(path)) or [""]
         if whole in search.text or (parts and all(part in search.text for part in parts)):
             yield Evidence("file_name", path, search.relative_rarity(whole, Field.PATH), f"the intent speaks of {stem}")
+
+
+def _stem_of(path: str) -> str:
+    """The name that people use for the file: that of its folder, if it is the folder's entry point."""
+    folder, _, name = path.rpartition("/")
+    stem = name.partition(".")[0]
+    return folder.rpartition("/")[2] if stem in _ENTRY_POINTS else stem
 
 
 def _relative(search: Search, scores: Mapping[str, float]) -> dict[str, float]:
