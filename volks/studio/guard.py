@@ -11,7 +11,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from orchestrator.errors import InputError
-from volks.studio.problems import Problem
+from volks.studio.problems import RefusalError
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -79,13 +79,13 @@ class Guard:
     def _refusal(self, path: str, headers: Headers) -> Response | None:
         host = headers.get("host", "")
         if not self._access.knows_host(host):
-            return Problem(detail="Studio does not answer to this host name; see --host").response(403)
+            return RefusalError(403, "Studio does not answer to this host name; see --host").response
         foreign = headers.get("origin") not in (None, f"http://{host}", f"https://{host}")
         public = path in ("/", "/openapi.json") or path.startswith("/page/")
         if foreign or (not public and headers.get("sec-fetch-site") in ("cross-site", "same-site")):
-            return Problem(detail="Studio does not answer pages of another origin").response(403)
+            return RefusalError(403, "Studio does not answer pages of another origin").response
         if not public and not self._access.accepts(headers.get("authorization", "")):
-            return Problem(detail="Send the token that `volks studio` printed, as a bearer token").response(401)
+            return RefusalError(401, "Send the token that `volks studio` printed, as a bearer token").response
         return None
 
 

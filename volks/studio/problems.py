@@ -1,4 +1,4 @@
-"""How the API says no: a status, and one line that names the cause."""
+"""An error response: a status, and one line that names the cause."""
 
 from typing import Any
 
@@ -39,16 +39,13 @@ class Problem(Record):
     faults: list[str] = []
     """Each names a place in a document, and what is wrong there."""
 
-    def response(self, status: int) -> JSONResponse:
-        headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
-        shown = {"detail": printable(self.detail), "code": self.code, "faults": list(map(printable, self.faults))}
-        return JSONResponse(shown, status, headers)
-
 
 class RefusalError(Exception):
     def __init__(self, status: int, detail: str, code: str | None = None, faults: list[str] | None = None) -> None:
         super().__init__(detail)
-        self.response = Problem(detail=detail, code=code, faults=faults or []).response(status)
+        problem = Problem(detail=printable(detail), code=code, faults=list(map(printable, faults or ())))
+        headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+        self.response = JSONResponse(problem.model_dump(), status, headers)
 
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
@@ -66,6 +63,6 @@ async def _answer(_: Request, error: Exception) -> JSONResponse:
         return error.response
     if isinstance(error, RequestValidationError):
         faults = [f"{'.'.join(map(str, fault['loc']))[:200]}: {fault['msg']}" for fault in error.errors()[:20]]
-        return Problem(detail=faults[0], faults=faults).response(422)
+        return RefusalError(422, faults[0], faults=faults).response
     status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
-    return Problem(detail=str(error), code=getattr(error, "code", None)).response(status)
+    return RefusalError(status, str(error), getattr(error, "code", None)).response

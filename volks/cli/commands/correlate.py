@@ -3,17 +3,19 @@
 import json
 import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TextIO
+from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
 import typer
 
 from orchestrator.errors import InputError
-from orchestrator.text import printable
+from orchestrator.text import counted, printable
 from volks.cli.common import EXIT_BAD_INPUT, EXIT_FAILED, AsJson, Repo, note, print_json, settings_near
 
 if TYPE_CHECKING:
-    from orchestrator.correlation.faults import DocumentName, Fault
+    from orchestrator.correlation.faults import DocumentName
     from volks.config.settings import Settings
     from volks.evidence import Case
 
@@ -58,16 +60,14 @@ def analyze(
     as_json: AlwaysJson = False,
 ) -> None:
     """Ask an analyzer, once, for claims about a packet. They are stored for review."""
-    from orchestrator.correlation import InvalidDocumentError
     from volks.evidence import AnalyzerFailedError, analyzer_for
 
     settings = settings_near(repo)
     case = _case(source, settings, as_json)
     chosen = analyzer_for(settings.model_copy(update={"analyzer": analyzer or settings.analyzer}))
     try:
-        stored = case.analyze(chosen)
-    except InvalidDocumentError as error:
-        _refuse(error.faults, as_json, EXIT_FAILED)
+        with _reporting_faults(as_json, EXIT_FAILED):
+            stored = case.analyze(chosen)
     except AnalyzerFailedError as error:
         note(f"error: {error}", "red")
         raise typer.Exit(EXIT_FAILED) from None
@@ -84,13 +84,11 @@ def validate(
     """List every fault of a packet, and of an analysis of it. Exits with 0 if there is none, else with 1."""
     from orchestrator.correlation import InvalidDocumentError, check_analysis, check_packet
 
-    try:
+    with _reporting_faults(as_json, EXIT_FAILED, stream=sys.stdout):
         given = _read(packet_file, "packet")
         faults = check_analysis(given, _read(analysis_file, "analysis")) if analysis_file else check_packet(given)
-    except InvalidDocumentError as error:
-        faults = error.faults
-    if faults:
-        _refuse(faults, as_json, EXIT_FAILED, stream=sys.stdout)
+        if faults:
+            raise InvalidDocumentError(faults)
     if as_json:
         print_json({"valid": True, "faults": []})
     else:
@@ -102,13 +100,9 @@ def store(
     source: PacketArgument, analysis_file: Annotated[Path, AnalysisFile], repo: Repo = Path(), as_json: AsJson = False
 ) -> None:
     """Store for review an analysis that was written elsewhere, such as by an agent with the skill."""
-    from orchestrator.correlation import InvalidDocumentError
-
     case = _case(source, settings_near(repo), as_json)
-    try:
+    with _reporting_faults(as_json, EXIT_FAILED):
         stored = case.store(_read(analysis_file, "analysis"), "imported")
-    except InvalidDocumentError as error:
-        _refuse(error.faults, as_json, EXIT_FAILED)
     if as_json:
         print_json({"run_id": case.run_id, "analysis_id": stored.id})
     _say_stored(case, source)
@@ -164,17 +158,14 @@ def skill(
 
 
 def _case(source: str, settings: "Settings", as_json: bool) -> "Case":
-    from orchestrator.correlation import InvalidDocumentError
     from volks.evidence.cases import Case, find_run
 
     if source != "-" and (Path(source).is_dir() or not Path(source).exists()):
         if not (folder := find_run(source, settings)):
             raise InputError(f"{source} is neither a file nor a run; `volks status` lists the runs")
         return Case.of_run(folder, settings)
-    try:
+    with _reporting_faults(as_json, EXIT_BAD_INPUT):
         return Case.of_packet(_read(Path(source), "packet"), settings)
-    except InvalidDocumentError as error:
-        _refuse(error.faults, as_json, EXIT_BAD_INPUT)
 
 
 def _say_stored(case: "Case", source: str) -> None:
@@ -184,9 +175,7 @@ def _say_stored(case: "Case", source: str) -> None:
 def _read(file: Path, name: "DocumentName") -> dict[str, Any]:
     from orchestrator.correlation.reading import MAX_DOCUMENT_BYTES, read_document
 
-    if file == Path("-"):
-        return read_document(sys.stdin.buffer.read(MAX_DOCUMENT_BYTES + 1), name)
-    with file.open("rb") as stream:
+    with nullcontext(sys.stdin.buffer) if file == Path("-") else file.open("rb") as stream:
         return read_document(stream.read(MAX_DOCUMENT_BYTES + 1), name)
 
 
@@ -198,13 +187,19 @@ def _write(document: dict[str, Any], output: Path | None, one_line: bool) -> Non
         print(text)
 
 
-def _refuse(faults: "list[Fault]", as_json: bool, status: int, stream: TextIO | None = None) -> NoReturn:
-    if as_json:
-        print_json({"valid": False, "faults": [fault.model_dump() for fault in faults]})
-    else:
-        print(*(printable(str(fault)) for fault in faults), sep="\n", file=stream or sys.stderr)
-        note(f"The {faults[0].document} is invalid: {len(faults)} fault{'s' * (len(faults) > 1)}", "red")
-    raise typer.Exit(status)
+@contextmanager
+def _reporting_faults(as_json: bool, status: int, stream: TextIO | None = None) -> Iterator[None]:
+    from orchestrator.correlation import InvalidDocumentError
+
+    try:
+        yield
+    except InvalidDocumentError as error:
+        if as_json:
+            print_json({"valid": False, "faults": [fault.model_dump() for fault in error.faults]})
+        else:
+            print(*(printable(str(fault)) for fault in error.faults), sep="\n", file=stream or sys.stderr)
+            note(f"The {error.faults[0].document} is invalid: {counted(len(error.faults), 'fault')}", "red")
+        raise typer.Exit(status) from None
 
 
 def _claim_id(name: str) -> str:

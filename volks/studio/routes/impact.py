@@ -27,13 +27,13 @@ class Impact(Record):
 def router(repositories: Repositories) -> APIRouter:
     routes = APIRouter(tags=["impact"])
     # Two analyses at once would only index the same files twice.
-    turn = asyncio.Lock()
+    analyzing = asyncio.Lock()
 
     @routes.post("/impact", responses=documented(503))
     async def analyze_impact(body: IntentBody) -> Impact:
         """The report of `volks analyze`, for the working tree. Changes nothing."""
         settings = repositories.settings(body.repository)
-        async with turn:
+        async with analyzing:
             return await in_thread(lambda: _analyze(body, settings))
 
     return routes

@@ -18,7 +18,7 @@ from volks.studio.routes.requests import Body, IntentBody, RunId, Target
 _INTENT_IN_A_LIST = 300
 
 
-class Submission(IntentBody):
+class RunRequest(IntentBody):
     """The flags of `volks submit`."""
 
     allow_breaking: bool = False
@@ -58,7 +58,7 @@ def router(repositories: Repositories) -> APIRouter:
         return [_row(run) for run in await repositories.runs(limit)]
 
     @routes.post("", status_code=202, responses=documented(429, 503))
-    async def submit_run(body: Submission) -> Accepted:
+    async def submit_run(body: RunRequest) -> Accepted:
         """Hands an intent to the repository's team, and does not wait."""
         settings = repositories.settings(body.repository)
         if not service_url(settings):
