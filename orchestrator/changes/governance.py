@@ -90,10 +90,10 @@ class SpecialPaths(Record):
         return not self.read_only.isdisjoint([path, "/", *folders])
 
 
-Terrain = SpecialPaths  # Its released name, as is that of the parameter `terrain`.
+Terrain = SpecialPaths  # The released name. The parameters called `terrain` are released too.
 
 
-class _Request(SpecialPaths):
+class _CheckContext(SpecialPaths):
     """The context of `GovernanceEngine.check`."""
 
     path: str = ""
@@ -109,7 +109,7 @@ class GovernanceEngine:
     async def check(self, action: str, context: dict[str, Any]) -> bool:
         """Whether the action may go ahead as it is. An unknown action may not. docs/governance.md lists the keys."""
         try:
-            request = _Request.model_validate(context)
+            request = _CheckContext.model_validate(context)
         except ValidationError as error:
             fault = error.errors()[0]
             raise InputError(f"Bad context for {action}: {fault['loc'][0]}: {fault['msg']}") from None
@@ -188,13 +188,13 @@ def _obstacle(path: str, special: SpecialPaths) -> str | None:
         return "is not a plain path inside the repository"
     if any(map(_GIT_FOLDER.fullmatch, parts)):
         return "is in .git"
-    way = {"/".join(parts[:end]) for end in range(1, len(parts) + 1)}
+    prefixes = {"/".join(parts[:end]) for end in range(1, len(parts) + 1)}
     for paths, reason in (
         (special.symlinks, "is a symlink, or behind one"),
         (special.submodules, "is in a submodule"),
         (special.lfs_files, "is stored in Git LFS"),
     ):
-        if not way.isdisjoint(map(_folded, paths)):
+        if not prefixes.isdisjoint(map(_folded, paths)):
             return reason
     return None
 
@@ -202,15 +202,15 @@ def _obstacle(path: str, special: SpecialPaths) -> str | None:
 def _first_match(path: str, patterns: Iterable[str]) -> str | None:
     """As in .gitignore: a pattern with no inner slash matches at any depth, and a folder covers all it holds."""
     parts = _folded(path).split("/")
-    way = ["/".join(parts[:end]) for end in range(1, len(parts) + 1)]
+    prefixes = ["/".join(parts[:end]) for end in range(1, len(parts) + 1)]
     for pattern in patterns:
         glob = _folded(pattern).removeprefix("**/").rstrip("/")
         if "/" not in glob:
             names = parts
         elif pattern.startswith("**/"):
-            names, glob = [f"/{step}" for step in way], f"*/{glob}"
+            names, glob = [f"/{step}" for step in prefixes], f"*/{glob}"
         else:
-            names, glob = way, glob.removeprefix("./").lstrip("/")
+            names, glob = prefixes, glob.removeprefix("./").lstrip("/")
         if any(fnmatchcase(name, glob) or fnmatchcase(name, glob.replace("/**/", "/")) for name in names):
             return pattern
     return None

@@ -19,7 +19,7 @@ def check_analysis(packet: Document, analysis: object) -> list[Fault]:
         return faults
     if reason := schema.unreadable(analysis, MAX_ANALYSIS_BYTES):
         return as_faults("analysis", [((), reason)])
-    problems = schema.model_problems(Analysis, analysis, schema.Context(packet["packetDigest"], entities(packet)))
+    problems = schema.model_problems(Analysis, analysis, schema.RuleState(packet["packetDigest"], entities(packet)))
     return as_faults("analysis", [*problems, *schema.absolute_paths(analysis)])
 
 

@@ -28,13 +28,13 @@ def build_packet(trace: Trace, bounds: Bounds = WHOLE, secrets: Sequence[str] = 
     """`secrets` are values to remove besides those that look like one. The bounds tighten until the packet fits."""
     while True:
         redactor = Redactor(trace.roots, secrets)
-        packet = _Builder(redactor).build(bounded(trace, bounds, redactor))
+        packet = _PacketBuilder(redactor).build(bounded(trace, bounds, redactor))
         if len(canonical(packet).encode()) <= MAX_PACKET_BYTES:
             return packet
         bounds = bounds.tighter()
 
 
-class _Builder:
+class _PacketBuilder:
     def __init__(self, redactor: Redactor) -> None:
         self._redactor = redactor
         self._members: dict[str, Entities] = {name: {} for name in PREFIXES}

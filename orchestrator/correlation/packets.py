@@ -32,7 +32,7 @@ def check_packet(packet: object) -> list[Fault]:
     if reason := schema.unreadable(packet, MAX_PACKET_BYTES):
         return as_faults("packet", [((), reason)])
     packet = cast(Document, packet)
-    context = schema.Context(packet_digest(packet), entities(packet))
+    context = schema.RuleState(packet_digest(packet), entities(packet))
     problems = schema.model_problems(Packet, packet, context)
     if isinstance(allowed := packet.get("allowedRefs"), list):
         unlisted = context.declared - {ref for ref in allowed if isinstance(ref, str)}
@@ -94,7 +94,7 @@ AllowedRef = Annotated[Ref, AfterValidator(lambda ref, info: once(ref, info.cont
 RelativePath = Annotated[str, text(MAX_PATH_LENGTH), AfterValidator(_portable)]
 
 
-class Workspace(OpenObject):
+class WorkspaceLabel(OpenObject):
     label: Text
 
 
@@ -111,7 +111,7 @@ class ExecutionSlice(OpenObject):
     input_ref: Annotated[Ref, _prefixed("input:")]
 
 
-class File(OpenObject):
+class PacketFile(OpenObject):
     ref: Annotated[NewRef, _prefixed("file:")]
     path: RelativePath
 
@@ -180,10 +180,10 @@ class Packet(OpenObject):
     kind: Literal["IntentCorrelationPacketV1"]
     schema_version: schema.SchemaVersion
     packet_digest: Annotated[str, PlainValidator(_own_digest)]
-    workspace: Workspace
+    workspace: WorkspaceLabel
     inputs: list[Input] = Field(max_length=10_000)
     execution_slices: list[ExecutionSlice] = Field(max_length=10_000)
-    files: list[File] = Field(max_length=10_000)
+    files: list[PacketFile] = Field(max_length=10_000)
     change_units: list[ChangeUnit] = Field(max_length=10_000)
     commits: list[Commit] = Field(max_length=10_000)
     artifacts: list[Artifact] = Field(max_length=10_000)

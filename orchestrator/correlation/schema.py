@@ -36,7 +36,7 @@ Entities = dict[str, Document]
 
 
 @dataclass
-class Context:
+class RuleState:
     """What the validators compare with. They fill the sets as they go, in the order of the models' fields."""
 
     digest: str
@@ -47,7 +47,7 @@ class Context:
     subjects: set[str] = field(default_factory=set)
 
 
-Info = ValidationInfo[Context]
+Info = ValidationInfo[RuleState]
 
 
 class OpenObject(BaseModel, strict=True, alias_generator=to_camel, defer_build=True):
@@ -110,7 +110,7 @@ def unreadable(document: object, max_bytes: int) -> str | None:
     return None if isinstance(document, dict) else "must be an object"
 
 
-def model_problems(model: type[BaseModel], document: object, context: Context) -> list[Problem]:
+def model_problems(model: type[BaseModel], document: object, context: RuleState) -> list[Problem]:
     try:
         model.model_validate(document, context=context)
     except ValidationError as error:

@@ -41,7 +41,7 @@ class UseChain(NamedTuple):
     steps: int = 0
 
     def after(self, edge: Edge) -> "UseChain":
-        """Steps within a file are free."""
+        """The chain with `edge` as its new first step. A step within a file adds no hop."""
         hops = self.hops + (edge.path != location(edge.target).path)
         return UseChain(hops, self.certain and edge.certain, edge, self, self.steps + 1)
 
@@ -87,7 +87,7 @@ def affected_files(
 
 
 def never_low(scope: ImpactScope) -> ImpactScope:
-    """For a scope of which a part is not known."""
+    """Raises LOW to MEDIUM, for a scope of which a part is not known."""
     return (
         scope.model_copy(update={"severity": ImpactSeverity.MEDIUM}) if scope.severity is ImpactSeverity.LOW else scope
     )

@@ -10,7 +10,7 @@ from orchestrator.impact.dependencies import never_low
 from orchestrator.impact.models import ImpactReport
 
 # Indexing makes none of these queries, so a missing answer is never stored.
-_DISPENSABLE = ("files_defining", "names", "links_to", "links_from")
+_OPTIONAL_QUERIES = ("files_defining", "names", "links_to", "links_from")
 _MOST_TIMEOUTS = 3
 _WARNING = Notice(
     code="ERR-014", message="Graph queries timed out, so this report is partial: more files and tests may be affected."
@@ -18,7 +18,7 @@ _WARNING = Notice(
 
 
 class BestEffort:
-    """Stands in for a graph, and takes a query that timed out as having found nothing. Never edit code by it."""
+    """Stands in for a graph, and takes a query that timed out as having found nothing. Only for reports."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
@@ -34,7 +34,7 @@ class BestEffort:
 
     def __getattr__(self, name: str) -> Any:
         operation = getattr(self._graph, name)
-        return partial(self._ask, operation) if name in _DISPENSABLE else operation
+        return partial(self._ask, operation) if name in _OPTIONAL_QUERIES else operation
 
     def _ask(self, query: Callable[..., list[Any]], *arguments: Any) -> list[Any]:
         try:

@@ -80,8 +80,7 @@ class Relations:
         ]
 
     def in_category(self, category: str) -> list[Related]:
-        members = [one for one in self._catalog.projects if comparable(one.category) == comparable(category)]
-        return [_project(member, 1, f"is in the category {member.category}") for member in members]
+        return [_project(member, 1, f"is in the category {member.category}") for member in self._members(category)]
 
     def near(self, project: Project) -> list[Related]:
         return [item for item in self.like(project.technologies, [project.category]) if item.id != project.id]
@@ -105,12 +104,7 @@ class Relations:
         return self._by_use("technology", {name: self._users(name) for name in self._catalog.technologies.values()})
 
     def categories(self) -> list[Related]:
-        projects = self._catalog.projects
-        members = {
-            name: [project for project in projects if comparable(project.category) == key]
-            for key, name in self._catalog.categories.items()
-        }
-        return self._by_use("category", members)
+        return self._by_use("category", {name: self._members(name) for name in self._catalog.categories.values()})
 
     def companions(self, technologies: Sequence[str]) -> list[Related]:
         """Other technologies of the projects that use any of these."""
@@ -131,6 +125,9 @@ class Relations:
 
     def _users(self, technology: str) -> list[Project]:
         return [one for one in self._catalog.projects if _family(technology) in map(_family, one.technologies)]
+
+    def _members(self, category: str) -> list[Project]:
+        return [one for one in self._catalog.projects if comparable(one.category) == comparable(category)]
 
     def _using_any(self, words: str) -> list[Related]:
         """`a and b or c` means both a and b, or c."""

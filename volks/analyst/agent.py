@@ -10,7 +10,7 @@ from orchestrator.errors import Notice, VolksError
 from orchestrator.graph import Graph, KGDesignStore
 from volks.agent.base import BaseVolk
 from volks.agent.graph import graph_for
-from volks.analyst.analysis import Analysis, by_model, by_rules
+from volks.analyst.analysis import AnalystResult, by_model, by_rules
 from volks.analyst.design import summarise
 from volks.analyst.manifests import read_stack
 from volks.analyst.prolog import prolog_facts
@@ -57,7 +57,7 @@ class AnalystVolk(BaseVolk):
         )
         return [review.following(message, "U:PM")]
 
-    async def _analyse(self, message: CXPMessage, request: Implement) -> Analysis:
+    async def _analyse(self, message: CXPMessage, request: Implement) -> AnalystResult:
         intent = request.requirements.strip()[:_ANALYSED_CHARACTERS]
         stack = await asyncio.to_thread(read_stack, self.settings.local_repository(request.repository))
         provider = self._provider or await asyncio.to_thread(provider_for, self.settings)

@@ -1,6 +1,6 @@
 """Asks the model, once more if need be, and falls back on rules."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from orchestrator.errors import Notice
 from prompts import ANALYST_SYSTEM_PROMPT, load_prompt
@@ -16,19 +16,19 @@ _ANSWERS = 2
 
 
 @dataclass(frozen=True)
-class Analysis:
+class AnalystResult:
     output: str
     design: Design
     tokens: int = 0
     warnings: list[Notice] = field(default_factory=list)
 
 
-def by_rules(intent: str, stack: Stack) -> Analysis:
+def by_rules(intent: str, stack: Stack) -> AnalystResult:
     output = analyse_by_rules(intent, stack)
-    return Analysis(output, parse_design(output, RULES))
+    return AnalystResult(output, parse_design(output, RULES))
 
 
-async def by_model(provider: Provider, settings: Settings, context: str, intent: str, stack: Stack) -> Analysis:
+async def by_model(provider: Provider, settings: Settings, context: str, intent: str, stack: Stack) -> AnalystResult:
     """Never raises for a fault of the model: rules answer instead, with a warning."""
     turns = [Turn("user", f"{context}\n\nChange request:\n{intent}")]
     tokens = 0
@@ -46,13 +46,12 @@ async def by_model(provider: Provider, settings: Settings, context: str, intent:
         output = reply.text.rpartition("\n")[0] if reply.cut_off else reply.text
         design = parse_design(output, provider.name)
         if not (found := faults(design, intent)):
-            return Analysis(output, design, tokens, [_cut_off(provider)] if reply.cut_off else [])
+            return AnalystResult(output, design, tokens, [_cut_off(provider)] if reply.cut_off else [])
         found += ["the answer was cut off at the limit of tokens"] if reply.cut_off else []
         reason = f"{provider.name} gave no usable analysis: {'; '.join(found)}"
         turns += [reply.as_turn(), Turn("user", load_prompt("analyst_repair", faults="\n".join(found)))]
-    fallback = by_rules(intent, stack)
     warning = Notice(code="MODEL_FALLBACK", message=f"{reason.rstrip('.')}. The analysis was made by rules instead.")
-    return Analysis(fallback.output, fallback.design, tokens, [warning])
+    return replace(by_rules(intent, stack), tokens=tokens, warnings=[warning])
 
 
 def _cut_off(provider: Provider) -> Notice:

@@ -1,7 +1,6 @@
 """The numbered items of a section: stories, requirements and NFRs."""
 
 import re
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from volks.analyst.sections import Line, blocks
@@ -29,23 +28,18 @@ def is_blank(text: str) -> bool:
 def read_items(output: str, section: str, id_pattern: str, id_format: str) -> list[NumberedItem]:
     """`id_pattern` captures an id's numbers, and `id_format` spells them the standard way."""
     start = re.compile(rf"(?:id: )?\[?{id_pattern}(?![\w-])\]?[ :.)–—-]*", re.IGNORECASE)
-    return [item for block in blocks(output, section) for item in _items(block, start, id_format.format)]
-
-
-def _items(block: list[Line], start: re.Pattern[str], spell: Callable[..., str]) -> Iterator[NumberedItem]:
-    item = None
-    for line in block:
-        if found := start.match(line.text):
-            if item:
-                yield item
-            item = NumberedItem(spell(*map(int, found.groups())), line.text[found.end() :])
-        elif item and _belongs(line, item):
-            item.details.append(line)
-        elif item:
-            yield item
-            item = None
-    if item:
-        yield item
+    items = []
+    for block in blocks(output, section):
+        item = None
+        for line in block:
+            if found := start.match(line.text):
+                item = NumberedItem(id_format.format(*map(int, found.groups())), line.text[found.end() :])
+                items.append(item)
+            elif item and _belongs(line, item):
+                item.details.append(line)
+            else:
+                item = None
+    return items
 
 
 def _belongs(line: Line, item: NumberedItem) -> bool:

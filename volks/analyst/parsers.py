@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from volks.analyst.items import NumberedItem, free_id, is_blank, read_items, without_repeats
-from volks.analyst.sections import Line, blocks
+from volks.analyst.sections import blocks
 
 UNKNOWN = "unknown"
 
@@ -29,8 +29,11 @@ _CATEGORY_FORMS = tuple(
 
 def parse_project_type(output: str) -> str:
     """The value on the header's line, or on the next."""
-    values = (_unwrapped(line.text) for block in blocks(output, "PROJECT_TYPE") for line in _first_line(block))
-    return next((value for value in values if not is_blank(value)), "")
+    for block in blocks(output, "PROJECT_TYPE"):
+        value = _unwrapped(next((line.text for line in block if line.text), ""))
+        if not is_blank(value):
+            return value
+    return ""
 
 
 def parse_technology(output: str) -> dict[str, str]:
@@ -75,10 +78,6 @@ def parse_nfrs(output: str) -> list[dict[str, str]]:
     """Each with `id`, `category` (in lower case; "unknown" if it has none) and `description`."""
     records = [_nfr(entry) for entry in read_items(output, "NON_FUNCTIONAL", f"NFR{_NUMBER}", "NFR-{:03}")]
     return without_repeats([record for record in records if not is_blank(record["description"])])
-
-
-def _first_line(block: list[Line]) -> list[Line]:
-    return [line for line in block if line.text][:1]
 
 
 def _unwrapped(value: str) -> str:

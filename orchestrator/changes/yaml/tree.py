@@ -60,7 +60,7 @@ def parse(source: YamlFile) -> Node:
     """The first document. Sexagesimal numbers, times and other rare scalars stay text; so do all keys."""
     line_offset = 1 + source.head.count("\n")
     try:
-        return _Builder(source).document()
+        return _TreeBuilder(source).document()
     except yaml.MarkedYAMLError as error:
         problem = str(error.problem)
         if error.context_mark:
@@ -81,7 +81,7 @@ def _typed(text: str) -> object:
     return WORDS.get(text.lower(), text)
 
 
-class _Builder:
+class _TreeBuilder:
     def __init__(self, source: YamlFile) -> None:
         self._text = source.text
         self._events: Iterator[Any] = yaml.parse(source.text, _LOADER)

@@ -38,7 +38,7 @@ def features(text: str) -> dict[str, float]:
     )
     declared, text = _split_prefix(text)
     title, *rest = _SENTENCE_END.split(_URL.sub(" ", text), maxsplit=1)
-    title, body = _without_forbidden(title, rest[0] if rest else "")
+    title, body = _without_forbidden(title), rest[0] if rest else ""
     words = _words(_RENAMED.sub("code_ to code_", title))
     lead = words[:1]
     cues = _cues(words)
@@ -67,16 +67,16 @@ def _split_prefix(text: str) -> tuple[list[str], str]:
     return [], text
 
 
-def _without_forbidden(title: str, body: str) -> tuple[str, str]:
+def _without_forbidden(title: str) -> str:
     """Drops what is ruled out when something else is asked for: "don't remove it, deprecate it"."""
-    clauses = [_polite_words_off(clause) for clause in _CLAUSE_END.split(title) if clause.strip()]
+    clauses = [_without_courtesy(clause) for clause in _CLAUSE_END.split(title) if clause.strip()]
     asked = [clause for clause in clauses if not _FORBIDS.match(clause)]
     if any(_cues(_words(clause)[:1]) for clause in asked):
-        return ", ".join(asked), body
-    return ", ".join(clauses), body
+        return ", ".join(asked)
+    return ", ".join(clauses)
 
 
-def _polite_words_off(clause: str) -> str:
+def _without_courtesy(clause: str) -> str:
     clause = clause.strip()
     found = _OPENER.match(clause)
     return clause[found.end() :] if found else clause

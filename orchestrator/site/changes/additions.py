@@ -39,7 +39,7 @@ def add_project(builder: PlanBuilder, catalog: Catalog, entities: Entities, toda
     values |= {role_of(field) or field: value for field, value in entities.fields.items() if field != "description"}
     if category := entities.fields.get("category") or Relations(catalog).likely_category(technologies):
         values["category"] = catalog.categories.get(comparable(category), category)
-    summary = description or describe(name, technologies, "")
+    summary = description or describe(name, technologies)
     is_new_site = not catalog.projects and not catalog.groups
     if group := _data_group(builder, catalog, category):
         _add_entry(builder, catalog, group, _with_summary(values, group, summary), slug, today)

@@ -31,8 +31,8 @@ def add_content(builder: PlanBuilder, site: Site, entities: Entities, today: dat
         title = title[0].upper() + title[1:]
     paths = post_paths(site) if kind == "post" else page_paths(site)
     others, _ = read_pages(site, paths)
-    if twin := next((other for other in others if comparable(other.title) == comparable(title)), None):
-        raise ChangeError(f'The {kind} "{twin.title}" exists already, in {twin.path}.')
+    if existing := next((other for other in others if comparable(other.title) == comparable(title)), None):
+        raise ChangeError(f'The {kind} "{existing.title}" exists already, in {existing.path}.')
     slug = free_slug(title, set(map(slug_of, paths)))
     ordinary = [other for other in others if PurePosixPath(other.path).stem not in ("index", "404")]
     folder = _folder(site, kind, ordinary, today)

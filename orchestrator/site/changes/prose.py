@@ -23,10 +23,10 @@ def as_sentence(text: str) -> str:
     return text[0].upper() + text[1:] + ("" if text.endswith((".", "!", "?")) else ".")
 
 
-def describe(name: str, technologies: Sequence[str], category: str, status: str = "") -> str:
+def describe(name: str, technologies: Sequence[str], category: str = "") -> str:
     """A sentence that says no more than the fields do. Empty if they say nothing."""
     if not technologies and not category:
         return ""
-    kind = " ".join(filter(None, (status.lower(), category, "project")))
+    kind = f"{category} project".lstrip()
     built = f" built with {in_words(technologies)}" if technologies else ""
     return f"{name} is {'an' if kind[0].lower() in 'aeiou' else 'a'} {kind}{built}."

@@ -40,11 +40,11 @@ def update_project(builder: PlanBuilder, catalog: Catalog, entities: Entities) -
     used = set(map(comparable, project.technologies))
     if absent := [name for name in entities.dropped_technologies if comparable(name) not in used]:
         raise ChangeError(f'"{project.name}" does not list {absent[0]}; it has {in_words(project.technologies)}.')
-    everyone = [listing.fields for other in catalog.projects for listing in other.listings]
+    entries = [listing.fields for other in catalog.projects for listing in other.listings]
     steps: dict[int, list[YamlOperation]] = {id(listing): [] for listing in project.listings}
     for field, value in entities.fields.items():
-        field, value = _in_site_terms(catalog, project, everyone, field, value)
-        if not key_for(field, everyone):
+        field, value = _in_site_terms(catalog, project, entries, field, value)
+        if not key_for(field, entries):
             builder.warn(f"No project has {field} yet, so the site may not show it")
         for listing in _without_translations(builder, _listings_with(project, field), field):
             steps[id(listing)].append(set_field(listing, field, value, _neighbours(catalog, listing)))
@@ -112,9 +112,9 @@ def change_tags(
         new = [name for name in added if key == main and comparable(name) not in map(comparable, names)]
         kept = [name for name in names if comparable(name) not in unwanted]
         if isinstance(old, list):
-            doomed = [index for index, item in enumerate(old) if comparable(as_text(item)) in unwanted]
+            dropped_at = [index for index, item in enumerate(old) if comparable(as_text(item)) in unwanted]
             steps += [Append(path=path, value=shaped(key, name, old)) for name in new]
-            steps += [Remove(path=(*path, index)) for index in reversed(doomed)]
+            steps += [Remove(path=(*path, index)) for index in reversed(dropped_at)]
         elif kept + new != names:
             if isinstance(old, dict):
                 raise ChangeError(f"{listing.path} sorts {key} into groups, and it is not clear which one is meant.")

@@ -70,7 +70,7 @@ class Catalog:
     def resolve(self, name: str | None, *, by_part: bool = True) -> Project:
         """The one project that is meant, or a `ChangeError` that names the choices. `by_part` accepts some words."""
         if not name:
-            raise ChangeError(f"Say which project.{self._choices(self.projects)}")
+            raise ChangeError(f"Say which project.{self._choices()}")
         words = set(comparable(name).split())
         partial = [project for project in self.projects if words <= set(comparable(project.name).split())]
         exact = self.named(name)
@@ -85,13 +85,12 @@ class Catalog:
         close = get_close_matches(name.casefold(), [project.name.casefold() for project in self.projects])
         if likely := partial or [project for project in self.projects if project.name.casefold() in close]:
             raise ChangeError(f'There is no project "{name}". Did you mean "{likely[0].name}"?')
-        raise ChangeError(f'There is no project "{name}".{self._choices(self.projects)}')
+        raise ChangeError(f'There is no project "{name}".{self._choices()}')
 
-    @staticmethod
-    def _choices(projects: list[Project]) -> str:
-        names = [project.name for project in projects[:_SUGGESTIONS]]
-        if len(projects) > _SUGGESTIONS:
-            names.append(f"{len(projects) - _SUGGESTIONS} more")
+    def _choices(self) -> str:
+        names = [project.name for project in self.projects[:_SUGGESTIONS]]
+        if hidden := len(self.projects) - len(names):
+            names.append(f"{hidden} more")
         return f" The site has {in_words(names) or 'none'}."
 
     def _add_group(self, group: ProjectGroup) -> None:

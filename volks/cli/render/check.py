@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from orchestrator.errors import NoticeKind
+from orchestrator.errors import Notice, NoticeKind
 from orchestrator.impact import BreakingChange, ImpactReport
 from orchestrator.text import counted, printable
 
@@ -32,16 +32,15 @@ def github(report: ImpactReport, prefix: str = "") -> str:
         for site in change.call_sites:
             title = f"Use of {change.entity}"
             lines.append(_command("warning", f"{change.detail}.", file=prefix + site.path, line=site.line, title=title))
-    for notice in report.warnings:
-        if notice.kind is not NoticeKind.CALLERS_BREAK:
-            lines.append(
-                _command(
-                    "error" if notice.kind is NoticeKind.UNVERIFIABLE_FILE else "notice",
-                    notice.message,
-                    title=notice.code,
-                )
-            )
+    for notice in _other_warnings(report):
+        level = "error" if notice.kind is NoticeKind.UNVERIFIABLE_FILE else "notice"
+        lines.append(_command(level, notice.message, title=notice.code))
     return "\n".join([*lines, verdict(report)])
+
+
+def _other_warnings(report: ImpactReport) -> list[Notice]:
+    """Without the one that only repeats the breaking changes."""
+    return [notice for notice in report.warnings if notice.kind is not NoticeKind.CALLERS_BREAK]
 
 
 def _command(level: str, message: str, **properties: object) -> str:
@@ -58,11 +57,7 @@ def markdown(report: ImpactReport, everything: bool = False) -> str:
     breaks = [_break_row(change, None if everything else MAX_CALL_SITES) for change in report.breaking_changes]
     files = [[_code(file.path), file.severity, file.certainty, _prose(file.reason)] for file in report.files]
     tests = [[_code(test.path), _prose(test.reason)] for test in report.tests]
-    warnings = [
-        [notice.code, _prose(notice.message)]
-        for notice in report.warnings
-        if notice.kind is not NoticeKind.CALLERS_BREAK
-    ]
+    warnings = [[notice.code, _prose(notice.message)] for notice in _other_warnings(report)]
     can_run = report.test_command and (everything or len(tests) <= _FILES_PER_COMMAND)
     command = f"\n\nRun them with {_code(report.test_command or '')}" if can_run else ""
     blocks = [

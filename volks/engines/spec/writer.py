@@ -16,7 +16,7 @@ _BY_STORY = re.compile(r"\bREQ-([0-9]{1,6})-US([0-9]{1,6})-")
 def write_spec(path: str, existing: str, design: Design) -> tuple[str, list[str]]:
     """The new text, and the ids added. What the document says already is not added again."""
     document = Document(existing if existing.strip() else existing + _opening(design))
-    writer = _Writer(document, path)
+    writer = _SpecWriter(document, path)
     for story in design.user_stories:
         entries = design.structured_requirements
         writer.add_story(story, [entry["description"] for entry in entries if story_of(entry["id"]) == story["id"]])
@@ -35,7 +35,7 @@ def _opening(design: Design) -> str:
     return f"# {_as_text(title)}\n\n{''.join(lines)}- Drafted by: {author}\n"
 
 
-class _Writer:
+class _SpecWriter:
     def __init__(self, document: Document, path: str) -> None:
         self.added: list[str] = []
         self._document = document
