@@ -33,7 +33,11 @@ def test_a_remote_names_its_project(address, hosting, expected):
 
 @pytest.mark.parametrize(
     ("address", "advice"),
-    [("git@example.com:a/b", "VOLKS_FORGE"), ("/srv/a/b.git", "not the address"), ("https://github.com/a/../b", "not the")],
+    [
+        ("git@example.com:a/b", "VOLKS_FORGE"),
+        ("/srv/a/b.git", "not the address"),
+        ("https://github.com/a/../b", "not the"),
+    ],
 )
 def test_an_address_that_is_not_understood_is_refused(address, advice):
     with pytest.raises(InputError, match=advice):

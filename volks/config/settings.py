@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
@@ -18,7 +18,7 @@ SETTINGS_FILE = "volks.toml"
 TEAM = ("U:BA", "U:PM", "U:Ar", "U:Cd", "U:Qa")
 MAX_REPLICAS = 256
 
-_ADDRESSES = ("model_url", "redis_url", "neo4j_url", "ray_address", "metrics_host")
+_ADDRESSES = ("model_url", "redis_url", "neo4j_url", "ray_address", "metrics_host", "forge_url")
 _NEVER_IN_THE_FILE = (
     "home",
     "repositories",
@@ -56,6 +56,8 @@ class Settings(BaseSettings):
     site_patterns: dict[str, list[str]] = {}
     analyzer: str | None = None
     analyzer_timeout: PositiveFloat = 240
+    forge: Literal["github", "gitlab"] | None = None
+    forge_url: str | None = None
 
     test_command: str | None = None
     coder_command: str | None = None

@@ -47,7 +47,9 @@ class LoopbackGitHub(LoopbackForge):
             return Reply({"message": "Not Found"}, 404)
         rights = {"admin": False, "pull": True, "push": self.may_push or project != PROJECT}
         addresses = {"url": f"{self.url}/api/v3/repos/{project}", "clone_url": f"{self.url}/{project}.git"}
-        return Reply(filled("full-repository", full_name=project, default_branch="main", permissions=rights, **addresses))
+        return Reply(
+            filled("full-repository", full_name=project, default_branch="main", permissions=rights, **addresses)
+        )
 
     def create_fork(self, request):
         self.create_repository(FORK)
@@ -67,13 +69,19 @@ class LoopbackGitHub(LoopbackForge):
 
     def list_comments(self, request, number):
         comments = [
-            filled("issue-comment", body=text, user=filled("simple-user", login=name, type="Bot" if name == "bot" else "User"))
+            filled(
+                "issue-comment",
+                body=text,
+                user=filled("simple-user", login=name, type="Bot" if name == "bot" else "User"),
+            )
             for name, text in self.issues[int(number)]["comments"]
         ]
         return self.page(request, comments)
 
     def list_pulls(self, request):
-        return self.page(request, [self._pull(pull, "pull-request-simple") for pull in self._pulls_of(request.query["head"])])
+        return self.page(
+            request, [self._pull(pull, "pull-request-simple") for pull in self._pulls_of(request.query["head"])]
+        )
 
     def create_pull(self, request):
         fields = request.body
@@ -151,7 +159,7 @@ class LoopbackGitHub(LoopbackForge):
     def _check_run(self, name, conclusion, summary):
         output = filled("check-run")["output"] | {"summary": summary}
         url = f"{self.url}{_REPOSITORY}/check-runs/1"
-        return filled("check-run", name=name, conclusion=conclusion, output=output, url=url)
+        return filled("check-run", name=name, conclusion=conclusion, output=output, url=url, check_suite={"id": 1})
 
 
 def _refusal(message):

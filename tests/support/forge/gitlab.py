@@ -62,7 +62,9 @@ class LoopbackGitLab(LoopbackForge):
         if not issue:
             return _NOT_FOUND
         text = {"title": issue["title"], "description": issue["text"] or None}
-        return Reply({"id": 100 + int(number), "iid": int(number), "project_id": 1, "web_url": self.issue_url(number), **text})
+        return Reply(
+            {"id": 100 + int(number), "iid": int(number), "project_id": 1, "web_url": self.issue_url(number), **text}
+        )
 
     def list_notes(self, request, number):
         notes = [_note(name, text, system=name == "bot") for name, text in self.issues[int(number)]["comments"]]
@@ -77,7 +79,9 @@ class LoopbackGitLab(LoopbackForge):
             return _NOT_FOUND
         if any(pull.project == project for pull in self.open_pulls(fields["source_branch"])):
             return Reply({"message": ["Another open merge request already exists for this source branch"]}, 409)
-        self.pulls.append(StoredPull(len(self.pulls) + 1, project, fields["source_branch"], fields["target_branch"], "", ""))
+        self.pulls.append(
+            StoredPull(len(self.pulls) + 1, project, fields["source_branch"], fields["target_branch"], "", "")
+        )
         return Reply(self.edit_request(request, len(self.pulls)).body, 201)
 
     def get_request(self, _, number):
