@@ -134,10 +134,9 @@ class GitHubForge(ForgeClient):
     def feedback(self, number: int) -> ReviewFeedback:
         commit = self._repository.get_commit(self._repository.get_pull(number).head.sha)
         checks = [_failed_check(run) for run in commit.get_check_runs() if run.conclusion in ("failure", "timed_out")]
-        latest = {status.context: status for status in reversed(list(commit.get_statuses()))}
         checks += [
-            FailedCheck(name, status.description or "")
-            for name, status in latest.items()
+            FailedCheck(status.context, status.description or "")
+            for status in commit.get_combined_status().statuses
             if status.state in ("failure", "error")
         ]
         return ReviewFeedback(list(self._threads(number)), checks)

@@ -25,7 +25,7 @@ class LoopbackGitHub(LoopbackForge):
         ("PATCH", rf"{_REPOSITORY}/pulls/(\d+)", "edit_pull"),
         ("GET", rf"{_REPOSITORY}/commits/\w+/check-runs", "list_checks"),
         ("GET", rf"{_REPOSITORY}/check-runs/\d+/annotations", "list_annotations"),
-        ("GET", rf"{_REPOSITORY}/(?:commits/\w+/statuses|statuses/\w+)", "list_statuses"),
+        ("GET", rf"{_REPOSITORY}/commits/\w+/status", "get_status"),
         ("POST", "/api/graphql", "run_graphql"),
     )
 
@@ -110,9 +110,9 @@ class LoopbackGitHub(LoopbackForge):
     def list_annotations(self, request):
         return self.page(request, [filled("check-annotation", path="a.py", start_line=3, message="Look here")])
 
-    def list_statuses(self, request):
-        # Newest first: this one failed, and has passed since.
-        return self.page(request, [filled("status", context="deploy", state=state) for state in ("success", "failure")])
+    def get_status(self, _):
+        statuses = [filled("simple-commit-status", context="deploy", state="success")]
+        return Reply(filled("combined-commit-status", statuses=statuses))
 
     def run_graphql(self, request):
         reviews = {"nodes": [{"state": "APPROVED", "body": "Nice", "author": None}]}
