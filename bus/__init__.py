@@ -5,7 +5,7 @@ from bus.consumer import Consumer
 from bus.errors import BusError, BusFullError, BusUnavailableError, InvalidMessageError, QueueFullError, RejectedError
 from bus.message import CXPMessage, new_run_id
 from bus.policy import Policy, backoff
-from bus.records import Counters, DeadLetter, InboxStatus, Outcome, RunState
+from bus.records import Counters, DeadLetter, InboxStatus, Outcome, RunActivity, RunState
 from bus.server import PrivateServer
 from bus.standin import StandInServer
 
@@ -25,6 +25,7 @@ __all__ = [
     "PrivateServer",
     "QueueFullError",
     "RejectedError",
+    "RunActivity",
     "RunState",
     "StandInServer",
     "backoff",

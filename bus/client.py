@@ -8,12 +8,12 @@ import secrets
 from collections.abc import AsyncIterator, Iterable, Sequence
 from typing import Self
 
-from bus import codec
+from bus import codec, requirements
 from bus.errors import BusError, BusUnavailableError, InvalidMessageError, QueueFullError
 from bus.link import Link
-from bus.message import CXPMessage
+from bus.message import EXPRESS, CXPMessage
 from bus.policy import Policy
-from bus.records import Counters, DeadLetter, InboxStatus, RunState
+from bus.records import Counters, DeadLetter, InboxStatus, RunActivity, RunState
 
 _FORMAT = 1
 _MAX_BLOB_BYTES = 500 * 2**20  # Redis hangs up on a value of 512 MiB.
@@ -29,10 +29,11 @@ class Bus:
 
     @classmethod
     async def connect(cls, url: str, namespace: str = "volks", policy: Policy = _DEFAULT_POLICY) -> Self:
-        """Takes redis://, rediss:// and unix:// URLs. Raises `BusUnavailableError` at once if nothing answers."""
+        """Takes redis://, rediss:// and unix:// URLs. Raises `BusError` at once if no suitable server answers."""
         bus = cls(Link.to(url, namespace, policy))
         try:
             await bus._check_format()
+            await requirements.check_server(bus.link)
         except BaseException:
             await bus.close()
             raise
@@ -167,7 +168,19 @@ class Bus:
 
     async def queued(self, run_id: str, alias: str) -> list[CXPMessage]:
         """The run's messages in an inbox that no consumer has taken."""
-        return [codec.unpack(body) for body in await self.link.run("queued", {"run": run_id, "alias": alias})]
+        bodies = []
+        for inbox in _with_lanes([alias]):
+            bodies += await self.link.run("queued", {"run": run_id, "alias": inbox})
+        return [codec.unpack(body) for body in bodies]
+
+    async def activity(self, run_id: str, aliases: Iterable[str]) -> RunActivity:
+        """Pending messages are looked for in these inboxes."""
+        worked, pending = await self.link.run("activity", {"run": run_id, "inboxes": _with_lanes(aliases)})
+        return RunActivity(worked / 1000, pending)
+
+    async def risks(self) -> list[str]:
+        """How the server's configuration could lose runs. Each says what to do about it."""
+        return await requirements.risks(self.link)
 
     async def counters(self) -> Counters:
         retries, dead = await self.link.command("HMGET", self.link.key("counters"), "retries", "dead_letters")
@@ -175,7 +188,7 @@ class Bus:
 
     async def release_all(self, aliases: Iterable[str]) -> None:
         """Takes every message back from its consumer, at no cost in attempts. For when all of them are known dead."""
-        for alias in aliases:
+        for alias in _with_lanes(aliases):
             await self.link.run("release_all", {"alias": alias})
 
     async def destroy(self) -> None:
@@ -213,3 +226,7 @@ class Bus:
             await self.link.command("SETNX", key, _FORMAT, patient=False)
         elif not stored.isdigit() or int(stored) > _FORMAT:
             raise BusError(f"The data at {self.link.address} has a newer format than {_FORMAT}: upgrade to use it")
+
+
+def _with_lanes(aliases: Iterable[str]) -> list[str]:
+    return [inbox for alias in aliases for inbox in (alias, alias + EXPRESS)]

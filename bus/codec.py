@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from bus.errors import InvalidMessageError
-from bus.message import VERSION, CXPMessage
+from bus.message import EXPRESS, VERSION, CXPMessage
 
 Packed = dict[str, str]
 
@@ -24,7 +24,8 @@ def pack(message: CXPMessage, max_bytes: int | None = None) -> Packed:
         raise InvalidMessageError(f"the {message.subject} message cannot be sent: {_faults(error)}") from None
     if max_bytes is not None:
         _check_size(body.encode(), max_bytes)
-    return {"id": message.id, "run": message.correlation_id, "to": message.recipient, "body": body}
+    inbox = message.recipient + EXPRESS * message.express
+    return {"id": message.id, "run": message.correlation_id, "to": inbox, "body": body}
 
 
 def unpack(body: bytes) -> CXPMessage:

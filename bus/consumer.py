@@ -11,6 +11,7 @@ import structlog
 from bus.client import Bus
 from bus.delivery import Delivery, Settlement
 from bus.errors import BusError
+from bus.message import EXPRESS
 from bus.records import Handler
 
 # After an outage every hold looks stale. Their owners get this many heartbeats to renew them.
@@ -27,11 +28,22 @@ class Consumer:
     when its run is cancelled. It must not block the event loop, or the heartbeat stops.
     """
 
-    def __init__(self, bus: Bus, alias: str, handler: Handler, concurrency: int = 1, cancellable: bool = True) -> None:
+    def __init__(
+        self,
+        bus: Bus,
+        alias: str,
+        handler: Handler,
+        concurrency: int = 1,
+        cancellable: bool = True,
+        *,
+        express: bool = False,
+    ) -> None:
+        """With `express`, it serves the inbox's express lane, and nothing else."""
         if concurrency < 1:
             raise ValueError("concurrency must be at least 1")
         if alias in bus.policy.capped_inboxes:
             raise ValueError(f"{alias} is a capped inbox: follow it with Bus.tail")
+        alias += EXPRESS * express
         self._link = bus.link
         self._policy = bus.policy
         self._alias = alias

@@ -9,6 +9,8 @@ from typing import Annotated, Any
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 VERSION = 1
+EXPRESS = "+express"
+"""Ends the name of an inbox's express lane."""
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:@-]{0,127}$")]
 # Narrower than a name, because run ids become folders and git branches.
@@ -48,6 +50,8 @@ class CXPMessage(BaseModel):
     attempt: int = Field(default=1, ge=1, le=1_000_000)
     created_at: AwareDatetime = Field(default_factory=lambda: datetime.now(UTC))
     traceparent: Traceparent = Field(default_factory=lambda known: _traceparent_from(known.get("correlation_id", "")))
+    express: bool = False
+    """It takes the recipient's express lane, if that has a consumer."""
     payload: dict[str, Any] = Field(default_factory=dict)
 
     def follow_up(self, recipient: str, subject: str, payload: dict[str, Any]) -> "CXPMessage":

@@ -50,6 +50,14 @@ class InboxStatus:
 
 
 @dataclass(frozen=True)
+class RunActivity:
+    worked: float
+    """Seconds in which a cancellable consumer was handling one of its messages."""
+    pending: int
+    """Its messages that wait, are being handled, or are delayed."""
+
+
+@dataclass(frozen=True)
 class Counters:
     """Totals since the namespace was created."""
 

@@ -2,14 +2,17 @@
 
 import contextlib
 import os
+import re
 import shutil
 import socket
 import subprocess
 import time
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO, Self
 
 from bus.errors import BusError, BusUnavailableError
+from bus.requirements import is_new_enough
 from bus.sockets import make_folders, socket_path, socket_url
 
 _PROGRAMS = ("redis-server", "valkey-server")
@@ -32,7 +35,8 @@ class PrivateServer:
 
     @staticmethod
     def available() -> bool:
-        return os.name == "posix" and any(map(shutil.which, _PROGRAMS))
+        """Whether a server that is new enough is on the PATH."""
+        return os.name == "posix" and any(map(_usable_program, _PROGRAMS))
 
     @property
     def url(self) -> str:
@@ -101,11 +105,11 @@ class PrivateServer:
         recorded = record.read_text(errors="replace").strip() if record.exists() else ""
         names = [recorded] if recorded in _PROGRAMS else _PROGRAMS
         for name in names:
-            if path := shutil.which(name):
+            if path := _usable_program(name):
                 if name != recorded:
                     record.write_text(name)
                 return os.path.abspath(path)  # noqa: PTH100 (Redis reads its own name, so links must stay unresolved)
-        raise BusUnavailableError(f"The bus in {self.folder} needs {' or '.join(names)} on the PATH")
+        raise BusUnavailableError(f"The bus in {self.folder} needs {' or '.join(names)} on the PATH, 6.2 or later")
 
     def _displace_leftover(self) -> BinaryIO:
         """Returns the lock that a server holds all its life, so that two never write the same files."""
@@ -147,3 +151,18 @@ class PrivateServer:
             process.kill()
             process.wait()
         self._socket.unlink(missing_ok=True)
+
+
+def _usable_program(name: str) -> str | None:
+    path = shutil.which(name)
+    return path if path and is_new_enough(_version_of(path)) else None
+
+
+@cache
+def _version_of(program: str) -> str:
+    """Empty if it will not say."""
+    with contextlib.suppress(OSError, subprocess.TimeoutExpired):
+        said = subprocess.run([program, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=10).stdout
+        if found := re.search(rb"v=([\d.]+)", said):
+            return found[1].decode()
+    return ""

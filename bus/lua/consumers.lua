@@ -1,7 +1,9 @@
 -- Taking messages out of an inbox. `me` is a consumer's request: its alias, its name and what it wants.
 
-local function owns(me, entry)
-  return #call('XPENDING', key('inbox', me.alias), GROUP, entry, entry, 1, me.name) == 1
+-- The milliseconds since the consumer took or renewed the entry, or nil if it does not hold it.
+local function held_for(me, entry)
+  local pending = call('XPENDING', key('inbox', me.alias), GROUP, entry, entry, 1, me.name)[1]
+  return pending and pending[3]
 end
 
 local function remove(alias, entry)
@@ -51,19 +53,21 @@ function settlements.retry(_, settlement)
 end
 
 function settlements.dead_letter(me, settlement)
-  call('XADD', key('dead'), 'MAXLEN', policy.dead_letter_limit, '*', 'inbox', me.alias, 'reason', settlement.reason,
-    'run', settlement.run or '', 'data', read_body(me.alias, settlement.entry) or '')
+  call('XADD', key('dead'), 'MAXLEN', policy.dead_letter_limit, '*', 'inbox', main_inbox(me.alias),
+    'reason', settlement.reason, 'run', settlement.run or '', 'data', read_body(me.alias, settlement.entry) or '')
   count('dead_letters', 1)
   if settlement.notice then deliver(settlement.notice) end
 end
 
 -- Returns false if the handler worked from an outdated state, and must run again.
 local function settle(me, settlement)
-  if not owns(me, settlement.entry) then return true end
+  local elapsed = held_for(me, settlement.entry)
+  if not elapsed then return true end
   if not (settlement.run and is_stopped(settlement.run, me.cancellable)) then
     if settlement.state and tonumber(call('HGET', run_key(settlement.run, 'state'), 'version') or 0) ~= settlement.version then
       return false
     end
+    if settlement.run and me.cancellable then count_work(settlement.run, elapsed) end
     settlements[settlement.kind](me, settlement)
   end
   remove(me.alias, settlement.entry)
@@ -80,13 +84,14 @@ end
 local function beat(me)
   local lost = {}
   for _, entry in ipairs(me.holding) do
-    local note = read_note(me.alias, entry)
-    if not owns(me, entry) then
+    local note, elapsed = read_note(me.alias, entry), held_for(me, entry)
+    if not elapsed then
       lost[#lost + 1] = entry
     elseif note and is_stopped(note.run, me.cancellable) then
       remove(me.alias, entry)
       lost[#lost + 1] = entry
     else
+      if note and me.cancellable then count_work(note.run, elapsed) end
       call('XCLAIM', key('inbox', me.alias), GROUP, me.name, 0, entry, 'JUSTID')
     end
   end
@@ -130,7 +135,7 @@ local function take(me)
   -- Bounded, so that dropping a cancelled run's backlog never holds up the server.
   for _ = 1, me.room + 100 do
     local reply = call('XREADGROUP', 'GROUP', GROUP, me.name, 'COUNT', 1, 'STREAMS', key('inbox', me.alias), '>')
-    if not reply or #reply == 0 then return deliveries, true end
+    if not reply or #reply == 0 then return deliveries, not restart_turns(me.alias) end
     local entry, fields = unpack(reply[1][2][1])
     local note = read_note(me.alias, entry)
     if note then pass_turn(me.alias, note.run, entry) end

@@ -1,9 +1,13 @@
 -- Putting messages into inboxes.
 --
--- Runs take turns: each has one waiting entry in an inbox's stream, and its other messages stand in a backlog.
--- The step that hands out that entry appends the run's next one, so no worker idles and no run starves another.
+-- One waiting message is in an inbox's stream, and the others stand in their runs' backlogs. The step that hands it
+-- out appends the next, so no worker idles. Turns go alternately to the oldest run, so that started work is finished
+-- first, and to the run with the least waiting, so that a wide run does not hold up a small one.
+--
+-- An inbox may have an express lane, which is an inbox of its own whose name ends in EXPRESS.
 
 local GROUP = 'volks'
+local EXPRESS = '+express'
 
 -- The bus keeps a note on each entry it wrote. An entry without one came from a bare XADD.
 local function write_note(alias, entry, note)
@@ -27,22 +31,68 @@ local function give_turn(alias, run, since, body)
   call('HSET', key('turns', alias), run, append(alias, body, { run = run, since = since, losses = 0 }))
 end
 
+local function main_inbox(alias)
+  return string.match(alias, '[^+]*')
+end
+
+local function live_consumers(alias)
+  return call('ZCOUNT', key('consumers', alias), now - policy.reclaim_after, '+inf')
+end
+
+-- Gives a run its place in both orders, or takes it out of them.
+local function line_up(alias, run)
+  local size = call('LLEN', run_key(run, 'backlog:' .. alias))
+  if size == 0 then
+    call('ZREM', key('by-age', alias), run)
+    call('ZREM', key('by-size', alias), run)
+    return
+  end
+  local number = call('ZSCORE', key('runs'), run) or 0
+  call('ZADD', key('by-age', alias), number, run)
+  call('ZADD', key('by-size', alias), string.format('%.0f', size * 2 ^ 32 + number), run)
+end
+
+local function next_turn(alias)
+  while call('EXISTS', key('by-age', alias)) == 1 do
+    local order = call('HINCRBY', key('counters'), 'turns:' .. alias, 1) % 2 == 0 and 'by-age' or 'by-size'
+    local run = call('ZRANGE', key(order, alias), 0, 0)[1] or call('ZRANGE', key('by-age', alias), 0, 0)[1]
+    local item = call('LPOP', run_key(run, 'backlog:' .. alias))
+    line_up(alias, run)
+    if item then
+      count('backlog:' .. alias, -1)
+      local space = string.find(item, ' ', 1, true)
+      return give_turn(alias, run, string.sub(item, 1, space - 1), string.sub(item, space + 1))
+    end
+  end
+end
+
 local function pass_turn(alias, run, entry)
   if call('HGET', key('turns', alias), run) ~= entry then return end
-  local item = call('LPOP', run_key(run, 'backlog:' .. alias))
-  if not item then return call('HDEL', key('turns', alias), run) end
-  count('backlog:' .. alias, -1)
-  local space = string.find(item, ' ', 1, true)
-  give_turn(alias, run, string.sub(item, 1, space - 1), string.sub(item, space + 1))
+  call('HDEL', key('turns', alias), run)
+  -- Earlier releases gave each run a turn at once, and lined none up.
+  if call('EXISTS', run_key(run, 'backlog:' .. alias)) == 1 then line_up(alias, run) end
+  if call('EXISTS', key('turns', alias)) == 0 then next_turn(alias) end
+end
+
+-- For a stream that has nothing more to hand out. Returns whether someone had deleted the entry whose turn it was.
+local function restart_turns(alias)
+  local runs = call('HKEYS', key('turns', alias))
+  if #runs == 0 then return false end
+  call('DEL', key('turns', alias))
+  for _, run in ipairs(runs) do line_up(alias, run) end
+  next_turn(alias)
+  return true
 end
 
 local function enqueue(message)
   local alias = message.to
+  if alias ~= main_inbox(alias) and live_consumers(alias) == 0 then alias = main_inbox(alias) end
   if policy.capped[alias] then
     call('XADD', key('inbox', alias), 'MAXLEN', policy.inbox_cap, '*', 'cxp', message.body)
-  elseif call('HEXISTS', key('turns', alias), message.run) == 1 then
+  elseif call('EXISTS', key('turns', alias)) == 1 then
     call('RPUSH', run_key(message.run, 'backlog:' .. alias), now .. ' ' .. message.body)
     count('backlog:' .. alias, 1)
+    line_up(alias, message.run)
   else
     give_turn(alias, message.run, now, message.body)
   end
@@ -133,14 +183,34 @@ function operations.queued(request)
   return bodies
 end
 
-function operations.status(request)
-  local alias = request.alias
-  local in_progress, newest_held = held(alias)
+local function waiting_since(alias)
+  local _, newest_held = held(alias)
   local oldest = now
   for _, entry in ipairs(call('XRANGE', key('inbox', alias), '(' .. newest_held, '+', 'COUNT', 100)) do
     local note = read_note(alias, entry[1])
     oldest = math.min(oldest, tonumber(note and note.since or string.match(entry[1], '%d+')))
   end
-  local alive = call('ZCOUNT', key('consumers', alias), now - policy.reclaim_after, '+inf')
-  return { waiting(alias), in_progress, now - oldest, alive }
+  for _, run in ipairs(call('ZRANGE', key('by-age', alias), 0, 99)) do
+    local item = call('LINDEX', run_key(run, 'backlog:' .. alias), 0)
+    if item then oldest = math.min(oldest, tonumber(string.match(item, '%d+'))) end
+  end
+  return oldest
+end
+
+function operations.status(request)
+  local main, express = request.alias, request.alias .. EXPRESS
+  local age = now - math.min(waiting_since(main), waiting_since(express))
+  return { waiting(main) + waiting(express), held(main) + held(express), age, live_consumers(main) }
+end
+
+function operations.activity(request)
+  local run = request.run
+  local pending = call('HLEN', run_key(run, 'delayed'))
+  for _, alias in ipairs(request.inboxes) do
+    pending = pending + call('LLEN', run_key(run, 'backlog:' .. alias))
+    for _, note in ipairs(call('HVALS', key('notes', alias))) do
+      if string.match(note, '%S+') == run then pending = pending + 1 end
+    end
+  end
+  return { tonumber(call('HGET', run_key(run, 'clock'), 'worked') or 0), pending }
 end

@@ -1,6 +1,6 @@
 -- A run's log, state and retention.
 
-local RUN_PARTS = { 'log', 'seen', 'state', 'blobs', 'cancelled' }
+local RUN_PARTS = { 'log', 'seen', 'state', 'blobs', 'cancelled', 'clock' }
 
 local function is_finished(run)
   return call('EXISTS', run_key(run, 'finished')) == 1
@@ -25,6 +25,14 @@ local function record(message)
   if position == 1 then begin(message.run) end
   call('XADD', log, position .. '-0', 'cxp', message.body)
   return true
+end
+
+-- Counts the last `elapsed` milliseconds as work on the run. Time in which several handlers worked counts once.
+local function count_work(run, elapsed)
+  local worked, counted_until = unpack(call('HMGET', run_key(run, 'clock'), 'worked', 'until'))
+  -- A longer silence was an outage.
+  local added = math.min(elapsed, policy.reclaim_after, now - (counted_until or 0))
+  if added > 0 then call('HSET', run_key(run, 'clock'), 'worked', (worked or 0) + added, 'until', now) end
 end
 
 local function forget_expired_runs()

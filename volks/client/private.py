@@ -23,7 +23,7 @@ from volks.client.stored_settings import secret_commands, settings_at_launch, to
 from volks.client.summary import RunSummary, summarize
 from volks.config.settings import TEAM, Settings
 from volks.protocol.messages import Approve, Implement, Resume
-from volks.runtime.connection import NO_REDIS, Connection, open_bus
+from volks.runtime.connection import Connection, open_bus
 from volks.runtime.team import Team, full_team, start_team
 
 _PAUSE = 0.1
@@ -159,7 +159,7 @@ class PrivateRun(RunHandle):
             self.folder.check_blobs(run)
             await self._restore_from_archive(bus)
         elif (request := self.folder.launch().request) and not self.folder.log():
-            notices = [] if connection.durable else [NO_REDIS]
+            notices = await connection.warnings()
             request = request.model_copy(update={"warnings": [*request.warnings, *notices]})
             await send_request(request, self.run_id, bus, self.settings)
         else:

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bus import Bus, BusError, Policy, PrivateServer, StandInServer
+from bus.requirements import HOW_TO_INSTALL
 from orchestrator.errors import InputError, Notice
 from volks.config.settings import Settings
 
 NO_REDIS = Notice(
     code="NO_REDIS",
-    message="No redis-server or valkey-server is on PATH, so the bus is in memory and would not survive a crash. "
-    "Install one with `apt install redis-server` or `brew install redis`",
+    message="No redis-server or valkey-server of version 6.2 or later is on PATH, so the bus is in memory and would "
+    f"not survive a crash. Install one with {HOW_TO_INSTALL}",
 )
 _SERVER_CHECK_INTERVAL = 1
 
@@ -23,6 +24,12 @@ class Connection:
     bus: Bus
     url: str
     durable: bool = True
+
+    async def warnings(self) -> list[Notice]:
+        """How this bus could lose a run."""
+        if not self.durable:
+            return [NO_REDIS]
+        return [Notice(code="REDIS_UNSAFE", message=risk) for risk in await self.bus.risks()]
 
 
 @asynccontextmanager

@@ -37,18 +37,25 @@ class Host:
         self._keys = provider_keys(settings)
         self._tracer = configured_tracer()
         slots = _FIXED_SLOTS.get(alias, settings.slots)
-        self._consumer = Consumer(bus, alias, self._handle, concurrency=slots, cancellable=alias != "U:PM")
+        self._consumers = [Consumer(bus, alias, self._handle, concurrency=slots, cancellable=alias != "U:PM")]
+        if alias not in _FIXED_SLOTS:
+            self._consumers.append(Consumer(bus, alias, self._handle, concurrency=slots, express=True))
 
     async def run(self) -> None:
         """Until `drain`, or until cancelled, which hands back the messages that it holds."""
         try:
             await asyncio.to_thread(sweep_scratch, scratch_folder(self._volk.settings))
-            await self._consumer.run()
+            async with asyncio.TaskGroup() as lanes:
+                for consumer in self._consumers:
+                    lanes.create_task(consumer.run())
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
         finally:
             await asyncio.to_thread(self._tracer.close)
 
     def drain(self) -> None:
-        self._consumer.drain()
+        for consumer in self._consumers:
+            consumer.drain()
 
     async def _handle(self, message: CXPMessage) -> Outcome:
         ids = {"run_id": message.correlation_id, "message_id": message.id, "volk": self._volk.alias}

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from bus import Bus, BusError, PrivateServer
+from bus import BusError, PrivateServer
+from bus.requirements import HOW_TO_INSTALL
 from orchestrator.errors import InputError, VolksError
 from orchestrator.execution.commands import Command, bubblewrap_works, try_sandbox
 from orchestrator.execution.sandbox import OFF
@@ -67,18 +68,10 @@ async def _redis(settings: Settings) -> Answer:
     with tempfile.TemporaryDirectory() as folder:
         async with open_bus(settings, Path(folder)) as connection:
             await connection.bus.inboxes(TEAM)
-            risks = await _risks_of_loss(connection.bus) if settings.redis_url else []
+            risks = await connection.bus.risks()
     if risks:
         return "warning", "; ".join(risks)
     return "ok", "VOLKS_REDIS_URL answers" if settings.redis_url else "a private server starts and answers"
-
-
-async def _risks_of_loss(bus: Bus) -> list[str]:
-    persistence, memory = [await bus.link.command("INFO", section) for section in ("persistence", "memory")]
-    risks = [] if persistence.get("aof_enabled", 1) else ["appendonly is off, so a crash of Redis would lose runs"]
-    if memory.get("maxmemory_policy", "noeviction") != "noeviction":
-        risks.append("maxmemory-policy lets Redis evict runs")
-    return risks
 
 
 async def _graph(settings: Settings) -> Answer:
@@ -150,7 +143,7 @@ def _found(command: Command, settings: Settings) -> str:
 _CHECKS: dict[str, tuple[Callable[[Settings], Awaitable[Answer]], str]] = {
     "git": (_git, "Install git, and run Volks in a repository or name one with --repo."),
     "home": (_home, "Free some space, or point VOLKS_HOME at a folder that you can write."),
-    "redis": (_redis, "Install redis-server; or check VOLKS_REDIS_URL, with appendonly yes and noeviction there."),
+    "redis": (_redis, f"Check VOLKS_REDIS_URL and its server. Redis 6.2 or later comes with {HOW_TO_INSTALL}."),
     "graph": (_graph, "Check VOLKS_NEO4J_URL, VOLKS_NEO4J_USER and VOLKS_NEO4J_PASSWORD, or unset them for SQLite."),
     "ray": (
         _ray,

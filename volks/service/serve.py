@@ -14,7 +14,7 @@ from volks.client.archive import Runtime
 from volks.client.discovery import TeamInfo, announce, claim_repositories, service_folder
 from volks.config.secrets import provider_keys, redact
 from volks.config.settings import TEAM, Settings
-from volks.runtime.connection import NO_REDIS, open_bus
+from volks.runtime.connection import open_bus
 from volks.runtime.metrics import Metrics
 from volks.runtime.preflight import check_settings
 from volks.runtime.team import Team, full_team, start_team
@@ -48,8 +48,8 @@ async def serve(settings: Settings, *, on_ray: bool, log_file: Path | None = Non
         )
         bus = connection.bus
         await TeamInfo.read(bus)  # Refuses a newer team's bus before anything is written.
-        if not connection.durable:
-            log.warning(NO_REDIS.message)
+        for warning in await connection.warnings():
+            log.warning(warning.message)
         if not settings.redis_url:
             # Nobody else can have been working on a private bus.
             await bus.release_all(TEAM)
