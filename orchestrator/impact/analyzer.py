@@ -6,11 +6,13 @@ from pathlib import Path
 
 from orchestrator.errors import GraphTimeoutError, InputError, Notice
 from orchestrator.graph import Graph, open_graph
+from orchestrator.graph.names import origins_of, stored_name
 from orchestrator.impact import notices
 from orchestrator.impact.classifier import classify_type
 from orchestrator.impact.context import Context
 from orchestrator.impact.interfaces import predict_breaks
 from orchestrator.impact.models import ImpactReport, ImpactScope, IntentClassification, IntentType, Target
+from orchestrator.impact.outside import users_outside
 from orchestrator.impact.partial import BestEffort, as_partial
 from orchestrator.impact.planner.parallel import ParallelPlanner, wants_document
 from orchestrator.impact.report import build_report
@@ -42,12 +44,13 @@ class ImpactAnalyzer:
         self._for_reports = LiveIndex(Path(repo_path), self._best_effort.as_graph(), progress)
         self._index = LiveIndex(Path(repo_path), graph, progress)
         self._reranker = reranker
+        self._name: str | None = None
 
     def analyze_intent(self, intent: str, context: Mapping[str, object] | None = None) -> ImpactReport:
         """The keys of `context` are the fields of `orchestrator.impact.context.Context`."""
         text, options = _checked(intent), Context.read(context)
         with self._for_reports.current() as codebase:
-            report = self._analyze(codebase, text, options)
+            report = self._analyze(codebase.within(options.folder), text, options)
             if self._best_effort.missed_answers():
                 self._for_reports.forget()
                 report = as_partial(report)
@@ -74,9 +77,13 @@ class ImpactAnalyzer:
             unclassified = IntentClassification(type=IntentType.REFACTOR, confidence=0)
             return build_report(codebase, target_module, unclassified, targets, [], names_disappear=True).scope
 
+    def _stored_name(self, codebase: Codebase) -> str:
+        self._name = self._name or stored_name(codebase.graph, codebase.root.name, origins_of(codebase.root))
+        return self._name
+
     def _analyze(self, codebase: Codebase, text: str, options: Context) -> ImpactReport:
         with suppress(GraphTimeoutError):  # The next analysis goes on with it.
-            codebase.graph.draw_map(codebase.root.name, codebase.id)
+            codebase.graph.draw_map(options.stored_name or self._stored_name(codebase), codebase.id)
         resolution = resolve_targets(codebase, text, options, self._reranker)
         classification = _classify(codebase, text, resolution)
         requests = resolution.requests
@@ -95,6 +102,7 @@ class ImpactAnalyzer:
         plan = ParallelPlanner(options.max_tasks).plan_intent(codebase, report, resolution, options)
         doubts = resolution.warnings + resolution.name_warnings
         warnings = doubts + report.warnings + notices.doubts_about(classification) + notices.about_plan(plan)
+        warnings += users_outside(codebase, report.targets)
         if not (plan.tasks or doubts or report.unsure):
             warnings.insert(0, notices.NOTHING_MATCHES)
         warnings.sort(key=set(codebase.warnings).__contains__)  # Those about the index come last.

@@ -19,6 +19,10 @@ class Item(Record):
 
 class Context(Record):
     target: str | None = None
+    folder: str = ""
+    """Targets are looked for only here. It ends in a slash."""
+    stored_name: str | None = None
+    """The repository's name in the graph, for a copy that cannot tell it."""
     deprecate: bool = False
     max_tasks: PositiveInt = DEFAULT_MAX_TASKS
     requirements: list[Item] = []

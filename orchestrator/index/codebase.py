@@ -1,5 +1,6 @@
 """One up-to-date snapshot of a repository."""
 
+import copy
 import time
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
@@ -48,6 +49,8 @@ class Codebase:
         """The same for all work trees of one git repository."""
         self.id = key
         """Changes whenever a file does."""
+        self.folder = ""
+        """Where an intent's targets are looked for: a path that ends in a slash, or empty for everywhere."""
         self.links = Links(sources.graph, key)
         self.warnings = sources.scan.warnings + [_warning(path, problems[path]) for path in sorted(problems)]
         self.unparsed = frozenset(problems)
@@ -100,6 +103,12 @@ class Codebase:
             except FileChangedError:
                 found = scan(root, found)
         raise InputError(f"the files in {root} keep changing while they are indexed; try again")
+
+    def within(self, folder: str) -> "Codebase":
+        """The same files, with another `folder`."""
+        narrowed = copy.copy(self)
+        narrowed.folder = folder
+        return narrowed
 
     def read(self, path: str) -> bytes:
         """From the disk, as the file is now; empty if it is not one of `files`."""

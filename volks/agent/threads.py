@@ -3,10 +3,15 @@
 import asyncio
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from typing import TypeVar
 
 T = TypeVar("T")
+
+# The slots limit the work. In the loop's own few threads, short steps would queue behind agents that take minutes.
+_THREADS = ThreadPoolExecutor(max_workers=4096, thread_name_prefix="volks")
 
 
 async def in_thread(work: Callable[[], T]) -> T:
@@ -17,7 +22,7 @@ async def in_thread(work: Callable[[], T]) -> T:
 async def stoppable(work: Callable[[threading.Event], T]) -> T:
     """Like `in_thread`, but cancelling also sets the event, which tells `work` to end early."""
     stop = threading.Event()
-    running = asyncio.ensure_future(asyncio.to_thread(work, stop))
+    running = asyncio.get_running_loop().run_in_executor(_THREADS, copy_context().run, work, stop)
     try:
         return await asyncio.shield(running)
     except asyncio.CancelledError:

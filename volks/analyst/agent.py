@@ -8,6 +8,7 @@ import structlog
 from bus import Bus, CXPMessage
 from orchestrator.errors import Notice, VolksError
 from orchestrator.graph import Graph, KGDesignStore
+from orchestrator.graph.names import origins_of, stored_name
 from volks.agent.base import BaseVolk
 from volks.agent.graph import graph_for
 from volks.analyst.analysis import AnalystResult, by_model, by_rules
@@ -84,7 +85,10 @@ class AnalystVolk(BaseVolk):
         """A failure of the graph is only a warning: the analysis is still sent on."""
         named = request.source.repository if request.source else request.repository
         try:
-            store = KGDesignStore(self._graph, named or next(iter(self.settings.repositories), ""))
+            local = self.settings.local_repository(named)
+            origins = request.source.origins if request.source else origins_of(local) if local else []
+            name = stored_name(self._graph, named or next(iter(self.settings.repositories), ""), origins)
+            store = KGDesignStore(self._graph, name)
             store.store_intent(session_id, request.requirements)
             store.store_user_stories(session_id, design.user_stories)
             store.store_requirements(session_id, design.structured_requirements)

@@ -7,6 +7,7 @@ from pathlib import Path
 from orchestrator.changes.refactorings import first_step, refactor
 from orchestrator.errors import ChangeError, InputError, Notice, NoticeKind
 from orchestrator.graph import Graph, KGDesignStore
+from orchestrator.graph.names import stored_name
 from orchestrator.impact import ImpactAnalyzer
 from orchestrator.impact.models import ImpactReport, IntentType
 from orchestrator.site import assess_site_intent
@@ -48,7 +49,7 @@ def assess(
         report, draft = assessment.report, assessment.draft
         if draft and report.plan.tasks:
             report = report.model_copy(update={"plan": covering(report.plan, draft)})
-        KGDesignStore(graph, request.source.repository).link_files(session_id, _files_by_requirement(report))
+        KGDesignStore(graph, _stored_name(graph, request)).link_files(session_id, _files_by_requirement(report))
     return ImpactAssessed(
         report=blobs.add(report.model_dump_json().encode()),
         tasks=sorted(report.plan.tasks, key=lambda task: (len(task.task_id), task.task_id)),
@@ -75,6 +76,8 @@ def _assess_site(
     )
     if not site or (site.open_ended and (settings.coder_command or advisor or request.options.target)):
         return None
+    if not all(path.startswith(request.options.folder) for path in site.plan.targets):
+        return None
     assessment = Assessment(site.report, "draft", answer=site.answer, refusal=site.refusal)
     if site.plan.actions:
         try:
@@ -97,6 +100,8 @@ def _assess_code(
     context = {
         **request.design.model_dump(include={"user_stories", "project_type", "technology"}),
         "requirements": request.design.structured_requirements,
+        "folder": request.options.folder,
+        "stored_name": _stored_name(graph, request),
         "target": request.options.target,
         "deprecate": request.options.deprecate,
         "max_tasks": settings.max_tasks,
@@ -117,6 +122,10 @@ def _assess_code(
         hold, removal = assessment.hold, any(each.kind == "remove" for each in report.refactorings)
         assessment.hold = Hold(kind="refused", reasons=[*hold.reasons, str(error)]) if hold and removal else None
     return assessment
+
+
+def _stored_name(graph: Graph, request: AssessImpact) -> str:
+    return stored_name(graph, request.source.repository, request.source.origins)
 
 
 def _engine_for(report: ImpactReport, settings: Settings) -> EngineName | None:

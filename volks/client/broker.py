@@ -19,23 +19,27 @@ from volks.protocol.messages import Approve, Options
 
 
 class Broker:
-    def __init__(self, bus: Bus, settings: Settings) -> None:
+    def __init__(self, bus: Bus, settings: Settings, folder: str = "") -> None:
         self._bus = bus
         self._settings = settings
+        self._folder = folder
         self._runs: dict[str, RunHandle] = {}
 
     @classmethod
     @asynccontextmanager
     async def connect(cls, repo: str | Path = ".") -> AsyncIterator[Self]:
         """Connects to `VOLKS_REDIS_URL`, or else to the `volks up` that serves `repo` on this machine."""
-        settings = load_settings(Repository(Path(repo)).root)
+        repository = Repository(Path(repo))
+        settings = load_settings(repository.root)
         async with connect_to_service(settings) as bus:
-            yield cls(bus, settings)
+            yield cls(bus, settings, repository.folder)
 
     async def submit(self, intent: str, options: Options | None = None, *, include_uncommitted: bool = False) -> str:
         """Starts a run from HEAD, and returns its id. Past the queue limit, raises `QueueFullError`."""
+        given = options or Options()
+        chosen = given.model_copy(update={"folder": given.folder or self._folder})
         request = await in_thread(
-            lambda: prepare(self._settings, intent, options or Options(), include_uncommitted=include_uncommitted)
+            lambda: prepare(self._settings, intent, chosen, include_uncommitted=include_uncommitted)
         )
         run = self._run(new_run_id())
         await run.start(request)

@@ -1,14 +1,18 @@
 """Searches whatever a repository has: a site's projects, or symbols, earlier intents and requirements."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from orchestrator.errors import InputError
-from orchestrator.graph import KGDesignStore
+from orchestrator.graph import DesignItem, Graph
+from orchestrator.graph.names import design_of, origins_of
 from orchestrator.index.live import LiveIndex
 from orchestrator.search.vector import Ranker
 from orchestrator.search.vector.code import search_code
 from orchestrator.site import RuVectorBridge, Site
 from orchestrator.site.relevance import has_code
+from orchestrator.vcs.repository import Repository
 from volks.config.settings import Settings
 
 MAX_QUERY_LENGTH = 2_000
@@ -45,9 +49,16 @@ def search_repository(
         only_projects = filtered or (bool(bridge.catalog.projects) and not has_code(site))
     if not only_projects:
         with index.current() as codebase:
-            design = KGDesignStore(codebase.graph, settings.repo.name).items()
+            design = _stored_design(codebase.graph, settings.repo)
             results += [hit._asdict() for hit in search_code(codebase, design, query, ranker, limit)]
     return sorted(results, key=lambda result: -result["score"])
+
+
+def _stored_design(graph: Graph, folder: Path) -> list[DesignItem]:
+    """Runs store theirs for the whole repository."""
+    with suppress(InputError):
+        folder = Repository(folder).root
+    return design_of(graph, folder.name, origins_of(folder))
 
 
 def describe_result(result: Result) -> str:

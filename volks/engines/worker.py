@@ -13,7 +13,7 @@ from orchestrator.vcs.tree import File, Tree
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.threads import in_thread
 from volks.agent.workspaces import open_workspace, read_patches
-from volks.config.secrets import provider_keys
+from volks.config.secrets import adds_secret, provider_keys
 from volks.config.settings import Settings
 from volks.engines.base import AttemptError, Meter, Proposal
 from volks.engines.draft import share_of_draft
@@ -116,10 +116,13 @@ class Attempt:
         return Patch(task_id=self._order.task_id, digest=digest, files=list(files))
 
     def _check_for_keys(self, tree: Tree, files: Mapping[str, File | None]) -> None:
-        for key in map(str.encode, provider_keys(self._settings)):
-            for path, file in files.items():
-                if file and key in file.content and key not in (tree.read(path) or File(b"")).content:
-                    raise AttemptError(f"{path} would contain a provider's key")
+        before = b"\0".join(file.content for file in map(tree.read, files) if file)
+        keys = provider_keys(self._settings)
+        for path, file in files.items():
+            if file and adds_secret(before, path.encode() + b"\0" + file.content, keys):
+                raise AttemptError(
+                    f"{path} would contain a provider's key or another secret; mark a made-up one EXAMPLE"
+                )
 
     def _ended(self, how: Literal["done", "failed", "refused", "needs_files"], summary: str, **rest: Any) -> TaskResult:
         return TaskResult(

@@ -34,8 +34,8 @@ _NAMES_SHOWN = 20
 
 
 class Questions:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, folder: str = "") -> None:
+        self._settings, self._folder = settings, folder
         graph = graph_for(settings)
         self._index = LiveIndex(settings.repo, graph)
         self._analyzer = ImpactAnalyzer(settings.repo, graph)
@@ -48,7 +48,7 @@ class Questions:
 
     def analyze_intent(self, intent: str, target: Name | None = None, max_tokens: MaxTokens = DEFAULT_TOKENS) -> str:
         """Before editing: where a change or bug report leads, what depends on it, what breaks, and what to test."""
-        report = self._analyzer.analyze_intent(intent, {"target": target})
+        report = self._analyzer.analyze_intent(intent, {"target": target, "folder": self._folder})
         kind = report.classification
         targets = ", ".join(map(_named, report.targets)) or "unknown"
         headline = (

@@ -24,8 +24,8 @@ _OUTPUT_LINES = 30
 
 
 class Runs:
-    def __init__(self, settings: Settings, *, on_ray: bool) -> None:
-        self._settings, self._on_ray = settings, on_ray
+    def __init__(self, settings: Settings, *, on_ray: bool, folder: str = "") -> None:
+        self._settings, self._on_ray, self._folder = settings, on_ray, folder
 
     async def submit_run(
         self, intent: str, target: Name | None = None, deprecate: bool = False, include_uncommitted: bool = False
@@ -34,7 +34,7 @@ class Runs:
 
         Renames, moves and removals need no model. `deprecate` keeps the old name, so that nothing breaks.
         """
-        settings, options = self._settings, Options(target=target, deprecate=deprecate)
+        settings, options = self._settings, Options(folder=self._folder, target=target, deprecate=deprecate)
         check_settings(settings)
         request = await asyncio.to_thread(prepare, settings, intent, options, include_uncommitted=include_uncommitted)
         run = new_run(settings, await serving_team(settings), on_ray=self._on_ray)

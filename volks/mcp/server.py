@@ -27,18 +27,18 @@ _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _MAKES_A_BRANCH = ToolAnnotations(read_only_hint=False, destructive_hint=False)
 
 
-def serve_stdio(settings: Settings, *, on_ray: bool) -> None:
+def serve_stdio(settings: Settings, *, on_ray: bool, folder: str = "") -> None:
     server: MCPServer[Any] = MCPServer(
         "volks", instructions=_INSTRUCTIONS, version=version("volks"), log_level="WARNING"
     )
-    ask = Questions(settings)
+    ask = Questions(settings, folder)
     tools: list[tuple[Callable[..., Any], ToolAnnotations]] = [
         (tool, _READS) for tool in (ask.analyze_intent, ask.find_users, ask.choose_tests, ask.check_diff, ask.search)
     ]
     if sys.platform != "win32":  # Runs need unix sockets and process groups.
         from volks.mcp.runs import Runs
 
-        runs = Runs(settings, on_ray=on_ray)
+        runs = Runs(settings, on_ray=on_ray, folder=folder)
         tools += [(runs.submit_run, _MAKES_A_BRANCH), (runs.follow_run, _READS)]
     for tool, annotations in tools:
         server.tool(annotations=annotations, structured_output=False)(_with_clear_errors(tool))

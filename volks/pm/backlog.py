@@ -1,7 +1,7 @@
 """Keeps a backlog from harming the runs in it: what finishes a run goes first, and waiting costs a run no time."""
 
 from bus import CXPMessage, RunActivity
-from volks.protocol.messages import AssessImpact, Deadline, TaskOrder
+from volks.protocol.messages import OPERATOR, AssessImpact, Deadline, TaskOrder
 from volks.protocol.state import Run
 
 _SHORTEST_EXTENSION = 30
@@ -10,6 +10,8 @@ _SHORTEST_SHARE = 0.1
 
 def in_its_lane(message: CXPMessage) -> CXPMessage:
     """New work, and tasks for a model or an agent, wait their turn. Checks and drafted tasks never wait for those."""
+    if message.recipient == OPERATOR:
+        return message
     is_open_ended = message.subject == TaskOrder.subject and not message.payload.get("draft")
     return message.model_copy(update={"express": not is_open_ended and message.subject != AssessImpact.subject})
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from bus import CXPMessage, RejectedError
 from volks.config.settings import Settings
-from volks.pm import gate, planning, schedule
+from volks.pm import backlog, gate, planning, schedule
 from volks.pm.step import Step
 from volks.protocol import messages
 from volks.protocol.messages import Approve, Cancel, Deadline, DeliveryFailed, Payload, Resume, ScopeReview
@@ -56,7 +56,8 @@ def _resume(step: Step, _: Resume) -> None:
 
 def _time_is_up(step: Step, deadline: Deadline) -> None:
     if step.run.status == "running" and deadline.clock == step.run.clock:
-        step.finish("failed", f"The run took longer than run_timeout, {step.settings.run_timeout:g} s")
+        step.run.timed_out = True
+        step.finish("failed", backlog.timeout_reason(step.run, step.settings.run_timeout))
 
 
 def _delivery_failed(step: Step, failure: DeliveryFailed) -> None:

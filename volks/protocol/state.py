@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from orchestrator.errors import InputError, Notice
 from orchestrator.impact.models import AgentTask
+from orchestrator.impact.wording import listed
 from volks.protocol.messages import (
     Design,
     Hold,
@@ -123,4 +124,8 @@ class Run(BaseModel):
     def all_warnings(self) -> list[Notice]:
         """Those of the assessment and the gate are replaced when either is done again."""
         parts = (self, self.assessment, self.tests, self.interfaces)
-        return list(dict.fromkeys(warning for part in parts if part for warning in part.warnings))
+        warnings = [warning for part in parts if part for warning in part.warnings]
+        folder = self.options.folder
+        if outside := [path for path in (self.result.files if self.result else ()) if not path.startswith(folder)]:
+            warnings.append(Notice(code="OUTSIDE", message=f"Changed outside {folder}: {listed(outside, 10)}"))
+        return list(dict.fromkeys(warnings))

@@ -6,7 +6,7 @@ from orchestrator.errors import ChangeError
 from orchestrator.impact.file_kinds import is_inside_repository
 from orchestrator.impact.models import Target
 from orchestrator.impact.requests.words import is_file_name
-from orchestrator.impact.targeting.lookup import files_in_folder, find_files, is_path, last_part
+from orchestrator.impact.targeting.lookup import files_in_folder, find_files, from_top, is_path, last_part
 from orchestrator.index import Codebase
 from orchestrator.index.languages import conventions_of
 
@@ -46,7 +46,9 @@ def new_path(codebase: Codebase, path: str, written: str, *, moving: bool) -> st
     if len(folders) > 1:
         raise ChangeError(f"{written} could be any of the folders {', '.join(sorted(folders)[:5])}")
     if folders or written.endswith("/") or (moving and "/" in written and not is_file_name(written)):
-        destination = str(PurePosixPath(folders.pop() if folders else written, PurePosixPath(path).name))
+        destination = str(
+            PurePosixPath(folders.pop() if folders else from_top(codebase, written), PurePosixPath(path).name)
+        )
     else:
         destination = _beside(codebase, path, written)
     if destination in codebase.files:
@@ -69,7 +71,7 @@ def _beside(codebase: Codebase, path: str, written: str) -> str:
     source = PurePosixPath(path)
     suffix = "" if is_file_name(written) else source.suffix
     if "/" in written:
-        return written.removeprefix(f"{codebase.root.as_posix()}/") + suffix
+        return from_top(codebase, written.removeprefix(f"{codebase.root.as_posix()}/")) + suffix
     if is_path(written) or "." not in written:
         return str(source.parent / (written + suffix))
     # A dotted name starts where the source's own dotted name does, such as in `src/`.

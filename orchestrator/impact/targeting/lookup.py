@@ -31,6 +31,7 @@ def find(codebase: Codebase, reference: Reference) -> list[Target]:
         found = []
     else:
         found = _anywhere(codebase, reference.name, reference.kind)
+    found = [target for target in found if target.path.startswith(codebase.folder)]
     found = _of_kind(codebase, list(dict.fromkeys(found)), reference.kind)
     return sorted(_one_per_family(codebase, found), key=lambda target: codebase.files[target.path].is_test)
 
@@ -51,6 +52,17 @@ def find_holders(codebase: Codebase, reference: Reference) -> list[Target]:
 def find_files(codebase: Codebase, name: str) -> list[str]:
     """By path, by the end of a path, or by a module's dotted name or its end. An exact match hides the others."""
     name = name.removeprefix(f"{codebase.root.as_posix()}/")
+    if codebase.folder + name in codebase.files:
+        return [codebase.folder + name]
+    return [path for path in _files_called(codebase, name) if path.startswith(codebase.folder)]
+
+
+def from_top(codebase: Codebase, path: str) -> str:
+    """For a path that may have been written from the codebase's folder."""
+    return path if path.startswith(codebase.folder) else codebase.folder + path
+
+
+def _files_called(codebase: Codebase, name: str) -> list[str]:
     if name in codebase.files:
         return [name]
     if not is_path(name) and (exact := codebase.module_paths(name)):
@@ -63,8 +75,9 @@ def find_files(codebase: Codebase, name: str) -> list[str]:
 
 def files_in_folder(codebase: Codebase, name: str) -> list[str]:
     folder = (name.strip("/") if "/" in name else name.replace(".", "/")) + "/"
-    at_root = [path for path in codebase.files if path.startswith(folder)]
-    return at_root or [path for path in codebase.files if f"/{folder}" in path]
+    inside = [path for path in codebase.files if path.startswith(codebase.folder)]
+    at_root = [path for path in inside if path.startswith(from_top(codebase, folder))]
+    return at_root or [path for path in inside if f"/{folder}" in f"/{path}"]
 
 
 def is_path(name: str) -> bool:
@@ -201,7 +214,8 @@ def not_indexed(codebase: Codebase, reference: Reference) -> Notice:
     if elsewhere and not is_path(reference.name):
         near = elsewhere
     hint = f" Close matches: {listed(near)}" if near else ""
-    return Notice(code="ERR-003", message=f"Module not indexed: {reference} is not in the repository.{hint}")
+    place = codebase.folder or "the repository"
+    return Notice(code="ERR-003", message=f"Module not indexed: {reference} is not in {place}.{hint}")
 
 
 def ambiguous(reference: Reference, choices: Sequence[Target]) -> Notice:

@@ -80,7 +80,7 @@ def _add(places: NamedPlaces, reference: Reference, found: Sequence[Target]) -> 
 
 def _add_missing(codebase: Codebase, places: NamedPlaces, reference: Reference, words: Sequence[Word]) -> None:
     if places.creates and is_inside_repository(reference.name):
-        places.new_files.append(reference.name)
+        places.new_files.append(lookup.from_top(codebase, reference.name))
         return
     places.warnings.append(lookup.not_indexed(codebase, reference))
     at = [word.text for word in words].index(reference.name)

@@ -16,8 +16,10 @@ def mcp(repo: Repo = Path(), in_process: flags.InProcess = False) -> None:
     from volks.mcp.server import serve_stdio
     from volks.runtime.logs import configure_logging
 
+    folder = ""
     with suppress(InputError):  # The tools that only read also work without git.
-        repo = Repository(repo).root
+        repository = Repository(repo)
+        repo, folder = repository.root, repository.folder
     settings = load_settings(repo)
     configure_logging(settings, None)
-    serve_stdio(settings, on_ray=not in_process)
+    serve_stdio(settings, on_ray=not in_process, folder=folder)

@@ -26,8 +26,9 @@ def run(
     from volks.config.settings import load_settings
 
     text = read_intent(intent, file)
-    settings = load_settings(Repository(repo).root, **team.commands())
-    options = flags.options()
+    repository = Repository(repo)
+    settings = load_settings(repository.root, **team.commands())
+    options = flags.options().model_copy(update={"folder": repository.folder})
     request = prepare(settings, text, options, include_uncommitted=include_uncommitted)
     conclude(
         start_run(settings, request, own_team=team.need_own_team, on_ray=not team.in_process, ask=not as_json), as_json

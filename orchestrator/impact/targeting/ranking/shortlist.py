@@ -36,8 +36,9 @@ def _run_signals(search: Search) -> dict[str, list[Evidence]]:
     top = _top_among(scores, search.wanted, _TOP_MATCHES)
     imported = [*graph_signals.imported_by_top_matches(search, top), *graph_signals.imported_by_tests(search)]
     _boost(scores, imported)
-    paths = _top_among(scores, search.wanted, _SHORTLISTED)
-    paths += _top_among(scores, scores.keys() - search.wanted, _SHORTLISTED_OUTSIDERS)
+    inside = {path for path in scores if path.startswith(search.codebase.folder)}
+    paths = _top_among(scores, inside & search.wanted, _SHORTLISTED)
+    paths += _top_among(scores, inside - search.wanted, _SHORTLISTED_OUTSIDERS)
     shortlist: dict[str, list[Evidence]] = {path: [] for path in paths}
     for piece in (
         *direct,

@@ -1,0 +1,76 @@
+"""Files that git converts on their way to the working tree, and that so differ from the commit without an edit.
+
+A filter is a program, and a check runs none. So the working tree's file stands in for the commit's wherever git's
+index shows that it was not edited.
+"""
+
+import os
+import re
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from orchestrator.errors import Notice
+from orchestrator.git import git
+from orchestrator.impact.wording import listed
+
+_CONVERTED = ":(exclude,attr:!filter !ident !working-tree-encoding)"
+_ENTRY = re.compile(rb"100\d+ \w+ 0\t([^\0]*)\0.*?mtime: (\d+):(\d+).*?size: (\d+)[^\n]*\n", re.DOTALL)
+_LARGEST_COPY = 20_000_000
+
+
+class Converted(NamedTuple):
+    unedited: frozenset[str] = frozenset()
+    touched: frozenset[str] = frozenset()
+    """Of the same size as when git last looked, but saved since."""
+    edited: frozenset[str] = frozenset()
+
+    @classmethod
+    def find(cls, root: Path, commit: str) -> "Converted":
+        entries = _ENTRY.findall(git(root, "ls-files", "--stage", "--debug", "-z", "--", ".", _CONVERTED))
+        if not entries:
+            return cls()
+        staged = git(root, "diff-index", "--cached", "--relative", "--name-only", "-z", commit, "--").split(b"\0")
+        unedited, touched, edited = set(), set(), set()
+        for name, seconds, nanoseconds, size in entries:
+            path = os.fsdecode(name)
+            with suppress(OSError):
+                status = (root / path).lstat()
+                saved = divmod(status.st_mtime_ns, 10**9)
+                if name in staged or status.st_size % 2**32 != int(size):
+                    edited.add(path)
+                elif saved[0] == int(seconds) and int(nanoseconds) in (0, saved[1]):
+                    unedited.add(path)
+                else:
+                    touched.add(path)
+        return cls(frozenset(unedited), frozenset(touched), frozenset(edited))
+
+    def stand_in(self, root: Path, exported: Path) -> list[Notice]:
+        """Puts the working tree's files into the export of the commit, and says what stays uncertain."""
+        unknown = [path for path in sorted(self.touched) if _differs(root / path, exported / path)]
+        for path in [*self.unedited, *unknown]:
+            _replace(exported / path, root / path)
+        messages = []
+        if unknown:
+            messages.append(f"Not compared, as git filters it and it was saved since: {listed(unknown)}. Try --staged")
+        if self.edited:
+            names = listed(sorted(self.edited))
+            messages.append(f"Git filters {names}, so a difference may be the filter's. --staged is exact")
+        return [Notice(code="FILTERED", message=message) for message in messages]
+
+
+def _differs(first: Path, second: Path) -> bool:
+    try:
+        return first.stat().st_size != second.stat().st_size or first.read_bytes() != second.read_bytes()
+    except OSError:
+        return False
+
+
+def _replace(exported: Path, original: Path) -> None:
+    if exported.is_symlink() or not exported.is_file():
+        return
+    if (size := original.stat().st_size) <= _LARGEST_COPY:
+        shutil.copyfile(original, exported)
+    else:  # As with Git LFS. The index does not read a file of this size.
+        os.truncate(exported, size)
