@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test test-slow lint lock
+.PHONY: install demo test test-slow test-agents lint lock
 
 install: .venv/installed
 
@@ -15,10 +15,14 @@ demo: install
 	$(BIN)/volks demo
 
 test: install
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup -rs -m "not slow"
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup -rs -m "not slow and not agents"
 
 test-slow: install
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup -rs -m slow
+
+# Needs the programs of .ci/coding-agents. Bubblewrap leaves them no network but loopback.
+test-agents: install
+	bwrap --dev-bind / / --unshare-net $(BIN)/pytest --numprocesses auto --maxprocesses 4 -rs tests/agents
 
 lint: install
 	$(BIN)/ruff check

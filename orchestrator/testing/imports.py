@@ -9,6 +9,15 @@ _GUARD = Path(__file__).with_name("guard")
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 
+def redirection(checkout: Path, working_tree: Path | None, inherited: Mapping[str, str]) -> dict[str, str]:
+    """Variables that only send imports of the working tree to the checkout, and so cannot hide an installed module."""
+    return {
+        "PYTHONPATH": os.pathsep.join(filter(None, [str(_GUARD), inherited.get("PYTHONPATH")])),
+        "VOLKS_CHECKOUT": str(checkout),
+        "VOLKS_WORKING_TREE": str(working_tree.resolve()) if working_tree else "",
+    }
+
+
 class ImportRoots:
     """The folders from which the changed files are imported, judged by the checkouts before and after."""
 

@@ -8,6 +8,7 @@ line ends stay as they are, and an LFS file stays a pointer.
 import os
 import shutil
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -122,6 +123,7 @@ class Workspace:
         folder = self.folder / str(next(self._numbers)) / name
         head = self.base if tree == self.base_tree else self.commit(tree, self.base, "Apply the finished tasks")
         self._create(folder / ".git", head, borrow=self._store / "objects")
+        self._show_history(folder / ".git")
         mark_as_copy(folder / ".git", self._original or Path(name))
         git(folder, "read-tree", "-u", "--reset", "HEAD", env=_ISOLATED)
         shutil.copy2(folder / ".git/index", f"{folder.parent}.index")
@@ -136,6 +138,13 @@ class Workspace:
         }
         git(checkout, "add", "--all", env=_ISOLATED | env)
         return self._text("write-tree", env={"GIT_INDEX_FILE": env["GIT_INDEX_FILE"]})
+
+    def _show_history(self, store: Path) -> None:
+        """As far back as the user's repository has it. A snapshot holds only the base commit."""
+        if self._original:
+            (store / "shallow").unlink()
+            with suppress(FileNotFoundError):
+                shutil.copyfile(self._original / "shallow", store / "shallow")
 
     def _create(self, store: Path, head: str, borrow: Path | None) -> None:
         for name in ("info", "refs", "objects/info", "objects/pack"):

@@ -48,6 +48,7 @@ def message(*texts):
 
 
 DIFF = "--- a\n+++ b\n@@ -1,2 +1,2 @@ FILE CONTENT\n-FILE CONTENT\n+b\n c\n@@ -9 +9,2 @@\n c\n+d\n"
+ADD = {"type": "add", "content": "FILE CONTENT"}
 SHELL_PATCH = json.dumps({"command": ["apply_patch", "*** Begin Patch\n*** Delete File: old.py\n*** End Patch"]})
 CODEX = [
     codex("session_meta", id="0198", cwd=f"{ROOT}/src"),
@@ -106,6 +107,27 @@ def test_only_a_completed_patch_of_codex_is_a_content_change(tmp_path):
         ("src/no.py", "edit-targeted", FAILED),
         ("src/old.py", "edit-targeted", UNCONFIRMED),
     ]
+
+
+def test_an_edit_that_a_script_of_codex_makes_is_followed_and_an_unknown_record_is_a_limitation(tmp_path):
+    def script(call, path):
+        text = json.dumps(f"*** Begin Patch\n*** Add File: {path}\n+FILE CONTENT\n*** End Patch")
+        return codex("response_item", type="custom_tool_call", call_id=call, input=f"await tools.apply_patch({text})")
+
+    def item(kind, status, path):
+        return codex("event_msg", type="item_completed", item={"type": kind, "status": status, "changes": {path: ADD}})
+
+    records = [*CODEX[:3], script("1", "a.py"), item("FileChange", "completed", "a.py")]
+    records += [script("2", "b.py"), item("FileChange", "declined", "b.py"), script("3", "c.py")]
+    records += [item("FileRewrite", "completed", "c.py"), item("FILE CONTENT", "completed", "c.py")]
+    packet = packet_from(write_transcript(tmp_path / "s.jsonl", records))
+    assert changes_in(packet) == [
+        ("src/a.py", "content-changed", "Created"),
+        ("src/b.py", "edit-targeted", FAILED),
+        ("src/c.py", "edit-targeted", UNCONFIRMED),
+    ]
+    unknown = [text for text in packet["limitations"] if "not understood" in text]
+    assert (len(unknown), "FileRewrite" in unknown[0]) == (2, True)
 
 
 def test_a_codex_history_without_events_has_prompts_and_only_targets(tmp_path):

@@ -47,6 +47,7 @@ def coder_command(tmp_path_factory):
     script = """
         tried = Path(__file__).with_name("tried")
         if tried.exists():
+            print("Reading <b>pricing.py</b>", flush=True)
             time.sleep(200)
         tried.touch()
         Path("link").symlink_to(files[0])
@@ -146,6 +147,7 @@ def test_a_retry_is_shown_while_it_runs_and_can_be_cancelled(page, studio):
     page.goto(f"/#/runs/{studio.submit('Fix the rounding bug in shop/pricing.py')}")
     expect(page.locator(".timeline").get_by_text("Retry 1")).to_be_visible()
     expect(page.locator(".node").first).to_contain_text("Running")
+    expect(page.get_by_text("Reading <b>pricing.py</b>")).to_be_visible()
     page.get_by_label("Escalations only").check()
     expect(page.locator(".timeline > li:visible").last).to_contain_text("was made a symlink")
     page.once("dialog", lambda dialog: dialog.accept())

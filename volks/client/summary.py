@@ -9,7 +9,7 @@ from orchestrator.impact.models import AgentType, ImpactReport, Record
 from volks.client.archive import RunFolder, Runtime
 from volks.client.faults import archive_faults
 from volks.protocol.messages import Hold, Status, TestsChecked
-from volks.protocol.state import Run, Stage, Task
+from volks.protocol.state import Run, Stage, Task, Wait
 
 
 class TaskSummary(Record):
@@ -22,6 +22,9 @@ class TaskSummary(Record):
     waits_for: list[str]
     summary: str
     tokens: int
+    cost: float | None = None
+    activity: str | None = None
+    """What its agent is doing, while it runs."""
 
 
 class RunSummary(Record):
@@ -50,6 +53,8 @@ class RunSummary(Record):
     has_diff: bool
     tests: TestsChecked | None
     tokens: int
+    cost: float | None = None
+    """In US dollars, as far as the coding agent reports it."""
     interrupted: bool = False
     """It is unfinished, and no process is working on it."""
     delays: list[Notice] = []
@@ -96,6 +101,7 @@ def summarize(
     interrupted = run.status == "running" and is_abandoned()
     if interrupted:
         delays = [Notice(code="INTERRUPTED", message=f"Nothing is working on it; try `volks resume {run.run_id}`")]
+    delays = [*delays, *(_waiting(task_id, wait) for task_id, wait in run.waits.items())]
     return RunSummary(
         run_id=run.run_id,
         status=run.status,
@@ -120,10 +126,19 @@ def summarize(
         has_diff=run.changes is not None,
         tests=run.tests,
         tokens=run.tokens,
+        cost=run.cost,
     )
+
+
+def _waiting(task_id: str, wait: Wait) -> Notice:
+    until = f"{wait.until.astimezone():%a %H:%M:%S %Z}"
+    return Notice(code="LIMIT", message=f"{task_id} waits until {until}, and its work so far is kept. {wait.reason}")
 
 
 def _summarize_task(task: Task, queued: Collection[str]) -> TaskSummary:
     planned = task.spec.model_dump(include={"task_id", "agent_type", "description", "target_files"})
-    status = "queued" if task.status == "running" and task.id in queued else task.status
-    return TaskSummary(**planned, **task.model_dump(exclude={"spec", "feedback", "status"}), status=status)
+    status: str = "queued" if task.status == "running" and task.id in queued else task.status
+    if status == "running" and task.wait:
+        status = "waiting"
+    state = task.model_dump(include={"attempts", "waits_for", "summary", "tokens", "cost"})
+    return TaskSummary(**planned, **state, status=status, activity=task.activity if status == "running" else None)

@@ -76,7 +76,10 @@ class Settings(BaseSettings):
     task_timeout: PositiveFloat = 900
     test_timeout: PositiveFloat = 1_800
     run_timeout: PositiveFloat = 7_200
-    token_budget: PositiveInt = 1_000_000
+    # A coding agent reads its whole conversation from a cache at every step, and those tokens count too.
+    token_budget: PositiveInt = Field(default_factory=lambda known: 10**8 if known.get("coder_command") else 10**6)
+    cost_budget: float | None = Field(None, gt=0, allow_inf_nan=False)
+    limit_wait: float = Field(604_800, ge=0)
 
     replicas: dict[str, int] = {"U:Cd": 2}
     slots: PositiveInt = 2

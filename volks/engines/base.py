@@ -5,12 +5,16 @@ from pathlib import Path
 from typing import Protocol
 
 from orchestrator.changes.actions import ActionPlan
-from orchestrator.errors import Notice, VolksError
-from volks.protocol.messages import TaskOrder
+from orchestrator.errors import ChangeError, Notice, VolksError
+from volks.protocol.messages import Limit, TaskOrder
 
 
 class AttemptError(VolksError):
     """This attempt gave nothing usable, but another might. Raise `ChangeError` where another would not."""
+
+
+class AccessError(ChangeError):
+    """The provider wants a key, a login or credit, so no task can succeed until the user has seen to that."""
 
 
 @dataclass
@@ -18,6 +22,9 @@ class Meter:
     """Engines add to it as they spend, so that a failed or timed-out attempt is counted too."""
 
     tokens: int = 0
+    cost: float | None = None
+    activity: str = ""
+    """What the engine is doing now, in one line."""
     last_words: str = ""
     """The end of a coding agent's output, which may show what it was waiting for."""
 
@@ -33,6 +40,8 @@ class Proposal:
     needed_files: list[str] = field(default_factory=list)
     """Files that the engine asks to own before it tries again."""
     warnings: list[Notice] = field(default_factory=list)
+    limit: Limit | None = None
+    """Set if a limit interrupted the engine. The plan is then what it had done so far."""
 
 
 class Engine(Protocol):

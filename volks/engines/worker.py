@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any
 
 from bus import Bus, CXPMessage
 from orchestrator.changes.actions import outcome
@@ -15,11 +15,13 @@ from volks.agent.threads import in_thread
 from volks.agent.workspaces import open_workspace, read_patches
 from volks.config.secrets import adds_secret, provider_keys
 from volks.config.settings import Settings
-from volks.engines.base import AttemptError, Meter, Proposal
+from volks.engines.activity import reporting_activity
+from volks.engines.base import AccessError, AttemptError, Meter, Proposal
 from volks.engines.draft import share_of_draft
 from volks.engines.presets import coder_command
 from volks.engines.registry import ENGINES
-from volks.protocol.messages import Patch, TaskOrder, TaskResult
+from volks.engines.resumption import resume
+from volks.protocol.messages import Patch, TaskOrder, TaskOutcome, TaskResult
 
 MAX_PATCH_BYTES = 20_000_000
 
@@ -41,20 +43,23 @@ class Attempt:
         self._engine = ENGINES[order.engine]
         self._decisions: list[Decision] = []
         self._meter = Meter()
+        self._reporting = reporting_activity(bus, message, self._meter)
 
     async def result(self) -> TaskResult:
         try:
             patches = await read_patches(self._bus, self._run_id, self._order.patches)
             tree = await in_thread(lambda: Tree(self._workspace, self._workspace.apply(patches)))
             await in_thread(lambda: self._check_start(tree))
-            async with asyncio.timeout(self._settings.task_timeout):
-                proposal = await self._propose(tree)
+            async with asyncio.timeout(self._settings.task_timeout), self._reporting:
+                proposal = await resume(self._propose, self._order, tree, self._bus, self._run_id)
             return await self._judge(proposal, tree)
         except TimeoutError:
             ending = f"ERR-010 Timed out after {self._settings.task_timeout:g} s (task_timeout)"
             return self._ended("failed", self._meter.with_last_words(ending))
         except (AttemptError, GitError) as error:
             return self._ended("failed", str(error))
+        except AccessError as error:
+            return self._ended("denied", str(error))
         except (ChangeError, InputError) as error:
             return self._ended("refused", str(error))
 
@@ -76,8 +81,8 @@ class Attempt:
         if refused := [str(decision) for decision in decisions if not decision.allowed]:
             raise ChangeError("; ".join(refused))
 
-    async def _propose(self, tree: Tree) -> Proposal:
-        order, workspace = self._order, self._workspace
+    async def _propose(self, order: TaskOrder, tree: Tree) -> Proposal:
+        workspace = self._workspace
         if order.draft:
             draft = await self._bus.blob(self._run_id, order.draft)
             return await in_thread(lambda: share_of_draft(order, Tree(workspace, workspace.apply([draft])), tree))
@@ -92,6 +97,9 @@ class Attempt:
             files = await in_thread(lambda: outcome(proposal.plan, tree.read))
         except ChangeError as error:
             raise AttemptError(str(error)) from None
+        if proposal.limit:
+            unfinished = await self._patch(tree, files) if files else None
+            return self._ended("limited", proposal.summary, patch=unfinished, limit=proposal.limit)
         asked_for = dict.fromkeys(proposal.needed_files, "asked for")
         decisions = self._governance.review({**asked_for, **files}, special, order.task.target_files)
         self._decisions += decisions
@@ -124,7 +132,7 @@ class Attempt:
                     f"{path} would contain a provider's key or another secret; mark a made-up one EXAMPLE"
                 )
 
-    def _ended(self, how: Literal["done", "failed", "refused", "needs_files"], summary: str, **rest: Any) -> TaskResult:
+    def _ended(self, how: TaskOutcome, summary: str, **rest: Any) -> TaskResult:
         return TaskResult(
             task_id=self._order.task_id,
             outcome=how,
@@ -132,5 +140,6 @@ class Attempt:
             summary=summary[:4000],
             decisions=self._decisions,
             tokens=self._meter.tokens,
+            cost=self._meter.cost,
             **rest,
         )

@@ -15,6 +15,7 @@ from orchestrator.ports import Correlator
 from prompts import load_prompt
 from volks.config.secrets import command_environment, provider_keys, redact
 from volks.config.settings import Settings
+from volks.evidence.codex import without_mcp_servers
 from volks.llm import Provider, Turn, provider_for
 from volks.llm.provider import estimate_tokens
 
@@ -23,7 +24,8 @@ ANALYZING = "VOLKS_ANALYZING"
 
 PRESETS = {
     "claude": "claude -p --output-format text --tools '' --strict-mcp-config --no-session-persistence",
-    "codex": "codex exec --sandbox read-only --config features.shell_tool=false --skip-git-repo-check --ephemeral -",
+    "codex": "codex exec --sandbox read-only --disable shell_tool --disable view_image --disable plugins"
+    " --disable apps --config web_search=disabled --config {no_codex_mcp_servers} --skip-git-repo-check --ephemeral -",
     "qodercli": "qodercli -p --output-format text --tools Skill --no-session-persistence"
     " --plugin-dir {plugin_dir} --attachment {packet_file}",
 }
@@ -67,6 +69,8 @@ class ModelAnalyzer:
                 "raise that, or build the packet with --batch"
             )
         reply = asyncio.run(self._provider.complete(system, [Turn("user", packet_json)], settings.reply_tokens))
+        if reply.window:
+            raise AnalyzerFailedError(f"The server of {self.name} has room for only about {reply.window:,} tokens")
         if reply.cut_off:
             raise AnalyzerFailedError(f"{self.name} was cut off; reply_tokens is {settings.reply_tokens:,}")
         return reply.text
@@ -85,6 +89,8 @@ class CommandAnalyzer:
             empty.mkdir()
             packet.write_text(packet_json, encoding="utf-8")
             filled = {"{packet_file}": str(packet), "{plugin_dir}": str(PLUGIN)}
+            if "{no_codex_mcp_servers}" in self._command.arguments:
+                filled["{no_codex_mcp_servers}"] = without_mcp_servers()
             arguments = (*_ANSWER_TO_FILE, str(answer), *(filled.get(word, word) for word in self._command.arguments))
             environment = command_environment(with_provider_keys=True) | {ANALYZING: "1", "OLDPWD": str(empty)}
             prompt = f"{instructions()}\n\nThe packet:\n{packet_json}\n".encode()

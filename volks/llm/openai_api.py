@@ -8,15 +8,15 @@ from urllib.parse import urlsplit
 import openai
 from openai.types.chat import ChatCompletion, ChatCompletionMessageParam
 
-from volks.llm.provider import Reply, Turn
-from volks.llm.remote import RemoteProvider
+from volks.llm.provider import Turn
+from volks.llm.remote import RemoteProvider, ServerReply
 
 
 class OpenAIProvider(RemoteProvider):
     key_variable = "OPENAI_API_KEY"
     url_variable = "OPENAI_BASE_URL"
 
-    async def _request(self, system: str, turns: Sequence[Turn], max_tokens: int, key: str) -> Reply:
+    async def _request(self, system: str, turns: Sequence[Turn], max_tokens: int, key: str) -> ServerReply:
         url = self._url and (self._url if urlsplit(self._url).path else f"{self._url}/v1")
         messages = [{"role": "system", "content": system}, *(turn.as_message() for turn in turns)]
         try:
@@ -26,9 +26,15 @@ class OpenAIProvider(RemoteProvider):
             raise self._refused(error.response) from None
         except openai.OpenAIError as error:
             raise self._unreachable(error) from None
-        choice = answer.choices[0]
-        tokens = (answer.usage and answer.usage.total_tokens) or 0
-        return Reply(choice.message.content or "", tokens, cut_off=choice.finish_reason == "length")
+        choice, usage = answer.choices[0], answer.usage
+        filtered = "a content filter stopped the reply" if choice.finish_reason == "content_filter" else None
+        return ServerReply(
+            text=choice.message.content or "",
+            prompt_tokens=(usage and usage.prompt_tokens) or 0,
+            total_tokens=(usage and usage.total_tokens) or 0,
+            cut_off=choice.finish_reason == "length",
+            refusal=choice.message.refusal or filtered,
+        )
 
     async def _create(
         self, client: openai.AsyncOpenAI, messages: list[ChatCompletionMessageParam], max_tokens: int

@@ -19,6 +19,22 @@ class ModelError(VolksError):
         self.retry_after = retry_after
 
 
+class KeyRefusedError(ModelError):
+    """There is no key, it is wrong, or its account has no credit."""
+
+
+class RateLimitedError(ModelError):
+    """A limit on rate or usage, which passes by itself."""
+
+
+class DeclinedError(ModelError):
+    """The model or a content filter refused the request, and would again."""
+
+    def __init__(self, message: str, tokens: int = 0) -> None:
+        super().__init__(message)
+        self.tokens = tokens
+
+
 @dataclass(frozen=True)
 class Turn:
     role: Literal["user", "assistant"]
@@ -35,6 +51,8 @@ class Reply:
     tokens: int
     """Prompt and reply together."""
     cut_off: bool = False
+    window: int | None = None
+    """The tokens that the server has room for, if this reply shows that the request did not fit."""
 
     def as_turn(self) -> Turn:
         """Never blank, because Anthropic refuses an empty turn."""

@@ -1,5 +1,7 @@
 """Reads a run's state from the bus, and hands the next one back with the messages. The thinking is in flow.py."""
 
+from datetime import UTC, datetime
+
 from bus import CXPMessage, Outcome, RunState, backoff
 from volks.agent.base import BaseVolk
 from volks.config.settings import TEAM
@@ -25,6 +27,7 @@ class ManagerVolk(BaseVolk):
         step = advance(run, message, self.settings)
         retries = map(backlog.in_its_lane, step.retries)
         delayed = [(backoff(retry.attempt - 1, self.settings.retry_delay), retry) for retry in retries]
+        delayed += [(max(0, (time - datetime.now(UTC)).total_seconds()), timer) for time, timer in step.timers]
         if step.deadline:
             activity = await self.bus.activity(message.correlation_id, TEAM)
             delayed.append((self.settings.run_timeout, backlog.counting_from(step.deadline, activity)))

@@ -5,7 +5,7 @@ from typing import Any
 
 from bus import CXPMessage, RejectedError
 from volks.config.settings import Settings
-from volks.pm import backlog, gate, planning, schedule
+from volks.pm import backlog, gate, limits, planning, schedule
 from volks.pm.step import Step
 from volks.protocol import messages
 from volks.protocol.messages import Approve, Cancel, Deadline, DeliveryFailed, Payload, Resume, ScopeReview
@@ -55,7 +55,7 @@ def _resume(step: Step, _: Resume) -> None:
 
 
 def _time_is_up(step: Step, deadline: Deadline) -> None:
-    if step.run.status == "running" and deadline.clock == step.run.clock:
+    if step.run.status == "running" and deadline.clock == step.run.clock and not step.run.waits:
         step.run.timed_out = True
         step.finish("failed", backlog.timeout_reason(step.run, step.settings.run_timeout))
 
@@ -72,7 +72,9 @@ _ROUTES: list[tuple[type[Payload], Stage | None, Callable[[Step, Any], None]]] =
     (ScopeReview, "analysis", planning.review_scope),
     (messages.SourcePinned, "source", planning.take_source),
     (messages.ImpactAssessed, "assessment", planning.take_assessment),
-    (messages.TaskResult, "tasks", schedule.take_result),
+    (messages.TaskResult, "tasks", limits.take_result),
+    (messages.LimitOver, "tasks", limits.go_on),
+    (messages.TaskActivity, None, limits.take_activity),
     (messages.Integrated, "integration", gate.take_integration),
     (messages.TestsChecked, "verification", gate.take_tests),
     (messages.InterfacesChecked, "verification", gate.take_interfaces),

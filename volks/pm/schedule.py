@@ -2,6 +2,7 @@
 
 from bus import CXPMessage
 from orchestrator.errors import Notice
+from volks.pm import budgets
 from volks.pm.step import Step
 from volks.protocol.messages import Integrate, TaskOrder, TaskResult
 from volks.protocol.state import Run, Task
@@ -12,8 +13,8 @@ def dispatch(step: Step) -> None:
     run = step.run
     run.stage = "tasks"
     ready = _claim_ready_tasks(run)
-    if ready and run.tokens >= step.settings.token_budget:
-        _end_for_tokens(step)
+    if ready and (spent := budgets.exceeded(step)):
+        step.finish("failed", spent)
     elif any(task.status == "running" for task in run.tasks.values()):
         step.messages += [_next_attempt(step, task) for task in ready]
     else:
@@ -26,8 +27,7 @@ def take_result(step: Step, result: TaskResult) -> None:
     if not task or task.status != "running" or result.attempts < task.attempts:
         return
     task.attempts, task.summary = result.attempts, result.summary
-    task.tokens += result.tokens
-    run.tokens += result.tokens
+    budgets.charge(step, task, result)
     run.warnings += result.warnings
     if keep := _may_keep(run, task, result):
         _widen(run, task, result.needed_files, "was given")
@@ -39,8 +39,8 @@ def take_result(step: Step, result: TaskResult) -> None:
     elif result.outcome == "needs_files":
         _widen(run, task, result.needed_files, "was queued again with")
         task.status = "pending"
-    elif run.tokens >= step.settings.token_budget:
-        _end_for_tokens(step)
+    elif spent := budgets.exceeded(step):
+        step.finish("failed", spent)
         return
     else:
         task.feedback = result.summary
@@ -86,6 +86,8 @@ def _next_attempt(step: Step, task: Task) -> CXPMessage:
         earlier=[f"{other}: {run.tasks[other].summary}" for other in task.waits_for],
         feedback=task.feedback,
         token_budget=(step.settings.token_budget - run.tokens) // running,
+        cost_budget=budgets.cost_share(step, running),
+        unfinished=task.unfinished,
     )
     # The bus counts its own retries on from here, so that both draw on one budget.
     return order.following(step.cause, task.spec.agent_type).model_copy(update={"attempt": task.attempts})
@@ -103,10 +105,6 @@ def _widen(run: Run, task: Task, files: list[str], how: str) -> None:
     task.spec = task.spec.model_copy(update={"target_files": [*task.spec.target_files, *added]})
     message = f"{task.id} needed files beyond the plan, and {how} {', '.join(added)}"
     run.warnings.append(Notice(code="WIDENED", message=message))
-
-
-def _end_for_tokens(step: Step) -> None:
-    step.finish("failed", f"The run spent {step.run.tokens:,} tokens; token_budget is {step.settings.token_budget:,}")
 
 
 def _join(step: Step) -> None:

@@ -1,6 +1,7 @@
 """One step of the PM: a copy of the run that is being changed, and the messages that this gives rise to."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from bus import CXPMessage
 from volks.config.settings import Settings
@@ -17,6 +18,8 @@ class Step:
     messages: list[CXPMessage] = field(default_factory=list)
     retries: list[CXPMessage] = field(default_factory=list)
     """To be sent after the backoff that their attempt calls for."""
+    timers: list[tuple[datetime, CXPMessage]] = field(default_factory=list)
+    """To be sent at these times."""
     deadline: CXPMessage | None = None
 
     @property

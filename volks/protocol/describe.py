@@ -49,6 +49,8 @@ _TELLERS: dict[str, Callable[[dict[str, Any]], str]] = {
     "impact_assessed": _assessment,
     "approval_required": lambda payload: "; ".join(payload["reasons"]),
     "task": lambda payload: f"{payload['task_id']} {payload['task']['description']}",
+    "task_activity": lambda payload: f"{payload['task_id']} {payload['text']}",
+    "limit_over": lambda payload: f"{payload['task_id']} goes on",
     "task_result": lambda payload: f"{payload['task_id']} {payload['outcome']}: {payload['summary']}",
     "integrate": lambda payload: f"the work of {', '.join(patch['task_id'] for patch in payload['patches'])}",
     "integrated": lambda payload: payload["error"] or counted(len(payload["commits"]), "commit"),

@@ -5,7 +5,7 @@ A field that holds a `Digest` names a blob on the bus. No payload can carry a co
 
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import ConfigDict, Field, ValidationError, field_validator
+from pydantic import AwareDatetime, ConfigDict, Field, ValidationError, field_validator
 
 from bus import CXPMessage, RejectedError
 from orchestrator.changes.governance import Decision
@@ -18,6 +18,7 @@ MAX_SUBMITTED_CHARACTERS = 100_000
 Digest = str
 CommitId = Annotated[str, Field(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})$")]
 EngineName = Literal["draft", "spec", "model", "command"]
+TaskOutcome = Literal["done", "failed", "refused", "needs_files", "limited", "denied"]
 Status = Literal["running", "blocked", "planned", "succeeded", "failed", "cancelled"]
 
 
@@ -74,6 +75,13 @@ class Patch(Record):
     task_id: str
     digest: Digest
     files: list[str]
+
+
+class Limit(Record):
+    """A provider's limit on rate or usage, which passes by itself."""
+
+    reason: str
+    resets_at: AwareDatetime | None = None
 
 
 class Hold(Record):
@@ -223,13 +231,28 @@ class TaskOrder(Payload):
     """Why the last attempt was not accepted."""
     token_budget: int
     """Tokens that this attempt may spend."""
+    cost_budget: float | None = None
+    """The same in US dollars."""
+    unfinished: Patch | None = None
+    """What this task had done when a limit interrupted it."""
+
+
+class TaskActivity(Payload):
+    subject = "task_activity"
+    task_id: str
+    text: str
+
+
+class LimitOver(Payload):
+    subject = "limit_over"
+    task_id: str
 
 
 class TaskResult(Payload):
     subject = "task_result"
     task_id: str
-    outcome: Literal["done", "failed", "refused", "needs_files"]
-    """`failed` is worth another attempt, `refused` is not."""
+    outcome: TaskOutcome
+    """`failed` is worth another attempt, `refused` is not. `limited` waits for `limit`. `denied` ends the run."""
     attempts: int
     summary: str
     patch: Patch | None = None
@@ -239,6 +262,8 @@ class TaskResult(Payload):
     """Every decision of governance on this attempt."""
     warnings: list[Notice] = []
     tokens: int = 0
+    cost: float | None = None
+    limit: Limit | None = None
 
 
 class Integrate(Payload):

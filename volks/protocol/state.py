@@ -28,6 +28,11 @@ FINAL = ("planned", "succeeded", "failed", "cancelled")
 Stage = Literal["analysis", "source", "assessment", "tasks", "integration", "verification"]
 
 
+class Wait(BaseModel):
+    until: datetime
+    reason: str
+
+
 class Task(BaseModel):
     spec: AgentTask
     waits_for: list[str] = []
@@ -36,6 +41,15 @@ class Task(BaseModel):
     tokens: int = 0
     summary: str = ""
     feedback: str | None = None
+    cost: float | None = None
+    activity: str | None = None
+    wait: Wait | None = None
+    """Set while it waits for a provider's limit to end."""
+    unfinished: Patch | None = None
+    limits: int = 0
+    """How often in a row a limit has interrupted it."""
+    waited: float = 0
+    """Seconds, for all limits together."""
 
     @property
     def id(self) -> str:
@@ -75,6 +89,8 @@ class Run(BaseModel):
     clock: int = 0
     """Counts the deadlines that were set. Only the latest one is in force."""
     tokens: int = 0
+    cost: float | None = None
+    """In US dollars, as far as the coding agent reports it."""
     warnings: list[Notice] = []
 
     @classmethod
@@ -87,6 +103,11 @@ class Run(BaseModel):
     @property
     def is_final(self) -> bool:
         return self.status in FINAL
+
+    @property
+    def waits(self) -> dict[str, Wait]:
+        """By task id."""
+        return {task.id: task.wait for task in self.tasks.values() if task.wait and task.status == "running"}
 
     @property
     def branch(self) -> str | None:

@@ -7,6 +7,7 @@ from orchestrator.correlation.transcripts.record import Record
 from orchestrator.correlation.transcripts.session import Session
 
 _EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_READING_TOOLS = ("Read", "Glob", "Grep", "LS", "WebFetch", "WebSearch", "TodoWrite", "ToolSearch", "AskUserQuestion")
 _NOT_FOLLOWED = {
     "Bash": "Shell commands, whose edits and tests are not traced,",
     "Task": "Sub-agents, whose own transcripts were not read,",
@@ -64,6 +65,8 @@ def _take_request(request: Record, session: Session) -> None:
         session.request(request["id"].text(), [path] if tool in _EDITING_TOOLS else [])
     elif tool in _NOT_FOLLOWED:
         session.count(_NOT_FOLLOWED[tool])
+    elif tool not in _READING_TOOLS:
+        session.count_unknown(tool)
 
 
 def _take_result(request: Record, result: Record, report: Record, session: Session) -> None:

@@ -8,6 +8,13 @@ from orchestrator.correlation.transcripts.record import Record
 from orchestrator.correlation.transcripts.session import Session
 
 _LINE_TYPES = ("session_meta", "turn_context", "response_item", "event_msg")
+# Kinds of record that hold neither a person's prompt nor an edit, or only repeat one.
+_IRRELEVANT = re.compile(
+    r"world_state|compacted|(context_?)?compact\w*|token_\w+|task_\w+|turn_\w+|thread_\w+|item_started"
+    r"|(agent_?|user)?message|(agent_)?reasoning\w*|\w+_output|additional_tools|ghost_snapshot|plan(_update)?"
+    r"|web_?search\w*|exec_command_\w+|commandexecution|mcp_?tool_?call\w*|patch_apply_begin|error|warning",
+    re.IGNORECASE,
+)
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
 _HUNK_POSITION = re.compile(r"^(@@ -[\d,]+ \+[\d,]+ @@).*$", re.MULTILINE)
 _INJECTED = re.compile(r"\s*(?:<[A-Za-z_ ]+>|# AGENTS\.md instructions)")
@@ -20,6 +27,8 @@ def recognizes(records: list[Record]) -> bool:
 def replay(records: list[Record], session: Session) -> None:
     # The paginated history has no prompt events. Its prompts must be told from the context that shares their role.
     has_prompt_events = any(record["payload"]["type"].text() == "user_message" for record in records)
+    # An edit that a script makes has an id of its own, and is recorded after the call of that script.
+    patching_call = ""
     for record in records:
         payload, time = record["payload"], record["timestamp"].time()
         match record["type"].text(), payload["type"].text():
@@ -33,9 +42,17 @@ def replay(records: list[Record], session: Session) -> None:
             case "response_item", "message" if not has_prompt_events and (text := _prompt(payload)):
                 session.prompt(text, time)
             case "response_item", "custom_tool_call" | "function_call" | "local_shell_call":
-                _take_request(payload, session)
+                patching_call = _take_request(payload, session)
             case "event_msg", "patch_apply_end":
-                _take_outcome(payload, session)
+                _take_outcome(payload["call_id"].text(), payload, payload["success"].value is True, session)
+            case "event_msg", "item_completed" if payload["item"]["type"].text() == "FileChange":
+                item = payload["item"]
+                _take_outcome(patching_call or item["id"].text(), item, item["status"].text() == "completed", session)
+                patching_call = ""
+            case line_type, payload_type:
+                kind = payload["item"]["type"].text() or payload_type or line_type
+                if not _IRRELEVANT.fullmatch(kind):
+                    session.count_unknown(kind)
 
 
 def _prompt(message: Record) -> str:
@@ -43,24 +60,28 @@ def _prompt(message: Record) -> str:
     return "\n".join(text for text in texts if not _INJECTED.match(text)).strip()
 
 
-def _take_request(call: Record, session: Session) -> None:
+def _take_request(call: Record, session: Session) -> str:
+    """The call's id if it holds a patch."""
     try:
         arguments = Record(json.loads(call["arguments"].text()))
     except (ValueError, RecursionError):
         arguments = call
     words = [arguments["input"], arguments["cmd"], arguments["command"], *arguments["command"].items()]
     patch = "\n".join(word.text() for word in words)
-    if "*** Begin Patch" in patch:
-        session.request(call["call_id"].text(), [path.strip() for path in _PATCHED_FILE.findall(patch)])
-    else:
+    if "*** Begin Patch" not in patch:
         session.count("Other tool calls, whose reads, edits and tests are not traced,")
+        return ""
+    if "\n*** End Patch" not in patch:  # It is a string in a script.
+        patch = patch.replace("\\n", "\n")
+    session.request(call["call_id"].text(), [path.strip() for path in _PATCHED_FILE.findall(patch)])
+    return call["call_id"].text()
 
 
-def _take_outcome(end: Record, session: Session) -> None:
-    call, changes = end["call_id"].text(), end["changes"]
+def _take_outcome(call: str, end: Record, succeeded: bool, session: Session) -> None:
+    changes = end["changes"]
     if not session.has_request(call):
         session.request(call, list(changes.members()))
-    if end["success"].value is True and end["status"].text() in ("", "completed"):
+    if succeeded and end["status"].text() in ("", "completed"):
         session.succeed(call, [delta for path in changes.members() for delta in _deltas(path, changes[path])])
     else:
         session.fail(call)

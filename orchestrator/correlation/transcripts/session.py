@@ -8,6 +8,7 @@ from datetime import datetime
 
 from orchestrator.correlation.trace import Link, SessionTurn, Trace
 
+_KINDS_NAMED = 5
 _DRIVE = re.compile(r"[A-Za-z]:[/\\]")
 _UNCONFIRMED = "An edit was requested, and no delta is recorded"
 _FAILED = "The edit failed or was declined"
@@ -23,6 +24,7 @@ class Session:
         self._calls: dict[tuple[int, str], list[Link]] = {}
         self._turn_of: dict[str, int] = {}
         self._counts: Counter[str] = Counter()
+        self._unknown_kinds: set[str] = set()
 
     def enter(self, folder: str) -> None:
         """The agent's working folder from here on. The first one decides what paths are relative to."""
@@ -65,6 +67,13 @@ class Session:
 
     def count(self, limitation: str, times: int = 1) -> None:
         self._counts[limitation] += times
+
+    def count_unknown(self, kind: str) -> None:
+        """`kind` comes from the transcript, so only a few plain names are repeated."""
+        if re.fullmatch(r"[\w-]{1,40}", kind, re.ASCII) and len(self._unknown_kinds) < _KINDS_NAMED:
+            self._unknown_kinds.add(kind)
+        named = f" of the kind {kind}" if kind in self._unknown_kinds else ""
+        self.count(f"Records{named} that were not understood, and may hold edits,")
 
     def trace(self, fallback_name: str) -> Trace:
         name = self.name or fallback_name

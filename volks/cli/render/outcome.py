@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import typer
 
-from orchestrator.text import counted, printable
+from orchestrator.text import counted, dollars, printable
 from volks.cli.common import EXIT_FAILED, EXIT_WAITING, console, print_json
 from volks.client.summary import RunSummary
 
@@ -50,8 +50,11 @@ def _tasks(run: RunSummary) -> Iterator[Line]:
         attempts = f" ({task.attempts} attempts)" if task.attempts > 1 else ""
         style = {"failed": "red", "skipped": "dim"}.get(task.status, "")
         yield f"  {task.task_id:<3} {task.agent_type} {task.status:<7} {task.description}{attempts}", style
+        if task.activity:
+            yield f"      {task.activity}", "dim"
     if run.tasks:
         spent = f"; {run.tokens:,} tokens spent" if run.tokens else ""
+        spent += f"; cost {dollars(run.cost)}" if run.cost else ""
         yield f"  Requirements by {run.analyst}{' (no model)' * (run.analyst == 'rules')}{spent}", "dim"
 
 

@@ -10,6 +10,7 @@ from rich.text import Text
 from bus import CXPMessage
 from volks.cli.common import console
 from volks.protocol.describe import describe
+from volks.protocol.messages import TaskActivity
 
 _ROLES = {"U:BA": "analyst", "U:PM": "manager", "U:Ar": "architect", "U:Cd": "coder", "U:Qa": "quality"}
 _DOING = {"implement": "reading", "assess_impact": "assessing", "integrate": "integrating", "verify": "verifying"}
@@ -40,6 +41,8 @@ class Progress:
 
     def _table(self) -> Table:
         messages = list(self._messages)
+        activities = {each.causation_id: each for each in messages if each.subject == TaskActivity.subject}
+        messages = [each for each in messages if each.subject != TaskActivity.subject]
         answered = {message.causation_id for message in messages}
         resting = bool(messages) and messages[-1].subject in ("run_finished", "approval_required")
         table = Table.grid(padding=(0, 1), expand=True)
@@ -52,6 +55,8 @@ class Progress:
             if waiting and alias != "U:PM" and not resting:
                 doing = "; ".join(f"{_DOING.get(each.subject, '')} {describe(each)}".strip() for each in waiting)
                 table.add_row(self._spinner, alias, role, Text(doing))
+                for activity in (activities[each.id] for each in waiting if each.id in activities):
+                    table.add_row("", "", "", Text(describe(activity)), style="dim")
             else:
                 latest = f"{sent[-1].subject.replace('_', ' ')}: {describe(sent[-1])}" if sent else ""
                 table.add_row("·", alias, role, Text(latest), style="dim")

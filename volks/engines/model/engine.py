@@ -1,5 +1,7 @@
 """The conversation in which a model carries out one task."""
 
+import re
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
@@ -10,18 +12,27 @@ from orchestrator.vcs.tree import Tree
 from prompts import load_prompt
 from volks.agent.threads import in_thread
 from volks.config.settings import Settings
-from volks.engines.base import AttemptError, Meter, Proposal
+from volks.engines.base import AccessError, AttemptError, Meter, Proposal
 from volks.engines.model.assignment import role_prompt, shortened
 from volks.engines.model.briefing import Briefing
 from volks.engines.model.directives import Answer, ReadRequest, parse_answer
 from volks.engines.model.edits import changed_files
+from volks.engines.model.room import Room
+from volks.engines.resets import reset_time
 from volks.llm import ModelError, Provider, Reply, Turn, provider_for
-from volks.llm.provider import BYTES_PER_TOKEN, prompt_tokens
-from volks.protocol.messages import TaskOrder
+from volks.llm.provider import BYTES_PER_TOKEN, DeclinedError, KeyRefusedError, RateLimitedError, prompt_tokens
+from volks.protocol.messages import Limit, TaskOrder
 
 READ_ROUNDS = 3
 _LEAST_REPLY_TOKENS = 256
 _MAX_FAULTS = 8
+_YEAR = 365 * 86_400
+# Where the server does not mark a refusal. One that goes on, as in "I can't do that without the file", is none.
+_REFUSAL = re.compile(
+    r"\s*((I['’]m |I am )?sorry\W+(but )?)?I (can['’]?t|cannot|won['’]t) (help|assist|comply) with (that|this)"
+    r"( request)?\.\s*",
+    re.IGNORECASE,
+)
 
 
 class ModelEngine:
@@ -37,12 +48,26 @@ class ModelEngine:
         briefing = await in_thread(partial(Briefing, order, checkout, self._settings))
         try:
             return await _Conversation(provider, self._settings, order, briefing, meter).run()
+        except RateLimitedError as error:
+            return Proposal(ActionPlan(), str(error), limit=_limit(error))
+        except KeyRefusedError as error:
+            raise AccessError(str(error)) from None
+        except DeclinedError as error:
+            meter.tokens += error.tokens
+            raise ChangeError(str(error)) from None
         except ModelError as error:
             raise (AttemptError if error.transient else ChangeError)(str(error)) from None
 
 
 def create(settings: Settings, start: Tree) -> ModelEngine:
     return ModelEngine(settings)
+
+
+def _limit(error: RateLimitedError) -> Limit:
+    now = datetime.now(UTC)
+    if error.retry_after is None:
+        return Limit(reason=str(error), resets_at=reset_time(str(error), now))
+    return Limit(reason=str(error), resets_at=now + timedelta(seconds=min(error.retry_after, _YEAR)))
 
 
 class _Conversation:
@@ -53,6 +78,7 @@ class _Conversation:
         self._briefing = briefing
         self._meter = meter
         self._system = f"{role_prompt(order)}\n\n{load_prompt('edit_format')}"
+        self._room = Room(settings, provider.name)
         self._readings: list[ReadRequest] = []
         self._read_rounds = 0
         # Only the last rejected answer is kept, so that the prompt does not grow with every round.
@@ -66,7 +92,7 @@ class _Conversation:
             if proposal:
                 return proposal
             listed = "\n".join(f"- {fault}" for fault in list(dict.fromkeys(faults))[:_MAX_FAULTS])
-            quarter = self._settings.context_tokens * BYTES_PER_TOKEN // 4
+            quarter = self._room.context_tokens * BYTES_PER_TOKEN // 4
             self._correction = [
                 Turn("assistant", shortened(reply.as_turn().text, quarter)),
                 Turn("user", load_prompt("edit_repair", faults=shortened(listed, quarter // 2))),
@@ -77,6 +103,10 @@ class _Conversation:
         """Asks until the model stops asking to read files."""
         while True:
             reply, seen = await self._ask()
+            if self._room.adapt(reply):
+                continue
+            if _REFUSAL.fullmatch(reply.text):
+                raise DeclinedError(f"{self._provider.name} refused the request: {_one_line(reply.text)}")
             answer = await in_thread(partial(parse_answer, reply.text, self._order.task.target_files))
             unread = [r for r in answer.readings if r not in self._readings and (r.lines or r.path not in seen)]
             if not unread or self._read_rounds == READ_ROUNDS:
@@ -86,23 +116,27 @@ class _Conversation:
 
     async def _ask(self) -> tuple[Reply, set[str]]:
         left = self._order.token_budget - self._meter.tokens
-        reply_tokens = min(self._settings.reply_tokens, max(left // 2, _LEAST_REPLY_TOKENS))
-        room = min(self._settings.context_tokens, left - reply_tokens) - prompt_tokens(self._system, self._correction)
+        reply_tokens = min(self._room.reply_tokens, max(left // 2, _LEAST_REPLY_TOKENS))
+        room = min(self._room.context_tokens, left - reply_tokens) - prompt_tokens(self._system, self._correction)
         text, seen = await in_thread(partial(self._briefing.write, max(room, _LEAST_REPLY_TOKENS), self._readings))
         turns = [Turn("user", text), *self._correction]
         if prompt_tokens(self._system, turns) + reply_tokens > left:
             raise ChangeError(f"The token budget is spent: {max(left, 0):,} tokens are too few to ask the model")
+        self._meter.activity = f"Asking {self._provider.name}" + (" to correct its answer" if self._correction else "")
         reply = await self._provider.complete(self._system, turns, reply_tokens)
         self._meter.tokens += reply.tokens
         return reply, seen
 
     def _judge(self, reply: Reply, answer: Answer, seen: set[str]) -> tuple[Proposal | None, list[str]]:
         if reply.cut_off:
-            return None, ["the answer was cut off at the limit of tokens; leave out explanations, and quote less"]
+            return None, [
+                "the answer was cut off at the limit of tokens (reply_tokens); leave out explanations, and quote less"
+            ]
         files, task = self._briefing.files, self._order.task
+        warnings = [*self._briefing.warnings, *self._room.warnings]
         if needed := [path for path in dict.fromkeys(answer.needs) if path not in task.target_files]:
             summary = _one_line(f"Needs {', '.join(needed)}")
-            return Proposal(ActionPlan(), summary, needed, self._briefing.warnings), []
+            return Proposal(ActionPlan(), summary, needed, warnings), []
         changed, faults = changed_files(answer, files, seen)
         if faults := answer.faults + faults:
             return None, faults
@@ -113,7 +147,7 @@ class _Conversation:
         else:
             return None, [_why_nothing(answer)]
         plan = ActionPlan.from_files(changed, files.read, task.description)
-        return Proposal(plan, _one_line(summary), warnings=self._briefing.warnings), []
+        return Proposal(plan, _one_line(summary), warnings=warnings), []
 
 
 def _why_nothing(answer: Answer) -> str:

@@ -11,6 +11,7 @@ from orchestrator.impact.models import Record
 from volks.agent.threads import in_thread
 from volks.client.archive import RunFolder
 from volks.protocol.describe import describe, is_escalation
+from volks.protocol.messages import TaskActivity
 from volks.protocol.state import Run
 from volks.studio.repositories import Repositories
 from volks.studio.routes.requests import RunId
@@ -43,10 +44,11 @@ def router(repositories: Repositories) -> APIRouter:
 
     @routes.get("/timeline")
     async def get_timeline(run_id: RunId, after: Annotated[int, Query(ge=0, le=10_000_000)] = 0) -> list[Event]:
-        """The run's messages in order, less the first `after`."""
+        """The run's messages in order, less the first `after`. A task's activity is left out: the run shows that."""
         run = repositories.run(run_id)
         await run.status()
-        return [_event(message) for message in run.folder.log()[after:]]
+        log = [message for message in run.folder.log() if message.subject != TaskActivity.subject]
+        return [_event(message) for message in log[after:]]
 
     @routes.get("/diff")
     async def get_diff(run_id: RunId) -> Diff:

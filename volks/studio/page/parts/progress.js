@@ -44,6 +44,10 @@ function eventRow(event, start) {
   );
 }
 
+function activityRow([id, text]) {
+  return h("p.muted.footnote.text", h("strong", id), ` ${text}`);
+}
+
 function timeline(id) {
   const events = [];
   const list = h("ol.timeline", { tabindex: 0, "aria-label": "Messages" });
@@ -76,13 +80,16 @@ export function progressTab(id) {
       ? "Requirements were derived by rules, with no model."
       : `Requirements were written by ${analyst}.`,
   );
-  const element = h("div.progress", h("div.stack", card("Tasks", count, steps, tasks, none, author), notes), messages);
+  const activity = slot("div", (lines) => lines.map(activityRow));
+  const taskCard = card("Tasks", count, steps, tasks, activity, none, author);
+  const element = h("div.progress", h("div.stack", taskCard, notes), messages);
   element.show = (run) => {
     steps.show(run.stage, run.status);
     count.show(run.tasks.filter((task) => task.status === "done").length, run.tasks.length);
     none.show(run.tasks.length > 0, isOpen(run));
     tasks.hidden = author.hidden = !run.tasks.length;
     if (run.tasks.length) tasks.show(run.tasks);
+    activity.show(run.tasks.filter((task) => task.activity).map((task) => [task.task_id, task.activity]));
     author.show(run.analyst);
     notes.show(run.warnings);
     return messages.show();

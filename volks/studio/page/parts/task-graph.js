@@ -5,7 +5,7 @@ import { counted, sentence, VOLKS } from "../words.js";
 import { graph } from "./graph.js";
 import { paged, prose } from "./widgets.js";
 
-const TONES = { running: "busy", done: "good", failed: "bad" };
+const TONES = { running: "busy", waiting: "warn", done: "good", failed: "bad" };
 const MOST_ROOMY_NODES = 6;
 
 function layout(tasks) {

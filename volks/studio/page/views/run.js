@@ -56,8 +56,9 @@ export async function runView({ signal }, id, wanted) {
   const [errors, tabs, panel] = [h("div"), h("div"), h("div", { role: "tabpanel" })];
   const [title, result] = [slot("div", heading), slot("div", ending)];
   const hold = slot("div", (hold) => hold && holdPanel(id, hold, refresh));
-  const state = slot("div.line", (status, interrupted, tokens) => [
+  const state = slot("div.line", (status, interrupted, tokens, cost) => [
     tokens > 0 && pill(counted(tokens, "token")),
+    cost > 0 && pill(cost.toLocaleString("en-US", { style: "currency", currency: "USD" })),
     statusPill({ status, interrupted }),
     isOpen({ status }) && h("button", { "data-key": "cancel", onclick: cancel }, "Cancel run"),
     !isOpen({ status }) && status !== "succeeded" && h("button", { onclick: redraft }, "Edit and run again"),
@@ -89,7 +90,7 @@ export async function runView({ signal }, id, wanted) {
     const steering = [hold, state].some((part) => part.contains(document.activeElement));
     const { intent, run_id, repo, created_at, status, reason, answer, branch, verified } = run;
     title.show({ intent, run_id, repo, created_at });
-    state.show(status, run.interrupted, run.tokens);
+    state.show(status, run.interrupted, run.tokens, run.cost);
     hold.show(run.hold && { ...run.hold, number: run.holds, stage: run.stage });
     result.show({ status, reason, answer, branch, verified, files: run.changed_files.length });
     // The button that was pressed is gone, and the keyboard would start again at the top of the page.
