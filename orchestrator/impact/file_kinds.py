@@ -47,6 +47,11 @@ def is_configuration(path: str) -> bool:
     return path.endswith(_CONFIGURATION) and not _TEST_FOLDER.search(path)
 
 
+def is_program(path: str) -> bool:
+    """Source code in any well-known language, as opposed to data."""
+    return path.endswith((".py", *_CODE_SUFFIXES.split()))
+
+
 def is_unread_code(file: SourceFile) -> bool:
     return file.language is None and PurePosixPath(file.path).suffix in _CODE_SUFFIXES.split()
 

@@ -1,8 +1,8 @@
-"""Finds a repository's test command, and hands it the chosen test files."""
+"""Finds a repository's test commands, and hands them the chosen test files."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from orchestrator.execution.commands import Command
 from orchestrator.index.conventions import Suite
@@ -11,19 +11,40 @@ from orchestrator.text import decode_text
 
 PLACEHOLDER = "{tests}"
 
+# For the languages that the index does not read: what marks a project, and how it is tested.
+_OTHER_PROJECTS = {
+    "go.mod": "go test ./...",
+    "Cargo.toml": "cargo test",
+    "pom.xml": "mvn --batch-mode test",
+    "gradlew": "./gradlew test",
+}
+_DJANGO_SCRIPTS = ("manage.py", "runtests.py", "django", "django-admin")
+
 
 def detect_suites(root: Path, test_files: Sequence[str] = (), changed_files: Sequence[str] = ()) -> list[Suite]:
     """Those of the languages that the tests are in; without tests, of those that changed; or else of all."""
-    files_by_language = (
-        {conventions_of(group[0]): group for group in by_language(test_files)}
-        or {conventions_of(group[0]): [] for group in by_language(changed_files)}
-        or {conventions: [] for conventions in CONVENTIONS.values()}
-    )
-    suites = [suite for language, files in files_by_language.items() for suite in language.suites(root, files)]
+    files_by_language = {conventions_of(group[0]): group for group in by_language(test_files)} or {
+        conventions_of(group[0]): [] for group in by_language(changed_files)
+    }
+    languages = files_by_language or {conventions: [] for conventions in CONVENTIONS.values()}
+    suites = [suite for language, files in languages.items() for suite in language.suites(root, files)]
+    suites += [] if files_by_language else _other_suites(root, "")
     left = [path for path in test_files if not any(path in suite.files for suite in suites)]
     if (left or not suites) and "\ntest:" in "\n" + _text(root / "Makefile"):
         suites.append(Suite("make test", files=left))
     return suites
+
+
+def suites_around(root: Path, paths: Collection[str]) -> list[Suite]:
+    """For each file, the whole suites of the innermost project that holds it. A file of no project concerns all."""
+    folders = {str(folder) for path in paths for folder in PurePosixPath(path).parents} - {"."}
+    suites = [*detect_suites(root), *(suite for folder in sorted(folders) for suite in _other_suites(root, folder))]
+    found: list[Suite] = []
+    for path in paths:
+        around = [suite for suite in suites if PurePosixPath(path).is_relative_to(suite.folder)]
+        innermost = max((suite.folder for suite in around), key=len, default=None)
+        found += [suite for suite in suites if innermost in (None, suite.folder) and suite not in found]
+    return found
 
 
 def given_suite(line: str, test_files: Sequence[str]) -> Suite:
@@ -44,7 +65,10 @@ def runner_of(command: Command) -> str | None:
 
 
 def takes_files(command: Command) -> bool:
-    return runner_of(command) is not None or any(PLACEHOLDER in word for word in command.arguments)
+    """As arguments, or because Volks can narrow what the runner discovers."""
+    names = {Path(word).name for word in command.arguments}
+    discovers = {"unittest", "discover"} <= names or not names.isdisjoint(_DJANGO_SCRIPTS)
+    return discovers or runner_of(command) is not None or any(PLACEHOLDER in word for word in command.arguments)
 
 
 def with_files(command: Command, files: Sequence[str]) -> Command:
@@ -53,6 +77,10 @@ def with_files(command: Command, files: Sequence[str]) -> Command:
     if not any(PLACEHOLDER in word for word in command.arguments):
         return replace(command, arguments=(*command.arguments, *(files if runner_of(command) else ())))
     return command.filled(PLACEHOLDER, files)
+
+
+def _other_suites(root: Path, folder: str) -> list[Suite]:
+    return [Suite(line, folder) for marker, line in _OTHER_PROJECTS.items() if (root / folder / marker).is_file()]
 
 
 def _text(path: Path) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 _GUARD = Path(__file__).with_name("guard")
@@ -19,10 +19,10 @@ def redirection(checkout: Path, working_tree: Path | None, inherited: Mapping[st
 
 
 class ImportRoots:
-    """The folders from which the changed files are imported, judged by the checkouts before and after."""
+    """The folders from which the changed files are imported, judged by the paths before and after."""
 
-    def __init__(self, changed_files: Sequence[str], checkouts: Sequence[Path]) -> None:
-        self._checkouts = checkouts
+    def __init__(self, changed_files: Sequence[str], paths: Collection[str]) -> None:
+        self._paths = paths
         sources = [PurePosixPath(path) for path in changed_files if path.endswith(".py")]
         self._root_by_source = {source: self._root_of(source) for source in sources}
 
@@ -52,7 +52,7 @@ class ImportRoots:
         return packages[-1].parent if packages else project
 
     def _has(self, folder: PurePosixPath, *names: str) -> bool:
-        return any((checkout / folder / name).exists() for checkout in self._checkouts for name in names)
+        return any(str(folder / name) in self._paths for name in names)
 
     def _is_a_safe_root(self, checkout: Path, folder: PurePosixPath) -> bool:
         """A folder that no changed file needs is left out if it would hide a standard module, such as `types`."""

@@ -1,107 +1,100 @@
-"""Reads what a test command did: from pytest's JUnit files, or else from the runner's closing lines."""
+"""What one run of a test command showed.
 
-import re
-from collections.abc import Iterable
-from contextlib import suppress
+A test's name is its file and its names within it, joined by `::`, where the runner tells the file. A name that stands
+for a whole file, class or package is listed when that could not be loaded, or was skipped as a whole.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
-from xml.etree import ElementTree
 
-from orchestrator.execution.commands import Finished
+from orchestrator.testing.traces import Trace
 
-Outcome = Literal["passed", "failed", "skipped"]
+Outcome = Literal["passed", "failed", "skipped", "flaky"]
+"""A test that is expected to fail counts as skipped, and one that passed on the runner's own retry as flaky."""
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_UNITTEST_TOTAL = re.compile(r"^Ran (\d+) tests? in .*\n+(?:OK|FAILED|NO TESTS RAN)(?: \((.*)\))?", re.MULTILINE)
-_UNITTEST_COUNT = re.compile(r"(failures|errors|skipped)=(\d+)")
-_FAILED_NAMES = re.compile(
-    r"^(?:(?:FAIL|ERROR): (\S+ \(\S+\))"  # unittest
-    r"|(?:FAILED|ERROR) (\S+\.py\S*)"  # pytest, where its JUnit file is out of reach
-    r"| FAIL  (.+)"  # Vitest
-    r"|  ● (?!Console)(.+)"  # Jest
-    r"| *--- FAIL: (\S+)"  # Go
-    r"|test (\S+) \.\.\. FAILED"  # Cargo
-    r"| *not ok \d+ - (.+))",  # TAP, as written by node --test
-    re.MULTILINE,
-)
-_PASSED = re.compile(r"\b(\d{1,9}) pass(?:ed|ing)\b|^[#ℹ] pass (\d+)$|^ok  \t\S+\t[^\[\n]*$", re.MULTILINE)
-_FAILED = re.compile(r"\b[1-9]\d{0,8} fail(?:ed|ing)\b|^[#ℹ] fail [1-9]|^FAILED \(|^FAIL\t", re.MULTILINE)
-_SKIPPED = re.compile(r"\b(\d{1,9}) (?:skipped|pending|ignored|todo)\b|^[#ℹ] skipped (\d+)$", re.MULTILINE)
-_STOPPED_EARLY = re.compile(r"^!{3,} (?:stopping after|Interrupted|xdist|_pytest|KeyboardInterrupt)", re.MULTILINE)
-_COUNTS_FILES = re.compile(r"^ *Test (?:Suites:|Files ).*$", re.MULTILINE)
+NO_TESTS_COLLECTED = 5
+
+_GRAVITY: tuple[Outcome, ...] = ("passed", "skipped", "flaky", "failed")
+
+
+@dataclass(frozen=True)
+class Selection:
+    files: tuple[str, ...] | None = None
+    """None is the whole suite."""
+    tests: tuple[str, ...] = ()
+    """If any, only these are wanted of the files. A runner may run more."""
 
 
 @dataclass(frozen=True)
 class Results:
     status: int | None = 0
     output: str = ""
-    passed: int = 0
-    skipped: int = 0
     outcomes: dict[str, Outcome] = field(default_factory=dict)
-    """By test name. Only pytest names every test; other runners name their failures."""
+    unnamed_passes: int = 0
+    unnamed_skips: int = 0
+    """Text that was scraped names only the failures, and counts the rest."""
+    stopped_early: bool = False
+    trace: Trace | None = None
 
     @property
     def failures(self) -> set[str]:
-        return {name for name, outcome in self.outcomes.items() if outcome == "failed"}
+        return self.having("failed")
 
     @property
-    def names_passes(self) -> bool:
-        return "passed" in self.outcomes.values()
-
-    def passed_in(self, files: Iterable[str]) -> bool:
-        """Judged by module name, because pytest names tests from its own root."""
-        modules = {Path(path).stem for path in files}
-        passed = (name.partition("::")[0] for name, outcome in self.outcomes.items() if outcome == "passed")
-        return any(modules.intersection(name.split(".")) for name in passed)
-
-    def mentions(self, path: str) -> bool:
-        module = "." + path.removesuffix(".py").replace("/", ".")
-        return any(re.search(rf"{re.escape(module)}(\.|::|$)", f".{name}") for name in self.outcomes)
+    def passed(self) -> int:
+        return len(self.having("passed")) + self.unnamed_passes
 
     @property
-    def stopped_early(self) -> bool:
-        """As pytest does under a `-x` that is out of reach, in a Makefile or a script."""
-        return bool(_STOPPED_EARLY.search(self.output))
+    def ran(self) -> int:
+        return self.passed + len(self.having("failed", "flaky"))
 
     @property
-    def total(self) -> int:
-        return self.passed + self.skipped + len(self.failures)
+    def is_unexplained_failure(self) -> bool:
+        """The command failed, and names no test that did."""
+        found_no_tests = self.status == NO_TESTS_COLLECTED and not self.passed
+        return self.status != 0 and not self.failures and not found_no_tests
+
+    @property
+    def ending(self) -> str:
+        return "timed out" if self.status is None else f"exited with status {self.status}"
+
+    def having(self, *outcomes: Outcome) -> set[str]:
+        return {name for name, outcome in self.outcomes.items() if outcome in outcomes}
+
+    def outcome(self, test: str) -> Outcome | None:
+        """A test shares the fate of a file that could not be loaded. None if nothing is known of it."""
+        if test in self.outcomes:
+            return self.outcomes[test]
+        if self.unnamed_passes:
+            return "passed"
+        if self.is_unexplained_failure and not self.outcomes:
+            return "failed"
+        fates = (self.outcomes.get(container) for container in _containers(test))
+        return next((fate for fate in fates if fate in ("failed", "skipped")), None)
 
 
-def read_results(finished: Finished, junit_folder: Path) -> Results:
-    output = _COLOUR.sub("", finished.output)
-    if outcomes := _junit_outcomes(junit_folder):
-        seen = list(outcomes.values())
-        return Results(finished.status, output, seen.count("passed"), seen.count("skipped"), outcomes)
-    names = (found[found.lastindex or 0].strip() for found in _FAILED_NAMES.finditer(output))
-    # A pipe, as in `| tee log`, hides the runner's exit status.
-    failures: dict[str, Outcome] = dict.fromkeys(names if finished.status or _FAILED.search(output) else (), "failed")
-    return Results(finished.status, output, *_counts(output), failures)
+def merged(outcomes: Iterable[tuple[str, Outcome]]) -> dict[str, Outcome]:
+    """A name that is reported more than once keeps its gravest outcome."""
+    found: dict[str, Outcome] = {}
+    for name, outcome in outcomes:
+        found[name] = max(outcome, found.get(name, "passed"), key=_GRAVITY.index)
+    return found
 
 
-def _junit_outcomes(folder: Path) -> dict[str, Outcome]:
-    cases: list[ElementTree.Element] = []
-    for path in folder.glob("*.xml"):
-        with suppress(OSError, ElementTree.ParseError):
-            cases += ElementTree.parse(path).iter("testcase")
-    outcomes: dict[str, Outcome] = {}
-    for case in cases:
-        name = "::".join(filter(None, (case.get("classname"), case.get("name"))))
-        marks = {child.tag for child in case}
-        # A test that also fails in its teardown is listed twice.
-        if name and outcomes.get(name) != "failed":
-            outcomes[name] = "failed" if marks & {"failure", "error"} else "skipped" if "skipped" in marks else "passed"
-    return outcomes
+def file_of(test: str) -> str:
+    return test.partition("::")[0]
 
 
-def _counts(output: str) -> tuple[int, int]:
-    """How many tests passed, and how many were skipped."""
-    if totals := _UNITTEST_TOTAL.findall(output):
-        others = [(kind, int(number)) for _, tail in totals for kind, number in _UNITTEST_COUNT.findall(tail)]
-        passed = sum(int(ran) for ran, _ in totals) - sum(number for _, number in others)
-        return max(passed, 0), sum(number for kind, number in others if kind == "skipped")
-    output = _COUNTS_FILES.sub("", output)
-    # Go prints no count, so each package that passed counts once.
-    passed = sum(int(first or second or 1) for first, second in _PASSED.findall(output))
-    return passed, sum(int(first or second) for first, second in _SKIPPED.findall(output))
+def function_of(test: str) -> str:
+    """The name without the values of a parametrized case."""
+    file, separator, rest = test.partition("::")
+    return file + separator + (rest.partition("[")[0] if rest.endswith("]") else rest)
+
+
+def _containers(test: str) -> Iterator[str]:
+    for separator in ("::", "/"):
+        while separator in test:
+            test = test.rpartition(separator)[0]
+            yield test
+    yield "."

@@ -1,7 +1,7 @@
 """Runs the test command in one checkout."""
 
-import posixpath
-import shlex
+import re
+import tempfile
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,9 +9,16 @@ from pathlib import Path
 
 from orchestrator.execution.commands import Command, run_command
 from orchestrator.execution.preparation import Preparation
-from orchestrator.testing.command import runner_of, takes_files, with_files
+from orchestrator.testing.command import takes_files
 from orchestrator.testing.imports import ImportRoots
-from orchestrator.testing.results import Results, read_results
+from orchestrator.testing.results import Results, Selection
+from orchestrator.testing.runners.base import Invocation
+from orchestrator.testing.runners.choice import adapter_for
+from orchestrator.testing.runners.text import scrape
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+# As pytest does under a `-x` that is out of reach, in a Makefile or a script.
+_STOPPED_EARLY = re.compile(r"^!{3,} (?:stopping after|Interrupted|xdist|_pytest|KeyboardInterrupt)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -21,37 +28,36 @@ class Runner:
     roots: ImportRoots
     folder: str = ""
     """Where the command starts."""
+    junit_xml: str | None = None
 
-    def run(self, checkout: Path, files: Sequence[str] | None, stop: threading.Event) -> Results:
-        """Runs those of `files` that the checkout has; None is the whole suite."""
-        present = [path for path in files or () if (checkout / path).is_file()]
-        has_none = files is not None and not present and takes_files(self.command)
-        if has_none or not (checkout / self.folder).is_dir():
+    def prepare(self, checkout: Path, stop: threading.Event) -> None:
+        """Once for each checkout, before it is run in."""
+        self.preparation.for_command(self.command, checkout).apply(checkout, stop)
+
+    def run(self, checkout: Path, selection: Selection, stop: threading.Event, measure: Sequence[str] = ()) -> Results:
+        """Runs those of the chosen files that the checkout has. With files to `measure`, the results have a trace."""
+        present = [path for path in selection.files or () if (checkout / path).is_file()]
+        if (selection.files is not None and not present) or not (checkout / self.folder).is_dir():
             return Results()
-        self.preparation.apply(checkout, stop)
-        reports = checkout.with_name(f"{checkout.name}.junit")
-        options = [f"--junitxml={reports}/$VOLKS_PYTHON_ID.xml", "--continue-on-collection-errors", "--maxfail=0"]
-        start, own = checkout / self.folder, self.preparation.repository
-        command = self.command.found_from(start, own and own / self.folder)
-        is_pytest = runner_of(command) in ("pytest", "py.test")
-        command = with_files(command, [posixpath.relpath(it, self.folder or ".") for it in present if not is_pytest])
+        outputs = checkout.with_name(f"{checkout.name}.reports")
+        outputs.mkdir(exist_ok=True)
+        files, tests = (present, selection.tests) if takes_files(self.command) else ((), ())
+        invocation = Invocation(checkout, self.folder, Path(tempfile.mkdtemp(dir=outputs)), files, tests, measure)
+
+        adapter, command = adapter_for(self._command_in(checkout), invocation.start, self.junit_xml)
+        command = adapter.command(command, invocation)
+        timeout, confinement = self.preparation.timeout, self.preparation.sandbox.for_tests(checkout)
+        finished = run_command(command, invocation.start, {}, timeout=timeout, stop=stop, confinement=confinement)
+
+        output = _COLOUR.sub("", adapter.output(invocation, finished.output)).replace(f"{checkout}/", "")
+        outcomes = adapter.outcomes(invocation, output)
+        results = Results(finished.status, output, outcomes) if outcomes else scrape(finished.status, output)
+        stopped_early = finished.status is None or bool(results.failures and _STOPPED_EARLY.search(output))
+        return replace(results, stopped_early=stopped_early, trace=adapter.trace(invocation) if measure else None)
+
+    def _command_in(self, checkout: Path) -> Command:
+        """With its whole environment."""
+        own = self.preparation.repository
+        command = self.command.found_from(checkout / self.folder, own and own / self.folder)
         environment = {**self.preparation.environment, **command.variables}
-        environment |= self.roots.variables(checkout, self.preparation.repository, environment)
-        if is_pytest:
-            environment["VOLKS_CHOSEN_TESTS"] = "\n".join(str(checkout / path) for path in present)
-            # Last, so that they overrule the user's own -x: an old failure must not hide a new one.
-            command = replace(command, arguments=(*command.arguments, *options, "-p", "volks_pytest"))
-        else:
-            environment["PYTEST_ADDOPTS"] = f"{environment.get('PYTEST_ADDOPTS', '')} {shlex.join(options)}"
-        command = replace(command, arguments=_without_failfast(command.arguments), variables={})
-        confinement = self.preparation.sandbox.for_tests(checkout)
-        finished = run_command(
-            command, start, environment, timeout=self.preparation.timeout, stop=stop, confinement=confinement
-        )
-        results = read_results(finished, reports)
-        return replace(results, output=results.output.replace(f"{checkout}/", ""))
-
-
-def _without_failfast(arguments: tuple[str, ...]) -> tuple[str, ...]:
-    start = arguments.index("unittest") if "unittest" in arguments else len(arguments)
-    return (*arguments[:start], *(word for word in arguments[start:] if word not in ("-f", "--failfast")))
+        return replace(command, variables=environment | self.roots.variables(checkout, own, environment))

@@ -7,7 +7,7 @@ line ends stay as they are, and an LFS file stays a pointer.
 
 import os
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 from itertools import count
@@ -113,6 +113,15 @@ class Workspace:
     def commit(self, tree: str, parent: str, message: str, identity: tuple[str, str] = FALLBACK_IDENTITY) -> str:
         text = message.replace("\0", "").encode(errors="replace")
         return self._text("commit-tree", "-p", parent, tree, stdin=text, env=identity_variables(identity))
+
+    def reword(self, commit: str, edit: Callable[[str], str]) -> str:
+        """The same commit, with its message passed through `edit`."""
+        header, _, message = self.raw_commit(commit).partition(b"\n\n")
+        reworded = edit(message.decode(errors="replace")).encode(errors="replace")
+        return self._text("hash-object", "-w", "-t", "commit", "--stdin", stdin=header + b"\n\n" + reworded)
+
+    def add_objects(self, pack: bytes) -> None:
+        self._git("index-pack", "--stdin", stdin=pack)
 
     def pack(self, commit: str) -> bytes:
         """The objects that `commit` adds to the base."""

@@ -54,7 +54,7 @@ async def test_without_a_model_or_a_coder_the_run_is_only_planned(till):
 async def test_the_diff_counts(till, run_with):
     usage = json.dumps({"type": "result", "usage": {"input_tokens": 30, "output_tokens": 12}})
     run = await run_with(f"assert 'two decimals' in prompt\n{GOOD}\nprint({usage!r})")
-    assert (run.status, run.verified, run.tokens, run.tasks[0].tokens) == ("succeeded", True, 42, 42)
+    assert (run.status, run.verified, run.tokens, run.tasks[0].tokens) == ("succeeded", False, 42, 42)
     assert "round(" in git(till, "show", f"{run.branch}:till.py")
 
 
@@ -111,15 +111,10 @@ async def test_skipping_a_test_to_get_green_is_caught(run_with, runner):
     assert (run.status, run.hold.kind, run.branch, run.verified) == ("blocked", "tests_lost", None, False)
 
 
-async def test_swapping_a_test_for_another_is_caught_where_the_runner_only_counts(run_with):
+async def test_swapping_a_test_for_another_is_caught(run_with):
     swap = "t.write_text(t.read_text().replace('test_total', 'test_other').replace(', 3)', ', 0)'))"
     run = await run_with(f"write(0); t = Path('test_till.py'); {swap}")
-    assert (run.status, run.tests.lost) == ("blocked", ["test_till.py::Till.test_total"])
-
-
-async def test_a_test_that_was_edited_to_pass_is_named(run_with):
-    run = await run_with("write(0); t = Path('test_till.py'); t.write_text(t.read_text().replace(', 3)', ', 0)'))")
-    assert message_of(run, "TESTS_EDITED").endswith(": test_till.py::Till.test_total")
+    assert (run.status, run.tests.changed[0].tests) == ("blocked", ["test_till.py::Till::test_total"])
 
 
 async def test_the_words_of_an_agent_that_did_nothing_are_shown(run_with):

@@ -89,7 +89,7 @@ async def test_a_test_that_already_failed_is_reported_and_does_not_fail_the_run(
     tests = "from a import f\ndef test_good(): assert f()\ndef test_bad(): assert not f()\n"
     repo = make_repo({"a.py": "def f(): return 1", "test_a.py": tests})
     run = await run_intent(repo, "Rename the function f to g", ALLOWED, test_command=PYTEST)
-    assert (run.status, run.verified, run.tests.old_failures) == ("succeeded", True, ["test_a::test_bad"])
+    assert (run.status, run.verified, run.tests.old_failures) == ("succeeded", True, ["test_a.py::test_bad"])
     assert "OLD_FAILURES" in [warning.code for warning in run.warnings]
 
 

@@ -117,7 +117,7 @@ async def test_a_run_in_two_languages_is_verified_by_vitest_and_pytest(installed
 async def test_a_run_says_which_tests_its_command_could_not_run(make_repo):
     run = await run_intent(make_repo(MIXED), BOTH, ALLOWED, test_command=PYTEST)
     assert not run.verified
-    assert any(notice.message.endswith("for their language: web/cart.test.ts") for notice in run.warnings)
+    assert any("for their language: web/cart.test.ts" in notice.message for notice in run.warnings)
 
 
 async def test_each_package_of_a_workspace_is_tested_in_its_folder_against_the_changed_code(installed):

@@ -22,6 +22,7 @@ from volks.protocol.messages import AssessImpact, EngineName, Hold, ImpactAssess
 
 # Whether there are tests to run is for the gate to say, and a break is in the hold.
 _SAID_ELSEWHERE = (NoticeKind.NO_TESTS, NoticeKind.CALLERS_BREAK)
+_SURE = 0.85
 
 
 @dataclass
@@ -62,6 +63,7 @@ def assess(
         breaks=[in_brief(change) for change in report.breaking_changes],
         hold=assessment.hold,
         answer=assessment.answer,
+        keeps_behaviour=_keeps_behaviour(assessment),
         refusal=assessment.refusal,
         warnings=[*(each for each in report.warnings if each.kind not in _SAID_ELSEWHERE), *assessment.notices],
         tokens=advisor.tokens if advisor else 0,
@@ -126,6 +128,12 @@ def _assess_code(
 
 def _stored_name(graph: Graph, request: AssessImpact) -> str:
     return stored_name(graph, request.source.repository, request.source.origins)
+
+
+def _keeps_behaviour(assessment: Assessment) -> bool:
+    report = assessment.report
+    is_sure = report.classification.type is IntentType.REFACTOR and report.classification.confidence >= _SURE
+    return bool(report.refactorings) or (is_sure and not assessment.draft)
 
 
 def _engine_for(report: ImpactReport, settings: Settings) -> EngineName | None:

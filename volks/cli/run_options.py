@@ -31,6 +31,7 @@ class RunFlags:
     plan_only: Annotated[bool, Option("--plan-only", help="Stop once there is a plan.")] = False
     review: Annotated[bool, Option("--review", help="Hold the finished change until you approve it.")] = False
     full_tests: Annotated[bool, Option("--full-tests", help="Run all tests, and not only the affected ones.")] = False
+    require_proof: Annotated[bool, Option("--require-proof", help="Fail the run unless it is verified.")] = False
 
     def options(self) -> "Options":
         from volks.protocol.messages import Options

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from orchestrator.errors import Notice, NoticeKind
 from orchestrator.impact.models import AgentType, ImpactReport, Record
+from orchestrator.testing.models import Proof
 from volks.client.archive import RunFolder, Runtime
 from volks.client.faults import archive_faults
 from volks.protocol.messages import Hold, Status, TestsChecked
@@ -31,7 +32,7 @@ class RunSummary(Record):
     run_id: str
     status: Status
     verified: bool
-    """Tests ran, and none newly fails."""
+    """The change is proven, or its behaviour is preserved."""
     runtime: Runtime
     branch: str | None
     report: ImpactReport | None
@@ -52,6 +53,7 @@ class RunSummary(Record):
     changed_files: list[str]
     has_diff: bool
     tests: TestsChecked | None
+    proof: Proof | None = None
     tokens: int
     cost: float | None = None
     """In US dollars, as far as the coding agent reports it."""
@@ -72,7 +74,7 @@ class RunSummary(Record):
 
     def notable_warnings(self) -> list[str]:
         """The warnings that the reasons do not repeat, and that ask something of the reader."""
-        said = "\n".join(self.reasons())
+        said = "\n".join([*self.reasons(), str(self.proof or "")])
         return [
             f"{each.code} {each.message}"
             for each in self.warnings
@@ -125,6 +127,7 @@ def summarize(
         changed_files=run.result.files if run.result else [],
         has_diff=run.changes is not None,
         tests=run.tests,
+        proof=run.proof,
         tokens=run.tokens,
         cost=run.cost,
     )

@@ -60,6 +60,9 @@ class Settings(BaseSettings):
     forge_url: str | None = None
 
     test_command: str | None = None
+    junit_xml: str | None = None
+    format_command: str | None = None
+    check_commands: list[str] = []
     coder_command: str | None = None
     setup_command: str | None = None
     copy_paths: list[str] = []
@@ -106,6 +109,13 @@ class Settings(BaseSettings):
         if name in ("", "on", "true", "false", "yes", "no", "none", "bwrap", "docker", "podman"):
             raise ValueError("write off, bubblewrap, or a whole command line to wrap commands in")
         return name if name in ("off", "bubblewrap") else sandbox
+
+    @field_validator("junit_xml")
+    @classmethod
+    def _stays_in_the_checkout(cls, pattern: str | None) -> str | None:
+        if pattern and (Path(pattern).is_absolute() or ".." in Path(pattern).parts or not Path(pattern).name):
+            raise ValueError("write a path or a glob inside the repository, such as build/*.xml")
+        return pattern
 
     @field_validator("replicas")
     @classmethod

@@ -1,13 +1,23 @@
-"""The gate: a change passes when no test newly fails, no test was lost and nothing breaks that was not approved."""
+"""The gate: a change passes when nothing got worse that a person did not approve. docs/proof.md has the rules."""
+
+from itertools import count
 
 from orchestrator.errors import Notice
-from orchestrator.impact.models import BreakingChange
+from orchestrator.impact.models import AgentTask, BreakingChange
+from orchestrator.testing.models import ChangedExpectation
+from orchestrator.testing.required import named_in
 from volks.pm import schedule
 from volks.pm.step import Step
 from volks.protocol.messages import Hold, Integrated, InterfacesChecked, TestsChecked, Verify
 from volks.protocol.state import Run, Task
 
 _NAMES_SHOWN = 10
+_FINDINGS_SHOWN = 30
+_TEST_OF_THE_CHANGE = (
+    "Write a test of what the request asks for, which fails without the change and runs the changed code. "
+    "If it shows the change to be wrong, leave it failing: the coder will be told."
+)
+_TEST_OF_BEHAVIOUR = "Write a test that runs the changed code, and that passes both with and without the change."
 _ONLY_TESTS = Notice(
     code="ONLY_TESTS", message="No coding task changed anything; the branch holds only the work of U:Qa"
 )
@@ -17,6 +27,10 @@ def take_integration(step: Step, result: Integrated) -> None:
     run = step.run
     if result.error:
         step.finish("failed", result.error)
+        return
+    if run.tests and run.result and result.changes and result.changes == run.result.changes:
+        run.stage = "verification"  # No task changed anything since the last verdict, so that stands.
+        _decide(step)
         return
     run.result, run.tests, run.interfaces, run.stage = result, None, None, "verification"
     step.send("U:Ar", _verification(step))
@@ -28,7 +42,8 @@ def take_interfaces(step: Step, interfaces: InterfacesChecked) -> None:
 
 
 def take_tests(step: Step, tests: TestsChecked) -> None:
-    step.run.tests = tests
+    step.run.result = tests.result or step.run.result
+    step.run.tests = tests.model_copy(update={"result": None})
     _decide(step)
 
 
@@ -36,17 +51,27 @@ def _verification(step: Step) -> Verify:
     run = step.run
     assert run.assessment
     reached = run.interfaces.test_files if run.interfaces else []
+    is_drafted = step.engine.preserves_behaviour
     return Verify(
         source=step.source,
         patches=run.patches,
-        test_files=list(dict.fromkeys([*(reached or []), *run.assessment.test_files])),
+        test_files=list(dict.fromkeys([*(reached or []), *(run.assessment.test_files if is_drafted else [])])),
         full_tests=run.options.full_tests or reached is None,
-        guard_tests=not step.engine.preserves_behaviour,
+        guard_tests=not is_drafted,
+        keeps_behaviour=run.assessment.keeps_behaviour,
+        required_tests=[] if is_drafted else named_in(run.intent),
+        result=run.result,
     )
 
 
 def accept(step: Step, hold: Hold) -> None:
-    step.run.approved_holds.append(hold.kind)
+    run = step.run
+    if hold.kind == "tests_lost":
+        run.approved_losses += run.lost_tests
+    elif hold.kind == "tests_changed":
+        run.approved_edits += run.changed_tests
+    else:
+        run.approved_holds.append(hold.kind)
     _decide(step)
 
 
@@ -56,23 +81,69 @@ def _decide(step: Step) -> None:
         return
     if tests.error:
         step.finish("failed", tests.error)
-    elif tests.new_failures or run.interfaces.faults:
-        complaint = "\n".join(run.interfaces.faults[:_NAMES_SHOWN]) or (
-            f"Tests fail that did not fail at the base commit: {_listed(tests.new_failures)}"
-        )
-        if not _send_back(step, f"{complaint}\n\n{tests.output}"):
+    elif complaint := _complaint(tests, run.interfaces):
+        if not _send_back(step, f"{complaint}\n\n{tests.output if tests.new_failures else ''}"):
             step.finish("failed", complaint)
     elif lost := run.lost_tests:
         complaint = f"Tests that ran at the base commit are now skipped or gone: {_listed(lost)}"
         if not _send_back(step, f"{complaint}\nBring them back and make them pass, unless the request removes them."):
             step.wait_for(Hold(kind="tests_lost", reasons=[complaint]))
-    elif breaks := _unapproved(run, run.interfaces.breaks):
+    elif edits := run.changed_tests:
+        step.wait_for(Hold(kind="tests_changed", reasons=[_describe(edit) for edit in edits]))
+    elif tests.files_for_proof and _may_ask_for_proof(step):
+        _ask_for_proof(step, tests)
+    else:
+        _conclude(step, run.interfaces)
+
+
+def _conclude(step: Step, interfaces: InterfacesChecked) -> None:
+    run = step.run
+    if run.options.require_proof and not run.verified:
+        step.finish("failed", f"{run.proof.reason if run.proof else 'Not proven.'} The run was to require proof.")
+    elif breaks := _unapproved(run, interfaces.breaks):
         step.wait_for(Hold.for_breaks(breaks))
     elif run.options.review and "review" not in run.approved_holds:
         step.wait_for(Hold(kind="review", reasons=["The change is ready for review"]))
     else:
         run.warnings += [_ONLY_TESTS] if _only_tests_were_written(run) else []
         step.finish("succeeded")
+
+
+def _complaint(tests: TestsChecked, interfaces: InterfacesChecked) -> str:
+    """What an agent must mend. Empty if there is nothing."""
+    if interfaces.faults:
+        return "\n".join(interfaces.faults[:_NAMES_SHOWN])
+    lines = [f"Tests that must pass do not: {_listed(tests.new_failures)}"] if tests.new_failures else []
+    if tests.findings:
+        lines += ["The project's checks find what they did not at the base commit:", *tests.findings[:_FINDINGS_SHOWN]]
+    return "\n".join(lines)
+
+
+def _describe(edit: ChangedExpectation) -> str:
+    verb = "passes" if len(edit.tests) == 1 else "pass"
+    return f"{_listed(edit.tests)} no longer {verb} as written at the base commit; {edit.path} was changed"
+
+
+def _may_ask_for_proof(step: Step) -> bool:
+    run = step.run
+    return step.engine.open_ended and not run.proof_task and run.tokens < step.settings.token_budget
+
+
+def _ask_for_proof(step: Step, tests: TestsChecked) -> None:
+    run = step.run
+    assert run.assessment
+    assert tests.proof
+    wanted = _TEST_OF_BEHAVIOUR if run.assessment.keeps_behaviour else _TEST_OF_THE_CHANGE
+    run.proof_task = next(f"T{number}" for number in count(len(run.tasks) + 1) if f"T{number}" not in run.tasks)
+    spec = AgentTask(
+        task_id=run.proof_task,
+        description="Add a test that proves the change",
+        target_files=tests.files_for_proof,
+        agent_type="U:Qa",
+        priority=len(run.tasks) + 1,
+    )
+    run.tasks[spec.task_id] = Task(spec=spec, feedback=f"{tests.proof}\n{wanted}")
+    schedule.dispatch(step)
 
 
 def _only_tests_were_written(run: Run) -> bool:
@@ -108,6 +179,9 @@ def _suspects(run: Run, complaint: str) -> list[Task]:
     if _only_tests_were_written(run):  # Else U:Qa alone would be asked, and could only weaken its test.
         authors = [task for task in run.tasks.values() if task in authors or task.spec.agent_type == "U:Cd"]
     named = [task for task in authors if any(path in complaint for path in task.spec.target_files)]
+    if run.tests and run.tests.new_failures and run.patches[-1].task_id == run.proof_task:
+        # The test that was asked for shows the change to be wrong. Its author could only weaken it.
+        return [task for task in authors if task.spec.agent_type != "U:Qa"]
     if any(task.spec.agent_type != "U:Qa" for task in named):
         return named
     return [task for task in authors if task in named or task.spec.agent_type != "U:Qa" or not named]

@@ -11,6 +11,7 @@ from bus import CXPMessage, RejectedError
 from orchestrator.changes.governance import Decision
 from orchestrator.errors import Notice
 from orchestrator.impact.models import AgentTask, BreakingChange, Record
+from orchestrator.testing.models import ChangedExpectation, Proof
 
 OPERATOR = "U:Ox"
 MAX_SUBMITTED_CHARACTERS = 100_000
@@ -34,6 +35,7 @@ class Options(Record):
     deprecate: bool = False
     review: bool = False
     full_tests: bool = False
+    require_proof: bool = False
     target: str | None = None
 
 
@@ -87,7 +89,7 @@ class Limit(Record):
 class Hold(Record):
     """Why a run waits for a person."""
 
-    kind: Literal["unsure", "refused", "breaking", "risky", "tests_lost", "review"]
+    kind: Literal["unsure", "refused", "breaking", "risky", "tests_lost", "tests_changed", "review"]
     """The first two cannot simply be approved: the run must be planned again, with a target or as a deprecation."""
     reasons: list[str]
 
@@ -181,6 +183,8 @@ class ImpactAssessed(Payload):
     hold: Hold | None = None
     answer: str | None = None
     """The intent was a question, and this answers it."""
+    keeps_behaviour: bool | None = None
+    """No change of behaviour was asked for. Runs of the first release do not say."""
     refusal: str | None = None
     warnings: list[Notice] = []
     tokens: int = 0
@@ -295,6 +299,12 @@ class Verify(Payload):
     full_tests: bool
     guard_tests: bool
     """Look for tests that were deleted or skipped. A drafted change cannot cheat, and may rename tests."""
+    keeps_behaviour: bool | None = None
+    """Tests that pass before and after are enough. None: if the change was drafted."""
+    required_tests: list[str] = []
+    """These must pass, whatever they did at the base: full names of tests, test files, or bare names."""
+    result: Integrated | None = None
+    """If given, it comes back with the proof in the message of its last commit."""
 
 
 class TestsChecked(Payload):
@@ -310,6 +320,15 @@ class TestsChecked(Payload):
     output: str = ""
     decisions: list[Decision] = []
     warnings: list[Notice] = []
+    proof: Proof | None = None
+    flaky: list[str] = []
+    changed: list[ChangedExpectation] = []
+    findings: list[str] = []
+    """What the project's checks say of the branch, and did not say of the base."""
+    files_for_proof: list[str] = []
+    """Where to write a test, if that is all that the proof lacks."""
+    seconds: float | None = None
+    result: Integrated | None = None
 
 
 class InterfacesChecked(Payload):

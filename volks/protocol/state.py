@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from orchestrator.errors import InputError, Notice
 from orchestrator.impact.models import AgentTask
 from orchestrator.impact.wording import listed
+from orchestrator.testing.models import ChangedExpectation, Proof
 from volks.protocol.messages import (
     Design,
     Hold,
@@ -78,6 +79,8 @@ class Run(BaseModel):
     interfaces: InterfacesChecked | None = None
     repairs: int = 0
     patches_at_last_repair: int | None = None
+    proof_task: str | None = None
+    """The task that the gate added, to write a test that was missing."""
 
     hold: Hold | None = None
     holds: int = 0
@@ -85,6 +88,9 @@ class Run(BaseModel):
     """Names whose break was foreseen and accepted."""
     approved_holds: list[str] = []
     """Kinds of hold that were accepted for the change as it stands."""
+    approved_losses: list[str] = []
+    approved_edits: list[ChangedExpectation] = []
+    """Tests whose loss, and edits to tests, that were accepted. A later repair may add others."""
     timed_out: bool = False
     clock: int = 0
     """Counts the deadlines that were set. Only the latest one is in force."""
@@ -117,13 +123,36 @@ class Run(BaseModel):
 
     @property
     def verified(self) -> bool:
-        proven = bool(self.tests and self.tests.verified) and not self.lost_tests
+        proven = bool(self.tests and self.tests.verified) and not self._objection
         return proven and self.status not in ("failed", "cancelled")
+
+    @property
+    def proof(self) -> Proof | None:
+        proof = self.tests.proof if self.tests else None
+        return proof.withheld(self._objection) if proof and self._objection else proof
 
     @property
     def lost_tests(self) -> list[str]:
         """Those whose loss has not been approved."""
-        return self.tests.lost if self.tests and "tests_lost" not in self.approved_holds else []
+        lost = self.tests.lost if self.tests and "tests_lost" not in self.approved_holds else []
+        return [test for test in lost if test not in self.approved_losses]
+
+    @property
+    def changed_tests(self) -> list[ChangedExpectation]:
+        """Those that have not been approved."""
+        if not self.tests or self.options.allow_breaking or "tests_changed" in self.approved_holds:
+            return []
+        edits = [edit for edit in self.tests.changed if edit not in self.approved_edits]
+        return [edit for edit in edits if not edit.only_renames(self.approved_names)]
+
+    @property
+    def _objection(self) -> str | None:
+        """What stands against the change, although its tests pass."""
+        if self.interfaces and self.interfaces.faults:
+            return "a file no longer parses"
+        if self.lost_tests:
+            return "tests that ran at the base commit are skipped or gone"
+        return "tests had to be edited to pass, and nobody has approved that" if self.changed_tests else None
 
     @property
     def changes(self) -> str | None:

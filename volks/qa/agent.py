@@ -1,11 +1,14 @@
 """U:Qa's messages."""
 
+from functools import partial
+
 from bus import CXPMessage
 from volks.agent.base import BaseVolk
-from volks.agent.threads import stoppable
-from volks.agent.workspaces import open_workspace, read_patches
+from volks.agent.threads import in_thread, stoppable
+from volks.agent.workspaces import Blobs, open_workspace, read_patches
 from volks.engines.worker import carry_out
 from volks.protocol.messages import TaskOrder, Verify
+from volks.qa.commit import with_proof
 from volks.qa.verification import check_tests
 
 
@@ -22,4 +25,9 @@ class QualityVolk(BaseVolk):
         patches = await read_patches(self.bus, message.correlation_id, request.patches)
         async with open_workspace(self.settings, self.bus, message.correlation_id, request.source) as workspace:
             checked = await stoppable(lambda stop: check_tests(request, patches, workspace, self.settings, stop))
+            if request.result and request.result.objects and checked.proof and not checked.new_failures:
+                objects, blobs = await self.bus.blob(message.correlation_id, request.result.objects), Blobs()
+                result = await in_thread(partial(with_proof, request.result, objects, checked.proof, workspace, blobs))
+                await blobs.upload(self.bus, message.correlation_id)
+                checked = checked.model_copy(update={"result": result})
         return [checked.following(message, "U:PM")]

@@ -1,154 +1,226 @@
-"""Runs the tests that a change affects, and at the base commit too where that tells something."""
+"""U:Qa's half of the gate: runs the tests and the project's checks, and says what they prove."""
 
 import threading
-from contextlib import closing
+import time
+from collections.abc import Collection, Iterable
+from functools import cached_property
 from pathlib import Path
 
-from orchestrator.changes.governance import GovernanceEngine
+from orchestrator.changes.governance import Decision, GovernanceEngine
 from orchestrator.errors import InputError, Notice
-from orchestrator.execution.commands import Command
-from orchestrator.index import Codebase
+from orchestrator.execution.commands import Command, Finished
 from orchestrator.index.conventions import Suite
-from orchestrator.testing.command import detect_suites, given_suite, takes_files
-from orchestrator.testing.edits import EditedTests
+from orchestrator.index.languages import conventions_of, is_source
+from orchestrator.testing.cache import ResultCache
+from orchestrator.testing.checks import new_findings, run_tool
+from orchestrator.testing.comparison import Comparison, Findings
+from orchestrator.testing.diff.reach import CodeChange
+from orchestrator.testing.diff.roles import Role
+from orchestrator.testing.diff.trees import Trees
 from orchestrator.testing.imports import ImportRoots
+from orchestrator.testing.proof import MOST_TESTS_KEPT, conclude
+from orchestrator.testing.required import files_with, is_full_name
+from orchestrator.testing.results import Results, Selection, file_of
 from orchestrator.testing.runner import Runner
-from orchestrator.testing.verdict import judge
+from orchestrator.testing.runs import SuiteRuns
+from orchestrator.text import counted
 from orchestrator.vcs.workspace import Workspace
-from volks.agent.graph import graph_for
 from volks.agent.workspaces import preparation_for
 from volks.config.settings import Settings
 from volks.protocol.messages import TestsChecked, Verify
+from volks.qa.suites import choose, files_named_by
 
 _OUTPUT_KEPT = 12_000
-_NAMES_KEPT = 500
+_EDITS_KEPT = 50
+_FILES_FOR_PROOF = 5
 
 
 def check_tests(
     request: Verify, patches: list[bytes], workspace: Workspace, settings: Settings, stop: threading.Event
 ) -> TestsChecked:
-    tree = workspace.apply(patches)
-    changed_files = workspace.changed(workspace.base_tree, tree)
-    before, after = (workspace.checkout(each, request.source.repository) for each in (workspace.base_tree, tree))
-    files, edits = _affected_tests(request, changed_files, before, after, settings)
-    preparation = preparation_for(settings, request.source, settings.test_timeout)
-    if settings.test_command:
-        suites = [given_suite(settings.test_command, files)]
-    else:
-        # The working tree has the user's environment, but only the checkout has a new project.
-        suites = detect_suites(preparation.repository or after, files, changed_files)
-        suites = suites or detect_suites(after, files, changed_files)
-    if not request.full_tests:
-        suites = [suite for suite in suites if suite.files] or suites[:1]
-    if not suites:
-        return _untested("No test command was found; give one with --test-command")
-    checks: list[TestsChecked] = []
-    for suite in suites:
-        if checks:  # A checkout is prepared only once.
-            before, after = (
-                workspace.checkout(each, request.source.repository) for each in (workspace.base_tree, tree)
-            )
-        command, roots = Command.parse(suite.command), ImportRoots(changed_files, [before, after])
-        runner = Runner(command, preparation.for_command(command, after), roots, suite.folder)
-        checks.append(_check(request, runner, suite, edits, (before, after), settings, stop))
-    run = {path for suite in suites for path in suite.files}
-    return _joined(checks, [path for path in files if path not in run])
+    return Verification(
+        request, Trees(workspace, workspace.apply(patches), files_named_by(settings)), settings, stop
+    ).run()
 
 
-def _check(
-    request: Verify,
-    runner: Runner,
-    suite: Suite,
-    edits: EditedTests,
-    checkouts: tuple[Path, Path],
-    settings: Settings,
-    stop: threading.Event,
-) -> TestsChecked:
-    command, preparation, (before, after) = runner.command, runner.preparation, checkouts
-    chosen = None if request.full_tests or not takes_files(command) else list(suite.files)
-    if chosen == []:
-        return _untested("No test is known to reach this change; --full-tests runs them all")
+class Verification:
+    def __init__(self, request: Verify, trees: Trees, settings: Settings, stop: threading.Event) -> None:
+        self._request, self._trees, self._settings, self._stop = request, trees, settings, stop
+        self._code = CodeChange(trees)
+        self._preparation = preparation_for(settings, request.source, settings.test_timeout)
+        self._roots = ImportRoots(trees.changed, trees.paths)
+        self._found: list[Findings] = []
+        self._decisions: list[Decision] = []
+        self._warnings: list[Notice] = []
+        self._doubts: list[str] = []
+        """Why a new failure could have gone unseen."""
 
-    governance = GovernanceEngine(settings.governance)
-    decisions = [governance.execute_command(list(each.arguments)) for each in (command, preparation.setup) if each]
-    checked = TestsChecked(command=str(suite), test_files=chosen or [], decisions=decisions)
-    if refused := [str(decision) for decision in decisions if not decision.allowed]:
-        return checked.model_copy(update={"error": "; ".join(refused)})
-    try:
-        results = runner.run(after, chosen, stop)
-        compare = request.guard_tests or results.status != 0 or results.failures
-        base = runner.run(before, chosen, stop) if compare else None
-    except InputError as error:
-        return _could_not_run(checked, str(error), fatal=bool(settings.test_command or settings.setup_command))
-    verdict = judge(results, base, guard_tests=request.guard_tests, affected=suite.files)
-    checked = checked.model_copy(update={"output": results.output[-_OUTPUT_KEPT:]})
-    if verdict.broken:
-        return _could_not_run(checked, verdict.broken, fatal=bool(settings.test_command))
+    def run(self) -> TestsChecked:
+        started, request = time.monotonic(), self._request
+        choice = choose(request, self._trees, self._checkout, self._settings)
+        if not choice.has_command:
+            self._doubts.append("no test command was found; give one with --test-command")
+        elif choice.left_out:
+            what = "of the test files that reach the change had no command for their language"
+            self._doubts.append(_count_with_examples(choice.left_out, what))
+        error, findings = None, []
+        try:
+            for suite, selection in choice.suites:
+                self._run_suite(suite, selection, is_essential=bool(suite.files) or len(choice.suites) == 1)
+            findings = [line for command in self._settings.check_commands for line in self._run_check(command)]
+        except InputError as problem:
+            error = str(problem)
+        checked = self._report(error, findings)
+        ran = {
+            "command": " && ".join(str(suite) for suite, _ in choice.suites) or None,
+            "test_files": [path for _, selection in choice.suites for path in selection.files or ()],
+            "seconds": round(time.monotonic() - started, 1),
+        }
+        return checked.model_copy(update=ran)
 
-    warnings = [Notice(code="ERR-012", message=verdict.doubt)] if verdict.doubt else []
-    if old := verdict.old_failures:
-        warnings.append(
-            Notice(code="OLD_FAILURES", message=_count_with_examples(old, "already failed at the base commit"))
+    @cached_property
+    def _checkout(self) -> Path:
+        """Of the branch, to read and not to run in."""
+        return self._trees.workspace.checkout(self._trees.branch, self._request.source.repository)
+
+    def _permit(self, command: Command) -> None:
+        """Raises `InputError` if governance refuses it, or the setup command."""
+        governance = GovernanceEngine(self._settings.governance)
+        commands = filter(None, (command, self._preparation.setup))
+        decisions = [governance.execute_command(list(each.arguments)) for each in commands]
+        self._decisions += decisions
+        if refused := [str(decision) for decision in decisions if not decision.allowed]:
+            raise InputError("; ".join(refused))
+
+    def _run_suite(self, suite: Suite, selection: Selection, *, is_essential: bool) -> None:
+        request, settings = self._request, self._settings
+        runner = Runner(Command.parse(suite.command), self._preparation, self._roots, suite.folder, settings.junit_xml)
+        self._permit(runner.command)
+        cache = ResultCache(settings.home / "test-results", runner)
+        runs = SuiteRuns(runner, self._trees, request.source.repository, cache, self._stop)
+        comparison = Comparison(
+            runs, self._trees, self._code, selection, suite.files, request.required_tests, request.guard_tests
         )
-    if results.names_passes and (absent := [path for path in chosen or () if not results.mentions(path)]):
-        warnings.append(Notice(code="NOT_RUN", message=_count_with_examples(absent, "test files were not run")))
-    if edits.rewritten:
-        warnings.append(
-            Notice(code="TESTS_EDITED", message=_count_with_examples(edits.rewritten, "of the existing tests changed"))
+        try:
+            found = comparison.findings()
+        except InputError as error:
+            if settings.setup_command:
+                raise
+            found = Findings(Results(), "", broken=str(error))
+        self._found.append(found)
+        # A command that the user gave must work. One that Volks guessed only leaves the run unverified.
+        if found.broken and settings.test_command:
+            raise InputError(_sentence(found.broken))
+        if (doubt := found.broken or found.doubt) and is_essential:
+            self._doubts.append(doubt)
+        elif doubt:
+            self._warn("NOT_RUN", f"{suite}: {doubt}")
+        named = set(map(file_of, found.branch.outcomes))
+        present = [path for path in suite.files if self._trees.has(self._trees.branch, path)]
+        if named & self._trees.paths and (absent := [path for path in present if path not in named]):
+            self._warn("NOT_RUN", _count_with_examples(absent, "test files were not run"))
+
+    def _run_check(self, line: str) -> list[str]:
+        trees, command = self._trees, Command.parse(line)
+        self._permit(command)
+
+        def run_on(tree: str) -> Finished:
+            checkout = trees.workspace.checkout(tree, self._request.source.repository)
+            return run_tool(command, checkout, self._preparation, self._stop)
+
+        after = run_on(trees.branch)
+        if after.status == 0:
+            return []
+        findings = new_findings(run_on(trees.base), after, trees.paths, by_count=not self._request.guard_tests)
+        if not findings:
+            self._warn("OLD_FAILURES", f"{line} fails at the base commit too, and finds nothing new")
+        return [f"{line}: {finding}" for finding in findings]
+
+    def _report(self, error: str | None, findings: list[str]) -> TestsChecked:
+        failures = _kept([*self._all("new_failures"), *self._required_and_not_run()])
+        obstacles = [
+            *(["the tests could not run"] if error else []),
+            *([f"{counted(len(failures), 'test')} that must pass did not"] if failures else []),
+            *([f"the project's checks have {counted(len(findings), 'new finding')}"] if findings else []),
+            *self._doubts,
+        ]
+        keeps_behaviour = self._request.keeps_behaviour
+        if keeps_behaviour is None:
+            keeps_behaviour = not self._request.guard_tests
+        proof = conclude(self._found, self._code, keeps_behaviour=keeps_behaviour, obstacle=next(iter(obstacles), None))
+        if proof.level == "unproven" and not (error or failures or findings):
+            self._warn("ERR-012", proof.reason)
+        self._warn_of_findings()
+        lacks_a_test = proof.level == "unproven" and not obstacles and not self._code.why_no_behaviour_changes
+        outputs = [found.output for found in sorted(self._found, key=lambda found: bool(found.new_failures))]
+        return TestsChecked(
+            verified=proof.level != "unproven",
+            proof=proof,
+            error=error,
+            passed=sum(found.branch.passed for found in self._found),
+            new_failures=failures,
+            old_failures=self._all("old_failures"),
+            flaky=self._all("flaky"),
+            lost=self._all("lost"),
+            changed=[edit for found in self._found for edit in found.changed][:_EDITS_KEPT],
+            findings=findings[:MOST_TESTS_KEPT],
+            files_for_proof=self._files_for_proof() if lacks_a_test else [],
+            output="\n".join(outputs)[-_OUTPUT_KEPT:],
+            decisions=self._decisions,
+            warnings=list(dict.fromkeys(self._warnings)),
         )
-    # Counts alone would miss a test that was swapped for another.
-    lost = verdict.lost if results.names_passes else edits.deleted or verdict.lost
-    findings = {
-        "verified": verdict.verified,
-        "passed": results.passed,
-        "new_failures": verdict.new_failures[:_NAMES_KEPT],
-        "old_failures": verdict.old_failures[:_NAMES_KEPT],
-        "lost": lost[:_NAMES_KEPT],
-        "warnings": warnings,
-    }
-    return checked.model_copy(update=findings)
+
+    def _required_and_not_run(self) -> Iterable[str]:
+        """Where a runner does not name the tests that pass, nothing can be said."""
+        if self._doubts or any(found.branch.unnamed_passes for found in self._found):
+            return
+        unloaded = {name for found in self._found for name in found.branch.failures}
+        for entry in self._request.required_tests:
+            if any(found.required.get(entry) for found in self._found):
+                continue
+            if is_full_name(entry) or unloaded.intersection(files_with([entry], unloaded, self._checkout)):
+                yield entry
+
+    def _warn_of_findings(self) -> None:
+        for code, name, what in (
+            ("OLD_FAILURES", "old_failures", "already failed at the base commit"),
+            ("FLAKY", "flaky", "gave both answers on one tree, and decided nothing"),
+            ("TESTS_EDITED", "edited", "of the existing tests changed"),
+        ):
+            if tests := self._all(name):
+                self._warn(code, _count_with_examples(tests, what))
+        traces = [found.branch.trace for found in self._found if found.branch.trace]
+        problem = next((trace.problem for trace in traces if trace.problem), None)
+        if problem and self._code.unmeasured(traces):
+            self._warn("NOT_MEASURED", f"Which changed lines ran is unknown: {problem}")
+
+    def _files_for_proof(self) -> list[str]:
+        """Where a test that proves the change would go: beside those that reach it, or else in a new file."""
+        trees = self._trees
+        nearest = [*trees.having(Role.TEST), *self._request.test_files]
+        if nearest:
+            return list(dict.fromkeys(nearest))[:_FILES_FOR_PROOF]
+        sources = [path for path in self._code.measurable if is_source(path)]
+        if not sources:
+            return trees.roles.test_files[:_FILES_FOR_PROOF]
+        language = conventions_of(sources[0])
+        others = [path for path in trees.roles.test_files if is_source(path) and conventions_of(path) is language]
+        return [language.test_path(sources[0], next(iter(others), None))]
+
+    def _all(self, name: str) -> list[str]:
+        return _kept(test for found in self._found for test in getattr(found, name))
+
+    def _warn(self, code: str, message: str) -> None:
+        self._warnings.append(Notice(code=code, message=message))
 
 
-def _joined(checks: list[TestsChecked], left_out: list[str]) -> TestsChecked:
-    """The change is verified only if every command says so, and no test that it reaches was left out."""
-    lists = ("test_files", "new_failures", "old_failures", "lost", "decisions", "warnings")
-    joined = {name: [item for check in checks for item in getattr(check, name)] for name in lists}
-    joined["warnings"] = [*dict.fromkeys(joined["warnings"])]
-    if left_out:
-        message = _count_with_examples(
-            left_out, "of the test files that reach the change had no command for their language"
-        )
-        joined["warnings"].append(Notice(code="ERR-012", message=message))
-    return TestsChecked(
-        verified=all(check.verified for check in checks) and not left_out,
-        error=next((check.error for check in checks if check.error), None),
-        command=" && ".join(check.command for check in checks if check.command) or None,
-        passed=sum(check.passed for check in checks),
-        output="\n".join(check.output for check in sorted(checks, key=lambda it: not it.verified))[-_OUTPUT_KEPT:],
-        **joined,
-    )
+def _kept(tests: Iterable[str]) -> list[str]:
+    return sorted(set(tests))[:MOST_TESTS_KEPT]
 
 
-def _affected_tests(
-    request: Verify, changed: list[str], before: Path, after: Path, settings: Settings
-) -> tuple[list[str], EditedTests]:
-    """Those that U:Ar chose, and those that were themselves changed."""
-    with closing(graph_for(settings)) as graph:
-        old, new = Codebase.open(before, graph), Codebase.open(after, graph)
-        known = {**old.files, **new.files}
-        edited = [path for path in changed if path in known and known[path].is_test]
-        edits = EditedTests.between(old, new, edited if request.guard_tests else ())
-    return list(dict.fromkeys([*edited, *request.test_files])), edits
+def _count_with_examples(tests: Collection[str], what: str) -> str:
+    return f"{len(tests)} {what}: {', '.join(list(tests)[:5])}{', ...' * (len(tests) > 5)}"
 
 
-def _count_with_examples(tests: list[str], what: str) -> str:
-    return f"{len(tests)} {what}: {', '.join(tests[:5])}{', ...' * (len(tests) > 5)}"
-
-
-def _untested(reason: str) -> TestsChecked:
-    return TestsChecked(warnings=[Notice(code="ERR-012", message=reason)])
-
-
-def _could_not_run(checked: TestsChecked, reason: str, *, fatal: bool) -> TestsChecked:
-    """A command that the user gave must work. One that Volks guessed only leaves the run unverified."""
-    return checked.model_copy(update={"error": reason} if fatal else {"warnings": _untested(reason).warnings})
+def _sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -67,8 +67,19 @@ def run_the_environments_own_sitecustomize():
         spec.loader.exec_module(module_from_spec(spec))
 
 
+def attach_to_the_runners():
+    """Whichever this process turns out to be, and however deep in a script or a Makefile it was started."""
+    import volks_probe
+
+    if not volks_probe.is_inside_a_test():
+        os.environ["PYTEST_PLUGINS"] = ",".join(filter(None, [os.environ.get("PYTEST_PLUGINS"), "volks_pytest"]))
+        __import__("volks_unittest")
+
+
 run_the_environments_own_sitecustomize()
 # Names pytest's JUnit file, so that each pytest of a Makefile writes its own.
 os.environ.setdefault("VOLKS_PYTHON_ID", str(os.getpid()))
 sys.path[:] = map(in_the_checkout, sys.path)
 sys.meta_path.insert(0, CheckoutFirst())
+if "VOLKS_REPORTS" in os.environ:
+    attach_to_the_runners()

@@ -9,6 +9,7 @@ import typer
 
 from orchestrator.text import counted, dollars, printable
 from volks.cli.common import EXIT_FAILED, EXIT_WAITING, console, print_json
+from volks.cli.render.proof import proof_lines
 from volks.client.summary import RunSummary
 
 STATUS_STYLES = {"succeeded": "green", "planned": "cyan", "blocked": "yellow", "failed": "red", "cancelled": "red"}
@@ -30,7 +31,7 @@ def show(summary: RunSummary, as_json: bool) -> None:
         print_json(summary.model_dump(mode="json"))
         return
     out = console()
-    for part in (_headline, _tasks, _changes, _tests, _warnings, _next_steps):
+    for part in (_headline, _tasks, _changes, _tests, _proof, _warnings, _next_steps):
         if lines := list(part(summary)):
             out.print()
             for text, style in lines:
@@ -69,8 +70,13 @@ def _tests(run: RunSummary) -> Iterator[Line]:
     if not (tests := run.tests) or not tests.command or not (tests.output or tests.passed):
         return
     scope = counted(len(tests.test_files), "affected file") if tests.test_files else "all that the command runs"
-    yield f"Tests ({scope}): {tests.passed} passed, {counted(len(tests.new_failures), 'new failure')}", "bold"
+    took = "" if tests.seconds is None else f"; the proof took {tests.seconds:g} s"
+    yield f"Tests ({scope}): {tests.passed} passed, {counted(len(tests.new_failures), 'new failure')}{took}", "bold"
     yield from ((f"  {line}", "dim") for line in run.failing_output()[-_LINES_SHOWN:])
+
+
+def _proof(run: RunSummary) -> Iterator[Line]:
+    return proof_lines(run, console().width)
 
 
 def _warnings(run: RunSummary) -> Iterator[Line]:

@@ -5,13 +5,13 @@ import threading
 
 import pytest
 
-from orchestrator.execution.commands import Command, Finished
+from orchestrator.execution.commands import Command
 from orchestrator.execution.preparation import Preparation
 from orchestrator.testing.command import detect_suites, with_files
 from orchestrator.testing.imports import ImportRoots
-from orchestrator.testing.results import Results, read_results
+from orchestrator.testing.results import Selection
 from orchestrator.testing.runner import Runner
-from orchestrator.testing.verdict import judge
+from orchestrator.testing.runners.text import scrape
 from tests.support.repos import write_files
 from tests.support.team import PYTEST, UNITTEST
 
@@ -31,16 +31,10 @@ sys.meta_path.insert(0, Finder())
 
 def run(checkout, line, changed=(), files=None, working_tree=None, **variables):
     environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", **variables}
-    runner = Runner(
-        Command.parse(line), Preparation(working_tree, [], [], None, environment, 120), ImportRoots(changed, [checkout])
-    )
-    return runner.run(checkout, files, threading.Event())
-
-
-def named(**outcomes):
-    seen = list(outcomes.values())
-    outcomes = {f"t::{name.replace('_', '[')}": outcome for name, outcome in outcomes.items()}
-    return Results(int("failed" in seen), "", seen.count("passed"), seen.count("skipped"), outcomes)
+    paths = {path.relative_to(checkout).as_posix() for path in checkout.rglob("*")}
+    preparation = Preparation(working_tree, [], [], None, environment, 120)
+    runner = Runner(Command.parse(line), preparation, ImportRoots(changed, paths))
+    return runner.run(checkout, Selection(files and tuple(files)), threading.Event())
 
 
 @pytest.mark.parametrize(
@@ -99,29 +93,23 @@ def test_an_editable_install_is_followed_into_the_checkout_whatever_the_layout(t
     assert run(checkout, line, changed, working_tree=mine, PYTHONPATH=installed).output == "2\ngone\n"
 
 
-def test_a_suite_that_stopped_at_an_old_failure_proves_nothing(tmp_path):
+def test_a_suite_that_stopped_at_a_failure_is_noticed(tmp_path):
     checkout = write_files(
         tmp_path / "checkout", {"test_a.py": "def test_1(): ...\ndef test_2(): 1 / 0\ndef test_3(): ..."}
     )
     results = run(checkout, shlex.join(["sh", "-c", f"{PYTEST} -x"]))
-    assert "the rest did not run" in judge(results, results, guard_tests=True).doubt
+    assert results.stopped_early
 
 
 def test_every_pytest_of_a_script_is_read(tmp_path):
     checkout = write_files(tmp_path / "checkout", {"test_a.py": "def test(): 1 / 0", "test_b.py": "def test(): ..."})
     results = run(checkout, shlex.join(["sh", "-c", f"{PYTEST} test_a.py; {PYTEST} test_b.py"]))
-    assert results.outcomes == {"test_a::test": "failed", "test_b::test": "passed"}
+    assert results.outcomes == {"test_a.py::test": "failed", "test_b.py::test": "passed"}
 
 
-def test_a_failure_counts_although_a_pipe_hides_the_exit_status(tmp_path):
+def test_a_failure_counts_although_a_pipe_hides_the_exit_status():
     output = "FAIL: test_a (m.C.test_a)\nRan 2 tests in 0.1s\n\nFAILED (failures=1)"
-    assert read_results(Finished(0, output), tmp_path).failures == {"test_a (m.C.test_a)"}
-
-
-def test_beside_old_failures_an_affected_test_must_pass():
-    results = Results(1, passed=1, outcomes={"tests.test_a": "failed", "tests.test_b.Case::test": "passed"})
-    assert not judge(results, results, guard_tests=True, affected=["tests/test_a.py"]).verified
-    assert judge(results, results, guard_tests=True, affected=["tests/test_a.py", "tests/test_b.py"]).verified
+    assert scrape(0, output).failures == {"test_a (m.C.test_a)"}
 
 
 def test_unittest_does_not_stop_at_the_first_failure(tmp_path):
@@ -132,7 +120,7 @@ def test_unittest_does_not_stop_at_the_first_failure(tmp_path):
 def test_an_old_failure_cannot_hide_a_new_one(tmp_path):
     tests = {"test_a.py": "import missing", "test_b.py": "def test_1(): 1 / 0\ndef test_2(): 1 / 0\ndef test_3(): ..."}
     results = run(write_files(tmp_path / "checkout", tests), f"{PYTEST} -x", files=[*tests, "test_absent.py"])
-    assert (results.failures, results.passed) == ({"test_a", "test_b::test_1", "test_b::test_2"}, 1)
+    assert (results.failures, results.passed) == ({"test_a.py", "test_b.py::test_1", "test_b.py::test_2"}, 1)
 
 
 @pytest.mark.parametrize(
@@ -145,53 +133,19 @@ def test_an_old_failure_cannot_hide_a_new_one(tmp_path):
         ),
         ("Ran 0 tests in 0.0s\n\nOK", 0, set()),
         ("  ● cart › adds\nTest Suites: 1 passed\nTests: 1 failed, 3 passed, 4 total", 3, {"cart › adds"}),
-        (" FAIL  a.test.ts > adds\n Test Files  2 passed\n Tests  \x1b[32m5 passed\x1b[0m", 5, {"a.test.ts > adds"}),
+        (" FAIL  a.test.ts > adds\n Test Files  2 passed\n Tests  5 passed", 5, {"a.test.ts > adds"}),
         ("not ok 2 - adds\n# pass 7\n", 7, {"adds"}),
         ("ok  \texample/a\t0.01s\nok  \texample/b\t0.01s [no tests to run]\n", 1, set()),
         ("All good!", 0, set()),
     ],
 )
-def test_other_runners_are_read_from_their_output(tmp_path, output, passed, failures):
-    results = read_results(Finished(1, output), tmp_path / "absent")
+def test_other_runners_are_read_from_their_output(output, passed, failures):
+    results = scrape(1, output)
     assert (results.passed, results.failures) == (passed, failures)
-
-
-def test_old_failures_are_told_from_new_ones():
-    base = named(a="failed", b="passed", c="passed")
-    assert judge(named(a="failed", b="passed", c="passed"), base, guard_tests=True).verified
-    verdict = judge(named(a="failed", b="failed", c="passed"), base, guard_tests=True)
-    assert (verdict.verified, verdict.old_failures, verdict.new_failures) == (False, ["t::a"], ["t::b"])
-
-
-@pytest.mark.parametrize(
-    "results", [Results(0), Results(5), named(a="skipped"), named(a="failed"), Results(1, passed=3)]
-)
-def test_a_command_that_shows_nothing_is_neither_proof_nor_failure(results):
-    verdict = judge(results, results, guard_tests=True)
-    assert (verdict.verified, verdict.new_failures, verdict.broken) == (False, [], None)
-
-
-def test_a_command_that_never_gets_to_a_test_is_broken_unless_the_change_broke_it():
-    crashed = Results(1, "No module named pytest")
-    assert "No module named pytest" in judge(crashed, crashed, guard_tests=False).broken
-    assert judge(crashed, named(a="passed"), guard_tests=False).new_failures
-    assert judge(Results(None), named(a="passed"), guard_tests=False).new_failures == ["the test command timed out"]
-
-
-def test_a_program_that_the_checkout_lacks_points_at_the_settings_that_bring_it():
-    lacking = Results(127, "sh: 1: .venv/bin/python: not found")
-    assert "link_paths" in judge(lacking, lacking, guard_tests=False).broken
-
-
-def test_skipped_and_deleted_tests_are_lost_but_reworded_cases_are_not():
-    base = named(a="passed", b="failed", c_1="passed", d_1="passed", d_2="passed")
-    verdict = judge(named(a="skipped", c_9="passed", d_1="passed"), base, guard_tests=True)
-    assert verdict.lost == ["t::a", "t::b", "t::d[2"]
-    assert judge(Results(passed=2, skipped=1), Results(passed=3), guard_tests=True).lost
 
 
 def test_a_file_that_the_projects_own_pytest_leaves_out_is_not_run(tmp_path):
     files = {"tests/test_a.py": "def test(): ...", "examples/app/test_b.py": "def test(): ..."}
     others = {"pytest.ini": "[pytest]\ntestpaths = tests", "examples/app/conftest.py": "import missing"}
     checkout = write_files(tmp_path / "checkout", files | others | {"tests/test_c.py": "def test(): ..."})
-    assert run(checkout, PYTEST, files=[*files]).outcomes == {"tests.test_a::test": "passed"}
+    assert run(checkout, PYTEST, files=[*files]).outcomes == {"tests/test_a.py::test": "passed"}

@@ -1,0 +1,59 @@
+"""The project's own checks, such as a linter or a type checker: which findings a change adds."""
+
+import re
+import threading
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from orchestrator.execution.commands import Command, Finished, run_command
+from orchestrator.execution.preparation import Preparation
+
+_OUTPUT_KEPT = 1_000
+# `a.py:3:7:`, `a.ts(3,7):`, or ESLint's `  3:7` below the file's name.
+_POSITION = re.compile(r":\d+(?::\d+)?\b|\(\d+,\d+\)|^\s+\d+:\d+\b")
+_WORD = re.compile(r"[^\s:()'\"]+")
+
+
+def run_tool(command: Command, checkout: Path, preparation: Preparation, stop: threading.Event) -> Finished:
+    """Prepares the checkout, and runs one of the project's tools there. Raises `InputError` if it cannot start."""
+    preparation.for_command(command, checkout).apply(checkout, stop)
+    command = command.found_from(checkout, preparation.repository)
+    environment = {**preparation.environment, "NO_COLOR": "1"}
+    timeout, confinement = preparation.timeout, preparation.sandbox.for_tests(checkout)
+    finished = run_command(command, checkout, environment, timeout=timeout, stop=stop, confinement=confinement)
+    return replace(finished, output=finished.output.replace(f"{checkout}/", ""))
+
+
+def new_findings(before: Finished, after: Finished, paths: Collection[str], *, by_count: bool = False) -> list[str]:
+    """The lines of output that the base did not have, wherever in their file they now stand.
+
+    `by_count` is for a change that renames and moves things, which rewords old findings.
+    """
+    if after.status == 0:
+        return []
+    old, new = (list(_findings(each.output, paths)) for each in (before, after))
+    if before.status == 0:
+        ending = "timed out" if after.status is None else f"exited with status {after.status}"
+        return [line for _, line in new] or [f"{ending}: {after.output.strip()[-_OUTPUT_KEPT:]}"]
+    if by_count and len(new) <= len(old):
+        return []
+    allowed, added = Counter(key for key, _ in old), []
+    for key, line in new:
+        allowed[key] -= 1
+        if allowed[key] < 0:
+            added.append(line)
+    return added
+
+
+def _findings(output: str, paths: Collection[str]) -> Iterator[tuple[tuple[str, str], str]]:
+    """Each line that names a file or a place in one, after a key that holds no number."""
+    file = ""
+    for line in output.splitlines():
+        words = (word.removeprefix("./") for word in _WORD.findall(line))
+        named = next((word for word in words if word in paths), None)
+        file = named or file
+        if named or (file and _POSITION.search(line)):
+            key = file, " ".join(re.sub(r"\d+", "", line).split())
+            yield key, line.strip() if named else f"{file} {line.strip()}"

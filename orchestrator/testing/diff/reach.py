@@ -1,0 +1,93 @@
+"""Holds the changed code against a trace: which test exercises it, and what of it never ran."""
+
+import re
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+
+from orchestrator.impact.file_kinds import is_program
+from orchestrator.index.typescript.language import SUFFIXES
+from orchestrator.testing.diff.code import ChangedCode
+from orchestrator.testing.diff.edits import source_of
+from orchestrator.testing.diff.javascript import changed_javascript
+from orchestrator.testing.diff.python import changed_python
+from orchestrator.testing.diff.roles import Role, is_document
+from orchestrator.testing.diff.trees import Trees
+from orchestrator.testing.models import UnrunCode
+from orchestrator.testing.traces import OUTSIDE_TESTS, Trace
+
+
+class CodeChange:
+    """The part of a change that is not tests."""
+
+    def __init__(self, trees: Trees) -> None:
+        self._trees = trees
+        self.files = [self._compare(path) for path in trees.having(Role.CODE)]
+        self._effective = [file for file in self.files if not file.is_inert]
+
+    @property
+    def measurable(self) -> list[str]:
+        return [file.path for file in self._effective if file.lines or file.witnesses]
+
+    @property
+    def why_no_behaviour_changes(self) -> str | None:
+        if not self.files:
+            return "the change touches only tests"
+        if all(is_document(file.path) for file in self.files):
+            return "the change touches no code"
+        if all(is_document(file.path) for file in self._effective):
+            return "the change to the code alters only comments or layout"
+        return None
+
+    def is_exercised_by(self, test: str, trace: Trace | None) -> bool:
+        """True too where that cannot be measured."""
+        if not trace or trace.problem:
+            return True
+        ran_code = not trace.tells_tests_apart or any(map(self._trees.roles.is_code, trace.lines_of(test)))
+        if any(_runs(file, test, trace) or (file.is_diffuse and ran_code) for file in self._effective):
+            return True
+        names = {name for file in self._effective for name in file.names}
+        source = source_of(self._trees, self._trees.branch, test) if names else ""
+        return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", source) for name in names)
+
+    def unrun(self, traces: Sequence[Trace]) -> list[UnrunCode]:
+        found = []
+        for file in self._effective:
+            measuring = [trace for trace in traces if trace.measures(file.path)]
+            executed = {line for trace in measuring for line in trace.executed(file.path)}
+            lines = {line for trace in measuring for line in _executable(file, trace)}
+            if missed := sorted(line for line in lines if executed.isdisjoint(file.lines[line])):
+                found.append(UnrunCode(path=file.path, lines=missed))
+        return found
+
+    def unmeasured(self, traces: Sequence[Trace]) -> list[str]:
+        programs = [file.path for file in self._effective if is_program(file.path)]
+        present = [path for path in programs if self._trees.has(self._trees.branch, path)]
+        return [path for path in present if not any(trace.measures(path) for trace in traces)]
+
+    def _compare(self, path: str) -> ChangedCode:
+        trees = self._trees
+        old, new = trees.read(trees.base, path), trees.read(trees.branch, path)
+        if old == new:  # Its mode changed, or it is an empty file that came or went.
+            return ChangedCode(path, is_diffuse=True)
+        try:
+            if path.endswith(".py"):
+                return changed_python(path, old, new)
+            if path.endswith(SUFFIXES):
+                return changed_javascript(path, old, new)
+        except RecursionError:
+            pass
+        return ChangedCode(path, names={PurePosixPath(path).name}, is_diffuse=not is_document(path))
+
+
+def _runs(file: ChangedCode, test: str, trace: Trace) -> bool:
+    if not trace.measures(file.path):
+        return is_program(file.path)
+    if trace.executable is not None and file.witnesses.isdisjoint(trace.executable[file.path]):
+        return True  # Only imports, types or the like changed, of which the trace knows nothing.
+    # A function that is called on import, or to set a class of tests up, works for each of those tests.
+    executed = (trace.lines_of(each).get(file.path, ()) for each in (test, OUTSIDE_TESTS))
+    return any(not file.witnesses.isdisjoint(lines) for lines in executed)
+
+
+def _executable(file: ChangedCode, trace: Trace) -> set[int]:
+    return set(file.lines) if trace.executable is None else trace.executable[file.path] & file.lines.keys()

@@ -1,0 +1,112 @@
+"""Jest and Vitest, which write the same JSON report and the same coverage report."""
+
+import json
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from orchestrator.execution.commands import Command
+from orchestrator.index.typescript.language import SUFFIXES
+from orchestrator.testing.results import Outcome, merged
+from orchestrator.testing.runners.base import Adapter, Invocation, extended
+from orchestrator.testing.traces import Trace, read_istanbul
+from orchestrator.text import decode_text
+
+_REPORT = "tests.json"
+_SPECIAL = re.compile(r"[\\^$.*+?()[\]{}|]")
+_LONGEST_PATTERN = 20_000
+_TITLE = r"""\(\s*(["'`])(.*?)\1"""
+# Both runners report such a test as passed when it fails.
+_EXPECTED_TO_FAIL = (
+    re.compile(rf"\.(?:fails|failing)\b[\w.]*{_TITLE}"),
+    re.compile(rf"{_TITLE}\s*,\s*\{{[^}}]*\bfails:\s*true"),
+)
+
+
+class _JsonAdapter(Adapter):
+    def command(self, command: Command, invocation: Invocation) -> Command:
+        options = self.report_options(invocation.reports / _REPORT)
+        if measured := _measured(invocation):
+            options += self.coverage_options(invocation, measured)
+        titles = [_SPECIAL.sub(r"\\\g<0>", test.rpartition("::")[2]) for test in invocation.tests]
+        if titles and len(pattern := f"({'|'.join(titles)})$") < _LONGEST_PATTERN:
+            options.append(f"--testNamePattern={pattern}")
+        return extended(super().command(command, invocation), "--passWithNoTests", "--bail=0", *options)
+
+    def report_options(self, report: Path) -> list[str]:
+        raise NotImplementedError
+
+    def coverage_options(self, invocation: Invocation, paths: list[str]) -> list[str]:
+        raise NotImplementedError
+
+    def outcomes(self, invocation: Invocation, output: str) -> dict[str, Outcome]:
+        try:
+            files = json.loads((invocation.reports / _REPORT).read_bytes())["testResults"]
+            return merged(pair for file in files for pair in _outcomes_in(file, invocation.checkout))
+        except (OSError, ValueError, KeyError, TypeError):
+            return {}
+
+    def trace(self, invocation: Invocation) -> Trace:
+        return read_istanbul(invocation.reports / "coverage/coverage-final.json", invocation.checkout)
+
+
+class JestAdapter(_JsonAdapter):
+    def report_options(self, report: Path) -> list[str]:
+        return ["--json", f"--outputFile={report}", "--coverageThreshold={}"]
+
+    def coverage_options(self, invocation: Invocation, paths: list[str]) -> list[str]:
+        report = ["--coverage", "--coverageReporters=json", f"--coverageDirectory={invocation.reports}/coverage"]
+        return [*report, *(f"--collectCoverageFrom={path}" for path in paths)]
+
+
+class VitestAdapter(_JsonAdapter):
+    def report_options(self, report: Path) -> list[str]:
+        return ["--reporter=default", "--reporter=json", f"--outputFile.json={report}"]
+
+    def coverage_options(self, invocation: Invocation, paths: list[str]) -> list[str]:
+        if not (provider := _coverage_provider(invocation)):
+            return []
+        settings = ["enabled", f"provider={provider}", "reporter=json", "reportOnFailure"]
+        settings += [f"reportsDirectory={invocation.reports}/coverage", *(f"include={path}" for path in paths)]
+        settings += [f"thresholds.{kind}=0" for kind in ("lines", "functions", "branches", "statements")]
+        return [f"--coverage.{setting}" for setting in settings]
+
+    def trace(self, invocation: Invocation) -> Trace:
+        if not _coverage_provider(invocation):
+            return Trace(problem="Vitest needs the package @vitest/coverage-v8 for that")
+        return super().trace(invocation)
+
+
+def _measured(invocation: Invocation) -> list[str]:
+    """As glob patterns, from where the runner starts."""
+    paths = [posixpath.relpath(path, invocation.folder or ".") for path in invocation.measure]
+    return [re.sub(r"[][(){}]", "?", path) for path in paths if path.endswith(SUFFIXES)]
+
+
+def _coverage_provider(invocation: Invocation) -> str | None:
+    folders = [it for it in (invocation.start, *invocation.start.parents) if it.is_relative_to(invocation.checkout)]
+    for provider in ("v8", "istanbul"):
+        if any((folder / f"node_modules/@vitest/coverage-{provider}").exists() for folder in folders):
+            return provider
+    return None
+
+
+def _outcomes_in(file: Mapping[str, Any], checkout: Path) -> Iterator[tuple[str, Outcome]]:
+    path, tests = file["name"].removeprefix(f"{checkout}/"), file["assertionResults"]
+    if file["status"] == "failed" and not any(test["status"] == "failed" for test in tests):
+        yield path, "failed"
+    source = decode_text((checkout / path).read_bytes()) if (checkout / path).is_file() else ""
+    expected_to_fail = {found[2] for pattern in _EXPECTED_TO_FAIL for found in pattern.finditer(source)}
+    for test in tests:
+        name = "::".join(filter(None, [path, *test["ancestorTitles"], test["title"]]))
+        yield name, "skipped" if test["title"] in expected_to_fail else _outcome(test)
+
+
+def _outcome(test: Mapping[str, Any]) -> Outcome:
+    if test["status"] == "failed":
+        return "failed"
+    if test["status"] != "passed" or test.get("failing"):
+        return "skipped"
+    return "flaky" if test.get("failureMessages") or test.get("invocations", 1) > 1 else "passed"

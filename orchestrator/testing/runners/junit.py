@@ -1,0 +1,55 @@
+"""JUnit XML: Maven's and Gradle's reports, and those of any command for which the setting `junit_xml` names them."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from xml.etree import ElementTree
+
+from orchestrator.execution.commands import Command
+from orchestrator.testing.results import Outcome, merged
+from orchestrator.testing.runners.base import Adapter, Invocation, extended
+
+
+class JUnitAdapter(Adapter):
+    def __init__(self, pattern: str, *options: str) -> None:
+        """`pattern` finds the reports from the folder where the command starts."""
+        self._pattern, self._options = pattern, options
+
+    def command(self, command: Command, invocation: Invocation) -> Command:
+        # A report that was committed, or is left from the last run, says nothing about this one.
+        for report in self._reports(invocation):
+            report.unlink()
+        return extended(super().command(command, invocation), *self._options)
+
+    def outcomes(self, invocation: Invocation, output: str) -> dict[str, Outcome]:
+        return read_junit(self._reports(invocation))
+
+    def _reports(self, invocation: Invocation) -> list[Path]:
+        """A linked folder is the user's own, and is left alone."""
+        found = invocation.start.glob(self._pattern)
+        return [path for path in found if path.is_file() and path.resolve().is_relative_to(invocation.checkout)]
+
+
+MAVEN = JUnitAdapter("**/target/*-reports/TEST-*.xml", "-Dmaven.test.failure.ignore=true")
+GRADLE = JUnitAdapter("**/build/test-results/**/*.xml", "--continue")
+
+
+def read_junit(reports: Iterable[Path]) -> dict[str, Outcome]:
+    cases: list[ElementTree.Element] = []
+    for report in reports:
+        with suppress(OSError, ValueError, LookupError, ElementTree.ParseError):
+            cases += ElementTree.parse(report).iter("testcase")
+    return merged((_name(case), _outcome(case)) for case in cases if _name(case))
+
+
+def _name(case: ElementTree.Element) -> str:
+    return "::".join(filter(None, (case.get("classname"), case.get("name"))))
+
+
+def _outcome(case: ElementTree.Element) -> Outcome:
+    marks = {child.tag for child in case}
+    if marks & {"failure", "error"}:
+        return "failed"
+    if marks & {"flakyFailure", "flakyError"}:
+        return "flaky"
+    return "skipped" if "skipped" in marks else "passed"

@@ -1,0 +1,81 @@
+"""pytest, unittest and Django's runner, which report through the modules in guard/.
+
+Any command may start one of them, so this is also the adapter of the commands that are not recognised.
+"""
+
+import json
+import shlex
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
+from importlib.util import find_spec
+
+from orchestrator.execution.commands import Command
+from orchestrator.testing.command import runner_of, with_files
+from orchestrator.testing.results import Outcome
+from orchestrator.testing.runners.base import Adapter, Invocation, extended
+from orchestrator.testing.runners.junit import read_junit
+from orchestrator.testing.traces import Trace, read_coverage_py
+
+
+class PythonAdapter(Adapter):
+    def command(self, command: Command, invocation: Invocation) -> Command:
+        _write_request(invocation)
+        variables = {**command.variables, "VOLKS_REPORTS": str(invocation.reports)}
+        options = ["--continue-on-collection-errors", "--maxfail=0"]
+        if runner_of(command) in ("pytest", "py.test"):
+            # Last, so that they overrule the user's own -x: an old failure must not hide a new one.
+            return replace(extended(with_files(command, []), *options, "-p", "volks_pytest"), variables=variables)
+        # The JUnit file is for a pytest that is out of the guard's reach, as under a script that sets PYTHONPATH.
+        options.append(f"--junitxml={invocation.reports}/$VOLKS_PYTHON_ID.xml")
+        variables["PYTEST_ADDOPTS"] = f"{variables.get('PYTEST_ADDOPTS', '')} {shlex.join(options)}"
+        command = with_files(command, invocation.relative_files)
+        return Command(_with_recording_unittest(command.arguments), variables)
+
+    def outcomes(self, invocation: Invocation, output: str) -> dict[str, Outcome]:
+        events: dict[str, set[str]] = defaultdict(set)
+        for file in invocation.reports.glob("*.events"):
+            for line in file.read_bytes().splitlines():
+                with suppress(ValueError):  # The last line of a process that was killed may be cut short.
+                    test, event = json.loads(line)
+                    events[test.replace(f"{invocation.checkout}/", "")].add(event)
+        outcomes = {test: _outcome(seen) for test, seen in events.items()}
+        return outcomes or read_junit(invocation.reports.glob("*.xml"))
+
+    def trace(self, invocation: Invocation) -> Trace:
+        reports = invocation.reports
+        if not any(reports.glob("*.events")):
+            return super().trace(invocation)
+        if (reports / "unmeasured").exists():
+            return Trace(problem=(reports / "unmeasured").read_text("utf-8", errors="replace"))
+        files = [file for file in reports.glob("lines.*") if not file.name.endswith("-journal")]
+        return read_coverage_py(files, invocation.checkout)
+
+
+def _write_request(invocation: Invocation) -> None:
+    coverage = find_spec("coverage")
+    measured = [path for path in invocation.measure if path.endswith((".py", "*"))]
+    request = {
+        "files": [str(invocation.checkout / path) for path in invocation.files],
+        "tests": list(invocation.tests),
+        "measure": [str(invocation.checkout / path.replace("*", "**")) for path in measured],
+        "coverage": coverage and coverage.origin,
+    }
+    (invocation.reports / "request.json").write_text(json.dumps(request), encoding="utf-8")
+
+
+def _with_recording_unittest(arguments: tuple[str, ...]) -> tuple[str, ...]:
+    if "unittest" not in arguments or arguments[arguments.index("unittest") - 1] != "-m":
+        return arguments
+    place = arguments.index("unittest")
+    return (*arguments[:place], "volks_unittest", *arguments[place + 1 :])
+
+
+def _outcome(events: set[str]) -> Outcome:
+    if "failed" in events:
+        return "failed"
+    if "skipped" in events:
+        return "skipped"
+    if "passed" in events:
+        return "flaky" if "rerun" in events else "passed"
+    return "failed"  # It started, and the process ended or was ended before it did.

@@ -1,0 +1,94 @@
+"""Runs one suite on the trees of a change: each tree once, and again only to see whether an outcome repeats."""
+
+import threading
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from orchestrator.errors import InputError
+from orchestrator.testing.cache import ResultCache
+from orchestrator.testing.command import takes_files
+from orchestrator.testing.diff.trees import Trees
+from orchestrator.testing.results import Results, Selection, file_of
+from orchestrator.testing.runner import Runner
+
+
+class SuiteRuns:
+    """Its methods raise `InputError` if the command cannot start, or a checkout cannot be prepared."""
+
+    def __init__(self, runner: Runner, trees: Trees, name: str, cache: ResultCache, stop: threading.Event) -> None:
+        """`name` is what the checkouts' folders are called."""
+        self._runner, self._trees, self._name, self._cache, self._stop = runner, trees, name, cache, stop
+        self._checkouts: dict[str, Path] = {}
+        self._known: dict[tuple[str, tuple[str, ...] | None], Results] = {}
+
+    def results(self, tree: str, selection: Selection) -> Results:
+        """From an earlier run if there was one. Those from the cache have no output."""
+        files = self._present(tree, selection)
+        known = self._known.get((tree, files)) or self._cache.find(tree, _listed(files))
+        return known or self.measured(tree, selection, ())
+
+    def measured(self, tree: str, selection: Selection, measure: Sequence[str]) -> Results:
+        """Always from a new run."""
+        results = self._run(tree, selection, measure)
+        if measure and results.is_unexplained_failure and results.status is not None:
+            # Measuring may be the cause, as when it wakes one of the project's coverage thresholds.
+            results = replace(self._run(tree, selection, ()), trace=results.trace)
+        files = self._present(tree, selection)
+        self._known[tree, files] = results
+        self._cache.keep(tree, _listed(files), results)
+        return results
+
+    def repeat(
+        self, tree: str, tests: Collection[str], first: Results, selection: Selection, measure: Sequence[str] = ()
+    ) -> tuple[set[str], Results]:
+        """Runs the tests again, and gives those whose outcome differs from that in `first`, with the new results.
+
+        They run alone at first. An outcome may depend on the tests before it, so only the whole selection can show
+        one to be flaky.
+        """
+        if not tests or first.status is None:
+            return set(), first
+        for each in dict.fromkeys([self._narrowed(tests, selection), selection]):
+            again = self._run(tree, each, measure)
+            differing = {test for test in tests if again.outcome(test) != first.outcome(test)}
+            if not differing:
+                return set(), again
+        self._cache.forget(tree)
+        return {test for test in differing if _gave_both_answers(test, first, again)}, again
+
+    def can_choose(self, files: Collection[str]) -> bool:
+        """Whether the command can run just these. A test's name does not always begin with a file."""
+        return takes_files(self._runner.command) and self._trees.paths.issuperset(files)
+
+    def _narrowed(self, tests: Collection[str], selection: Selection) -> Selection:
+        files = sorted({file_of(test) for test in tests})
+        if not self.can_choose(files):
+            return selection
+        return Selection(tuple(files), tuple(sorted(tests)) if all("::" in test for test in tests) else ())
+
+    def _present(self, tree: str, selection: Selection) -> tuple[str, ...] | None:
+        if selection.files is None:
+            return None
+        return tuple(sorted(path for path in selection.files if self._trees.has(tree, path)))
+
+    def _run(self, tree: str, selection: Selection, measure: Sequence[str]) -> Results:
+        if self._present(tree, selection) == ():
+            return Results()
+        if self._stop.is_set():
+            raise InputError("The tests were stopped")
+        if tree not in self._checkouts:
+            checkout = self._trees.workspace.checkout(tree, self._name)
+            self._runner.prepare(checkout, self._stop)
+            self._checkouts[tree] = checkout
+        return self._runner.run(self._checkouts[tree], selection, self._stop, measure)
+
+
+def _gave_both_answers(test: str, first: Results, again: Results) -> bool:
+    """A file that could not be loaded is no longer listed once it can, and its tests are."""
+    answers = {first.outcome(test), again.outcome(test)}
+    return "passed" in answers or "flaky" in answers or (None in answers and again.status == 0)
+
+
+def _listed(files: tuple[str, ...] | None) -> list[str] | None:
+    return None if files is None else list(files)

@@ -1,0 +1,64 @@
+"""Chooses what to run, from the real diff."""
+
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from orchestrator.execution.commands import Command
+from orchestrator.index.conventions import Suite
+from orchestrator.index.languages import is_source, is_test
+from orchestrator.testing.command import detect_suites, given_suite, suites_around, takes_files
+from orchestrator.testing.diff.roles import Role, is_note
+from orchestrator.testing.diff.trees import Trees
+from orchestrator.testing.required import files_with
+from orchestrator.testing.results import Selection
+from volks.config.settings import Settings
+from volks.protocol.messages import Verify
+
+
+@dataclass(frozen=True)
+class Choice:
+    suites: list[tuple[Suite, Selection]]
+    has_command: bool
+    left_out: list[str]
+    """Test files that reach the change, and that none of the commands can run."""
+
+
+def choose(request: Verify, trees: Trees, checkout: Path, settings: Settings) -> Choice:
+    """`checkout` is one of the branch."""
+    required = files_with(request.required_tests, trees.roles.test_files, checkout)
+    files = list(filter(is_source, dict.fromkeys([*trees.having(Role.TEST), *request.test_files, *required])))
+    unknown = [path for path in trees.changed if _has_unknown_readers(path, trees)]
+    if settings.test_command:
+        suites = [given_suite(settings.test_command, files)]
+        whole = suites if unknown else []
+    else:
+        # The working tree has the user's environment, but only the checkout has a new project.
+        root = settings.local_repository(request.source.repository) or checkout
+        suites = detect_suites(root, files, trees.changed) or detect_suites(checkout, files, trees.changed)
+        whole = suites_around(root, unknown) or suites_around(checkout, unknown)
+    if request.full_tests:
+        whole = [*suites, *whole]
+    chosen = {suite[:2]: (suite, _selection(suite)) for suite in suites if suite.files}
+    if not chosen and suites and not takes_files(Command.parse(suites[0].command)):
+        whole = whole or suites[:1]
+    for suite in whole:
+        chosen[suite[:2]] = chosen.get(suite[:2], (suite,))[0], Selection()
+    covered = {path for suite in suites for path in suite.files}
+    return Choice([*chosen.values()], bool(suites or whole), [path for path in files if path not in covered])
+
+
+def files_named_by(settings: Settings) -> set[str]:
+    """Those that the test command starts or reads by itself, such as a script or a Makefile."""
+    words = [word for part in Command.parse(settings.test_command or "make").arguments for word in part.split()]
+    named = {str(PurePosixPath(word.rpartition("=")[2])) for word in words}
+    return {path for path in named if not is_test(path)} | ({"Makefile"} if "make" in words else set())
+
+
+def _selection(suite: Suite) -> Selection:
+    return Selection(tuple(suite.files)) if takes_files(Command.parse(suite.command)) else Selection()
+
+
+def _has_unknown_readers(path: str, trees: Trees) -> bool:
+    """The graph knows who imports a source file, but not who reads any other, nor whom a runner's file affects."""
+    is_for_the_runner = path in trees.having(Role.SETTINGS) or PurePosixPath(path).name == "conftest.py"
+    return is_for_the_runner or not (is_source(path) or is_note(path))
