@@ -114,11 +114,12 @@ class Verification:
         if (doubt := found.broken or found.doubt) and is_essential:
             self._doubts.append(doubt)
         elif doubt:
-            self._warn("NOT_RUN", f"{suite}: {doubt}")
+            self._warnings.append(Notice(code="NOT_RUN", message=f"{suite}: {doubt}"))
         named = set(map(file_of, found.branch.outcomes))
         present = [path for path in suite.files if self._trees.has(self._trees.branch, path)]
         if named & self._trees.paths and (absent := [path for path in present if path not in named]):
-            self._warn("NOT_RUN", _count_with_examples(absent, "test files were not run"))
+            message = _count_with_examples(absent, "test files were not run")
+            self._warnings.append(Notice(code="NOT_RUN", message=message))
 
     def _run_check(self, line: str) -> list[str]:
         trees, command = self._trees, Command.parse(line)
@@ -133,7 +134,8 @@ class Verification:
             return []
         findings = new_findings(run_on(trees.base), after, trees.paths, by_count=not self._request.guard_tests)
         if not findings:
-            self._warn("OLD_FAILURES", f"{line} fails at the base commit too, and finds nothing new")
+            message = f"{line} fails at the base commit too, and finds nothing new"
+            self._warnings.append(Notice(code="OLD_FAILURES", message=message))
         return [f"{line}: {finding}" for finding in findings]
 
     def _report(self, error: str | None, findings: list[str]) -> TestsChecked:
@@ -149,7 +151,7 @@ class Verification:
             keeps_behaviour = not self._request.guard_tests
         proof = conclude(self._found, self._code, keeps_behaviour=keeps_behaviour, obstacle=next(iter(obstacles), None))
         if proof.level == "unproven" and not (error or failures or findings):
-            self._warn("ERR-012", proof.reason)
+            self._warnings.append(Notice(code="ERR-012", message=proof.reason))
         self._warn_of_findings()
         lacks_a_test = proof.level == "unproven" and not obstacles and not self._code.why_no_behaviour_changes
         outputs = [found.output for found in sorted(self._found, key=lambda found: bool(found.new_failures))]
@@ -182,17 +184,19 @@ class Verification:
                 yield entry
 
     def _warn_of_findings(self) -> None:
-        for code, name, what in (
-            ("OLD_FAILURES", "old_failures", "already failed at the base commit"),
-            ("FLAKY", "flaky", "gave both answers on one tree, and decided nothing"),
-            ("TESTS_EDITED", "edited", "of the existing tests changed"),
-        ):
-            if tests := self._all(name):
-                self._warn(code, _count_with_examples(tests, what))
+        if tests := self._all("old_failures"):
+            message = _count_with_examples(tests, "already failed at the base commit")
+            self._warnings.append(Notice(code="OLD_FAILURES", message=message))
+        if tests := self._all("flaky"):
+            message = _count_with_examples(tests, "gave both answers on one tree, and decided nothing")
+            self._warnings.append(Notice(code="FLAKY", message=message))
+        if tests := self._all("edited"):
+            message = _count_with_examples(tests, "of the existing tests changed")
+            self._warnings.append(Notice(code="TESTS_EDITED", message=message))
         traces = [found.branch.trace for found in self._found if found.branch.trace]
         problem = next((trace.problem for trace in traces if trace.problem), None)
         if problem and self._code.unmeasured(traces):
-            self._warn("NOT_MEASURED", f"Which changed lines ran is unknown: {problem}")
+            self._warnings.append(Notice(code="NOT_MEASURED", message=f"Which changed lines ran is unknown: {problem}"))
 
     def _files_for_proof(self) -> list[str]:
         """Where a test that proves the change would go: beside those that reach it, or else in a new file."""
@@ -209,9 +213,6 @@ class Verification:
 
     def _all(self, name: str) -> list[str]:
         return _kept(test for found in self._found for test in getattr(found, name))
-
-    def _warn(self, code: str, message: str) -> None:
-        self._warnings.append(Notice(code=code, message=message))
 
 
 def _kept(tests: Iterable[str]) -> list[str]:
