@@ -39,6 +39,8 @@ class NoticeKind(StrEnum):
     CALLERS_BREAK = auto()
     NO_TESTS = auto()
     NOTHING_PARALLEL = auto()
+    PROBABLE_BREAK = auto()
+    RENAMED_TOO = auto()
     UNKNOWN_DEPENDENTS = auto()
     UNVERIFIABLE_FILE = auto()
 

@@ -11,6 +11,7 @@ from orchestrator.index.languages import conventions_of, package_folder, reader_
 from orchestrator.index.records import IMPORT_KINDS, USE_KINDS, Edge, certainty_of, visible_owner
 
 MAX_HOPS = 3
+_MANY_TESTS = 20
 _SEVERITIES = (ImpactSeverity.CRITICAL, ImpactSeverity.HIGH, ImpactSeverity.MEDIUM, ImpactSeverity.LOW)
 _VERBS = {
     "eager": "imports",
@@ -119,7 +120,7 @@ def impact_scope(
         upstream_dependencies=[file.path for file in dependents],
         downstream_dependencies=[*downstream][len(own) :],
         test_files=[test.path for test in tests],
-        severity=ImpactSeverity.CRITICAL if cycles else _severity(codebase, dependents),
+        severity=ImpactSeverity.CRITICAL if cycles else _severity(codebase, dependents, tests),
     )
 
 
@@ -238,8 +239,8 @@ def _package_edges(codebase: Codebase, package: str) -> Iterable[Edge]:
             yield edge._replace(kind="package", target=package)
 
 
-def _severity(codebase: Codebase, dependents: Sequence[AffectedFile]) -> ImpactSeverity:
-    """By how much code depends directly on the change. A use that is not resolved is never low."""
+def _severity(codebase: Codebase, dependents: Sequence[AffectedFile], tests: Sequence[ChosenTest]) -> ImpactSeverity:
+    """By how much code depends directly on the change. An unresolved use, or many tests, make it more than low."""
     direct = [file for file in dependents if file.hops == 1 and not codebase.files[file.path].is_test]
     certain = sum(file.certainty == "certain" for file in direct)
     if certain >= 20:
@@ -247,4 +248,4 @@ def _severity(codebase: Codebase, dependents: Sequence[AffectedFile]) -> ImpactS
     if certain >= 5:
         return ImpactSeverity.HIGH
     is_unsure = any(file.certainty == "possible" for file in dependents)
-    return ImpactSeverity.MEDIUM if direct or is_unsure else ImpactSeverity.LOW
+    return ImpactSeverity.MEDIUM if direct or is_unsure or len(tests) >= _MANY_TESTS else ImpactSeverity.LOW

@@ -82,6 +82,8 @@ class Refactoring(Record):
     for a deprecation (a removal with `deprecate`), what to use instead."""
     deprecate: bool = False
     """The old name stays, and warns."""
+    docs: bool = False
+    """Code spans, roles and examples in documents and docstrings are changed too."""
 
 
 class SignatureChange(Record):

@@ -44,6 +44,7 @@ class Codebase:
         self.root = sources.root
         self.files: Mapping[str, SourceFile] = sources.files
         """Every file that git does not ignore, sorted by path, without symbolic links."""
+        self.aliases = sources.aliases
         self.graph = sources.graph
         self.repository = repository
         """The same for all work trees of one git repository."""
@@ -138,6 +139,12 @@ class Codebase:
         symbols = (symbol for path in paths for symbol in self.definitions(path))
         return self._defined(Location(s.path, s.name) for s in symbols if f".{s.name}".endswith(f".{name}"))
 
+    def members_named(self, name: str) -> list[Symbol]:
+        """The members of that short name, of every class. Unlike `named`, it includes classes inside functions."""
+        paths = self.graph.files_defining(self.id, name)
+        symbols = (symbol for path in paths for symbol in self._all_symbols(path))
+        return self._defined(Location(s.path, s.name) for s in symbols if s.name.endswith(f".{name}"))
+
     def module_name(self, path: str) -> str:
         """The file need not exist yet. For a file that is no module, its path."""
         resolver = self._resolver(path)
@@ -204,6 +211,11 @@ class Codebase:
             {_use(edge) for edge in edges if edge.kind in USE_KINDS},
             key=lambda use: (use.path, use.line, use.kind, use.certainty),
         )
+
+    def uses_through_bases(self, path: str, name: str) -> list[Use]:
+        """The uses of what a member overrides that may end up in the member."""
+        edges = edges_of(link for _, link in self.links.dispatching_to([node(path, name)]))
+        return sorted({_use(edge._replace(certain=False)) for edge in edges if edge.kind in USE_KINDS}, key=str)
 
     def mentions(self, path: str, name: str | None = None) -> list[Mention]:
         """The exact tokens, the definition's own included. `name` may be a re-export; None means the module.

@@ -56,6 +56,9 @@ class Language(Protocol):
     def reads(self, path: str) -> bool:
         """True for its source files, and for other files that may refer to them."""
 
+    def has_code(self, path: str) -> bool:
+        """True for its source files, and for files that hold its code among other things, such as notebooks."""
+
     def is_test(self, path: str) -> bool: ...
 
     def is_hook(self, name: str) -> bool:

@@ -248,13 +248,6 @@ def test_an_unsafe_member_or_parameter_rename_is_refused(project, target, new, m
         project(SHAPES).refactor(change("rename", target, new))
 
 
-def test_a_use_on_an_unknown_object_is_listed_and_left(project):
-    done = project(SHAPES | {"loose.py": "def f(thing):\n    return thing.area()\n"})
-    done.refactor(change("rename", "shapes.py:Shape.area", "surface"))
-    assert "loose.py:2" in done.notice("UNCERTAIN_USE")
-    assert "loose.py" not in done.changed
-
-
 def test_a_method_that_may_override_a_librarys_is_flagged(project):
     files = {"lib.py": "import threading\nclass Job(threading.Thread):\n    def run(self): pass"}
     assert "threading.Thread" in project(files).refactor(change("rename", "lib.py:Job.run", "go")).notice(

@@ -11,10 +11,10 @@ from orchestrator.impact.models import Refactoring, Target
 from tests.support.repos import write_files
 
 
-def change(kind, target, to=None, *, deprecate=False):
+def change(kind, target, to=None, **options):
     """`target` is `path`, `path:symbol` or `path:symbol:parameter`."""
     parts = dict(zip(("path", "symbol", "parameter"), target.split(":"), strict=False))
-    return Refactoring(kind=kind, target=Target(**parts), to=to, deprecate=deprecate)
+    return Refactoring(kind=kind, target=Target(**parts), to=to, **options)
 
 
 class Project:

@@ -131,6 +131,7 @@ def test_what_may_use_the_name_is_reported_and_left(tmp_path):
     assert [(it.code, it.message.rpartition(" ")[2]) for it in notices] == [
         ("UNCERTAIN_USE", "b.ts:2"),
         ("MENTION_LEFT", "b.ts:3"),
+        ("UNTESTED_USE", "b.ts:2"),
     ]
 
 

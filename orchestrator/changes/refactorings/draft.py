@@ -4,15 +4,18 @@ import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass
 from enum import Enum, auto
+from pathlib import Path
 from typing import Generic, TypeVar
 
 from orchestrator.changes.actions import folder_reader
 from orchestrator.changes.refactorings.text import Span, Text
-from orchestrator.errors import Notice
+from orchestrator.errors import Notice, NoticeKind
 from orchestrator.impact.models import Refactoring
 from orchestrator.index import Codebase, Mention
-from orchestrator.text import decode_text
+from orchestrator.index.languages import reader_of
+from orchestrator.text import decode, decode_text
 from orchestrator.vcs.tree import File
 
 _MAX_LISTED_FILES = 50
@@ -28,12 +31,22 @@ class OldName(Enum):
     WARNS = auto()
 
 
+@dataclass(frozen=True)
+class Circumstances:
+    old_name: OldName
+    project: Path
+    """The folder that holds the project's installed packages. The code may be a checkout elsewhere."""
+
+
 class Draft(ABC, Generic[FileT]):
     """A language subclasses this: it reads its files and makes the edits."""
 
-    def __init__(self, codebase: Codebase, old_name: OldName) -> None:
+    language: str
+
+    def __init__(self, codebase: Codebase, circumstances: Circumstances) -> None:
         self.codebase = codebase
-        self.old_name = old_name
+        self.old_name = circumstances.old_name
+        self.project = circumstances.project
         self.notices: list[Notice] = []
         self.moves: dict[str, str] = {}
         """Files that get a new path, with their edits."""
@@ -41,7 +54,11 @@ class Draft(ABC, Generic[FileT]):
         """Files that are written whole, or (None) deleted."""
         self.providers: set[str] = set()
         """Files that others need changed before they can use the new name, besides those moved or written."""
+        self.left: list[tuple[str, int]] = []
+        """The lines of code that may use what has changed, and were not edited."""
         self._sources: dict[str, FileT] = {}
+        self._documents: dict[str, Text] = {}
+        self._holding: dict[str, list[str]] = {}
 
     @abstractmethod
     def apply(self, refactoring: Refactoring) -> None:
@@ -63,10 +80,28 @@ class Draft(ABC, Generic[FileT]):
             self._sources[path] = self._load(path)
         return self._sources[path]
 
+    def document(self, path: str) -> Text:
+        """A file that is not code."""
+        if path not in self._documents:
+            self._documents[path] = Text(path, decode(self.codebase.read(path)))
+        return self._documents[path]
+
+    def prose_of(self, path: str) -> list[Span]:
+        return self._prose(self.file(path))
+
+    def files_holding(self, word: str) -> list[str]:
+        """The text files in which the word is written, perhaps as a part of another."""
+        if word not in self._holding:
+            files = self.codebase.files.items()
+            searched = (path for path, file in files if file.digest and file.size <= _MAX_SEARCHED_BYTES)
+            self._holding[word] = [path for path in searched if _holds(self.codebase.read(path), word)]
+        return self._holding[word]
+
     def result(self) -> dict[str, File | bytes | None]:
         files: dict[str, File | bytes | None] = {
             path: self._encode(source) for path, source in self._sources.items() if source.changed
         }
+        files |= {path: document.encoded() for path, document in self._documents.items() if document.changed}
         read = folder_reader(self.codebase.root)
         for old, new in self.moves.items():
             if original := read(old):
@@ -74,29 +109,34 @@ class Draft(ABC, Generic[FileT]):
                 files[new] = File(edited, original.executable) if isinstance(edited, bytes) else original
         return files | self.written
 
-    def report(self, code: str, what: str, places: Iterable[tuple[str, int]]) -> None:
+    def report(self, code: str, what: str, places: Iterable[tuple[str, int]], kind: NoticeKind | None = None) -> None:
         if listed := listing(places):
-            self.notices.append(Notice(code=code, message=f"{what}: {listed}"))
+            self.notices.append(Notice(code=code, message=f"{what}: {listed}", kind=kind))
+
+    def report_left(self, what: str, places: Iterable[tuple[str, int]]) -> None:
+        """For code that will fail if it does mean what has changed."""
+        places = list(places)
+        self.left += places
+        self.report("UNCERTAIN_USE", what, places)
 
     def report_uncertain(self, name: str, mentions: Iterable[Mention]) -> None:
         """Call it after the edits, like `report_prose`."""
         left = [each for each in mentions if each.certainty == "possible" and not self._is_edited(each)]
-        self.report("UNCERTAIN_USE", f"These may use {name}, and were left", ((m.path, m.line) for m in left))
+        self.report_left(f"These may use {name}, and were left", ((m.path, m.line) for m in left))
 
-    def report_prose(self, language: str, *words: str) -> None:
-        """Lists where the words still stand: in comments and strings of `language`, and anywhere in other files."""
+    def report_prose(self, *words: str) -> None:
+        """Lists where the words still stand: in comments and strings of the language, and anywhere in other files."""
         pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, words))})(?!\w)")
         places = []
-        for path, file in self.codebase.files.items():
-            if not file.digest or file.size > _MAX_SEARCHED_BYTES or path in self.written:
-                continue
-            text = decode_text(self.codebase.read(path))
-            if "\0" in text or not any(word in text for word in words):
-                continue
-            if file.language == language:
+        for path in {path for word in words for path in self.files_holding(word)} - self.written.keys():
+            if (reader := reader_of(path)) and reader.name == self.language and reader.has_code(path):
                 places += self.in_prose(self.file(path), pattern)
             else:
-                places += [(path, number) for number, line in enumerate(text.split("\n"), 1) if pattern.search(line)]
+                text = self._sources.get(path) or self.document(path)
+                offsets = (
+                    found.start() for found in pattern.finditer(text.text) if not text.is_edited(found.end() - 1)
+                )
+                places += [(path, text.line_of(offset)) for offset in offsets]
         self.report("MENTION_LEFT", f"{words[0]} is still mentioned in docs, comments or strings", places)
 
     def in_prose(self, source: FileT, pattern: re.Pattern[str]) -> list[tuple[str, int]]:
@@ -108,6 +148,14 @@ class Draft(ABC, Generic[FileT]):
     def _is_edited(self, mention: Mention) -> bool:
         source = self._sources.get(mention.path)
         return source is not None and source.is_edited(source.line_start(mention.line) + mention.column)
+
+
+def _holds(data: bytes, word: str) -> bool:
+    if word.isascii() and b"\0" not in data:  # Decoding every file of a large repository takes seconds.
+        return word.encode() in data
+    if b"\0" in data and not data.startswith((b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")):
+        return False
+    return word in decode_text(data)
 
 
 def listing(places: Iterable[tuple[str, int]]) -> str:

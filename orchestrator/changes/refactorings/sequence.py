@@ -2,15 +2,16 @@
 
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from orchestrator.changes.actions import ActionPlan, folder_reader
-from orchestrator.changes.refactorings.draft import Draft, OldName
+from orchestrator.changes.refactorings.draft import Circumstances, Draft, OldName
 from orchestrator.changes.refactorings.python import PythonDraft
 from orchestrator.changes.refactorings.typescript import TypeScriptDraft
-from orchestrator.errors import ChangeError, Notice
+from orchestrator.changes.refactorings.untested import untested
+from orchestrator.errors import ChangeError, Notice, NoticeKind
 from orchestrator.graph import Graph
 from orchestrator.impact.models import Refactoring
 from orchestrator.index import Codebase
@@ -27,39 +28,44 @@ class _Result:
 
 
 def refactor(
-    root: Path, refactorings: Sequence[Refactoring], graph: Graph | None = None
+    root: Path, refactorings: Sequence[Refactoring], graph: Graph | None = None, project: Path | None = None
 ) -> tuple[ActionPlan, list[Notice]]:
     """The plan that makes the change, and what it leaves for a person to look at. Writes nothing under `root`.
 
     All targets are named as they are before the first refactoring. Raises `ChangeError` if one is refused.
+    If `root` is a checkout, `project` is the folder whose environment holds the libraries that the code uses.
     """
-    done = _apply(root, refactorings, graph, OldName.GOES)
+    done = _apply(root, refactorings, graph, Circumstances(OldName.GOES, project or root))
     return ActionPlan.from_files(done.files, folder_reader(root)), done.notices
 
 
-def first_step(root: Path, refactorings: Sequence[Refactoring], graph: Graph | None = None) -> ActionPlan:
+def first_step(
+    root: Path, refactorings: Sequence[Refactoring], graph: Graph | None = None, project: Path | None = None
+) -> ActionPlan:
     """The plan that adds the new names beside the old ones. The other files can then follow in any order.
 
     Where the two cannot stand side by side, as when one rename frees a name for another, it is the whole change.
     """
     additive = [each for each in refactorings if each.kind != "remove" or each.deprecate]
     try:
-        done = _apply(root, additive, graph, OldName.STAYS)
+        done = _apply(root, additive, graph, Circumstances(OldName.STAYS, project or root))
     except ChangeError:
-        return refactor(root, refactorings, graph)[0]
+        return refactor(root, refactorings, graph, project)[0]
     return ActionPlan.from_files(
         {p: file for p, file in done.files.items() if p in done.providers}, folder_reader(root)
     )
 
 
-def _apply(root: Path, refactorings: Sequence[Refactoring], graph: Graph | None, old_name: OldName) -> _Result:
+def _apply(
+    root: Path, refactorings: Sequence[Refactoring], graph: Graph | None, circumstances: Circumstances
+) -> _Result:
     result = _Result()
     waiting = list(refactorings)
     with tempfile.TemporaryDirectory(prefix="volks-") as scratch:
         folder = root
         while waiting:
             codebase = Codebase.open(folder, graph)
-            done, draft = _first_possible(codebase, waiting, old_name)
+            done, draft = _first_possible(codebase, waiting, circumstances)
             changes = _with_modes(draft.result(), folder)
             result.files |= changes
             result.notices += draft.notices
@@ -75,30 +81,35 @@ def _apply(root: Path, refactorings: Sequence[Refactoring], graph: Graph | None,
 
 
 def _first_possible(
-    codebase: Codebase, waiting: list[Refactoring], old_name: OldName
+    codebase: Codebase, waiting: list[Refactoring], circumstances: Circumstances
 ) -> tuple[Refactoring, Draft[Any]]:
     """One that is refused now may be possible later: a removal can take away the last caller of another."""
     refusals = []
     for refactoring in waiting:
         try:
-            return refactoring, _draft(codebase, refactoring, old_name)
+            return refactoring, _draft(codebase, refactoring, circumstances)
         except ChangeError as error:
             refusals.append(error)
     raise refusals[0]
 
 
-def _draft(codebase: Codebase, refactoring: Refactoring, old_name: OldName) -> Draft[Any]:
+def _draft(codebase: Codebase, refactoring: Refactoring, circumstances: Circumstances) -> Draft[Any]:
     path = refactoring.target.path
     if path not in codebase.files:
         raise ChangeError(f"There is no file {path}", "ERR-003")
     if not (language := _LANGUAGES.get(codebase.files[path].language)):
         raise ChangeError(f"{path} is not in a language that Volks can refactor")
-    draft = language(codebase, OldName.WARNS if refactoring.deprecate else old_name)
+    draft = language(
+        codebase, replace(circumstances, old_name=OldName.WARNS) if refactoring.deprecate else circumstances
+    )
     draft.providers.add(path)
     try:
         draft.apply(refactoring)
     except RecursionError:
         raise ChangeError(f"Code that uses {path} is nested too deeply to be refactored") from None
+    if draft.old_name is OldName.GOES:
+        what = "The change probably breaks what was left here, and no test is known to run it"
+        draft.report("UNTESTED_USE", what, untested(codebase, draft.left), NoticeKind.PROBABLE_BREAK)
     return draft
 
 

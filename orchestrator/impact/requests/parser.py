@@ -14,7 +14,7 @@ from orchestrator.impact.requests.words import Word, split_words
 MAX_SENTENCE_WORDS = 80
 MAX_REQUESTS = 50
 _CONJUNCTIONS = frozenset({",", "and", "but", "then", "while", "-", ":", "just", "also"})
-_OPENERS = frozenset({"without", "keeping", "leaving", "with", "instead", "rather", "so"})
+_OPENERS = frozenset({"without", "keeping", "leaving", "with", "instead", "rather", "so", "including"})
 _PRONOUNS = frozenset({"it", "them"})
 FAULT_REPORT = re.compile(r"traceback|to reproduce|expected (?:behaviou?r|result|output)|```", re.IGNORECASE)
 _WRAPPED_LINE = re.compile(r"(?:(?<= to)|(?<= in)|(?<= and)|(?<= from)|(?<=,)) *\n *|\n *(?=(?:to|in|and|from|into) )")
@@ -33,6 +33,8 @@ class ParsedIntent:
     requests: list[Request] = field(default_factory=list)
     asks_more: bool = False
     """The intent says something besides these requests."""
+    docs: bool = False
+    """The documents are to follow."""
     refused: list[Request] = field(default_factory=list)
     """What it asks not to do."""
     topic: Sequence[Word] = ()
@@ -86,6 +88,9 @@ def _read_clause(words: Sequence[Word], holder: Sequence[Word], parsed: ParsedIn
     """Adds the clause to `parsed` if it is understood."""
     if parsed.requests and _match(phrases.KEEP_OLD_NAME, words) is not None:
         parsed.requests = [replace(request, deprecate=True) for request in parsed.requests]
+        return True
+    if parsed.requests and _match(phrases.UPDATE_DOCS, words) is not None:
+        parsed.docs = True
         return True
     if (topic := _match(phrases.TOPIC, words)) and read_references(topic["it"]):
         parsed.topic = topic["it"]

@@ -104,6 +104,11 @@ KEEP_OLD_NAME = (
     "|without breaking (?:existing |any )?(?:callers|users|anything|compatibility|the api)"
     "|(?:keep|keeping|maintain|maintaining|preserve|preserving) (?:it )?backwards?[- ]compatib\\w+)"
 )
+_DOCS = r"(?:(?:all|any|the|its|their|our|of) )*(?:docs?|documentation|documents|readme(?:\.\w+)?|docstrings|manual)"
+UPDATE_DOCS = (
+    f"(?:(?:update|updating|fix|adjust|change|do|including|include|in|with|don't forget|rename it in) )?{_DOCS}"
+    "(?: (?:too|as well|accordingly|to match|included))?"
+)
 TOPIC = (
     f"{_IT} (?:is|are) (?:unused|dead(?: code)?|obsolete|no longer (?:used|needed)|never (?:used|called)"
     "|(?:badly|poorly) named|an? (?:bad|poor|misleading|confusing) name)"

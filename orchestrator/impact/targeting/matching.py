@@ -52,6 +52,10 @@ class RequestMatcher:
                 matched.unsure.append(str(error))
             else:
                 matched.needs_model |= not is_understood
+        if parsed.docs:
+            matched.refactorings = [each.model_copy(update={"docs": True}) for each in matched.refactorings]
+            # No rule says what a document should say of something that is gone.
+            matched.needs_model |= any(each.kind == "remove" for each in matched.refactorings)
         if self._chosen and matched.refactorings and not self._among_chosen(matched.targets):
             matched.unsure.append(f"The intent names {matched.targets[0]}, but the target is {self._chosen[0]}")
         if not (parsed.requests or parsed.asks_more or self._chosen):

@@ -24,6 +24,9 @@ class AssignmentWalker(ExpressionWalker):
         self.receiver: tuple[str, Scope] | None = None
         """The name of `self` here, and its class."""
 
+    def annotation(self, node: ast.expr) -> list[Chain]:
+        return walk_annotation(self, node)
+
     def _expression(self, node: ast.Expr) -> None:
         value = node.value
         if type(value) is ast.Constant:
@@ -60,7 +63,7 @@ class AssignmentWalker(ExpressionWalker):
 
     def _annotated_assign(self, node: ast.AnnAssign) -> None:
         with self.inside(self.scope, self._owner_of(node.target)):
-            allowed = walk_annotation(self, node.annotation)
+            allowed = self.annotation(node.annotation)
             name = last_name(node.annotation)
             if node.value and name == "TypeAlias":
                 value = self.either([extend(one, chains.TYPE_OF) for one in walk_annotation(self, node.value)])
@@ -124,8 +127,11 @@ class AssignmentWalker(ExpressionWalker):
             binding, chain = holder.bind(target.attr, _NEVER), self.walk(target)
             binding.kind = "attribute" if is_new else binding.kind
         elif isinstance(target, ast.Tuple | ast.List):
-            for element in target.elts:
-                self._bind(element.value if type(element) is ast.Starred else element, ANYTHING, statement)
+            for index, element in enumerate(target.elts):
+                if type(element) is ast.Starred:
+                    self._bind(element.value, ANYTHING, statement)
+                else:
+                    self._bind(element, self.unpacked(value, index, len(target.elts)), statement)
             return None
         else:
             self.walk(target)

@@ -13,6 +13,7 @@ from orchestrator.index.python.symbols import last_name
 from orchestrator.index.python.walker import DOTTED_NAME, LITERAL, Walker, text_of
 
 _MODULE_NAME = re.compile(r"\.*+(?:\w++\.?)*+")
+_COPYING_MODULES = frozenset({"copy", "dataclasses", "attr", "attrs"})
 
 
 def _arguments(walker: Walker, call: ast.Call) -> list[Chain]:
@@ -128,7 +129,19 @@ def _builtin(walker: Walker, call: ast.Call) -> Chain | None:
         return extend(arguments[0] if arguments else fixed(holder.name), chains.SUPER) if holder else None
     if call.func.id == "type":
         return extend(arguments[0], chains.TYPE_OF) if len(arguments) == 1 else None
-    return extend(extend(arguments[0], chains.ELEMENT), chains.COLLECT) if arguments else None
+    if not arguments:
+        return None
+    element = extend(arguments[-1 if call.func.id == "filter" else 0], chains.ELEMENT)
+    if call.func.id == "next":
+        return element if len(arguments) == 1 else walker.either([element, arguments[1]])
+    return extend(extend(element, chains.PAIR) if call.func.id == "enumerate" else element, chains.COLLECT)
+
+
+def _copy(walker: Walker, call: ast.Call) -> Chain | None:
+    """`copy.copy(x)` and `dataclasses.replace(x, ...)` give another x; `text.replace(x, y)` does not."""
+    arguments = _arguments(walker, call)
+    is_function = type(call.func) is ast.Name or last_name(getattr(call.func, "value", call)) in _COPYING_MODULES
+    return extend(arguments[0], chains.VALUE) if is_function and len(arguments) == 1 else None
 
 
 def _fixed_start(node: ast.expr) -> str:
@@ -149,4 +162,6 @@ KNOWN_CALLS: dict[str, Callable[[Walker, ast.Call], Chain | None]] = {
     **dict.fromkeys(("import_module", "__import__", "importorskip", "run_module"), _import),
     **dict.fromkeys(("usefixtures", "getfixturevalue"), _fixtures),
     **dict.fromkeys(("super", "type", "list", "tuple", "set", "frozenset", "sorted", "reversed", "iter"), _builtin),
+    **dict.fromkeys(("next", "enumerate", "filter"), _builtin),
+    **dict.fromkeys(("copy", "deepcopy", "replace", "evolve"), _copy),
 }

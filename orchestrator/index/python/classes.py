@@ -81,7 +81,13 @@ class Classes(Namespaces):
         if receiver.own or receiver.kind == "super":
             return Meaning((UNKNOWN,), loose=(own_member(name),))
         is_open = not lineage.has_outside_base or self._has(lineage, "__getattr__")
-        return Meaning((UNKNOWN,), loose=(any_member(name),) if is_open else ())
+        served = self._served(receiver, lineage) if receiver.kind == "instance" else ()
+        return Meaning(served or (UNKNOWN,), loose=(any_member(name),) if is_open else ())
+
+    def _served(self, instance: Value, lineage: Lineage) -> tuple[Value, ...]:
+        """What the class's `__getattr__` returns."""
+        hooks = self.member(instance, "__getattr__").values if self._has(lineage, "__getattr__") else ()
+        return union([self.results(hook) for hook in hooks if hook.kind == "function"])
 
     def _bind(self, value: Value, receiver: Value, member: tuple[str, str]) -> tuple[Value, ...]:
         """What the member's value becomes when it is read from the receiver."""
@@ -99,9 +105,12 @@ class Classes(Namespaces):
             return (UNKNOWN if lineage.has_outside_base or self._has(lineage, "__get__") else value,)
         return (UNKNOWN if value.kind == "foreign" and not is_standard(value) else value,)
 
-    def _lineage(self, path: str, key: str) -> Lineage:
+    def bases(self, path: str, key: str) -> tuple[Value, ...]:
         entry = self.memo.entry(path, key)
-        bases = self.values_of(path, entry[chains.VALUES]) if entry and entry[chains.KIND] == "class" else ()
+        return self.values_of(path, entry[chains.VALUES]) if entry and entry[chains.KIND] == "class" else ()
+
+    def _lineage(self, path: str, key: str) -> Lineage:
+        bases = self.bases(path, key)
         inside = [self.lineage(base.path, base.name) for base in bases if base.kind == "class"]
         outside = {base.name.rpartition(".")[2] for base in bases if base.kind != "class"}
         direct = [lineage.classes[0] for lineage in inside if lineage.classes]

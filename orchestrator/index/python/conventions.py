@@ -14,7 +14,7 @@ _DJANGO_RUNNERS = (("tests/runtests.py", (), "tests/"), ("manage.py", ("test",),
 class PythonConventions:
     constructors: tuple[str, ...] = ("__init__", "__new__")
     declares_exports = False
-    embedded_in: tuple[str, ...] = (".pyx", ".ipynb")
+    embedded_in: tuple[str, ...] = (".pyx",)
     runners: tuple[str, ...] = RUNNERS
 
     def is_name(self, name: str) -> bool:

@@ -15,6 +15,9 @@ _IMPLICIT_CLASS_METHODS = frozenset({"__new__", "__init_subclass__", "__class_ge
 
 
 class ModuleWalker(StatementWalker):
+    defines_nested_functions = False
+    """The index does without them: no other file can name one."""
+
     def __init__(self, lines: list[str]) -> None:
         super().__init__(lines)
         self.classes: list[Scope] = []
@@ -71,10 +74,10 @@ class ModuleWalker(StatementWalker):
         outside, self.owner = self.owner, owner
         self._decorators(node)
         self._parameters(node, parameters, kind, scope)
-        declared = walk_annotation(self, node.returns) if node.returns else None
+        declared = self.annotation(node.returns) if node.returns else None
         self.owner = outside
         returned, yielded = self._body(node, kind, scope, owner)
-        if is_nested:
+        if is_nested and not self.defines_nested_functions:
             self.scope.bind(node.name, node.lineno).assign(ANYTHING)
             return
         binding = self._named(node, kind)
@@ -107,7 +110,7 @@ class ModuleWalker(StatementWalker):
         has_receiver = self.scope.kind == "class" and kind != "staticmethod"
         for index, (parameter, passing, default) in enumerate(parameters):
             binding = scope.bind(parameter.arg, node.lineno)
-            allowed = walk_annotation(self, parameter.annotation) if parameter.annotation else None
+            allowed = self.annotation(parameter.annotation) if parameter.annotation else None
             if default:
                 self.walk(default)
             if passing.startswith("var_"):

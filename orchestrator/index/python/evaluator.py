@@ -10,6 +10,7 @@ from orchestrator.index.python.values import (
     UNKNOWN_MEANING,
     Meaning,
     Value,
+    ValueKind,
     call_outside,
     container_attribute,
     instance_of_outside,
@@ -19,16 +20,20 @@ from orchestrator.index.python.values import (
 )
 from orchestrator.index.records import Location
 
-_MAX_VALUES = 12
 # A function that yields counts as returning a collection, and `@contextmanager` makes `with` take from that.
 _UNWRAPPING = {
     "collection": (chains.ELEMENT, chains.SUBSCRIPT, chains.ENTER),
     "mapping": (chains.SUBSCRIPT,),
     "getter": (chains.CALL,),
+    "pair": (chains.SECOND,),
 }
+_WRAPPING: dict[str, ValueKind] = {chains.COLLECT: "collection", chains.MAP: "mapping", chains.PAIR: "pair"}
+_OPERATORS = {chains.CALL: "__call__", chains.SUBSCRIPT: "__getitem__", chains.ELEMENT: "__iter__"}
 
 
 class Evaluator(Classes):
+    max_values = 12
+
     def follow(self, path: str, chain: str) -> Meaning:
         root, *steps = chain.split(" ")
         meaning = self.root(path, root)
@@ -53,7 +58,7 @@ class Evaluator(Classes):
         return Meaning((Value("outside", name=f"builtins.{root}"),)) if is_builtin else found
 
     def step(self, meaning: Meaning, step: str) -> Meaning:
-        values = meaning.values if 0 < len(meaning.values) <= _MAX_VALUES else (UNKNOWN,)
+        values = meaning.values if 0 < len(meaning.values) <= self.max_values else (UNKNOWN,)
         if step == chains.SUBMODULES:
             return self._submodules(values)
         if step == chains.AS_SCRIPT:
@@ -93,14 +98,16 @@ class Evaluator(Classes):
         return Meaning((UNKNOWN,), loose=(any_global(name) if kind == "any_module" else any_member(name),))
 
     def _operate(self, value: Value, step: str) -> tuple[Value, ...]:
+        if value.kind == "instance" and step in _OPERATORS:
+            return self._operator(value, step)
         if step == chains.CALL and not value.element:
             return self._call(value)
         if step == chains.VALUE:
             return (value,)
-        if step in (chains.COLLECT, chains.MAP):
+        if step in _WRAPPING:
             is_nested_deeply = value.element and value.element.element
             element = UNKNOWN if is_nested_deeply or value == NONE else value
-            return (Value("mapping" if step == chains.MAP else "collection", element=element),)
+            return (Value(_WRAPPING[step], element=element),)
         if value.element and step in _UNWRAPPING[value.kind]:
             return (value.element,)
         if step == chains.ENTER:
@@ -113,6 +120,13 @@ class Evaluator(Classes):
         if callee.kind == "function":
             return self.results(callee)
         return (call_outside(callee) if callee.kind == "outside" else UNKNOWN,)
+
+    def _operator(self, instance: Value, step: str) -> tuple[Value, ...]:
+        methods = self.member(instance, _OPERATORS[step]).values
+        results = union([self.results(method) for method in methods if method.kind == "function"])
+        if step == chains.ELEMENT:
+            results = tuple((each.kind == "collection" and each.element) or UNKNOWN for each in results)
+        return results or (UNKNOWN,)
 
     def _enter(self, manager: Value) -> tuple[Value, ...]:
         if manager.kind != "instance":

@@ -9,17 +9,19 @@ from typing import Any
 
 from orchestrator.index.python import chains
 from orchestrator.index.python.calls import KNOWN_CALLS
+from orchestrator.index.python.narrowing import narrowed_by
 from orchestrator.index.python.scopes import ANYTHING, Chain, Scope, as_written, extend, fixed
 from orchestrator.index.python.symbols import last_name, parameters_of
 from orchestrator.index.python.walker import DOTTED_NAME, LITERAL, MAX_DOTTED_NAME, NOTHING, Walker, text_of
 
-_MAX_ALTERNATIVES = 6
 # A dotted name, alone or as the right side of an entry point.
 _NAME_IN_STRING = re.compile(rf"({DOTTED_NAME.pattern})|[\w.-]++ *= *(?=[\w.]++:)({DOTTED_NAME.pattern})(?: *\[.*\])?")
 
 
 class ExpressionWalker(Walker):
     """This is where indexing spends its time, so the commonest nodes are handled without a further call."""
+
+    max_alternatives = 6
 
     def __init__(self) -> None:
         super().__init__()
@@ -59,12 +61,15 @@ class ExpressionWalker(Walker):
         if type(target) is Name:
             self.scope.bind(target.id, target.lineno).assign(value)
         elif isinstance(target, ast.Tuple | ast.List):
-            for element in target.elts:
-                self.store(element, ANYTHING)
+            for index, element in enumerate(target.elts):
+                self.store(element, self.unpacked(value, index, len(target.elts)))
         elif type(target) is ast.Starred:
             self.store(target.value, LITERAL)
         else:
             self.walk(target)
+
+    def unpacked(self, value: Chain, index: int, count: int) -> Chain:
+        return extend(value, chains.SECOND) if (index, count) == (1, 2) else ANYTHING
 
     def _children(self, node: ast.expr) -> Chain:
         for child in ast.iter_child_nodes(node):
@@ -74,6 +79,8 @@ class ExpressionWalker(Walker):
 
     def _dict(self, node: ast.Dict) -> Chain:
         self.walk_all(filter(None, node.keys))
+        if self._are_few_objects(node.values) and None not in node.keys:
+            return extend(self.either([*map(self.walk, node.values)]), chains.MAP)
         self.walk_all(node.values)
         return LITERAL
 
@@ -93,6 +100,8 @@ class ExpressionWalker(Walker):
         binding = scope.bindings.get(node.id)
         if not binding or binding.kind != "local" or binding.imports:
             self.references.append((chain, "reference", self.owner, node.lineno, node, None))
+        elif scope.narrowed:
+            return scope.narrowed.get(node.id, chain)
         return chain
 
     def _constant(self, node: Constant) -> Chain:
@@ -121,10 +130,13 @@ class ExpressionWalker(Walker):
     def _collection(self, node: ast.List | ast.Tuple | ast.Set) -> Chain:
         if type(node) is ast.List and len(node.elts) > 1 and type(node.elts[1]) is Constant:
             self._command_line(node)
-        if 0 < len(node.elts) <= _MAX_ALTERNATIVES and type(node.elts[0]) in (Name, Attribute, ast.Call):
+        if self._are_few_objects(node.elts):
             return extend(self.either([*map(self.walk, node.elts)]), chains.COLLECT)
         self.walk_all(node.elts)
         return LITERAL
+
+    def _are_few_objects(self, items: list[ast.expr]) -> bool:
+        return 0 < len(items) <= self.max_alternatives and type(items[0]) in (Name, Attribute, ast.Call)
 
     def _command_line(self, node: ast.List) -> None:
         program, script = node.elts[0], text_of(node.elts[1])
@@ -146,11 +158,23 @@ class ExpressionWalker(Walker):
 
     def _choice(self, node: ast.IfExp) -> Chain:
         self.walk(node.test)
-        return self.either([self.walk(node.body), self.walk(node.orelse)])
+        body = self._walk_knowing(node.body, narrowed_by(self, node.test))
+        return self.either([body, self._walk_knowing(node.orelse, narrowed_by(self, node.test, holds=False))])
+
+    def _walk_knowing(self, node: ast.expr, narrowed: dict[str, Chain]) -> Chain:
+        before = self.scope.narrow(narrowed)
+        value = self.walk(node)
+        self.scope.widen(before, narrowed)
+        return value
 
     def _boolean(self, node: ast.BoolOp) -> Chain:
-        values = [self.walk(value) for value in node.values]
-        return self.either(values if type(node.op) is ast.Or else values[-1:])
+        is_or = type(node.op) is ast.Or
+        values: list[Chain] = []
+        narrowed: dict[str, Chain] = {}
+        for part in node.values:
+            values.append(self._walk_knowing(part, narrowed) if narrowed else self.walk(part))
+            narrowed = narrowed | narrowed_by(self, part, holds=not is_or)
+        return self.either(values if is_or else values[-1:])
 
     def _await(self, node: ast.Await) -> Chain:
         self.awaited.add(node.value)
@@ -187,11 +211,13 @@ class ExpressionWalker(Walker):
         with self.inside(self._anonymous_scope(), self.owner):
             for index, loop in enumerate(node.generators):
                 self.store(loop.target, extend(self.walk(loop.iter) if index else outermost, chains.ELEMENT))
-                self.walk_all(loop.ifs)
+                for condition in loop.ifs:
+                    self.walk(condition)
+                    self.scope.narrow(narrowed_by(self, condition))
             if not isinstance(node, ast.DictComp):
                 return extend(self.walk(node.elt), chains.COLLECT)
-            self.walk_all((node.key, node.value))
-            return LITERAL
+            self.walk(node.key)
+            return extend(self.walk(node.value), chains.MAP)
 
 
 def _is_module_name(text: str) -> bool:

@@ -9,7 +9,7 @@ from orchestrator.index.facts import Facts
 from orchestrator.index.python import chains
 from orchestrator.index.python.definitions import ModuleWalker
 from orchestrator.index.python.scopes import Binding, Scope, Speller
-from orchestrator.index.python.syntax import decode_source, parse, split_lines
+from orchestrator.index.python.syntax import parse, split_lines
 from orchestrator.index.python.walker import Reference
 from orchestrator.index.records import Symbol
 
@@ -17,13 +17,12 @@ from orchestrator.index.records import Symbol
 class ParsedModule:
     """A file that has been parsed and walked."""
 
-    def __init__(self, data: bytes) -> None:
-        text = decode_source(data).text
-        tree, self.problem = parse(text)
+    def __init__(self, text: str, walker: type[ModuleWalker] = ModuleWalker) -> None:
+        self.tree, self.problem = parse(text)
         self.lines = split_lines(text)
-        self.walker = ModuleWalker(self.lines)
-        self.walker.run(tree.body)
-        self._speller = Speller()
+        self.walker = walker(self.lines)
+        self.walker.run(self.tree.body)
+        self.speller = Speller()
 
     def references(self) -> Iterator[tuple[str, Reference]]:
         """Each reference that may lead to a definition, with its chain spelled out."""
@@ -32,7 +31,7 @@ class ParsedModule:
             (scope, name, steps, line), kind, _, _, _, _ = reference
             if scope:
                 if not (start := starts.get((scope, name))):
-                    start = self._speller.start(scope, name, line)
+                    start = self.speller.start(scope, name, line)
                     if scope.kind == "function":  # Elsewhere, the line matters.
                         starts[scope, name] = start
                 name, is_named = start
@@ -54,7 +53,8 @@ class ParsedModule:
         # The walker is part of a cycle, and would keep the tree alive until the garbage collector had visited it all.
         self.walker.references.clear()
         self.walker.definitions.clear()
-        return Facts(self._symbols(), self._surface(), references, self.problem)
+        self.tree.body.clear()
+        return Facts(self._symbols(), self.surface(), references, self.problem)
 
     def _symbols(self) -> list[Symbol]:
         listed = self.walker.notes.get(chains.ALL)
@@ -69,10 +69,10 @@ class ParsedModule:
             symbols.append(symbol)
         return symbols
 
-    def _surface(self) -> dict[str, Any]:
+    def surface(self) -> dict[str, Any]:
         module = self.walker.scope
         surface: dict[str, Any] = {**self.walker.notes, chains.STARS: module.stars}
-        pending = self._speller.needed
+        pending = self.speller.needed
         for scope in (module, *self.walker.classes):
             surface[chains.NAMES + scope.name] = sorted({*scope.bindings, *surface.get(chains.NAMES + scope.name, ())})
             pending.update({id(binding): binding for binding in scope.bindings.values()})
@@ -83,8 +83,8 @@ class ParsedModule:
             if identity not in done:
                 done.add(identity)
                 entry = surface.setdefault(binding.key, (_kind(binding), [], []))
-                entry[chains.VALUES].extend(map(self._speller.spell, binding.values))
-                entry[chains.IMPORTS].extend(map(self._speller.spell, binding.imports))
+                entry[chains.VALUES].extend(map(self.speller.spell, binding.values))
+                entry[chains.IMPORTS].extend(map(self.speller.spell, binding.imports))
         return surface
 
 

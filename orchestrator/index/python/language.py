@@ -11,6 +11,7 @@ from orchestrator.index.records import SourceFile
 _CALLED_BY_RUNNERS = ("test", "setUp", "tearDown", "setup_", "teardown_", "asyncSetUp", "asyncTearDown")
 _DUCK_TYPED = frozenset(
     {"read", "readline", "readinto", "write", "flush", "close", "seek", "tell", "fileno", "isatty"}
+    | {"readable", "writable", "seekable"}
     | {"load", "loads", "dump", "dumps", "encode", "decode", "keys", "items", "send", "throw"}
 )
 _HELPERS = ("ing", "util", "help", "base", "case", "data", "lib", "support", "settings", "app")
@@ -26,14 +27,22 @@ def is_python(path: str) -> bool:
     return path.endswith(_SOURCES)
 
 
+def has_code(path: str) -> bool:
+    """A module, or a notebook. Nothing can import a notebook, so it counts as no source file."""
+    return path.endswith((*_SOURCES, ".ipynb"))
+
+
 class Python:
     name = "python"
 
     def is_source(self, path: str) -> bool:
         return is_python(path)
 
+    def has_code(self, path: str) -> bool:
+        return has_code(path)
+
     def reads(self, path: str) -> bool:
-        return path.endswith(_SOURCES + _CONFIGURATION)
+        return has_code(path) or path.endswith(_CONFIGURATION)
 
     def is_test(self, path: str) -> bool:
         """By the names that pytest and unittest collect. A name like `testparser.py` counts only among tests."""
@@ -60,8 +69,12 @@ class Python:
     def extract(self, path: str, data: bytes) -> Facts:
         from orchestrator.index.python.configuration import configuration_facts
         from orchestrator.index.python.extractor import ParsedModule
+        from orchestrator.index.python.syntax import source_text
 
-        return ParsedModule(data).facts() if is_python(path) else configuration_facts(data)
+        if not has_code(path):
+            return configuration_facts(data)
+        facts = ParsedModule(source_text(path, data)).facts()
+        return facts if is_python(path) else facts._replace(symbols=[])
 
     def resolver(self, sources: Sources) -> Resolver:
         from orchestrator.index.python.resolver import PythonResolver

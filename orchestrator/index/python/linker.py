@@ -7,7 +7,7 @@ from orchestrator.graph.interface import Link, place, split_places
 from orchestrator.index.language import any_member, node
 from orchestrator.index.python import chains
 from orchestrator.index.python.evaluator import Evaluator
-from orchestrator.index.python.language import is_python
+from orchestrator.index.python.language import has_code
 from orchestrator.index.python.modules import base_of, is_package_file
 from orchestrator.index.python.values import Meaning
 from orchestrator.index.records import IMPORT_KINDS, Location
@@ -34,9 +34,9 @@ class Linker:
                 continue
             meaning = self._meanings.get(chain) or self.meaning(chain)
             values, named, _, loose, certain, virtual = meaning
-            if kind == "call" and values and (values[0].kind == "class" or len(values) > 1):
-                for constructor in self.constructors(meaning):
-                    merged[node(*constructor), kind, certain, False].append(places)
+            if kind == "call" and values and (values[0].kind in ("class", "instance") or len(values) > 1):
+                for method in self.implied_methods(meaning):
+                    merged[node(*method), kind, certain, False].append(places)
             elif kind in IMPORT_KINDS:
                 for path, how, is_sure in self._imported(chain, meaning, kind):
                     merged[path, how, is_sure, False].append(places)
@@ -68,17 +68,18 @@ class Linker:
             meaning = meanings[start] = self._evaluator.step(meaning, step)
         return meaning
 
-    def constructors(self, callee: Meaning) -> tuple[Location, ...]:
+    def implied_methods(self, callee: Meaning) -> tuple[Location, ...]:
+        """The methods that a call runs without naming them."""
         found: tuple[Location, ...] = ()
         for value in callee.values:
-            if value.kind == "class":
-                found += self._evaluator.member(value, "__init__").named
+            if value.kind in ("class", "instance"):
+                found += self._evaluator.member(value, "__init__" if value.kind == "class" else "__call__").named
         return found
 
     def dotted(self, chain: str) -> list[Meaning]:
         """A string in a settings file is only evidence; in code and in packaging files it is meant as a name."""
         meanings = self._evaluator.dotted(self._path, chain[1:])
-        is_meant = is_python(self._path) or self._path.endswith(_PACKAGING_FILES) or ":" in chain
+        is_meant = has_code(self._path) or self._path.endswith(_PACKAGING_FILES) or ":" in chain
         return meanings if is_meant else [meaning._replace(certain=False) for meaning in meanings]
 
     def _root(self, root: str) -> Meaning:

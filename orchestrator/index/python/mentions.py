@@ -10,15 +10,15 @@ from orchestrator.index.python import chains
 from orchestrator.index.python.configuration import dotted_names
 from orchestrator.index.python.evaluator import Evaluator
 from orchestrator.index.python.extractor import ParsedModule
-from orchestrator.index.python.language import is_python
+from orchestrator.index.python.language import has_code
 from orchestrator.index.python.linker import Linker
-from orchestrator.index.python.syntax import split_lines
+from orchestrator.index.python.positions import Position, Positions
+from orchestrator.index.python.syntax import source_text, split_lines
 from orchestrator.index.python.values import Meaning
 from orchestrator.index.python.walker import text_of
 from orchestrator.index.records import (
     IMPORT_KINDS,
     Call,
-    Keyword,
     Location,
     Mention,
     UseKind,
@@ -26,9 +26,6 @@ from orchestrator.index.records import (
     visible_owner,
 )
 from orchestrator.text import decode_text
-
-Position = tuple[int, int]
-"""A line, and a column in characters."""
 
 
 class MentionFinder:
@@ -38,22 +35,22 @@ class MentionFinder:
         self._target = target
         holder, _, name = (target.symbol or "").rpartition(".")
         self._loose = {any_member(name), own_member(name)} if holder else {any_global(name)}
-        self._lines: list[str] = []
+        self._positions = Positions([])
         self._awaited: set[ast.expr] = set()
 
     def find(self, data: bytes) -> Iterator[Mention]:
-        if not is_python(self._path):
-            self._lines = split_lines(decode_text(data))
+        if not has_code(self._path):
+            self._positions = Positions(split_lines(decode_text(data)))
             for name, line, column in dotted_names(data):
                 yield from self._in_dotted(chains.DOTTED + name, "string", "", (line, column), line)
             return
-        parsed = ParsedModule(data)
-        self._lines, self._awaited = parsed.lines, parsed.walker.awaited
+        parsed = ParsedModule(source_text(self._path, data))
+        self._positions, self._awaited = Positions(parsed.lines), parsed.walker.awaited
         parsed.walker.references += parsed.walker.definitions
         for chain, (_, kind, owner, _, node, call) in parsed.references():
             if chain[0] == chains.DOTTED or (chain[0] == chains.MODULE and " " not in chain and _spells_module(node)):
                 use = "string" if isinstance(node, ast.Constant) else "import"
-                line, column = self._start(node)
+                line, column = self._positions.start(node)
                 column += text_of(node).find("=") + 1  # An entry point's own name comes first.
                 yield from self._in_dotted(chain, use, owner, (line, column), node.end_lineno)
             elif kind != "registers":
@@ -68,7 +65,7 @@ class MentionFinder:
         if not any(self._certainty(meaning) is not None for meaning in meanings):
             return
         for name, meaning in zip(names, meanings, strict=True):
-            if not (position := self._locate(name, start, last_line)):
+            if not (position := self._positions.locate(name, start, last_line)):
                 return
             if (certain := self._certainty(meaning)) is not None:
                 yield self._mention(name, position, kind, owner, meaning, certain)
@@ -76,7 +73,7 @@ class MentionFinder:
 
     def _in_reference(self, chain: str, kind: str, owner: str, node: Any, call: ast.Call | None) -> Iterator[Mention]:
         meaning = self._linker.meaning(chain)
-        constructs = bool(call) and self._target in self._linker.constructors(meaning)
+        constructs = bool(call) and self._target in self._linker.implied_methods(meaning)
         certain = meaning.certain if constructs else self._certainty(meaning)
         if certain is None:
             return
@@ -84,9 +81,9 @@ class MentionFinder:
             if chain != self._target.symbol or self._path != self._target.path:
                 return
             certain = True
-        start = self._start(node)
+        start = self._positions.start(node)
         for name in _names(node, chain):
-            if position := self._locate(name, start, node.end_lineno):
+            if position := self._positions.locate(name, start, node.end_lineno):
                 shape = self._shape(call, meaning) if call else None
                 yield self._mention(name, position, kind, owner, meaning, certain)._replace(call=shape)
                 start = position[0], position[1] + len(name)
@@ -102,31 +99,9 @@ class MentionFinder:
         return Mention(self._path, *at, name, cast(UseKind, kind), certainty, visible_owner(owner), meaning.through)
 
     def _shape(self, call: ast.Call, callee: Meaning) -> Call:
-        starred = sum(isinstance(argument, ast.Starred) for argument in call.args)
-        keywords = [
-            Keyword(keyword.arg, *position)
-            for keyword in call.keywords
-            if keyword.arg and (position := self._locate(keyword.arg, self._start(keyword), keyword.value.lineno))
-        ]
         functions = [value for value in callee.values if value.kind == "function"]
         bound = functions[0].own if functions else "." in (self._target.symbol or "")
-        unpacks = any(keyword.arg is None for keyword in call.keywords)
-        return Call(len(call.args) - starred, (*keywords,), bool(starred), unpacks, bound, call in self._awaited)
-
-    def _start(self, node: Any) -> Position:
-        line, offset = node.lineno, node.col_offset
-        if isinstance(node, ast.Attribute):
-            line, offset = node.end_lineno, (node.end_col_offset or 0) - len(node.attr.encode())
-        text = self._lines[line - 1] if line <= len(self._lines) else ""
-        return line, len(text.encode()[: max(offset, 0)].decode(errors="ignore"))
-
-    def _locate(self, name: str, start: Position, last_line: int) -> Position | None:
-        """The first place from `start` on where `name` stands as a word."""
-        word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
-        for line in range(start[0], min(last_line, len(self._lines)) + 1):
-            if found := word.search(self._lines[line - 1], start[1] if line == start[0] else 0):
-                return line, found.start()
-        return None
+        return self._positions.shape(call, bound=bound, awaited=call in self._awaited)
 
 
 def _spells_module(node: ast.AST) -> bool:

@@ -64,13 +64,33 @@ class Scope:
         self.declared: dict[str, Scope] = {}
         """Where `global` and `nonlocal` send a name."""
         self.stars: list[str] = []
+        self.narrowed: dict[str, Chain] = {}
+        """The variables of which more is known at this point of the walk than their bindings say."""
 
     def bind(self, name: str, line: int) -> Binding:
+        if name in self.narrowed:
+            self.forget({name})
         scope = self.declared.get(name, self)
         if not (binding := scope.bindings.get(name)):
             kind = "local" if scope.kind == "function" else "variable"
             binding = scope.bindings[name] = Binding(scope.prefix + name, kind, line, [], [])
         return binding
+
+    def forget(self, names: set[str]) -> None:
+        self.narrowed = {name: value for name, value in self.narrowed.items() if name not in names}
+
+    def narrow(self, values: dict[str, Chain]) -> dict[str, Chain]:
+        """Returns what was known before, for `widen`."""
+        before = self.narrowed
+        if values:
+            self.narrowed = before | values
+        return before
+
+    def widen(self, before: dict[str, Chain], values: dict[str, Chain]) -> None:
+        """Ends a branch. What was known before it still holds of the variables that it did not assign."""
+        now = self.narrowed
+        if now is not before:
+            self.narrowed = {name: old for name, old in before.items() if now.get(name) is values.get(name, old)}
 
     def rebind(self, name: str, line: int) -> Binding:
         """For a statement that always runs, and so hides an earlier import of the name."""

@@ -6,9 +6,12 @@ from typing import Any
 
 from orchestrator.index.python import chains
 from orchestrator.index.python.assignments import AssignmentWalker
+from orchestrator.index.python.narrowing import assigned_in, narrowed_by
 from orchestrator.index.python.scopes import ANYTHING, Binding, Chain, extend, fixed
 from orchestrator.index.python.symbols import last_name
 from orchestrator.index.python.walker import text_of
+
+_EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 
 
 class StatementWalker(AssignmentWalker):
@@ -29,6 +32,8 @@ class StatementWalker(AssignmentWalker):
             ast.Import: self._import,
             ast.ImportFrom: self._import_from,
             ast.If: self._if,
+            ast.While: self._while,
+            ast.Assert: self._assert,
             ast.MatchClass: self._match_class,
             ast.ExceptHandler: self._except,
             **dict.fromkeys((ast.For, ast.AsyncFor), self._for),
@@ -45,10 +50,15 @@ class StatementWalker(AssignmentWalker):
         replaces = self.scope.kind == "module" and not self._conditional
         return self.scope.rebind(name, line) if replaces else self.scope.bind(name, line)
 
-    def _branch(self, statements: Iterable[ast.AST], timing: str | None = None) -> None:
+    def _branch(
+        self, statements: Iterable[ast.AST], timing: str | None = None, narrowed: dict[str, Chain] | None = None
+    ) -> None:
         outside = self._conditional, self.timing
         self._conditional, self.timing = True, timing or self.timing
+        before = self.scope.narrow(narrowed) if narrowed else self.scope.narrowed
         self.run(statements)
+        if self.scope.narrowed is not before:
+            self.scope.widen(before, narrowed or {})
         self._conditional, self.timing = outside
 
     def _other(self, node: ast.AST) -> None:
@@ -98,6 +108,7 @@ class StatementWalker(AssignmentWalker):
     def _if(self, node: ast.If) -> None:
         # A loop, because each `elif` nests one level deeper.
         timing = None
+        first = node
         while True:
             self.walk(node.test)
             negated = isinstance(node.test, ast.UnaryOp) and isinstance(node.test.op, ast.Not)
@@ -106,10 +117,15 @@ class StatementWalker(AssignmentWalker):
                 with self.inside(self.scope, chains.MAIN):
                     self._branch(node.body, "deferred")
             else:
-                self._branch(node.body, "typing" if for_typing and not negated else timing)
+                body_timing = "typing" if for_typing and not negated else timing
+                self._branch(node.body, body_timing, narrowed_by(self, node.test))
             timing = "typing" if for_typing and negated else timing
             if len(node.orelse) != 1 or not isinstance(node.orelse[0], ast.If):
-                self._branch(node.orelse, timing)
+                otherwise = narrowed_by(self, node.test, holds=False)
+                if node.orelse:
+                    self._branch(node.orelse, timing, otherwise)
+                elif node is first and isinstance(node.body[-1], _EXITS):
+                    self.scope.narrow(otherwise)
                 return
             node = node.orelse[0]
 
@@ -118,9 +134,25 @@ class StatementWalker(AssignmentWalker):
             return any(map(self._is_typing_flag, test.values))
         return last_name(test) in self._typing_flags or (isinstance(test, ast.Constant) and test.value is False)
 
+    def _assert(self, node: ast.Assert) -> None:
+        self.walk_all((node.test, node.msg) if node.msg else (node.test,))
+        self.scope.narrow(narrowed_by(self, node.test))
+
     def _for(self, node: ast.For | ast.AsyncFor) -> None:
         self.store(node.target, extend(self.walk(node.iter), chains.ELEMENT))
+        self._enter_loop(node)
         self._branch([*node.body, *node.orelse])
+
+    def _while(self, node: ast.While) -> None:
+        self._enter_loop(node)
+        self.walk(node.test)
+        self._branch(node.body, narrowed=narrowed_by(self, node.test))
+        self._branch(node.orelse)
+
+    def _enter_loop(self, loop: ast.stmt) -> None:
+        """From the second round on, a variable has what the end of the body gave it."""
+        if self.scope.narrowed:
+            self.scope.forget(assigned_in([loop]))
 
     def _with(self, node: ast.With | ast.AsyncWith) -> None:
         for item in node.items:

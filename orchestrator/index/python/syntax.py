@@ -7,6 +7,7 @@ import threading
 import tokenize
 import warnings
 
+from orchestrator.index.python import notebooks
 from orchestrator.text import Decoded, decode, with_lf
 
 _MAX_MENDS = 40
@@ -22,6 +23,11 @@ def decode_source(data: bytes) -> Decoded:
         return Decoded(data.decode(encoding), encoding)
     except (SyntaxError, UnicodeError, LookupError):
         return decode(data)
+
+
+def source_text(path: str, data: bytes) -> str:
+    """The Python code in a module or a notebook."""
+    return notebooks.code_of(decode(data).text) if path.endswith(notebooks.SUFFIX) else decode_source(data).text
 
 
 def split_lines(text: str) -> list[str]:

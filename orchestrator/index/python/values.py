@@ -16,6 +16,7 @@ ValueKind = Literal[
     "function",
     "collection",
     "mapping",
+    "pair",  # Its `element` is its second part.
     "getter",  # A method of a collection or mapping that returns its `element`.
     "outside",  # Something that is imported from outside the repository.
     "foreign",  # An instance of a class from outside.
@@ -91,6 +92,8 @@ def container_attribute(container: Value, name: str) -> Value:
         return Value("getter", element=container.element)
     if name == "values":
         return Value("getter", element=container._replace(kind="collection"))
+    if name == "items" and container.kind == "mapping":
+        return Value("getter", element=Value("collection", element=container._replace(kind="pair")))
     return Value("getter", element=container) if name == "copy" else UNKNOWN
 
 

@@ -28,6 +28,9 @@ class TypeScript:
     def is_source(self, path: str) -> bool:
         return self.reads(path)
 
+    def has_code(self, path: str) -> bool:
+        return self.reads(path)
+
     def reads(self, path: str) -> bool:
         """Not minified files or copies of other projects: they are large, and nobody edits them."""
         if not path.endswith(SUFFIXES):

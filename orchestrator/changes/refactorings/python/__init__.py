@@ -3,14 +3,16 @@
 import keyword
 import unicodedata
 
+from orchestrator.changes.refactorings.documents import rename_in_documents
 from orchestrator.changes.refactorings.draft import Draft
 from orchestrator.changes.refactorings.python.deprecation import mark_definition, mark_module
 from orchestrator.changes.refactorings.python.file import PythonFile
+from orchestrator.changes.refactorings.python.members import MemberRename
 from orchestrator.changes.refactorings.python.modules import rename_module
 from orchestrator.changes.refactorings.python.move import move_definition
 from orchestrator.changes.refactorings.python.parameters import rename_parameter
 from orchestrator.changes.refactorings.python.removal import remove_definition, remove_module
-from orchestrator.changes.refactorings.python.rename import rename_global, rename_member
+from orchestrator.changes.refactorings.python.rename import rename_global
 from orchestrator.changes.refactorings.text import Span
 from orchestrator.errors import ChangeError
 from orchestrator.impact.models import Refactoring
@@ -18,6 +20,8 @@ from orchestrator.index import Symbol
 
 
 class PythonDraft(Draft[PythonFile]):
+    language = "python"
+
     def apply(self, refactoring: Refactoring) -> None:
         target, to = refactoring.target, refactoring.to
         if problem := self.file(target.path).problem:
@@ -32,11 +36,11 @@ class PythonDraft(Draft[PythonFile]):
         elif not to:
             raise ChangeError(f"Say what to {refactoring.kind} {target.symbol or target.path} to")
         elif not symbol:
-            rename_module(self, target.path, to)
+            rename_module(self, target.path, to, docs=refactoring.docs)
         elif refactoring.kind == "move":
-            move_definition(self, symbol, to)
+            move_definition(self, symbol, to, docs=refactoring.docs)
         else:
-            self._rename(symbol, target.parameter, to)
+            self._rename(symbol, target.parameter, to, docs=refactoring.docs)
 
     def _remove(self, refactoring: Refactoring, symbol: Symbol | None) -> None:
         if symbol and refactoring.deprecate:
@@ -48,7 +52,7 @@ class PythonDraft(Draft[PythonFile]):
         else:
             remove_module(self, refactoring.target.path)
 
-    def _rename(self, symbol: Symbol, parameter: str | None, new: str) -> None:
+    def _rename(self, symbol: Symbol, parameter: str | None, new: str, *, docs: bool) -> None:
         # Python reads identifiers in their NFKC form, so any other spelling would not match its own `__all__` entry.
         if not new.isidentifier() or keyword.iskeyword(new) or unicodedata.normalize("NFKC", new) != new:
             raise ChangeError(f"{new} is {'a keyword' if keyword.iskeyword(new) else 'not a valid name'} in Python")
@@ -58,10 +62,11 @@ class PythonDraft(Draft[PythonFile]):
             rename_parameter(self, symbol, parameter, new)
         elif special := [name for name in (symbol.short_name, new) if name.startswith("__") and name.endswith("__")]:
             raise ChangeError(f"{special[0]} is a special name, which Python and its tools look up by themselves")
-        elif symbol.parent:
-            rename_member(self, symbol, new)
         else:
-            rename_global(self, symbol, new)
+            renamed = MemberRename(self, symbol, new).apply() if symbol.parent else rename_global(self, symbol, new)
+            if docs:
+                rename_in_documents(self, renamed, new)
+            self.report_prose(symbol.short_name)
 
     def _load(self, path: str) -> PythonFile:
         return PythonFile(path, self.codebase.read(path) if path in self.codebase.files else b"")

@@ -3,6 +3,7 @@
 import ast
 from pathlib import PurePosixPath
 
+from orchestrator.changes.refactorings.documents import replace_in_documents
 from orchestrator.changes.refactorings.draft import OldName
 from orchestrator.changes.refactorings.python import imports
 from orchestrator.changes.refactorings.python.aliases import alias_lazily
@@ -20,7 +21,7 @@ from orchestrator.changes.refactorings.text import Span
 from orchestrator.errors import ChangeError
 
 
-def rename_module(draft: PythonFileDraft, path: str, to: str) -> None:
+def rename_module(draft: PythonFileDraft, path: str, to: str, *, docs: bool) -> None:
     if draft.file(path).is_package and not to.endswith("/__init__.py"):
         to = f"{to.removesuffix('.py').rstrip('/')}/__init__.py"
     old, new = imports.module_name(draft, path), imports.module_name(draft, to, path)
@@ -35,8 +36,11 @@ def rename_module(draft: PythonFileDraft, path: str, to: str) -> None:
     draft.providers.update(reexporting_files(mentions))
     if draft.old_name is not OldName.GOES:
         _keep_old_modules(draft, sources, old, new)
+    if docs:
+        replace_in_documents(draft, path.removesuffix("/__init__.py"), to.removesuffix("/__init__.py"))
+        replace_in_documents(draft, old, new)
     draft.report_uncertain(old, mentions)
-    draft.report_prose("python", old, path.removesuffix("/__init__.py"))
+    draft.report_prose(old, path.removesuffix("/__init__.py"))
 
 
 def _moves(draft: PythonFileDraft, path: str, to: str) -> dict[str, str]:
@@ -162,7 +166,7 @@ class _User:
         if self.file.text.endswith(prefix, 0, offset):
             self.file.replace(Span(offset - len(prefix), offset + len(self.old_last)), self.new)
         else:
-            self.draft.report("UNCERTAIN_USE", f"This names {self.old}, and was left", [self._place(offset)])
+            self.draft.report_left(f"This names {self.old}, and was left", [self._place(offset)])
 
     def _respell(self, node: ast.ImportFrom) -> None:
         """Makes a `from` import mean what it meant, from where the file now is."""

@@ -2,6 +2,7 @@
 
 import ast
 
+from orchestrator.changes.refactorings.documents import replace_in_documents
 from orchestrator.changes.refactorings.draft import OldName
 from orchestrator.changes.refactorings.python import imports
 from orchestrator.changes.refactorings.python.aliases import alias_lazily, has_star_importers, warning
@@ -31,12 +32,16 @@ from orchestrator.errors import ChangeError, Notice
 from orchestrator.index import Mention, Symbol
 
 
-def move_definition(draft: PythonFileDraft, symbol: Symbol, to: str) -> None:
+def move_definition(draft: PythonFileDraft, symbol: Symbol, to: str, *, docs: bool) -> None:
     if symbol.parent:
         raise ChangeError(f"{symbol.name} belongs to a class; only top-level definitions can move")
     if to == symbol.path:
         raise ChangeError(f"{symbol.name} is in {to} already")
-    _Move(draft, symbol, to).apply()
+    move = _Move(draft, symbol, to)
+    move.apply()
+    if docs:
+        replace_in_documents(draft, f"{move.old_module}.{symbol.name}", f"{move.new_module}.{symbol.name}")
+    draft.report_prose(f"{move.old_module}.{symbol.name}")
 
 
 class _Move:
@@ -65,7 +70,6 @@ class _Move:
         imports.prune_imports(draft, source, reads)
         self.graph.refuse_new_cycle(self.name)
         draft.report_uncertain(self.name, mentions)
-        draft.report_prose("python", f"{self.old_module}.{self.name}")
 
     def _add_to_destination(self, statements: list[ast.stmt]) -> None:
         draft, source, destination = self.draft, self.source, self.destination

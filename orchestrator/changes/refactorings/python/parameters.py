@@ -56,7 +56,7 @@ def rename_parameter(draft: PythonFileDraft, symbol: Symbol, old: str, new: str)
         left = [mention for mention in mentions if not _rename_in_call(draft, mention, old, new)]
         wrapped = [(each.path, each.start_line) for each in family if _is_wrapped(each)]
         places = [*((each.path, each.line) for each in left), *wrapped]
-        draft.report("UNCERTAIN_USE", f"These may pass {old} to {symbol.name} by name, and were left", places)
+        draft.report_left(f"These may pass {old} to {symbol.name} by name, and were left", places)
     word = re.compile(rf"(?<!\w){old}(?!\w)")
     prose = [
         (path, line)

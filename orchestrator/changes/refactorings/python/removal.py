@@ -30,7 +30,7 @@ def remove_definition(draft: PythonFileDraft, symbol: Symbol) -> None:
     if stub := draft.codebase.definition(f"{symbol.path}i", symbol.name):
         cut_out(draft.file(stub.path), statements_of(draft.file(stub.path), stub))
     draft.report_uncertain(symbol.name, mentions)
-    draft.report_prose("python", symbol.short_name)
+    draft.report_prose(symbol.short_name)
 
 
 def remove_module(draft: PythonFileDraft, path: str) -> None:
@@ -45,8 +45,8 @@ def remove_module(draft: PythonFileDraft, path: str) -> None:
     for mention in codebase.mentions(path):
         if mention.kind == "export" and mention.path not in paths:
             drop_export(draft.file(mention.path), mention.text)
-    draft.report("UNCERTAIN_USE", f"These may use {path}, and were left", ((e.path, e.line) for e in importers))
-    draft.report_prose("python", codebase.module_name(path), path)
+    draft.report_left(f"These may use {path}, and were left", ((e.path, e.line) for e in importers))
+    draft.report_prose(codebase.module_name(path), path)
 
 
 def globals_read(file: PythonFile, statements: list[ast.stmt]) -> list[Occurrence]:

@@ -7,7 +7,10 @@ from functools import cached_property
 from orchestrator.changes.refactorings.text import Span, Text
 from orchestrator.errors import ChangeError
 from orchestrator.index import Mention
-from orchestrator.index.python.syntax import decode_source, parse
+from orchestrator.index.python import notebooks
+from orchestrator.index.python.language import has_code
+from orchestrator.index.python.syntax import decode_source, parse, source_text
+from orchestrator.text import Decoded, decode
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Function | ast.ClassDef
@@ -20,7 +23,8 @@ _PROSE = re.compile(
 
 class SyntaxTree(Text):
     def __init__(self, path: str, data: bytes) -> None:
-        super().__init__(path, decode_source(data))
+        self._notebook = decode(data) if path.endswith(notebooks.SUFFIX) else None
+        super().__init__(path, Decoded(source_text(path, data)) if self._notebook else decode_source(data))
         self._data = data
 
     @cached_property
@@ -97,10 +101,12 @@ class SyntaxTree(Text):
 
     def checked(self) -> bytes:
         """The edited file, unless editing would damage it."""
-        if self.saved.encode(self.text, self.path) != self._data:
+        if not self._notebook and self.saved.encode(self.text, self.path) != self._data:
             raise ChangeError(f"{self.path} is not valid {self.saved.encoding}, so it cannot be edited without loss")
-        if not self.problem and (problem := parse(self.edited())[1]):
+        if has_code(self.path) and not self.problem and (problem := parse(self.edited())[1]):
             raise ChangeError(f"{self.path} cannot be edited safely: the result {problem.partition(';')[0]}")
+        if self._notebook:
+            return self._notebook.encode(notebooks.with_code(self._notebook.text, self.edited(), self.path), self.path)
         return self.encoded()
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from orchestrator.changes.refactorings.documents import rename_in_documents
 from orchestrator.changes.refactorings.draft import Draft
 from orchestrator.changes.refactorings.text import Span
 from orchestrator.errors import ChangeError
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 # Its parts are imported on use, so that a refactoring in another language does not load the grammars.
 class TypeScriptDraft(Draft["ScriptFile"]):
+    language = "typescript"
+
     def apply(self, refactoring: Refactoring) -> None:
         from orchestrator.changes.refactorings.typescript.rename import Rename
 
@@ -34,6 +37,9 @@ class TypeScriptDraft(Draft["ScriptFile"]):
         if new == symbol.name:
             raise ChangeError(f"{new} has that name already")
         Rename(self, symbol, new).apply()
+        if refactoring.docs:
+            rename_in_documents(self, [symbol], new)
+        self.report_prose(symbol.name)
 
     def _load(self, path: str) -> "ScriptFile":
         from orchestrator.changes.refactorings.typescript.file import ScriptFile

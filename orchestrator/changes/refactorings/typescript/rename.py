@@ -36,7 +36,6 @@ class Rename:
         for mention in renamed:
             self._rename(draft.file(mention.path), mention)
         draft.report_uncertain(old, mentions)
-        draft.report_prose("typescript", old)
 
     def _rename(self, file: ScriptFile, mention: Mention) -> None:
         token = file.token(mention)

@@ -1,0 +1,93 @@
+"""Whether a library has a member of some name."""
+
+import re
+import sys
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from orchestrator.impact.interfaces.signatures import Signature
+from orchestrator.index import Codebase, Symbol
+from orchestrator.index.python.flow.accesses import Access
+from orchestrator.index.python.flow.evaluator import FlowEvaluator
+from orchestrator.index.python.installed import EVERYWHERE, Installed, LibraryMember
+from orchestrator.index.python.subtyping import standard_class
+from orchestrator.index.traversal import reachable
+
+_IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t]+([A-Za-z_]\w*)", re.MULTILINE)
+# Most objects of the standard library stay in the file that makes them. Values, and objects of frameworks, travel.
+_STAYING = sys.stdlib_module_names - {"pathlib", "datetime", "decimal"}
+_PLAIN_BASES = frozenset({"object", "ABC", "Generic", "Protocol", "NamedTuple", "TypedDict"})
+
+
+class Libraries:
+    def __init__(self, codebase: Codebase, project: Path) -> None:
+        self._codebase = codebase
+        self._installed = Installed(project)
+        self._imported_by = cache(self._read_imports)
+        self._is_own = cache(self._is_in_repository)
+        self._imported_files = cache(lambda path: [each.target for each in codebase.imports(path)])
+        self._within_reach = cache(self._find_within_reach)
+
+    def owner(self, access: Access, name: str, *, is_data: bool) -> str | None:
+        """A class of a library that the access could mean too, or a library that could not be read."""
+        return self._owner_among(self._within_reach(access.path), access, name, is_data=is_data)
+
+    def arriving(self, access: Access, name: str) -> str | None:
+        """The same, among the libraries whose objects were seen to get there."""
+        modules = {"collections" if module == "typing" else module for module in access.libraries}
+        return self._owner_among(sorted(modules), access, name, is_data=False)
+
+    def _owner_among(self, modules: list[str], access: Access, name: str, *, is_data: bool) -> str | None:
+        for module in modules:
+            for member in self._installed.members(module, name):
+                if _fits(member, access, is_data=is_data):
+                    return member.holder
+        unread = next(filter(self._installed.is_unreadable, modules), None)
+        return f"{unread}, which is not installed," if unread else None
+
+    def has(self, path: str, name: str) -> bool:
+        modules = self._within_reach(path)
+        return any(self._installed.is_unreadable(each) or self._installed.members(each, name) for each in modules)
+
+    def overridden_by(self, member: Symbol, evaluator: FlowEvaluator) -> tuple[list[str], list[str]]:
+        """The bases from outside that may have the member: those whose library has its name, and those not read."""
+        known, unread = [], []
+        for base in _outside_bases(member, evaluator):
+            module, holder = base.partition(".")[0], standard_class(base.rpartition(".")[2])
+            if holder and module in ("builtins", "collections", "typing"):
+                known += [base] * hasattr(holder, member.short_name)
+            elif self._installed.is_unreadable(module):
+                unread.append(base)
+            elif self._installed.members(module, member.short_name):
+                known.append(base)
+        return known, unread
+
+    def _find_within_reach(self, path: str) -> list[str]:
+        own = self._imported_by(path)
+        further = {module for each in reachable(path, self._imported_files) for module in self._imported_by(each)}
+        return [*sorted(EVERYWHERE), *sorted((own | (further - _STAYING)) - EVERYWHERE)]
+
+    def _read_imports(self, path: str) -> set[str]:
+        names = {name.decode() for name in _IMPORT.findall(self._codebase.read(path))} - {"__future__"}
+        return {name for name in names if not self._is_own(name)}
+
+    def _is_in_repository(self, module: str) -> bool:
+        return module not in sys.stdlib_module_names and bool(
+            self._codebase.module_paths(module) or any(path.startswith(f"{module}/") for path in self._codebase.files)
+        )
+
+
+def _fits(member: LibraryMember, access: Access, *, is_data: bool) -> bool:
+    if not access.call:
+        return not (is_data and member.is_method)
+    if member.parameters is None:
+        return member.is_method
+    return Signature(member.parameters).accepts(access.call, access.call.positional)
+
+
+def _outside_bases(member: Symbol, evaluator: FlowEvaluator) -> Iterator[str]:
+    for path, key in evaluator.lineage(member.path, member.parent or "").classes:
+        for base in evaluator.bases(path, key):
+            if base.kind in ("outside", "foreign") and base.name.rpartition(".")[2] not in _PLAIN_BASES:
+                yield base.name

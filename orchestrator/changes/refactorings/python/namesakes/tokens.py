@@ -1,0 +1,56 @@
+"""The places where one name is written, in code and in examples."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from orchestrator.changes.refactorings.python.doctests import DOCUMENTS, Examples
+from orchestrator.changes.refactorings.python.file import PythonFileDraft
+from orchestrator.changes.refactorings.python.namesakes.libraries import Libraries
+from orchestrator.changes.refactorings.text import Text
+from orchestrator.index.python.flow.accesses import Access, accesses_in
+from orchestrator.index.python.flow.evaluator import FlowEvaluator
+from orchestrator.index.python.language import has_code
+
+
+class Tokens:
+    def __init__(self, draft: PythonFileDraft, name: str) -> None:
+        self.draft, self.name = draft, name
+        self.evaluator = FlowEvaluator(draft.codebase)
+        self.libraries = Libraries(draft.codebase, draft.project)
+
+    def code_files(self, pattern: str = r"\b{}\b") -> list[str]:
+        """Those in which the name stands as `pattern` says."""
+        written = re.compile(pattern.format(re.escape(self.name)))
+        paths = filter(has_code, self.draft.files_holding(self.name))
+        return [path for path in paths if written.search(self.draft.file(path).text)]
+
+    def accesses(self, paths: Iterable[str]) -> list[Access]:
+        return [access for path in paths for access in accesses_in(self.evaluator, path, self.name)]
+
+    @cached_property
+    def examples(self) -> list[Examples]:
+        in_example = re.compile(rf"(?:>>>|\.\.\.) .*\b{re.escape(self.name)}\b")
+        paths = [path for path in self.draft.files_holding(self.name) if path.endswith((".py", *DOCUMENTS))]
+        hosts = [host for host in map(self.text, paths) if ">>> " in host.text and in_example.search(host.text)]
+        return [Examples(self.evaluator, host, self.name) for host in hosts]
+
+    def text(self, path: str) -> Text:
+        return self.draft.file(path) if has_code(path) else self.draft.document(path)
+
+    def offset(self, access: Access) -> int:
+        return self.text(access.path).line_start(access.line) + access.column
+
+    def rename(self, accesses: Iterable[Access], new: str, evidence: str) -> None:
+        """Edits those that are not edited yet, and says why."""
+        fresh = [each for each in accesses if not self.text(each.path).is_edited(self.offset(each))]
+        for access in fresh:
+            self.text(access.path).replace_word(self.offset(access), self.name, new)
+        self.draft.report("EDITED_ON_EVIDENCE", f"{self.name} was renamed here because {evidence}", places(fresh))
+
+    def unedited(self, accesses: Iterable[Access]) -> list[tuple[str, int]]:
+        return places(each for each in accesses if not self.text(each.path).is_edited(self.offset(each)))
+
+
+def places(accesses: Iterable[Access]) -> list[tuple[str, int]]:
+    return [(access.path, access.line) for access in accesses]
