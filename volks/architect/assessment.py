@@ -112,11 +112,14 @@ def _assess_code(
     assessment = Assessment(report, _engine_for(report, settings), hold=_hold_for(report))
     if not report.refactorings:
         return assessment
+    project = settings.local_repository(request.source.repository)
     try:
-        plan, assessment.notices = refactor(checkout, report.refactorings, graph)
+        plan, assessment.notices = refactor(checkout, report.refactorings, graph, project)
+        assessment.hold = _with_doubts(assessment.hold, assessment.notices)
         whole, interim = draft_of(plan, workspace, request.source, settings), None
         if {"add", "remove"} <= {task.step for task in report.plan.tasks}:
-            interim = draft_of(first_step(checkout, report.refactorings, graph), workspace, request.source, settings)
+            added = first_step(checkout, report.refactorings, graph, project)
+            interim = draft_of(added, workspace, request.source, settings)
         assessment.draft = DraftSteps(whole, interim)
     except ChangeError as error:
         assessment.refusal = str(error)
@@ -152,6 +155,14 @@ def _hold_for(report: ImpactReport) -> Hold | None:
         return Hold(kind="unsure", reasons=[report.unsure])
     public = [change for change in report.breaking_changes if change.public]
     return Hold.for_breaks(public) if public else None
+
+
+def _with_doubts(hold: Hold | None, notices: list[Notice]) -> Hold | None:
+    """A person decides on a refactoring that probably breaks something, or renames more than was asked."""
+    doubts = [each.message for each in notices if each.kind in (NoticeKind.PROBABLE_BREAK, NoticeKind.RENAMED_TOO)]
+    if not doubts:
+        return hold
+    return Hold(kind=hold.kind, reasons=hold.reasons + doubts) if hold else Hold(kind="risky", reasons=doubts)
 
 
 def _files_by_requirement(report: ImpactReport) -> dict[str, list[str]]:

@@ -66,6 +66,7 @@ class Questions:
             if not codebase.files[target.path].language:
                 return fit(f"The users of {target.path} are unknown: its language is not indexed.", {}, max_tokens)
             uses = codebase.uses(target.path, target.symbol) if target.symbol else _imports(codebase, target.path)
+            uses += codebase.uses_through_bases(target.path, target.symbol) if target.symbol else []
         found: dict[str, list[str]] = {"certain": [], "possible": []}
         for use in sorted(uses, key=lambda use: (codebase.files[use.path].is_test, use.kind == "import")):
             found[use.certainty].append(f"{use.path}:{use.line} {use.kind}{f' in {use.owner}' if use.owner else ''}")
