@@ -11,14 +11,17 @@ from orchestrator.impact import notices
 from orchestrator.impact.classifier import classify_type
 from orchestrator.impact.context import Context
 from orchestrator.impact.interfaces import predict_breaks
-from orchestrator.impact.models import ImpactReport, ImpactScope, IntentClassification, IntentType, Target
+from orchestrator.impact.models import FanOut, ImpactReport, ImpactScope, IntentClassification, IntentType, Target
 from orchestrator.impact.outside import users_outside
 from orchestrator.impact.partial import BestEffort, as_partial
+from orchestrator.impact.plan_file import Plan
 from orchestrator.impact.planner.parallel import ParallelPlanner, wants_document
 from orchestrator.impact.report import build_report
 from orchestrator.impact.requests import Reference, extract_entities
 from orchestrator.impact.targeting import lookup
+from orchestrator.impact.targeting.matching import MatchedRequests
 from orchestrator.impact.targeting.resolve import Resolution, resolve_targets
+from orchestrator.impact.targeting.uses import find_fan_out
 from orchestrator.impact.wording import listed
 from orchestrator.index import Codebase, Progress
 from orchestrator.index.languages import conventions_of
@@ -85,6 +88,11 @@ class ImpactAnalyzer:
         with suppress(GraphTimeoutError):  # The next analysis goes on with it.
             codebase.graph.draw_map(options.stored_name or self._stored_name(codebase), codebase.id)
         resolution = resolve_targets(codebase, text, options, self._reranker)
+        fan_out = None
+        if options.each or (resolution.requests.needs_model and not options.plan):
+            fan_out = find_fan_out(codebase, text, options.each)
+        if fan_out or options.plan:
+            resolution = _with_work_given(codebase, resolution, fan_out, options.plan)
         classification = _classify(codebase, text, resolution)
         requests = resolution.requests
         refactorings, signatures = ([], []) if requests.unsure else (requests.refactorings, requests.signatures)
@@ -94,6 +102,7 @@ class ImpactAnalyzer:
         report = build_report(codebase, text, classification, targets, breaks, names_disappear=names_disappear)
         report = report.model_copy(
             update={
+                "fan_out": fan_out,
                 "candidates": resolution.candidates,
                 "refactorings": [] if requests.needs_model else refactorings,
                 "unsure": " ".join(f"{doubt.rstrip('.')}." for doubt in dict.fromkeys(requests.unsure)) or None,
@@ -107,6 +116,19 @@ class ImpactAnalyzer:
             warnings.insert(0, notices.NOTHING_MATCHES)
         warnings.sort(key=set(codebase.warnings).__contains__)  # Those about the index come last.
         return report.model_copy(update={"plan": plan, "warnings": list(dict.fromkeys(warnings))})
+
+
+def _with_work_given(
+    codebase: Codebase, resolution: Resolution, fan_out: FanOut | None, plan: Plan | None
+) -> Resolution:
+    """The files to edit are known, so the words need not single out a target."""
+    if fan_out and fan_out.target:
+        targets = [fan_out.target]
+    else:
+        paths = [place.path for place in fan_out.places] if fan_out else plan.files if plan else []
+        targets = [Target(path=path) for path in dict.fromkeys(paths) if path in codebase.files]
+    requests = MatchedRequests(signatures=resolution.requests.signatures, needs_model=True)
+    return Resolution(requests, [], [], targets=targets, named=targets)
 
 
 def _checked(intent: str) -> str:

@@ -6,6 +6,7 @@ from pydantic import PositiveInt, ValidationError
 
 from orchestrator.errors import InputError
 from orchestrator.impact.models import Record
+from orchestrator.impact.plan_file import Plan
 
 DEFAULT_MAX_TASKS = 16
 
@@ -25,6 +26,10 @@ class Context(Record):
     """The repository's name in the graph, for a copy that cannot tell it."""
     deprecate: bool = False
     max_tasks: PositiveInt = DEFAULT_MAX_TASKS
+    workers: PositiveInt = 4
+    each: str | None = None
+    plan: Plan | None = None
+    lead: bool = False
     requirements: list[Item] = []
     user_stories: list[Item] = []
     project_type: str = ""

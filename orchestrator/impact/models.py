@@ -106,6 +106,18 @@ class Place(Record):
     path: str
     line: int
     symbol: str | None = None
+    certainty: Certainty = "certain"
+
+
+class FanOut(Record):
+    """An intent that is carried out in many places: at the uses of a name, or in the files of a glob."""
+
+    name: str | None = None
+    target: Target | None = None
+    """The name's definition, unless it is a library's."""
+    within: str = ""
+    """The file or folder to which the intent is confined."""
+    places: list[Place] = []
 
 
 class AffectedFile(Record):
@@ -183,6 +195,10 @@ class AgentTask(Record):
     requirements: list[str] = []
     step: Step | None = None
     """Its place in a refactoring: add the new name beside the old, migrate the users, remove the old name."""
+    lead: bool = False
+    """It starts an open-ended intent: its files are only a guess, and it may propose a plan for the rest."""
+    hints: list[str] = []
+    """Where to look."""
 
 
 class TaskBranch(Record):
@@ -205,6 +221,11 @@ class ParallelPlan(Record):
         return [task for branch in self.parallel_branches for task in branch.tasks]
 
     @property
+    def ordered_tasks(self) -> list[AgentTask]:
+        """Each comes after those that it waits for."""
+        return sorted(self.tasks, key=lambda task: (task.priority, len(task.task_id), task.task_id))
+
+    @property
     def dependencies(self) -> list[tuple[str, str]]:
         return [pair for branch in self.parallel_branches for pair in branch.dependencies]
 
@@ -220,6 +241,7 @@ class ImpactReport(Record):
     """Not empty only when these are all that the intent asks for, so that no model is needed."""
     unsure: str | None = None
     """Why a rename, move or removal has no single target. Nothing may act on such a report."""
+    fan_out: FanOut | None = None
     scope: ImpactScope
     files: list[AffectedFile] = []
     tests: list[ChosenTest] = []

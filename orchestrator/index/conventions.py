@@ -84,6 +84,9 @@ class Conventions(Protocol):
     def suites(self, root: Path, test_files: Sequence[str]) -> list[Suite]:
         """For Volks to run, with what is installed under `root`. Those that have none of the files come last."""
 
+    def lines_using(self, path: str, data: bytes, name: str) -> list[int]:
+        """Where a file uses a dotted name that the repository does not define, such as a library's function."""
+
     def type_holds(self, old: str, new: str, old_lineage: Lineage, new_lineage: Lineage) -> bool:
         """Whether a value of the new type can be used wherever one of the old type could."""
 

@@ -1,5 +1,6 @@
 """From a model's answer to bytes. `replies/` holds what SmolLM2-135M-Instruct really answered."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -118,8 +119,16 @@ def test_python_newer_than_this_interpreter_is_accepted(apply):
 
 def test_requests_are_read():
     answer = parse_answer("READ: a.py:10-20, `b.py`\n**NEED:** c.py (it calls add)\nSUMMARY: Done\nNO_CHANGE", [])
-    assert answer.readings == [ReadRequest("a.py", (10, 20)), ReadRequest("b.py")]
-    assert (answer.needs, answer.summary, answer.no_change) == (["c.py"], "Done", "no reason given")
+    assert answer.readings == [ReadRequest("a.py", (10, 20)), ReadRequest("b.py"), ReadRequest("c.py")]
+    assert (answer.summary, answer.no_change) == ("Done", "no reason given")
+
+
+@pytest.mark.parametrize("around", ["PLAN: %s", "PLAN:\n```json\n%s\n```", "**Plan:**\n%s"])
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_plan_is_read_whole_and_what_follows_it_too(around, indent):
+    plan = json.dumps({"tasks": [{"id": name, "files": ["a.py"]} for name in "ab"]}, indent=indent)
+    answer = parse_answer(f"Plan: first think\n{around % plan}\nSUMMARY: Done", [])
+    assert (answer.plan, answer.summary, answer.faults) == (plan, "Done", [])
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])

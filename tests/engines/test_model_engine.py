@@ -13,7 +13,7 @@ from volks.engines.model import ModelEngine, briefing, task_prompt
 from volks.engines.model.engine import READ_ROUNDS
 from volks.llm import ModelError, Reply
 from volks.llm.provider import estimate_tokens
-from volks.protocol.messages import Patch
+from volks.protocol.messages import Design, Patch
 
 SHOP = {
     "money.py": '''
@@ -30,6 +30,10 @@ SHOP = {
     "notes.txt": "Prices include tax.\n",
 }
 FIX = "FILE: cart.py\n<<<<<<< SEARCH\nmax(prices)\n=======\nsum(prices)\n>>>>>>> REPLACE\n"
+
+
+def as_lead(order):
+    return order.model_copy(update={"task": order.task.model_copy(update={"lead": True})})
 
 
 @pytest.fixture
@@ -101,9 +105,10 @@ async def test_reading_is_bounded(propose):
     assert len(model.calls) == READ_ROUNDS + 1
 
 
-async def test_the_model_may_ask_to_own_more_files(propose):
-    proposal = await propose(ScriptedModel("NEED: till.py\nNEED: cart.py"))
-    assert (proposal.needed_files, proposal.plan.actions) == (["till.py"], [])
+async def test_a_lead_may_answer_with_a_plan_alone(shop, meter):
+    model = ScriptedModel('PLAN: {"tasks": []}')
+    proposal = await ModelEngine(Settings(), model).propose(as_lead(task_order(["cart.py"])), shop, meter)
+    assert (proposal.rest, proposal.plan.actions) == ('{"tasks": []}', [])
 
 
 @pytest.mark.parametrize(("transient", "error"), [(True, AttemptError), (False, ChangeError)])
@@ -145,7 +150,7 @@ def test_the_briefing_holds_what_the_graph_and_the_run_know(shop):
         patches=[Patch(task_id="T0", digest="", files=["notes.txt"])],
         feedback="assert 3 == 6",
     )
-    prompt = task_prompt(order, shop, Settings())
+    prompt, _ = briefing.Briefing(order, shop, Settings()).write(20_000)
     expected = [
         SHOP["cart.py"],
         "new.py does not exist yet",
@@ -167,6 +172,15 @@ def test_a_large_task_is_cut_to_the_budget_around_what_matters(make_repo, budget
     filler = "".join(f"value_{number} = {number}\n" for number in range(2000))
     repo = make_repo({"big.py": f"import os\n{filler}def refund():\n    pass\n{filler}", "small.py": "SMALL = 1\n"})
     order = task_order(["big.py", "small.py"], "Fix refund", feedback="noise\n" * 20_000 + "the verdict")
-    prompt = task_prompt(order, repo, Settings(context_tokens=budget))
+    prompt, _ = briefing.Briefing(order, repo, Settings()).write(budget)
     assert budget * 0.7 < estimate_tokens(prompt) <= budget
     assert [text for text in ("def refund", "import os", "SMALL = 1", "the verdict") if text not in prompt] == []
+
+
+def test_a_coding_agent_gets_callers_and_tests_but_no_files_and_no_echo_of_the_request(shop):
+    echo = Design(structured_requirements=[{"id": "REQ-001", "description": "The system must fix total"}])
+    order = task_order(["cart.py"], "Fix total", design=echo, test_files=["test_cart.py"], earlier=["T0: added tax"])
+    prompt = task_prompt(as_lead(order), shop, Settings())
+    wanted = ("till.py:5: return total(basket) + 1", "test_cart.py", "T0: added tax", "VOLKS_PLAN_FILE")
+    assert [text for text in wanted if text not in prompt] == []
+    assert [text for text in ("max(prices)", "REQ-001") if text in prompt] == []

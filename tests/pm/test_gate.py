@@ -13,7 +13,9 @@ def at_the_gate(tasks=None, **plan):
 
 
 def test_the_interface_check_is_made_once_and_chooses_the_tests():
-    pm = at_the_gate()
+    pm = Manager()
+    pm.plan([task("T1")], engine="draft")
+    pm.result("T1")
     assert [each.recipient for each in pm.tell(Integrated(commit="b" * 40))] == ["U:Ar"]
     [verify] = pm.tell(InterfacesChecked(test_files=["test_a.py"]))
     assert (verify.recipient, verify.payload["test_files"]) == ("U:Qa", ["test_a.py"])

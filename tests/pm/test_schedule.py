@@ -3,7 +3,7 @@ from itertools import combinations, permutations
 
 import pytest
 
-from tests.support.manager import Manager, subjects, task, task_ids
+from tests.support.manager import Manager, subjects, task
 from volks.protocol.messages import DeliveryFailed
 from volks.protocol.state import Run
 
@@ -61,23 +61,41 @@ def test_a_refusal_or_a_dead_letter_is_not_retried():
     assert "consumer died" in pm.run.reason
 
 
-def test_a_task_that_needs_anothers_file_is_queued_until_that_is_free():
+def test_a_task_that_only_asks_for_anothers_file_is_queued_until_that_is_free():
     pm = Manager()
     pm.plan([task("T1", "a.py"), task("T2", "b.py")])
-    assert pm.result("T1", "needs_files", needed_files=["b.py"]) == []
+    assert pm.result("T1", "needs_files", changed=False, needed_files=["b.py"]) == []
     [order] = pm.result("T2")
     assert order.payload["task"]["target_files"] == ["a.py", "b.py"]
-    assert [warning.code for warning in pm.run.warnings] == ["WIDENED"]
 
 
-@pytest.mark.parametrize(("needed", "status", "patches"), [("free.py", "done", 1), ("b.py", "pending", 0)])
-def test_a_second_attempt_is_kept_if_no_task_owns_the_files_that_it_added(needed, status, patches):
+def test_work_in_files_that_no_task_owns_is_kept_at_once():
     pm = Manager()
     pm.plan([task("T1", "a.py"), task("T2", "b.py")])
-    assert task_ids(pm.result("T1", "needs_files", needed_files=["c.py"])) == ["T1"]
-    pm.result("T1", "needs_files", needed_files=[needed])
-    assert (pm.run.tasks["T1"].status, len(pm.run.patches)) == (status, patches)
-    assert needed in pm.run.tasks["T1"].spec.target_files
+    assert pm.result("T1", files=["a.py", "free.py"]) == []
+    assert (pm.run.tasks["T1"].status, pm.run.patches[0].files) == ("done", ["a.py", "free.py"])
+
+
+def test_work_in_a_running_tasks_file_is_kept_if_that_task_leaves_the_file_alone():
+    pm = Manager()
+    pm.plan([task("T1", "a.py"), task("T2", "b.py", "c.py")])
+    pm.result("T1", files=["a.py", "b.py"])
+    assert pm.run.patches == []
+    assert subjects(pm.result("T2", files=["c.py"])) == ["integrate"]
+    assert [patch.task_id for patch in pm.run.patches] == ["T2", "T1"]
+
+
+@pytest.mark.parametrize("first", ["T1", "T2"])
+def test_after_a_real_collision_the_task_starts_again_with_its_diff_and_the_reason(first):
+    pm = Manager()
+    pm.plan([task("T1", "a.py"), task("T2", "b.py")])
+    ends = {"T1": lambda: pm.result("T1", files=["a.py", "b.py"]), "T2": lambda: pm.result("T2")}
+    ends.pop(first)()
+    [order] = ends.popitem()[1]()
+    assert (order.payload["task_id"], [each["task_id"] for each in order.payload["patches"]]) == ("T1", ["T2"])
+    assert order.payload["earlier_diff"] in pm.run.digests()
+    assert "another task changed b.py" in order.payload["feedback"]
+    assert subjects(pm.result("T1")) == ["integrate"]
 
 
 def test_a_run_in_which_no_task_changed_anything_has_failed():
@@ -113,6 +131,6 @@ def test_any_run_ends_once_and_its_running_tasks_never_share_a_file(seed):
             pm.gate(new_failures=["test_x"] if chance.random() < 0.5 else [])
             continue
         outcome = chance.choices(["done", "failed", "needs_files"], [6, 1, 1])[0]
-        pm.result(chance.choice(running).id, outcome, needed_files=chance.sample(files, 1))
+        pm.result(chance.choice(running).id, outcome, files=chance.sample(files, 2), needed_files=files[:1])
     assert subjects(pm.sent).count("run_finished") == 1
     assert max(each.attempts for each in pm.run.tasks.values()) <= 4

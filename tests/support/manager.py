@@ -9,9 +9,11 @@ from volks.protocol import messages
 SOURCE = messages.Source(repository="repo", commit="a" * 40)
 
 
-def task(task_id, *files, agent="U:Cd"):
+def task(task_id, *files, agent="U:Cd", **fields):
     files = list(files) or [f"{task_id}.py"]
-    return AgentTask(task_id=task_id, description=f"Do {task_id}", target_files=files, agent_type=agent, priority=1)
+    return AgentTask(
+        task_id=task_id, description=f"Do {task_id}", target_files=files, agent_type=agent, priority=1, **fields
+    )
 
 
 def broken(entity):
@@ -49,16 +51,25 @@ class Manager:
         fields = {"report": "r", "engine": "model", **assessment}
         return self.tell(messages.ImpactAssessed(tasks=tasks, dependencies=list(dependencies), **fields))
 
-    def result(self, task_id, outcome="done", changed=True, **fields):
+    def result(self, task_id, outcome="done", changed=True, files=None, check=True, **fields):
+        """With `check`, U:Ar finds nothing broken, and its own message is left out of the answer."""
         state = self.run.tasks[task_id]
-        patch = messages.Patch(task_id=task_id, digest=f"d{len(self.sent)}", files=state.spec.target_files)
+        patch = messages.Patch(task_id=task_id, digest=f"d{len(self.sent)}", files=files or state.spec.target_files)
         fields = {"attempts": state.attempts, "summary": outcome, **fields}
         patch = patch if changed and outcome in ("done", "needs_files") else None
-        return self.tell(messages.TaskResult(task_id=task_id, outcome=outcome, patch=patch, **fields))
+        answer = self.tell(messages.TaskResult(task_id=task_id, outcome=outcome, patch=patch, **fields))
+        while check and self.run.checking_interfaces and not self.run.is_final:
+            answer = [message for message in answer if message.subject != "verify"] + self.interfaces()
+        return answer
+
+    def interfaces(self, **found):
+        """Answers the latest request to check them."""
+        asked = next(message for message in reversed(self.sent) if message.subject == "verify")
+        return self.tell(messages.InterfacesChecked(patches=len(asked.payload["patches"]), test_files=[], **found))
 
     def gate(self, breaks=(), **tests):
         self.tell(messages.Integrated(commit="b" * 40, objects="o"))
-        self.tell(messages.InterfacesChecked(breaks=list(breaks), test_files=[]))
+        self.tell(messages.InterfacesChecked(breaks=list(breaks), test_files=[], patches=len(self.run.patches)))
         return self.tell(messages.TestsChecked(**{"verified": not tests.get("new_failures"), **tests}))
 
 

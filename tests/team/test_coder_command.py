@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.processes import eventually, is_alive, written_pid
 from tests.support.repos import git
-from tests.support.team import PYTEST, UNITTEST, coder_script, log_of, run_intent, working_team
+from tests.support.team import PYTEST, UNITTEST, coder_script, run_intent, working_team
 from volks.engines.presets import PRESETS
 
 INTENT = "Round the result of total in till.py to two decimals"
@@ -91,17 +91,14 @@ async def test_a_failure_goes_back_with_its_output_and_the_repair_joins_the_task
     assert git(till, "rev-list", "--count", f"main..{run.branch}") == "1"
 
 
-async def test_a_task_that_edits_another_file_is_queued_again_owning_it(run_with):
+async def test_work_outside_the_guess_is_kept_with_one_call(run_with):
     run = await run_with(f"{GOOD}; Path('money.py').write_text('CENTS = 2')")
-    assert (run.status, run.changed_files) == ("succeeded", ["money.py", "till.py"])
-    assert "WIDENED" in [warning.code for warning in run.warnings]
-    verdicts = [each["verdict"] for message in log_of(run) for each in message.payload.get("decisions", ())]
-    assert "needs_ownership" in verdicts
+    assert (run.status, run.changed_files, run.tasks[0].attempts) == ("succeeded", ["money.py", "till.py"], 1)
 
 
-async def test_an_agent_that_names_its_new_file_differently_each_time_still_finishes(run_with):
-    run = await run_with(f"{GOOD}; Path(f'news-{{os.getpid()}}.md').write_text('Rounded')")
-    assert (run.status, run.tasks[0].attempts, len(run.changed_files)) == ("succeeded", 2, 2)
+async def test_a_file_outside_the_guess_may_be_moved(run_with):
+    run = await run_with(f"{GOOD}; Path('NOTES').rename('NOTES.txt')")
+    assert (run.status, run.changed_files) == ("succeeded", ["NOTES", "NOTES.txt", "till.py"])
 
 
 @pytest.mark.parametrize("runner", [PYTEST, UNITTEST], ids=["pytest", "unittest"])

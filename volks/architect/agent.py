@@ -7,8 +7,9 @@ from volks.agent.workspaces import Blobs, open_workspace, read_patches
 from volks.architect.assessment import assess
 from volks.architect.integration import integrate
 from volks.architect.interfaces import check_interfaces
+from volks.architect.plans import check_plan
 from volks.engines.worker import carry_out
-from volks.protocol.messages import AssessImpact, Integrate, Payload, TaskOrder, Verify
+from volks.protocol.messages import AssessImpact, CheckPlan, Integrate, Payload, TaskOrder, Verify
 
 
 class ArchitectVolk(BaseVolk):
@@ -20,6 +21,7 @@ class ArchitectVolk(BaseVolk):
             return await carry_out(message, self.settings, self.bus)
         handlers = {
             AssessImpact.subject: self._assess,
+            CheckPlan.subject: self._check_plan,
             Integrate.subject: self._integrate,
             Verify.subject: self._verify,
         }
@@ -34,6 +36,12 @@ class ArchitectVolk(BaseVolk):
         request = AssessImpact.read(message)
         async with open_workspace(self.settings, self.bus, message.correlation_id, request.source) as workspace:
             return await in_thread(lambda: assess(request, message.session_id, workspace, blobs, self.settings))
+
+    async def _check_plan(self, message: CXPMessage, _: Blobs) -> Payload:
+        request = CheckPlan.read(message)
+        patches = await read_patches(self.bus, message.correlation_id, request.patches)
+        async with open_workspace(self.settings, self.bus, message.correlation_id, request.source) as workspace:
+            return await in_thread(lambda: check_plan(request, patches, workspace, self.settings))
 
     async def _integrate(self, message: CXPMessage, blobs: Blobs) -> Payload:
         request = Integrate.read(message)

@@ -53,9 +53,11 @@ def assess(
         KGDesignStore(graph, _stored_name(graph, request)).link_files(session_id, _files_by_requirement(report))
     return ImpactAssessed(
         report=blobs.add(report.model_dump_json().encode()),
-        tasks=sorted(report.plan.tasks, key=lambda task: (len(task.task_id), task.task_id)),
+        tasks=report.plan.ordered_tasks,
         dependencies=report.plan.dependencies,
         test_files=report.scope.test_files,
+        kind=report.classification.type,
+        fan_out=report.fan_out and report.fan_out.model_copy(update={"places": []}),
         engine=assessment.engine,
         draft=blobs.add(draft.whole.patch) if draft else None,
         interim_draft=blobs.add(draft.interim.patch) if draft and draft.interim else None,
@@ -73,6 +75,8 @@ def assess(
 def _assess_site(
     request: AssessImpact, checkout: Path, workspace: Workspace, advisor: ModelAdvisor | None, settings: Settings
 ) -> Assessment | None:
+    if request.options.plan or request.options.each:
+        return None
     site = assess_site_intent(
         checkout, request.intent, advisor, search_model=settings.search_model, extra_patterns=settings.site_patterns
     )
@@ -107,6 +111,11 @@ def _assess_code(
         "target": request.options.target,
         "deprecate": request.options.deprecate,
         "max_tasks": settings.max_tasks,
+        "workers": settings.workers,
+        "each": request.options.each,
+        "plan": request.options.plan,
+        # A lead that had to keep to a guess could not even write its test.
+        "lead": settings.governance.allow_more_files,
     }
     report = ImpactAnalyzer(checkout, graph=graph, reranker=advisor).analyze_intent(request.intent, context)
     assessment = Assessment(report, _engine_for(report, settings), hold=_hold_for(report))

@@ -1,18 +1,14 @@
 """The base commit plus the tasks' patches gives the commits of the branch."""
 
-import textwrap
 from itertools import groupby
 
 from orchestrator.changes.changeset import ChangeSet
 from orchestrator.errors import ChangeError
-from orchestrator.impact.models import AgentTask
-from orchestrator.text import printable
 from orchestrator.vcs.repository import FALLBACK_IDENTITY
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.workspaces import Blobs
+from volks.architect.commit_messages import commit_message
 from volks.protocol.messages import Integrate, Integrated
-
-_WIDTH = 72
 
 Step = tuple[str, bytes]
 """A task's id, and one of its patches."""
@@ -30,13 +26,18 @@ def integrate(request: Integrate, run_id: str, patches: list[bytes], workspace: 
     if clash := _case_clash(changes, workspace, trees[-1][1]):
         return Integrated(error=clash)
     tasks = {task.task_id: task for task in request.tasks}
-    tip, commits = workspace.base, {}
+    identity = request.source.identity or FALLBACK_IDENTITY
+    tip, before = workspace.base, workspace.base_tree
+    commits, subjects = {}, {}
     for task_id, tree in trees:
-        message = _commit_message(tasks[task_id], request.intent, run_id)
-        tip = commits[task_id] = workspace.commit(tree, tip, message, request.source.identity or FALLBACK_IDENTITY)
+        if files := workspace.changed(before, tree):
+            message = commit_message(request, tasks[task_id], files, run_id)
+            tip, before = workspace.commit(tree, tip, message, identity), tree
+            commits[task_id], subjects[task_id] = tip, message.partition("\n")[0]
     return Integrated(
         commit=tip,
         commits=commits,
+        subjects=subjects,
         objects=blobs.add(workspace.pack(tip)),
         changes=blobs.add(changes.dump()),
         files=list(changes.after),
@@ -73,19 +74,3 @@ def _case_clash(changes: ChangeSet, workspace: Workspace, tree: str) -> str | No
         if created.get(path.casefold(), path) != path:
             return f"{created[path.casefold()]} collides with {path}: they differ only in letter case"
     return None
-
-
-def commit_subject(task: AgentTask) -> str:
-    return textwrap.shorten(task.description, _WIDTH, placeholder="...")
-
-
-def _commit_message(task: AgentTask, intent: str, run_id: str) -> str:
-    description = " ".join(task.description.split())
-    subject = commit_subject(task)
-    paragraphs = [subject, *([textwrap.fill(description, _WIDTH)] if subject != description else [])]
-    request = textwrap.shorten(intent, 600, placeholder="...")
-    paragraphs.append(textwrap.fill(f"Request: {request}", _WIDTH))
-    trailers = [f"Volks-Run: {run_id}", f"Volks-Task: {task.task_id} ({task.agent_type})"]
-    if task.requirements:
-        trailers.append(f"Volks-Requirements: {', '.join(task.requirements)}")
-    return printable("\n\n".join([*paragraphs, "\n".join(trailers)])) + "\n"

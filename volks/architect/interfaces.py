@@ -1,14 +1,20 @@
-"""What the finished change really breaks."""
+"""What the change so far really breaks, and what it leaves to do."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 
-from orchestrator.errors import NoticeKind
-from orchestrator.impact.check import check_change
-from orchestrator.impact.models import BreakingChange
+from orchestrator.errors import Notice, NoticeKind
+from orchestrator.impact.check.report import change_report
+from orchestrator.impact.file_kinds import belongs_to_tests
+from orchestrator.impact.models import BreakingChange, BreakingType, FanOut, ImpactReport
+from orchestrator.impact.targeting.uses import remaining_uses
+from orchestrator.impact.wording import listed
+from orchestrator.index import Codebase
+from orchestrator.text import counted
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.graph import graph_for
 from volks.config.settings import Settings
-from volks.protocol.messages import InterfacesChecked, Verify
+from volks.protocol.messages import BrokenCaller, EditedFile, InterfacesChecked, Verify
 
 _CALL_SITES_KEPT = 10
 # The gate speaks about breaks and tests itself, and the assessment about what could not be analyzed.
@@ -24,17 +30,74 @@ def check_interfaces(
     request: Verify, patches: list[bytes], workspace: Workspace, settings: Settings
 ) -> InterfacesChecked:
     trees = (workspace.base_tree, workspace.apply(patches))
-    before, after = (workspace.checkout(tree, request.source.repository) for tree in trees)
+    old_folder, new_folder = (workspace.checkout(tree, request.source.repository) for tree in trees)
     with closing(graph_for(settings)) as graph:
-        report = check_change(before, after, graph)
-    return InterfacesChecked(
-        breaks=[in_brief(change) for change in report.breaking_changes],
-        test_files=report.scope.test_files,
-        faults=[warning.message for warning in report.warnings if warning.kind is NoticeKind.UNVERIFIABLE_FILE],
-        warnings=[warning for warning in report.warnings if warning.kind not in _SAID_ELSEWHERE],
-    )
+        after = Codebase.open(new_folder, graph)
+        before = Codebase.open(old_folder, graph, repository=after.repository)
+        report = change_report(before, after)
+        callers = list(_broken_callers(after, report.breaking_changes))
+        warnings = [warning for warning in report.warnings if warning.kind not in _SAID_ELSEWHERE]
+        return InterfacesChecked(
+            breaks=[in_brief(change) for change in report.breaking_changes],
+            test_files=report.scope.test_files,
+            faults=[warning.message for warning in report.warnings if warning.kind is NoticeKind.UNVERIFIABLE_FILE],
+            warnings=[*warnings, *_callers_left(callers), *_uses_left(after, request.fan_out)],
+            patches=len(patches),
+            broken_callers=callers,
+            causes=_causes(before, report.breaking_changes),
+            edited=_edited_files(after, report),
+        )
 
 
 def in_brief(change: BreakingChange) -> BreakingChange:
     """Small enough for a message, however many callers there are."""
     return change.model_copy(update={"old_contract": None, "call_sites": change.call_sites[:_CALL_SITES_KEPT]})
+
+
+def _broken_callers(codebase: Codebase, breaks: Sequence[BreakingChange]) -> Iterator[BrokenCaller]:
+    for change in breaks:
+        for site in change.call_sites:
+            if site.certainty == "certain":
+                yield BrokenCaller(
+                    path=site.path,
+                    line=site.line,
+                    is_test=belongs_to_tests(codebase, site.path),
+                    entity=change.entity,
+                    origin=change.path,
+                    detail=change.detail,
+                )
+
+
+def _causes(before: Codebase, breaks: Sequence[BreakingChange]) -> dict[str, list[str]]:
+    """A signature may have to follow what its function calls. A removal never has to."""
+    changed = {(each.path, each.entity) for each in breaks if each.type is BreakingType.SIGNATURE_CHANGE}
+    causes: dict[str, list[str]] = {}
+    for cause in breaks if changed else ():
+        for path, user in {(use.path, use.owner or "") for use in before.uses(cause.path, cause.entity)}:
+            if (path, user) in changed:
+                causes.setdefault(user, []).append(cause.entity)
+    return causes
+
+
+def _edited_files(codebase: Codebase, report: ImpactReport) -> list[EditedFile]:
+    names: dict[str, list[str]] = {}
+    for target in report.targets:
+        names.setdefault(target.path, []).extend([target.symbol] if target.symbol else [])
+    return [
+        EditedFile(path=path, is_test=belongs_to_tests(codebase, path), definitions=own) for path, own in names.items()
+    ]
+
+
+def _callers_left(callers: Sequence[BrokenCaller]) -> list[Notice]:
+    places = listed([f"{each.path}:{each.line} ({each.entity})" for each in callers], _CALL_SITES_KEPT)
+    message = f"Not adapted to the change: {counted(len(callers), 'use')}, at {places}"
+    return [Notice(code="CALLERS_LEFT", message=message)] if callers else []
+
+
+def _uses_left(codebase: Codebase, fan_out: FanOut | None) -> list[Notice]:
+    left = remaining_uses(codebase, fan_out) if fan_out else []
+    if not fan_out or not left:
+        return []
+    places = [f"{each.path}:{each.line}{' (possibly)' * (each.certainty == 'possible')}" for each in left]
+    message = f"{counted(len(left), 'use')} of {fan_out.name} left, at {listed(places, _CALL_SITES_KEPT)}"
+    return [Notice(code="USES_LEFT", message=message)]

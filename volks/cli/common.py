@@ -13,6 +13,7 @@ from orchestrator.text import decode_text, printable
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from orchestrator.impact.plan_file import Plan
     from volks.client.handle import RunHandle
     from volks.config.settings import Settings
 
@@ -26,6 +27,9 @@ IntentFile = Annotated[Path | None, typer.Option("--file", help="Read the intent
 Repo = Annotated[Path, typer.Option("--repo", help="The repository.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Target = Annotated[str | None, typer.Option(help="The file or symbol that is meant, as PATH or PATH::NAME.")]
+Each = Annotated[
+    str | None, typer.Option(metavar="X", help="Carry the intent out in each user of this name, or file of this glob.")
+]
 Deprecate = Annotated[bool, typer.Option("--deprecate", help="Keep the old name as an alias that warns.")]
 RunId = Annotated[str, typer.Argument(metavar="RUN", help="A run id, or the start of one.", show_default=False)]
 
@@ -41,14 +45,20 @@ def read_intent(intent: str, file: Path | None = None) -> str:
     return intent.encode(errors="replace").decode()
 
 
-def _read_limited(file: Path | None) -> bytes:
+def read_plan(file: Path) -> "Plan":
+    from orchestrator.impact.plan_file import Plan
+
+    return Plan.parse(decode_text(_read_limited(None if file == Path("-") else file, "plan")))
+
+
+def _read_limited(file: Path | None, what: str = "intent") -> bytes:
     try:
         with file.open("rb") if file else sys.stdin.buffer as stream:
             data = stream.read(MAX_INTENT_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot read {file or 'standard input'}: {error.strerror}") from None
     if len(data) > MAX_INTENT_BYTES:
-        raise InputError(f"The intent is larger than {MAX_INTENT_BYTES:,} bytes")
+        raise InputError(f"The {what} is larger than {MAX_INTENT_BYTES:,} bytes")
     return data
 
 

@@ -4,11 +4,13 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from volks.cli.common import Deprecate, Target
+from orchestrator.errors import InputError
+from volks.cli.common import Deprecate, Each, Target, read_intent, read_plan
 
 if TYPE_CHECKING:
     from volks.protocol.messages import Options
@@ -33,10 +35,29 @@ class RunFlags:
     full_tests: Annotated[bool, Option("--full-tests", help="Run all tests, and not only the affected ones.")] = False
     require_proof: Annotated[bool, Option("--require-proof", help="Fail the run unless it is verified.")] = False
 
-    def options(self) -> "Options":
+    def options(self, **more: Any) -> "Options":
         from volks.protocol.messages import Options
 
-        return Options(**vars(self))
+        return Options(**vars(self), **more)
+
+
+@dataclass(frozen=True)
+class SplitFlags:
+    """Two ways to say how the work is split."""
+
+    each: Each = None
+    plan: Annotated[
+        Path | None, Option(metavar="FILE", help="Carry out these tasks; `analyze --format plan` writes such a file.")
+    ] = None
+
+    def read(self, intent: str, file: Path | None) -> tuple[str, dict[str, Any]]:
+        """The intent, and the fields of `Options`. With a plan, its tasks can stand for the intent."""
+        if self.each and self.plan:
+            raise InputError("Give --each or --plan, not both")
+        plan = read_plan(self.plan) if self.plan else None
+        if plan and plan.tasks and not (intent or file):
+            intent = "\n".join(dict.fromkeys(task.description for task in plan.tasks))
+        return read_intent(intent, file), {"each": self.each, "plan": plan}
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 from bus import Bus, CXPMessage
 from orchestrator.errors import InputError, Notice
 from orchestrator.graph.names import origins_of
+from orchestrator.vcs.commit_style import commit_style
 from orchestrator.vcs.repository import Repository
 from volks.agent.threads import in_thread
 from volks.client.delivery import with_free_branch
@@ -32,6 +33,8 @@ def prepare(settings: Settings, intent: str, options: Options, *, include_uncomm
     """Pins the base commit. Needs no server, so bad input is refused before one starts."""
     if not intent.strip():
         raise InputError("Intent text is required", "ERR-001")
+    if options.plan:
+        options.plan.check(settings.max_tasks)
     warnings = []
     if len(intent) > MAX_SUBMITTED_CHARACTERS:
         warnings.append(
@@ -74,8 +77,15 @@ def _new_files_with_secrets(repository: Repository, settings: Settings) -> list[
 def pin(name: str, folder: Path, *, include_uncommitted: bool = False, leave_out: Sequence[str] = ()) -> Source:
     repository = Repository(folder)
     commit = repository.pin(include_uncommitted=include_uncommitted, leave_out=leave_out)
-    source = Source(repository=name, commit=commit, read_only=repository.read_only(), identity=repository.identity())
-    return source.model_copy(update={"ignore_rules": repository.ignore_rules(), "origins": origins_of(folder)})
+    return Source(
+        repository=name,
+        commit=commit,
+        read_only=repository.read_only(),
+        identity=repository.identity(),
+        ignore_rules=repository.ignore_rules(),
+        origins=origins_of(folder),
+        commit_style=commit_style(folder, commit),
+    )
 
 
 async def source_for_run(source: Source, settings: Settings, bus: Bus, run_id: str) -> Source:

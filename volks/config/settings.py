@@ -126,6 +126,11 @@ class Settings(BaseSettings):
     def repo(self) -> Path:
         return next(iter(self.repositories.values()))
 
+    @property
+    def workers(self) -> int:
+        """How many coding tasks can run at once."""
+        return max(1, self.replicas.get("U:Cd", 1) * self.slots)
+
     def local_repository(self, name: str | None) -> Path | None:
         """The folder of a repository (None: the default one), unless it is on another machine."""
         folder = self.repositories.get(name) if name else next(iter(self.repositories.values()), None)

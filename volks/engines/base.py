@@ -37,8 +37,8 @@ class Proposal:
     plan: ActionPlan
     """May be empty, and may reach beyond the task's files: governance decides."""
     summary: str
-    needed_files: list[str] = field(default_factory=list)
-    """Files that the engine asks to own before it tries again."""
+    rest: str | None = None
+    """The plan that a lead task proposes for what it has left to do, as it was written."""
     warnings: list[Notice] = field(default_factory=list)
     limit: Limit | None = None
     """Set if a limit interrupted the engine. The plan is then what it had done so far."""

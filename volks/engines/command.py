@@ -7,7 +7,9 @@ from orchestrator.changes.actions import ActionPlan
 from orchestrator.errors import Notice
 from orchestrator.execution.commands import Command
 from orchestrator.execution.preparation import Preparation
+from orchestrator.impact.plan_file import MAX_PLAN_CHARACTERS
 from orchestrator.testing.imports import redirection
+from orchestrator.text import decode_text
 from orchestrator.vcs.tree import Tree
 from orchestrator.vcs.workspace import EXECUTABLE, FILE
 from volks.agent.threads import stoppable
@@ -19,7 +21,7 @@ from volks.engines.agent_tests import AgentTests
 from volks.engines.base import AttemptError, Meter, Proposal
 from volks.engines.model import task_prompt
 from volks.engines.presets import coder_command
-from volks.engines.task_folder import create_task_folder
+from volks.engines.task_folder import PLAN_FILE, create_task_folder
 from volks.protocol.messages import TaskOrder
 
 
@@ -57,7 +59,9 @@ class CommandEngine:
         if not changed and not order.unfinished and order.task.agent_type != "U:Qa":
             warnings.append(Notice(code="NO_CHANGE", message=meter.with_last_words(f"{order.task_id} changed nothing")))
         summary = ending.closing_message or f"Changed {', '.join(changed) or 'nothing'}"
-        return Proposal(plan, summary, warnings=warnings)
+        plan_file = checkout / PLAN_FILE
+        rest = decode_text(plan_file.read_bytes()).strip() if plan_file.is_file() and not plan_file.is_symlink() else ""
+        return Proposal(plan, summary, rest[: MAX_PLAN_CHARACTERS + 1] or None, warnings)
 
     def _prepare(
         self,
@@ -88,6 +92,8 @@ class CommandEngine:
     def _environment(self, order: TaskOrder, checkout: Path) -> dict[str, str]:
         environment = command_environment(with_provider_keys=True)
         environment |= redirection(checkout, self._settings.local_repository(order.source.repository), environment)
+        if order.task.lead:
+            environment["VOLKS_PLAN_FILE"] = str(checkout / PLAN_FILE)
         return environment | {
             "VOLKS_TASK_FILES": "\n".join(order.task.target_files),
             "VOLKS_TASK_ID": order.task_id,

@@ -6,6 +6,7 @@ from orchestrator.errors import InputError
 
 TASK_FOLDER = ".volks-task"
 TEST_SCRIPT = f"{TASK_FOLDER}/test"
+PLAN_FILE = f"{TASK_FOLDER}/plan.json"
 USAGE_FILE = f"{TASK_FOLDER}/usage.jsonl"
 
 

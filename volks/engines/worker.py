@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from pathlib import PurePosixPath
 from typing import Any
 
 from bus import Bus, CXPMessage
@@ -9,6 +10,8 @@ from orchestrator.changes.actions import outcome
 from orchestrator.changes.governance import Decision, GovernanceEngine, SpecialPaths, Verdict
 from orchestrator.errors import ChangeError, InputError
 from orchestrator.git import GitError
+from orchestrator.index.languages import is_source
+from orchestrator.text import decode_text
 from orchestrator.vcs.tree import File, Tree
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.threads import in_thread
@@ -18,6 +21,7 @@ from volks.config.settings import Settings
 from volks.engines.activity import reporting_activity
 from volks.engines.base import AccessError, AttemptError, Meter, Proposal
 from volks.engines.draft import share_of_draft
+from volks.engines.model.excerpts import fenced
 from volks.engines.presets import coder_command
 from volks.engines.registry import ENGINES
 from volks.engines.resumption import resume
@@ -86,13 +90,23 @@ class Attempt:
         if order.draft:
             draft = await self._bus.blob(self._run_id, order.draft)
             return await in_thread(lambda: share_of_draft(order, Tree(workspace, workspace.apply([draft])), tree))
+        order = order.model_copy(update={"notes": order.notes | await self._diffs(tree)})
         checkout = await in_thread(lambda: workspace.checkout(tree.id, order.source.repository))
         return await self._engine.create(self._settings, tree).propose(order, checkout, self._meter)
 
+    async def _diffs(self, tree: Tree) -> dict[str, str]:
+        """These are read here because they are too large for a message."""
+        order, workspace = self._order, self._workspace
+        diffs = {}
+        if order.patches and order.task.agent_type == "U:Qa":
+            diffs["The change so far"] = await in_thread(lambda: workspace.patch(workspace.base_tree, tree.id))
+        if order.earlier_diff:
+            diffs["Your earlier diff"] = await self._bus.blob(self._run_id, order.earlier_diff)
+        return {title: fenced("", decode_text(diff)).strip() for title, diff in diffs.items()}
+
     async def _judge(self, proposal: Proposal, tree: Tree) -> TaskResult:
         order = self._order
-        paths = [*proposal.plan.targets, *proposal.needed_files]
-        special = await in_thread(lambda: SpecialPaths.of(tree, paths, order.source.read_only))
+        special = await in_thread(lambda: SpecialPaths.of(tree, proposal.plan.targets, order.source.read_only))
         try:
             files = await in_thread(lambda: outcome(proposal.plan, tree.read))
         except ChangeError as error:
@@ -100,20 +114,33 @@ class Attempt:
         if proposal.limit:
             unfinished = await self._patch(tree, files) if files else None
             return self._ended("limited", proposal.summary, patch=unfinished, limit=proposal.limit)
-        asked_for = dict.fromkeys(proposal.needed_files, "asked for")
-        decisions = self._governance.review({**asked_for, **files}, special, order.task.target_files)
+        decisions = self._governance.review(files, special, self._free_to_change(files, tree))
         self._decisions += decisions
         if refused := [decision for decision in decisions if decision.verdict == Verdict.REFUSED]:
             final = not self._engine.open_ended or any(special.is_read_only(each.target) for each in refused)
             return self._ended("refused" if final else "failed", "; ".join(map(str, refused)))
-        needed = [decision.target for decision in decisions if decision.verdict == Verdict.NEEDS_OWNERSHIP]
-        if needed and proposal.needed_files:
-            return self._ended("needs_files", f"Needs {', '.join(needed)}", needed_files=needed)
-        found = {"patch": await self._patch(tree, files) if files else None, "warnings": proposal.warnings}
-        if needed:
-            summary = f"{proposal.summary} (beyond its files: {', '.join(needed)})"
-            return self._ended("needs_files", summary, needed_files=needed, **found)
-        return self._ended("done", proposal.summary, **found)
+        return self._ended(
+            "done",
+            proposal.summary,
+            patch=await self._patch(tree, files) if files else None,
+            warnings=proposal.warnings,
+            proposed_plan=proposal.rest if order.task.lead else None,
+        )
+
+    def _free_to_change(self, files: Mapping[str, File | None], tree: Tree) -> list[str]:
+        """Beyond its own files, a task may delete only what no loss can hide in: code, which the gate checks, a file
+        that it has moved, and one that the intent names."""
+        own = self._order.task.target_files
+        if not self._settings.governance.allow_more_files:
+            return own
+        written = {file.content for file in files.values() if file}
+
+        def may_delete(path: str) -> bool:
+            old = tree.read(path)
+            is_named = PurePosixPath(path).name in self._order.intent
+            return is_source(path) or is_named or (old is not None and old.content in written)
+
+        return [*own, *(path for path, file in files.items() if file or may_delete(path))]
 
     async def _patch(self, tree: Tree, files: Mapping[str, File | None]) -> Patch:
         self._check_for_keys(tree, files)

@@ -14,7 +14,6 @@ from orchestrator.correlation.faults import Document
 from orchestrator.correlation.trace import Link, SessionTurn, Trace, hunk_summary, merged
 from orchestrator.correlation.transcripts import read_transcript
 from orchestrator.errors import InputError
-from volks.architect.integration import commit_subject
 from volks.client.archive import RunFolder
 from volks.config.secrets import provider_keys
 from volks.config.settings import Settings
@@ -96,7 +95,7 @@ def _task_turn(
         start=orders[0].created_at if orders else request.start,
         end=results[-1].created_at if results and task.status in ("done", "failed") else None,
         links=links,
-        commit=(sha, commit_subject(task.spec)) if sha else None,
+        commit=(sha, run.result.subjects.get(task.id, task.spec.description)) if sha and run.result else None,
         parent=request,
     )
 

@@ -14,15 +14,17 @@ from volks.protocol.state import Run, Stage
 
 def advance(run: Run | None, message: CXPMessage, settings: Settings) -> Step:
     """Leaves `run` as it is. A message that comes too late, or twice, changes nothing."""
-    if message.subject not in _HANDLERS:
+    if message.subject not in _PAYLOADS:
         raise RejectedError(f"U:PM does not handle the subject {message.subject!r}")
-    payload_type, stage, handler = _HANDLERS[message.subject]
-    payload = payload_type.read(message)
+    payload = _PAYLOADS[message.subject].read(message)
     if run is None and not isinstance(payload, ScopeReview | Cancel | DeliveryFailed | Resume):
         raise RejectedError(f"there is no run {message.correlation_id}")
     run = run.model_copy(deep=True) if run else Run(run_id=message.correlation_id, created_at=message.created_at)
     step = Step(run, message, settings)
-    if not run.is_final and (stage is None or (stage == run.stage and run.status == "running")):
+    handler = _HANDLERS.get((message.subject, None))
+    if not handler and run.status == "running":
+        handler = _HANDLERS.get((message.subject, run.stage))
+    if handler and not run.is_final:
         handler(step, payload)
     return step
 
@@ -40,6 +42,8 @@ def _approve(step: Step, approval: Approve) -> None:
         planning.plan_again(step, approval)
     elif run.stage == "assessment":
         planning.go_ahead(step)
+    elif run.stage == "tasks":
+        schedule.accept_breaks(step)
     else:
         gate.accept(step, hold)
 
@@ -75,6 +79,8 @@ _ROUTES: list[tuple[type[Payload], Stage | None, Callable[[Step, Any], None]]] =
     (messages.TaskResult, "tasks", limits.take_result),
     (messages.LimitOver, "tasks", limits.go_on),
     (messages.TaskActivity, None, limits.take_activity),
+    (messages.PlanChecked, "tasks", schedule.take_plan),
+    (messages.InterfacesChecked, "tasks", schedule.take_interfaces),
     (messages.Integrated, "integration", gate.take_integration),
     (messages.TestsChecked, "verification", gate.take_tests),
     (messages.InterfacesChecked, "verification", gate.take_interfaces),
@@ -84,6 +90,7 @@ _ROUTES: list[tuple[type[Payload], Stage | None, Callable[[Step, Any], None]]] =
     (Deadline, None, _time_is_up),
     (DeliveryFailed, None, _delivery_failed),
 ]
-_HANDLERS = {route[0].subject: route for route in _ROUTES}
+_PAYLOADS = {payload.subject: payload for payload, _, _ in _ROUTES}
+_HANDLERS = {(payload.subject, stage): handler for payload, stage, handler in _ROUTES}
 # A run cannot go on without these, while a stray message must not end it.
-_STEPS = {"assess_impact", "integrate", "verify", *(route[0].subject for route in _ROUTES if route[1])}
+_STEPS = {"assess_impact", "check_plan", "integrate", "verify", *(route[0].subject for route in _ROUTES if route[1])}

@@ -1,12 +1,10 @@
 """The gate: a change passes when nothing got worse that a person did not approve. docs/proof.md has the rules."""
 
-from itertools import count
-
 from orchestrator.errors import Notice
-from orchestrator.impact.models import AgentTask, BreakingChange
+from orchestrator.impact.models import AgentTask
 from orchestrator.testing.models import ChangedExpectation
 from orchestrator.testing.required import named_in
-from volks.pm import schedule
+from volks.pm import growth, schedule
 from volks.pm.step import Step
 from volks.protocol.messages import Hold, Integrated, InterfacesChecked, TestsChecked, Verify
 from volks.protocol.state import Run, Task
@@ -32,8 +30,10 @@ def take_integration(step: Step, result: Integrated) -> None:
         run.stage = "verification"  # No task changed anything since the last verdict, so that stands.
         _decide(step)
         return
-    run.result, run.tests, run.interfaces, run.stage = result, None, None, "verification"
-    step.send("U:Ar", _verification(step))
+    run.result, run.tests, run.stage = result, None, "verification"
+    if run.checked_patches < len(run.patches):
+        run.interfaces = None
+    step.send("U:Qa" if run.interfaces else "U:Ar", _verification(step))
 
 
 def take_interfaces(step: Step, interfaces: InterfacesChecked) -> None:
@@ -93,14 +93,14 @@ def _decide(step: Step) -> None:
     elif tests.files_for_proof and _may_ask_for_proof(step):
         _ask_for_proof(step, tests)
     else:
-        _conclude(step, run.interfaces)
+        _conclude(step)
 
 
-def _conclude(step: Step, interfaces: InterfacesChecked) -> None:
+def _conclude(step: Step) -> None:
     run = step.run
     if run.options.require_proof and not run.verified:
         step.finish("failed", f"{run.proof.reason if run.proof else 'Not proven.'} The run was to require proof.")
-    elif breaks := _unapproved(run, interfaces.breaks):
+    elif breaks := growth.unapproved_breaks(run):
         step.wait_for(Hold.for_breaks(breaks))
     elif run.options.review and "review" not in run.approved_holds:
         step.wait_for(Hold(kind="review", reasons=["The change is ready for review"]))
@@ -134,7 +134,7 @@ def _ask_for_proof(step: Step, tests: TestsChecked) -> None:
     assert run.assessment
     assert tests.proof
     wanted = _TEST_OF_BEHAVIOUR if run.assessment.keeps_behaviour else _TEST_OF_THE_CHANGE
-    run.proof_task = next(f"T{number}" for number in count(len(run.tasks) + 1) if f"T{number}" not in run.tasks)
+    run.proof_task = run.free_task_id()
     spec = AgentTask(
         task_id=run.proof_task,
         description="Add a test that proves the change",
@@ -149,12 +149,6 @@ def _ask_for_proof(step: Step, tests: TestsChecked) -> None:
 def _only_tests_were_written(run: Run) -> bool:
     authors = {run.tasks[patch.task_id].spec.agent_type for patch in run.patches}
     return authors == {"U:Qa"} and any(task.spec.agent_type == "U:Cd" for task in run.tasks.values())
-
-
-def _unapproved(run: Run, breaks: list[BreakingChange]) -> list[BreakingChange]:
-    if run.options.allow_breaking or "breaking" in run.approved_holds:
-        return []
-    return [change for change in breaks if change.entity not in run.approved_names]
 
 
 def _send_back(step: Step, feedback: str) -> bool:

@@ -1,21 +1,25 @@
 """Hands out tasks and takes their results. Two tasks that run at the same time never own the same file."""
 
 from bus import CXPMessage
-from orchestrator.errors import Notice
-from volks.pm import budgets
+from volks.pm import budgets, collisions, growth
 from volks.pm.step import Step
-from volks.protocol.messages import Integrate, TaskOrder, TaskResult
-from volks.protocol.state import Run, Task
+from volks.protocol.messages import Hold, Integrate, InterfacesChecked, PlanChecked, TaskOrder, TaskResult
+from volks.protocol.state import Task
+
+_LIKELIEST_TESTS = 10
 
 
 def dispatch(step: Step) -> None:
     """Sends every task that is ready; when none is left, moves on to integration or ends the run."""
     run = step.run
     run.stage = "tasks"
-    ready = _claim_ready_tasks(run)
+    collisions.settle(run)
+    if step.engine.open_ended and not run.failed_tasks:
+        _follow_the_diff(step)
+    ready = _claim_ready_tasks(step)
     if ready and (spent := budgets.exceeded(step)):
         step.finish("failed", spent)
-    elif any(task.status == "running" for task in run.tasks.values()):
+    elif run.checking_interfaces or run.checking_plan or any(task.status == "running" for task in run.tasks.values()):
         step.messages += [_next_attempt(step, task) for task in ready]
     else:
         _join(step)
@@ -29,15 +33,14 @@ def take_result(step: Step, result: TaskResult) -> None:
     task.attempts, task.summary = result.attempts, result.summary
     budgets.charge(step, task, result)
     run.warnings += result.warnings
-    if keep := _may_keep(run, task, result):
-        _widen(run, task, result.needed_files, "was given")
-    if keep or result.outcome == "done":
-        task.status, task.feedback = "done", None
-        run.patches += [result.patch] if result.patch else []
+    if result.outcome == "done" or (result.outcome == "needs_files" and result.patch):
+        collisions.take_work(run, task, result.patch)
+        if task.spec.lead and result.proposed_plan and len(run.tasks) == 1:
+            growth.propose_plan(step, result.proposed_plan)
     elif result.outcome == "refused" or task.attempts >= step.settings.attempts:
         task.status = "failed"
     elif result.outcome == "needs_files":
-        _widen(run, task, result.needed_files, "was queued again with")
+        task.own(result.needed_files)
         task.status = "pending"
     elif spent := budgets.exceeded(step):
         step.finish("failed", spent)
@@ -48,6 +51,21 @@ def take_result(step: Step, result: TaskResult) -> None:
     dispatch(step)
 
 
+def take_plan(step: Step, checked: PlanChecked) -> None:
+    growth.take_plan(step, checked)
+    dispatch(step)
+
+
+def take_interfaces(step: Step, checked: InterfacesChecked) -> None:
+    growth.take_interfaces(step.run, checked)
+    dispatch(step)
+
+
+def accept_breaks(step: Step) -> None:
+    step.run.approved_names += [change.entity for change in growth.unapproved_breaks(step.run)]
+    dispatch(step)
+
+
 def give_up(step: Step, task_id: str, attempts: int, reason: str) -> None:
     task = step.run.tasks.get(task_id)
     if task and task.status == "running":
@@ -55,13 +73,28 @@ def give_up(step: Step, task_id: str, attempts: int, reason: str) -> None:
         dispatch(step)
 
 
-def _claim_ready_tasks(run: Run) -> list[Task]:
+def _follow_the_diff(step: Step) -> None:
+    """One check is under way at a time, so tasks that end together share the next."""
+    run = step.run
+    if not run.checking_plan:
+        growth.add_wave(step)
+    if run.checked_patches < len(run.patches) and not run.checking_interfaces:
+        growth.check_interfaces(step)
+
+
+def _claim_ready_tasks(step: Step) -> list[Task]:
     """Marks them as running. A task that waits for a failed one never becomes ready."""
+    run = step.run
     taken = {path for task in run.tasks.values() if task.status == "running" for path in task.spec.target_files}
+    unchecked = {patch.task_id for patch in run.patches[run.checked_patches :] if step.engine.open_ended}
+    # New work is not paid for while a break waits for approval. A repair may well undo the break, so it goes ahead.
+    on_hold = any(change.public for change in growth.unapproved_breaks(run))
     ready = []
     for task in run.tasks.values():
-        unblocked = all(run.tasks[other].status == "done" for other in task.waits_for)
-        if task.status == "pending" and unblocked and taken.isdisjoint(task.spec.target_files):
+        if task.status != "pending" or (on_hold and not task.attempts):
+            continue
+        unblocked = all(run.tasks[other].status == "done" and other not in unchecked for other in task.waits_for)
+        if unblocked and taken.isdisjoint(task.spec.target_files):
             task.status = "running"
             taken.update(task.spec.target_files)
             ready.append(task)
@@ -73,6 +106,7 @@ def _next_attempt(step: Step, task: Task) -> CXPMessage:
     assert assessed
     assert assessed.engine
     task.attempts += 1
+    task.started_at_patch = len(run.patches)
     running = sum(other.status == "running" for other in run.tasks.values())
     order = TaskOrder(
         task_id=task.id,
@@ -88,37 +122,45 @@ def _next_attempt(step: Step, task: Task) -> CXPMessage:
         token_budget=(step.settings.token_budget - run.tokens) // running,
         cost_budget=budgets.cost_share(step, running),
         unfinished=task.unfinished,
+        broken_callers=[each for each in growth.broken_callers(run) if each.path in task.spec.target_files],
+        test_files=assessed.test_files[:_LIKELIEST_TESTS],
+        earlier_diff=task.unmerged.digest if task.unmerged else None,
     )
     # The bus counts its own retries on from here, so that both draw on one budget.
     return order.following(step.cause, task.spec.agent_type).model_copy(update={"attempt": task.attempts})
 
 
-def _may_keep(run: Run, task: Task, result: TaskResult) -> bool:
-    """An agent may pick other files each time, so a later attempt is not thrown away for files that no task owns."""
-    owned = {path for other in run.tasks.values() for path in other.spec.target_files}
-    repeated = result.outcome == "needs_files" and task.attempts > 1
-    return repeated and result.patch is not None and owned.isdisjoint(result.needed_files)
-
-
-def _widen(run: Run, task: Task, files: list[str], how: str) -> None:
-    added = [path for path in files if path not in task.spec.target_files]
-    task.spec = task.spec.model_copy(update={"target_files": [*task.spec.target_files, *added]})
-    message = f"{task.id} needed files beyond the plan, and {how} {', '.join(added)}"
-    run.warnings.append(Notice(code="WIDENED", message=message))
-
-
 def _join(step: Step) -> None:
     run = step.run
-    if failed := [task for task in run.tasks.values() if task.status == "failed"]:
-        step.finish("failed", "\n".join(_describe_failure(task) for task in failed))
+    if run.failed_tasks:
+        step.finish("failed", "\n".join(_describe_failure(task) for task in run.failed_tasks))
     elif any(task.status != "done" for task in run.tasks.values()):
-        step.finish("failed", "The plan's tasks wait for each other")
+        _wait_or_fail(step)
     elif not run.patches:
         step.finish("failed", "No task changed anything")
     else:
         run.stage = "integration"
-        tasks = [task.spec for task in run.tasks.values()]
-        step.send("U:Ar", Integrate(intent=run.intent, source=step.source, tasks=tasks, patches=run.patches))
+        step.send("U:Ar", _integration(step))
+
+
+def _wait_or_fail(step: Step) -> None:
+    if breaks := growth.unapproved_breaks(step.run):
+        step.wait_for(Hold.for_breaks(breaks))
+    else:
+        step.finish("failed", "The plan's tasks wait for each other")
+
+
+def _integration(step: Step) -> Integrate:
+    run = step.run
+    assert run.assessment
+    return Integrate(
+        intent=run.intent,
+        source=step.source,
+        tasks=[task.spec for task in run.tasks.values()],
+        patches=run.patches,
+        kind=run.assessment.kind,
+        edited=run.interfaces.edited if run.interfaces else [],
+    )
 
 
 def _describe_failure(task: Task) -> str:

@@ -52,6 +52,8 @@ _TELLERS: dict[str, Callable[[dict[str, Any]], str]] = {
     "task_activity": lambda payload: f"{payload['task_id']} {payload['text']}",
     "limit_over": lambda payload: f"{payload['task_id']} goes on",
     "task_result": lambda payload: f"{payload['task_id']} {payload['outcome']}: {payload['summary']}",
+    "check_plan": lambda payload: "the plan that the lead task proposes",
+    "plan_checked": lambda payload: payload["error"] or counted(payload["plan"]["total_tasks"], "more task"),
     "integrate": lambda payload: f"the work of {', '.join(patch['task_id'] for patch in payload['patches'])}",
     "integrated": lambda payload: payload["error"] or counted(len(payload["commits"]), "commit"),
     "verify": lambda payload: counted(len({path for patch in payload["patches"] for path in patch["files"]}), "file"),

@@ -10,8 +10,10 @@ from pydantic import AwareDatetime, ConfigDict, Field, ValidationError, field_va
 from bus import CXPMessage, RejectedError
 from orchestrator.changes.governance import Decision
 from orchestrator.errors import Notice
-from orchestrator.impact.models import AgentTask, BreakingChange, Record
+from orchestrator.impact.models import AgentTask, BreakingChange, FanOut, IntentType, ParallelPlan, Record
+from orchestrator.impact.plan_file import Plan
 from orchestrator.testing.models import ChangedExpectation, Proof
+from orchestrator.vcs.commit_style import CommitStyle
 
 OPERATOR = "U:Ox"
 MAX_SUBMITTED_CHARACTERS = 100_000
@@ -37,6 +39,9 @@ class Options(Record):
     full_tests: bool = False
     require_proof: bool = False
     target: str | None = None
+    each: str | None = None
+    """A name over whose users, or a glob over whose files, the intent fans out."""
+    plan: Plan | None = None
 
 
 class Source(Record):
@@ -56,6 +61,7 @@ class Source(Record):
     """Files, and folders ending in a slash, that the submitter may not write."""
     identity: tuple[str, str] | None = None
     """The name and address under which commits are made."""
+    commit_style: CommitStyle = CommitStyle.PLAIN
 
 
 class Design(Record):
@@ -84,6 +90,28 @@ class Limit(Record):
 
     reason: str
     resets_at: AwareDatetime | None = None
+
+
+class BrokenCaller(Record):
+    """A line that the change so far has broken."""
+
+    path: str
+    line: int
+    is_test: bool
+    entity: str
+    origin: str
+    """The file that defines `entity`."""
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.path}, line {self.line}: {self.detail} (defined in {self.origin})"
+
+
+class EditedFile(Record):
+    path: str
+    is_test: bool
+    definitions: list[str]
+    """Those that were added, changed or removed."""
 
 
 class Hold(Record):
@@ -171,6 +199,9 @@ class ImpactAssessed(Payload):
     tasks: list[AgentTask] = []
     dependencies: list[tuple[str, str]] = []
     test_files: list[str] = []
+    kind: IntentType = IntentType.FEATURE
+    fan_out: FanOut | None = None
+    """Without its places, which are in the tasks."""
     engine: EngineName | None = None
     """None when nothing is configured that could carry the tasks out."""
     draft: Digest | None = None
@@ -235,6 +266,13 @@ class TaskOrder(Payload):
     """Why the last attempt was not accepted."""
     token_budget: int
     """Tokens that this attempt may spend."""
+    test_files: list[str] = []
+    """The likeliest, first."""
+    broken_callers: list[BrokenCaller] = []
+    earlier_diff: Digest | None = None
+    """This task's own work, which collided with another's."""
+    notes: dict[str, str] = {}
+    """Further sections of the prompt, by title."""
     cost_budget: float | None = None
     """The same in US dollars."""
     unfinished: Patch | None = None
@@ -260,8 +298,10 @@ class TaskResult(Payload):
     attempts: int
     summary: str
     patch: Patch | None = None
-    """With `needs_files`, work that reaches into those files, and that only the PM can accept."""
+    """May reach beyond the task's files. The PM keeps it unless it collides."""
     needed_files: list[str] = []
+    proposed_plan: str | None = None
+    """The rest of the job, as a lead task wrote it."""
     decisions: list[Decision] = []
     """Every decision of governance on this attempt."""
     warnings: list[Notice] = []
@@ -270,12 +310,27 @@ class TaskResult(Payload):
     limit: Limit | None = None
 
 
+class CheckPlan(Payload):
+    subject = "check_plan"
+    source: Source
+    patches: list[Patch]
+    plan: str
+
+
+class PlanChecked(Payload):
+    subject = "plan_checked"
+    plan: ParallelPlan | None = None
+    error: str | None = None
+
+
 class Integrate(Payload):
     subject = "integrate"
     intent: str
     source: Source
     tasks: list[AgentTask]
     patches: list[Patch]
+    kind: IntentType = IntentType.FEATURE
+    edited: list[EditedFile] = []
 
 
 class Integrated(Payload):
@@ -284,6 +339,8 @@ class Integrated(Payload):
     commit: CommitId | None = None
     commits: dict[str, CommitId] = {}
     """By task id."""
+    subjects: dict[str, str] = {}
+    """Those of the commits, by task id."""
     objects: Digest | None = None
     """The git objects that the base commit lacks."""
     changes: Digest | None = None
@@ -295,9 +352,9 @@ class Verify(Payload):
     subject = "verify"
     source: Source
     patches: list[Patch]
-    test_files: list[str]
-    full_tests: bool
-    guard_tests: bool
+    test_files: list[str] = []
+    full_tests: bool = False
+    guard_tests: bool = False
     """Look for tests that were deleted or skipped. A drafted change cannot cheat, and may rename tests."""
     keeps_behaviour: bool | None = None
     """Tests that pass before and after are enough. None: if the change was drafted."""
@@ -305,6 +362,7 @@ class Verify(Payload):
     """These must pass, whatever they did at the base: full names of tests, test files, or bare names."""
     result: Integrated | None = None
     """If given, it comes back with the proof in the message of its last commit."""
+    fan_out: FanOut | None = None
 
 
 class TestsChecked(Payload):
@@ -338,6 +396,12 @@ class InterfacesChecked(Payload):
     """Why the interfaces could not be compared, such as a file that no longer parses."""
     test_files: list[str] | None = None
     """Those that reach the change. None if that is unknown, and so all must run."""
+    patches: int = 0
+    """How many of the run's patches were checked."""
+    broken_callers: list[BrokenCaller] = []
+    causes: dict[str, list[str]] = {}
+    """For a broken name, those others that it used, and so may have had to follow."""
+    edited: list[EditedFile] = []
     warnings: list[Notice] = []
 
 

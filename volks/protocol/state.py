@@ -1,7 +1,9 @@
 """The state of one run. The PM writes it; everything that reports on a run reads it."""
 
 import json
+from collections.abc import Iterable
 from datetime import datetime
+from itertools import count
 from typing import Literal, Self
 
 from pydantic import BaseModel
@@ -51,10 +53,18 @@ class Task(BaseModel):
     """How often in a row a limit has interrupted it."""
     waited: float = 0
     """Seconds, for all limits together."""
+    started_at_patch: int = 0
+    """How many of the run's patches its latest attempt started from."""
+    unmerged: Patch | None = None
+    """Its work, while that may collide with another task's."""
 
     @property
     def id(self) -> str:
         return self.spec.task_id
+
+    def own(self, files: Iterable[str]) -> None:
+        owned = list(dict.fromkeys([*self.spec.target_files, *files]))
+        self.spec = self.spec.model_copy(update={"target_files": owned})
 
 
 class Run(BaseModel):
@@ -74,6 +84,11 @@ class Run(BaseModel):
     tasks: dict[str, Task] = {}
     patches: list[Patch] = []
     """In the order in which they were finished, which is one in which they apply."""
+    checking_plan: bool = False
+    plan_was_returned: bool = False
+    checking_interfaces: bool = False
+    assigned_callers: dict[str, list[str]] = {}
+    """By file, the broken names whose uses there were given to a task: once for each time."""
     result: Integrated | None = None
     tests: TestsChecked | None = None
     interfaces: InterfacesChecked | None = None
@@ -160,9 +175,25 @@ class Run(BaseModel):
         latest = self.result or self.assessment
         return latest.changes if latest else None
 
+    @property
+    def failed_tasks(self) -> list[Task]:
+        return [task for task in self.tasks.values() if task.status == "failed"]
+
+    @property
+    def checked_patches(self) -> int:
+        """How many patches `interfaces` speaks of."""
+        return self.interfaces.patches if self.interfaces else 0
+
+    def files_changed_since(self, patches: int) -> set[str]:
+        return {path for patch in self.patches[patches:] for path in patch.files}
+
+    def free_task_id(self) -> str:
+        return next(f"T{number}" for number in count(len(self.tasks) + 1) if f"T{number}" not in self.tasks)
+
     def digests(self) -> set[str]:
         """The blobs that this state names. The snapshot is large, and matters only to a run that will go on."""
         named: list[str | None] = [self.changes, *(patch.digest for patch in self.patches)]
+        named += [task.unmerged.digest for task in self.tasks.values() if task.unmerged]
         if self.assessment:
             named += [self.assessment.report, self.assessment.draft, self.assessment.interim_draft]
         if self.result:

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from orchestrator.impact.cycles import strongly_connected
 from orchestrator.impact.file_kinds import belongs_to_tests
-from orchestrator.impact.models import ImpactReport, IntentType
+from orchestrator.impact.models import ImpactReport, IntentType, Target
 from orchestrator.impact.planner.layout import new_test_path
 from orchestrator.impact.planner.schedule import Job, Stages, distribute, file_summary, group_by_cycle
 from orchestrator.impact.wording import headline
@@ -18,11 +18,12 @@ _IMPERATIVES = """
     add allow avoid cache change check clean convert correct create delete deprecate document drop enable ensure expose
     extract fix handle implement improve include introduce keep let limit log make merge move optimise optimize prevent
     raise reduce refactor reject remove rename replace retry return rewrite round set show simplify skip sort speed
-    split stop support swap update use validate write
+    split stop support swap switch update use validate write adapt give migrate test
 """
 _ONLY_TESTS = re.compile(
     r"(?i)(?:add|write) (?:[\w-]+ ){0,2}tests?(?: cases?)? (?:for|of|that|to|covering) (?!.*\band fix).*"
 )
+_HINTS = 6
 _TEST_AFFIX = re.compile(r"^test_|[_.](?:tests?|spec)$")
 _VERBS = {IntentType.BUGFIX: "Fix", IntentType.REFACTOR: "Refactor"}
 
@@ -56,6 +57,15 @@ def change_stages(
     return [settling, coding, testing]
 
 
+def lead_stages(codebase: Codebase, report: ImpactReport, edited: Sequence[str]) -> Stages:
+    """One task that is free to go wherever the change leads. `edited` are the named files, or the likeliest."""
+    subject = subject_of(report.intent)
+    if edited and _ONLY_TESTS.fullmatch(subject):
+        return change_stages(codebase, report, edited, [], max_tasks=1)
+    hints = [f"{Target(path=each.path, symbol=each.symbol)} ({each.reason})" for each in report.candidates[:_HINTS]]
+    return [[Job(subject[0].upper() + subject[1:], edited, "U:Cd", hints=hints, lead=True)]]
+
+
 def parallel_edits(
     groups: Sequence[Sequence[str]], limit: int, describe: Callable[[list[str], bool], str]
 ) -> list[Job]:
@@ -73,9 +83,13 @@ def subject_of(intent: str) -> str:
     return sentence or "the change"
 
 
+def is_imperative(sentence: str) -> bool:
+    return sentence.partition(" ")[0].lower() in _IMPERATIVES.split()
+
+
 def _describe(report: ImpactReport, files: Sequence[str], *, alone: bool) -> str:
     subject = subject_of(report.intent)
-    if alone and subject.split()[0].lower() in _IMPERATIVES.split():
+    if alone and is_imperative(subject):
         return subject[0].upper() + subject[1:]
     return f"{_VERBS.get(report.classification.type, 'Update')} {file_summary(files)}: {subject}"
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from orchestrator.impact.context import DEFAULT_MAX_TASKS, Context
+from orchestrator.impact.file_kinds import belongs_to_tests
 from orchestrator.impact.models import (
     AgentTask,
     ImpactReport,
@@ -14,9 +15,11 @@ from orchestrator.impact.models import (
     TaskBranch,
 )
 from orchestrator.impact.notices import LOW_CONFIDENCE
-from orchestrator.impact.planner.change import change_stages, parallel_edits
+from orchestrator.impact.planner.batches import fan_out_stages
+from orchestrator.impact.planner.change import change_stages, lead_stages, parallel_edits, subject_of
 from orchestrator.impact.planner.documents import document_stages
 from orchestrator.impact.planner.layout import new_source_path, new_test_path, slug
+from orchestrator.impact.planner.ordering import order_plan
 from orchestrator.impact.planner.project import is_empty, project_stages
 from orchestrator.impact.planner.refactoring import files_to_edit, refactoring_stages
 from orchestrator.impact.planner.schedule import Job, Stages, branches, file_summary, group_by_cycle, schedule
@@ -42,7 +45,9 @@ class ParallelPlanner:
     def plan_intent(
         self, codebase: Codebase, report: ImpactReport, resolution: Resolution, context: Context
     ) -> ParallelPlan:
-        """The plan of an impact report, which is the plan that a run carries out."""
+        """The plan of an impact report. A run asks for one that starts with a lead task, where that fits."""
+        if context.plan:
+            return order_plan(context.plan, codebase, self._max_tasks)
         return schedule(self._stages(codebase, report, resolution, context), self._max_tasks, context.requirements)
 
     def create_plan(self, impact_scope: ImpactScope, cycles: Sequence[Sequence[str]] = ()) -> ParallelPlan:
@@ -69,6 +74,9 @@ class ParallelPlanner:
     def _stages(self, codebase: Codebase, report: ImpactReport, resolution: Resolution, context: Context) -> Stages:
         if report.unsure:
             return []
+        if report.fan_out:
+            tests = [place.path for place in report.fan_out.places if belongs_to_tests(codebase, place.path)]
+            return fan_out_stages(report.fan_out, subject_of(report.intent), tests, context.workers, self._max_tasks)
         if report.refactorings:
             return refactoring_stages(codebase, report.refactorings, self._max_tasks)
         if wants_document(report.classification, resolution):
@@ -77,9 +85,11 @@ class ParallelPlanner:
         if is_empty(codebase) and not (resolution.new_files or resolution.named):
             return project_stages(report.intent, context)
         if not resolution.targets and not resolution.new_files and resolution.warnings:
-            return []
+            return lead_stages(codebase, report, [each.path for each in report.candidates[:1]]) if context.lead else []
         edits = files_to_edit(codebase, resolution.requests.refactorings)
         edited = [*_own_files(codebase, report, resolution), *edits.providers]
+        if context.lead:
+            return lead_stages(codebase, report, list(dict.fromkeys(edited)))
         for requirement in context.requirements:
             edited += [target.path for target in find_named_places(codebase, requirement.description).targets]
         breaking = [site.path for change in report.breaking_changes for site in change.call_sites]

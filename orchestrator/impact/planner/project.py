@@ -68,7 +68,7 @@ def project_stages(intent: str, context: Context) -> Stages:
         served = [item.id for item in context.requirements if _story_number(item) in map(_story_number, own)]
         module, words = path(layout.module, name), name.replace("_", " ")
         coding.append(Job(f"Implement {words} in {file_summary([module])}", [module], "U:Cd", requirements=served))
-        testing.append(Job(f"Test {words}", [path(layout.test, name)], "U:Qa", requirements=served))
+        testing.append(Job(f"Test {words}", [path(layout.test, name)], "U:Qa", requirements=served, needs=[module]))
     entry = [Job(f"Add the entry point of {package}", [path(layout.entry_point)], "U:Cd")] if runs else []
     return [[Job(f"Lay out the {package} project", skeleton, "U:Ar")], coding, entry + testing]
 

@@ -1,15 +1,15 @@
-"""Turns stages of jobs into a plan. A job waits for the whole stage before it; jobs of one stage share no file."""
+"""Turns jobs into a plan. Jobs of one stage share no file, and wait for the stage before it or for a part of it."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from graphlib import TopologicalSorter
 from itertools import pairwise
 from pathlib import PurePosixPath
 
 from orchestrator.impact.context import Item
 from orchestrator.impact.models import AgentTask, AgentType, ParallelPlan, Step, TaskBranch
 
-MAX_DESCRIPTION = 72
 _AGENTS: tuple[AgentType, ...] = ("U:Ar", "U:Cd", "U:Qa")
 
 
@@ -21,13 +21,18 @@ class Job:
     step: Step | None = None
     requirements: Sequence[str] = ()
     """Given where it is known; else found from the requirements' words."""
+    hints: Sequence[str] = ()
+    lead: bool = False
+    needs: Sequence[str] = ()
+    """The files of the stage before that it builds on. By default, all of them."""
 
 
 Stages = Sequence[Sequence[Job]]
+Waits = Mapping[str, Sequence[str]]
+"""For each task's id, those of the tasks that it waits for."""
 
 
 def schedule(stages: Stages, max_tasks: int, requirements: Sequence[Item] = ()) -> ParallelPlan:
-    """Work is counted in files, so the speed-up is all the tasks' files over those on the critical path."""
     stages = [stage for stage in stages if stage]
     if not stages:
         return ParallelPlan()
@@ -38,18 +43,40 @@ def schedule(stages: Stages, max_tasks: int, requirements: Sequence[Item] = ()) 
         step: Step | None = "migrate" if jobs[0].step else None
         stages = [[Job(jobs[0].description, files, "U:Cd", step)]]
     tasks = _tasks(stages, requirements)
-    waits = [
-        (task.task_id, earlier.task_id) for before, stage in pairwise(tasks) for task in stage for earlier in before
-    ]
-    critical = [max(stage, key=_work) for stage in tasks]
+    waits: dict[str, list[str]] = {task.task_id: [] for task in tasks[0]}
+    for (before, stage), own_jobs in zip(pairwise(tasks), stages[1:], strict=True):
+        for task, job in zip(stage, own_jobs, strict=True):
+            needed = [each for each in before if set(job.needs).intersection(each.target_files)]
+            waits[task.task_id] = [each.task_id for each in needed or before]
     everything = [task for stage in tasks for task in stage]
+    is_sequential = len(everything) == len(tasks)
+    described = {
+        "checkpoints": [_checkpoint(stage, is_last=stage is tasks[-1]) for stage in tasks],
+        "sequential_reason": _why_sequential(everything, len(jobs) > max_tasks) if is_sequential else None,
+    }
+    return plan_of(everything, waits).model_copy(update=described)
+
+
+def plan_of(tasks: Sequence[AgentTask], waits: Waits) -> ParallelPlan:
+    """Work is counted in files, so the speed-up is all the tasks' files over those on the critical path."""
+    work = {task.task_id: max(1, len(task.target_files)) for task in tasks}
+
+    def length(path: Sequence[str]) -> int:
+        return sum(work[task_id] for task_id in path)
+
+    longest_path: dict[str, list[str]] = {}
+    depth: dict[str, int] = {}
+    for task_id in TopologicalSorter(waits).static_order():
+        before = max((longest_path[earlier] for earlier in waits[task_id]), key=length, default=[])
+        longest_path[task_id] = [*before, task_id]
+        depth[task_id] = 1 + max((depth[earlier] for earlier in waits[task_id]), default=0)
+    critical = max((longest_path[task.task_id] for task in tasks), key=length)
+    placed = [task.model_copy(update={"priority": depth[task.task_id]}) for task in tasks]
     return ParallelPlan(
-        total_tasks=len(everything),
-        parallel_branches=branches(everything, waits),
-        estimated_speedup=round(sum(map(_work, everything)) / sum(map(_work, critical)), 2),
-        critical_path=[task.task_id for task in critical],
-        checkpoints=[_checkpoint(stage, is_last=stage is tasks[-1]) for stage in tasks],
-        sequential_reason=_why_sequential(everything, len(jobs) > max_tasks) if critical == everything else None,
+        total_tasks=len(tasks),
+        parallel_branches=branches(placed, [(then, first) for then in waits for first in waits[then]]),
+        estimated_speedup=round(sum(work.values()) / length(critical), 2),
+        critical_path=critical,
     )
 
 
@@ -113,12 +140,14 @@ def _tasks(stages: Stages, requirements: Sequence[Item]) -> list[list[AgentTask]
             [
                 AgentTask(
                     task_id=f"T{at + 1}",
-                    description=_shortened(job.description),
+                    description=job.description,
                     target_files=list(job.files),
                     agent_type=job.agent,
                     priority=priority,
                     requirements=served[at],
                     step=job.step,
+                    lead=job.lead,
+                    hints=list(job.hints),
                 )
                 for at, job in enumerate(stage, first)
             ]
@@ -141,17 +170,6 @@ def _requirements_of(jobs: Sequence[Job], requirements: Sequence[Item]) -> list[
             if not job.requirements and (job in owners or not owners or job.agent != "U:Cd"):
                 ids.append(requirement.id)
     return [ids or [requirement.id for requirement in requirements] for ids in served]
-
-
-def _shortened(description: str) -> str:
-    if len(description) <= MAX_DESCRIPTION:
-        return description
-    kept = description[: MAX_DESCRIPTION - 2]
-    return (kept.rpartition(" ")[0] if " " in kept[MAX_DESCRIPTION // 2 :] else kept[:-1]).rstrip(",:;") + "..."
-
-
-def _work(task: AgentTask) -> int:
-    return max(1, len(task.target_files))
 
 
 def _checkpoint(stage: Sequence[AgentTask], *, is_last: bool) -> str:

@@ -53,6 +53,11 @@ class TypeScriptConventions:
     def suites(self, root: Path, test_files: Sequence[str]) -> list[Suite]:
         return suites(root, test_files)
 
+    def lines_using(self, path: str, data: bytes, name: str) -> list[int]:
+        from orchestrator.index.typescript.library_uses import lines_using
+
+        return lines_using(path, data, name)
+
     def type_holds(self, old: str, new: str, old_lineage: Lineage, new_lineage: Lineage) -> bool:
         from orchestrator.index.typescript.subtyping import fits
 

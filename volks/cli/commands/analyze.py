@@ -7,12 +7,14 @@ from typing import Annotated
 
 import typer
 
-from volks.cli.common import AsJson, Deprecate, Intent, IntentFile, Repo, Target, console, print_json, read_intent
+from orchestrator.errors import InputError
+from volks.cli.common import AsJson, Deprecate, Each, Intent, IntentFile, Repo, Target, console, print_json, read_intent
 
 
 class Format(StrEnum):
     TEXT = "text"
     MERMAID = "mermaid"
+    PLAN = "plan"
 
 
 def analyze(
@@ -21,8 +23,11 @@ def analyze(
     repo: Repo = Path(),
     target: Target = None,
     deprecate: Deprecate = False,
+    each: Each = None,
     everything: Annotated[bool, typer.Option("--all", help="List everything, not just what fits the screen.")] = False,
-    output_format: Annotated[Format, typer.Option("--format", help="Text, or a Mermaid picture.")] = Format.TEXT,
+    output_format: Annotated[
+        Format, typer.Option("--format", help="Text, a Mermaid picture, or a plan for `run --plan`.")
+    ] = Format.TEXT,
     as_json: AsJson = False,
 ) -> None:
     """Show what an intent touches, what it breaks and how the work would be split. Changes nothing."""
@@ -38,17 +43,22 @@ def analyze(
     site = assess_site_intent(
         repo, text, advisor, search_model=settings.search_model, extra_patterns=settings.site_patterns
     )
-    if site and not site.open_ended and output_format is Format.TEXT:
+    if site and not site.open_ended and not each and output_format is Format.TEXT:
         from volks.cli.render.site import print_site_report
 
         print_site_report(site, repo, as_json=as_json)
         return
     with closing(graph_for(settings)) as graph, indexing_progress() as progress:
         analyzer = ImpactAnalyzer(repo, graph, advisor, progress)
-        report = analyzer.analyze_intent(
-            text, {"target": target, "deprecate": deprecate, "max_tasks": settings.max_tasks}
-        )
-    if as_json:
+        sizes = {"max_tasks": settings.max_tasks, "workers": settings.workers}
+        report = analyzer.analyze_intent(text, {"target": target, "deprecate": deprecate, "each": each, **sizes})
+    if output_format is Format.PLAN:
+        from orchestrator.impact.plan_file import Plan
+
+        if not report.plan.tasks:
+            raise InputError(f"There is no plan: {report.unsure or report.warnings[0].message}")
+        print(Plan.of(report.plan).model_dump_json(indent=2))
+    elif as_json:
         print_json(report.model_dump(mode="json"))
     elif output_format is Format.MERMAID:
         from volks.cli.render.mermaid import mermaid

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from volks.cli.common import AsJson, Deprecate, Intent, IntentFile, Repo, RunId, Target, named_run, read_intent
-from volks.cli.run_options import IncludeUncommitted, RunFlags, TeamFlags
+from volks.cli.common import AsJson, Deprecate, Intent, IntentFile, Repo, RunId, Target, named_run
+from volks.cli.run_options import IncludeUncommitted, RunFlags, SplitFlags, TeamFlags
 
 
 def run(
@@ -14,6 +14,7 @@ def run(
     repo: Repo = Path(),
     file: IntentFile = None,
     flags: RunFlags = RunFlags(),
+    split: SplitFlags = SplitFlags(),
     include_uncommitted: IncludeUncommitted = False,
     team: TeamFlags = TeamFlags(),
     as_json: AsJson = False,
@@ -25,10 +26,10 @@ def run(
     from volks.client.requests import prepare
     from volks.config.settings import load_settings
 
-    text = read_intent(intent, file)
+    text, chosen = split.read(intent, file)
     repository = Repository(repo)
     settings = load_settings(repository.root, **team.commands())
-    options = flags.options().model_copy(update={"folder": repository.folder})
+    options = flags.options(folder=repository.folder, **chosen)
     request = prepare(settings, text, options, include_uncommitted=include_uncommitted)
     conclude(
         start_run(settings, request, own_team=team.need_own_team, on_ray=not team.in_process, ask=not as_json), as_json

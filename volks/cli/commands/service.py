@@ -13,10 +13,9 @@ from volks.cli.common import (
     Repo,
     note,
     print_json,
-    read_intent,
     settings_near,
 )
-from volks.cli.run_options import IncludeUncommitted, RunFlags, TeamFlags
+from volks.cli.run_options import IncludeUncommitted, RunFlags, SplitFlags, TeamFlags
 
 if TYPE_CHECKING:
     from volks.config.settings import Settings
@@ -71,6 +70,7 @@ def submit(
     repo: Repo = Path(),
     file: IntentFile = None,
     flags: RunFlags = RunFlags(),
+    split: SplitFlags = SplitFlags(),
     include_uncommitted: IncludeUncommitted = False,
     as_json: AsJson = False,
 ) -> None:
@@ -80,8 +80,8 @@ def submit(
     from volks.client.broker import Broker
     from volks.client.summary import RunSummary
 
-    text = read_intent(intent, file)
-    options = flags.options()
+    text, chosen = split.read(intent, file)
+    options = flags.options(**chosen)
 
     async def hand_over() -> RunSummary:
         async with Broker.connect(repo) as broker:

@@ -189,7 +189,7 @@ def _commands(report: ImpactReport) -> list[tuple[str, int]]:
 
 def _plan(report: ImpactReport) -> Section:
     plan = report.plan
-    tasks = sorted(plan.tasks, key=lambda task: (task.priority, len(task.task_id), task.task_id))
+    tasks = plan.ordered_tasks
     widest = max(Counter(task.priority for task in tasks).values(), default=0)
     remark = counted(len(tasks), "task")
     if widest > 1:

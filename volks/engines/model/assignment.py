@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 
 from orchestrator.graph.design import story_of
+from orchestrator.impact.planner.layout import key_words
 from prompts import load_prompt
+from volks.config.settings import Settings
 from volks.engines.model.excerpts import fenced
 from volks.llm.provider import BYTES_PER_TOKEN
 from volks.protocol.messages import Design, TaskOrder
@@ -12,21 +14,32 @@ _ROLES = {"U:Cd": "role_coder", "U:Qa": "role_qa", "U:Ar": "role_architect"}
 
 
 def role_prompt(order: TaskOrder) -> str:
-    return load_prompt(_ROLES[order.task.agent_type])
+    return load_prompt("role_lead" if order.task.lead else _ROLES[order.task.agent_type])
+
+
+def lead_prompt(settings: Settings, how: str) -> str:
+    """`how` says how this engine hands a plan in."""
+    return load_prompt("lead_plan", max_tasks=str(settings.max_tasks), how=how)
 
 
 def assignment(order: TaskOrder, tokens: int) -> str:
     """Takes at most about `tokens`: a long part loses its middle."""
-    technology = (f"{key}: {value}" for key, value in order.design.technology.items() if value.lower() != "unknown")
+    task, design = order.task, order.design
+    technology = (f"{key}: {value}" for key, value in design.technology.items() if value.lower() != "unknown")
+    files = "The likeliest files" if task.lead else "Your files (other tasks run at the same time, so keep to these)"
     parts = {
         "The request": order.intent,
-        "Your task": order.task.description,
-        "The files that you own": _bullets(order.task.target_files),
-        "Requirements": _bullets(_requirements(order.design, order.task.requirements)),
-        "Acceptance criteria": _bullets(_criteria(order.design, order.task.requirements)),
+        "Your task": "" if task.lead else task.description,
+        files: _bullets(task.target_files),
+        "Where to look": _bullets(task.hints),
+        "Broken by the change so far": _bullets(map(str, order.broken_callers)),
+        "The likeliest tests": _bullets(order.test_files),
+        "Requirements": _bullets(_informative(order, _requirements(design, task.requirements))),
+        "Acceptance criteria": _bullets(_informative(order, _criteria(design, task.requirements))),
         "Technology": _bullets(technology),
         "Done by earlier tasks": _bullets(order.earlier),
-        "Why the last attempt was not accepted": fenced("", order.feedback).strip() if order.feedback else "",
+        "What is still wrong": fenced("", order.feedback).strip() if order.feedback else "",
+        **order.notes,
     }
     sizes = fair_shares(
         {title: len(text.encode(errors="replace")) for title, text in parts.items()}, tokens * BYTES_PER_TOKEN
@@ -50,6 +63,15 @@ def shortened(text: str, size: int) -> str:
         return text
     start, end = data[: size // 2], data[len(data) - size // 2 :]
     return f"{start.decode(errors='ignore')}\n[...]\n{end.decode(errors='ignore')}"
+
+
+def _informative(order: TaskOrder, entries: list[str]) -> list[str]:
+    """The rules only reword the request. From them, an agent learns at most which part of it is its own."""
+    if order.design.provider == "rules":
+        has_a_part = 0 < len(order.task.requirements) < len(order.design.structured_requirements)
+        return entries if has_a_part else []
+    said = set(key_words(order.intent))
+    return [entry for entry in entries if not said.issuperset(key_words(entry.partition(": ")[2]))]
 
 
 def _requirements(design: Design, assigned: list[str]) -> list[str]:

@@ -10,24 +10,30 @@ from orchestrator.index import Codebase
 from prompts import load_prompt
 from volks.agent.graph import graph_for
 from volks.config.settings import Settings
-from volks.engines.model.assignment import assignment, fair_shares, role_prompt, shortened
+from volks.engines.model.assignment import assignment, fair_shares, lead_prompt, role_prompt, shortened
 from volks.engines.model.directives import ReadRequest
 from volks.engines.model.excerpts import best_parts, fenced, line_range
 from volks.engines.model.files import VisibleFiles
 from volks.engines.model.neighbours import callers, contracts
+from volks.engines.task_folder import PLAN_FILE
 from volks.llm.provider import BYTES_PER_TOKEN, estimate_tokens
 from volks.protocol.messages import TaskOrder
 
 _ASSIGNMENT_SHARE = 0.4
 _FILES_SHARE = 0.8
 _MAX_LISTED_PATHS = 150
+_CALLERS_TOKENS = 800
 
 
 def task_prompt(order: TaskOrder, checkout: Path, settings: Settings) -> str:
-    """The prompt for an outside coding agent, which edits the checkout by its own means. Blocks."""
-    preamble = f"{role_prompt(order)}\n\n{load_prompt('outside_agent')}"
-    text, _ = Briefing(order, checkout, settings).write(settings.context_tokens - estimate_tokens(preamble))
-    return f"{preamble}\n\n{text}\n"
+    """For an outside coding agent, which reads and edits the checkout by its own means. Blocks."""
+    parts = [role_prompt(order), load_prompt("outside_agent")]
+    if order.task.lead:
+        parts.append(lead_prompt(settings, f"write this JSON to {PLAN_FILE}, which is $VOLKS_PLAN_FILE"))
+    parts.append(assignment(order, settings.context_tokens - _CALLERS_TOKENS - estimate_tokens(*parts)))
+    if shown := _fitting(Briefing(order, checkout, settings).callers, _CALLERS_TOKENS):
+        parts += ["## Callers of these files", *shown]
+    return "\n\n".join(parts) + "\n"
 
 
 class Briefing:
@@ -39,14 +45,14 @@ class Briefing:
         self._order = order
         self._query = f"{order.task.description}\n{order.intent}\n{order.feedback or ''}"
         self._contracts: list[str] = []
-        self._callers: list[str] = []
+        self.callers: list[str] = []
         owned = order.task.target_files
         others = self.files.paths.keys() - owned
         try:
             with closing(graph_for(settings)) as graph:
                 codebase = Codebase.open(checkout, graph)
                 self._contracts += contracts(codebase, owned, others, _words(self._query, *map(self._text, owned)))
-                self._callers += callers(codebase, owned, others, _words(self._query))
+                self.callers += callers(codebase, owned, others, _words(self._query))
         except GraphUnavailableError as error:
             self.warnings.append(Notice(code="ERR-004", message=f"The task ran without contracts and callers: {error}"))
 
@@ -61,7 +67,7 @@ class Briefing:
         sections = {
             "Changed by earlier tasks": self._sources(path for path in earlier if path not in seen),
             "Interfaces that your files use": self._contracts,
-            "Callers of your files": self._callers,
+            "Callers of your files": self.callers,
             "Other files in the repository": [self._listing()],
         }
         room = tokens - estimate_tokens(text, *(f"\n\n## {title}" for title in sections))

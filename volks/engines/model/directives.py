@@ -10,7 +10,7 @@ from itertools import dropwhile
 from orchestrator.text import LINE_END
 
 _DIRECTIVE = re.compile(
-    r"(?P<name>file(?:name)?|path|(?:new|create|edit|update)(?: file)?|delete|read|need|summary|no[_ ]change)"
+    r"(?P<name>file(?:name)?|path|(?:new|create|edit|update)(?: file)?|delete|read|need|plan|summary|no[_ ]change)"
     r"(?:[*`]{0,2}:\*{0,2}|(?<=no_change)$)(?P<value>.*)",
     re.IGNORECASE,
 )
@@ -21,6 +21,7 @@ _DIVIDER = re.compile(r"={5,9}")
 _REPLACE = re.compile(r">{4,9} ?(?:replace|updated)", re.IGNORECASE)
 # Models treat the list of directives as a form, and fill in those that they do not need.
 _NOTHING = re.compile(r"\(?(?:none|nothing|n/a|no|false|-)\)?\.?", re.IGNORECASE)
+_JSON_OBJECT = re.compile(r"\s*(?:```\w*\s*)?(?P<json>\{.*?\]\s*\})(?!\s*[,\]])(?:\s*```)?", re.DOTALL)
 _EXAMPLE_PATH = "path/of/file"
 _LINE_RANGE = re.compile(r"(.+):(\d{1,9})-(\d{1,9})")
 
@@ -46,7 +47,7 @@ class Answer:
     edits: list[Edit] = field(default_factory=list)
     deletions: list[str] = field(default_factory=list)
     readings: list[ReadRequest] = field(default_factory=list)
-    needs: list[str] = field(default_factory=list)
+    plan: str | None = None
     no_change: str | None = None
     summary: str = ""
     faults: list[str] = field(default_factory=list)
@@ -77,7 +78,7 @@ class _Parser:
             elif line.strip():
                 self._prose(line)
         answer = self._answer
-        says_more = answer.edits or answer.deletions or answer.readings or answer.needs or answer.no_change
+        says_more = answer.edits or answer.deletions or answer.readings or answer.plan or answer.no_change
         if len(self._unnamed) == len(self._owned) == 1 and not says_more:
             answer.edits.append(Edit(self._owned[0], None, self._unnamed[0], guessed=True))
         return answer
@@ -98,18 +99,25 @@ class _Parser:
             answer.faults.append(f"{_EXAMPLE_PATH} is only the example; name a real file")
         elif kind == "summary":
             answer.summary = value
+        elif kind == "plan":
+            self._plan(value)
         elif kind == "no_change":
             answer.no_change = value or "no reason given"
         elif not name.isupper() and not self._is_path(_clean(value)):
             return
         elif kind == "delete":
             answer.deletions += self._paths(value)
-        elif kind == "need":
-            answer.needs += self._paths(value)
-        elif kind == "read":
+        elif kind in ("read", "need"):
             answer.readings += map(_reading, self._paths(value))
         else:
             self._path, self._just_named = _clean(value), True
+
+    def _plan(self, value: str) -> None:
+        """Models also head their own reasoning with "Plan:", so only JSON counts."""
+        following = "\n".join([value, *self._lines])
+        if found := _JSON_OBJECT.match(following):
+            self._answer.plan = found["json"]
+            self._lines = deque(following[found.end() :].split("\n"))
 
     def _paths(self, value: str) -> list[str]:
         return [path for part in value.split(", ") if (path := _clean(part))]

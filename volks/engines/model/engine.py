@@ -13,7 +13,7 @@ from prompts import load_prompt
 from volks.agent.threads import in_thread
 from volks.config.settings import Settings
 from volks.engines.base import AccessError, AttemptError, Meter, Proposal
-from volks.engines.model.assignment import role_prompt, shortened
+from volks.engines.model.assignment import lead_prompt, role_prompt, shortened
 from volks.engines.model.briefing import Briefing
 from volks.engines.model.directives import Answer, ReadRequest, parse_answer
 from volks.engines.model.edits import changed_files
@@ -79,6 +79,8 @@ class _Conversation:
         self._meter = meter
         self._system = f"{role_prompt(order)}\n\n{load_prompt('edit_format')}"
         self._room = Room(settings, provider.name)
+        if order.task.lead:
+            self._system += "\n\n" + lead_prompt(settings, "put it in a fence after a line `PLAN:`")
         self._readings: list[ReadRequest] = []
         self._read_rounds = 0
         # Only the last rejected answer is kept, so that the prompt does not grow with every round.
@@ -134,27 +136,26 @@ class _Conversation:
             ]
         files, task = self._briefing.files, self._order.task
         warnings = [*self._briefing.warnings, *self._room.warnings]
-        if needed := [path for path in dict.fromkeys(answer.needs) if path not in task.target_files]:
-            summary = _one_line(f"Needs {', '.join(needed)}")
-            return Proposal(ActionPlan(), summary, needed, warnings), []
         changed, faults = changed_files(answer, files, seen)
         if faults := answer.faults + faults:
             return None, faults
         if changed:
             summary = answer.summary or f"Changed {', '.join(changed)}"
+        elif answer.plan and task.lead:
+            summary = answer.summary or "Planned the work"
         elif answer.no_change:
             summary = f"No change needed: {answer.no_change}"
         else:
             return None, [_why_nothing(answer)]
         plan = ActionPlan.from_files(changed, files.read, task.description)
-        return Proposal(plan, _one_line(summary), warnings=warnings), []
+        return Proposal(plan, _one_line(summary), answer.plan, warnings), []
 
 
 def _why_nothing(answer: Answer) -> str:
     if answer.edits:
         return "the edits leave every file as it is; make the change, or answer NO_CHANGE with the reason"
-    if answer.readings or answer.needs:
-        return "no more files can be shown or given to you; make the change with those above"
+    if answer.readings:
+        return "no more files can be shown to you; make the change with those above"
     return "the answer holds no directive; put a FILE: line before each edit"
 
 
