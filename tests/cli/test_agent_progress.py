@@ -13,7 +13,7 @@ from tests.support.command import in_background, started_by_this_test, volks_jso
 from tests.support.parts import program
 from tests.support.processes import eventually
 from tests.support.repos import git
-from tests.support.team import coder_script
+from tests.support.team import coder_script, run_intent
 from volks.cli.render import progress
 from volks.protocol.messages import TaskActivity
 
@@ -29,7 +29,7 @@ AGENT = """
     while not Path(__file__).with_name("seen").exists():
         time.sleep(0.05)
     Path("a.py").write_text("FIRST = 1\\n")
-    sys.exit("Usage limit reached. Try again in 15 seconds.")
+    sys.exit("Usage limit reached. Try again in 25 seconds.")
 """
 
 
@@ -49,6 +49,14 @@ def test_activity_and_a_limit_show_and_the_wait_outlives_a_kill(make_repo, tmp_p
     run = volks_json("resume", waiting["run_id"])
     assert (run["tasks"][0]["attempts"], run["tasks"][0]["summary"], run["cost"]) == (1, "Both are there", 0.5)
     assert git(repo, "show", f"{run['branch']}:a.py") == "FIRST = 1\nSECOND = 2"
+
+
+@pytest.mark.slow
+async def test_a_wait_does_not_count_against_the_run_timeout(make_repo, tmp_path):
+    (tmp_path / "seen").touch()
+    settings = {"coder_command": coder_script(tmp_path, AGENT), "run_timeout": 22}
+    run = await run_intent(make_repo({"a.py": ""}), "Add two constants to a.py", **settings)
+    assert (run.status, run.tasks[0].summary) == ("succeeded", "Both are there")
 
 
 def test_a_terminal_shows_the_latest_activity_under_its_task(monkeypatch):

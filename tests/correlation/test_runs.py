@@ -92,6 +92,11 @@ def test_a_refused_edit_stays_a_target_after_a_later_attempt_succeeds(evidence_o
     assert refused[2].startswith("Attempt 1 failed")
 
 
+def test_a_run_that_a_refused_key_ended_has_a_packet(evidence_of):
+    summary, packet = evidence_of(FIX, coder="sys.exit('Invalid API key')")
+    assert (summary.status, summary.tasks[0].attempts, changes_in(packet)) == ("failed", 1, [])
+
+
 def test_what_a_repair_took_back_was_never_delivered(evidence_of):
     coder = (
         "file = Path('pricing.py')\ntext = file.read_text()\n"

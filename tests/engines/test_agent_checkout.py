@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.parts import program
 from tests.support.repos import commit_all, git, write_files
 from tests.support.tasks import attempt
 from tests.support.team import coder_script
@@ -48,6 +49,15 @@ async def test_the_test_script_runs_the_checkout_in_the_users_environment_withou
 
 async def test_the_users_interpreter_imports_the_checkout_without_the_script_too(with_agent, python):
     result = await with_agent(f"""{EDIT}os.system("{python} -c 'import till; print(till.CENTS)'")""")
+    assert result.summary == "2"
+
+
+async def test_in_a_sandbox_an_agent_has_the_tests_program_and_the_history(with_agent, tmp_path):
+    program("bwrap")
+    runner = write_files(tmp_path / "tools", {"check": "#!/bin/sh\ngit rev-list --count HEAD"}) / "check"
+    runner.chmod(0o755)
+    commit_all(write_files(tmp_path / "repo", {"NOTES": ""}))
+    result = await with_agent("os.system('.volks-task/test')", sandbox="bubblewrap", test_command=str(runner))
     assert result.summary == "2"
 
 

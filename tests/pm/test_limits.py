@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.manager import Manager, subjects, task, task_ids
 from volks.config.settings import Settings
-from volks.protocol.messages import Deadline, Limit, LimitOver, Patch, Resume, TaskActivity, TaskResult
+from volks.protocol.messages import Limit, LimitOver, Patch, TaskActivity, TaskResult
 
 HALF = Patch(task_id="T1", digest="half", files=["T1.py"])
 
@@ -43,18 +43,6 @@ def test_without_a_reset_to_come_the_waits_grow(hours, expected):
         waits += limit(manager, hours)
         manager.tell(LimitOver(task_id="T1"))
     assert waits == expected
-
-
-def test_a_wait_does_not_count_against_the_run_timeout():
-    manager = started()
-    limit(manager, hours=5)
-    manager.tell(Resume())
-    deadlines = [Deadline(clock=clock) for clock in range(manager.run.clock + 1)]
-    assert [manager.tell(deadline) for deadline in deadlines] == [[]] * len(deadlines)
-    manager.tell(LimitOver(task_id="T1"))
-    assert [manager.tell(deadline) for deadline in deadlines] == [[]] * len(deadlines)
-    manager.tell(Deadline(clock=manager.run.clock))
-    assert "run_timeout" in manager.run.reason
 
 
 def test_other_tasks_go_on_meanwhile_and_the_run_waits_for_the_limited_one():

@@ -1,6 +1,7 @@
 """The user's own coding agent. What it leaves in its checkout counts, unless it ended with an error."""
 
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 from orchestrator.changes.actions import ActionPlan
@@ -42,9 +43,8 @@ class CommandEngine:
         preparation = preparation_for(self._settings, order.source, self._settings.task_timeout)
         before = self._prepare(order, checkout, preparation, tests, stop)
         command, environment = self._command(order, checkout, prompt), self._environment(order, checkout)
-        ending = AgentProcess(self._settings, checkout, meter, stop).run(
-            command, environment, prompt, preparation.sandbox
-        )
+        sandbox = replace(preparation.sandbox, also_run=tests.command.arguments if tests else ())
+        ending = AgentProcess(self._settings, checkout, meter, stop).run(command, environment, prompt, sandbox)
         after = Tree(self._workspace, self._workspace.capture(checkout))
         changed = self._changed_files(before, after)
         plan = ActionPlan.from_files({path: after.read(path) for path in changed}, before.read, order.intent)

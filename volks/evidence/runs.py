@@ -102,7 +102,7 @@ def _task_turn(
 
 def _rejected_edits(result: TaskResult, session: str) -> list[Link]:
     """The attempt's own summary is left out, because it may quote a file."""
-    if result.outcome == "done":
+    if result.outcome not in _ENDINGS:  # It is done, or was stopped from outside.
         return []
     ending = f"Attempt {result.attempts} {_ENDINGS[result.outcome]}"
     return [

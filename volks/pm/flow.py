@@ -59,7 +59,7 @@ def _resume(step: Step, _: Resume) -> None:
 
 
 def _time_is_up(step: Step, deadline: Deadline) -> None:
-    if step.run.status == "running" and deadline.clock == step.run.clock and not step.run.waits:
+    if step.run.status == "running" and deadline.clock == step.run.clock:
         step.run.timed_out = True
         step.finish("failed", backlog.timeout_reason(step.run, step.settings.run_timeout))
 

@@ -36,7 +36,6 @@ def go_on(step: Step, over: LimitOver) -> None:
         return
     # The attempt that was interrupted is given back.
     task.status, task.wait, task.attempts = "pending", None, task.attempts - 1
-    step.start_clock()
     schedule.dispatch(step)
 
 

@@ -35,6 +35,8 @@ class Sandbox:
     """Volks's own state and sockets."""
     readable: Sequence[Path] = ()
     agent_paths: Sequence[Path] = ()
+    also_run: Sequence[str] = ()
+    """The words of a command that the sandboxed one may start, so that its programs must be there too."""
 
     def for_tests(self, checkout: Path) -> "Confinement | None":
         return self._confinement(checkout, network=False, is_agent=False)
@@ -71,7 +73,8 @@ class Confinement:
         if self.is_agent:
             writable += [*agent_login(arguments, environment), *sandbox.agent_paths]
         environments = [*sandbox.readable, *([repository / ".venv", repository / "venv"] if repository else [])]
-        readable = [*sandbox.readable, *toolchain_paths(arguments, environment, environments, self.writable)]
+        words = [*arguments, *sandbox.also_run]
+        readable = [*sandbox.readable, *toolchain_paths(words, environment, environments, self.writable)]
         # A workspace keeps the objects that its checkouts borrow beside their folders.
         readable += _with_alternates(self.writable.with_name("git") / "objects")
         if self.network:
