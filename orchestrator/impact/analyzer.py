@@ -15,7 +15,7 @@ from orchestrator.impact.models import FanOut, ImpactReport, ImpactScope, Intent
 from orchestrator.impact.outside import users_outside
 from orchestrator.impact.partial import BestEffort, as_partial
 from orchestrator.impact.plan_file import Plan
-from orchestrator.impact.planner.parallel import ParallelPlanner, wants_document
+from orchestrator.impact.planner.parallel import ParallelPlanner, is_open_ended, wants_document
 from orchestrator.impact.report import build_report
 from orchestrator.impact.requests import Reference, extract_entities
 from orchestrator.impact.targeting import lookup
@@ -109,13 +109,16 @@ class ImpactAnalyzer:
             }
         )
         plan = ParallelPlanner(options.max_tasks).plan_intent(codebase, report, resolution, options)
+        has_lead = not options.plan and is_open_ended(codebase, report, resolution)
         doubts = resolution.warnings + resolution.name_warnings
         warnings = doubts + report.warnings + notices.doubts_about(classification) + notices.about_plan(plan)
         warnings += users_outside(codebase, report.targets)
         if not (plan.tasks or doubts or report.unsure):
             warnings.insert(0, notices.NOTHING_MATCHES)
         warnings.sort(key=set(codebase.warnings).__contains__)  # Those about the index come last.
-        return report.model_copy(update={"plan": plan, "warnings": list(dict.fromkeys(warnings))})
+        return report.model_copy(
+            update={"plan": plan, "starts_with_lead": has_lead, "warnings": list(dict.fromkeys(warnings))}
+        )
 
 
 def _with_work_given(

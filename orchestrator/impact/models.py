@@ -250,4 +250,6 @@ class ImpactReport(Record):
     breaking_changes: list[BreakingChange] = []
     compatibility: CompatibilityResult = CompatibilityResult(is_compatible=True)
     plan: ParallelPlan = ParallelPlan()
+    starts_with_lead: bool = False
+    """A run gives the intent to one lead task, unless it is given `plan`."""
     warnings: list[Notice] = []

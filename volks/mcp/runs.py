@@ -28,13 +28,19 @@ class Runs:
         self._settings, self._on_ray, self._folder = settings, on_ray, folder
 
     async def submit_run(
-        self, intent: str, target: Name | None = None, deprecate: bool = False, include_uncommitted: bool = False
+        self,
+        intent: str,
+        target: Name | None = None,
+        deprecate: bool = False,
+        include_uncommitted: bool = False,
+        each: Name | None = None,
     ) -> str:
         """Has Volks's team make a change on a new branch and test it. The working tree is not touched.
 
         Renames, moves and removals need no model. `deprecate` keeps the old name, so that nothing breaks.
+        `each` is a name or a glob: the intent is carried out, in parallel, in each of its users or files.
         """
-        settings, options = self._settings, Options(folder=self._folder, target=target, deprecate=deprecate)
+        settings, options = self._settings, Options(folder=self._folder, target=target, deprecate=deprecate, each=each)
         check_settings(settings)
         request = await asyncio.to_thread(prepare, settings, intent, options, include_uncommitted=include_uncommitted)
         run = new_run(settings, await serving_team(settings), on_ray=self._on_ray)

@@ -36,7 +36,7 @@ def change_stages(
     tests = [path for path in paths if belongs_to_tests(codebase, path)]
     code = [path for path in paths if path not in tests]
     testing = _testing(codebase, report, [path for path in edited if path in code], tests)
-    if testing and _ONLY_TESTS.fullmatch(subject_of(report.intent)):
+    if testing and asks_only_for_tests(report.intent):
         return [[replace(testing[0], description=_describe(report, testing[0].files, alone=True))]]
     groups = group_by_cycle(code, strongly_connected(codebase, code))
     own = [group for group in groups if set(group) & set(edited)]
@@ -57,13 +57,15 @@ def change_stages(
     return [settling, coding, testing]
 
 
-def lead_stages(codebase: Codebase, report: ImpactReport, edited: Sequence[str]) -> Stages:
-    """One task that is free to go wherever the change leads. `edited` are the named files, or the likeliest."""
+def asks_only_for_tests(intent: str) -> bool:
+    return _ONLY_TESTS.fullmatch(subject_of(intent)) is not None
+
+
+def lead_stages(report: ImpactReport, files: Sequence[str]) -> Stages:
+    """One task that is free to go wherever the change leads."""
     subject = subject_of(report.intent)
-    if edited and _ONLY_TESTS.fullmatch(subject):
-        return change_stages(codebase, report, edited, [], max_tasks=1)
     hints = [f"{Target(path=each.path, symbol=each.symbol)} ({each.reason})" for each in report.candidates[:_HINTS]]
-    return [[Job(subject[0].upper() + subject[1:], edited, "U:Cd", hints=hints, lead=True)]]
+    return [[Job(subject[0].upper() + subject[1:], files, "U:Cd", hints=hints, lead=True)]]
 
 
 def parallel_edits(

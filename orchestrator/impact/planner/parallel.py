@@ -16,7 +16,13 @@ from orchestrator.impact.models import (
 )
 from orchestrator.impact.notices import LOW_CONFIDENCE
 from orchestrator.impact.planner.batches import fan_out_stages
-from orchestrator.impact.planner.change import change_stages, lead_stages, parallel_edits, subject_of
+from orchestrator.impact.planner.change import (
+    asks_only_for_tests,
+    change_stages,
+    lead_stages,
+    parallel_edits,
+    subject_of,
+)
 from orchestrator.impact.planner.documents import document_stages
 from orchestrator.impact.planner.layout import new_source_path, new_test_path, slug
 from orchestrator.impact.planner.ordering import order_plan
@@ -72,6 +78,8 @@ class ParallelPlanner:
         return branches(tasks)
 
     def _stages(self, codebase: Codebase, report: ImpactReport, resolution: Resolution, context: Context) -> Stages:
+        if context.lead and is_open_ended(codebase, report, resolution):
+            return lead_stages(report, _lead_files(codebase, report, resolution))
         if report.unsure:
             return []
         if report.fan_out:
@@ -82,14 +90,12 @@ class ParallelPlanner:
         if wants_document(report.classification, resolution):
             paths = [target.path for target in resolution.named]
             return document_stages(codebase, report.intent, paths + resolution.new_files)
-        if is_empty(codebase) and not (resolution.new_files or resolution.named):
+        if _is_new_project(codebase, resolution):
             return project_stages(report.intent, context)
         if not resolution.targets and not resolution.new_files and resolution.warnings:
-            return lead_stages(codebase, report, [each.path for each in report.candidates[:1]]) if context.lead else []
+            return []
         edits = files_to_edit(codebase, resolution.requests.refactorings)
         edited = [*_own_files(codebase, report, resolution), *edits.providers]
-        if context.lead:
-            return lead_stages(codebase, report, list(dict.fromkeys(edited)))
         for requirement in context.requirements:
             edited += [target.path for target in find_named_places(codebase, requirement.description).targets]
         breaking = [site.path for change in report.breaking_changes for site in change.call_sites]
@@ -97,11 +103,29 @@ class ParallelPlanner:
         return change_stages(codebase, report, list(dict.fromkeys(edited)), callers, self._max_tasks)
 
 
+def is_open_ended(codebase: Codebase, report: ImpactReport, resolution: Resolution) -> bool:
+    """Whether only the work itself can show which files have to change."""
+    if report.unsure or report.fan_out or report.refactorings or wants_document(report.classification, resolution):
+        return False
+    return not _is_new_project(codebase, resolution) and not (resolution.targets and asks_only_for_tests(report.intent))
+
+
 def wants_document(classification: IntentClassification, resolution: Resolution) -> bool:
     """A request is never one for a spec, and an intent that names code is one only if the classifier is sure."""
     names_code = any(is_source(target.path) for target in resolution.named)
     is_doubtful = bool(resolution.requests.targets) or (names_code and classification.confidence < _SURE)
     return classification.type in (IntentType.NEW_SPEC, IntentType.NEW_REQUIREMENT) and not is_doubtful
+
+
+def _is_new_project(codebase: Codebase, resolution: Resolution) -> bool:
+    return is_empty(codebase) and not (resolution.new_files or resolution.named)
+
+
+def _lead_files(codebase: Codebase, report: ImpactReport, resolution: Resolution) -> list[str]:
+    """Those that the intent names, or else the likeliest."""
+    providers = files_to_edit(codebase, resolution.requests.refactorings).providers
+    files = list(dict.fromkeys([*_own_files(codebase, report, resolution), *providers]))
+    return files or [candidate.path for candidate in report.candidates[:1]]
 
 
 def _own_files(codebase: Codebase, report: ImpactReport, resolution: Resolution) -> list[str]:

@@ -194,6 +194,8 @@ def _plan(report: ImpactReport) -> Section:
     remark = counted(len(tasks), "task")
     if widest > 1:
         remark += f", up to {widest} at once, speed-up {plan.estimated_speedup:.1f}x"
+    if len(tasks) > 1 and report.starts_with_lead:
+        remark += "; a run starts with one lead task instead"
     return Section(_title("Plan", remark), [_task(task, plan.dependencies) for task in tasks], share=1.2)
 
 

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from orchestrator.impact.models import Record
+from orchestrator.impact.plan_file import Plan
 from volks.client.broker import Broker
 from volks.client.discovery import connect_to_service, service_url
 from volks.client.summary import RunSummary
@@ -25,7 +26,10 @@ class RunRequest(IntentBody):
     plan_only: bool = False
     review: bool = False
     full_tests: bool = False
+    require_proof: bool = False
     include_uncommitted: bool = False
+    each: Target | None = None
+    plan: Plan | None = Field(None, strict=False)
 
 
 class Approval(Body):
