@@ -96,6 +96,18 @@ async def test_work_outside_the_guess_is_kept_with_one_call(run_with):
     assert (run.status, run.changed_files, run.tasks[0].attempts) == ("succeeded", ["money.py", "till.py"], 1)
 
 
+async def test_a_guess_that_is_protected_does_not_stop_the_lead(till, coder):
+    run = await run_intent(
+        till, "Add a flag that skips the .env file", coder_command=coder(GOOD), test_command=UNITTEST
+    )
+    assert (run.status, run.changed_files) == ("succeeded", ["till.py"])
+
+
+async def test_one_refused_file_does_not_cost_the_rest_of_the_work(run_with):
+    run = await run_with(f"if 'protected' not in prompt: {GOOD}; Path('volks.toml').touch()")
+    assert (run.status, run.changed_files, run.tasks[0].attempts) == ("succeeded", ["till.py"], 2)
+
+
 async def test_a_file_outside_the_guess_may_be_moved(run_with):
     run = await run_with(f"{GOOD}; Path('NOTES').rename('NOTES.txt')")
     assert (run.status, run.changed_files) == ("succeeded", ["NOTES", "NOTES.txt", "till.py"])

@@ -1,4 +1,4 @@
-"""Goes on with the work that a limit interrupted."""
+"""Goes on with the work that an earlier attempt left unfinished."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace

@@ -74,7 +74,8 @@ class Attempt:
         if not tree.entries:
             self._require([self._governance.create_project(".", special)])
         on_files = [self._governance.edit_file(path, special) for path in order.task.target_files]
-        if not any(decision.allowed for decision in on_files):
+        # The files of a lead are only a guess.
+        if not order.task.lead and not any(decision.allowed for decision in on_files):
             self._require(on_files)
         if self._engine.runs_commands:
             commands = [str(coder_command(self._settings.coder_command or "")), self._settings.setup_command]
@@ -118,7 +119,11 @@ class Attempt:
         self._decisions += decisions
         if refused := [decision for decision in decisions if decision.verdict == Verdict.REFUSED]:
             final = not self._engine.open_ended or any(special.is_read_only(each.target) for each in refused)
-            return self._ended("refused" if final else "failed", "; ".join(map(str, refused)))
+            reasons = "; ".join(map(str, refused))
+            if final:
+                return self._ended("refused", reasons)
+            allowed = {each.target: files[each.target] for each in decisions if each.allowed}
+            return self._ended("failed", reasons, patch=await self._patch(tree, allowed) if allowed else None)
         return self._ended(
             "done",
             proposal.summary,

@@ -18,7 +18,7 @@ def take_result(step: Step, result: TaskResult) -> None:
         return
     task.activity = None
     if result.outcome not in ("denied", "limited"):
-        task.unfinished, task.limits = None, 0
+        task.unfinished, task.limits = result.patch if result.outcome == "failed" else None, 0
         schedule.take_result(step, result)
         return
     task.attempts, task.summary = result.attempts, result.summary

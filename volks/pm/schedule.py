@@ -1,5 +1,7 @@
 """Hands out tasks and takes their results. Two tasks that run at the same time never own the same file."""
 
+from pathlib import PurePosixPath
+
 from bus import CXPMessage
 from volks.pm import budgets, collisions, growth
 from volks.pm.step import Step
@@ -123,11 +125,17 @@ def _next_attempt(step: Step, task: Task) -> CXPMessage:
         cost_budget=budgets.cost_share(step, running),
         unfinished=task.unfinished,
         broken_callers=[each for each in growth.broken_callers(run) if each.path in task.spec.target_files],
-        test_files=assessed.test_files[:_LIKELIEST_TESTS],
+        test_files=_likeliest_tests(task, assessed.test_files),
         earlier_diff=task.unmerged.digest if task.unmerged else None,
     )
     # The bus counts its own retries on from here, so that both draw on one budget.
     return order.following(step.cause, task.spec.agent_type).model_copy(update={"attempt": task.attempts})
+
+
+def _likeliest_tests(task: Task, test_files: list[str]) -> list[str]:
+    """The run's, with those first that are named after one of the task's files."""
+    stems = [PurePosixPath(path).stem for path in task.spec.target_files]
+    return sorted(test_files, key=lambda path: not any(stem in path for stem in stems))[:_LIKELIEST_TESTS]
 
 
 def _join(step: Step) -> None:

@@ -276,7 +276,7 @@ class TaskOrder(Payload):
     cost_budget: float | None = None
     """The same in US dollars."""
     unfinished: Patch | None = None
-    """What this task had done when a limit interrupted it."""
+    """What an earlier attempt had done before a limit interrupted it, or less what governance refused."""
 
 
 class TaskActivity(Payload):

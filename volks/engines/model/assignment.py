@@ -29,7 +29,7 @@ def assignment(order: TaskOrder, tokens: int) -> str:
     files = "The likeliest files" if task.lead else "Your files (other tasks run at the same time, so keep to these)"
     parts = {
         "The request": order.intent,
-        "Your task": "" if task.lead else task.description,
+        "Your task": "" if task.lead or task.description in order.intent else task.description,
         files: _bullets(task.target_files),
         "Where to look": _bullets(task.hints),
         "Broken by the change so far": _bullets(map(str, order.broken_callers)),
