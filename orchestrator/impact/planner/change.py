@@ -65,7 +65,7 @@ def lead_stages(report: ImpactReport, files: Sequence[str]) -> Stages:
     """One task that is free to go wherever the change leads."""
     subject = subject_of(report.intent)
     hints = [f"{Target(path=each.path, symbol=each.symbol)} ({each.reason})" for each in report.candidates[:_HINTS]]
-    return [[Job(subject[0].upper() + subject[1:], files, "U:Cd", hints=hints, lead=True)]]
+    return [[Job(subject, files, "U:Cd", hints=hints, lead=True)]]
 
 
 def parallel_edits(
