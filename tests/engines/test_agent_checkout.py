@@ -1,6 +1,7 @@
 """What a coding agent finds in its checkout, and what becomes of its words."""
 
 import json
+import sys
 import sysconfig
 import venv
 from pathlib import Path
@@ -45,6 +46,16 @@ async def test_the_test_script_runs_the_checkout_in_the_users_environment_withou
     body = f"""{EDIT}assert '`.volks-task/test`' in prompt\nos.system(".volks-task/test 'a b.py'")"""
     result = await with_agent(body, test_command=f'MODE=fast .venv/bin/python -c "{show}" {{tests}} last')
     assert (result.summary, result.patch.files) == ("2 None fast ['a b.py', 'last']", ["src/till.py"])
+
+
+async def test_a_project_in_a_subfolder_is_imported_from_its_own_root(make_repo, tmp_path):
+    repo = make_repo({"api/pyproject.toml": "", "api/till/__init__.py": "CENTS = 1"}, "nested")
+    commands = {
+        "coder_command": coder_script(tmp_path, "os.system('.volks-task/test')"),
+        "test_command": f"{sys.executable} -c 'import till; print(till.CENTS)'",
+    }
+    result, _ = await attempt(repo, ["api/till/__init__.py"], **commands)
+    assert result.summary == "1"
 
 
 async def test_the_users_interpreter_imports_the_checkout_without_the_script_too(with_agent, python):

@@ -53,6 +53,12 @@ async def test_a_reply_that_was_all_thought_gets_more_room(served):
     assert "raise reply_tokens" in result.warnings[0].message
 
 
+async def test_a_server_that_allows_no_more_room_is_asked_as_before(served):
+    too_much = 400, {"error": {"message": "max_tokens is too large"}}
+    result, requests = await served(reply("FILE", "length", "max_tokens"), too_much, reply(FIX))
+    assert (result.outcome, [body["max_tokens"] for body in requests]) == ("done", [4096, 16_384, 4096])
+
+
 async def test_if_more_room_does_not_help_the_setting_is_named(served):
     result, requests = await served(EMPTY)
     assert (result.outcome, len(requests), "raise reply_tokens" in result.summary) == ("refused", 2, True)

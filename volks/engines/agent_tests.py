@@ -5,13 +5,14 @@ interpreter, the checkout's code, and no provider's key.
 """
 
 import shlex
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from orchestrator.changes.governance import GovernanceEngine
 from orchestrator.execution.commands import Command
-from orchestrator.testing.command import PLACEHOLDER, detect_suites, takes_files, with_files
+from orchestrator.testing.command import PLACEHOLDER, detect_suites, runner_of, with_files
 from orchestrator.testing.imports import ImportRoots
 from prompts import load_prompt
 from volks.config.secrets import command_environment, project_environment
@@ -41,16 +42,18 @@ class AgentTests:
         return cls(command, folder) if is_allowed else None
 
     def instructions(self) -> str:
-        hint = load_prompt("test_files", folder=self.folder or ".") if takes_files(self.command) else ""
+        takes_files = runner_of(self.command) or _has_placeholder(self.command)
+        hint = load_prompt("test_files", folder=self.folder or ".") if takes_files else ""
         return load_prompt("test_script", script=TEST_SCRIPT, command=str(with_files(self.command, [])), hint=hint)
 
-    def write(self, order: TaskOrder, checkout: Path, settings: Settings) -> None:
+    def write(self, order: TaskOrder, checkout: Path, paths: Collection[str], settings: Settings) -> None:
+        """`paths` are the checkout's files."""
         repository = settings.local_repository(order.source.repository)
         start = checkout / self.folder
         command = self.command.found_from(start, repository and repository / self.folder)
         inherited = project_environment(settings)
         keys = command_environment(with_provider_keys=True).keys() - inherited.keys()
-        roots = ImportRoots(order.task.target_files, [checkout])
+        roots = ImportRoots(order.task.target_files, paths)
         variables = {**command.variables, **roots.variables(checkout, repository, {**inherited, **command.variables})}
         # A login shell, which some agents use, resets PATH.
         variables.setdefault("PATH", inherited.get("PATH", ""))
@@ -67,9 +70,13 @@ class AgentTests:
 
 def _passing_arguments(command: Command) -> str:
     """As a shell line that hands the script's arguments on, if the command takes test files."""
-    if not any(PLACEHOLDER in word for word in command.arguments):
-        return f'{command} "$@"' if takes_files(command) else str(command)
+    if not _has_placeholder(command):
+        return f'{command} "$@"' if runner_of(command) else str(command)
     return " ".join('"$@"' if word == PLACEHOLDER else _quoted(word) for word in command.arguments)
+
+
+def _has_placeholder(command: Command) -> bool:
+    return any(PLACEHOLDER in word for word in command.arguments)
 
 
 def _quoted(word: str) -> str:

@@ -77,7 +77,7 @@ class CommandEngine:
         preparation.apply(checkout, stop)
         create_task_folder(checkout)
         if tests:
-            tests.write(order, checkout, self._settings)
+            tests.write(order, checkout, self._start.entries, self._settings)
         return self._start if preparation.is_empty else Tree(self._workspace, self._workspace.capture(checkout))
 
     def _command(self, order: TaskOrder, checkout: Path, prompt: str) -> Command:

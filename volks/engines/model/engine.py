@@ -104,7 +104,12 @@ class _Conversation:
     async def _answer(self) -> tuple[Reply, Answer, set[str]]:
         """Asks until the model stops asking to read files."""
         while True:
-            reply, seen = await self._ask()
+            try:
+                reply, seen = await self._ask()
+            except ModelError as error:
+                if error.transient or isinstance(error, DeclinedError) or not self._room.take_back():
+                    raise
+                continue
             if self._room.adapt(reply):
                 continue
             if _REFUSAL.fullmatch(reply.text):

@@ -1,4 +1,4 @@
-"""How many tokens a request and its reply may take. Both start as the settings say, and change once if they must."""
+"""How many tokens a request and its reply may take. Both start as the settings say, and change if they must."""
 
 from orchestrator.errors import ChangeError, Notice
 from volks.config.settings import Settings
@@ -13,6 +13,7 @@ class Room:
         self.warnings: list[Notice] = []
         self._settings, self._model = settings, model
         self._window: int | None = None
+        self._has_grown = False
 
     def adapt(self, reply: Reply) -> bool:
         """Whether to ask again, because `reply` had too little room. Raises `ChangeError` if that would not help."""
@@ -25,12 +26,18 @@ class Room:
         is_empty = not reply.text.strip()
         cut_off = f"{self._model} was cut off at {self.reply_tokens:,} tokens"
         advice = f"raise reply_tokens, which is {self._settings.reply_tokens:,}"
-        if self.reply_tokens == self._settings.reply_tokens:
-            self.reply_tokens *= _MORE_ROOM
+        if not self._has_grown:
+            self._has_grown, self.reply_tokens = True, self.reply_tokens * _MORE_ROOM
             self.warnings.append(Notice(code="MODEL_CUT_OFF", message=f"{cut_off}, and was asked again; {advice}"))
         elif is_empty:
             raise ChangeError(f"{cut_off} before it had written anything; {advice}")
         return is_empty
+
+    def take_back(self) -> bool:
+        """For a server that has refused a request. Whether that had more room than `reply_tokens` gives."""
+        had_more = self.reply_tokens > self._settings.reply_tokens
+        self.reply_tokens = self._settings.reply_tokens
+        return had_more
 
     def _shrink_context(self, window: int) -> None:
         problem = (
