@@ -29,6 +29,7 @@ def test_a_limit_waits_for_its_reset_keeps_the_work_and_spends_no_attempt():
     for _ in range(3):
         assert limit(manager, hours=5, patch=HALF, tokens=10) == [5 * 3600]
         assert (manager.step.messages, manager.run.patches) == ([], [])
+        assert "half" in manager.run.digests()
         (order,) = manager.tell(LimitOver(task_id="T1"))
         assert (order.attempt, order.payload["unfinished"]["digest"]) == (1, "half")
     assert manager.tell(LimitOver(task_id="T1")) == []

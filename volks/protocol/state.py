@@ -194,6 +194,7 @@ class Run(BaseModel):
         """The blobs that this state names. The snapshot is large, and matters only to a run that will go on."""
         named: list[str | None] = [self.changes, *(patch.digest for patch in self.patches)]
         named += [task.unmerged.digest for task in self.tasks.values() if task.unmerged]
+        named += [task.unfinished.digest for task in self.tasks.values() if task.unfinished]
         if self.assessment:
             named += [self.assessment.report, self.assessment.draft, self.assessment.interim_draft]
         if self.result:
