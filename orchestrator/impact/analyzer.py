@@ -1,6 +1,6 @@
 """From an intent to its impact report."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,7 +11,15 @@ from orchestrator.impact import notices
 from orchestrator.impact.classifier import classify_type
 from orchestrator.impact.context import Context
 from orchestrator.impact.interfaces import predict_breaks
-from orchestrator.impact.models import FanOut, ImpactReport, ImpactScope, IntentClassification, IntentType, Target
+from orchestrator.impact.models import (
+    FanOut,
+    ImpactReport,
+    ImpactScope,
+    IntentClassification,
+    IntentType,
+    Refactoring,
+    Target,
+)
 from orchestrator.impact.outside import users_outside
 from orchestrator.impact.partial import BestEffort, as_partial
 from orchestrator.impact.plan_file import Plan
@@ -40,7 +48,10 @@ class ImpactAnalyzer:
         graph: Graph | None = None,
         reranker: Reranker | None = None,
         progress: Progress | None = None,
+        refusal: Callable[[Codebase, Sequence[Refactoring]], str | None] | None = None,
     ) -> None:
+        """`refusal` says why refactorings cannot be made, if so. Their report then has no plan."""
+        self._refusal = refusal
         graph = graph or open_graph()
         self._best_effort = BestEffort(graph)
         # Only a report can say that it is partial, so the other methods read the graph strictly.
@@ -98,7 +109,7 @@ class ImpactAnalyzer:
         refactorings, signatures = ([], []) if requests.unsure else (requests.refactorings, requests.signatures)
         targets = [] if wants_document(classification, resolution) else resolution.targets
         breaks = predict_breaks(codebase, refactorings, signatures)
-        names_disappear = any(each.kind != "remove" or not each.deprecate for each in refactorings)
+        names_disappear = any(each.kind in ("rename", "move") or each.takes_a_name for each in refactorings)
         report = build_report(codebase, text, classification, targets, breaks, names_disappear=names_disappear)
         report = report.model_copy(
             update={
@@ -108,6 +119,9 @@ class ImpactAnalyzer:
                 "unsure": " ".join(f"{doubt.rstrip('.')}." for doubt in dict.fromkeys(requests.unsure)) or None,
             }
         )
+        if self._refusal and report.refactorings and (refusal := self._refusal(codebase, report.refactorings)):
+            warnings = [Notice(code="REFUSED", message=refusal), *resolution.warnings, *report.warnings]
+            return report.model_copy(update={"warnings": warnings})
         plan = ParallelPlanner(options.max_tasks).plan_intent(codebase, report, resolution, options)
         has_lead = not options.plan and is_open_ended(codebase, report, resolution)
         doubts = resolution.warnings + resolution.name_warnings

@@ -25,6 +25,8 @@ class Context(Record):
     stored_name: str | None = None
     """The repository's name in the graph, for a copy that cannot tell it."""
     deprecate: bool = False
+    has_agent: bool = False
+    """A model or coding agent is at hand, so a new option is left to it: it can also make the option work."""
     max_tasks: PositiveInt = DEFAULT_MAX_TASKS
     workers: PositiveInt = 4
     each: str | None = None

@@ -72,18 +72,38 @@ class Target(Record):
         )
 
 
+class ParameterChange(Record):
+    """Values and annotations are source text."""
+
+    kind: SignatureKind
+    value: str | None = None
+    """What every call passes for a new parameter."""
+    default: str | None = None
+    annotation: str | None = None
+    keyword_only: bool = False
+    order: list[str] = []
+    """The parameters to reorder, in their new order. They take the places that they had between them."""
+
+
 class Refactoring(Record):
     """A change that needs no model."""
 
-    kind: Literal["rename", "move", "remove"]
+    kind: Literal["rename", "move", "remove", "replace", "signature"]
     target: Target
     to: str | None = None
     """The new name of a definition or parameter; the new path of a module; the file that a definition moves to;
-    for a deprecation (a removal with `deprecate`), what to use instead."""
+    for a deprecation (a removal with `deprecate`), or a replacement (`path::name`), what to use instead."""
     deprecate: bool = False
     """The old name stays, and warns."""
     docs: bool = False
     """Code spans, roles and examples in documents and docstrings are changed too."""
+    change: ParameterChange | None = None
+    """What a "signature" refactoring does, to `target.parameter` if it is about one."""
+
+    @property
+    def takes_a_name(self) -> bool:
+        """Whether the target can no longer be had by its old name afterwards."""
+        return self.kind in ("rename", "move", "remove") and not self.deprecate
 
 
 class SignatureChange(Record):

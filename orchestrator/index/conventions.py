@@ -58,7 +58,10 @@ class Conventions(Protocol):
         """Whether a definition may be called that."""
 
     def is_mechanical(self, kind: str, symbol: str | None, parameter: str | None) -> bool:
-        """Whether Volks can "rename", "move" or "remove" such a target by itself, without a model."""
+        """Whether Volks can make that kind of refactoring of such a target by itself, without a model."""
+
+    def reads_parameter(self, source: bytes, function: Symbol, parameter: str) -> bool:
+        """Whether the function's body uses it, other than to pass it on to what it overrides."""
 
     def module_files(self, name: str) -> Sequence[str]:
         """The paths that a module may have, given its path without a suffix."""

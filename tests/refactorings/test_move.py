@@ -97,7 +97,7 @@ def test_a_definition_lands_before_its_first_use(project):
 @pytest.mark.parametrize(
     ("a", "b", "message"),
     [
-        ("K = 1\ndef f(): return K\nX = f()", "", "import cycle: a.py -> b.py -> a.py"),
+        ("K = 1\ndef f(): return K\nX = f() + K", "", "import cycle: a.py -> b.py -> a.py"),
         ("def f(): pass\nX = f()", "import c", "import cycle: a.py -> b.py -> c.py -> a.py"),
         ("def f(): pass", "f = 1", "f is already in use at b.py:1"),
         ("import json\ndef f(): return json", "json = 1", "json is already in use at b.py:1"),
@@ -171,3 +171,55 @@ def test_a_function_and_its_helper_move_together(project, b):
     done = project(files | {"main.py": "import b\nfrom a import f, g\nprint(f(), g())"})
     done.refactor(change("move", "a.py:f", "b.py"), change("move", "a.py:g", "b.py"))
     assert done.text("a.py") == ""
+
+
+def test_helpers_that_only_it_needs_go_along_and_type_variables_are_copied(project):
+    lib = """
+        from typing import TypeVar
+        T = TypeVar("T")
+        _RATE = 2
+        _SHARED = 3
+        def _double(x): return x * _RATE
+        def tax(x: T) -> T: return _double(x) + _SHARED
+        def other(x: T): return _SHARED
+        """
+    done = project({"lib.py": lib, "main.py": "from lib import tax\nprint(tax(1))"})
+    done.refactor(change("move", "lib.py:tax", "taxes.py"))
+    assert "_RATE" not in done.text("lib.py")
+    assert "from lib import _SHARED\n" in done.text("taxes.py")
+    assert all("T = TypeVar" in done.text(path) for path in ("lib.py", "taxes.py"))
+    assert done.notice("MOVED_TOO") == "Only tax needs _double, _RATE, which moved with it"
+
+
+def test_a_refusal_names_what_makes_the_cycle(project):
+    lib = "RATE = 2\ndef tax(): return RATE\ndef bill(): return tax() + RATE\n"
+    with pytest.raises(ChangeError, match=r"\(lib\.py uses tax; tax needs RATE\)"):
+        project({"lib.py": lib}).refactor(change("move", "lib.py:tax", "taxes.py"))
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("from p import old\nold.A, old.B, old.C\n", "from p import old\nfrom p import new\nnew.A, new.B, old.C\n"),
+        ("from p.old import A, B, C\nA, B, C\n", "from p.old import C\nfrom p.new import A, B\nA, B, C\n"),
+    ],
+)
+def test_names_that_move_together_share_one_import(project, before, after):
+    done = project({"p/__init__.py": "", "p/old.py": "A = 1\nB = 2\nC = 3\n", "main.py": before})
+    done.refactor(change("move", "p/old.py:A", "p/new.py"), change("move", "p/old.py:B", "p/new.py"))
+    assert done.text("main.py") == after
+
+
+def test_a_file_that_was_sorted_and_formatted_stays_so_and_another_is_left_as_it_was(project):
+    files = {
+        "pyproject.toml": '[tool.ruff]\nline-length = 30\nlint.select = ["I"]\n',
+        "zoo.py": "def cat(n):\n    return n\n\n\ndef dog():\n    pass\n",
+        "main.py": "import os\n\nfrom zoo import cat, dog\n\nprint(cat(os.sep), dog())\n",
+        "untidy.py": "from zoo import cat, dog\nimport os\nx=1\n",
+    }
+    done = project(files).refactor(
+        change("move", "zoo.py:cat", "barn.py"), change("rename", "zoo.py:dog", "a_large_dog")
+    )
+    imports = "import os\n\nfrom barn import cat\nfrom zoo import a_large_dog\n\n"
+    assert done.text("main.py") == imports + "print(\n    cat(os.sep), a_large_dog()\n)\n"
+    assert done.text("untidy.py") == "from zoo import a_large_dog\nfrom barn import cat\nimport os\nx=1\n"

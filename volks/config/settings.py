@@ -123,6 +123,10 @@ class Settings(BaseSettings):
         return checked_replicas(replicas)
 
     @property
+    def has_agent(self) -> bool:
+        return bool(self.coder_command) or self.model != "rules"
+
+    @property
     def repo(self) -> Path:
         return next(iter(self.repositories.values()))
 

@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -54,6 +54,8 @@ class Draft(ABC, Generic[FileT]):
         """Files that are written whole, or (None) deleted."""
         self.providers: set[str] = set()
         """Files that others need changed before they can use the new name, besides those moved or written."""
+        self.renamed: set[tuple[str, str, str]] = set()
+        """The path, old name and new short name of each definition that was renamed."""
         self.left: list[tuple[str, int]] = []
         """The lines of code that may use what has changed, and were not edited."""
         self._sources: dict[str, FileT] = {}
@@ -108,6 +110,10 @@ class Draft(ABC, Generic[FileT]):
                 edited, files[old] = files.get(old), None
                 files[new] = File(edited, original.executable) if isinstance(edited, bytes) else original
         return files | self.written
+
+    def restyled(self, edited: Mapping[str, bytes], origins: Mapping[str, str]) -> dict[str, bytes]:
+        """Those of the files that the project's own tools would lay out differently."""
+        return {}
 
     def report(self, code: str, what: str, places: Iterable[tuple[str, int]], kind: NoticeKind | None = None) -> None:
         if listed := listing(places):

@@ -46,6 +46,8 @@ def first_step(
 
     Where the two cannot stand side by side, as when one rename frees a name for another, it is the whole change.
     """
+    if any(each.kind in ("signature", "replace") for each in refactorings):
+        return refactor(root, refactorings, graph, project)[0]
     additive = [each for each in refactorings if each.kind != "remove" or each.deprecate]
     try:
         done = _apply(root, additive, graph, Circumstances(OldName.STAYS, project or root))
@@ -66,11 +68,13 @@ def _apply(
         while waiting:
             codebase = Codebase.open(folder, graph)
             done, draft = _first_possible(codebase, waiting, circumstances)
-            changes = _with_modes(draft.result(), folder)
+            changes = _restyled(draft, _with_modes(draft.result(), folder), done.target.path)
             result.files |= changes
             result.notices += draft.notices
             result.providers.update(draft.providers, draft.written, draft.moves, draft.moves.values())
-            waiting = [_following(each, done, draft.moves) for each in waiting if each != done]
+            waiting = [
+                _following(each, done, draft.moves) for each in waiting if each != done and not _is_done(each, draft)
+            ]
             if waiting and folder == root:
                 folder = Path(scratch, root.resolve().name)
                 read = folder_reader(root)
@@ -113,6 +117,12 @@ def _draft(codebase: Codebase, refactoring: Refactoring, circumstances: Circumst
     return draft
 
 
+def _is_done(later: Refactoring, draft: Draft[Any]) -> bool:
+    """A rename may have had to take another's target along."""
+    target = later.target
+    return later.kind == "rename" and not target.parameter and (target.path, target.symbol, later.to) in draft.renamed
+
+
 def _following(later: Refactoring, done: Refactoring, moves: Mapping[str, str]) -> Refactoring:
     """`later`, with the name and path that its target has now."""
     path, symbol = moves.get(later.target.path, later.target.path), later.target.symbol
@@ -135,6 +145,15 @@ def _with_modes(files: Mapping[str, File | bytes | None], folder: Path) -> dict[
         path: File(new, bool((old := read(path)) and old.executable)) if isinstance(new, bytes) else new
         for path, new in files.items()
     }
+
+
+def _restyled(draft: Draft[Any], files: dict[str, File | None], target: str) -> dict[str, File | None]:
+    """A new file takes after the file that it was, or else after the target's."""
+    present = {path: file for path, file in files.items() if file}
+    origins = dict.fromkeys(present.keys() - draft.codebase.files.keys(), target)
+    origins |= {new: old for old, new in draft.moves.items()}
+    styled = draft.restyled({path: file.content for path, file in present.items()}, origins)
+    return files | {path: File(content, present[path].executable) for path, content in styled.items()}
 
 
 def _write(folder: Path, files: Mapping[str, File | None]) -> None:

@@ -33,7 +33,7 @@ def predict_breaks(
 ) -> list[BreakingChange]:
     """A deprecating refactoring breaks nothing. Nor does renaming a private name, as its users are renamed with it."""
     surface = Surface(codebase)
-    breaking = [refactoring for refactoring in refactorings if not refactoring.deprecate]
+    breaking = [refactoring for refactoring in refactorings if refactoring.takes_a_name]
     files = {refactoring.target.path for refactoring in breaking if not refactoring.target.symbol}
     found: list[BreakingChange] = []
     for refactoring in breaking:

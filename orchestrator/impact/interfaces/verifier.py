@@ -93,6 +93,8 @@ def _predict(codebase: Codebase, request: Request, target: Target) -> list[Break
         return [description.without_context(target.path)] if description else []
     if request.action == "rename" or request.action == "move" or request.action == "remove":
         return predict_breaks(codebase, [Refactoring(kind=request.action, target=target, to=request.to)])
+    if request.action == "replace" or request.action == "change":
+        return []
     return predict_breaks(codebase, [], [SignatureChange(kind=request.action, target=target)])
 
 
@@ -110,6 +112,8 @@ def _describe(request: Request, target: Target) -> breaks.BreakDescription | Non
             return breaks.removed(entity)
         case "remove":
             fault = requested_fault("remove_parameter", target.parameter)
+        case "replace" | "change":
+            return None
         case kind:
             fault = requested_fault(kind, target.parameter)
     return breaks.changed(entity, [fault]) if fault else None

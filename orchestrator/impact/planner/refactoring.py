@@ -29,7 +29,9 @@ def refactoring_stages(codebase: Codebase, refactorings: Sequence[Refactoring], 
     keeps_old = all(refactoring.deprecate for refactoring in refactorings)
     only_removes = all(refactoring.kind == "remove" for refactoring in refactorings)
     summary = summarise(refactorings)
-    if not others or max_tasks < 3 - keeps_old:
+    # A function cannot have two signatures at once, so its callers change with it.
+    is_one_step = any(refactoring.kind in ("signature", "replace") for refactoring in refactorings)
+    if not others or is_one_step or max_tasks < 3 - keeps_old:
         step: Step = "add" if keeps_old and not others else "remove" if only_removes else "migrate"
         return [[Job(summary, paths, "U:Cd", step)]]
 
@@ -66,9 +68,13 @@ def summarise(refactorings: Sequence[Refactoring]) -> str:
     first, *rest = refactorings
     old, new = _names([first])
     verb = "Deprecate" if first.kind == "remove" and first.deprecate else first.kind.title()
-    summary = (
-        f"{verb} {old}" if first.kind == "remove" else f"{verb} {old} to {first.to if first.kind == 'move' else new}"
-    )
+    summary = {
+        "remove": f"{verb} {old}",
+        "move": f"Move {old} to {first.to}",
+        "rename": f"Rename {old} to {new}",
+        "replace": f"Use {last_part(new)} instead of {old}",
+        "signature": f"Change the parameters of {first.target.symbol}",
+    }[first.kind]
     return summary + (f", and {len(rest)} more" if rest else "")
 
 
@@ -84,12 +90,12 @@ def _module_edits(codebase: Codebase, refactoring: Refactoring) -> Edits:
 
 def _definition_edits(codebase: Codebase, refactoring: Refactoring, name: str) -> Edits:
     target = refactoring.target
-    relatives = codebase.overrides(target.path, name) if refactoring.kind == "rename" else []
+    relatives = codebase.overrides(target.path, name) if refactoring.kind in ("rename", "signature") else []
     family = [(target.path, name), *((symbol.path, symbol.name) for symbol in relatives)]
     providers = [path for path, _ in family] + (
         [refactoring.to] if refactoring.kind == "move" and refactoring.to else []
     )
-    if target.parameter:
+    if target.parameter and refactoring.kind == "rename":
         calls = (mention for member in family for mention in codebase.mentions(*member))
         return Edits(providers, [call.path for call in calls if _passes(call, target.parameter)])
     uses = [use for member in family for use in codebase.uses(*member) if use.certainty == "certain"]

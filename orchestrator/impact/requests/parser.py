@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from orchestrator.impact.requests import phrases
 from orchestrator.impact.requests.references import Reference, read_reference, read_references, split_at
+from orchestrator.impact.requests.values import Values, take_values
 from orchestrator.impact.requests.words import Word, split_words
 
 MAX_SENTENCE_WORDS = 80
@@ -17,6 +18,8 @@ _CONJUNCTIONS = frozenset({",", "and", "but", "then", "while", "-", ":", "just",
 _OPENERS = frozenset({"without", "keeping", "leaving", "with", "instead", "rather", "so", "including"})
 _PRONOUNS = frozenset({"it", "them"})
 FAULT_REPORT = re.compile(r"traceback|to reproduce|expected (?:behaviou?r|result|output)|```", re.IGNORECASE)
+_SUBSTITUTION = re.compile(r"(?m)^[ \t]*`?:?%?s/(?:\\b)?([\w.]+)(?:\\b)?/([\w.]+)/?g?`?(?![\w/])")
+_TWO_PATTERNS = re.compile(r"(?:\w\*|\*\w)[^*]* (?:to|as|into|->|=>|→) `?(?:\w+\*|\*\w)")
 _WRAPPED_LINE = re.compile(r"(?:(?<= to)|(?<= in)|(?<= and)|(?<= from)|(?<=,)) *\n *|\n *(?=(?:to|in|and|from|into) )")
 
 
@@ -26,6 +29,10 @@ class Request:
     subject: Reference
     to: str | None = None
     deprecate: bool = False
+    order: tuple[str, ...] = ()
+    """Of the parameters that it names, if it reorders them."""
+    keyword_only: bool = False
+    """Of a new parameter."""
 
 
 @dataclass
@@ -33,6 +40,7 @@ class ParsedIntent:
     requests: list[Request] = field(default_factory=list)
     asks_more: bool = False
     """The intent says something besides these requests."""
+    values: Values = field(default_factory=Values)
     docs: bool = False
     """The documents are to follow."""
     refused: list[Request] = field(default_factory=list)
@@ -43,11 +51,12 @@ class ParsedIntent:
 
 def parse_requests(intent: str) -> ParsedIntent:
     """Reading stops at the first line that is not a request, so the steps of a bug report are not taken for orders."""
-    parsed = ParsedIntent()
-    for line in _WRAPPED_LINE.sub(" ", intent).splitlines():
+    intent, values = take_values(intent)
+    parsed = ParsedIntent(values=values)
+    for line in _SUBSTITUTION.sub(r"rename `\1` to `\2`", _WRAPPED_LINE.sub(" ", intent)).splitlines():
         if parsed.asks_more and not (_is_list_item(line) and _is_list_item(intent)):
             break
-        for sentence in split_at(split_words(line), {".", ";", "!", "?"}):
+        for sentence in split_at(split_words(line, patterns=bool(_TWO_PATTERNS.search(line))), {".", ";", "!", "?"}):
             if parsed.asks_more and FAULT_REPORT.search(intent):
                 break
             if len(sentence) > MAX_SENTENCE_WORDS or len(parsed.requests) >= MAX_REQUESTS:
@@ -131,13 +140,22 @@ def _read_requests(words: Sequence[Word], holder: Sequence[Word], parsed: Parsed
         where = found.get("where") or holder
         subjects = read_references([*named, Word("in"), *where] if where else named)
         to = _destination(found)
-        if not subjects or to == "" or (action == "rename" and len(subjects) > 1):
+        if not subjects or to == "" or (action in ("rename", "replace", "change") and len(subjects) > 1):
             continue
         if "old" in found and subjects[0].name != found["old"][0].text:
             continue
+        if action in ("replace", "change") and not (subjects[0].is_code and found["to"][0].is_name):
+            continue
         parsed.topic = named
-        return [Request(action, subject, to, "deprecate" in found) for subject in subjects]
+        keyword_only = any(word.key in ("keyword-only", "kw-only") for word in words)
+        return [Request(action, subject, to, "deprecate" in found, _order(found), keyword_only) for subject in subjects]
     return []
+
+
+def _order(found: dict[str, Sequence[Word]]) -> tuple[str, ...]:
+    if "first" in found:
+        return found["second"][0].text, found["first"][0].text
+    return tuple(word.text for word in found.get("order", ()) if word.is_name and word.key not in ("and", "then"))
 
 
 def _destination(found: dict[str, Sequence[Word]]) -> str | None:

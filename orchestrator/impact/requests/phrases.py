@@ -7,21 +7,35 @@ from typing import Literal
 
 from orchestrator.impact.models import SignatureKind
 
-Action = Literal["rename", "move", "remove"] | SignatureKind
+Action = Literal["rename", "move", "remove", "replace", "change"] | SignatureKind
+"""To "change" one name to another is to replace its uses if the other exists, and to rename it if not."""
 
 _IT = "(?P<it>.+?)"
-_NEW_NAME = r"(?:(?:just|simply|be|called|named) )*(?P<to>\S+)"
+_NEW_NAME = r"(?:(?:just|simply|be|called|named|something like) )*(?P<to>\S+)"
 _WHERE = r"(?: \(?(?: ?defined)? ?(?:in|inside|within|on|of) (?P<where>.+?)(?: \))?)?"
 _TO = "(?:to|as|into|->)"
-_SHOULD = "(?:should|must|needs to|has to|ought to|can|could|is to) (?:now )?be"
-_RENAME = r"(?:re-?name[sd]?|renaming|rename :)"
-_REMOVE = "(?:remove[sd]?|delete[sd]?|drop(?:s|ped)?|get rid of|eliminate|kill|retire|rip out|rm)"
-_MOVE = "(?:move[sd]?|relocate|extract|transfer|(?:git )?mv)"
+_REALLY = "(?:(?:now|really|actually|probably|just|rather|simply|definitely|maybe) )*"
+_MUST = f"{_REALLY}(?:should|must|needs? to|has to|ought to|can|could|is to|will) {_REALLY}"
+_SHOULD = f"{_MUST}(?:be|get)"
+_RENAME = r"(?:re-?name[sd]?|renaming|rename :|relabel|rn|reanme|renmae)"
+_REMOVE = (
+    "(?:remove[sd]?|delete[sd]?|drop(?:s|ped)?|get rid of|eliminate|kill|retire|rip out|rm|take out|ditch|scrap|nuke"
+    "|axe|throw (?:out|away)|we (?:don't|do not|no longer) need)"
+)
+_MOVE = "(?:move[sd]?|relocate|extract|transfer|shift|hoist|(?:git )?mv)"
+_BETTER_NAME = r"an? (?:\S+ )?(?:better|clearer|good|nicer|more \w+) name"
+_GO_TO = "(?:live in|go in|go into|move to)"
+_FIX_TYPO = "(?:fix|correct) (?:the )?(?:typo|spelling|name)(?: in| of| :)?"
+_WITH = "(?:with|by|to|for)(?: calls? (?:of|to))?"
+_EVERY_USE = (
+    "(?:(?:all|every|each|any|the|of) )*(?:calls?|uses?|usages?|occurrences?|references?|instances?|callers?) (?:of|to)"
+)
 _DEPRECATE = "deprecat(?:e[sd]?|ing)"
 _INSTEAD = r"(?: (?:, )?(?:in favou?r of|(?:and )?(?:use|recommend|point to)|for) (?P<to>\S+)(?: instead)?)?"
 _PARAMETERS = "(?:parameters|params|arguments|args)"
 _PARAMETER = r"(?P<it>(?:\S+ ){0,3}(?:parameter|param|argument|arg|kwarg)s?(?: (?!with)\S+){0,3}?)"
 _ORDER = f"(?:order of (?:the )?{_PARAMETERS}|(?:parameter|argument) order)"
+_TWO = r"(?P<first>\S+) and (?P<second>\S+)"
 _TYPE = "(?:list|tuple|dict|dictionary|set|str|string|int|integer|float|decimal|bool|boolean|bytes|generator|iterator)"
 _TURN_INTO = f"(?:make|convert|turn|change) {_IT}(?: (?:in)?to)?(?: be)?(?: an?)?"
 _DEFAULT = r"(?: (?:, )?(?:=|with (?:a )?default|defaulting|that defaults|\( default|default)\b.*?)"
@@ -37,16 +51,46 @@ PHRASES: tuple[tuple[Action, str], ...] = (
     ("rename", f"give {_IT} (?:the (?:new )?name|a (?:new|better|clearer) name [:,]) {_NEW_NAME}"),
     ("rename", f"(?:call|name) {_IT} {_NEW_NAME} (?:instead|from now on)"),
     ("rename", f"{_IT} -> (?P<to>\\S+){_WHERE}"),
+    ("rename", f"{_IT} (?:is|'s) (?:a typo|misspel\\w+)(?: ,| -| :)? (?:for|(?:it )?{_SHOULD}) (?P<to>\\S+)"),
+    (
+        "rename",
+        f"{_FIX_TYPO} {_IT}(?: ,)? (?:to|->|{_SHOULD}) (?P<to>\\S+)",
+    ),
+    ("rename", f"(?:{_BETTER_NAME}|the new name) (?:for|of) {_IT} (?:is|would be|{_SHOULD}) (?P<to>\\S+)"),
+    ("rename", f"(?P<to>\\S+) (?:is|would be) {_BETTER_NAME} (?:for|than) {_IT}"),
+    ("rename", f"{_IT} would be (?:better|clearer) (?:as|named|called) (?P<to>\\S+)"),
+    ("rename", f"(?:the )?name of {_IT} {_SHOULD} (?P<to>\\S+)"),
+    (
+        "rename",
+        f"(?:i|we) (?:want|need|would like|' d like) {_IT} (?:to be )?(?:renamed {_TO}|called|named) (?P<to>\\S+)",
+    ),
+    ("rename", f"(?:i|we) (?:would|' d) (?:rather|prefer) {_IT} (?:was|were|be|to be) (?:called|named) (?P<to>\\S+)"),
+    ("rename", f"(?:can|could) {_IT} be (?:renamed {_TO}|called|named) (?P<to>\\S+)"),
+    ("rename", r"(?:call|name) (?P<it>it) (?P<to>\S+)"),
+    ("rename", f"{_RENAME} (?P<it>\\S*[_.`]\\S*) (?P<to>\\w+_\\w*|`\\w+`)"),
     ("rename", f"{_RENAME} {_IT}"),
+    (
+        "change",
+        f"(?:replace|change|swap) (?:{_EVERY_USE}|the name) {_IT} {_WITH} (?P<to>\\S+)",
+    ),
+    ("change", f"(?:change|switch) {_IT} to (?P<to>\\S+){_WHERE}"),
+    ("replace", f"(?:replace|swap) {_IT} (?:with|by|for) (?P<to>\\S+)"),
+    ("replace", f"(?:use|call) (?P<to>\\S+) (?:instead of|rather than|in place of) {_IT}"),
+    ("replace", f"(?:migrate|switch|move) (?:(?:all|the) )*(?:callers )?(?:from|of) {_IT} (?:over )?to (?P<to>\\S+)"),
     ("move", f"{_MOVE} {_IT} (?:over )?(?:to|into|under|->) (?P<place>.+)"),
-    ("move", f"(?:pull|split) {_IT} out into (?P<place>.+)"),
-    ("move", f"{_IT} (?:{_SHOULD} moved (?:to|into)|should live in|belongs in) (?P<place>.+)"),
+    ("move", f"(?:pull|split|break) {_IT} out (?:in)?to (?P<place>.+)"),
+    ("move", f"(?:put|place) {_IT} (?:in|into) (?P<place>.*\\.py`?)"),
+    ("move", f"take {_IT} and (?:put|move) it (?:in|into|to) (?P<place>.+)"),
+    (
+        "move",
+        f"{_IT} (?:{_SHOULD} moved (?:to|into)|{_MUST}{_GO_TO}|{_REALLY}belongs in) (?P<place>.+)",
+    ),
     ("make_required", f"{_REMOVE} the default(?: value)? (?:of|from|for) {_IT}"),
     ("remove", f"{_DEPRECATE} {_IT}{_INSTEAD}(?P<deprecate>)"),
     ("remove", f"(?:mark|flag) {_IT} (?:as )?deprecated{_INSTEAD}(?P<deprecate>)"),
     ("remove", f"add a deprecation warning (?:to|for) {_IT}(?P<deprecate>)"),
     ("remove", f"{_IT} {_SHOULD} deprecated{_INSTEAD}(?P<deprecate>)"),
-    ("remove", f"{_REMOVE} {_IT}"),
+    ("remove", f"{_REMOVE} {_IT}(?: any ?more)?"),
     ("remove", f"{_IT} (?:{_SHOULD} (?:removed|deleted|dropped)|(?:can|should|must|has to) go)"),
     ("add_optional", f"add (?:an? )?(?:new )?{_PARAMETER}{_DEFAULT} to (?P<where>.+)"),
     ("add_optional", f"add (?:an? )?(?:new )?{_PARAMETER} to (?P<where>.+?){_DEFAULT}"),
@@ -62,6 +106,9 @@ PHRASES: tuple[tuple[Action, str], ...] = (
     ("make_async", f"{_TURN_INTO} (?:async\\w*|coroutine)(?: function| method)?"),
     ("make_async", f"{_IT} {_SHOULD} (?:async|asynchronous|a coroutine)"),
     ("make_sync", f"{_TURN_INTO} sync(?:hronous)?(?: function| method)?"),
+    ("reorder", f"(?:reorder|change the order of) (?:the )?{_PARAMETERS} (?:of|in) {_IT} (?:to|as|:) (?P<order>.+)"),
+    ("reorder", f"swap (?:the )?(?:{_PARAMETERS} )?{_TWO}(?: {_PARAMETERS})? (?:of|in) {_IT}"),
+    ("reorder", f"(?:put|move) (?:the )?(?:parameter )?(?P<second>\\S+) before (?P<first>\\S+) in {_IT}"),
     ("reorder", f"(?:swap|reverse|change) (?:the )?{_ORDER} (?:of|in) {_IT}"),
     ("reorder", f"(?:swap|reorder|reverse) (?:the )?(?:\\S+ ){{0,3}}{_PARAMETERS} (?:\\S+ and \\S+ )?(?:of|in) {_IT}"),
     ("change_return", f"(?:change|update) (?:the )?return type of {_IT}(?: (?:to|from) .+)?"),
@@ -78,7 +125,8 @@ _CODEBASE = "(?:(?:the|this|our) )?(?:(?:whole|entire) )?(?:code ?base|repo|repo
 _NO_REQUEST = "(?:revert(?:s|ed)?|undo|never|not?|dont|avoid|rejected|wontfix|done|question|bug|error|crash|regression)"
 _LEAD_IN = (
     rf"[-*•>#]|\d+ \)|\[ (?:x )?\]|(?!{_NO_REQUEST} )[\w`]+ :(?= \S+ \S)|hi|hey|ok|okay|so|now|first|next|then|finally"
-    r"|also|and|just|go ahead and|help me|let 's|(?:can|could|would|will) (?:you|we)"
+    r"|also|and|just|go ahead and|help me|let 's|lets|let us|(?:can|could|would|will|shall) (?:you|we)(?: mind)?"
+    r"|maybe|perhaps|how about|what about|why not|time to|need to|i think|actually|it would be (?:good|nice|better) to"
     r"|(?:i|we) (?:want|need|would like|' d like|have) (?:you )?to|(?:i think )?(?:we|you) (?:should|must|can)"
 )
 
@@ -111,7 +159,7 @@ UPDATE_DOCS = (
 )
 TOPIC = (
     f"{_IT} (?:is|are) (?:unused|dead(?: code)?|obsolete|no longer (?:used|needed)|never (?:used|called)"
-    "|(?:badly|poorly) named|an? (?:bad|poor|misleading|confusing) name)"
+    "|(?:badly|poorly) named|misnamed|an? (?:\\w+ )?(?:bad|poor|terrible|misleading|confusing|vague) name)"
 )
 """Names what a later "it" means, and asks for nothing."""
 NEGATION = "(?:don't|dont|do not|never|not|no need to|instead of|rather than|without|avoid) (?P<it>.+)"

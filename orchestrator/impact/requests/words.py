@@ -60,6 +60,7 @@ _WORD = re.compile(
     |(?P<mark>\n|\S)""",
     re.VERBOSE | re.IGNORECASE,
 )
+_PATTERN = re.compile(r"[`'\"]?(?<![\w*])(\w+\*\w*|\*\w+)(?![\w*])(?:\(\))?[`'\"]?")
 _MIXED_CASE = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
 
 
@@ -80,8 +81,14 @@ class Word:
         return self.text != "'s" and any(character.isalpha() or character == "_" for character in self.text)
 
 
-def split_words(text: str) -> list[Word]:
-    """Punctuation and line ends are words too. Every kind of arrow becomes `->`; web addresses are left out."""
+def split_words(text: str, *, patterns: bool = False) -> list[Word]:
+    """Punctuation and line ends are words too. Every kind of arrow becomes `->`; web addresses are left out.
+
+    With `patterns`, `get_*` is one word.
+    """
+    if patterns and (found := _PATTERN.search(text)):
+        before, after = split_words(text[: found.start()]), split_words(text[found.end() :], patterns=True)
+        return [*before, Word(found[1], is_code=True), *after]
     words = []
     for found in _WORD.finditer(text.translate(_TYPOGRAPHY)):
         if name := found["quoted"] or found["name"]:

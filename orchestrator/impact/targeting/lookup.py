@@ -91,7 +91,8 @@ def last_part(name: str) -> str:
 
 def is_written_in(codebase: Codebase, name: str, paths: Iterable[str]) -> bool:
     word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
-    return any(word.search(codebase.read_text(path)) for path in paths)
+    texts = map(codebase.read_text, paths)
+    return any(name in text and word.search(text) for text in texts)
 
 
 def close_matches(codebase: Codebase, name: str) -> list[str]:

@@ -9,7 +9,10 @@ from orchestrator.impact.file_kinds import is_unread_code
 from orchestrator.impact.models import Refactoring, SignatureChange, Target
 from orchestrator.impact.requests.parser import ParsedIntent, Request
 from orchestrator.impact.requests.references import Reference
-from orchestrator.impact.targeting import destinations, lookup
+from orchestrator.impact.requests.values import Values
+from orchestrator.impact.targeting import destinations, lookup, replacements
+from orchestrator.impact.targeting.patterns import spelled_out
+from orchestrator.impact.targeting.signatures import exact_change
 from orchestrator.index import Codebase
 from orchestrator.index.languages import conventions_of
 
@@ -40,14 +43,16 @@ class RequestMatcher:
         self._likely = likely
         self._matched = MatchedRequests()
         self._is_only_request = False
+        self._values = Values()
 
-    def match(self, parsed: ParsedIntent) -> MatchedRequests:
+    def match(self, parsed: ParsedIntent, *, has_agent: bool = False) -> MatchedRequests:
         matched = self._matched
         matched.needs_model = parsed.asks_more or not parsed.requests
         self._is_only_request = len(set(parsed.requests)) == 1
+        self._values = parsed.values if self._is_only_request else Values()
         for request in dict.fromkeys(parsed.requests):
             try:
-                is_understood = self._match(request)
+                is_understood = all([self._match(each) for each in spelled_out(self._codebase, request)])  # noqa: C419
             except ChangeError as error:
                 matched.unsure.append(str(error))
             else:
@@ -63,7 +68,12 @@ class RequestMatcher:
             matched.unsure += [f"The intent only says what not to do to {it}" for it in refused if self._find(it)]
         matched.unsure += _clashes(matched.refactorings)
         asked = {(each.kind, each.target) for each in matched.refactorings}
-        matched.needs_model |= bool(matched.signatures) or len(asked) < len(matched.refactorings)
+        changes = [each.change for each in matched.refactorings if each.change]
+        adds_option = any(change.kind == "add_optional" for change in changes)
+        matched.needs_model |= len(changes) < len(matched.signatures) or len(asked) < len(matched.refactorings)
+        matched.needs_model |= has_agent and adds_option
+        if matched.needs_model:
+            matched.refactorings = [each for each in matched.refactorings if not each.change]
         return matched
 
     def _match(self, request: Request) -> bool:
@@ -72,18 +82,20 @@ class RequestMatcher:
         is_just_made = subject.name in (earlier.to for earlier in self._matched.refactorings)
         if is_just_made and (action != "rename" or not self._find(subject)):
             return False
+        if action == "replace" or action == "change":
+            return self._replace(request)
         if action != "rename" and action != "move" and action != "remove":
             is_new = action in ("add_required", "add_optional")
             found = self._find(Reference(subject.within[0], subject.within[1:]) if is_new else subject)
             if is_single := len(found) == 1 and found[0].symbol is not None:
                 changed = self._parameter_of(found[0], subject.name) if is_new else found[0]
-                self._matched.signatures.append(SignatureChange(kind=action, target=changed))
+                self._change_signature(SignatureChange(kind=action, target=changed), request)
             return is_single
         target = self._single(request)
         if target is None:
             return False
         if action == "remove" and target.parameter and not request.deprecate:
-            self._matched.signatures.append(SignatureChange(kind="remove_parameter", target=target))
+            self._change_signature(SignatureChange(kind="remove_parameter", target=target), request)
             return True
         try:
             refactoring = self._refactoring(request, target)
@@ -94,6 +106,26 @@ class RequestMatcher:
             self._matched.refactorings.append(refactoring)
         conventions = conventions_of(target.path)
         return refactoring is not None and conventions.is_mechanical(action, target.symbol, target.parameter)
+
+    def _change_signature(self, asked: SignatureChange, request: Request) -> None:
+        exact = None if request.deprecate else exact_change(self._codebase, asked, request, self._values)
+        if exact and exact.change:
+            self._matched.refactorings.append(exact)
+            asked = SignatureChange(kind=exact.change.kind, target=asked.target)
+        self._matched.signatures.append(asked)
+
+    def _replace(self, request: Request) -> bool:
+        """These words have many other meanings, so they count only if both names are clear."""
+        codebase, to = self._codebase, request.to or ""
+        found, others = self._find(request.subject), lookup.find(codebase, Reference(to))
+        if len(found) != 1 or len(others) > 1 or found[0].parameter:
+            return False
+        if not others:
+            is_rename = request.action == "change" and replacements.is_new_name(codebase, found[0], to)
+            return is_rename and self._match(replace(request, action="rename"))
+        if is_possible := replacements.can_replace(codebase, found[0], others[0]):
+            self._matched.refactorings.append(Refactoring(kind="replace", target=found[0], to=str(others[0])))
+        return is_possible
 
     def _parameter_of(self, target: Target, parameter: str) -> Target:
         """A class takes its parameters through its constructor."""

@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from orchestrator.index.conventions import Lineage, Repository, Revision, Suite
 from orchestrator.index.python.runners import RUNNERS, suites
+from orchestrator.index.records import Symbol
 
 # Django's runners take dotted names, which start below the given folder.
 _DJANGO_RUNNERS = (("tests/runtests.py", (), "tests/"), ("manage.py", ("test",), ""))
@@ -22,6 +23,11 @@ class PythonConventions:
 
     def is_mechanical(self, kind: str, symbol: str | None, parameter: str | None) -> bool:
         return True
+
+    def reads_parameter(self, source: bytes, function: Symbol, parameter: str) -> bool:
+        from orchestrator.index.python.parameter_uses import reads_parameter
+
+        return reads_parameter(source, function, parameter)
 
     def module_files(self, name: str) -> Sequence[str]:
         return f"{name}.py", f"{name}/__init__.py"

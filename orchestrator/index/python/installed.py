@@ -32,6 +32,7 @@ class LibraryMember(NamedTuple):
     is_method: bool
     parameters: tuple[Parameter, ...] | None = None
     """Without `self`. None if they are unknown."""
+    is_exception: bool = False
 
 
 class Installed:
@@ -91,7 +92,7 @@ def _compiled_members(module: str, name: str) -> Iterator[LibraryMember]:
     for holder in classes:
         if hasattr(holder, name):
             shown = f"{module}.{holder.__name__}".removeprefix("builtins.")
-            yield LibraryMember(shown, callable(getattr(holder, name)), parameters)
+            yield LibraryMember(shown, callable(getattr(holder, name)), parameters, issubclass(holder, BaseException))
 
 
 def _written_members(module: str, tree: ast.Module, name: str) -> Iterator[LibraryMember]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from orchestrator.index.conventions import Lineage, Repository, Revision, Suite
+from orchestrator.index.records import Symbol
 from orchestrator.index.typescript.language import CONSTRUCTOR, module_files
 from orchestrator.index.typescript.runners import RUNNERS, reported_commands, suites
 
@@ -26,6 +27,9 @@ class TypeScriptConventions:
 
     def is_mechanical(self, kind: str, symbol: str | None, parameter: str | None) -> bool:
         return kind == "rename" and symbol is not None and "." not in symbol and not parameter
+
+    def reads_parameter(self, source: bytes, function: Symbol, parameter: str) -> bool:
+        return True
 
     def module_files(self, name: str) -> Sequence[str]:
         return module_files(name)

@@ -2,6 +2,7 @@
 
 import keyword
 import unicodedata
+from collections.abc import Mapping
 
 from orchestrator.changes.refactorings.documents import rename_in_documents
 from orchestrator.changes.refactorings.draft import Draft
@@ -13,6 +14,9 @@ from orchestrator.changes.refactorings.python.move import move_definition
 from orchestrator.changes.refactorings.python.parameters import rename_parameter
 from orchestrator.changes.refactorings.python.removal import remove_definition, remove_module
 from orchestrator.changes.refactorings.python.rename import rename_global
+from orchestrator.changes.refactorings.python.replacement import replace_uses
+from orchestrator.changes.refactorings.python.signatures import SignatureEdit
+from orchestrator.changes.refactorings.python.style import in_project_style
 from orchestrator.changes.refactorings.text import Span
 from orchestrator.errors import ChangeError
 from orchestrator.impact.models import Refactoring
@@ -29,6 +33,9 @@ class PythonDraft(Draft[PythonFile]):
         symbol = self.codebase.definition(target.path, target.symbol) if target.symbol else None
         if target.symbol and not symbol:
             raise ChangeError(f"{target.path} does not define {target.symbol}", "ERR-003")
+        if refactoring.kind in ("signature", "replace"):
+            self._change_calls(refactoring, symbol)
+            return
         if target.parameter and (refactoring.kind != "rename" or not symbol):
             raise ChangeError(f"The parameter {target.parameter} can only be renamed")
         if refactoring.kind == "remove":
@@ -41,6 +48,15 @@ class PythonDraft(Draft[PythonFile]):
             move_definition(self, symbol, to, docs=refactoring.docs)
         else:
             self._rename(symbol, target.parameter, to, docs=refactoring.docs)
+
+    def _change_calls(self, refactoring: Refactoring, symbol: Symbol | None) -> None:
+        path, _, name = (refactoring.to or "").partition("::")
+        if symbol and refactoring.change:
+            SignatureEdit(self, symbol, refactoring.target.parameter, refactoring.change).apply()
+        elif symbol and (other := self.codebase.definition(path, name)):
+            replace_uses(self, symbol, other)
+        else:
+            raise ChangeError(f"Say how to change the calls of {refactoring.target}")
 
     def _remove(self, refactoring: Refactoring, symbol: Symbol | None) -> None:
         if symbol and refactoring.deprecate:
@@ -64,9 +80,13 @@ class PythonDraft(Draft[PythonFile]):
             raise ChangeError(f"{special[0]} is a special name, which Python and its tools look up by themselves")
         else:
             renamed = MemberRename(self, symbol, new).apply() if symbol.parent else rename_global(self, symbol, new)
+            self.renamed.update((each.path, each.name, new) for each in renamed)
             if docs:
                 rename_in_documents(self, renamed, new)
             self.report_prose(symbol.short_name)
+
+    def restyled(self, edited: Mapping[str, bytes], origins: Mapping[str, str]) -> dict[str, bytes]:
+        return in_project_style(self.codebase, edited, origins)
 
     def _load(self, path: str) -> PythonFile:
         return PythonFile(path, self.codebase.read(path) if path in self.codebase.files else b"")

@@ -1,5 +1,6 @@
 """Finds the import cycles that a draft would add."""
 
+from itertools import pairwise
 from pathlib import PurePosixPath
 
 from orchestrator.changes.refactorings.python.file import PythonFileDraft
@@ -13,9 +14,11 @@ class ImportGraph:
     def __init__(self, draft: PythonFileDraft) -> None:
         self._draft = draft
         self._added: dict[str, set[str]] = {}
+        self._causes: dict[tuple[str, str], list[str]] = {}
 
-    def add(self, path: str, target: str) -> None:
+    def add(self, path: str, target: str, cause: str) -> None:
         self._added.setdefault(path, set()).add(target)
+        self._causes.setdefault((path, target), []).append(cause)
 
     def refuse_new_cycle(self, what: str) -> None:
         moves = self._draft.moves
@@ -24,7 +27,14 @@ class ImportGraph:
             for end in sorted(self._after(start) - self._before(start)):
                 if way := self.chain(end, start):
                     cycle = " -> ".join(moves.get(path, path) for path in [start, *way])
-                    raise ChangeError(f"Moving {what} would make an import cycle: {cycle}")
+                    causes = "; ".join(self._cause(*step) for step in pairwise([start, *way]))
+                    raise ChangeError(f"{what} would make an import cycle: {cycle} ({causes})")
+
+    def _cause(self, path: str, target: str) -> str:
+        if causes := self._causes.get((path, target)):
+            return ", ".join(dict.fromkeys(causes))
+        lines = [line for imported, line in self._eager(path) if imported == target]
+        return f"{path}:{min(lines)} imports {target}" if lines else f"{path} enters the package of {target}"
 
     def chain(self, start: str, end: str) -> list[str]:
         """A shortest chain of imports from one file to the other; empty if there is none."""

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from orchestrator.changes.refactorings.python.file import PythonFile, PythonFileDraft
-from orchestrator.changes.refactorings.python.syntax_tree import Definition
+from orchestrator.changes.refactorings.python.syntax_tree import Definition, Function
 from orchestrator.changes.refactorings.python.variables import Occurrence
 from orchestrator.errors import ChangeError
 from orchestrator.index import Location, Mention, Symbol
@@ -18,6 +18,13 @@ def bindings_of(file: PythonFile, name: str) -> list[Occurrence]:
         return file.variables.bindings(short)
     classes = [each.node for each in bindings_of(file, owner)]
     return [each for each in file.variables.named(short) if each.binds and each.home.node in classes]
+
+
+def functions_of(file: PythonFile, symbol: Symbol) -> list[Function]:
+    """The `def` statements of a function or method, overloads included."""
+    if "<" in symbol.name:  # Its class is inside a function.
+        return [node for node in ast.walk(file.tree) if isinstance(node, Function) and node.lineno == symbol.line]
+    return [each.node for each in bindings_of(file, symbol.name) if isinstance(each.node, Function)]
 
 
 def statements_of(file: PythonFile, symbol: Symbol) -> list[ast.stmt]:

@@ -21,6 +21,7 @@ class PythonFile(SyntaxTree):
         super().__init__(path, data)
         self._dropped: set[ast.AST] = set()
         self._followed: set[ast.stmt] = set()
+        self._joining: dict[ast.ImportFrom, list[str]] = {}
 
     @cached_property
     def variables(self) -> Variables:
@@ -68,6 +69,36 @@ class PythonFile(SyntaxTree):
             self.insert_lines(self.line_of(self.extent(self.tree.body[0]).start), f"{self.styled(code)}\n\n")
         else:
             self.insert_lines(self.line_of(len(self.text)) + 1, self.styled(code))
+
+    def join_import(self, statement: str, block: list[ast.stmt]) -> bool:
+        """Adds the names of a `from` import to one of the same module in the block, if there is one."""
+        (wanted,) = ast.parse(statement).body
+        for node in block:
+            if not (isinstance(node, ast.ImportFrom) and isinstance(wanted, ast.ImportFrom)):
+                continue
+            if (node.level, node.module) == (wanted.level, wanted.module) and self._kept_names(node):
+                self._joining.setdefault(node, []).extend(map(ast.unparse, wanted.names))
+                return True
+        return False
+
+    def checked(self) -> bytes:
+        """Names join an import only now, because a later edit may have taken that import away."""
+        for node, clauses in self._joining.items():
+            kept = self._kept_names(node)
+            lacking = ", ".join(each for each in dict.fromkeys(clauses) if each not in map(ast.unparse, kept))
+            if not kept:
+                self.insert_after(node, f"from {'.' * node.level}{node.module or ''} import {lacking}")
+            elif lacking:
+                self.add_item(kept[-1], lacking)
+        return super().checked()
+
+    @property
+    def changed(self) -> bool:
+        return super().changed or bool(self._joining)
+
+    def _kept_names(self, node: ast.ImportFrom) -> list[ast.alias]:
+        kept = [alias for alias in node.names if alias not in self._dropped and alias.name != "*"]
+        return [] if self.loses_import(node.lineno) else kept
 
     def append(self, code: str) -> None:
         """At the end of the module, but before what runs it as a script. The code is not restyled."""
@@ -141,7 +172,7 @@ class PythonFile(SyntaxTree):
         else:
             self._drop_inline(items, kept)
 
-    def add_item(self, after: ast.expr, item: str) -> None:
+    def add_item(self, after: ast.expr | ast.alias, item: str) -> None:
         if self._has_own_line(after) and self.rest_of_line(after):
             self.insert_lines((after.end_lineno or 0) + 1, f"{self.indent(after)}{item},")
         else:

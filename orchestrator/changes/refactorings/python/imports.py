@@ -4,6 +4,7 @@ import ast
 import keyword
 import re
 from collections.abc import Iterable
+from itertools import groupby
 from pathlib import PurePosixPath
 
 from orchestrator.changes.refactorings.python.definitions import export_entries
@@ -70,12 +71,21 @@ def set_module(file: PythonFile, node: ast.ImportFrom, module: str) -> None:
 def redirect(file: PythonFile, alias: ast.alias, module: str, name: str) -> None:
     """Makes one name of a `from` import come from `module`, where it is called `name`."""
     statement = file.statement(alias)
-    if module and isinstance(statement, ast.ImportFrom) and len(statement.names) == 1:
-        set_module(file, statement, module)
-        return
     clause = f"{name} as {name if alias.asname == alias.name else alias.asname}" if alias.asname else name
-    file.insert_after(statement, f"from {module} import {clause}" if module else f"import {clause}")
+    code = f"from {module} import {clause}" if module else f"import {clause}"
+    if not file.join_import(code, _imports_around(file, statement)):
+        if module and isinstance(statement, ast.ImportFrom) and len(statement.names) == 1:
+            set_module(file, statement, module)
+            return
+        file.insert_after(statement, code)
     file.drop(alias)
+
+
+def _imports_around(file: PythonFile, statement: ast.stmt) -> list[ast.stmt]:
+    """The other statements of an unbroken run of imports. Beyond it, a name would be bound too early or too late."""
+    runs = groupby(file.block(statement), lambda each: isinstance(each, ast.Import | ast.ImportFrom))
+    run = next(each for each in ([*statements] for _, statements in runs) if statement in each)
+    return [each for each in run if each is not statement]
 
 
 def head_of(file: PythonFile, node: ast.expr) -> Occurrence:
@@ -104,6 +114,11 @@ def point_at(draft: PythonFileDraft, file: PythonFile, node: ast.expr, module: s
         raise ChangeError(f"Cannot tell how to import {module} at {file.place(head.offset)}")
     parent, _, last = module.rpartition(".")
     first = imports[0]
+    there = draft.codebase.resolve(last, within=file.path) if file.variables.bindings(last) else None
+    is_bound = there is not None and not there.symbol and there.path in draft.codebase.module_paths(module)
+    if is_bound and all(each.is_global for each in file.variables.named(last)):
+        file.replace(file.span(node), last)
+        return
     if parent and isinstance(first, ast.ImportFrom) and not file.variables.named(last):
         source = spelled(parent, package_of(draft, file.path), relative=first.level > 0)
         reference, code = last, f"from {source} import {last}"
@@ -112,7 +127,9 @@ def point_at(draft: PythonFileDraft, file: PythonFile, node: ast.expr, module: s
         reference, code = module, f"import {module}"
     file.replace(file.span(node), reference)
     for statement in imports:
-        if code not in map(ast.unparse, file.block(statement)):
+        if code not in map(ast.unparse, file.block(statement)) and not file.join_import(
+            code, _imports_around(file, statement)
+        ):
             file.insert_after(statement, code)
 
 

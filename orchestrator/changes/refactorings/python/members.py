@@ -10,14 +10,12 @@ from orchestrator.changes.refactorings.python.fields import Fields
 from orchestrator.changes.refactorings.python.file import PythonFileDraft
 from orchestrator.changes.refactorings.python.namesakes.evidence import Evidence, Settlement
 from orchestrator.changes.refactorings.python.namesakes.owners import Family, Owners, first_of
-from orchestrator.changes.refactorings.python.namesakes.tokens import Tokens
+from orchestrator.changes.refactorings.python.namesakes.tokens import ACCESSED, Tokens
 from orchestrator.changes.refactorings.python.rename import files_patching, rename_tokens
 from orchestrator.changes.refactorings.python.strings import naming_member
 from orchestrator.errors import ChangeError, Notice, NoticeKind
 from orchestrator.index import Mention, Symbol
 from orchestrator.index.python.language import Python
-
-_ACCESSED = r"""\.\s*{0}\b|["']{0}["']"""
 
 
 class MemberRename:
@@ -52,7 +50,7 @@ class MemberRename:
         tokens = self._tokens
         evidence = Evidence(self._old, Owners(tokens.evaluator, self._old), tokens.libraries, cache(self._obstacle))
         in_examples = [access for examples in tokens.examples for access in examples.accesses()]
-        return evidence.settle(family, tokens.accesses(tokens.code_files(_ACCESSED)), in_examples)
+        return evidence.settle(family, tokens.accesses(tokens.code_files(ACCESSED)), in_examples)
 
     def _obstacle(self, sibling: Family) -> str | None:
         if taken := self._taken(sibling):

@@ -26,7 +26,7 @@ def rename_module(draft: PythonFileDraft, path: str, to: str, *, docs: bool) -> 
         to = f"{to.removesuffix('.py').rstrip('/')}/__init__.py"
     old, new = imports.module_name(draft, path), imports.module_name(draft, to, path)
     draft.moves |= _moves(draft, path, to)
-    ImportGraph(draft).refuse_new_cycle(old)
+    ImportGraph(draft).refuse_new_cycle(f"Moving {old}")
     imports.create_packages(draft, to, path)
     mentions = draft.codebase.mentions(path)
     tokens = certain_by_file(draft, mentions, old.rpartition(".")[2])

@@ -16,6 +16,7 @@ from orchestrator.changes.refactorings.python.definitions import (
     statements_of,
 )
 from orchestrator.changes.refactorings.python.file import PythonFile, PythonFileDraft
+from orchestrator.changes.refactorings.python.helpers import helpers_of
 from orchestrator.changes.refactorings.python.removal import cut_out, globals_read
 from orchestrator.changes.refactorings.python.required_imports import (
     RequiredImport,
@@ -25,11 +26,13 @@ from orchestrator.changes.refactorings.python.required_imports import (
     prefers_relative,
     required_imports,
 )
-from orchestrator.changes.refactorings.python.syntax_tree import Function
+from orchestrator.changes.refactorings.python.syntax_tree import Definition, Function
 from orchestrator.changes.refactorings.python.variables import Occurrence
 from orchestrator.changes.refactorings.text import Span
 from orchestrator.errors import ChangeError, Notice
-from orchestrator.index import Mention, Symbol
+from orchestrator.index import Location, Mention, Symbol
+
+_Statements = dict[str, list[ast.stmt]]
 
 
 def move_definition(draft: PythonFileDraft, symbol: Symbol, to: str, *, docs: bool) -> None:
@@ -60,24 +63,39 @@ class _Move:
         if any(each not in source.tree.body for each in statements):
             raise ChangeError(f"{self.name} is defined under a condition in {source.path}, which cannot move with it")
         draft.providers.add(self.destination.path)
-        self._add_to_destination(statements)
-        reads = cut_out(source, statements)
+        # If the source goes on using the definition, importing anything back from there would be a cycle.
+        staying = [each for each in imports.remaining_reads(source, self.name) if not self._is_inside(each, statements)]
+        is_used_here = not only_annotates(source, staying)
+        moved, copied = helpers_of(draft, self.symbol, self.destination.path, public_too=is_used_here)
+        leaving = statements + [each for helper in moved.values() for each in helper]
+        self._add_to_destination(leaving, moved, copied)
+        reads = cut_out(source, leaving)
+        if moved:
+            message = f"Only {self.name} needs {', '.join(moved)}, which moved with it"
+            draft.notices.append(Notice(code="MOVED_TOO", message=message))
         stays_bound = self._leave_source()
         mentions = draft.codebase.mentions(source.path, self.name)
         for file, offsets in certain_by_file(draft, filter(self._is_direct, mentions), self.name).items():
             self._redirect_user(file, offsets, stays_bound=stays_bound)
         self._serve_star_importers()
         imports.prune_imports(draft, source, reads)
-        self.graph.refuse_new_cycle(self.name)
+        self.graph.refuse_new_cycle(f"Moving {self.name}")
         draft.report_uncertain(self.name, mentions)
 
-    def _add_to_destination(self, statements: list[ast.stmt]) -> None:
+    def _is_inside(self, occurrence: Occurrence, statements: list[ast.stmt]) -> bool:
+        return any(self.source.extent(each).holds(occurrence.offset) for each in statements)
+
+    def _add_to_destination(self, leaving: list[ast.stmt], moved: _Statements, copied: _Statements) -> None:
         draft, source, destination = self.draft, self.source, self.destination
         if destination.problem:
             raise ChangeError(f"{destination.path} {destination.problem}")
-        reads = [each for each in globals_read(source, statements) if each.name != self.name]
+        for name in moved:
+            self._make_room(name)
+        copies = [each for name, helper in copied.items() if self._lacks(name, helper) for each in helper]
+        statements = sorted(leaving + copies, key=lambda each: each.lineno)
+        reads = [each for each in globals_read(source, statements) if each.name not in (self.name, *moved, *copied)]
         for read in reads:
-            if read.name in ("__file__", "__name__"):
+            if read.name in ("__file__", "__name__") and not self._is_inside(read, copies):
                 message = f"{self.name} reads {read.name}, which has another value in {destination.path}"
                 draft.notices.append(Notice(code="UNCERTAIN_USE", message=message))
         needs = required_imports(draft, source, reads)
@@ -86,9 +104,9 @@ class _Move:
                 destination.require_free(name)
         for need in add_imports(draft, needs, destination, source.path):
             for path in [] if need.for_type_checkers else self._files_of(need):
-                self.graph.add(destination.path, path)
+                self.graph.add(destination.path, path, f"{self.name} needs {need.variable}")
         self._respell_inner_imports(statements)
-        self._put("\n\n\n".join(source.edited(source.extent(each)).rstrip("\r\n") for each in statements), reads)
+        self._put(self._code(statements), reads)
         if (
             (entries := export_entries(destination))
             and self.symbol.public
@@ -97,6 +115,32 @@ class _Move:
             add_export(destination, entries[-1], self.name)
         if destination.path not in draft.codebase.files:
             imports.create_packages(draft, destination.path, source.path)
+
+    def _make_room(self, helper: str) -> None:
+        """The destination may have imported the helper, and now gets the helper itself."""
+        destination = self.destination
+        if self.draft.codebase.resolve(helper, within=destination.path) != Location(self.source.path, helper):
+            destination.require_free(helper)
+        for binding in destination.variables.bindings(helper):
+            if isinstance(binding.node, ast.alias):
+                destination.drop(binding.node)
+
+    def _lacks(self, name: str, helper: list[ast.stmt]) -> bool:
+        destination = self.destination
+        there = [destination.statement(each.node) for each in destination.variables.bindings(name)]
+        is_same = [*map(ast.dump, there)] == [*map(ast.dump, helper)]
+        if is_same or self.draft.codebase.resolve(name, within=destination.path) == Location(self.source.path, name):
+            return False
+        destination.require_free(name)
+        return True
+
+    def _code(self, statements: list[ast.stmt]) -> str:
+        """Definitions have two blank lines around them."""
+        source, parts = self.source, []
+        for index, statement in enumerate(statements):
+            is_apart = any(isinstance(each, Definition) for each in statements[max(index - 1, 0) : index + 1])
+            parts += ["\n\n\n" if is_apart else "\n", source.edited(source.extent(statement)).rstrip("\r\n")]
+        return "".join(parts[1:])
 
     def _put(self, code: str, reads: list[Occurrence]) -> None:
         """At the end, or before the first statement of the destination that uses it."""
@@ -131,8 +175,9 @@ class _Move:
         if is_used and is_needed_there and only_annotates(source, imports.remaining_reads(source, self.name)):
             source.insert_import(guarded(source, statement))
         elif is_used or (draft.old_name is OldName.STAYS and not is_needed_there):
-            source.insert_import(statement)
-            self.graph.add(source.path, self.destination.path)
+            if not source.join_import(statement, source.head()):
+                source.insert_import(statement)
+            self._needs_it(source)
             if draft.old_name is OldName.WARNS:
                 message = f"{source.path} uses {self.name} itself, so importing it from there works without a warning"
                 draft.notices.append(Notice(code="SILENT_ALIAS", message=message))
@@ -180,7 +225,7 @@ class _Move:
             module = imports.spelled(self.new_module, package, relative=statement.level > 0)
             imports.redirect(file, alias, module, self.name)
             if statement in file.tree.body:
-                self.graph.add(file.path, self.destination.path)
+                self._needs_it(file)
 
     def _redirect_attribute(self, file: PythonFile, node: ast.Attribute) -> None:
         if file is self.destination:
@@ -188,7 +233,7 @@ class _Move:
         else:
             imports.point_at(self.draft, file, node.value, self.new_module)
             if imports.head_of(file, node).is_global:
-                self.graph.add(file.path, self.destination.path)
+                self._needs_it(file)
 
     def _serve_star_importers(self) -> None:
         lines = {(each.path, each.line) for each in self.draft.codebase.importers(self.source.path)}
@@ -200,7 +245,10 @@ class _Move:
                 if isinstance(node, ast.ImportFrom) and node.names[0].name == "*" and (file.path, node.lineno) in lines:
                     self.draft.providers.add(file.path)
                     file.insert_after(node, self._import(file, relative=node.level > 0))
-                    self.graph.add(file.path, self.destination.path)
+                    self._needs_it(file)
+
+    def _needs_it(self, file: PythonFile) -> None:
+        self.graph.add(file.path, self.destination.path, f"{file.path} uses {self.name}")
 
     def _import(self, file: PythonFile, *, relative: bool) -> str:
         return RequiredImport(self.name, self.new_module, self.name, relative).statement(

@@ -4,13 +4,14 @@ import ast
 import re
 
 from orchestrator.changes.refactorings.draft import OldName
-from orchestrator.changes.refactorings.python.definitions import bindings_of
+from orchestrator.changes.refactorings.python.callers import Use, uses_of
+from orchestrator.changes.refactorings.python.definitions import functions_of
 from orchestrator.changes.refactorings.python.file import PythonFile, PythonFileDraft
 from orchestrator.changes.refactorings.python.rename import rename_tokens
 from orchestrator.changes.refactorings.python.syntax_tree import Function
 from orchestrator.changes.refactorings.python.variables import parameters_of
 from orchestrator.errors import ChangeError
-from orchestrator.index import Mention, Symbol
+from orchestrator.index import Symbol
 
 _DECORATOR = "_renamed_parameter"
 _DECORATOR_SOURCE = '''\
@@ -42,21 +43,15 @@ _TRANSPARENT_DECORATORS = frozenset(
 def rename_parameter(draft: PythonFileDraft, symbol: Symbol, old: str, new: str) -> None:
     if symbol.kind == "class":
         symbol = draft.codebase.members(symbol.path, symbol.name).get("__init__", symbol)
-    # Constructors do not stand in for each other, so each has its own parameters.
-    is_constructor = symbol.short_name in ("__init__", "__new__")
-    relatives = draft.codebase.overrides(symbol.path, symbol.name)
-    relatives = [each for each in relatives if not is_constructor or each.path == f"{symbol.path}i"]
     if not _functions_with(draft.file(symbol.path), symbol, old):
         raise ChangeError(f"{symbol.name} has no parameter {old}", "ERR-003")
-    family = [symbol, *relatives]
+    family = sharing_parameters(draft, symbol)
     draft.providers.update(member.path for member in family)
     by_keyword = any([_rename_in_definition(draft, member, old, new) for member in family])  # noqa: C419
     if by_keyword:
-        mentions = [mention for member in family for mention in draft.codebase.mentions(member.path, member.name)]
-        left = [mention for mention in mentions if not _rename_in_call(draft, mention, old, new)]
-        wrapped = [(each.path, each.start_line) for each in family if _is_wrapped(each)]
-        places = [*((each.path, each.line) for each in left), *wrapped]
-        draft.report_left(f"These may pass {old} to {symbol.name} by name, and were left", places)
+        left = [use.place for use in uses_of(draft, family) if not _rename_in_call(use, old, new)]
+        wrapped = [(each.path, each.start_line) for each in family if is_wrapped(each)]
+        draft.report_left(f"These may pass {old} to {symbol.name} by name, and were left", left + wrapped)
     word = re.compile(rf"(?<!\w){old}(?!\w)")
     prose = [
         (path, line)
@@ -67,8 +62,15 @@ def rename_parameter(draft: PythonFileDraft, symbol: Symbol, old: str, new: str)
     draft.report("MENTION_LEFT", f"{old} is still mentioned in docs, comments or strings", prose)
 
 
+def sharing_parameters(draft: PythonFileDraft, symbol: Symbol) -> list[Symbol]:
+    """The function, then its overrides and stubs. Constructors do not stand in for each other."""
+    is_constructor = symbol.short_name in ("__init__", "__new__")
+    relatives = draft.codebase.overrides(symbol.path, symbol.name)
+    return [symbol, *(each for each in relatives if not is_constructor or each.path == f"{symbol.path}i")]
+
+
 def _functions_with(file: PythonFile, symbol: Symbol, name: str) -> dict[Function, ast.arg]:
-    functions = [each.node for each in bindings_of(file, symbol.name) if isinstance(each.node, Function)]
+    functions = functions_of(file, symbol)
     return {function: each for function in functions for each in parameters_of(function) if each.arg == name}
 
 
@@ -83,25 +85,23 @@ def _rename_in_definition(draft: PythonFileDraft, symbol: Symbol, old: str, new:
     return bool(named)
 
 
-def _rename_in_call(draft: PythonFileDraft, mention: Mention, old: str, new: str) -> bool:
+def _rename_in_call(use: Use, old: str, new: str) -> bool:
     """False if the use may pass the old keyword in a way that cannot be edited."""
-    file = draft.file(mention.path)
-    if not mention.call:
-        node = file.node_at(file.at(mention))
+    file = use.file
+    if not use.call:
+        node = file.node_at(use.offset)
         user = file.parents.get(node) if node else None
         return not (isinstance(user, ast.Call) and any(each.arg == old for each in user.keywords))
-    keywords = {keyword.name: keyword for keyword in mention.call.keywords}
+    keywords = {keyword.arg: keyword for keyword in use.call.keywords}
     if old not in keywords:
-        return not mention.call.unpacks_keywords
-    if mention.certainty != "certain":
-        return False
+        return None not in keywords
     if new in keywords:
-        raise ChangeError(f"The call at {mention.path}:{mention.line} already passes {new}")
-    file.replace_word(file.line_start(keywords[old].line) + keywords[old].column, old, new)
+        raise ChangeError(f"The call at {file.place(use.offset)} already passes {new}")
+    file.replace_word(file.span(keywords[old]).start, old, new)
     return True
 
 
-def _is_wrapped(symbol: Symbol) -> bool:
+def is_wrapped(symbol: Symbol) -> bool:
     """A decorator may call the function by its parameters' names, as web and command-line frameworks do."""
     return any(name.rpartition(".")[2] not in _TRANSPARENT_DECORATORS for name in symbol.decorators)
 

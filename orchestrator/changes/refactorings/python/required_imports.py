@@ -62,7 +62,8 @@ def add_imports(
     typing_only = _statements([need for need in lacking if need.for_type_checkers], package)
     if typing_only and not destination.variables.bindings("TYPE_CHECKING"):
         plain.append(RequiredImport("TYPE_CHECKING", "typing", "TYPE_CHECKING"))
-    lines = _statements(plain, package)
+    head = destination.head()
+    lines = _statements([need for need in plain if not destination.join_import(need.statement(package), head)], package)
     if typing_only:
         lines += ["", "if TYPE_CHECKING:", *(line and f"    {line}" for line in typing_only)]
     imports = [each for each in destination.head() if isinstance(each, ast.Import | ast.ImportFrom)]

@@ -19,6 +19,9 @@ MAX_FILES = 300
 _MAX_CALLING_FILES = 40
 _MAX_DEPTH = 6
 _EMPTY = Value("outside", name=f"builtins.{EMPTY}")
+_PYTESTS_FIXTURES = frozenset(
+    {"request", "monkeypatch", "capsys", "capfd", "caplog", "recwarn", "pytestconfig", "cache"}
+)
 _PLAIN_DECORATORS = frozenset({"staticmethod", "classmethod", "abstractmethod", "override", "contextmanager"})
 
 
@@ -75,6 +78,9 @@ class FlowEvaluator(Evaluator):
         return (UNKNOWN,)
 
     def root(self, path: str, root: str) -> Meaning:
+        if root[0] == chains.FIXTURE and root[1:].rpartition(".")[2] in _PYTESTS_FIXTURES:
+            found = super().root(path, root)
+            return found if found.named else Meaning((Value("outside", name="pytest.fixture"),))
         if root[0] != chains.PARAMETER:
             return super().root(path, root)
         return Meaning(self._once(path, root, self._passed(path, *root[1:].split(":"))))

@@ -17,6 +17,8 @@ from orchestrator.index.traversal import reachable
 _IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t]+([A-Za-z_]\w*)", re.MULTILINE)
 # Most objects of the standard library stay in the file that makes them. Values, and objects of frameworks, travel.
 _STAYING = sys.stdlib_module_names - {"pathlib", "datetime", "decimal"}
+# A test gets their objects from fixtures and calls that are easy to follow.
+_KNOWN_BY_ORIGIN = frozenset({"__future__", "pytest", "unittest"})
 _PLAIN_BASES = frozenset({"object", "ABC", "Generic", "Protocol", "NamedTuple", "TypedDict"})
 
 
@@ -31,18 +33,24 @@ class Libraries:
 
     def owner(self, access: Access, name: str, *, is_data: bool) -> str | None:
         """A class of a library that the access could mean too, or a library that could not be read."""
-        return self._owner_among(self._within_reach(access.path), access, name, is_data=is_data)
+        modules = self._within_reach(access.path)
+        # An exception is known by the `except` that catches it.
+        members = (each for each in self._members(modules, name) if not each.is_exception)
+        return self._first(modules, (each for each in members if _fits(each, access, is_data=is_data)))
 
     def arriving(self, access: Access, name: str) -> str | None:
         """The same, among the libraries whose objects were seen to get there."""
-        modules = {"collections" if module == "typing" else module for module in access.libraries}
-        return self._owner_among(sorted(modules), access, name, is_data=False)
+        modules = sorted({"collections" if module == "typing" else module for module in access.libraries})
+        return self._first(
+            modules, (each for each in self._members(modules, name) if _fits(each, access, is_data=False))
+        )
 
-    def _owner_among(self, modules: list[str], access: Access, name: str, *, is_data: bool) -> str | None:
-        for module in modules:
-            for member in self._installed.members(module, name):
-                if _fits(member, access, is_data=is_data):
-                    return member.holder
+    def _members(self, modules: list[str], name: str) -> Iterator[LibraryMember]:
+        return (member for module in modules for member in self._installed.members(module, name))
+
+    def _first(self, modules: list[str], members: Iterator[LibraryMember]) -> str | None:
+        if member := next(members, None):
+            return member.holder
         unread = next(filter(self._installed.is_unreadable, modules), None)
         return f"{unread}, which is not installed," if unread else None
 
@@ -69,7 +77,7 @@ class Libraries:
         return [*sorted(EVERYWHERE), *sorted((own | (further - _STAYING)) - EVERYWHERE)]
 
     def _read_imports(self, path: str) -> set[str]:
-        names = {name.decode() for name in _IMPORT.findall(self._codebase.read(path))} - {"__future__"}
+        names = {name.decode() for name in _IMPORT.findall(self._codebase.read(path))} - _KNOWN_BY_ORIGIN
         return {name for name in names if not self._is_own(name)}
 
     def _is_in_repository(self, module: str) -> bool:

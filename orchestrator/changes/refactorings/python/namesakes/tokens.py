@@ -12,6 +12,9 @@ from orchestrator.index.python.flow.accesses import Access, accesses_in
 from orchestrator.index.python.flow.evaluator import FlowEvaluator
 from orchestrator.index.python.language import has_code
 
+ACCESSED = r"""\.\s*{0}\b|["']{0}["']"""
+"""A name after a dot, or as a string."""
+
 
 class Tokens:
     def __init__(self, draft: PythonFileDraft, name: str) -> None:

@@ -1,0 +1,172 @@
+"""Adds, removes and reorders parameters, or makes them keyword-only, and updates every call."""
+
+import ast
+from itertools import pairwise
+from typing import NamedTuple
+
+from orchestrator.changes.refactorings.python.callers import Use, uses_of
+from orchestrator.changes.refactorings.python.definitions import functions_of
+from orchestrator.changes.refactorings.python.file import PythonFile, PythonFileDraft
+from orchestrator.changes.refactorings.python.imports import prune_imports
+from orchestrator.changes.refactorings.python.lists import ItemList
+from orchestrator.changes.refactorings.python.parameters import is_wrapped, sharing_parameters
+from orchestrator.changes.refactorings.python.syntax_tree import Function
+from orchestrator.errors import ChangeError
+from orchestrator.impact.models import ParameterChange
+from orchestrator.index import Symbol
+
+
+class _Slot(NamedTuple):
+    """One item between the parentheses of a definition: a parameter, or a bare `*` or `/`."""
+
+    name: str
+    """With its stars."""
+    text: str
+    has_default: bool = False
+
+
+class SignatureEdit:
+    def __init__(self, draft: PythonFileDraft, symbol: Symbol, parameter: str | None, change: ParameterChange) -> None:
+        self._draft, self._symbol, self._name, self._change = draft, symbol, parameter or "", change
+
+    def apply(self) -> None:
+        draft, symbol = self._draft, self._symbol
+        family = sharing_parameters(draft, symbol)
+        before, after = self._rewrite_definitions(symbol)
+        for member in family[1:]:
+            self._rewrite_definitions(member)
+        draft.providers.update(member.path for member in family)
+        if self._change.kind == "add_optional" and not self._change.value:
+            return
+        left = [(each.path, each.start_line) for each in family if is_wrapped(each)]
+        for use in uses_of(draft, family):
+            if not (use.call and self._rewrite_call(use, use.call, before, after)):
+                left.append(use.place)
+        draft.report_left(f"These may call {symbol.name} in the old way, and were left", left)
+
+    def _rewrite_definitions(self, member: Symbol) -> tuple[list[_Slot], list[_Slot]]:
+        """Overloads too. Returns the slots of the implementation, before and after."""
+        file = self._draft.file(member.path)
+        functions = functions_of(file, member)
+        if not functions:
+            raise ChangeError(f"{member.name} is no plain function, so its parameters cannot be changed")
+        receivers = int(member.kind == "method" and "staticmethod" not in member.decorators)
+        for function in functions:
+            items = ItemList(file, function)
+            before = [*map(_slot, items.items())]
+            after = _without_idle_marks(before[:receivers] + self._changed(file, function, before[receivers:]))
+            _require_valid(member, after)
+            items.rewrite([slot.text for slot in after])
+            self._prune_for_removed(file, function)
+        return before, after
+
+    def _changed(self, file: PythonFile, function: Function, slots: list[_Slot]) -> list[_Slot]:
+        change, name = self._change, self._name
+        if change.kind in ("add_required", "add_optional"):
+            if any(each.name == name and file.span(function).holds(each.offset) for each in file.variables.all):
+                raise ChangeError(f"The name {name} is already in use in {self._symbol.name}")
+            return _added(slots, name, change)
+        wanted = change.order or ([name] if name else [])
+        if missing := [each for each in wanted if each not in (slot.name for slot in slots)]:
+            if any(slot.name.startswith("*") and slot.name != "*" for slot in slots):
+                return slots  # An override that takes whatever it is given.
+            raise ChangeError(f"{function.name} at {file.path}:{function.lineno} has no parameter {missing[0]}")
+        if change.kind == "remove_parameter":
+            return [slot for slot in slots if slot.name != name]
+        if change.kind == "reorder":
+            moved = iter([slot for each in change.order for slot in slots if slot.name == each])
+            return [next(moved) if slot.name in change.order else slot for slot in slots]
+        return _keyword_only(slots, wanted or _by_position(slots))
+
+    def _prune_for_removed(self, file: PythonFile, node: Function | ast.Call) -> None:
+        """An annotation, default or argument that is gone may have been the last use of an import."""
+        if self._change.kind == "remove_parameter":
+            inside = (each for each in file.variables.all if file.span(node).holds(each.offset))
+            prune_imports(self._draft, file, [each for each in inside if each.is_global and not each.binds])
+
+    def _rewrite_call(self, use: Use, call: ast.Call, before: list[_Slot], after: list[_Slot]) -> bool:
+        """False if it may still be wrong, because it unpacks its arguments."""
+        items = ItemList(use.file, call)
+        texts, change, name = items.items(), self._change, self._name
+        is_addition = change.kind == "add_optional" or change.kind == "add_required"
+        if any(isinstance(argument, ast.Starred) for argument in call.args):
+            return False
+        old, new = _by_position(before)[use.is_bound :], _by_position(after)[use.is_bound :]
+        given = dict(zip(old, texts[: len(call.args)], strict=False))
+        extra, keywords = texts[len(given) : len(call.args)], texts[len(call.args) :]
+        if is_addition:
+            given[name] = self._value_at(use)
+        elif change.kind == "remove_parameter":
+            given.pop(name, None)
+            keywords = [text for text, keyword in zip(keywords, call.keywords, strict=True) if keyword.arg != name]
+        positional = []
+        for each in new:
+            if each not in given:
+                break
+            positional.append(given.pop(each))
+        items.rewrite([*positional, *extra, *(f"{each}={text}" for each, text in given.items()), *keywords])
+        self._prune_for_removed(use.file, call)
+        return change.kind != "remove_parameter" or all(keyword.arg for keyword in call.keywords)
+
+    def _value_at(self, use: Use) -> str:
+        """An override that calls what it overrides passes on what it was given."""
+        family = [each for each in sharing_parameters(self._draft, self._symbol) if each.path == use.file.path]
+        is_inside = any(each.start_line <= use.place[1] <= each.end_line for each in family)
+        return self._name if is_inside else self._change.value or ""
+
+
+def _slot(text: str) -> _Slot:
+    if text in ("*", "/"):
+        return _Slot(text, text)
+    arguments = next(each for each in ast.walk(ast.parse(f"def f({text}\n): ...")) if isinstance(each, ast.arguments))
+    stars = "*" if arguments.vararg else "**" if arguments.kwarg else ""
+    parameter = arguments.vararg or arguments.kwarg or arguments.args[0]
+    return _Slot(stars + parameter.arg, text, bool(arguments.defaults))
+
+
+def _star_index(slots: list[_Slot]) -> int:
+    return next((index for index, slot in enumerate(slots) if slot.name.startswith("*")), len(slots))
+
+
+def _by_position(slots: list[_Slot]) -> list[str]:
+    return [slot.name for slot in slots[: _star_index(slots)] if slot.name != "/"]
+
+
+def _added(slots: list[_Slot], name: str, change: ParameterChange) -> list[_Slot]:
+    text = f"{name}: {change.annotation}" if change.annotation else name
+    if change.default:
+        text += f" = {change.default}" if change.annotation else f"={change.default}"
+    new, star = _Slot(name, text, bool(change.default)), _star_index(slots)
+    takes_any_number = star < len(slots) and slots[star].name != "*" and not slots[star].name.startswith("**")
+    if change.keyword_only or takes_any_number:
+        return _after_the_star(slots, [new])
+    at = star if change.default else next((i for i, slot in enumerate(slots[:star]) if slot.has_default), star)
+    return [*slots[:at], new, *slots[at:]]
+
+
+def _keyword_only(slots: list[_Slot], names: list[str]) -> list[_Slot]:
+    moved = [slot for slot in slots[: _star_index(slots)] if slot.name in names]
+    return _after_the_star([slot for slot in slots if slot not in moved], moved)
+
+
+def _after_the_star(slots: list[_Slot], new: list[_Slot]) -> list[_Slot]:
+    star = _star_index(slots)
+    if star == len(slots) or slots[star].name.startswith("**"):
+        return [*slots[:star], _Slot("*", "*"), *new, *slots[star:]]
+    return [*slots[: star + 1], *new, *slots[star + 1 :]]
+
+
+def _without_idle_marks(slots: list[_Slot]) -> list[_Slot]:
+    """A `/` needs a parameter before it, and a `*` one after it."""
+    following = [*(slot.name for slot in slots[1:]), "**"]
+    kept = [
+        slot for slot, later in zip(slots, following, strict=False) if slot.name != "*" or not later.startswith("**")
+    ]
+    return kept[1:] if kept and kept[0].name == "/" else kept
+
+
+def _require_valid(member: Symbol, slots: list[_Slot]) -> None:
+    positional = [slot for slot in slots[: _star_index(slots)] if slot.name != "/"]
+    for earlier, later in pairwise(positional):
+        if earlier.has_default and not later.has_default:
+            raise ChangeError(f"In {member.name}, {later.name} has no default, so it cannot follow {earlier.name}")

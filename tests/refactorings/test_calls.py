@@ -1,0 +1,147 @@
+"""Changes of signature, and replacements, from the words to the edited calls."""
+
+import pytest
+
+from orchestrator.changes.rehearsal import refusal
+from orchestrator.errors import ChangeError
+from orchestrator.impact import ImpactAnalyzer
+
+
+def carried_out(project, intent, files):
+    done = project(files)
+    report = ImpactAnalyzer(done.root).analyze_intent(intent)
+    assert report.refactorings, report.unsure
+    return done.refactor(*report.refactorings)
+
+
+REQUIRED = "Add a required parameter c to f, and pass 9 at every call"
+
+
+@pytest.mark.parametrize(
+    ("intent", "before", "after"),
+    [
+        (REQUIRED, "a: 1 | a=1", "a, c: 1, 9 | c=9, a=1"),
+        (REQUIRED, ": ", "c: 9"),
+        (REQUIRED, "a, b=0: 1 | 1, 2 | (1), b=2", "a, c, b=0: 1, 9 | 1, 9, 2 | (1), 9, b=2"),
+        (REQUIRED, "*a: 1, 2", "*a, c: 1, 2, c=9"),
+        (REQUIRED, "a: x for x in 'a' | f(f(1))", "a, c: (x for x in 'a'), 9 | f(f(1, 9), 9), 9"),
+        ("add a keyword-only argument c to f, passing 'x, y'", "a, **k: 1", "a, *, c, **k: 1, c='x, y'"),
+        ("Add a parameter `c=None` to f", "a: 1", "a, c=None: 1"),
+        ("Add a c parameter to f that defaults to -1.5", "a: 1", "a, c=-1.5: 1"),
+        ("Remove the b parameter of f", "a, b, c=0: 1, 2, 3 | 1, b=2", "a, c=0: 1, 3 | 1"),
+        ("Remove the b parameter of f", "a, *, b: lambda x, y: 0, b=2", "a: lambda x, y: 0"),
+        ("Remove the b parameter of f", "a, b: \n 1,  # one\n 2,  # two\n", "a: \n 1,  # one\n"),
+        ("Swap the parameters a and b of f", "a, b: 1, 2 | 1, b=2", "b, a: 2, 1 | a=1, b=2"),
+        ("Reorder the parameters of f to (c, a, b)", "a, b, c: 1, 2, 3", "c, a, b: 3, 1, 2"),
+        ("Make b in f keyword-only", "a, b, c: 1, 2, 3", "a, c, *, b: 1, 3, b=2"),
+        ("Make the parameters of f keyword-only", "a, /, b=0: 1 | 1, 2", "*, a, b=0: a=1 | a=1, b=2"),
+    ],
+)
+def test_the_definition_and_every_call_change(project, intent, before, after):
+    def files(text):
+        parameters, _, calls = text.partition(": ")
+        used = "".join(f"print(f({arguments}))\n" for arguments in calls.split(" | "))
+        return {"lib.py": f"def f({parameters}): return 1\n", "main.py": f"from lib import f\n{used}"}
+
+    done = carried_out(project, intent, files(before))
+    assert {path: done.text(path) for path in done.after} == files(after)
+
+
+def test_overrides_follow_and_pass_a_new_parameter_on(project):
+    lib = """
+        class A:
+            def f(self, a): return a
+        class B(A):
+            def f(self, a): return super().f(a)
+        def use(x): return x.f(1), A.f(x, 2)
+        """
+    done = carried_out(project, REQUIRED, {"lib.py": lib, "main.py": "from lib import *\nprint(use(B()))"})
+    assert "def f(self, a, c): return super().f(a, c)" in done.text("lib.py")
+    assert "x.f(1, 9), A.f(x, 2, 9)" in done.text("lib.py")
+
+
+def test_a_call_that_cannot_be_updated_is_listed(project):
+    lib = "def f(a): pass\ndef g(xs): return f(*xs)\ndef h(xs): return map(f, xs)\n"
+    assert carried_out(project, REQUIRED, {"lib.py": lib}).notice("UNTESTED_USE").endswith("lib.py:2,3")
+
+
+@pytest.mark.parametrize(
+    ("intent", "context"),
+    [
+        ("Remove the a parameter of f", {}),
+        ("Add a required parameter c to f", {}),
+        ("Add a parameter c to f with default 2, and round the result", {}),
+        ("Add a parameter c=2 to f", {"has_agent": True}),
+        ("Replace f with a_cache", {}),
+        ("Change LIMIT to NO_LIMIT", {}),
+    ],
+)
+def test_what_takes_judgement_is_left_to_an_agent(project, intent, context):
+    root = project({"lib.py": "LIMIT = 1\ndef f(a): return a\n"}).root
+    report = ImpactAnalyzer(root).analyze_intent(intent, context)
+    assert (report.refactorings, report.unsure) == ([], None)
+
+
+OLD_AND_NEW = {
+    "old.py": "def add_up(xs): return sum(xs)\ndef other(): pass\n",
+    "new.py": "def sum_of(xs, start=0): return sum(xs)\ndef pair_sum(a, b): pass\n",
+    "main.py": "import old\nfrom old import add_up, other\nprint(add_up([1]), old.add_up([2]))\nother()\n",
+}
+
+
+@pytest.mark.parametrize(
+    "intent", ["Replace add_up with sum_of", "use sum_of instead of add_up", "Change all calls to add_up to sum_of"]
+)
+def test_the_uses_of_one_function_go_to_another(project, intent):
+    done = carried_out(project, intent, OLD_AND_NEW)
+    assert done.changed == {
+        "main.py": b"from old import other\nfrom new import sum_of\nprint(sum_of([1]), sum_of([2]))\nother()\n"
+    }
+
+
+def test_a_replacement_of_another_shape_is_refused(project):
+    with pytest.raises(ChangeError, match=r"the call at main\.py:3 does not fit"):
+        carried_out(project, "Replace add_up with pair_sum", OLD_AND_NEW)
+
+
+def test_a_pattern_renames_what_matches_in_its_place(project):
+    files = {"a.py": "def get_x(): return get_y()\ndef get_y(): pass\ndef get(): pass\n", "b.py": "def get_z(): pass\n"}
+    done = carried_out(project, "Rename `get_*` to `fetch_*` in a.py", files)
+    assert done.changed == {"a.py": b"def fetch_x(): return fetch_y()\ndef fetch_y(): pass\ndef get(): pass\n"}
+
+
+@pytest.mark.parametrize(
+    "intent",
+    [
+        "add_up should really be called total_of",
+        "s/add_up/total_of/g",
+        "change add_up to total_of",
+        "replace all occurrences of add_up with total_of",
+        "add_up is a bad name, call it total_of",
+        "total_of would be a better name for add_up",
+        "a better name for add_up is total_of",
+        "How about renaming add_up to total_of?",
+        "I'd rather add_up was called total_of",
+        "can add_up be renamed to total_of?",
+        "add_up is a typo, should be total_of",
+        "rename add_up total_of",
+        "I want add_up renamed to total_of, including the docs",
+    ],
+)
+def test_a_rename_is_read_as_people_type_it(project, intent):
+    (found,) = ImpactAnalyzer(project(OLD_AND_NEW).root).analyze_intent(intent).refactorings
+    assert (found.kind, found.target.symbol, found.to, found.docs) == ("rename", "add_up", "total_of", "docs" in intent)
+
+
+@pytest.mark.parametrize(
+    ("intent", "why"),
+    [
+        ("Rename add_up to print", "in use at main.py:3"),
+        ("Remove add_up", "still used"),
+        ("Rename add_up to fresh", None),
+    ],
+)
+def test_a_report_has_no_plan_that_a_run_would_refuse(project, intent, why):
+    report = ImpactAnalyzer(project(OLD_AND_NEW).root, refusal=refusal).analyze_intent(intent)
+    assert bool(report.plan.tasks) == (why is None)
+    assert [why in each.message for each in report.warnings if each.code == "REFUSED"] == [True] * bool(why)
