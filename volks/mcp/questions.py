@@ -7,6 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from orchestrator.changes.rehearsal import refusal
 from orchestrator.errors import InputError, NotIndexedError, VolksError
 from orchestrator.impact import ImpactAnalyzer, ImpactReport
 from orchestrator.impact.check.checker import DiffChecker
@@ -38,7 +39,7 @@ class Questions:
         self._settings, self._folder = settings, folder
         graph = graph_for(settings)
         self._index = LiveIndex(settings.repo, graph)
-        self._analyzer = ImpactAnalyzer(settings.repo, graph)
+        self._analyzer = ImpactAnalyzer(settings.repo, graph, refusal=refusal)
         self._checker = DiffChecker(settings.repo, self._index)
 
     def warm_up(self) -> None:
@@ -48,7 +49,9 @@ class Questions:
 
     def analyze_intent(self, intent: str, target: Name | None = None, max_tokens: MaxTokens = DEFAULT_TOKENS) -> str:
         """Before editing: where a change or bug report leads, what depends on it, what breaks, and what to test."""
-        report = self._analyzer.analyze_intent(intent, {"target": target, "folder": self._folder})
+        report = self._analyzer.analyze_intent(
+            intent, {"target": target, "has_agent": self._settings.has_agent, "folder": self._folder}
+        )
         kind = report.classification
         targets = ", ".join(map(_named, report.targets)) or "unknown"
         headline = (

@@ -31,6 +31,7 @@ def analyze(
     as_json: AsJson = False,
 ) -> None:
     """Show what an intent touches, what it breaks and how the work would be split. Changes nothing."""
+    from orchestrator.changes.rehearsal import refusal
     from orchestrator.impact import ImpactAnalyzer
     from orchestrator.site import assess_site_intent
     from volks.agent.graph import graph_for
@@ -49,8 +50,8 @@ def analyze(
         print_site_report(site, repo, as_json=as_json)
         return
     with closing(graph_for(settings)) as graph, indexing_progress() as progress:
-        analyzer = ImpactAnalyzer(repo, graph, advisor, progress)
-        sizes = {"max_tasks": settings.max_tasks, "workers": settings.workers}
+        analyzer = ImpactAnalyzer(repo, graph, advisor, progress, refusal)
+        sizes = {"max_tasks": settings.max_tasks, "workers": settings.workers, "has_agent": settings.has_agent}
         report = analyzer.analyze_intent(text, {"target": target, "deprecate": deprecate, "each": each, **sizes})
     if output_format is Format.PLAN:
         from orchestrator.impact.plan_file import Plan

@@ -5,6 +5,7 @@ from contextlib import closing
 
 from fastapi import APIRouter
 
+from orchestrator.changes.rehearsal import refusal
 from orchestrator.impact import ImpactAnalyzer
 from orchestrator.impact.models import ImpactReport, Record
 from orchestrator.site import assess_site_intent
@@ -47,5 +48,8 @@ def _analyze(body: IntentBody, settings: Settings) -> Impact:
     if site and not site.open_ended:
         return Impact(report=site.report, answer=site.answer, refusal=site.refusal)
     context = {"target": body.target, "deprecate": body.deprecate, "max_tasks": settings.max_tasks}
+    context["has_agent"] = settings.has_agent
     with closing(graph_for(settings)) as graph:
-        return Impact(report=ImpactAnalyzer(settings.repo, graph, advisor).analyze_intent(body.intent, context))
+        return Impact(
+            report=ImpactAnalyzer(settings.repo, graph, advisor, refusal=refusal).analyze_intent(body.intent, context)
+        )

@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import sys
 import tempfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -72,9 +73,7 @@ class _Ruff:
         self._run(["format"], paths)
 
     def _run(self, arguments: list[str], paths: Collection[str]) -> bytes:
-        from ruff import find_ruff_bin
-
         if not paths:
             return b"[]"
-        command = [find_ruff_bin(), *arguments, "--no-cache", *self._width, "--", *sorted(paths)]
+        command = [sys.executable, "-P", "-m", "ruff", *arguments, "--no-cache", *self._width, "--", *sorted(paths)]
         return subprocess.run(command, cwd=self._folder, capture_output=True, timeout=_SECONDS, check=False).stdout
