@@ -12,7 +12,7 @@ from volks.config.settings import load_settings
 from volks.runtime.connection import Connection
 from volks.runtime.team import full_team, start_team
 
-PYTEST = shlex.join([sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"])
+PYTEST = shlex.join([sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "--disable-plugin-autoload"])
 # Starts far faster than pytest.
 UNITTEST = shlex.join([sys.executable, "-S", "-m", "unittest"])
 
@@ -21,7 +21,7 @@ UNITTEST = shlex.join([sys.executable, "-S", "-m", "unittest"])
 async def working_team(repo, **settings):
     """Gives a broker. Keyword arguments are settings."""
     settings = load_settings(repo, **{"retry_delay": 0.01, **settings})
-    bus = Bus.in_memory(policy=Policy(attempts=settings.attempts, backoff=0.01, heartbeat=0.1))
+    bus = Bus.in_memory(policy=Policy(attempts=settings.attempts, backoff=0.01, heartbeat=1))
     async with bus, start_team(settings, Connection(bus, "memory"), full_team(settings), on_ray=False, log_file=None):
         yield Broker(bus, settings)
 
