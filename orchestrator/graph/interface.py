@@ -141,6 +141,12 @@ class Graph(Protocol):
     def prune(self, now: float) -> None:
         """Drops snapshots past the limits above, then the units and facts that no snapshot needs."""
 
+    def last_uses(self) -> dict[str, float]:
+        """When each repository's index was last used, in seconds since the epoch."""
+
+    def drop_indexes(self, repositories: Collection[str], now: float) -> None:
+        """Drops their snapshots that are idle, and what only those need. Their design and their map stay."""
+
     def put_design(self, items: Sequence[DesignItem]) -> None:
         """Adds or updates the items. Their `files` are added to those already linked."""
 

@@ -95,13 +95,20 @@ class SqliteGraph:
             surplus = """DELETE FROM snapshot WHERE used < ? OR used < ? AND id IN (SELECT id FROM (
                 SELECT id, row_number() OVER (PARTITION BY repository ORDER BY used DESC) AS age FROM snapshot
             ) WHERE age > ?)"""
-            if not sql.execute(surplus, (now - KEPT_SECONDS, idle, KEPT_SNAPSHOTS)).rowcount:
-                return
-            sql.execute("DELETE FROM unit WHERE used < ? AND id NOT IN (SELECT unit FROM member)", (idle,))
-            sql.execute("DELETE FROM link WHERE unit NOT IN (SELECT id FROM unit)")
-            sql.execute("DELETE FROM name WHERE unit NOT IN (SELECT id FROM unit)")
-            needed = "SELECT value FROM unit, json_each(unit.facts)"
-            sql.execute(f"DELETE FROM fact WHERE used < ? AND key NOT IN ({needed})", (idle,))
+            if sql.execute(surplus, (now - KEPT_SECONDS, idle, KEPT_SNAPSHOTS)).rowcount:
+                _drop_unneeded(sql, idle)
+
+    def last_uses(self) -> dict[str, float]:
+        return dict(self._rows("SELECT repository, max(used) FROM snapshot GROUP BY repository"))
+
+    def drop_indexes(self, repositories: Collection[str], now: float) -> None:
+        idle = now - GRACE_SECONDS
+        with self._database.transaction(write=True) as sql:
+            sql.execute(
+                f"DELETE FROM snapshot WHERE used < ? AND repository IN {_LISTED}", (idle, _to_json([*repositories]))
+            )
+            _drop_unneeded(sql, idle)
+        self._database.compact()
 
     def put_design(self, items: Sequence[DesignItem]) -> None:
         with self._database.transaction(write=True) as sql:
@@ -136,6 +143,14 @@ class SqliteGraph:
             Link(path, target, kind, certain == 1, virtual == 1, places)
             for path, target, kind, certain, virtual, places in rows
         ]
+
+
+def _drop_unneeded(sql: sqlite3.Connection, idle: float) -> None:
+    sql.execute("DELETE FROM unit WHERE used < ? AND id NOT IN (SELECT unit FROM member)", (idle,))
+    sql.execute("DELETE FROM link WHERE unit NOT IN (SELECT id FROM unit)")
+    sql.execute("DELETE FROM name WHERE unit NOT IN (SELECT id FROM unit)")
+    needed = "SELECT value FROM unit, json_each(unit.facts)"
+    sql.execute(f"DELETE FROM fact WHERE used < ? AND key NOT IN ({needed})", (idle,))
 
 
 def _insert_unit(sql: sqlite3.Connection, unit: Unit, now: float) -> None:

@@ -76,6 +76,18 @@ class SegmentStore:
             db.execute(f"UPDATE segments SET used_at = ? WHERE id {_AMONG}", (now, wanted))
             return {segment for (segment,) in db.execute(f"SELECT id FROM segments WHERE id {_AMONG}", [wanted])}
 
+    def idle_bytes(self, since: float) -> int:
+        """The size of the segments that `drop_idle` would drop."""
+        with self._database.transaction() as db:
+            return int(
+                db.execute("SELECT total(bytes) FROM segments WHERE used_at < ?", [_unreserved(since)]).fetchone()[0]
+            )
+
+    def drop_idle(self, since: float) -> None:
+        with self._database.transaction(write=True) as db:
+            db.execute("DELETE FROM segments WHERE used_at < ?", [_unreserved(since)])
+        self._database.compact()
+
     def add(self, segment: Segment) -> StoredSegment:
         buckets = _packed_buckets(segment)
         size = sum(map(len, buckets.values()))
@@ -89,6 +101,10 @@ class SegmentStore:
             db.executemany("INSERT INTO outlines VALUES (?, ?, ?)", outlines)
             db.executemany(f"INSERT INTO buckets VALUES ({new}, ?, ?)", sorted(buckets.items()))
         return StoredSegment(new, segment.keys, *columns)
+
+
+def _unreserved(since: float) -> float:
+    return min(since, time.time() - _RESERVED_SECONDS)
 
 
 def _packed_buckets(segment: Segment) -> dict[int, bytes]:

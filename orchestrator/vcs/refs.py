@@ -50,6 +50,10 @@ class Refs:
         """The commit of each of the run's refs."""
         return self._listed(f"{_KEPT}/{run_id}/")
 
+    def run_ids(self) -> set[str]:
+        """Those that have refs."""
+        return {reference.split("/")[2] for reference in self._listed(f"{_KEPT}/")}
+
     def branches(self) -> dict[str, str]:
         """The commit of each of Volks's branches, by its short name."""
         listed = self._listed(f"{_HEADS}/{BRANCH_PREFIX}")
@@ -78,14 +82,14 @@ class Refs:
                 return name
         raise AssertionError("the names never end")
 
-    def delete(self, reference: str, commit: str) -> None:
-        """Raises `GitError` if it has moved on from `commit`."""
-        git(self._root, "update-ref", "-d", reference, commit)
-
     def forget(self, run_id: str) -> None:
         """Deletes the refs that keep the run's commits."""
         for reference, commit in self.kept(run_id).items():
-            self.delete(reference, commit)
+            git(self._root, "update-ref", "-d", reference, commit)
+
+    def delete_branch(self, branch: str, commit: str) -> None:
+        """Raises `GitError` if it has moved on from `commit`."""
+        git(self._root, "update-ref", "-d", f"{_HEADS}/{branch}", commit)
 
     def checked_out(self) -> set[str]:
         """The branches that some work tree is on."""

@@ -12,6 +12,7 @@ from orchestrator.text import printable
 from volks.cli.commands import (
     analyze,
     check,
+    clean,
     correlate,
     demo,
     diff,
@@ -36,7 +37,7 @@ app = typer.Typer(
 )
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
-    "Get started": [demo.demo, init.init, doctor.doctor],
+    "Get started": [demo.demo, init.init, doctor.doctor, clean.clean],
     "Look before you change": [analyze.analyze, check.check, search.search, mcp.mcp],
     "Make a change": [run.run, status.status, log.log, diff.diff, run.approve, run.cancel, run.resume, studio.studio],
     "Keep a team running": [service.up, service.submit, service.scale, service.replay],

@@ -13,11 +13,11 @@ def archive_faults(folder: RunFolder, run: Run) -> list[Notice]:
 
 def _missing_branch(folder: RunFolder, run: Run) -> list[Notice]:
     repo = folder.launch().repo
-    if not (repo and run.branch):
+    if not (repo and run.branch and run.result and run.result.commit):
         return []
     refs, result = Refs(repo), kept_ref(run.run_id, "result")
     try:
-        if run.branch in refs.branches():
+        if run.branch in refs.branches() or refs.is_merged(run.result.commit):
             return []
         remedy = f"; `git branch {run.branch} {result}` brings it back" if result in refs.kept(run.run_id) else ""
     except GitError:

@@ -1,5 +1,7 @@
 """Drops what no snapshot needs, in small transactions so that other writers get their turn."""
 
+from collections.abc import Collection
+
 from orchestrator.graph.interface import GRACE_SECONDS, KEPT_SECONDS, KEPT_SNAPSHOTS
 from orchestrator.graph.neo4j.connection import Connection
 
@@ -10,6 +12,10 @@ _SNAPSHOTS = """
     UNWIND newest_first AS snapshot
     WITH snapshot, newest_first[..$kept] AS newest
     WHERE snapshot.used < $expired OR snapshot.used < $idle AND NOT snapshot IN newest
+    WITH snapshot LIMIT 20
+    DETACH DELETE snapshot RETURN count(*)"""
+_OF_REPOSITORIES = """
+    MATCH (snapshot:VolksSnapshot) WHERE snapshot.repository IN $repositories AND snapshot.used < $idle
     WITH snapshot LIMIT 20
     DETACH DELETE snapshot RETURN count(*)"""
 _UNITS = """
@@ -33,13 +39,20 @@ _FACTS = """
 
 
 def prune(connection: Connection, now: float) -> None:
+    _drop(connection, _SNAPSHOTS, idle=now - GRACE_SECONDS, expired=now - KEPT_SECONDS, kept=KEPT_SNAPSHOTS)
+
+
+def drop_indexes(connection: Connection, repositories: Collection[str], now: float) -> None:
+    _drop(connection, _OF_REPOSITORIES, idle=now - GRACE_SECONDS, repositories=[*repositories])
+
+
+def _drop(connection: Connection, snapshots: str, **limits: object) -> None:
     def delete_all(statement: str) -> bool:
-        limits = {"idle": now - GRACE_SECONDS, "expired": now - KEPT_SECONDS, "kept": KEPT_SNAPSHOTS}
         has_deleted = False
         while connection.write(statement, **limits) != [[0]]:
             has_deleted = True
         return has_deleted
 
-    if delete_all(_SNAPSHOTS):
+    if delete_all(snapshots):
         for statement in (_UNITS, _NAMES, _FACTS):
             delete_all(statement)

@@ -130,6 +130,13 @@ class Neo4jGraph:
     def prune(self, now: float) -> None:
         pruning.prune(self._connection, now)
 
+    def last_uses(self) -> dict[str, float]:
+        rows = self._connection.run("MATCH (snapshot:VolksSnapshot) RETURN snapshot.repository, max(snapshot.used)")
+        return dict(map(tuple, rows))
+
+    def drop_indexes(self, repositories: Collection[str], now: float) -> None:
+        pruning.drop_indexes(self._connection, repositories, now)
+
     def put_design(self, items: Sequence[DesignItem]) -> None:
         design.put(self._connection, items)
 
