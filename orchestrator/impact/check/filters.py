@@ -28,13 +28,16 @@ class Converted(NamedTuple):
 
     @classmethod
     def find(cls, root: Path, commit: str) -> "Converted":
-        entries = _ENTRY.findall(git(root, "ls-files", "--stage", "--debug", "-z", "--", ".", _CONVERTED))
+        # From a subfolder, git misses the attributes that a pathspec asks for.
+        top, _, folder = git(root, "rev-parse", "--show-cdup", "--show-prefix").removesuffix(b"\n").partition(b"\n")
+        listing = git(root / os.fsdecode(top), "ls-files", "--stage", "--debug", "-z", "--", _CONVERTED)
+        entries = [entry for entry in _ENTRY.findall(listing) if entry[0].startswith(folder)]
         if not entries:
             return cls()
-        staged = git(root, "diff-index", "--cached", "--relative", "--name-only", "-z", commit, "--").split(b"\0")
+        staged = git(root, "diff-index", "--cached", "--name-only", "-z", commit, "--").split(b"\0")
         unedited, touched, edited = set(), set(), set()
         for name, seconds, nanoseconds, size in entries:
-            path = os.fsdecode(name)
+            path = os.fsdecode(name.removeprefix(folder))
             with suppress(OSError):
                 status = (root / path).lstat()
                 saved = divmod(status.st_mtime_ns, 10**9)

@@ -33,10 +33,10 @@ def _run_signals(search: Search) -> dict[str, list[Evidence]]:
         *location_signals.quotations(search),
     ]
     _boost(scores, direct)
-    top = _top_among(scores, search.wanted, _TOP_MATCHES)
+    inside = {path for path in search.codebase.files if path.startswith(search.codebase.folder)}
+    top = _top_among(scores, inside & search.wanted, _TOP_MATCHES)
     imported = [*graph_signals.imported_by_top_matches(search, top), *graph_signals.imported_by_tests(search)]
     _boost(scores, imported)
-    inside = {path for path in scores if path.startswith(search.codebase.folder)}
     paths = _top_among(scores, inside & search.wanted, _SHORTLISTED)
     paths += _top_among(scores, inside - search.wanted, _SHORTLISTED_OUTSIDERS)
     shortlist: dict[str, list[Evidence]] = {path: [] for path in paths}
