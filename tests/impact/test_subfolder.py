@@ -9,7 +9,8 @@ FILES = {
     "billing/ledger/__init__.py": "",
     "billing/ledger/pay.py": "def pay():\n    return 1\n\n\ndef total():\n    return 2\n",
     "shop/pyproject.toml": "",
-    "shop/cart.py": "from ledger.pay import pay\n\n\ndef total():\n    return pay()\n\n\ndef discount():\n    return 0\n",
+    "shop/cart.py": "from ledger.pay import pay\n\n\ndef total():\n    return pay()\n\n\n"
+    "def discount():\n    return 0\n",
 }
 
 

@@ -13,6 +13,7 @@ from orchestrator.errors import InputError, VolksError
 from orchestrator.execution.commands import Command, run_command
 from orchestrator.ports import Correlator
 from prompts import load_prompt
+from volks.agent.sandbox import sandbox_for
 from volks.config.secrets import command_environment, provider_keys, redact
 from volks.config.settings import Settings
 from volks.evidence.codex import without_mcp_servers
@@ -31,7 +32,11 @@ PRESETS = {
 }
 
 # Agents log to standard error, and some repeat the prompt there, so the answer is kept apart.
-_ANSWER_TO_FILE = ("/bin/sh", "-c", 'answer=$1; shift; exec "$@" >"$answer"', "analyzer")
+_ANSWER_TO_FILE = (
+    "/bin/sh",
+    "-c",
+    f'("$@"; echo $? > "$0.status") | head -c {MAX_DOCUMENT_BYTES + 1} > "$0"; exit $(cat "$0.status")',
+)
 _OUTPUT_SHOWN = 300
 
 
@@ -101,6 +106,7 @@ class CommandAnalyzer:
                 timeout=timeout,
                 stop=threading.Event(),
                 stdin=prompt,
+                confinement=sandbox_for(self._settings, None).for_agent(empty),
             )
             if finished.status is None:
                 raise AnalyzerFailedError(f"{self.name} did not answer within {timeout:g} s (analyzer_timeout)")

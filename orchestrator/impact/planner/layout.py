@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from orchestrator.impact.file_kinds import belongs_to_tests
 from orchestrator.impact.requests.words import is_prose
+from orchestrator.impact.targeting.lookup import from_top
 from orchestrator.index import Codebase
 from orchestrator.index.languages import conventions_of, reader_of
 
@@ -34,12 +35,12 @@ def new_source_path(codebase: Codebase, name: str, likely: Sequence[str]) -> str
     reader = reader_of(name)
     sources = [
         path
-        for path in likely or codebase.files
+        for path in likely or [path for path in codebase.files if path.startswith(codebase.folder)]
         if codebase.files[path].language and not belongs_to_tests(codebase, path) and reader in (None, reader_of(path))
     ]
     if likely and not sources:
         return new_source_path(codebase, name, ())
-    folder = _commonest_folder(sources[:1] if likely else sources) if sources else PurePosixPath()
+    folder = _commonest_folder(sources[:1] if likely else sources) if sources else PurePosixPath(codebase.folder)
     neighbour = next((path for path in sources if PurePosixPath(path).parent == folder), "")
     return str(folder / (name if reader else conventions_of(neighbour).new_file(name, neighbour)))
 
@@ -49,6 +50,7 @@ def new_test_path(codebase: Codebase, source: str) -> str:
     tests = [
         file.path for file in codebase.files.values() if file.is_test and reader_of(file.path) is reader_of(source)
     ]
+    tests = [test for test in tests if not _is_a_siblings(test, codebase.folder)]
     for parent in PurePosixPath(source).parents:
         if near := [test for test in tests if PurePosixPath(test).is_relative_to(parent)]:
             depth = min(test.count("/") for test in near)
@@ -56,7 +58,14 @@ def new_test_path(codebase: Codebase, source: str) -> str:
             return conventions_of(source).test_path(
                 source, next(it for it in near if PurePosixPath(it).parent == folder)
             )
-    return conventions_of(source).test_path(source, None)
+    return from_top(codebase, conventions_of(source).test_path(source, None))
+
+
+def _is_a_siblings(test: str, folder: str) -> bool:
+    """Outside the folder, and not in a folder of tests that lies beside it or above it."""
+    parts = zip(PurePosixPath(test).parts, PurePosixPath(folder).parts, strict=False)
+    turning = next((own for own, other in parts if own != other), None)
+    return turning is not None and "test" not in turning.lower()
 
 
 def _commonest_folder(paths: Sequence[str]) -> PurePosixPath:

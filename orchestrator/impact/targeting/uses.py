@@ -60,14 +60,15 @@ def remaining_uses(codebase: Codebase, fan_out: FanOut) -> list[Place]:
 def _given(codebase: Codebase, each: str) -> FanOut:
     if re.search(r"[*?\[]|/$", each) or ("/" in each and lookup.files_in_folder(codebase, each)):
         glob = pathspec.GitIgnoreSpec.from_lines([each.removeprefix("./")])
-        places = [Place(path=path, line=1) for path in codebase.files if glob.match_file(path)]
+        inside = [path for path in codebase.files if path.startswith(codebase.folder)]
+        places = [Place(path=path, line=1) for path in inside if glob.match_file(path.removeprefix(codebase.folder))]
         if not places:
             raise InputError(f"No file matches {each}")
         return FanOut(places=places)
     targets = _definitions(codebase, each)
     if len(targets) > 1:
         raise InputError(f"{each} could be {listed(targets, 5)}; name one as PATH::NAME")
-    fan_out = _with_uses(codebase, FanOut(name=each, target=next(iter(targets), None)))
+    fan_out = _with_uses(codebase, FanOut(name=each, target=next(iter(targets), None), within=codebase.folder))
     if not fan_out:
         raise InputError(f"Nothing in the repository uses {each}")
     return fan_out
@@ -78,12 +79,12 @@ def _worded(codebase: Codebase, name: str, rest: str) -> FanOut | None:
     targets = _definitions(codebase, name)
     if len(targets) > 1:
         return None
-    within = next((path for word in _ONLY_IN.findall(rest) for path in _paths_named(codebase, word)), "")
+    within = next((path for word in _ONLY_IN.findall(rest) for path in _paths_named(codebase, word)), codebase.folder)
     return _with_uses(codebase, FanOut(name=name, target=next(iter(targets), None), within=within))
 
 
 def _paths_named(codebase: Codebase, word: str) -> list[str]:
-    folder = f"{word.rstrip('/')}/"
+    folder = lookup.from_top(codebase, f"{word.rstrip('/')}/")
     if any(path.startswith(folder) for path in codebase.files):
         return [folder]
     return lookup.find_files(codebase, word) if lookup.is_path(word) else []
