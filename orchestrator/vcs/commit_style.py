@@ -28,7 +28,7 @@ class CommitStyle(StrEnum):
         lower, upper = subject[:1].lower() + subject[1:], subject[:1].upper() + subject[1:]
         match self:
             case CommitStyle.CONVENTIONAL:
-                return f"{kind}: {lower.removeprefix('refactor ') if kind == 'refactor' else lower}"
+                return f"{kind}: {lower}".replace("fix: fix ", "fix: correct ").replace(": refactor ", ": rework ")
             case CommitStyle.TAGGED:
                 return f"{_TAGS[kind]}: {upper}"
             case CommitStyle.AREA:

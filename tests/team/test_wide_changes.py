@@ -3,8 +3,11 @@ import json
 import pytest
 
 from orchestrator.impact.plan_file import Plan
+from tests.support.manager import SOURCE, task
 from tests.support.repos import git
 from tests.support.team import UNITTEST, coder_script, run_intent, working_team
+from volks.architect.commit_messages import commit_message
+from volks.protocol.messages import Integrate
 
 SWAP = """
 def swap(path, old, new): Path(path).write_text(Path(path).read_text().replace(old, new))
@@ -94,7 +97,7 @@ Path('all.py').open('a').write(f"NAMES.append('{name}')\\n")
     ("history", "subject"),
     [
         ("Add part", "Fix fetch in net.py"),
-        ("feat(net): add part", "fix: fix fetch in net.py"),
+        ("feat(net): add part", "fix: correct fetch in net.py"),
         ("ENH: Add part", "BUG: Fix fetch in net.py"),
         ("parts: add one", "net: fix fetch in net.py"),
     ],
@@ -106,3 +109,14 @@ async def test_a_commit_names_the_real_change_in_the_repositorys_style(make_repo
     intent = "The view crashes with a wrong number whenever somebody opens it on a Tuesday after lunch, which is a bug"
     run = await run_intent(repo, intent, coder_command=coder("swap('net.py', '1', '2')"), test_command=UNITTEST)
     assert git(repo, "log", "-1", "--format=%s", run.branch) == subject
+
+
+@pytest.mark.parametrize(
+    ("said", "subject"),
+    [("Return two from fetch.\n\nIt was one.", "Return two from fetch"), ("I did it", "Add a second answer")],
+)
+def test_a_subject_is_the_leads_own_if_that_is_a_command_and_else_the_start_of_the_request(said, subject):
+    description = "Add a second answer: when it is 1, true, t, yes or y, fetch gives two, and logs that it did so"
+    lead = task("T1", "net.py", lead=True).model_copy(update={"description": description})
+    request = Integrate(intent=description, source=SOURCE, tasks=[lead], patches=[], summaries={"T1": said})
+    assert commit_message(request, lead, ["net.py"], "run1").partition("\n")[0] == subject

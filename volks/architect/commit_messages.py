@@ -7,14 +7,15 @@ from collections.abc import Iterator, Sequence
 from orchestrator.impact.models import AgentTask, IntentType
 from orchestrator.impact.planner.change import is_imperative
 from orchestrator.impact.planner.schedule import file_summary
-from orchestrator.impact.wording import listed
+from orchestrator.impact.wording import headline, listed
 from orchestrator.text import counted, printable
 from volks.protocol.messages import Integrate
 
 _WIDTH = 72
 _FILES_LISTED = 20
 _LONGEST_REQUEST = 600
-_CLAUSE_END = re.compile(r"[:;,] | \(| - | (?:so that|so|because|when|which|and|instead of|rather than) ")
+_PART_END = re.compile(r"[:;.] | \(| - ")
+_CLAUSE_END = re.compile(r", | (?:so that|so|because|when|which|and|instead of|rather than) ")
 _VERBS = {IntentType.BUGFIX: "Fix", IntentType.REFACTOR: "Refactor"}
 _KINDS = {IntentType.BUGFIX: "fix", IntentType.REFACTOR: "refactor", IntentType.FEATURE: "feat"}
 
@@ -47,12 +48,16 @@ def _wordings(request: Integrate, task: AgentTask, files: Sequence[str]) -> Iter
     names = [name for path in code for name in _definitions(request, path)]
     what = listed(names, 2) if names else file_summary(code)
     verb = "Test" if task.agent_type == "U:Qa" else _VERBS.get(request.kind, "Update")
+    own_words = headline(request.summaries.get(task.task_id, "")).strip("*`").rstrip(".")
+    if task.lead and is_imperative(own_words):
+        yield own_words
     if sum(other.description == task.description for other in request.tasks) > 1:
         yield f"{description} in {file_summary(code)}"
     if task.step or is_imperative(description):
         yield description
-        clauses = [description[: end.start()] for end in _CLAUSE_END.finditer(description)]
-        yield from (clause for clause in reversed(clauses) if " " in clause)
+        first_part = _PART_END.split(description)[0]
+        clauses = [first_part[: end.start()] for end in _CLAUSE_END.finditer(first_part)]
+        yield from (clause for clause in [first_part, *reversed(clauses)] if " " in clause)
     else:
         yield f"{verb} {what}: {description}"
     if names:

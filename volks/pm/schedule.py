@@ -167,6 +167,7 @@ def _integration(step: Step) -> Integrate:
         tasks=[task.spec for task in run.tasks.values()],
         patches=run.patches,
         kind=run.assessment.kind,
+        summaries={task.id: task.summary for task in run.tasks.values() if task.spec.lead and task.attempts == 1},
         edited=run.interfaces.edited if run.interfaces else [],
     )
 

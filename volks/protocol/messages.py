@@ -331,6 +331,8 @@ class Integrate(Payload):
     patches: list[Patch]
     kind: IntentType = IntentType.FEATURE
     edited: list[EditedFile] = []
+    summaries: dict[str, str] = {}
+    """What the lead task said of its work, by its id."""
 
 
 class Integrated(Payload):
