@@ -21,6 +21,7 @@ def main():
         audit = crash_test(Path(scratch), **vars(options), neo4j=neo4j, variables={"VOLKS_NEO4J_URL": neo4j.url})
     print(f"faults: {dict(audit.faults)}")
     print(f"runs: {dict(audit.statuses)}, on {audit.nodes_used} nodes; task attempts repeated: {audit.handled_again}")
+    print(f"written by the scripted agent: {audit.by_an_agent}")
     print(*audit.reasons, *audit.violations, f"lost or doubled: {len(audit.violations)}", sep="\n")
     sys.exit(bool(audit.violations))
 

@@ -28,13 +28,32 @@ FILES = {
     "test_core.py": "import unittest, left, right\n\n\nclass Sides(unittest.TestCase):\n"
     "    def test_equal(self):\n        self.assertEqual(left.LEFT, right.RIGHT)\n",
 }
-INTENTS = ("Rename _helper to _assistant", "Improve the comments in left.py and right.py")
+NEW_TEST = "\n    def test_twice(self):\n        self.assertEqual(left.twice(), 2)\n"
+NEW_CODE = "\n\ndef twice():\n    return 2 * LEFT\n"
+EDITED = "# edited\n"
+# Each intent, with what it appends to each file. The first needs no agent; the last becomes a plan of two tasks.
+ADDITIONS = {
+    "Rename _helper to _assistant": {},
+    "Improve the comments in left.py and right.py": {"left.py": EDITED, "right.py": EDITED},
+    "Add a function twice to left.py": {"left.py": NEW_CODE, "test_core.py": NEW_TEST},
+    "Annotate core.py, and have the rest follow": dict.fromkeys(["core.py", "left.py", "right.py"], EDITED),
+}
+INTENTS = list(ADDITIONS)
 # Appends, so a patch that was applied twice would show. It notes which worker started it.
-CODER = """
-[ "$VOLKS_TASK_AGENT" = U:Cd ] || exit 0
-echo "$PPID" >> "$1"
-sleep 0.5
-for file in $VOLKS_TASK_FILES; do echo '# edited' >> "$file"; done
+CODER = f"""
+import json, os, sys, time
+
+prompt, files = sys.stdin.read(), os.environ["VOLKS_TASK_FILES"].split()
+print(os.getppid(), file=open(sys.argv[1], "a"), flush=True)
+time.sleep(0.5)
+additions = dict.fromkeys(files, {EDITED!r})
+if {INTENTS[2]!r} in prompt:
+    additions = {ADDITIONS[INTENTS[2]]!r}
+elif {INTENTS[3]!r} in prompt and "core.py" in files:
+    tasks = [dict(id=side, description="Follow", files=[side + ".py"]) for side in ("left", "right")]
+    print(json.dumps(dict(tasks=tasks)), file=open(os.environ["VOLKS_PLAN_FILE"], "w"), flush=True)
+for name, text in additions.items():
+    print(text, end="", file=open(name, "a"), flush=True)
 """
 # Submits an intent for each line of input, and prints the id of each run that is accepted.
 SUBMITTER = """
@@ -57,6 +76,7 @@ class Audit:
     violations: list = field(default_factory=list)
     reasons: list = field(default_factory=list)
     handled_again: int = 0
+    by_an_agent: int = 0
     nodes_used: int = 0
 
 
@@ -77,8 +97,8 @@ class CrashTest:
         }
 
     def start(self):
-        (self.folder / "coder.sh").write_text(CODER)
-        coder = f"sh {self.folder}/coder.sh {self.folder}/coders"
+        (self.folder / "coder.py").write_text(CODER)
+        coder = f"{sys.executable} -S {self.folder}/coder.py {self.folder}/coders"
         self.cluster.variables |= {"VOLKS_RECLAIM_AFTER": str(RECLAIM_AFTER), "VOLKS_ATTEMPTS": "8"}
         self.cluster.serve(
             "--repo", self.repo, "--coder-command", coder, "--test-command", f"{sys.executable} -S -m unittest"
@@ -157,9 +177,11 @@ class CrashTest:
         for run_id in run_ids:
             run, log = Run.load(self.read(Bus.state, run_id).data), self.read(Bus.log, run_id)
             audit.statuses[run.status] += 1
+            audit.by_an_agent += run.intent != INTENTS[0]
             audit.reasons += filter(None, [run.reason])
             audit.handled_again += sum(task.attempts - 1 for task in run.tasks.values() if task.attempts)
             audit.violations += [f"{run_id}: {fault}" for fault in self.violations(run, log)]
+        git(self.repo, "fsck", "--no-dangling")
         audit.nodes_used = len({event["node"] for event in self.cluster.events("handled")})
 
     def violations(self, run, log):
@@ -172,11 +194,13 @@ class CrashTest:
                 yield f"{task_id} was done again"
             if message.payload.get("outcome") == "done":
                 done.add(task_id)
+        if run.branch and run.intent == INTENTS[2] and not run.verified:
+            yield "the proof was lost"
         if run.branch:
             expected = {
                 name: text.replace("_helper", "_assistant")
                 if run.intent == INTENTS[0]
-                else text + "# edited\n" * (name in ("left.py", "right.py"))
+                else text + ADDITIONS[run.intent].get(name, "")
                 for name, text in FILES.items()
             }
             yield from (

@@ -86,7 +86,7 @@ class Survey:
             self._add_branch(refs, run.branch, tip, "not merged" if is_unmerged else "merged")
 
     def _add_merged_branches(self, refs: Refs) -> None:
-        listed = {each.name for each in [*self._found.leftovers, *self._found.spared]}
+        listed = {each.name for each in self._found.leftovers} | {each.name for each in self._found.spared}
         for branch, tip in refs.branches().items():
             if "/" in branch and branch not in listed and refs.is_merged(tip):
                 self._add_branch(refs, branch, tip, "merged")
