@@ -41,6 +41,7 @@ class NoticeKind(StrEnum):
     NOTHING_PARALLEL = auto()
     PROBABLE_BREAK = auto()
     RENAMED_TOO = auto()
+    TARGET_MOVED = auto()
     UNKNOWN_DEPENDENTS = auto()
     UNVERIFIABLE_FILE = auto()
 

@@ -2,6 +2,7 @@
 
 import base64
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,6 +38,13 @@ class Remotes:
                 raise
             # `insteadOf` may lead to a mirror, while the address as written names the forge.
             return project_at(git_text(self._root, "config", f"remote.{name}.url"), self._hosting)
+
+    def servers(self) -> set[str]:
+        found = set()
+        for name in self.names:
+            with suppress(InputError):
+                found.add(self.project(name).server)
+        return found
 
     def _first_of(self, *preferred: str) -> str:
         if not self.names:

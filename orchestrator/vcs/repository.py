@@ -61,9 +61,9 @@ class Repository:
     def objects_folder(self) -> Path:
         return (self.root / git_text(self.root, "rev-parse", "--git-path", "objects")).resolve()
 
-    def snapshot(self, commit: str) -> bytes:
-        """A git pack of one commit and its files, without history."""
-        objects = git(self.root, "rev-list", "--objects", "--no-walk", commit)
+    def snapshot(self, *commits: str) -> bytes:
+        """A git pack of the commits and their files, without history."""
+        objects = git(self.root, "rev-list", "--objects", "--no-walk", *commits)
         return git(self.root, "pack-objects", "--stdout", "--quiet", "--threads=1", stdin=objects)
 
     def read_only(self) -> list[str]:

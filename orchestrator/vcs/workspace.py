@@ -110,9 +110,19 @@ class Workspace:
         self._git("update-index", "-z", "--index-info", stdin=os.fsencode("".join(rows)), env=index)
         return self._text("write-tree", env=index)
 
-    def commit(self, tree: str, parent: str, message: str, identity: tuple[str, str] = FALLBACK_IDENTITY) -> str:
+    def commit(
+        self,
+        tree: str,
+        parent: str,
+        message: str,
+        identity: tuple[str, str] = FALLBACK_IDENTITY,
+        author: Mapping[str, str] | None = None,
+    ) -> str:
+        """`author` holds git's variables for an author other than `identity`."""
         text = message.replace("\0", "").encode(errors="replace")
-        return self._text("commit-tree", "-p", parent, tree, stdin=text, env=identity_variables(identity))
+        return self._text(
+            "commit-tree", "-p", parent, tree, stdin=text, env={**identity_variables(identity), **(author or {})}
+        )
 
     def reword(self, commit: str, edit: Callable[[str], str]) -> str:
         """The same commit, with its message passed through `edit`."""

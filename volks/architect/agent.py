@@ -7,8 +7,12 @@ from volks.agent.workspaces import Blobs, open_workspace, read_patches
 from volks.architect.assessment import assess
 from volks.architect.integration import integrate
 from volks.architect.interfaces import check_interfaces
+from volks.architect.landing.collisions import find_collisions
+from volks.architect.landing.combination import Combination
 from volks.architect.plans import check_plan
 from volks.engines.worker import carry_out
+from volks.protocol.batch import FindCollisions
+from volks.protocol.landing import Combine
 from volks.protocol.messages import AssessImpact, CheckPlan, Integrate, Payload, TaskOrder, Verify
 
 
@@ -22,6 +26,8 @@ class ArchitectVolk(BaseVolk):
         handlers = {
             AssessImpact.subject: self._assess,
             CheckPlan.subject: self._check_plan,
+            Combine.subject: self._combine,
+            FindCollisions.subject: self._find_collisions,
             Integrate.subject: self._integrate,
             Verify.subject: self._verify,
         }
@@ -42,6 +48,18 @@ class ArchitectVolk(BaseVolk):
         patches = await read_patches(self.bus, message.correlation_id, request.patches)
         async with open_workspace(self.settings, self.bus, message.correlation_id, request.source) as workspace:
             return await in_thread(lambda: check_plan(request, patches, workspace, self.settings))
+
+    async def _combine(self, message: CXPMessage, blobs: Blobs) -> Payload:
+        request = Combine.read(message)
+        named = [patch for rework in request.reworks.values() for patch in (*rework.onto, rework.given, *rework.mended)]
+        patches = {patch.digest: await self.bus.blob(message.correlation_id, patch.digest) for patch in named}
+        async with open_workspace(self.settings, self.bus, message.correlation_id, request.source) as workspace:
+            return await in_thread(Combination(request, patches, workspace, blobs, self.settings).combine)
+
+    async def _find_collisions(self, message: CXPMessage, _: Blobs) -> Payload:
+        request = FindCollisions.read(message)
+        async with open_workspace(self.settings, self.bus, message.correlation_id, request.source) as workspace:
+            return await in_thread(lambda: find_collisions(request, workspace, self.settings))
 
     async def _integrate(self, message: CXPMessage, blobs: Blobs) -> Payload:
         request = Integrate.read(message)

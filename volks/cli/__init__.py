@@ -18,6 +18,7 @@ from volks.cli.commands import (
     diff,
     doctor,
     init,
+    landing,
     log,
     mcp,
     run,
@@ -40,6 +41,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
     "Get started": [demo.demo, init.init, doctor.doctor, clean.clean],
     "Look before you change": [analyze.analyze, check.check, search.search, mcp.mcp],
     "Make a change": [run.run, status.status, log.log, diff.diff, run.approve, run.cancel, run.resume, studio.studio],
+    "Take it further": [landing.revise, landing.land, landing.batch, landing.publish],
     "Keep a team running": [service.up, service.submit, service.scale, service.replay],
 }
 for _panel, _commands in _PANELS.items():

@@ -45,6 +45,11 @@ def read_intent(intent: str, file: Path | None = None) -> str:
     return intent.encode(errors="replace").decode()
 
 
+def read_text(file: Path | None) -> str:
+    """None is standard input."""
+    return decode_text(_read_limited(file, "file"))
+
+
 def read_plan(file: Path) -> "Plan":
     from orchestrator.impact.plan_file import Plan
 

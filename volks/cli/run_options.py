@@ -19,18 +19,20 @@ InProcess = Annotated[bool, Option("--in-process", help="Run the team in this pr
 IncludeUncommitted = Annotated[
     bool, Option("--include-uncommitted", help="Start from the working tree, and not from HEAD.")
 ]
+Base = Annotated[str | None, Option(metavar="REF", help="Start from this branch or commit, and not from HEAD.")]
+Issue = Annotated[
+    str | None,
+    Option(metavar="N", help="Take the intent from this issue on GitHub or GitLab: its number or its address."),
+]
 
 
 @dataclass(frozen=True)
-class RunFlags:
+class GateFlags:
     """Each is the field of `Options` that has its name."""
 
-    target: Target = None
-    deprecate: Deprecate = False
     allow_breaking: Annotated[
         bool, Option("--allow-breaking", help="Do not wait for approval of a breaking change.")
     ] = False
-    plan_only: Annotated[bool, Option("--plan-only", help="Stop once there is a plan.")] = False
     review: Annotated[bool, Option("--review", help="Hold the finished change until you approve it.")] = False
     full_tests: Annotated[bool, Option("--full-tests", help="Run all tests, and not only the affected ones.")] = False
     require_proof: Annotated[bool, Option("--require-proof", help="Fail the run unless it is verified.")] = False
@@ -42,6 +44,15 @@ class RunFlags:
 
 
 @dataclass(frozen=True)
+class RunFlags(GateFlags):
+    """Adds those that only a single intent can have."""
+
+    target: Target = None
+    deprecate: Deprecate = False
+    plan_only: Annotated[bool, Option("--plan-only", help="Stop once there is a plan.")] = False
+
+
+@dataclass(frozen=True)
 class SplitFlags:
     """Two ways to say how the work is split."""
 
@@ -50,14 +61,14 @@ class SplitFlags:
         Path | None, Option(metavar="FILE", help="Carry out these tasks; `analyze --format plan` writes such a file.")
     ] = None
 
-    def read(self, intent: str, file: Path | None) -> tuple[str, dict[str, Any]]:
+    def read(self, intent: str, file: Path | None, issue: str | None = None) -> tuple[str, dict[str, Any]]:
         """The intent, and the fields of `Options`. With a plan, its tasks can stand for the intent."""
         if self.each and self.plan:
             raise InputError("Give --each or --plan, not both")
         plan = read_plan(self.plan) if self.plan else None
         if plan and plan.tasks and not (intent or file):
             intent = "\n".join(dict.fromkeys(task.description for task in plan.tasks))
-        return read_intent(intent, file), {"each": self.each, "plan": plan}
+        return read_intent(intent, file) if intent or file or not issue else "", {"each": self.each, "plan": plan}
 
 
 @dataclass(frozen=True)

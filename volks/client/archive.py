@@ -116,6 +116,15 @@ class RunFolder:
     def state_or_start(self) -> Run:
         return self.state() or Run(run_id=self.run_id, created_at=self.launch().created_at)
 
+    def note_revision(self, run_id: str) -> None:
+        if self.exists():
+            (self.path / "revisions").mkdir(exist_ok=True)
+            (self.path / "revisions" / run_id).touch()
+
+    def revisions(self) -> list[str]:
+        """The runs that build on this one, oldest first."""
+        return [mark.name for mark in sorted(self.path.glob("revisions/*"), key=lambda mark: mark.stat().st_mtime)]
+
     def has_ended(self) -> bool:
         run = self.state()
         return run is not None and run.is_final

@@ -1,21 +1,21 @@
 """The client of a team: one connection to its bus, for any number of runs."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Self
 
 from bus import Bus, CXPMessage, new_run_id
 from orchestrator.vcs.repository import Repository
-from volks.agent.threads import in_thread
 from volks.client.archive import RunFolder
 from volks.client.discovery import connect_to_service
+from volks.client.followups import Requests
 from volks.client.handle import RunHandle
-from volks.client.requests import prepare
+from volks.client.landing.batch_file import Wish
 from volks.client.runs import open_run
 from volks.client.summary import RunSummary
 from volks.config.settings import Settings, load_settings
-from volks.protocol.messages import Approve, Options
+from volks.protocol.messages import Approve, Implement, Options
 
 
 class Broker:
@@ -23,6 +23,7 @@ class Broker:
         self._bus = bus
         self._settings = settings
         self._folder = folder
+        self._requests = Requests(settings, bus)
         self._runs: dict[str, RunHandle] = {}
 
     @classmethod
@@ -34,16 +35,58 @@ class Broker:
         async with connect_to_service(settings) as bus:
             yield cls(bus, settings, repository.folder)
 
-    async def submit(self, intent: str, options: Options | None = None, *, include_uncommitted: bool = False) -> str:
-        """Starts a run from HEAD, and returns its id. Past the queue limit, raises `QueueFullError`."""
-        given = options or Options()
-        chosen = given.model_copy(update={"folder": given.folder or self._folder})
-        request = await in_thread(
-            lambda: prepare(self._settings, intent, chosen, include_uncommitted=include_uncommitted)
+    async def submit(
+        self,
+        intent: str = "",
+        options: Options | None = None,
+        *,
+        include_uncommitted: bool = False,
+        base: str | None = None,
+        issue: str | int | None = None,
+    ) -> str:
+        """Starts a run from HEAD or `base`, and returns its id. Past the queue limit, raises `QueueFullError`.
+
+        `issue` is the number or the address of one whose text is the intent, or adds to it.
+        """
+        chosen, named = self._in_folder(options), None if issue is None else str(issue)
+        request = self._requests.run(intent, chosen, issue=named, base=base, include_uncommitted=include_uncommitted)
+        return await self._start(await request)
+
+    async def revise(
+        self, run_id: str, words: str = "", options: Options | None = None, *, from_review: bool = False
+    ) -> str:
+        """Starts a run on top of another's work. `from_review` adds what its pull request's review asks for."""
+        return await self._start(
+            await self._requests.revision(run_id, words, options or Options(), from_review=from_review)
         )
-        run = self._run(new_run_id())
-        await run.start(request)
-        return run.run_id
+
+    async def land(self, run_ids: Sequence[str], options: Options | None = None, *, onto: str | None = None) -> str:
+        """Starts a run whose branch is HEAD or `onto`, plus those runs, tested together."""
+        return await self._start(await self._requests.landing(run_ids, options or Options(), onto=onto))
+
+    async def batch(
+        self,
+        intents: Sequence[str] = (),
+        options: Options | None = None,
+        *,
+        label: str | None = None,
+        onto: str | None = None,
+    ) -> str:
+        """Runs each intent, and each open issue with `label`. Returns the id of the run that lands them."""
+        wishes = [Wish(intent) for intent in intents]
+        return await self._start(await self._requests.batch(wishes, self._in_folder(options), label=label, onto=onto))
+
+    async def publish(
+        self,
+        run_id: str,
+        *,
+        remote: str | None = None,
+        into: str | None = None,
+        fork: bool = False,
+        draft: bool = False,
+    ) -> str:
+        """Pushes the run's branch, opens or updates its pull request, and returns that one's address."""
+        return (await self._requests.publish(run_id, remote=remote, into=into, fork=fork, draft=draft)).url
 
     async def status(self, run_id: str) -> RunSummary:
         """Also archives the run, and makes its branch once it has succeeded."""
@@ -70,6 +113,15 @@ class Broker:
     async def cancel(self, run_id: str) -> None:
         """Stops the work under way. A run that has ended stays as it is."""
         await self._run(run_id).cancel()
+
+    def _in_folder(self, options: Options | None) -> Options:
+        given = options or Options()
+        return given.model_copy(update={"folder": given.folder or self._folder})
+
+    async def _start(self, request: Implement) -> str:
+        run = self._run(new_run_id())
+        await run.start(request)
+        return run.run_id
 
     def _run(self, run_id: str) -> RunHandle:
         """A handle is kept, since it knows which holds have been answered."""

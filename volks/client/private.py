@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 
 from filelock import Timeout
 
@@ -18,6 +18,7 @@ from volks.agent.threads import in_thread
 from volks.client.archive import Launch, RunFolder
 from volks.client.delivery import keep_base
 from volks.client.handle import RunHandle
+from volks.client.landing.private_batch import PrivateBatch
 from volks.client.requests import approval_of, send_request, tell_manager
 from volks.client.stored_settings import secret_commands, settings_at_launch, to_store
 from volks.client.summary import RunSummary, summarize
@@ -35,6 +36,7 @@ class PrivateRun(RunHandle):
         super().__init__(folder, settings)
         self._on_ray = on_ray
         self._bus: Bus | None = None
+        self._batch: PrivateBatch | None = None
         self._supervisor: asyncio.Task[None] | None = None
 
     async def start(self, request: Implement, *, detach: bool = False) -> None:
@@ -67,7 +69,8 @@ class PrivateRun(RunHandle):
             async with start_team(self.settings, connection, replicas, on_ray=on_ray, log_file=log_file) as team:
                 self._supervisor = asyncio.create_task(self._supervise(team))
                 try:
-                    yield connection.bus
+                    async with self._serving_batch(connection.bus):
+                        yield connection.bus
                 finally:
                     self._supervisor.cancel()
                     self._supervisor = None
@@ -125,8 +128,18 @@ class PrivateRun(RunHandle):
                 await self._restore_from_archive(connection.bus)
             await connection.bus.release_all(TEAM)
             await super().cancel()
-            async with start_team(self.settings, connection, {"U:PM": 1}, on_ray=False, log_file=None):
+            async with (
+                start_team(self.settings, connection, {"U:PM": 1}, on_ray=False, log_file=None),
+                self._serving_batch(connection.bus),
+            ):
                 await self.wait()
+
+    def _serving_batch(self, bus: Bus) -> AbstractAsyncContextManager[None]:
+        on_ray = self.folder.launch().runtime == "ray"
+        self._batch = PrivateBatch(
+            self.folder, bus, self.settings, lambda folder: PrivateRun(folder, self.settings, on_ray=on_ray)
+        )
+        return self._batch.serving()
 
     @asynccontextmanager
     async def _own_bus(self, *, to_work: bool = True) -> AsyncIterator[Connection]:
@@ -158,7 +171,11 @@ class PrivateRun(RunHandle):
         elif (run := self.folder.state()) and run.status == "blocked":
             self.folder.check_blobs(run)
             await self._restore_from_archive(bus)
-        elif (request := self.folder.launch().request) and not self.folder.log():
+        elif (request := self.folder.launch().request) and request.batch_id:
+            raise InputError(
+                f"Run {self.run_id} is a part of a batch; `volks resume {request.batch_id}` goes on with it"
+            )
+        elif request and not self.folder.log():
             notices = await connection.warnings()
             request = request.model_copy(update={"warnings": [*request.warnings, *notices]})
             await send_request(request, self.run_id, bus, self.settings)
@@ -182,6 +199,8 @@ class PrivateRun(RunHandle):
     def _check_team(self) -> None:
         if self._supervisor and self._supervisor.done():
             self._supervisor.result()
+        if self._batch:
+            self._batch.check()
 
     async def _detach(self, arguments: list[str], took_effect: Callable[[], bool]) -> None:
         """Runs a `volks` command that may outlive this process, and returns as soon as it has taken effect."""

@@ -8,8 +8,10 @@ from bus import Bus, CXPMessage
 from orchestrator.errors import InputError, Notice
 from orchestrator.graph.names import origins_of
 from orchestrator.vcs.commit_style import commit_style
+from orchestrator.vcs.history import History
 from orchestrator.vcs.repository import Repository
 from volks.agent.threads import in_thread
+from volks.client.archive import RunFolder
 from volks.client.delivery import with_free_branch
 from volks.config.secrets import adds_secret, provider_keys, redact
 from volks.config.settings import Settings
@@ -25,14 +27,21 @@ FROM_HEAD = Notice(
 )
 INCLUDED = Notice(
     code="UNCOMMITTED",
-    message="Your uncommitted changes are the branch's first commit; stash them (git stash -u) before you merge it",
+    message="Your uncommitted changes are the branch's first commit, so they must be stashed before it is merged",
 )
 
 
-def prepare(settings: Settings, intent: str, options: Options, *, include_uncommitted: bool = False) -> Implement:
-    """Pins the base commit. Needs no server, so bad input is refused before one starts."""
+def prepare(
+    settings: Settings, intent: str, options: Options, *, include_uncommitted: bool = False, base: str | None = None
+) -> Implement:
+    """Pins the base commit, which is HEAD unless `base` names another.
+
+    Needs no server, so bad input is refused before one starts.
+    """
     if not intent.strip():
         raise InputError("Intent text is required", "ERR-001")
+    if base and include_uncommitted:
+        raise InputError("Uncommitted changes are on top of HEAD, so they cannot go with another base")
     if options.plan:
         options.plan.check(settings.max_tasks)
     warnings = []
@@ -41,7 +50,7 @@ def prepare(settings: Settings, intent: str, options: Options, *, include_uncomm
             Notice(code="ERR-002", message=f"The intent was cut to {MAX_SUBMITTED_CHARACTERS:,} characters")
         )
     repository, left_out = Repository(settings.repo), []
-    if repository.has_uncommitted_changes():
+    if not base and repository.has_uncommitted_changes():
         warnings.append(INCLUDED if include_uncommitted else FROM_HEAD)
         left_out = _new_files_with_secrets(repository, settings) if include_uncommitted else []
     if left_out:
@@ -50,7 +59,7 @@ def prepare(settings: Settings, intent: str, options: Options, *, include_uncomm
     return Implement(
         requirements=redact(intent, provider_keys(settings))[:MAX_SUBMITTED_CHARACTERS],
         repository=name,
-        source=pin(name, settings.repo, include_uncommitted=include_uncommitted, leave_out=left_out),
+        source=pin(name, settings.repo, include_uncommitted=include_uncommitted, leave_out=left_out, base=base),
         options=options,
         warnings=warnings,
     )
@@ -74,12 +83,22 @@ def _new_files_with_secrets(repository: Repository, settings: Settings) -> list[
     return found
 
 
-def pin(name: str, folder: Path, *, include_uncommitted: bool = False, leave_out: Sequence[str] = ()) -> Source:
-    repository = Repository(folder)
+def pin(
+    name: str,
+    folder: Path,
+    *,
+    include_uncommitted: bool = False,
+    leave_out: Sequence[str] = (),
+    base: str | None = None,
+) -> Source:
+    repository, history = Repository(folder), History(folder)
     commit = repository.pin(include_uncommitted=include_uncommitted, leave_out=leave_out)
+    commit = history.commit_named(base) if base else commit
     return Source(
         repository=name,
         commit=commit,
+        target=history.full_name(base or "HEAD"),
+        uncommitted=commit if include_uncommitted and commit != history.resolve("HEAD") else None,
         read_only=repository.read_only(),
         identity=repository.identity(),
         ignore_rules=repository.ignore_rules(),
@@ -94,7 +113,7 @@ async def source_for_run(source: Source, settings: Settings, bus: Bus, run_id: s
     named = await in_thread(lambda: with_free_branch(source, run_id, repo))
     if not settings.redis_url:
         return named
-    pack = await in_thread(lambda: Repository(repo).snapshot(source.commit))
+    pack = await in_thread(lambda: Repository(repo).snapshot(source.commit, *source.other_commits))
     return named.model_copy(update={"snapshot": await bus.put_blob(run_id, pack)})
 
 
@@ -112,6 +131,8 @@ async def replay_letter(bus: Bus, letter_id: str) -> str:
     source = first.payload.get("source")
     if isinstance(source, dict) and source.get("snapshot"):
         await bus.put_blob(again.correlation_id, await bus.blob(run_id, source["snapshot"]))
+    if isinstance(revision := first.payload.get("revision"), dict) and revision.get("patch"):
+        await bus.put_blob(again.correlation_id, await bus.blob(run_id, revision["patch"]))
     if isinstance(source, dict) and source.get("branch"):
         again = again.model_copy(update={"payload": again.payload | {"source": source | {"branch": None}}})
     await bus.send(again, limited=True)
@@ -122,11 +143,30 @@ async def replay_letter(bus: Bus, letter_id: str) -> str:
 async def send_request(request: Implement, run_id: str, bus: Bus, settings: Settings) -> None:
     assert request.source
     request = request.model_copy(update={"source": await source_for_run(request.source, settings, bus, run_id)})
-    await bus.send(_from_operator(run_id, "U:BA", request), limited=True)
+    if request.revision:
+        request = await _with_earlier_work(request, run_id, bus, settings)
+    message = _from_operator(run_id, "U:PM" if request.queue or request.batch else "U:BA", request)
+    await bus.send(_only_once(message, "start") if request.batch_id else message, limited=True)
 
 
-async def tell_manager(bus: Bus, run_id: str, payload: Payload) -> None:
-    await bus.send(_from_operator(run_id, "U:PM", payload))
+async def tell_manager(bus: Bus, run_id: str, payload: Payload, *, once: str | None = None) -> None:
+    """Of the run's messages that have the same `once`, only the first is sent."""
+    message = _from_operator(run_id, "U:PM", payload)
+    await bus.send(_only_once(message, once) if once else message)
+
+
+def _only_once(message: CXPMessage, name: str) -> CXPMessage:
+    return message.model_copy(update={"id": f"{message.correlation_id}-{name}"})
+
+
+async def _with_earlier_work(request: Implement, run_id: str, bus: Bus, settings: Settings) -> Implement:
+    revision, source = request.revision, request.source
+    assert revision
+    assert source
+    RunFolder(settings.home, revision.chain[-1]).note_revision(run_id)
+    patch = await in_thread(lambda: History(settings.repo).patch(revision.base, source.commit))
+    digest = await bus.put_blob(run_id, patch) if patch else None
+    return request.model_copy(update={"revision": revision.model_copy(update={"patch": digest})})
 
 
 def approval_of(run: Run | None, run_id: str, asked: Approve) -> Approve:

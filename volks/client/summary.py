@@ -9,6 +9,10 @@ from orchestrator.impact.models import AgentType, ImpactReport, Record
 from orchestrator.testing.models import Proof
 from volks.client.archive import RunFolder, Runtime
 from volks.client.faults import archive_faults
+from volks.client.landing.outcome import BatchRow, batch_rows, landed_runs, rejected_runs
+from volks.client.landing.target import merge_commands, target_moved
+from volks.client.publishing.record import Publication
+from volks.protocol.lineage import IssueLink, Rejection
 from volks.protocol.messages import Hold, Status, TestsChecked
 from volks.protocol.state import Run, Stage, Task, Wait
 
@@ -62,6 +66,23 @@ class RunSummary(Record):
     delays: list[Notice] = []
     """Those of the warnings that say why no progress shows, such as a missing worker."""
 
+    parent: str | None = None
+    """The run that this one revises."""
+    chain: list[str] = []
+    """From the first run to the parent."""
+    revisions: list[str] = []
+    landed: list[str] = []
+    rejected: list[Rejection] = []
+    batch: list[BatchRow] = []
+    batch_id: str | None = None
+    issues: list[IssueLink] = []
+    url: str | None = None
+    """That of its pull request."""
+    target_moved: bool = False
+    """HEAD has changed in a way that matters to it, so it should be landed, and not merged."""
+    merge_commands: list[str] = []
+    """Each is the arguments of one git command."""
+
     def reasons(self) -> list[str]:
         """Why it waits, or ended as it did."""
         return [*filter(None, [self.reason]), *(self.hold.reasons if self.hold else [])]
@@ -99,7 +120,10 @@ def summarize(
     run = folder.state() or Run(run_id=launch.run_id, created_at=launch.created_at)
     report = run.assessment.report if run.assessment and with_report else None
     report = report if report and folder.has_blob(report) else None
+    impact = ImpactReport.model_validate_json(folder.blob(report)) if report else None
     faults = archive_faults(folder, run) if with_report else []
+    moved = target_moved(run, impact, launch.repo) if with_report else []
+    publication = Publication.load(folder)
     interrupted = run.status == "running" and is_abandoned()
     if interrupted:
         delays = [Notice(code="INTERRUPTED", message=f"Nothing is working on it; try `volks resume {run.run_id}`")]
@@ -110,8 +134,8 @@ def summarize(
         verified=run.verified,
         runtime=launch.runtime,
         branch=run.branch,
-        report=ImpactReport.model_validate_json(folder.blob(report)) if report else None,
-        warnings=[*run.all_warnings(), *faults, *delays],
+        report=impact,
+        warnings=[*run.all_warnings(), *faults, *moved, *delays],
         interrupted=interrupted,
         delays=list(delays),
         tasks=[_summarize_task(task, queued) for task in run.tasks.values()],
@@ -130,6 +154,17 @@ def summarize(
         proof=run.proof,
         tokens=run.tokens,
         cost=run.cost,
+        parent=run.revision.chain[-1] if run.revision else None,
+        chain=run.revision.chain if run.revision else [],
+        revisions=folder.revisions(),
+        landed=landed_runs(run),
+        rejected=rejected_runs(run),
+        batch=batch_rows(run),
+        batch_id=run.batch_id,
+        issues=run.issues,
+        url=publication.url if publication else None,
+        target_moved=bool(moved),
+        merge_commands=merge_commands(run, launch.repo) if with_report else [],
     )
 
 

@@ -31,3 +31,10 @@ ENGINES: dict[EngineName, EngineKind] = {
     "model": EngineKind("volks.engines.model.engine:create", open_ended=True),
     "command": EngineKind("volks.engines.command:CommandEngine", open_ended=True, runs_commands=True),
 }
+
+
+def open_ended_engine(settings: Settings) -> EngineName | None:
+    """The one that works from words, if any is configured."""
+    if settings.coder_command:
+        return "command"
+    return None if settings.model == "rules" else "model"

@@ -5,10 +5,12 @@ from typing import Any
 
 from bus import CXPMessage, RejectedError
 from volks.config.settings import Settings
-from volks.pm import backlog, gate, limits, planning, schedule
+from volks.pm import backlog, batch, gate, landing, limits, planning, schedule
 from volks.pm.step import Step
 from volks.protocol import messages
-from volks.protocol.messages import Approve, Cancel, Deadline, DeliveryFailed, Payload, Resume, ScopeReview
+from volks.protocol.batch import CollisionsFound, QueuePinned, RunReported
+from volks.protocol.landing import Combined
+from volks.protocol.messages import Approve, Cancel, Deadline, DeliveryFailed, Implement, Payload, Resume, ScopeReview
 from volks.protocol.state import Run, Stage
 
 
@@ -17,7 +19,7 @@ def advance(run: Run | None, message: CXPMessage, settings: Settings) -> Step:
     if message.subject not in _PAYLOADS:
         raise RejectedError(f"U:PM does not handle the subject {message.subject!r}")
     payload = _PAYLOADS[message.subject].read(message)
-    if run is None and not isinstance(payload, ScopeReview | Cancel | DeliveryFailed | Resume):
+    if run is None and not isinstance(payload, ScopeReview | Implement | Cancel | DeliveryFailed | Resume):
         raise RejectedError(f"there is no run {message.correlation_id}")
     run = run.model_copy(deep=True) if run else Run(run_id=message.correlation_id, created_at=message.created_at)
     step = Step(run, message, settings)
@@ -26,7 +28,18 @@ def advance(run: Run | None, message: CXPMessage, settings: Settings) -> Step:
         handler = _HANDLERS.get((message.subject, run.stage))
     if handler and not run.is_final:
         handler(step, payload)
+        landing.take_repair(step)
     return step
+
+
+def _begin_with_many(step: Step, request: Implement) -> None:
+    if not request.source or not (request.queue or request.batch):
+        raise RejectedError("U:PM takes only a landing or a batch, with its source; an intent goes to U:BA")
+    planning.open_run(step, request)
+    if request.queue:
+        landing.begin(step, request.queue)
+    else:
+        batch.begin(step, request.batch)
 
 
 def _approve(step: Step, approval: Approve) -> None:
@@ -44,6 +57,8 @@ def _approve(step: Step, approval: Approve) -> None:
         planning.go_ahead(step)
     elif run.stage == "tasks":
         schedule.accept_breaks(step)
+    elif run.stage == "landing":
+        landing.accept(step, hold)
     else:
         gate.accept(step, hold)
 
@@ -59,7 +74,8 @@ def _resume(step: Step, _: Resume) -> None:
 
 
 def _time_is_up(step: Step, deadline: Deadline) -> None:
-    if step.run.status == "running" and deadline.clock == step.run.clock:
+    # While a batch waits for its runs, each of them has a clock of its own.
+    if step.run.status == "running" and step.run.stage != "batch" and deadline.clock == step.run.clock:
         step.run.timed_out = True
         step.finish("failed", backlog.timeout_reason(step.run, step.settings.run_timeout))
 
@@ -84,6 +100,13 @@ _ROUTES: list[tuple[type[Payload], Stage | None, Callable[[Step, Any], None]]] =
     (messages.Integrated, "integration", gate.take_integration),
     (messages.TestsChecked, "verification", gate.take_tests),
     (messages.InterfacesChecked, "verification", gate.take_interfaces),
+    (Implement, "analysis", _begin_with_many),
+    (CollisionsFound, "batch", batch.take_collisions),
+    (RunReported, "batch", batch.take_report),
+    (QueuePinned, "batch", batch.take_queue),
+    (Combined, "landing", landing.take_combination),
+    (messages.InterfacesChecked, "landing", landing.take_interfaces),
+    (messages.TestsChecked, "landing", landing.take_tests),
     (Approve, None, _approve),
     (Cancel, None, _cancel),
     (Resume, None, _resume),
@@ -93,4 +116,5 @@ _ROUTES: list[tuple[type[Payload], Stage | None, Callable[[Step, Any], None]]] =
 _PAYLOADS = {payload.subject: payload for payload, _, _ in _ROUTES}
 _HANDLERS = {(payload.subject, stage): handler for payload, stage, handler in _ROUTES}
 # A run cannot go on without these, while a stray message must not end it.
-_STEPS = {"assess_impact", "check_plan", "integrate", "verify", *(route[0].subject for route in _ROUTES if route[1])}
+_REQUESTS = ("assess_impact", "check_plan", "integrate", "verify", "find_collisions", "combine")
+_STEPS = {*_REQUESTS, *(payload.subject for payload, stage, _ in _ROUTES if stage and payload is not Implement)}

@@ -4,7 +4,7 @@ from orchestrator.errors import Notice
 from orchestrator.impact.models import AgentTask
 from orchestrator.testing.models import ChangedExpectation
 from orchestrator.testing.required import named_in
-from volks.pm import growth, schedule
+from volks.pm import growth, revision, schedule
 from volks.pm.step import Step
 from volks.protocol.messages import Hold, Integrated, InterfacesChecked, TestsChecked, Verify
 from volks.protocol.state import Run, Task
@@ -31,19 +31,19 @@ def take_integration(step: Step, result: Integrated) -> None:
         _decide(step)
         return
     run.result, run.tests, run.stage = result, None, "verification"
-    if run.checked_patches < len(run.patches):
+    if run.checked_patches < len(run.patches) or run.revision:
         run.interfaces = None
-    step.send("U:Qa" if run.interfaces else "U:Ar", _verification(step))
+    step.send("U:Qa" if run.interfaces else "U:Ar", revision.of_the_whole(run, _verification(step)))
 
 
 def take_interfaces(step: Step, interfaces: InterfacesChecked) -> None:
-    step.run.interfaces = interfaces
-    step.send("U:Qa", _verification(step))
+    step.run.interfaces = interfaces.model_copy(update={"patches": len(step.run.patches)})
+    step.send("U:Qa", revision.of_the_whole(step.run, _verification(step)))
 
 
 def take_tests(step: Step, tests: TestsChecked) -> None:
     step.run.result = tests.result or step.run.result
-    step.run.tests = tests.model_copy(update={"result": None})
+    step.run.tests = revision.judged(step.run, tests.model_copy(update={"result": None}))
     _decide(step)
 
 
@@ -65,14 +65,17 @@ def _verification(step: Step) -> Verify:
 
 
 def accept(step: Step, hold: Hold) -> None:
-    run = step.run
+    record_approval(step.run, hold)
+    _decide(step)
+
+
+def record_approval(run: Run, hold: Hold) -> None:
     if hold.kind == "tests_lost":
         run.approved_losses += run.lost_tests
     elif hold.kind == "tests_changed":
         run.approved_edits += run.changed_tests
     else:
         run.approved_holds.append(hold.kind)
-    _decide(step)
 
 
 def _decide(step: Step) -> None:
@@ -81,22 +84,31 @@ def _decide(step: Step) -> None:
         return
     if tests.error:
         step.finish("failed", tests.error)
-    elif complaint := _complaint(tests, run.interfaces):
+    elif complaint := complaint_about(tests, run.interfaces):
         if not _send_back(step, f"{complaint}\n\n{tests.output if tests.new_failures else ''}"):
             step.finish("failed", complaint)
-    elif lost := run.lost_tests:
-        complaint = f"Tests that ran at the base commit are now skipped or gone: {_listed(lost)}"
-        if not _send_back(step, f"{complaint}\nBring them back and make them pass, unless the request removes them."):
-            step.wait_for(Hold(kind="tests_lost", reasons=[complaint]))
-    elif edits := run.changed_tests:
-        step.wait_for(Hold(kind="tests_changed", reasons=[_describe(edit) for edit in edits]))
+    elif revision.step_is_unjudged(run):
+        step.send("U:Qa", _verification(step))
+    elif hold := hold_for_tests(run):
+        advice = "Bring them back and make them pass, unless the request removes them."
+        if hold.kind != "tests_lost" or not _send_back(step, f"{hold.reasons[0]}\n{advice}"):
+            step.wait_for(hold)
     elif tests.files_for_proof and _may_ask_for_proof(step):
         _ask_for_proof(step, tests)
     else:
-        _conclude(step)
+        conclude(step)
 
 
-def _conclude(step: Step) -> None:
+def hold_for_tests(run: Run) -> Hold | None:
+    if lost := run.lost_tests:
+        return Hold(
+            kind="tests_lost", reasons=[f"Tests that ran at the base commit are now skipped or gone: {_listed(lost)}"]
+        )
+    edits = run.changed_tests
+    return Hold(kind="tests_changed", reasons=[_describe(edit) for edit in edits]) if edits else None
+
+
+def conclude(step: Step) -> None:
     run = step.run
     if run.options.require_proof and not run.verified:
         step.finish("failed", f"{run.proof.reason if run.proof else 'Not proven.'} The run was to require proof.")
@@ -105,11 +117,11 @@ def _conclude(step: Step) -> None:
     elif run.options.review and "review" not in run.approved_holds:
         step.wait_for(Hold(kind="review", reasons=["The change is ready for review"]))
     else:
-        run.warnings += [_ONLY_TESTS] if _only_tests_were_written(run) else []
+        run.warnings += [_ONLY_TESTS] if not run.landing and _only_tests_were_written(run) else []
         step.finish("succeeded")
 
 
-def _complaint(tests: TestsChecked, interfaces: InterfacesChecked) -> str:
+def complaint_about(tests: TestsChecked, interfaces: InterfacesChecked) -> str:
     """What an agent must mend. Empty if there is nothing."""
     if interfaces.faults:
         return "\n".join(interfaces.faults[:_NAMES_SHOWN])

@@ -1,6 +1,6 @@
 """From the analyst's review to a plan that may be carried out."""
 
-from volks.pm import schedule
+from volks.pm import revision, schedule
 from volks.pm.step import Step
 from volks.protocol.messages import (
     OPERATOR,
@@ -11,6 +11,7 @@ from volks.protocol.messages import (
     ScopeReview,
     SourceNeeded,
     SourcePinned,
+    Submission,
 )
 from volks.protocol.state import Task
 
@@ -20,13 +21,21 @@ NO_ENGINE = (
 )
 
 
+def open_run(step: Step, request: Submission) -> None:
+    run = step.run
+    run.intent, run.options, run.source = request.requirements, request.options, request.source
+    run.issues, run.batch_id = request.issues, request.batch_id
+    run.warnings += request.warnings
+    if request.revision:
+        revision.begin(run, request.revision)
+    step.start_clock()
+
+
 def review_scope(step: Step, review: ScopeReview) -> None:
     run = step.run
-    run.intent, run.options, run.source = review.requirements, review.options, review.source
+    open_run(step, review)
     run.design = Design(**{name: getattr(review, name) for name in Design.model_fields})
-    run.warnings += review.warnings
     run.tokens += review.tokens
-    step.start_clock()
     if run.source:
         _ask_for_assessment(step)
     else:

@@ -16,7 +16,7 @@ def dispatch(step: Step) -> None:
     run = step.run
     run.stage = "tasks"
     collisions.settle(run)
-    if step.engine.open_ended and not run.failed_tasks:
+    if step.engine.open_ended and not (run.failed_tasks or run.landing):
         _follow_the_diff(step)
     ready = _claim_ready_tasks(step)
     if ready and (spent := budgets.exceeded(step)):
@@ -121,6 +121,7 @@ def _next_attempt(step: Step, task: Task) -> CXPMessage:
         patches=run.patches,
         earlier=[f"{other}: {run.tasks[other].summary}" for other in task.waits_for],
         feedback=task.feedback,
+        notes=(run.revision.notes if run.revision else {}) | task.notes,
         token_budget=(step.settings.token_budget - run.tokens) // running,
         cost_budget=budgets.cost_share(step, running),
         unfinished=task.unfinished,
@@ -140,7 +141,9 @@ def _likeliest_tests(task: Task, test_files: list[str]) -> list[str]:
 
 def _join(step: Step) -> None:
     run = step.run
-    if run.failed_tasks:
+    if run.landing:
+        run.stage = "landing"  # Its one task has ended, well or not, and the landing goes on.
+    elif run.failed_tasks:
         step.finish("failed", "\n".join(_describe_failure(task) for task in run.failed_tasks))
     elif any(task.status != "done" for task in run.tasks.values()):
         _wait_or_fail(step)

@@ -40,6 +40,12 @@ def _tests(payload: dict[str, Any]) -> str:
     return str(payload["error"] or "no test ran")
 
 
+def _combination(payload: dict[str, Any]) -> str:
+    conflicts = [each["run_id"] for each in payload["placements"] if each["conflicts"]]
+    fitting = f"{len(payload['placements']) - len(conflicts)} fit, {len(payload['rejected'])} rejected"
+    return fitting + "".join(f", {run_id} conflicts" for run_id in conflicts)
+
+
 _TELLERS: dict[str, Callable[[dict[str, Any]], str]] = {
     "implement": lambda payload: payload["requirements"],
     "analyze_requirements": lambda payload: payload["requirements"],
@@ -60,5 +66,13 @@ _TELLERS: dict[str, Callable[[dict[str, Any]], str]] = {
     "tests_checked": _tests,
     "interfaces_checked": lambda payload: counted(len(payload["breaks"]), "breaking change"),
     "delivery_failed": lambda payload: f"{payload['subject']} for {payload['recipient']}: {payload['reason']}",
+    "combine": lambda payload: counted(len(payload["runs"]), "run"),
+    "combined": _combination,
+    "find_collisions": lambda payload: counted(len(payload["items"]), "intent"),
+    "collisions_found": lambda payload: f"{len(payload['after'])} to be made on top of another",
+    "runs_needed": lambda payload: ", ".join(payload["run_ids"]),
+    "run_reported": lambda payload: f"{payload['run_id']} {payload['status']}",
+    "queue_needed": lambda payload: counted(len(payload["run_ids"]), "run"),
+    "queue_pinned": lambda payload: payload["error"] or f"onto {payload['source']['commit'][:10]}",
     "run_finished": lambda payload: f"{payload['status']}: {payload['branch'] or payload['reason'] or 'no branch'}",
 }

@@ -3,7 +3,7 @@
 A field that holds a `Digest` names a blob on the bus. No payload can carry a command to run.
 """
 
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import AwareDatetime, ConfigDict, Field, ValidationError, field_validator
 
@@ -14,12 +14,12 @@ from orchestrator.impact.models import AgentTask, BreakingChange, FanOut, Intent
 from orchestrator.impact.plan_file import Plan
 from orchestrator.testing.models import ChangedExpectation, Proof
 from orchestrator.vcs.commit_style import CommitStyle
+from volks.protocol.lineage import MAX_RUNS, BatchItem, CommitId, IssueLink, Queue, Revision, RunName
 
 OPERATOR = "U:Ox"
 MAX_SUBMITTED_CHARACTERS = 100_000
 
 Digest = str
-CommitId = Annotated[str, Field(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})$")]
 EngineName = Literal["draft", "spec", "model", "command"]
 TaskOutcome = Literal["done", "failed", "refused", "needs_files", "limited", "denied"]
 Status = Literal["running", "blocked", "planned", "succeeded", "failed", "cancelled"]
@@ -51,6 +51,12 @@ class Source(Record):
     commit: CommitId
     snapshot: Digest | None = None
     """The commit's git objects, for workers that do not share the submitter's disk."""
+    other_commits: list[CommitId] = []
+    """Those that a revision or a landing reads as well, and that the snapshot must therefore hold."""
+    target: str | None = Field(None, pattern=r"^refs/")
+    """The user's branch that the work began on, by its full name."""
+    uncommitted: CommitId | None = None
+    """The commit that Volks made of the user's uncommitted changes, if the work began with one."""
     branch: str | None = Field(None, pattern=r"^volks/[A-Za-z0-9_-]+$")
     """The result's branch, if the usual name is taken."""
     ignore_rules: str = ""
@@ -151,6 +157,11 @@ class Submission(Record):
     source: Source | None = None
     options: Options = Options()
     warnings: list[Notice] = []
+    issues: list[IssueLink] = []
+    """Those that the change is to close."""
+    revision: Revision | None = None
+    batch_id: RunName | None = None
+    """The batch that started this run."""
 
     @field_validator("requirements")
     @classmethod
@@ -162,6 +173,9 @@ class Submission(Record):
 
 class Implement(Payload, Submission):
     subject = "implement"
+    queue: Queue | None = None
+    batch: list[BatchItem] = Field([], max_length=MAX_RUNS)
+    """With either, there is nothing to analyze, and the message goes straight to U:PM."""
 
 
 class ScopeReview(Payload, Submission, Design):
@@ -381,6 +395,8 @@ class TestsChecked(Payload):
     decisions: list[Decision] = []
     warnings: list[Notice] = []
     proof: Proof | None = None
+    step_proof: Proof | None = None
+    """For a revision: of the new step alone, while all else here is about the whole chain."""
     flaky: list[str] = []
     changed: list[ChangedExpectation] = []
     findings: list[str] = []

@@ -12,6 +12,9 @@ from orchestrator.errors import InputError, Notice
 from orchestrator.impact.models import AgentTask
 from orchestrator.impact.wording import listed
 from orchestrator.testing.models import ChangedExpectation, Proof
+from volks.protocol.batch import Batch
+from volks.protocol.landing import Landing
+from volks.protocol.lineage import IssueLink, Revision
 from volks.protocol.messages import (
     Design,
     Hold,
@@ -28,7 +31,7 @@ from volks.protocol.messages import (
 FORMAT_VERSION = 1
 FINAL = ("planned", "succeeded", "failed", "cancelled")
 
-Stage = Literal["analysis", "source", "assessment", "tasks", "integration", "verification"]
+Stage = Literal["analysis", "source", "assessment", "tasks", "integration", "verification", "batch", "landing"]
 
 
 class Wait(BaseModel):
@@ -44,6 +47,8 @@ class Task(BaseModel):
     tokens: int = 0
     summary: str = ""
     feedback: str | None = None
+    notes: dict[str, str] = {}
+    """Further sections of its prompt, by title."""
     cost: float | None = None
     activity: str | None = None
     wait: Wait | None = None
@@ -96,6 +101,13 @@ class Run(BaseModel):
     patches_at_last_repair: int | None = None
     proof_task: str | None = None
     """The task that the gate added, to write a test that was missing."""
+
+    issues: list[IssueLink] = []
+    revision: Revision | None = None
+    landing: Landing | None = None
+    batch: Batch | None = None
+    batch_id: str | None = None
+    """The batch that this run is a part of."""
 
     hold: Hold | None = None
     holds: int = 0
@@ -200,7 +212,7 @@ class Run(BaseModel):
         if self.result:
             named.append(self.result.objects)
         if self.source and self.status == "blocked":
-            named.append(self.source.snapshot)
+            named += [self.source.snapshot, self.revision.patch if self.revision else None]
         return {digest for digest in named if digest}
 
     def all_warnings(self) -> list[Notice]:

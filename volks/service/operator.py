@@ -10,6 +10,7 @@ from orchestrator.errors import InputError, VolksError
 from volks.agent.threads import in_thread
 from volks.client.archive import RunFolder
 from volks.client.delivery import keep_base
+from volks.client.landing.batch import BatchOperator
 from volks.client.requests import pin, source_for_run, tell_manager
 from volks.client.sync import collect
 from volks.config.settings import Settings
@@ -48,6 +49,8 @@ class Operator:
         run, messages = await collect(folder, self._bus, self._settings)
         if not run:
             return
+        if run.batch or run.batch_id:
+            await BatchOperator(self._bus, self._settings).serve(run.batch_id or run.run_id)
         if message.subject == SourceNeeded.subject and run.is_final and message.id not in {it.id for it in messages}:
             # Redis has forgotten the earlier run. Its branch would be reported as this one's.
             error = f"An earlier run has the id {run.run_id}; choose another, or remove it with `volks clean`"

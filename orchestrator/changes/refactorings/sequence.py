@@ -73,7 +73,7 @@ def _apply(
             result.notices += draft.notices
             result.providers.update(draft.providers, draft.written, draft.moves, draft.moves.values())
             waiting = [
-                _following(each, done, draft.moves) for each in waiting if each != done and not _is_done(each, draft)
+                following(each, done, draft.moves) for each in waiting if each != done and not _is_done(each, draft)
             ]
             if waiting and folder == root:
                 folder = Path(scratch, root.resolve().name)
@@ -123,7 +123,7 @@ def _is_done(later: Refactoring, draft: Draft[Any]) -> bool:
     return later.kind == "rename" and not target.parameter and (target.path, target.symbol, later.to) in draft.renamed
 
 
-def _following(later: Refactoring, done: Refactoring, moves: Mapping[str, str]) -> Refactoring:
+def following(later: Refactoring, done: Refactoring, moves: Mapping[str, str]) -> Refactoring:
     """`later`, with the name and path that its target has now."""
     path, symbol = moves.get(later.target.path, later.target.path), later.target.symbol
     changed = done.target.symbol

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from volks.cli.common import AsJson, Deprecate, Intent, IntentFile, Repo, RunId, Target, named_run
-from volks.cli.run_options import IncludeUncommitted, RunFlags, SplitFlags, TeamFlags
+from volks.cli.run_options import Base, IncludeUncommitted, Issue, RunFlags, SplitFlags, TeamFlags
 
 
 def run(
@@ -15,22 +15,28 @@ def run(
     file: IntentFile = None,
     flags: RunFlags = RunFlags(),
     split: SplitFlags = SplitFlags(),
+    issue: Issue = None,
+    base: Base = None,
     include_uncommitted: IncludeUncommitted = False,
     team: TeamFlags = TeamFlags(),
     as_json: AsJson = False,
 ) -> None:
     """Carry out a change, and leave it tested on the branch volks/RUN."""
+    import asyncio
+
     from orchestrator.vcs.repository import Repository
     from volks.cli.following import start_run
     from volks.cli.render.outcome import conclude
-    from volks.client.requests import prepare
+    from volks.client.followups import Requests
     from volks.config.settings import load_settings
 
-    text, chosen = split.read(intent, file)
+    text, chosen = split.read(intent, file, issue)
     repository = Repository(repo)
     settings = load_settings(repository.root, **team.commands())
     options = flags.options(folder=repository.folder, **chosen)
-    request = prepare(settings, text, options, include_uncommitted=include_uncommitted)
+    request = asyncio.run(
+        Requests(settings).run(text, options, issue=issue, base=base, include_uncommitted=include_uncommitted)
+    )
     conclude(
         start_run(settings, request, own_team=team.need_own_team, on_ray=not team.in_process, ask=not as_json), as_json
     )

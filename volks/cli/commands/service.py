@@ -15,7 +15,7 @@ from volks.cli.common import (
     print_json,
     settings_near,
 )
-from volks.cli.run_options import IncludeUncommitted, RunFlags, SplitFlags, TeamFlags
+from volks.cli.run_options import Base, IncludeUncommitted, Issue, RunFlags, SplitFlags, TeamFlags
 
 if TYPE_CHECKING:
     from volks.config.settings import Settings
@@ -71,6 +71,8 @@ def submit(
     file: IntentFile = None,
     flags: RunFlags = RunFlags(),
     split: SplitFlags = SplitFlags(),
+    issue: Issue = None,
+    base: Base = None,
     include_uncommitted: IncludeUncommitted = False,
     as_json: AsJson = False,
 ) -> None:
@@ -80,12 +82,13 @@ def submit(
     from volks.client.broker import Broker
     from volks.client.summary import RunSummary
 
-    text, chosen = split.read(intent, file)
+    text, chosen = split.read(intent, file, issue)
     options = flags.options(**chosen)
 
     async def hand_over() -> RunSummary:
         async with Broker.connect(repo) as broker:
-            return await broker.status(await broker.submit(text, options, include_uncommitted=include_uncommitted))
+            run_id = await broker.submit(text, options, include_uncommitted=include_uncommitted, base=base, issue=issue)
+            return await broker.status(run_id)
 
     summary = asyncio.run(hand_over())
     for warning in summary.warnings:

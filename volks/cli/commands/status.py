@@ -58,6 +58,6 @@ def _print_table(runs: "list[RunSummary]") -> None:
             f"{run.created_at.astimezone():%b %d %H:%M}",
             Text(state, STATUS_STYLES.get(state, "")),
             Text(printable(run.repo.name[:20]) if run.repo else ""),
-            Text(printable(" ".join(run.intent[:300].split()))),
+            Text(printable(" ".join([*[f"(on {run.parent})"] * bool(run.parent), *run.intent[:300].split()]))),
         )
     console().print(table)

@@ -1,14 +1,13 @@
 """How a run stands: what changed, what the tests showed, and what to do next."""
 
-import shlex
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NoReturn
 
 import typer
 
 from orchestrator.text import counted, dollars, printable
 from volks.cli.common import EXIT_FAILED, EXIT_WAITING, console, print_json
+from volks.cli.render.landing import batch_table, lineage_lines, ways_on
 from volks.cli.render.proof import proof_lines
 from volks.client.summary import RunSummary
 
@@ -23,7 +22,9 @@ Line = tuple[str, str]
 
 def conclude(summary: RunSummary, as_json: bool) -> NoReturn:
     show(summary, as_json)
-    raise typer.Exit(_EXIT_STATUS.get(summary.status, EXIT_FAILED))
+    raise typer.Exit(
+        EXIT_FAILED if summary.rejected and not summary.hold else _EXIT_STATUS.get(summary.status, EXIT_FAILED)
+    )
 
 
 def show(summary: RunSummary, as_json: bool) -> None:
@@ -31,7 +32,9 @@ def show(summary: RunSummary, as_json: bool) -> None:
         print_json(summary.model_dump(mode="json"))
         return
     out = console()
-    for part in (_headline, _tasks, _changes, _tests, _proof, _warnings, _next_steps):
+    for part in (_headline, _tasks, _changes, _tests, _proof, _warnings, lineage_lines, _next_steps):
+        if part is lineage_lines and summary.batch:
+            out.print("", batch_table(summary), sep="\n")
         if lines := list(part(summary)):
             out.print()
             for text, style in lines:
@@ -87,9 +90,7 @@ def _next_steps(run: RunSummary) -> Iterator[Line]:
     steps = {}
     if run.has_diff:
         steps["See the change"] = f"volks diff {run.run_id}"
-    if run.branch:
-        elsewhere = run.repo and not Path.cwd().is_relative_to(run.repo)
-        steps["Merge it"] = f"git{f' -C {shlex.quote(str(run.repo))}' if elsewhere else ''} merge {run.branch}"
+    steps |= ways_on(run)
     if run.hold:
         label, flag = {
             "unsure": ("Say which", " --target PATH::NAME"),

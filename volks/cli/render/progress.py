@@ -13,7 +13,14 @@ from volks.protocol.describe import describe
 from volks.protocol.messages import TaskActivity
 
 _ROLES = {"U:BA": "analyst", "U:PM": "manager", "U:Ar": "architect", "U:Cd": "coder", "U:Qa": "quality"}
-_DOING = {"implement": "reading", "assess_impact": "assessing", "integrate": "integrating", "verify": "verifying"}
+_DOING = {
+    "implement": "reading",
+    "assess_impact": "assessing",
+    "integrate": "integrating",
+    "verify": "verifying",
+    "combine": "combining",
+    "find_collisions": "comparing",
+}
 
 
 class Progress:

@@ -1,0 +1,1 @@
+"""U:Ar's part in landings and batches."""

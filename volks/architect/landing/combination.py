@@ -1,0 +1,174 @@
+"""Puts the runs of a queue onto the target, one on top of the other."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from orchestrator.changes.changeset import ChangeSet
+from orchestrator.changes.merging.trees import merge_trees
+from orchestrator.errors import ChangeError, Notice
+from orchestrator.text import printable
+from orchestrator.vcs.commits import Commit, read_commit, write_commit
+from orchestrator.vcs.repository import FALLBACK_IDENTITY
+from orchestrator.vcs.workspace import Workspace
+from volks.agent.workspaces import Blobs
+from volks.architect.landing.refactorings import Refactorer
+from volks.architect.landing.reworks import ReworkReview
+from volks.config.settings import Settings
+from volks.protocol.landing import Combine, Combined, Placement, Rework
+from volks.protocol.lineage import Change, QueuedRun, Rejection
+from volks.protocol.messages import Digest, Integrated, Patch
+
+
+@dataclass
+class Progress:
+    """The branch so far. It is copied for each run, so that one that is rejected leaves nothing behind."""
+
+    commit: str
+    tree: str
+    refactorings: list[Change] = field(default_factory=list)
+    refactored: list[str] = field(default_factory=list)
+    conflicts: dict[str, str] = field(default_factory=dict)
+    warnings: list[Notice] = field(default_factory=list)
+
+
+class Combination:
+    def __init__(
+        self, request: Combine, patches: Mapping[Digest, bytes], workspace: Workspace, blobs: Blobs, settings: Settings
+    ) -> None:
+        """`patches` are those that the request's reworks name."""
+        self._request, self._patches, self._workspace, self._blobs = request, patches, workspace, blobs
+        self._refactorer = Refactorer(workspace, request.source, settings)
+        self._identity = request.source.identity or FALLBACK_IDENTITY
+
+    def combine(self) -> Combined:
+        done = Progress(self._workspace.base, self._workspace.base_tree)
+        placements, rejected, commits = [], [], {}
+        for queued in self._request.runs:
+            progress = Progress(done.commit, done.tree, list(done.refactorings), warnings=list(done.warnings))
+            try:
+                self._place(queued, progress)
+            except ChangeError as error:
+                rejected.append(Rejection(run_id=queued.run_id, reason=str(error)))
+                continue
+            placements.append(self._placement(queued, done.tree, progress))
+            if progress.conflicts:
+                return Combined(placements=placements, rejected=rejected)
+            if progress.tree == done.tree:
+                progress.commit = done.commit
+                progress.warnings.append(Notice(code="LANDED_BEFORE", message=f"{queued.run_id} is there already"))
+            done, commits[queued.run_id] = progress, progress.commit
+        result = self._result(done, commits) if done.commit != self._workspace.base else None
+        return Combined(placements=placements, rejected=rejected, result=result, warnings=done.warnings)
+
+    def _place(self, queued: QueuedRun, progress: Progress) -> None:
+        """Raises `ChangeError` with the reason to reject it."""
+        if rework := self._request.reworks.get(queued.run_id):
+            self._add_rework(queued, rework, progress)
+        else:
+            for change in queued.changes:
+                (self._add_refactoring if change.refactorings else self._add_commits)(change, progress)
+        if progress.conflicts and queued.run_id not in self._request.resolvable:
+            raise ChangeError(f"Conflict in {'; '.join(f'{path}: {why}' for path, why in progress.conflicts.items())}")
+
+    def _add_commits(self, change: Change, progress: Progress) -> None:
+        commits = [self._commit(each) for each in change.commits]
+        if change.base == progress.commit:
+            progress.commit, progress.tree = change.commits[-1], commits[-1].tree
+            return
+        base = self._commit(change.base).tree
+        before, after = self._refactorer.carried_over(progress.refactorings, base, commits[-1].tree)
+        whole = merge_trees(self._workspace, before, progress.tree, after)
+        progress.conflicts |= whole.conflicts
+        trees = [] if whole.conflicts or len(commits) == 1 else self._replayed(base, commits, progress.tree)
+        if trees[-1:] == [whole.tree]:
+            for commit, tree in zip(commits, trees, strict=True):
+                self._append(progress, tree, commit)
+        else:
+            self._append(progress, whole.tree, _squashed(commits))
+
+    def _replayed(self, base: str, commits: list[Commit], onto: str) -> list[str]:
+        """The tree after each commit. Empty if one of them conflicts, although their sum does not."""
+        trees = []
+        for commit in commits:
+            merged = merge_trees(self._workspace, base, onto, commit.tree)
+            if merged.conflicts:
+                return []
+            base, onto = commit.tree, merged.tree
+            trees.append(onto)
+        return trees
+
+    def _add_refactoring(self, change: Change, progress: Progress) -> None:
+        before, base, tip = progress.tree, self._commit(change.base), self._commit(change.commits[-1])
+        if change.base == progress.commit:
+            progress.commit, progress.tree = change.commits[-1], tip.tree
+        else:
+            try:
+                tree, notices = self._refactorer.again(change, progress.refactorings, before)
+            except ChangeError as error:
+                if merge_trees(self._workspace, base.tree, before, tip.tree).tree == before:
+                    return
+                raise ChangeError(f"Its refactoring can no longer be made: {error}") from None
+            progress.warnings += notices
+            self._append(progress, tree, _squashed([self._commit(each) for each in change.commits]))
+        progress.refactorings.append(change)
+        progress.refactored += self._workspace.changed(before, progress.tree)
+
+    def _add_rework(self, queued: QueuedRun, rework: Rework, progress: Progress) -> None:
+        onto = self._applied(rework.onto, self._workspace.base_tree)
+        given = self._applied([rework.given], onto)
+        mended = self._applied(rework.mended, given)
+        commits = [self._commit(each) for change in queued.changes for each in change.commits]
+        review = ReworkReview(self._workspace, rework, onto=onto, own=commits[-1].tree, given=given, mended=mended)
+        progress.warnings += review.warnings(queued.run_id, may_edit_tests=self._request.may_edit_tests)
+        merged = merge_trees(self._workspace, onto, progress.tree, mended)
+        progress.conflicts |= merged.conflicts
+        progress.refactorings += [change for change in queued.changes if change.refactorings]
+        self._append(progress, merged.tree, _squashed(commits, "A coder fitted this in with the work before it."))
+
+    def _append(self, progress: Progress, tree: str, like: Commit) -> None:
+        if tree != progress.tree:
+            progress.commit = write_commit(self._workspace, like._replace(tree=tree), progress.commit, self._identity)
+            progress.tree = tree
+
+    def _placement(self, queued: QueuedRun, before: str, progress: Progress) -> Placement:
+        workspace = self._workspace
+        if before == progress.tree and not progress.conflicts:
+            return Placement(run_id=queued.run_id, patch=None)
+        digest = self._blobs.add(workspace.patch(before, progress.tree))
+        moved = workspace.renames(self._commit(queued.changes[-1].commits[-1]).tree, progress.tree)
+        tests = [test.partition("::") for test in queued.tests]
+        return Placement(
+            run_id=queued.run_id,
+            patch=Patch(task_id=queued.run_id, digest=digest, files=workspace.changed(before, progress.tree)),
+            tests=[moved.get(file, file) + colons + name for file, colons, name in tests],
+            refactored=progress.refactored,
+            conflicts={printable(path): reason for path, reason in progress.conflicts.items()},
+        )
+
+    def _result(self, done: Progress, commits: dict[str, str]) -> Integrated:
+        changes = ChangeSet.between(self._workspace, self._workspace.base_tree, done.tree)
+        return Integrated(
+            commit=done.commit,
+            commits=commits,
+            objects=self._blobs.add(self._workspace.pack(done.commit)),
+            changes=self._blobs.add(changes.dump()),
+            files=list(changes.after),
+        )
+
+    def _commit(self, commit: str) -> Commit:
+        return read_commit(self._workspace, commit)
+
+    def _applied(self, patches: list[Patch], tree: str) -> str:
+        return self._workspace.apply([self._patches[patch.digest] for patch in patches], tree)
+
+
+def _squashed(commits: list[Commit], note: str = "") -> Commit:
+    """With every message, and with every author credited."""
+    if len(commits) == 1 and not note:
+        return commits[0]
+    paragraphs = [paragraph for commit in commits for paragraph in commit.message.strip().split("\n\n")]
+    trailers = [line for paragraph in paragraphs if paragraph.startswith("Volks-") for line in paragraph.splitlines()]
+    others = [commit.author[:2] for commit in commits if commit.author[:2] != commits[0].author[:2]]
+    trailers += [f"Co-authored-by: {name} <{email}>" for name, email in others]
+    body = [*dict.fromkeys(paragraph for paragraph in paragraphs if not paragraph.startswith("Volks-")), note]
+    return commits[0]._replace(message="\n\n".join(filter(None, [*body, "\n".join(dict.fromkeys(trailers))])) + "\n")

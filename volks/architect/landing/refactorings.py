@@ -1,0 +1,81 @@
+"""Computes a run's refactoring again, on code that it has not seen."""
+
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import PurePosixPath
+
+from orchestrator.changes.actions import outcome
+from orchestrator.changes.governance import GovernanceEngine, SpecialPaths
+from orchestrator.changes.refactorings import refactor
+from orchestrator.changes.refactorings.sequence import following
+from orchestrator.errors import ChangeError, InputError, Notice
+from orchestrator.impact.models import Refactoring
+from orchestrator.vcs.commits import read_commit
+from orchestrator.vcs.tree import Tree
+from orchestrator.vcs.workspace import Workspace
+from volks.agent.graph import graph_for
+from volks.config.settings import Settings
+from volks.protocol.lineage import Change
+from volks.protocol.messages import Source
+
+
+class Refactorer:
+    def __init__(self, workspace: Workspace, source: Source, settings: Settings) -> None:
+        self._workspace, self._source, self._settings = workspace, source, settings
+
+    def again(self, change: Change, earlier: Sequence[Change], tree: str) -> tuple[str, list[Notice]]:
+        """Its targets are followed to where `earlier` refactorings and moved files have put them."""
+        moves = self._workspace.renames(read_commit(self._workspace, change.base).tree, tree)
+        wanted = change.refactorings
+        for done in [each for other in earlier for each in other.refactorings]:
+            wanted = [
+                each if each.target == done.target and each.kind == done.kind else following(each, done, {})
+                for each in wanted
+            ]
+        return self._applied([_moved(each, moves) for each in wanted], tree)
+
+    def carried_over(self, earlier: Sequence[Change], before: str, after: str) -> tuple[str, str]:
+        """Both ends of a change, as they would be had it been made after the `earlier` refactorings."""
+        for change in earlier:
+            if self._concerns(change.refactorings, before, after):
+                # If it was made after them, or they cannot be applied to it, it is merged as it is. The gate judges.
+                with suppress(ChangeError):
+                    before, after = (self._applied(change.refactorings, tree)[0] for tree in (before, after))
+        return before, after
+
+    def _concerns(self, refactorings: Sequence[Refactoring], before: str, after: str) -> bool:
+        """Saves two refactorings where no changed file has any of the names."""
+        targets = [each.target for each in refactorings]
+        names = [(target.symbol or _module_name(target.path)).rpartition(".")[2].encode() for target in targets]
+        changed, tree = self._workspace.changed(before, after), Tree(self._workspace, after)
+        contents = [file.content for file in map(tree.read, changed) if file]
+        is_named = any(name in content.replace(b"\0", b"") for name in names for content in contents)
+        return is_named or any(target.path in changed or target.parameter for target in targets)
+
+    def _applied(self, refactorings: Sequence[Refactoring], tree_id: str) -> tuple[str, list[Notice]]:
+        """Raises `ChangeError`, also for what governance refuses."""
+        tree, checkout = Tree(self._workspace, tree_id), self._workspace.checkout(tree_id, self._source.repository)
+        project = self._settings.local_repository(self._source.repository)
+        with closing(graph_for(self._settings)) as graph:
+            try:
+                plan, notices = refactor(checkout, refactorings, graph, project)
+            except InputError as error:
+                raise ChangeError(str(error)) from None
+        files = outcome(plan, tree.read)
+        special = SpecialPaths.of(tree, files, self._source.read_only)
+        decisions = GovernanceEngine(self._settings.governance).review(files, special)
+        if refused := [str(decision) for decision in decisions if not decision.allowed]:
+            raise ChangeError("; ".join(refused))
+        return tree.with_files(files), notices
+
+
+def _moved(refactoring: Refactoring, moves: dict[str, str]) -> Refactoring:
+    target = refactoring.target
+    return refactoring.model_copy(
+        update={"target": target.model_copy(update={"path": moves.get(target.path, target.path)})}
+    )
+
+
+def _module_name(path: str) -> str:
+    file = PurePosixPath(path)
+    return file.parent.name if file.stem in ("__init__", "index") else file.stem

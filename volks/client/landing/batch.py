@@ -1,0 +1,148 @@
+"""Prepares a batch, and does for a running one what its PM cannot: start its runs, report on them, and queue them."""
+
+from collections.abc import Awaitable, Callable, Sequence
+
+from bus import Bus, QueueFullError, new_run_id
+from orchestrator.errors import InputError, VolksError
+from orchestrator.text import counted
+from orchestrator.vcs.history import History
+from volks.agent.threads import in_thread
+from volks.client.archive import RunFolder
+from volks.client.delivery import keep_base
+from volks.client.landing.batch_file import MAX_BYTES, Wish
+from volks.client.landing.queue import queue_of
+from volks.client.landing.work import Work
+from volks.client.publishing.issues import issue_intent, labelled_issues
+from volks.client.requests import pin, prepare, send_request, source_for_run, tell_manager
+from volks.client.sync import collect
+from volks.config.secrets import provider_keys, redact
+from volks.config.settings import Settings
+from volks.protocol.batch import Batch, Member, QueuePinned, RunReported
+from volks.protocol.lineage import MAX_RUNS, BatchItem
+from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS, Cancel, Implement, Options
+from volks.protocol.state import Run
+
+Register = Callable[[str, Implement], Awaitable[None]]
+"""Gives one of a batch's runs its folder in the archive, before its request is sent."""
+
+
+def prepare_batch(
+    settings: Settings, wishes: Sequence[Wish], options: Options, *, label: str | None = None, onto: str | None = None
+) -> Implement:
+    if label:
+        wishes = [*wishes, *(Wish(issue=str(number)) for number in labelled_issues(settings, label, MAX_RUNS + 1))]
+    if not 0 < len(wishes) <= MAX_RUNS:
+        found = f"{'No' if not wishes else f'More than {MAX_RUNS}'} open issues have the label {label}"
+        raise InputError(found if label else f"A batch takes 1 to {MAX_RUNS} intents")
+    request = prepare(settings, f"Run and land a batch of {counted(len(wishes), 'intent')}", options, base=onto)
+    items = [_item(wish, settings) for wish in wishes]
+    if sum(len(item.model_dump_json().encode()) for item in items) > MAX_BYTES:
+        raise InputError(f"The batch's intents take more than {MAX_BYTES:,} bytes together; split it")
+    return request.model_copy(update={"batch": items})
+
+
+def _item(wish: Wish, settings: Settings) -> BatchItem:
+    intent, issues = issue_intent(settings, wish.intent, wish.issue)
+    if not intent.strip():
+        raise InputError("Intent text is required", "ERR-001")
+    text = redact(intent, provider_keys(settings))[:MAX_SUBMITTED_CHARACTERS]
+    return BatchItem(run_id=new_run_id(), intent=text, target=wish.target, issues=issues)
+
+
+class BatchOperator:
+    """Each step may be repeated, and by several processes, so a batch goes on from wherever a crash left it."""
+
+    def __init__(self, bus: Bus, settings: Settings, register: Register | None = None) -> None:
+        self._bus, self._settings, self._register = bus, settings, register
+
+    async def serve(self, batch_id: str) -> list[str]:
+        """Gives the ids of the batch's runs that are still at work."""
+        stored = await self._bus.state(batch_id)
+        run = Run.load(stored.data) if stored else None
+        if not (run and run.batch and run.source):
+            return []
+        working = [member for member in run.batch.having("running") if await self._serve_member(run, run.batch, member)]
+        if run.batch.needs_queue and not run.is_final:
+            await tell_manager(self._bus, batch_id, await self._queue(run, run.batch), once="queue")
+        return [member.item.run_id for member in working]
+
+    def _settings_for(self, run: Run) -> Settings:
+        """A service may have several repositories."""
+        assert run.source
+        name = run.source.repository
+        return self._settings.model_copy(update={"repositories": {name: self._settings.repositories[name]}})
+
+    async def _serve_member(self, run: Run, batch: Batch, member: Member) -> bool:
+        run_id = member.item.run_id
+        try:
+            if not await self._bus.log(run_id):
+                if run.is_final:
+                    return False
+                await self._start(run, batch, member)
+            state, _ = await collect(RunFolder(self._settings.home, run_id), self._bus, self._settings)
+        except (VolksError, QueueFullError) as error:
+            report = RunReported(run_id=run_id, status="failed", reason=str(error))
+        else:
+            if not state or state.status == "running":
+                if run.is_final:
+                    await tell_manager(self._bus, run_id, Cancel(), once="cancel")
+                    await self._bus.cancel(run_id)
+                return True
+            report = _report(state)
+        await tell_manager(self._bus, run.run_id, report, once=run_id)
+        return False
+
+    async def _start(self, run: Run, batch: Batch, member: Member) -> None:
+        request = await in_thread(lambda: self._request(run, batch, member))
+        if self._register:
+            await self._register(member.item.run_id, request)
+        await send_request(request, member.item.run_id, self._bus, self._settings)
+
+    def _request(self, run: Run, batch: Batch, member: Member) -> Implement:
+        assert run.source
+        settings, foundation = self._settings_for(run), batch.foundation(member)
+        commit = Work.of(foundation, settings).tip if foundation else run.source.commit
+        source = run.source.model_copy(update={"commit": commit, "snapshot": None, "branch": None})
+        keep_base(source, member.item.run_id, settings.repo)
+        return Implement(
+            requirements=member.item.intent,
+            repository=source.repository,
+            source=source,
+            # A review is of what lands.
+            options=run.options.model_copy(update={"target": member.item.target, "review": False}),
+            issues=member.item.issues,
+            batch_id=run.run_id,
+        )
+
+    async def _queue(self, run: Run, batch: Batch) -> QueuePinned:
+        """Onto where the target is now, which may be far from where the batch began."""
+        settings, began = self._settings_for(run), run.source
+        assert began
+        folders = [RunFolder(settings.home, run_id) for run_id in batch.members]
+
+        def pin_queue() -> QueuePinned:
+            target = began.target if began.target and History(settings.repo).resolve(began.target) else began.commit
+            source = pin(began.repository, settings.repo, base=target)
+            keep_base(source, run.run_id, settings.repo)
+            started = [folder.run_id for folder in folders if folder.exists()]
+            source, queue = queue_of(started, source, run.options, settings)
+            return QueuePinned(source=source, queue=queue)
+
+        try:
+            pinned = await in_thread(pin_queue)
+            assert pinned.source
+            source = await source_for_run(pinned.source, settings, self._bus, run.run_id)
+        except VolksError as error:
+            return QueuePinned(error=str(error))
+        return pinned.model_copy(update={"source": source})
+
+
+def _report(run: Run) -> RunReported:
+    return RunReported(
+        run_id=run.run_id,
+        status=run.status,
+        reason=run.reason or (run.hold.reasons[0] if run.hold and run.hold.reasons else None),
+        proof=run.proof.level if run.proof else None,
+        tokens=run.tokens,
+        cost=run.cost,
+    )

@@ -1,0 +1,89 @@
+"""Reads a batch: a Markdown list with one intent to an item, or JSON lines."""
+
+import json
+import textwrap
+from typing import Any, NamedTuple
+
+from markdown_it import MarkdownIt
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from orchestrator.errors import InputError
+from volks.protocol.lineage import MAX_RUNS
+
+MAX_BYTES = 500_000
+_DONE, _OPEN = ("[x] ", "[X] "), "[ ] "
+
+
+class Wish(NamedTuple):
+    """What one run of a batch is to do: an intent, or an issue to take it from."""
+
+    intent: str = ""
+    target: str | None = None
+    issue: str | None = None
+
+
+class _Line(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    intent: str = ""
+    target: str | None = None
+    issue: str | None = None
+
+
+def read_batch(text: str, name: str) -> list[Wish]:
+    """`name` says where the text came from, for errors."""
+    is_json = text.lstrip().startswith(("{", '"', '["', "[{", "[\n"))
+    wishes = _json_wishes(text, name) if is_json else [Wish(item) for item in _list_items(text)]
+    if not wishes:
+        raise InputError(
+            f'{name} has no intent to run: write a list with "- " before each, or a JSON object on each line'
+        )
+    if len(wishes) > MAX_RUNS:
+        raise InputError(f"{name} has {len(wishes):,} intents, and a batch takes {MAX_RUNS}")
+    return list(dict.fromkeys(wishes))
+
+
+def _list_items(text: str) -> list[str]:
+    """The outermost items, each with all that is nested in it. A ticked one is done already."""
+    # What a word processor makes of a list.
+    lines = [
+        "- " + line[1:].lstrip() if line.startswith(("•", "–")) else line
+        for line in text.replace("\xa0", " ").split("\n")
+    ]
+    items = []
+    for token in MarkdownIt().parse("\n".join(lines)):
+        if token.type == "list_item_open" and token.level == 1 and token.map:
+            first, *rest = lines[token.map[0] : token.map[1]]
+            item = "\n".join([first.partition(token.markup)[2].strip(), textwrap.dedent("\n".join(rest))]).strip()
+            if not item.startswith(_DONE):
+                items.append(item.removeprefix(_OPEN).strip())
+    return [item for item in items if item not in ("", _OPEN.strip())]
+
+
+def _json_wishes(text: str, name: str) -> list[Wish]:
+    if text.lstrip().startswith("["):
+        return [_wish(value, f"{name}, item {number}") for number, value in enumerate(_parsed(text, name), start=1)]
+    places = ((f"{name}, line {number}", line) for number, line in enumerate(text.split("\n"), start=1) if line.strip())
+    return [_wish(_parsed(line, place), place) for place, line in places]
+
+
+def _parsed(text: str, place: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{place} is not JSON: {getattr(error, 'msg', 'it is nested too deeply')}") from None
+
+
+def _wish(value: Any, place: str) -> Wish:
+    fields = (
+        {key.strip().lower(): item for key, item in value.items()} if isinstance(value, dict) else {"intent": value}
+    )
+    try:
+        line = _Line.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        reason = "only intent, target and issue are known" if fault["type"] == "extra_forbidden" else fault["msg"]
+        raise InputError(f"{place}, {fault['loc'][0] if fault['loc'] else 'intent'}: {reason}") from None
+    if bool(line.intent.strip()) == bool(line.issue):
+        raise InputError(f"{place} needs either an intent or an issue")
+    return Wish(line.intent.strip(), line.target, line.issue)
