@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from orchestrator.impact.models import AffectedFile, ChosenTest, ImpactScope, ImpactSeverity, Place, Target
+from orchestrator.impact.traces.current import observed_calls
 from orchestrator.index import Codebase
 from orchestrator.index.codebase import edges_of
 from orchestrator.index.language import location, node
@@ -21,6 +22,7 @@ _VERBS = {
     "import": "imports",
     "export": "exports",
     "call": "calls",
+    "observed": "was seen to call",
     "inherit": "inherits from",
     "override": "overrides",
     "annotation": "is annotated with",
@@ -65,7 +67,11 @@ def affected_files(
     starts = {node(target.path, target.symbol): UseChain(rest=_place(codebase, target)) for target in targets}
     modules = {name: chain for name, chain in starts.items() if not location(name).symbol}
     symbols = {name: chain for name, chain in starts.items() if name not in modules}
-    chains = [*_users(codebase, symbols, names_disappear), *_importers(codebase, modules)]
+    chains = [
+        *_users(codebase, symbols, names_disappear),
+        *_importers(codebase, modules),
+        *_observed(codebase, symbols),
+    ]
     if names_disappear:
         chains += _package_members(codebase, modules, chains)
     for package in filter(package_folder, modules):  # Importing any module of a package runs its `__init__.py`.
@@ -82,6 +88,7 @@ def affected_files(
             certainty=certainty_of(chain.certain),
             via=chain.places(),
             reason=describe(chain.edge) if chain.edge else "is the target",
+            observed=chain.edge is not None and chain.edge.kind == "observed",
         )
         for path, chain in sorted(best.items(), key=lambda item: (item[1].hops, not item[1].certain, item[0]))
     ]
@@ -144,7 +151,7 @@ def _preference(chain: UseChain) -> tuple[object, ...]:
     return (
         chain.cost,
         chain.steps,
-        (edge.kind in ("package", "import"), edge.kind in IMPORT_KINDS, edge) if edge else (),
+        (edge.kind in ("package", "import"), edge.kind in IMPORT_KINDS, edge.kind == "observed", edge) if edge else (),
     )
 
 
@@ -186,6 +193,13 @@ def _users(codebase: Codebase, starts: dict[str, UseChain], names_disappear: boo
                 best[owner] = chain
                 latest.append(owner)
     return found
+
+
+def _observed(codebase: Codebase, starts: dict[str, UseChain]) -> list[UseChain]:
+    """Not followed further: the caller may be a dispatcher, whose own callers mostly mean other functions."""
+    calls = observed_calls(codebase, [*map(location, starts)])
+    edges = (Edge(call.path, call.owner, call.line, "observed", True, node(*call.callee)) for call in calls)
+    return [starts[edge.target].after(edge) for edge in edges]
 
 
 def _importers(codebase: Codebase, starts: dict[str, UseChain]) -> list[UseChain]:

@@ -148,12 +148,18 @@ class AffectedFile(Record):
     via: list[Place] = []
     """The chain of uses, from this file to the target."""
     reason: str = ""
+    observed: bool = False
+    """The first step is a call that a test was seen to make."""
 
 
 class ChosenTest(Record):
     path: str
     certainty: Certainty
     reason: str
+    tests: list[str] = []
+    """Full names, where a trace shows that only these of the file's tests matter."""
+    observed: bool = False
+    """A trace chose it."""
 
 
 class ImpactScope(Record):
@@ -266,6 +272,8 @@ class ImpactReport(Record):
     files: list[AffectedFile] = []
     tests: list[ChosenTest] = []
     test_command: str | None = None
+    short_test_command: str | None = None
+    """Runs only the likeliest test files, where `test_command` has too many for a person."""
     cycles: list[list[str]] = []
     breaking_changes: list[BreakingChange] = []
     compatibility: CompatibilityResult = CompatibilityResult(is_compatible=True)

@@ -1,9 +1,9 @@
 """The part of a report that follows from its targets, whether these come from an intent or from a real diff."""
 
-import shlex
 from collections.abc import Sequence
 
 from orchestrator.impact import notices
+from orchestrator.impact.commands import command_for_tests, short_command_for_tests
 from orchestrator.impact.cycles import import_cycles
 from orchestrator.impact.dependencies import affected_files, impact_scope, never_low
 from orchestrator.impact.file_kinds import is_unread_code
@@ -11,7 +11,6 @@ from orchestrator.impact.interfaces import verify_compatibility
 from orchestrator.impact.models import BreakingChange, ImpactReport, IntentClassification, Target
 from orchestrator.impact.tests import choose_tests
 from orchestrator.index import Codebase
-from orchestrator.index.languages import by_language, conventions_of
 
 _MAX_CYCLES = 20
 
@@ -44,15 +43,10 @@ def build_report(
         scope=never_low(scope) if unknown and is_code else scope,
         files=files,
         tests=tests,
-        test_command=command_for_tests(codebase, [test.path for test in tests]),
+        test_command=command_for_tests(codebase, tests),
+        short_test_command=short_command_for_tests(codebase, tests),
         cycles=cycles,
         breaking_changes=list(breaking_changes),
         compatibility=compatibility,
         warnings=warnings + codebase.warnings,
     )
-
-
-def command_for_tests(codebase: Codebase, paths: Sequence[str]) -> str | None:
-    """One command for each runner."""
-    commands = [it for group in by_language(paths) for it in conventions_of(group[0]).test_commands(codebase, group)]
-    return " && ".join(map(shlex.join, commands)) or None

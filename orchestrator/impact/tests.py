@@ -1,9 +1,11 @@
 """The tests that a change may affect."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from orchestrator.impact.models import ChosenTest, Target
+from orchestrator.impact.traces.choice import TracedChoice
+from orchestrator.impact.traces.current import ask_trace
 from orchestrator.index import Codebase
 from orchestrator.index.garbage import paused_gc
 from orchestrator.index.language import location, node
@@ -23,7 +25,8 @@ def choose_tests(codebase: Codebase, targets: Sequence[Target], *, names_disappe
     modules = [target.path for target in targets if not target.symbol]
     chosen = [_chosen(path, "is a target") for path in own if path in codebase.files and codebase.files[path].is_test]
     with paused_gc():
-        chosen += _users(codebase, targets)
+        traced = ask_trace(codebase, lambda it: TracedChoice(codebase, it, targets, names_disappear=names_disappear))
+        chosen += _users_by_trace(codebase, traced) if traced else _users(codebase, targets)
     chosen += [
         _chosen(found.path, f"line {found.line} imports {found.target}", certain=found.certainty == "certain")
         for found in codebase.importers(*modules)
@@ -33,13 +36,37 @@ def choose_tests(codebase: Codebase, targets: Sequence[Target], *, names_disappe
         chosen += _importers(codebase, modules, "it may fail to import", in_packages=True)
     elif run_on_import := [path for path in modules if _works_on_import(codebase, path)]:
         chosen += _importers(codebase, run_on_import, "the target runs when it is imported", in_packages=True)
-    for in_packages in (False, True):
+    if not chosen:
         why = "no use reaches a test, so imports were followed"
-        chosen = chosen or _importers(codebase, own, why, in_packages=in_packages)
+        chosen = _importers(codebase, own, why) or _importers(codebase, own, why, in_packages=True)
+        if traced and not traced.unsettled:
+            chosen = _only_importing(chosen, traced)
+    return by_file(chosen)
+
+
+def by_file(tests: Iterable[ChosenTest]) -> list[ChosenTest]:
+    """One entry for each file: the first, with the single tests of all."""
     distinct: dict[str, ChosenTest] = {}
-    for test in chosen:
-        distinct.setdefault(test.path, test)
+    for test in tests:
+        first = distinct.setdefault(test.path, test)
+        if first.tests and first is not test:
+            names = [*dict.fromkeys(first.tests + test.tests)] if test.tests else []
+            distinct[test.path] = first.model_copy(update={"tests": names})
     return [*distinct.values()]
+
+
+def _users_by_trace(codebase: Codebase, traced: TracedChoice) -> Iterator[ChosenTest]:
+    yield from traced.chosen()
+    if traced.unsettled:
+        yield from _users(codebase, traced.unsettled)
+    if traced.settled and traced.has_gaps:
+        yield from traced.not_ruled_out(_users(codebase, traced.settled))
+
+
+def _only_importing(importers: Sequence[ChosenTest], traced: TracedChoice) -> list[ChosenTest]:
+    """No test was seen to run the targets. One that imports them is enough to show that this still works."""
+    reason = "no traced test runs the target; this one only imports it"
+    return [*traced.not_ruled_out(importers)] or [_chosen(each.path, reason, certain=False) for each in importers[:1]]
 
 
 def _works_on_import(codebase: Codebase, path: str) -> bool:
@@ -60,9 +87,13 @@ def _users(codebase: Codebase, targets: Sequence[Target]) -> Iterator[ChosenTest
         reaches.append(Reach(codebase, starts, "by_class", MAX_LINKS, until=in_doubt))
     words = {word for target in targets for word in _words(target.path)}
 
-    def relevance(path: str) -> tuple[bool, float, str]:
+    folder_words = {word for target in targets for word in _WORD.findall(target.path)} - {"test", "tests", "init"}
+
+    def relevance(path: str) -> tuple[bool, float, int, str]:
+        """Where the walks gave up, many tests have no weight, and only their paths can tell them apart."""
         weight = sum(reach.weights.get(path, 0) for reach in reaches[:2])
-        return path not in resolved.hits, -weight * (_SHARED_WORD_BONUS if words & _words(path) else 1), path
+        weight *= _SHARED_WORD_BONUS if words & _words(path) else 1
+        return path not in resolved.hits, -weight, -len(folder_words.intersection(_WORD.findall(path))), path
 
     readers = {reader_of(target.path) for target in targets}
     tests = (path for path, file in codebase.files.items() if file.is_test and reader_of(path) in readers)

@@ -6,6 +6,7 @@ for a whole file, class or package is listed when that could not be loaded, or w
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from orchestrator.testing.traces import Trace
@@ -36,6 +37,8 @@ class Results:
     """Text that was scraped names only the failures, and counts the rest."""
     stopped_early: bool = False
     trace: Trace | None = None
+    reports: Path | None = None
+    """Of an observed run: the folder that holds what was recorded."""
 
     @property
     def failures(self) -> set[str]:

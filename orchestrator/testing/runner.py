@@ -34,7 +34,15 @@ class Runner:
         """Once for each checkout, before it is run in."""
         self.preparation.for_command(self.command, checkout).apply(checkout, stop)
 
-    def run(self, checkout: Path, selection: Selection, stop: threading.Event, measure: Sequence[str] = ()) -> Results:
+    def run(
+        self,
+        checkout: Path,
+        selection: Selection,
+        stop: threading.Event,
+        measure: Sequence[str] = (),
+        *,
+        observe: bool = False,
+    ) -> Results:
         """Runs those of the chosen files that the checkout has. With files to `measure`, the results have a trace."""
         present = [path for path in selection.files or () if (checkout / path).is_file()]
         if (selection.files is not None and not present) or not (checkout / self.folder).is_dir():
@@ -42,7 +50,8 @@ class Runner:
         outputs = checkout.with_name(f"{checkout.name}.reports")
         outputs.mkdir(exist_ok=True)
         files, tests = (present, selection.tests) if takes_files(self.command) else ((), ())
-        invocation = Invocation(checkout, self.folder, Path(tempfile.mkdtemp(dir=outputs)), files, tests, measure)
+        reports = Path(tempfile.mkdtemp(dir=outputs))
+        invocation = Invocation(checkout, self.folder, reports, files, tests, measure, observe)
 
         adapter, command = adapter_for(self._command_in(checkout), invocation.start, self.junit_xml)
         command = adapter.command(command, invocation)
@@ -53,7 +62,8 @@ class Runner:
         outcomes = adapter.outcomes(invocation, output)
         results = Results(finished.status, output, outcomes) if outcomes else scrape(finished.status, output)
         stopped_early = finished.status is None or bool(results.failures and _STOPPED_EARLY.search(output))
-        return replace(results, stopped_early=stopped_early, trace=adapter.trace(invocation) if measure else None)
+        trace = adapter.trace(invocation) if measure else None
+        return replace(results, stopped_early=stopped_early, trace=trace, reports=reports if observe else None)
 
     def _command_in(self, checkout: Path) -> Command:
         """With its whole environment."""

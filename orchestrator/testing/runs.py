@@ -16,8 +16,18 @@ from orchestrator.testing.runner import Runner
 class SuiteRuns:
     """Its methods raise `InputError` if the command cannot start, or a checkout cannot be prepared."""
 
-    def __init__(self, runner: Runner, trees: Trees, name: str, cache: ResultCache, stop: threading.Event) -> None:
-        """`name` is what the checkouts' folders are called."""
+    def __init__(
+        self,
+        runner: Runner,
+        trees: Trees,
+        name: str,
+        cache: ResultCache,
+        stop: threading.Event,
+        *,
+        observe: bool = False,
+    ) -> None:
+        """`name` is what the checkouts' folders are called. `observe` applies to the branch's first run."""
+        self._observe = observe
         self._runner, self._trees, self._name, self._cache, self._stop = runner, trees, name, cache, stop
         self._checkouts: dict[str, Path] = {}
         self._known: dict[tuple[str, tuple[str, ...] | None], Results] = {}
@@ -77,11 +87,12 @@ class SuiteRuns:
             return Results()
         if self._stop.is_set():
             raise InputError("The tests were stopped")
+        observe = self._observe and tree == self._trees.branch and tree not in self._checkouts
         if tree not in self._checkouts:
             checkout = self._trees.workspace.checkout(tree, self._name)
             self._runner.prepare(checkout, self._stop)
             self._checkouts[tree] = checkout
-        return self._runner.run(self._checkouts[tree], selection, self._stop, measure)
+        return self._runner.run(self._checkouts[tree], selection, self._stop, measure, observe=observe)
 
 
 def _gave_both_answers(test: str, first: Results, again: Results) -> bool:

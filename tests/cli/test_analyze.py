@@ -77,8 +77,18 @@ def test_a_large_report_fits_the_screen_and_counts_the_rest(large_report, width,
     assert len(lines) < height
     assert max(map(len, lines)) <= width
     assert all(part in "\n".join(lines) for part in ("61 files", "HIGH", "MEDIUM", "more", "--all"))
-    command = next(line for line in lines if line.lstrip().startswith("$"))
-    assert set(shlex.split(command, comments=True)[4:]) < set(large_report.scope.test_files)
+    command = next(line for line in "\n".join(lines).replace("\\\n", "").splitlines() if line.lstrip().startswith("$"))
+    files, everything = shlex.split(command, comments=True)[4:], large_report.scope.test_files
+    assert len(files) > 3
+    assert files == everything[: len(files)]
+    assert command.endswith(f"# and {len(everything) - len(files)} more")
+
+
+def test_a_long_list_of_tests_is_folded_by_folder_and_has_a_short_command(large_report):
+    files = large_report.scope.test_files
+    assert f"tests/  another {len(files) - 10} files" in "\n".join(on_screen(large_report, 120, 200))
+    assert shlex.split(large_report.short_test_command)[3:] == files[:10]
+    assert shlex.split(large_report.test_command)[3:] == files
 
 
 def test_all_lists_every_file(large_report):

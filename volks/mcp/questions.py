@@ -11,12 +11,13 @@ from orchestrator.changes.rehearsal import refusal
 from orchestrator.errors import InputError, NotIndexedError, VolksError
 from orchestrator.impact import ImpactAnalyzer, ImpactReport
 from orchestrator.impact.check.checker import DiffChecker
+from orchestrator.impact.commands import command_for_tests
 from orchestrator.impact.models import AffectedFile, BreakingChange, Candidate, ChosenTest, Target
-from orchestrator.impact.report import command_for_tests
 from orchestrator.impact.requests import Reference
 from orchestrator.impact.targeting import lookup
 from orchestrator.impact.tests import choose_tests
-from orchestrator.index import Codebase
+from orchestrator.impact.traces.current import observed_calls
+from orchestrator.index import Codebase, Location
 from orchestrator.index.live import LiveIndex
 from orchestrator.index.records import Use
 from orchestrator.search.vector import Ranker
@@ -70,11 +71,22 @@ class Questions:
                 return fit(f"The users of {target.path} are unknown: its language is not indexed.", {}, max_tokens)
             uses = codebase.uses(target.path, target.symbol) if target.symbol else _imports(codebase, target.path)
             uses += codebase.uses_through_bases(target.path, target.symbol) if target.symbol else []
+            calls = observed_calls(codebase, [Location(target.path, target.symbol)]) if target.symbol else []
+        resolved = {(use.path, use.line) for use in uses if use.certainty == "certain"}
+        observed = {(call.path, call.line): call.owner for call in calls if (call.path, call.line) not in resolved}
+        uses = [use for use in uses if (use.path, use.line) not in observed]
         found: dict[str, list[str]] = {"certain": [], "possible": []}
         for use in sorted(uses, key=lambda use: (codebase.files[use.path].is_test, use.kind == "import")):
             found[use.certainty].append(f"{use.path}:{use.line} {use.kind}{f' in {use.owner}' if use.owner else ''}")
-        headline = f"{_named(target)}: {len(uses)} uses in {len({use.path for use in uses})} files."
-        sections = {"Certain": found["certain"], "Possible, where the receiver's type is unknown": found["possible"]}
+        paths = {use.path for use in uses} | {path for path, _ in observed}
+        headline = f"{_named(target)}: {len(uses) + len(observed)} uses in {len(paths)} files."
+        sections = {
+            "Certain": found["certain"],
+            "Observed, when the tests were traced": [
+                f"{path}:{line} call{f' in {owner}' if owner else ''}" for (path, line), owner in observed.items()
+            ],
+            "Possible, where the receiver's type is unknown": found["possible"],
+        }
         return fit(headline, sections | {"Warnings": [each.message for each in codebase.warnings]}, max_tokens)
 
     def choose_tests(
@@ -86,7 +98,7 @@ class Questions:
         with self._index.current() as codebase:
             targets, unknown = _resolve_all(codebase, changed)
             tests = choose_tests(codebase, targets)
-            command = command_for_tests(codebase, [test.path for test in tests[:_FIRST_TESTS]])
+            command = command_for_tests(codebase, tests[:_FIRST_TESTS])
         which = f"The first {_FIRST_TESTS}" if len(tests) > _FIRST_TESTS else "Run them"
         headline = f"{len(tests)} test files. {f'{which}: {command}' if command else ''}"
         return fit(headline, {"Not covered by this answer": unknown, "Tests": _tests(tests)}, max_tokens)

@@ -25,6 +25,7 @@ from orchestrator.testing.runner import Runner
 from orchestrator.testing.runs import SuiteRuns
 from orchestrator.text import counted
 from orchestrator.vcs.workspace import Workspace
+from volks.agent.traces import has_trace, update_trace
 from volks.agent.workspaces import preparation_for
 from volks.config.settings import Settings
 from volks.protocol.messages import TestsChecked, Verify
@@ -97,7 +98,9 @@ class Verification:
         runner = Runner(Command.parse(suite.command), self._preparation, self._roots, suite.folder, settings.junit_xml)
         self._permit(runner.command)
         cache = ResultCache(settings.home / "test-results", runner)
-        runs = SuiteRuns(runner, self._trees, request.source.repository, cache, self._stop)
+        runs = SuiteRuns(
+            runner, self._trees, request.source.repository, cache, self._stop, observe=has_trace(self._checkout)
+        )
         comparison = Comparison(
             runs, self._trees, self._code, selection, suite.files, request.required_tests, request.guard_tests
         )
@@ -108,6 +111,7 @@ class Verification:
                 raise
             found = Findings(Results(), "", broken=str(error))
         self._found.append(found)
+        self._warnings += update_trace(self._checkout, found.branch, settings)
         # A command that the user gave must work. One that Volks guessed only leaves the run unverified.
         if found.broken and settings.test_command:
             raise InputError(_sentence(found.broken))

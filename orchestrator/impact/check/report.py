@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from orchestrator.errors import Notice, NoticeKind
 from orchestrator.impact.check.edits import edited_targets, removed_targets
+from orchestrator.impact.commands import command_for_tests, short_command_for_tests
 from orchestrator.impact.interfaces.detection import detect_breaks
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.models import (
@@ -16,7 +17,8 @@ from orchestrator.impact.models import (
     IntentType,
 )
 from orchestrator.impact.notices import NO_TESTS
-from orchestrator.impact.report import build_report, command_for_tests
+from orchestrator.impact.report import build_report
+from orchestrator.impact.tests import by_file
 from orchestrator.index import Codebase
 
 # A diff does not say why it was made.
@@ -40,8 +42,7 @@ def _merged(after: Codebase, edited: ImpactReport, removed: ImpactReport) -> Imp
     for file in sorted(edited.files + removed.files, key=lambda file: (file.hops, file.certainty)):
         if file.path in after.files or not file.hops:
             files.setdefault(file.path, file)
-    chosen = {test.path for test in edited.tests}
-    tests = edited.tests + [test for test in removed.tests if test.path in after.files and test.path not in chosen]
+    tests = by_file(edited.tests + [test for test in removed.tests if test.path in after.files])
     targets = removed.targets + edited.targets
     paths, own = [test.path for test in tests], {target.path for target in targets}
     scope = _merged_scope(removed.scope, edited.scope)
@@ -54,7 +55,8 @@ def _merged(after: Codebase, edited: ImpactReport, removed: ImpactReport) -> Imp
             "targets": targets,
             "files": list(files.values()),
             "tests": tests,
-            "test_command": command_for_tests(after, paths),
+            "test_command": command_for_tests(after, tests),
+            "short_test_command": short_command_for_tests(after, tests),
             "scope": scope.model_copy(update=changes),
             "warnings": warnings,
         }

@@ -1,6 +1,7 @@
 """Python's conventions: names, tests and types."""
 
 import keyword
+import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
@@ -50,7 +51,7 @@ class PythonConventions:
         files = repository.files
         for script, arguments, folder in _DJANGO_RUNNERS:
             if script in files and "conftest.py" not in files and "pytest.ini" not in files:
-                labels = [path.removeprefix(folder).removesuffix(".py").replace("/", ".") for path in paths]
+                labels = [re.sub(r"\.py::|::|/", ".", path.removeprefix(folder).removesuffix(".py")) for path in paths]
                 if b"DJANGO_SETTINGS_MODULE" in repository.read(script):
                     return [["python", script, *arguments, *labels]]
         return [["python", "-m", "pytest", *paths]]

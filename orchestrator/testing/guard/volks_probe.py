@@ -22,6 +22,7 @@ with open(os.path.join(REPORTS, "request.json"), encoding="utf-8") as request:
 # Tests replace all sorts of things, and some do not put them back.
 _open, _write, _dumps, _getpid, _environ = os.open, os.write, json.dumps, os.getpid, os.environ
 _coverage = None
+calls = __import__("volks_calls") if REQUEST.get("observe") else None
 
 
 def is_inside_a_test():
@@ -49,9 +50,13 @@ def enter(test):
     record(test, "started")
     _environ[CURRENT_TEST] = ascii(test)
     _switch_to(test)
+    if calls:
+        calls.switch_to(test)
 
 
 def leave():
+    if calls:
+        calls.switch_to("")
     _environ.pop(CURRENT_TEST, None)
     _switch_to("")
 
@@ -80,9 +85,13 @@ def _start_coverage():
     _coverage = coverage
     atexit.register(_save_coverage, coverage)
     if is_inside_a_test():
-        from ast import literal_eval
+        _switch_to(_starting_test())
 
-        _switch_to(literal_eval(_environ[CURRENT_TEST]))
+
+def _starting_test():
+    from ast import literal_eval
+
+    return literal_eval(_environ[CURRENT_TEST])
 
 
 def _coverage_module():
@@ -123,3 +132,5 @@ if REQUEST["measure"]:
         _start_coverage()
     except Exception as error:
         _give_up(error)
+if calls:
+    calls.start(_starting_test() if STARTED_BY_A_TEST else "")

@@ -26,6 +26,22 @@ def pytest_load_initial_conftests(early_config, args):
 def pytest_configure(config):
     if not probe.is_inside_a_test():
         config.pluginmanager.register(Recorder(config), "volks-recorder")
+        if probe.calls:
+            config.pluginmanager.register(SharedFixtures(), "volks-shared-fixtures")
+
+
+class SharedFixtures:
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef):
+        if fixturedef.scope == "function":
+            yield
+        else:
+            with probe.calls.shared_fixture(fixturedef.argname):
+                yield
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_teardown(self, item):
+        probe.calls.request_fixtures(getattr(item, "fixturenames", ()))
 
 
 class Recorder:

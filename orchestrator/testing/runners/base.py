@@ -23,6 +23,8 @@ class Invocation:
     tests: Sequence[str] = ()
     measure: Sequence[str] = ()
     """The files whose lines are to be recorded. `*` stands for all."""
+    observe: bool = False
+    """Whether to record the calls and reads of each test, for the repository's trace."""
 
     @property
     def start(self) -> Path:

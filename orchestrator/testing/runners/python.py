@@ -59,6 +59,7 @@ def _write_request(invocation: Invocation) -> None:
         "files": [str(invocation.checkout / path) for path in invocation.files],
         "tests": list(invocation.tests),
         "measure": [str(invocation.checkout / path.replace("*", "**")) for path in measured],
+        "observe": invocation.observe,
         "coverage": coverage and coverage.origin,
     }
     (invocation.reports / "request.json").write_text(json.dumps(request), encoding="utf-8")

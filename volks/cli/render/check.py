@@ -10,7 +10,6 @@ from orchestrator.text import counted, printable
 # GitHub refuses a comment of more than 65,536 characters.
 MAX_ROWS = 25
 MAX_CALL_SITES = 5
-_FILES_PER_COMMAND = 50
 
 
 def verdict(report: ImpactReport) -> str:
@@ -58,8 +57,9 @@ def markdown(report: ImpactReport, everything: bool = False) -> str:
     files = [[_code(file.path), file.severity, file.certainty, _prose(file.reason)] for file in report.files]
     tests = [[_code(test.path), _prose(test.reason)] for test in report.tests]
     warnings = [[notice.code, _prose(notice.message)] for notice in _other_warnings(report)]
-    can_run = report.test_command and (everything or len(tests) <= _FILES_PER_COMMAND)
-    command = f"\n\nRun them with {_code(report.test_command or '')}" if can_run else ""
+    short = None if everything else report.short_test_command
+    line = short or report.test_command
+    command = f"\n\nRun {'the likeliest' if short else 'them'} with {_code(line)}" if line else ""
     blocks = [
         f"## {verdict(report)}",
         _table(["Kind", "Where", "Change", "Call sites", "To stay compatible"], breaks, limit),

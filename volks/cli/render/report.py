@@ -18,7 +18,7 @@ _SPARE_LINES = 2
 
 def print_report(report: ImpactReport, console: Console, everything: bool = False) -> None:
     """Shows as many rows of each section as fit, and counts the rest. Off a terminal, no line is cut."""
-    parts = sections(report)
+    parts = sections(report, everything)
     width = console.width if console.is_terminal and not everything else None
     top = [line for text in heading(report) for line in _safe(text).wrap(console, console.width)]
     height = max(console.height, _MIN_HEIGHT) - _SPARE_LINES - len(top)
@@ -30,6 +30,7 @@ def print_report(report: ImpactReport, console: Console, everything: bool = Fals
     for part, count in zip(parts, counts, strict=True):
         lines += [Text()] * is_spaced + part.lines(count, width)
     is_cut = any(count < len(part.rows) for part, count in zip(parts, counts, strict=True))
+    is_cut |= bool(report.short_test_command) and not everything
     for line in top:
         line.rstrip()
         console.print(line, soft_wrap=True)

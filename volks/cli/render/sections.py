@@ -9,6 +9,7 @@ from itertools import groupby
 
 from rich.text import Text
 
+from orchestrator.impact.commands import LIKELIEST_FILES
 from orchestrator.impact.models import (
     AffectedFile,
     AgentTask,
@@ -20,6 +21,7 @@ from orchestrator.impact.models import (
 )
 from orchestrator.text import counted
 
+_FOLDERS_SHOWN = 5
 COLOURS = {
     ImpactSeverity.CRITICAL: "red",
     ImpactSeverity.HIGH: "yellow",
@@ -84,18 +86,40 @@ class Tests(Section):
     commands: Sequence[tuple[str, int]] = ()
     """One for each runner, with the number of files at its end."""
 
+    command_lines: int = 1
+    """How many lines of a terminal a command may take."""
+
     def lines(self, count: int, width: int | None) -> list[Text]:
-        room = width or (None if count == len(self.rows) else 200)
-        return super().lines(count, width) + [Text(_fitted(*command, room), "cyan") for command in self.commands]
+        is_whole = count == len(self.rows) and self.command_lines == 1
+        room = width or (None if is_whole else 200)
+        commands = [_fitted(*command, room, self.command_lines) for command in self.commands]
+        return super().lines(count, width) + [Text(line, "cyan") for lines in commands for line in lines]
 
 
-def _fitted(command: str, total: int, room: int | None) -> str:
+def _fitted(command: str, total: int, room: int | None, height: int) -> list[str]:
     """A command that is cut would not run, so a long one loses whole files from its end instead."""
-    line, kept = f"  $ {command}", total
-    while room and len(line) > room and kept > 1:
-        words, kept = shlex.split(command), min(kept - 1, room // 8)
-        line = f"  $ {shlex.join(words[: len(words) - total + kept])}  # and {total - kept} more"
-    return line
+    if not room or len(f"  $ {command}") <= room:
+        return [f"  $ {command}"]
+    words = [shlex.quote(word) for word in shlex.split(command)]
+    lines = [f"  $ {command}"]
+    for kept in range(min(total, room * height // 8), 0, -1):
+        rest = [f" # and {total - kept} more"] if kept < total else []
+        shown = words[: len(words) - total + kept] + rest
+        lines = _continued(shown, room)
+        if len(lines) <= height and not lines[-1].lstrip().startswith("#"):
+            break
+        lines = [" ".join(["  $", *shown])]
+    return lines
+
+
+def _continued(words: Sequence[str], room: int) -> list[str]:
+    """With a backslash where the command goes on in the next line."""
+    lines = ["  $"]
+    for word in words:
+        if len(f"{lines[-1]} {word} \\") > room:
+            lines[-1:] = [f"{lines[-1]} \\", "   "]
+        lines[-1] += f" {word}"
+    return lines
 
 
 def heading(report: ImpactReport) -> list[Text]:
@@ -110,8 +134,9 @@ def heading(report: ImpactReport) -> list[Text]:
     return [line] + ([Text.assemble(("Unsure: ", "bold yellow"), report.unsure)] if report.unsure else [])
 
 
-def sections(report: ImpactReport) -> list[Section]:
-    parts = [_candidates(report), _files(report), _breaks(report), _tests(report), _plan(report), _warnings(report)]
+def sections(report: ImpactReport, everything: bool = False) -> list[Section]:
+    tests = _tests(report, everything)
+    parts = [_candidates(report), _files(report), _breaks(report), tests, _plan(report), _warnings(report)]
     return [part for part in parts if part.rows]
 
 
@@ -171,19 +196,34 @@ def _break(change: BreakingChange) -> Text:
     return Text.assemble((f"{change.type} ", COLOURS[change.severity])) + _row(change.entity, remark)
 
 
-def _tests(report: ImpactReport) -> Section:
-    rows = [_row(test.path, test.reason, test.certainty == "possible") for test in report.tests]
-    return Tests(_title("Tests", _tally(report.tests)), rows, 0.7, _commands(report))
+def _tests(report: ImpactReport, everything: bool) -> Section:
+    """Of a long list, the likeliest files are shown, and the rest are counted by folder."""
+    is_folded = bool(report.short_test_command) and not everything
+    shown = report.tests[:LIKELIEST_FILES] if is_folded else report.tests
+    rows = [_row(test.path, test.reason, test.certainty == "possible") for test in shown]
+    rows += _by_folder(report.tests[len(shown) :])
+    return Tests(_title("Tests", _tally(report.tests)), rows, 0.7, _commands(report), 3 if is_folded else 1)
+
+
+def _by_folder(tests: Sequence[ChosenTest]) -> list[Text]:
+    """Each folder is as deep as it can be without making many rows."""
+    for depth in (3, 2, 1, 0):
+        folders: dict[str, list[ChosenTest]] = {}
+        for test in tests:
+            folders.setdefault("/".join(test.path.split("/")[:-1][:depth]) or ".", []).append(test)
+        if len(folders) <= _FOLDERS_SHOWN:
+            break
+    return [_row(f"{folder}/", f"another {_tally(files)}") for folder, files in folders.items()]
 
 
 def _commands(report: ImpactReport) -> list[tuple[str, int]]:
     """Each with the number of files that end it. A runner may spell them its own way, as Django's does."""
-    paths = {test.path for test in report.tests}
+    paths = {name for test in report.tests for name in (test.path, *test.tests)}
     parts = groupby(shlex.split(report.test_command or ""), lambda word: word == "&&")
     commands = [[*words] for is_joint, words in parts if not is_joint]
     counts = [len(paths.intersection(words)) for words in commands]
     # Where several commands respell theirs, the shares are unknown, and none is shortened.
-    respelled = len(paths) - sum(counts) if counts.count(0) == 1 else 0
+    respelled = len(report.tests) - sum(counts) if counts.count(0) == 1 else 0
     return [(shlex.join(words), count or respelled) for words, count in zip(commands, counts, strict=True)]
 
 

@@ -39,11 +39,13 @@ function breakingChanges(breaks) {
   return card("Breaking changes", null, breaks.length ? paged(breaks, row, 4) : none);
 }
 
-function chosenTests({ tests, test_command: line }) {
+function chosenTests({ tests, test_command: whole, short_test_command: short }) {
+  const line = short || whole;
   const row = (test) =>
     h("li.line", h("code", test.path), test.certainty === "possible" && pill("Possible"), h("span.muted", test.reason));
   if (!tests.length) return card("Tests", null, empty("No test reaches this", "Add one, or the run ends unverified."));
-  return card("Tests", null, paged(tests, row, 4), line && h("div.body", command(line)));
+  const note = short && h("p.muted", "This runs the likeliest of them.");
+  return card("Tests", null, paged(tests, row, 4), line && h("div.body", note, command(line)));
 }
 
 function plannedTasks({ parallel_branches: branches, estimated_speedup: speedup }) {

@@ -1,0 +1,130 @@
+"""Runs tests to see what they run, and keeps that as the repository's trace."""
+
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from orchestrator.changes.governance import GovernanceEngine
+from orchestrator.errors import InputError, Notice, VolksError
+from orchestrator.execution.commands import Command
+from orchestrator.impact.file_kinds import wanted_files
+from orchestrator.impact.traces.parts import is_traced
+from orchestrator.impact.traces.store import trace_file
+from orchestrator.index import Codebase
+from orchestrator.index.listing import repository_name
+from orchestrator.testing.command import detect_suites
+from orchestrator.testing.imports import ImportRoots
+from orchestrator.testing.recordings import Recordings
+from orchestrator.testing.results import Results, Selection
+from orchestrator.testing.runner import Runner
+from orchestrator.vcs.workspace import Workspace
+from volks.agent.graph import graph_for
+from volks.agent.workspaces import preparation_for
+from volks.config.settings import Settings
+from volks.protocol.messages import Source
+
+_OUTPUT_SHOWN = 300
+
+
+class TraceSummary(BaseModel):
+    commit: str
+    command: str
+    passed: int
+    failed: int
+    test_files: int
+    tests: int
+    """Those that were recorded. The cases of a parametrized test count as one."""
+    unsure_tests: int
+    """Of those, how many may run more than was seen."""
+    call_sites: int
+    seconds: float
+
+
+def trace_tests(
+    workspace: Workspace, source: Source, settings: Settings, stop: threading.Event, files: Sequence[str] | None = None
+) -> TraceSummary:
+    """Traces these test files at the base commit, or else all. Raises `InputError` if no test ran."""
+    started = time.monotonic()
+    with closing(graph_for(settings)) as graph:
+        codebase = Codebase.open(workspace.checkout(workspace.base_tree, source.repository), graph)
+        line = _command_line(codebase, source, settings, files)
+        results = _run(Command.parse(line), codebase, workspace, source, settings, stop, files)
+        if not results.ran and not any("::" in name for name in results.outcomes):
+            last_line = results.output.strip().rpartition("\n")[2][:_OUTPUT_SHOWN]
+            raise InputError(f"{line} {results.ending} without running a test: {last_line}")
+        recordings = Recordings(codebase)
+        recordings.read(results)
+        if recordings.test_files:
+            recordings.store(pinned=True)
+    return TraceSummary(
+        commit=source.commit,
+        command=line,
+        passed=results.passed,
+        failed=len(results.failures),
+        test_files=len(recordings.test_files),
+        tests=sum(len(each.tests) - 1 for each in recordings.test_files),
+        unsure_tests=sum((each.unsure >> 1).bit_count() for each in recordings.test_files),
+        call_sites=len(recordings.calls),
+        seconds=round(time.monotonic() - started, 1),
+    )
+
+
+def has_trace(checkout: Path) -> bool:
+    return trace_file(repository_name(checkout)).exists()
+
+
+def update_trace(checkout: Path, results: Results, settings: Settings) -> list[Notice]:
+    """Adds what the run showed, if it was observed. `checkout` is of the same tree, and nothing has run in it."""
+    if not results.reports:
+        return []
+    try:
+        with closing(graph_for(settings)) as graph:
+            recordings = Recordings(Codebase.open(checkout, graph))
+            recordings.read(results)
+            if recordings.test_files:
+                recordings.store(pinned=False)
+    except VolksError as error:
+        return [Notice(code="NOT_MEASURED", message=f"The trace was not updated: {error}")]
+    return []
+
+
+def _command_line(codebase: Codebase, source: Source, settings: Settings, files: Sequence[str] | None) -> str:
+    if settings.test_command:
+        return settings.test_command
+    tests = [path for path in files or codebase.files if codebase.files[path].is_test and is_traced(codebase, path)]
+    suites = detect_suites(settings.local_repository(source.repository) or codebase.root, tests) if tests else []
+    if not suites:
+        raise InputError("No Python tests were found, and only those can be traced; give --test-command if there are")
+    return suites[0].command
+
+
+def _run(
+    command: Command,
+    codebase: Codebase,
+    workspace: Workspace,
+    source: Source,
+    settings: Settings,
+    stop: threading.Event,
+    files: Sequence[str] | None,
+) -> Results:
+    preparation = preparation_for(settings, source, settings.test_timeout)
+    for each in filter(None, (command, preparation.setup)):
+        decision = GovernanceEngine(settings.governance).execute_command(list(each.arguments))
+        if not decision.allowed:
+            raise InputError(str(decision))
+    runner = Runner(command, preparation, ImportRoots(_packaged(codebase), codebase.files))
+    checkout = workspace.checkout(workspace.base_tree, source.repository)
+    runner.prepare(checkout, stop)
+    results = runner.run(checkout, Selection(None if files is None else tuple(files)), stop, observe=True)
+    if stop.is_set():
+        raise InputError("The tests were stopped")
+    return results
+
+
+def _packaged(codebase: Codebase) -> list[str]:
+    """The packages that the tests must import from the checkout, even where a copy is installed."""
+    return sorted(path for path in wanted_files(codebase.files, "") if path.endswith("/__init__.py"))
