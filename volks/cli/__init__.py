@@ -26,6 +26,7 @@ from volks.cli.commands import (
     service,
     status,
     studio,
+    trace,
 )
 from volks.cli.common import EXIT_BAD_INPUT
 from volks.cli.run_options import with_flag_groups
@@ -39,7 +40,7 @@ app = typer.Typer(
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Get started": [demo.demo, init.init, doctor.doctor, clean.clean],
-    "Look before you change": [analyze.analyze, check.check, search.search, mcp.mcp],
+    "Look before you change": [analyze.analyze, check.check, trace.trace, search.search, mcp.mcp],
     "Make a change": [run.run, status.status, log.log, diff.diff, run.approve, run.cancel, run.resume, studio.studio],
     "Take it further": [landing.revise, landing.land, landing.batch, landing.publish],
     "Keep a team running": [service.up, service.submit, service.scale, service.replay],
