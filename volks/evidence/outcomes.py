@@ -1,6 +1,7 @@
 """What a run produced and proved, and what its packet cannot show."""
 
 from orchestrator.correlation.trace import Outcome
+from orchestrator.text import counted
 from volks.protocol.messages import InterfacesChecked, TestsChecked
 from volks.protocol.state import Run
 
@@ -19,6 +20,10 @@ def artifacts(run: Run) -> list[str]:
 
 def validations(run: Run) -> list[tuple[str, Outcome]]:
     tests = [_tests(run.tests)] if run.tests else []
+    if run.proof:
+        tests.append((str(run.proof), "unknown" if run.proof.level == "unproven" else "passed"))
+    if run.tests and run.tests.findings:
+        tests.append((f"The project's checks: {counted(len(run.tests.findings), 'new finding')}", "failed"))
     return tests + ([_interfaces(run.interfaces, approved=bool(run.branch))] if run.interfaces else [])
 
 
@@ -38,6 +43,7 @@ def _tests(tests: TestsChecked) -> tuple[str, Outcome]:
     if tests.error or not tests.command:
         return "Tests: none ran", "unknown"
     others = {"newly failed": tests.new_failures, "failed before": tests.old_failures, "skipped or gone": tests.lost}
+    others["flaky"] = tests.flaky
     counts = [f"{tests.passed} passed", *(f"{len(names)} {what}" for what, names in others.items() if names)]
     outcome: Outcome = "failed" if tests.new_failures else "passed" if tests.verified else "unknown"
     return f"Tests: {', '.join(counts)}", outcome

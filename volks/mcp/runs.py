@@ -34,13 +34,18 @@ class Runs:
         deprecate: bool = False,
         include_uncommitted: bool = False,
         each: Name | None = None,
+        require_proof: bool = False,
     ) -> str:
         """Has Volks's team make a change on a new branch and test it. The working tree is not touched.
 
         Renames, moves and removals need no model. `deprecate` keeps the old name, so that nothing breaks.
         `each` is a name or a glob: the intent is carried out, in parallel, in each of its users or files.
+        `require_proof` fails a run that no test verifies.
         """
-        settings, options = self._settings, Options(folder=self._folder, target=target, deprecate=deprecate, each=each)
+        settings = self._settings
+        options = Options(
+            folder=self._folder, target=target, deprecate=deprecate, each=each, require_proof=require_proof
+        )
         check_settings(settings)
         request = await asyncio.to_thread(prepare, settings, intent, options, include_uncommitted=include_uncommitted)
         run = new_run(settings, await serving_team(settings), on_ray=self._on_ray)
@@ -63,6 +68,7 @@ class Runs:
         patch = handle.folder.changes().patch if show_diff else b""
         sections = {
             "Reasons": [line for text in (*run.reasons(), run.answer or "") for line in text.splitlines()],
+            "Proof": _proof(run),
             "Last lines of the tests' output": run.failing_output()[-_OUTPUT_LINES:],
             "Warnings": run.notable_warnings(),
             "Tasks": [f"{task.task_id} {task.agent_type} {task.status}: {task.description}" for task in run.tasks],
@@ -75,6 +81,16 @@ class Runs:
 def _diff_lines(patch: bytes) -> list[str]:
     """Each file's part is in that file's own encoding."""
     return "".join(map(decode_text, re.split(rb"(?m)^(?=diff --git )", patch))).splitlines()
+
+
+def _proof(run: RunSummary) -> list[str]:
+    if not run.proof or not run.tests:
+        return []
+    lines = [str(run.proof), *(f"Never run: {code}" for code in run.proof.unrun)]
+    for edit in run.tests.changed:
+        lines.append(f"Changed in {edit.path}:")
+        lines += [*(f"- {line}" for line in edit.old.splitlines()), *(f"+ {line}" for line in edit.new.splitlines())]
+    return lines
 
 
 def _headline(run: RunSummary) -> str:

@@ -23,6 +23,7 @@ def init(
 
     from orchestrator.execution.commands import bubblewrap_works
     from orchestrator.testing.command import detect_suites
+    from orchestrator.testing.tools import detect_checks, detect_formatter
     from orchestrator.vcs.repository import Repository
     from volks.config.settings import SETTINGS_FILE
     from volks.engines.presets import PRESETS
@@ -43,9 +44,12 @@ def init(
         test_command = None if Path(program).is_absolute() else shlex.join([program, *arguments])
     agents = [name for name in PRESETS if shutil.which(name)]
     sandbox = "bubblewrap" if bubblewrap_works() else "off"
+    formatter, checks = detect_formatter(root), detect_checks(root)
     template = files("volks.cli").joinpath("volks.toml.template").read_text(encoding="utf-8")
     text = template.format(
         test_command=f"test_command = {json.dumps(test_command)}" if test_command else '# test_command = "pytest -q"',
+        format_command=f"format_command = {json.dumps(formatter)}" if formatter else '# format_command = "ruff format"',
+        check_commands=json.dumps(checks),
         sandbox=sandbox,
         agent=next(iter(agents), "claude"),
         agents=", ".join(agents) or "none",
@@ -53,6 +57,8 @@ def init(
     )
     path.write_text(text, encoding="utf-8")
     if as_json:
-        print_json({"path": str(path), "test_command": test_command, "coding_agents": agents, "sandbox": sandbox})
+        commands = {"test_command": test_command, "format_command": formatter, "check_commands": checks}
+        print_json({"path": str(path), **commands, "coding_agents": agents, "sandbox": sandbox})
     else:
         print(printable(f"Wrote {path}\nTest command: {test_command or 'detected at each run'}\nSandbox: {sandbox}"))
+        print(f"Formatter: {formatter or 'none found'}\nChecks: {', '.join(checks) or 'none found'}")
