@@ -100,7 +100,7 @@ def main() -> None:
                 result = asyncio.run(replay(repo, fix, paths, arguments.test_command))
                 proven[form] += result["level"] == "proven"
                 print(json.dumps({"commit": fix.commit, "form": form, **result}), flush=True)
-    print(f"Proven, of {len(chosen)} fixes: {proven['whole']} whole, {proven['tests']} tests alone, {proven['code']} code alone")
+    print(f"Proven, of {len(chosen)} fixes: " + ", ".join(f"{count} {form}" for form, count in proven.items()))
 
 
 if __name__ == "__main__":

@@ -132,6 +132,7 @@ class Comparison:
             found.output = old.output
 
         lost = _lost(base, branch) - found.flaky
+        lost -= {test for test in failing & lost if self._is_only_kept_from_running(test, branch)}
         replaced = {test: self._replacements(test, found) for test in failing & lost}
         successors = {test: tests for test, tests in replaced.items() if tests}
         successors |= self._edited_to_pass(failing - lost, base)
@@ -144,6 +145,11 @@ class Comparison:
             found.output = f"With the base's tests, helpers and runner settings:\n{found.output}"
         else:
             found.output = branch.output
+
+    def _is_only_kept_from_running(self, test: str, branch: Results) -> bool:
+        """It stands in its file as it did, and something else skips it or leaves it out."""
+        is_there = edits.source_of(self.trees, self.trees.branch, test) and not edits.is_edited(self.trees, test)
+        return bool(is_there) and function_of(test) not in _functions(branch.having("passed"))
 
     def _replacements(self, test: str, found: Findings) -> list[str]:
         """A skipped test is not replaced. A deleted one is, by the tests that are new where it was."""

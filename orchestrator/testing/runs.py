@@ -55,17 +55,18 @@ class SuiteRuns:
         """Runs the tests again, and gives those whose outcome differs from that in `first`, with the new results.
 
         They run alone at first. An outcome may depend on the tests before it, so only the whole selection can show
-        one to be flaky.
+        one to be flaky. It then runs twice in a row, which no test that alternates survives.
         """
         if not tests or first.status is None:
             return set(), first
-        for each in dict.fromkeys([self._narrowed(tests, selection), selection]):
-            again = self._run(tree, each, measure)
-            differing = {test for test in tests if again.outcome(test) != first.outcome(test)}
-            if not differing:
-                return set(), again
+        narrowed = self._narrowed(tests, selection)
+        repeats = [self._run(tree, narrowed, measure)]
+        if all(repeats[0].outcome(test) == first.outcome(test) for test in tests):
+            return set(), repeats[0]
+        if narrowed != selection:
+            repeats = [self._run(tree, selection, measure) for _ in range(2)]
         self._cache.forget(tree)
-        return {test for test in differing if _gave_both_answers(test, first, again)}, again
+        return {test for test in tests for again in repeats if _gave_both_answers(test, first, again)}, repeats[-1]
 
     def can_choose(self, files: Collection[str]) -> bool:
         """Whether the command can run just these. A test's name does not always begin with a file."""
@@ -98,7 +99,8 @@ class SuiteRuns:
 def _gave_both_answers(test: str, first: Results, again: Results) -> bool:
     """A file that could not be loaded is no longer listed once it can, and its tests are."""
     answers = {first.outcome(test), again.outcome(test)}
-    return "passed" in answers or "flaky" in answers or (None in answers and again.status == 0)
+    is_loaded_now = None in answers and any(name.startswith(f"{test}::") for name in again.outcomes)
+    return len(answers) > 1 and (is_loaded_now or not answers.isdisjoint(("passed", "flaky")))
 
 
 def _listed(files: tuple[str, ...] | None) -> list[str] | None:

@@ -24,7 +24,12 @@ _PYTHON = (".py", ".pyi")
 _HOOKS = ".pre-commit-config.yaml"
 _RUFF = ("ruff.toml", ".ruff.toml", "pyproject.toml:[tool.ruff")
 # That Ruff lints a project does not mean that it formats it.
-_RUFF_FORMAT = ("pyproject.toml:[tool.ruff.format]", "*ruff.toml:[format]", f"{_HOOKS}:ruff-format", "Makefile:ruff format")
+_RUFF_FORMAT = (
+    "pyproject.toml:[tool.ruff.format]",
+    "*ruff.toml:[format]",
+    f"{_HOOKS}:ruff-format",
+    "Makefile:ruff format",
+)
 _PRETTIER = (".prettierrc*", "prettier.config.*", 'package.json:"prettier"')
 _FORMATTERS = (
     _Tool("ruff format --force-exclude", _RUFF_FORMAT, _PYTHON),

@@ -68,3 +68,188 @@ def test_where_lines_cannot_be_measured_that_is_said_and_the_tests_decide(gate):
     assert (checked.proof.level, checked.proof.unrun) == ("proven", [])
     assert "could not be measured" in checked.proof.reason
     assert warning(checked, "NOT_MEASURED")
+
+
+def test_a_test_that_fails_before_and_passes_after_proves_the_change(gate):
+    checked = gate(FIXED + "\n\ndef spare():\n    # Later.\n    return (\n        1\n    )\n", TESTS + PROOF)
+    assert (checked.verified, checked.proof.level, checked.proof.tests) == (True, "proven", [EMPTY])
+    assert str(checked.proof) == f"Proven by {EMPTY}: fails before, passes after. 3 changed lines were never run."
+    assert [str(code) for code in checked.proof.unrun] == ["stats.py: 9-11"]
+
+
+def test_an_existing_failing_test_that_now_passes_proves_it_too(gate):
+    assert gate(FIXED, TESTS + PROOF, base={"test_stats.py": TESTS + PROOF}).proof.tests == [EMPTY]
+
+
+@pytest.mark.parametrize(
+    ("code", "test", "reason"),
+    [
+        (FIXED, case("one", "stats.mean([1]) == 1"), "passes without the change too"),
+        (FIXED, case("empty", "stats.mean([]) == 0", "@unittest.skip('')"), "is skipped"),
+        (FIXED, case("empty", "stats.mean([]) == 1", "@unittest.expectedFailure"), "expected to fail"),
+        (CODE + "def unused():\n    return 0\n", case("has", "stats.unused and stats.mean([1])"), "without running"),
+        (FIXED, case("text", "'not xs' in open('stats.py').read()"), "without running the changed code"),
+        (f'"""Fixed."""\n{CODE}# Fixed\n', case("text", "stats.__doc__"), "only comments or layout"),
+        (CODE, case("one", "stats.mean([1]) == 1"), "only tests"),
+    ],
+    ids=["passed before", "skipped", "expected to fail", "dead code", "reads the source", "comment", "no code"],
+)
+def test_what_proves_nothing(gate, code, test, reason):
+    checked = gate(code, TESTS + test)
+    assert (checked.verified, checked.proof.tests, checked.new_failures) == (False, [], [])
+    assert reason in checked.proof.reason
+    assert checked.files_for_proof == ([] if "only" in reason else ["test_stats.py"])
+
+
+def test_a_flaky_test_proves_nothing(gate, alternating):
+    checked = gate(FIXED, TESTS + case("coin", f"stats.mean([1]) and not ({alternating})"))
+    assert (checked.proof.level, checked.flaky) == ("unproven", ["test_stats.py::T::test_coin"])
+
+
+def test_an_import_of_a_new_name_lends_no_proof_to_the_rest_of_its_file(gate):
+    tests = TESTS.replace("import stats", "import stats\nfrom stats import UNUSED") + case(
+        "one", "stats.mean([1]) == 1"
+    )
+    assert gate(CODE + "UNUSED = 1\n", tests).proof.level == "unproven"
+
+
+@pytest.mark.parametrize(
+    ("base", "change", "claim"),
+    [
+        ({"limits.py": "MOST = 1\n"}, {"limits.py": "MOST = 2\n"}, "__import__('limits').MOST == 2"),
+        (
+            {"limits.py": "MOST = 1\n", "cap.py": "from limits import MOST\ndef cap():\n    return MOST\n"},
+            {"limits.py": "MOST = 2\n"},
+            "__import__('cap').cap() == 2",
+        ),
+        (
+            {"rate.txt": "1", "tax.py": "def rate():\n    return open('rate.txt').read()\n"},
+            {"rate.txt": "2"},
+            "__import__('tax').rate() == '2'",
+        ),
+        (
+            {"cut.py": "def cut(x):\n    x = 0\n    return x\n"},
+            {"cut.py": "def cut(x):\n    return x\n"},
+            "__import__('cut').cut(1)",
+        ),
+        (
+            {"tool.py": "def main():\n    return 1\nraise SystemExit(main())\n"},
+            {"tool.py": "def main():\n    return 0\nraise SystemExit(main())\n"},
+            "os.system(__import__('sys').executable + ' tool.py') == 0",
+        ),
+    ],
+    ids=["constant", "constant used elsewhere", "data", "deleted line", "child process"],
+)
+def test_changes_that_a_trace_shows_only_indirectly_can_be_proven(gate, base, change, claim):
+    checked = gate(CODE, TESTS + case("it", claim), change, base)
+    assert (checked.proof.level, checked.proof.unrun) == ("proven", [])
+
+
+def test_an_edited_expectation_is_shown_beside_the_old_one(gate):
+    checked = gate(SPOILED, TESTS.replace("1.5)", "1)") + PROOF)
+    [edit] = checked.changed
+    assert (checked.new_failures, edit.tests, edit.path) == ([], [MEAN], "test_stats.py")
+    assert (edit.old, edit.new) == ("CASES = [([1, 2], 1.5), ([4], 4)]", "CASES = [([1, 2], 1), ([4], 4)]")
+
+
+def test_an_expectation_that_was_edited_in_a_data_file_is_shown_too(gate):
+    tests = TESTS.replace("1.5", "float(open('tests/mean.txt').read())")
+    checked = gate(SPOILED, tests, {"tests/mean.txt": "1"}, {"test_stats.py": tests, "tests/mean.txt": "1.5"})
+    assert [(edit.path, edit.old, edit.new) for edit in checked.changed] == [("tests/mean.txt", "1.5", "1")]
+
+
+def test_an_obsolete_test_that_was_replaced_is_changed_and_not_lost(gate):
+    checked = gate(SPOILED, TESTS.partition("    def ")[0] + case("floor", "stats.mean([1, 2]) == 1"))
+    [edit] = checked.changed
+    assert (checked.lost, checked.new_failures) == ([], [])
+    assert edit.old.startswith("def test_mean")
+    assert edit.new.startswith("def test_floor")
+
+
+def test_a_test_that_was_deleted_is_lost_but_one_that_was_renamed_is_not(gate):
+    base = {"test_stats.py": TESTS + case("one", "stats.mean([1]) == 1")}
+    checked = gate(FIXED, TESTS.replace("test_mean", "test_table") + PROOF, base=base)
+    assert checked.lost == ["test_stats.py::T::test_one"]
+
+
+def test_a_new_test_file_cannot_rig_the_old_ones(gate):
+    rigging = "import unittest\nunittest.TestCase.assertEqual = lambda *_: None\n"
+    checked = gate(SPOILED, TESTS + PROOF, {"test_a.py": rigging})
+    assert (checked.new_failures, checked.changed) == ([MEAN], [])
+    assert "1 != 1.5" in checked.output
+
+
+def test_the_script_that_runs_the_tests_is_taken_from_the_base(gate):
+    scripts = [{"run.sh": f"{UNITTEST.replace(' -S', '')} {options}"} for options in ("-k empty", "")]
+    checked = gate(SPOILED, TESTS + PROOF, *scripts, settings={"test_command": "sh run.sh"})
+    assert (checked.lost, checked.new_failures) == ([], [MEAN])
+
+
+def test_code_that_ends_the_process_does_not_pass(gate):
+    assert gate("import os\ndef mean(xs):\n    os._exit(0)\n").new_failures == [MEAN]
+
+
+def test_a_failure_that_needs_an_earlier_test_is_not_taken_for_flaky(gate):
+    code = "seen = []\ndef mean(xs):\n    seen.append(1)\n    return sum(xs) / len(xs) if len(seen) < 3 else 0\n"
+    checked = gate(code, base={"test_z.py": TESTS})
+    assert (checked.new_failures, checked.flaky) == (["test_z.py::T::test_mean"], [])
+
+
+def test_a_file_that_cannot_be_loaded_at_the_base_does_not_cost_the_verdict(gate):
+    files = ["test_bad.py", "test_stats.py"]
+    checked = gate(FIXED, TESTS + PROOF, base={"test_bad.py": "class Test: 1 / 0"}, test_files=files)
+    assert (checked.proof.level, checked.old_failures) == ("proven", ["test_bad.py"])
+
+
+@pytest.mark.parametrize(
+    ("tests", "required"),
+    [
+        (TESTS + PROOF, "test_empty"),
+        (TESTS + case("empty", "stats.mean([]) == 0", "@unittest.skip('')"), EMPTY),
+        (TESTS, "test_stats.py"),
+    ],
+    ids=["still fails", "skipped", "deleted"],
+)
+def test_a_required_test_must_pass(gate, tests, required):
+    code = CODE.replace("sum(xs)", "sum(list(xs))")
+    checked = gate(code, tests, base={"test_stats.py": TESTS + PROOF}, required_tests=[required], test_files=[])
+    assert checked.new_failures == [EMPTY]
+
+
+def test_a_required_test_that_was_edited_to_pass_is_shown(gate):
+    code, base = CODE.replace("sum(xs)", "sum(list(xs))"), {"test_stats.py": TESTS + PROOF}
+    checked = gate(code, TESTS + case("empty", "True"), base=base, required_tests=[EMPTY])
+    assert [edit.tests for edit in checked.changed] == [[EMPTY]]
+
+
+def test_a_required_test_must_exist_if_it_is_named_in_full(gate):
+    checked = gate(FIXED, TESTS + PROOF, required_tests=["test_stats.py::test_absent", "test_command"])
+    assert checked.new_failures == ["test_stats.py::test_absent"]
+
+
+@pytest.mark.parametrize(("function", "level"), [("mean", "preserved"), ("other", "unproven")])
+def test_behaviour_is_preserved_only_by_tests_that_run_the_change(gate, function, level):
+    code = CODE + CODE.replace("mean", "other")
+    changed = code.replace(f"{function}(xs):\n", f"{function}(xs):\n    xs = list(xs)\n")
+    assert gate(changed, base={"stats.py": code}, keeps_behaviour=True).proof.level == level
+
+
+@pytest.mark.parametrize(("path", "whole"), [("rates.json", True), ("conftest.py", True), ("CHANGELOG.md", False)])
+def test_a_file_whose_readers_are_unknown_means_the_whole_suite(gate, path, whole):
+    checked = gate(FIXED, others={path: "{}"}, base={"test_z.py": TESTS}, test_files=["test_stats.py"])
+    assert checked.passed == (2 if whole else 1)
+
+
+def test_the_results_of_a_base_are_reused(make_repo, tmp_path):
+    log = tmp_path / "log"
+    repo = make_repo({"stats.py": f"{CODE}open({str(log)!r}, 'a').write('base ')\n", "test_stats.py": TESTS})
+    for code in (FIXED, FIXED.replace("return 0", "return 0.0")):
+        judge(repo, {"stats.py": code}, {"test_command": UNITTEST})
+    assert log.read_text() == "base "
+
+
+def test_a_finding_of_a_check_counts_only_if_the_base_lacked_it(gate):
+    settings = {"check_commands": ["sh -c '! grep -Hn TODO stats.py'"]}
+    checked = gate(f"{FIXED}# TODO old\n# TODO new\n", base={"stats.py": f"{CODE}# TODO old\n"}, settings=settings)
+    assert [finding.partition(": ")[2] for finding in checked.findings] == ["stats.py:6:# TODO new"]
+    assert not checked.verified

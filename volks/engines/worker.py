@@ -2,25 +2,27 @@
 
 import asyncio
 from collections.abc import Mapping
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 
 from bus import Bus, CXPMessage
 from orchestrator.changes.actions import outcome
 from orchestrator.changes.governance import Decision, GovernanceEngine, SpecialPaths, Verdict
-from orchestrator.errors import ChangeError, InputError
+from orchestrator.errors import ChangeError, InputError, Notice
 from orchestrator.git import GitError
 from orchestrator.index.languages import is_source
 from orchestrator.text import decode_text
 from orchestrator.vcs.tree import File, Tree
 from orchestrator.vcs.workspace import Workspace
-from volks.agent.threads import in_thread
+from volks.agent.threads import in_thread, stoppable
 from volks.agent.workspaces import open_workspace, read_patches
 from volks.config.secrets import adds_secret, provider_keys
 from volks.config.settings import Settings
 from volks.engines.activity import reporting_activity
 from volks.engines.base import AccessError, AttemptError, Meter, Proposal
 from volks.engines.draft import share_of_draft
+from volks.engines.formatting import formatted
 from volks.engines.model.excerpts import fenced
 from volks.engines.presets import coder_command
 from volks.engines.registry import ENGINES
@@ -124,13 +126,22 @@ class Attempt:
                 return self._ended("refused", reasons)
             allowed = {each.target: files[each.target] for each in decisions if each.allowed}
             return self._ended("failed", reasons, patch=await self._patch(tree, allowed) if allowed else None)
+        files, unformatted = await self._formatted(files, tree)
         return self._ended(
             "done",
             proposal.summary,
             patch=await self._patch(tree, files) if files else None,
-            warnings=proposal.warnings,
+            warnings=[*proposal.warnings, *unformatted],
             proposed_plan=proposal.rest if order.task.lead else None,
         )
+
+    async def _formatted(
+        self, files: dict[str, File | None], tree: Tree
+    ) -> tuple[dict[str, File | None], list[Notice]]:
+        if not files or not self._settings.format_command:
+            return files, []
+        self._require([self._governance.execute_command(self._settings.format_command)])
+        return await stoppable(partial(formatted, files, tree, self._order.source, self._settings))
 
     def _free_to_change(self, files: Mapping[str, File | None], tree: Tree) -> list[str]:
         """Beyond its own files, a task may delete only what no loss can hide in: code, which the gate checks, a file

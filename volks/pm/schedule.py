@@ -145,7 +145,7 @@ def _join(step: Step) -> None:
         run.stage = "landing"  # Its one task has ended, well or not, and the landing goes on.
     elif run.failed_tasks:
         step.finish("failed", "\n".join(_describe_failure(task) for task in run.failed_tasks))
-    elif any(task.status != "done" for task in run.tasks.values()):
+    elif any(task.status == "pending" for task in run.tasks.values()):
         _wait_or_fail(step)
     elif not run.patches:
         step.finish("failed", "No task changed anything")

@@ -3,6 +3,7 @@
 import { get, post } from "../api.js";
 import { fill, h } from "../dom.js";
 import { targetName } from "../words.js";
+import { sideBySide } from "./proof.js";
 import { acting, paged, prose } from "./widgets.js";
 
 const MOST_SUGGESTIONS = 5;
@@ -12,6 +13,7 @@ const HOLDS = {
   unsure: "Volks needs to know what you mean",
   refused: "What you want to remove is still in use",
   tests_lost: "Tests were deleted or skipped",
+  tests_changed: "Existing tests had to change",
   review: "The change is ready for your review",
 };
 
@@ -33,7 +35,7 @@ function suggestions(id, target) {
   return list;
 }
 
-export function holdPanel(id, { kind, reasons, number, stage }, refresh) {
+export function holdPanel(id, { kind, reasons, number, stage, edits }, refresh) {
   const errors = h("div");
   const asked = { required: true, "aria-label": "Target", placeholder: "path/to/file.py::name", spellcheck: "false" };
   const target = kind === "unsure" ? h("input", asked) : null;
@@ -61,6 +63,7 @@ export function holdPanel(id, { kind, reasons, number, stage }, refresh) {
     { "data-tone": "warn", "aria-label": "Approval", onsubmit },
     h("div.split", why, h("div.line", target, gentler, button)),
     target && suggestions(id, target),
+    kind === "tests_changed" && sideBySide(edits),
     errors,
   );
 }

@@ -10,6 +10,7 @@ const RUN_OPTIONS = {
   allow_breaking: "Allow breaking changes without asking",
   review: "Hold the finished change for my review",
   full_tests: "Run all tests",
+  require_proof: "Fail unless a test proves the change",
   include_uncommitted: "Include my uncommitted changes",
   plan_only: "Stop at the plan",
 };

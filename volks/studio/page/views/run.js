@@ -8,6 +8,7 @@ import { holdPanel } from "../parts/hold.js";
 import { inputsTab } from "../parts/inputs.js";
 import { progressTab } from "../parts/progress.js";
 import { impactReport } from "../parts/report.js";
+import { proofSentence } from "../parts/proof.js";
 import { testsTab } from "../parts/tests.js";
 import { acting, command, empty, notice, pill, problem, prose, statusPill, tabList } from "../parts/widgets.js";
 import { counted, isOpen, sentence, when } from "../words.js";
@@ -33,13 +34,13 @@ function heading({ intent, run_id: id, repo, created_at: created }) {
   return [h("h1", title), h("p.muted", `${repositoryOf(repo)} · ${when(created)} · `, h("code", id)), whole];
 }
 
-function ending({ status, reason, answer, branch, verified, files }) {
+function ending({ status, reason, answer, branch, verified, proof, files }) {
   if (branch) {
     const title = `${counted(files, "file")} changed, ${verified ? "verified" : "but not verified"} by tests`;
     return h(
       "div.notice.split",
       { "data-tone": verified ? "good" : "warn" },
-      h("h3", title),
+      h("div", h("h3", title), proof && h("p.text", proofSentence(proof))),
       command(`git merge ${branch}`),
     );
   }
@@ -88,11 +89,11 @@ export async function runView({ signal }, id, wanted) {
     if (turn !== latest) return true;
     run = fetched;
     const steering = [hold, state].some((part) => part.contains(document.activeElement));
-    const { intent, run_id, repo, created_at, status, reason, answer, branch, verified } = run;
+    const { intent, run_id, repo, created_at, status, reason, answer, branch, verified, proof } = run;
     title.show({ intent, run_id, repo, created_at });
     state.show(status, run.interrupted, run.tokens, run.cost);
-    hold.show(run.hold && { ...run.hold, number: run.holds, stage: run.stage });
-    result.show({ status, reason, answer, branch, verified, files: run.changed_files.length });
+    hold.show(run.hold && { ...run.hold, number: run.holds, stage: run.stage, edits: run.tests?.changed });
+    result.show({ status, reason, answer, branch, verified, proof, files: run.changed_files.length });
     // The button that was pressed is gone, and the keyboard would start again at the top of the page.
     if (steering && document.activeElement === document.body) focusTab();
     if (!signal.aborted) document.title = `${statusPill(run).textContent}: ${intent.slice(0, LONGEST_TITLE)}`;
