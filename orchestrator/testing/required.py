@@ -19,17 +19,21 @@ _FULL_NAME = re.compile(r"(?<![\w./-])[\w./-]+\.py(?:::\w+)+(?:\[[^\]\s]*\])?")
 _PATH = re.compile(r"(?<![\w./-])[\w./-]+\.(?:py|[cm]?[jt]sx?)\b")
 _BARE_NAME = re.compile(r"(?<![\w/])(?:test_\w+|[tT]est[A-Z]\w*)\b(?![./]\w)")
 _TITLE = re.compile(r"""(?<!\w)(["'`“])([^"`”\n]{3,200}?)["'`”](?!\w)""")
-_ABOUT_OUTCOMES = re.compile(r"\b(pass|fail|green\b|red\b|broken\b|break)", re.IGNORECASE)
+_ABOUT_OUTCOMES = re.compile(r"\b(pass(es|ing)?|fail(s|ed|ing|ures?)?|green|red|broken)\b", re.IGNORECASE)
 _MUST_PASS = re.compile(r"\b(pass(es|ing)?|green)\b", re.IGNORECASE)
-_DOES_AWAY = re.compile(r"\b(remove|delete|drop|skip|xfail|disable|rename|replace|ignore|move|split|leave)\b", re.I)
+_EXCUSES = re.compile(
+    r"\b(remove|delete|drop|skip|xfail|disable|rename|replace|ignore|move|split|leave|unrelated)\b"
+    r"|\b(may|can|will|should|keeps?|to) (still |keep )?fail|\b(add|write) (a )?failing",
+    re.IGNORECASE,
+)
 
 
 def named_in(intent: str) -> list[str]:
-    """Not those that it asks to remove, skip or rename. A file counts only where its failing or passing is meant."""
+    """Not those that are to be removed or renamed, or may fail. A file counts only where its failing or passing is meant."""
     found: list[str] = []
     for sentence in _SENTENCE_END.split(intent):
         sentence = sentence[:_LONGEST_SENTENCE]
-        if _DOES_AWAY.search(sentence) and not _MUST_PASS.search(sentence):
+        if _EXCUSES.search(sentence) and not _MUST_PASS.search(sentence):
             continue
         found += [name for name in _FULL_NAME.findall(sentence) if is_test(file_of(name))]
         rest = _FULL_NAME.sub("", sentence)

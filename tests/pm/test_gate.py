@@ -1,4 +1,8 @@
+import pytest
+
+from orchestrator.testing.models import ChangedExpectation, Proof
 from tests.support.manager import Manager, broken, subjects, task, task_ids
+from volks.protocol import messages
 from volks.protocol.messages import Approve, Hold, Integrated, InterfacesChecked
 
 
@@ -94,3 +98,72 @@ def test_review_holds_the_branch_until_approval():
     assert (pm.run.status, pm.run.branch) == ("blocked", None)
     pm.tell(Approve())
     assert pm.run.branch == "volks/run1"
+
+
+UNPROVEN = {
+    "verified": False,
+    "proof": Proof(level="unproven", reason="Not proven: no test fails without the change."),
+    "files_for_proof": ["test_a.py"],
+}
+PROVEN = Proof(level="proven", tests=["test_a.py::test"], reason="Proven.")
+
+
+def edit(old="total(1) == 1", new="total(1) == 2"):
+    return ChangedExpectation(tests=["test_a.py::test"], path="test_a.py", old=old, new=new)
+
+
+def test_missing_proof_is_asked_for_once_with_the_reason():
+    pm = at_the_gate()
+    [order] = pm.gate(**UNPROVEN)
+    assert (order.recipient, order.payload["task"]["target_files"]) == ("U:Qa", ["test_a.py"])
+    assert order.payload["feedback"].startswith("Not proven: no test fails")
+    pm.result("T2")
+    pm.gate(**UNPROVEN)
+    assert (pm.run.status, pm.run.verified, len(pm.run.tasks)) == ("succeeded", False, 2)
+
+
+@pytest.mark.parametrize("outcome", ["done", "refused"])
+def test_if_no_test_comes_of_it_the_verdict_stands_and_nothing_runs_again(outcome):
+    pm = at_the_gate()
+    pm.tell(Integrated(commit="b" * 40, changes="c"))
+    pm.tell(messages.TestsChecked(**UNPROVEN))
+    pm.result("T2", outcome, changed=False)
+    assert subjects(pm.tell(Integrated(commit="d" * 40, changes="c"))) == ["run_finished"]
+    assert (pm.run.status, pm.run.result.commit) == ("succeeded", "b" * 40)
+
+
+def test_a_test_that_was_asked_for_and_fails_goes_to_the_coder_alone():
+    pm = at_the_gate()
+    pm.gate(**UNPROVEN)
+    pm.result("T2")
+    assert task_ids(pm.gate(new_failures=["test_a.py::test"])) == ["T1"]
+
+
+def test_require_proof_fails_a_run_that_is_not_verified():
+    pm = at_the_gate(engine="draft", options={"require_proof": True})
+    pm.gate(**UNPROVEN)
+    assert (pm.run.status, pm.run.reason.startswith("Not proven")) == ("failed", True)
+
+
+def test_a_changed_expectation_goes_straight_to_a_person():
+    pm = at_the_gate()
+    assert subjects(pm.gate(proof=PROVEN, changed=[edit()])) == ["approval_required"]
+    assert (pm.run.hold.kind, pm.run.verified, pm.run.proof.level) == ("tests_changed", False, "unproven")
+    pm.tell(Approve())
+    assert (pm.run.status, pm.run.verified, pm.run.proof.level) == ("succeeded", True, "proven")
+
+
+def test_an_approval_does_not_cover_an_edit_that_comes_later():
+    pm = at_the_gate()
+    pm.gate(changed=[edit()], **UNPROVEN)
+    pm.tell(Approve())
+    pm.result("T2")
+    pm.gate(proof=PROVEN, changed=[edit(), edit(new="True")])
+    assert (pm.run.status, len(pm.run.hold.reasons)) == ("blocked", 1)
+
+
+@pytest.mark.parametrize(("new", "status"), [("amount(1) == 1", "succeeded"), ("amount(1) == 2", "blocked")])
+def test_tests_that_only_follow_an_approved_rename_need_no_second_approval(new, status):
+    pm = at_the_gate(hold=Hold.for_breaks([broken("Cart.total")]), breaks=[broken("Cart.total")])
+    pm.gate(proof=PROVEN, changed=[edit(new=new)])
+    assert pm.run.status == status

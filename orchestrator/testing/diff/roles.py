@@ -32,10 +32,12 @@ _SUPPORT = re.compile(
     re.IGNORECASE,
 )
 _SETTINGS = re.compile(
-    r"\.?pytest\.(ini|toml)|tox\.(ini|toml)|noxfile\.py|(site|user)customize\.py|(pytest|unittest|run_?tests)\.py"
+    r"\.?pytest\.(ini|toml)|tox\.(ini|toml)|noxfile\.py|(site|user)customize\.py|run_?tests\.py"
     r"|(jest|vitest)[.-](config|workspace|projects|setup)\b.*|\.mocharc\..*|(setup-?tests?|tests?[.-]?setup)\.\w+",
     re.IGNORECASE,
 )
+# A module of that name would be started in the place of the runner.
+_RUNNER = re.compile(r"(src/)?(pytest|unittest)(\.py|/__(init|main)__\.py)")
 _SETUP_FILES = re.compile(r"""\b(?:setupFiles\w*|globalSetup)["']?\s*:\s*(\[[^\]]*\]|\S+)""")
 _NOTES = re.compile(r"(.*/)?(change(s|log)|news|history|authors|contributors|licen[cs]e)(\.(md|rst|txt))?", re.I)
 _DOCUMENTS = (".md", ".rst", ".adoc")
@@ -56,6 +58,7 @@ class Roles:
         if (
             path in self._named_by_runner
             or _SETTINGS.fullmatch(name)
+            or (_RUNNER.fullmatch(path) and not old)
             or (settings_in and _differ(settings_in, old, new))
         ):
             return Role.SETTINGS
