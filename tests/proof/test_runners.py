@@ -157,3 +157,11 @@ def test_maven(make_repo):
     repo = make_repo({"pom.xml": pom, code: stats, tests: test})
     checked = judge(repo, {code: stats.replace("xs[0]", "0")}, test_files=[])
     assert checked.proof.tests == ["StatsTest::empty"], checked.output
+
+
+def test_a_nested_project_is_tested_with_its_own_environment_and_settings(make_repo):
+    own = {"api/pytest.ini": "[pytest]\npython_functions = check_", "api/pyproject.toml": "", ".gitignore": ".venv"}
+    repo = make_repo({"api/stats.py": CODE, "api/test_stats.py": TESTS.replace("test_", "check_"), **own})
+    (repo / "api/.venv").symlink_to(sys.prefix)
+    checked = judge(repo, {"api/stats.py": SPOILED}, test_files=["api/test_stats.py"])
+    assert (checked.command.startswith("(cd api && "), checked.new_failures) == (True, ["api/test_stats.py::check_mean"])

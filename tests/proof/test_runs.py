@@ -17,7 +17,8 @@ from volks.client.archive import RunFolder
 from volks.evidence.outcomes import validations
 
 INTENT = "Fix mean in stats.py: it crashes on an empty list, and should give 0"
-TESTS = "import unittest, stats\nclass T(unittest.TestCase):\n    def test_one(self):\n        assert stats.mean([3, 4]) == 3.5\n"
+TESTS = "import unittest, stats\nclass T(unittest.TestCase):\n"
+TESTS += "    def test_one(self):\n        assert stats.mean([3, 4]) == 3.5\n"
 AGENT = r"""
 def write(result): Path("stats.py").write_text(f"def mean(xs):\n    return {result}\n")
 def prove(): open("test_stats.py", "a").write("    def test_empty(self):\n        assert stats.mean([]) == 0\n")
@@ -65,7 +66,8 @@ async def test_the_old_and_the_new_expectation_are_shown_side_by_side(run):
 @pytest.mark.slow
 def test_require_proof_fails_a_run_that_nothing_proves(repo, tmp_path):
     commands = "--test-command", UNITTEST, "--coder-command", coder_script(tmp_path, AGENT + "write(FIX)")
-    done = volks("run", INTENT, "--repo", repo, "--in-process", "--require-proof", *commands, status=1)
+    done = volks("run", INTENT, "--repo", repo, "--in-process", "--require-proof", *commands)
+    assert done.returncode == 1
     assert "Not proven: no test fails without the change." in done.stdout
     assert "the proof took" in done.stdout
 
