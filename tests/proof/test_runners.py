@@ -78,7 +78,7 @@ def test_a_parametrized_case_that_changed_is_the_same_test(make_repo):
 
 @pytest.mark.slow
 def test_a_command_that_runs_coverage_itself_is_left_to_it(make_repo):
-    command = f"sh -c '{PYTHON} -m coverage run -m pytest && {PYTHON} -m coverage report --fail-under=50'"
+    command = f"sh -c '{PYTHON} -m coverage run --source=. -m pytest && {PYTHON} -m coverage report --fail-under=50'"
     repo = make_repo({"stats.py": CODE, "test_stats.py": TESTS})
     checked = judge(repo, {"stats.py": FIXED, "test_stats.py": TESTS + PROOF}, {"test_command": command})
     assert (checked.proof.level, [notice.code for notice in checked.warnings]) == ("proven", ["NOT_MEASURED"])
@@ -164,4 +164,7 @@ def test_a_nested_project_is_tested_with_its_own_environment_and_settings(make_r
     repo = make_repo({"api/stats.py": CODE, "api/test_stats.py": TESTS.replace("test_", "check_"), **own})
     (repo / "api/.venv").symlink_to(sys.prefix)
     checked = judge(repo, {"api/stats.py": SPOILED}, test_files=["api/test_stats.py"])
-    assert (checked.command.startswith("(cd api && "), checked.new_failures) == (True, ["api/test_stats.py::check_mean"])
+    assert (checked.command.startswith("(cd api && "), checked.new_failures) == (
+        True,
+        ["api/test_stats.py::check_mean"],
+    )
