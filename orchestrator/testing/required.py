@@ -29,7 +29,7 @@ _EXCUSES = re.compile(
 
 
 def named_in(intent: str) -> list[str]:
-    """Not those that are to be removed or renamed, or may fail. A file counts only where its failing or passing is meant."""
+    """Not those that are to go, or that may fail. A file counts only where its failing or passing is meant."""
     found: list[str] = []
     for sentence in _SENTENCE_END.split(intent):
         sentence = sentence[:_LONGEST_SENTENCE]
