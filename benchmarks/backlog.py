@@ -26,12 +26,14 @@ FILES = {
 }
 CODER = """sh -c 'sleep {seconds}; echo "# edited" >> test_core.py'"""
 SLOW, SMALL = "Improve the comments in test_core.py", "Rename _helper to _assistant"
+PLAN = {"tasks": [{"id": "tests", "description": SLOW, "files": ["test_core.py"]}]}
 
 
-async def ending(bus, run_id, intent):
+async def ending(bus, run_id, intent, **options):
     """The run's status, and the seconds from its submission to its end."""
     started, seen = time.monotonic(), 0
-    await xadd(bus, message("implement", "U:BA", run_id, payload={"requirements": intent}).model_dump_json(), "U:BA")
+    request = message("implement", "U:BA", run_id, payload={"requirements": intent, "options": options})
+    await xadd(bus, request.model_dump_json(), "U:BA")
     while True:
         for sent in await bus.log(run_id, after=seen, wait=10):
             seen += 1
@@ -43,6 +45,8 @@ async def measure(source, folder, task_seconds, window):
     capacity = SLOTS * int(window // task_seconds)
     repo = write_files(folder / "repo", FILES)
     commit_all(repo)
+    # Without a plan, the task would be a lead's. A release that knows no plans gives it to U:Qa anyway.
+    options = {"plan": PLAN} if (source / "orchestrator/impact/plan_file.py").exists() else {}
     with PrivateServer(folder / "redis") as redis:
         variables = {
             "PYTHONPATH": str(source),
@@ -64,7 +68,9 @@ async def measure(source, folder, task_seconds, window):
             assert await service.stdout.readline(), "the service did not start"
             async with await Bus.connect(redis.url) as bus:
                 await ending(bus, "warm", SMALL)
-                slow = asyncio.gather(*(ending(bus, f"slow{number}", SLOW) for number in range(3 * capacity)))
+                slow = asyncio.gather(
+                    *(ending(bus, f"slow{number}", SLOW, **options) for number in range(3 * capacity))
+                )
                 await asyncio.sleep(2 * task_seconds)
                 small, ended = await ending(bus, "small", SMALL), await slow
                 workers = {sent.recipient for sent in await bus.log("slow0") if sent.subject == "task"}

@@ -46,6 +46,8 @@ import json, os, sys, time
 prompt, files = sys.stdin.read(), os.environ["VOLKS_TASK_FILES"].split()
 print(os.getppid(), file=open(sys.argv[1], "a"), flush=True)
 time.sleep(0.5)
+while os.path.exists(sys.argv[1] + ".wait"):
+    time.sleep(0.1)
 additions = dict.fromkeys(files, {EDITED!r})
 if {INTENTS[2]!r} in prompt:
     additions = {ADDITIONS[INTENTS[2]]!r}
@@ -137,12 +139,14 @@ class CrashTest:
         """Catches a coder in the middle of a task, and wakes it once that has been reclaimed."""
         started = self.folder / "coders"
         started.write_text("")
+        (wait := started.with_suffix(".wait")).touch()
         self.submit(INTENTS[1])
         worker = int(eventually(lambda: started.read_text().split(), 300)[0])
         with suppress(ProcessLookupError):
             os.kill(worker, signal.SIGSTOP)
             time.sleep(2 * RECLAIM_AFTER)
             os.kill(worker, signal.SIGCONT)
+        wait.unlink()
 
     def kill_submitter(self):
         print(INTENTS[0], file=self.submitter.stdin)
