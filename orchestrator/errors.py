@@ -43,6 +43,7 @@ class NoticeKind(StrEnum):
     RENAMED_TOO = auto()
     TARGET_MOVED = auto()
     UNKNOWN_DEPENDENTS = auto()
+    UNSETTLED_USE = auto()
     UNVERIFIABLE_FILE = auto()
 
 

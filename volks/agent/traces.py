@@ -12,8 +12,9 @@ from orchestrator.changes.governance import GovernanceEngine
 from orchestrator.errors import InputError, Notice, VolksError
 from orchestrator.execution.commands import Command
 from orchestrator.impact.file_kinds import wanted_files
+from orchestrator.impact.models import ChosenTest
 from orchestrator.impact.traces.parts import is_traced
-from orchestrator.impact.traces.store import trace_file
+from orchestrator.impact.traces.store import has_pinned_recordings, trace_file
 from orchestrator.index import Codebase
 from orchestrator.index.listing import repository_name
 from orchestrator.testing.command import detect_suites
@@ -28,6 +29,7 @@ from volks.config.settings import Settings
 from volks.protocol.messages import Source
 
 _OUTPUT_SHOWN = 300
+_FILES_FOR_EVIDENCE = 30
 
 
 class TraceSummary(BaseModel):
@@ -59,7 +61,7 @@ def trace_tests(
         recordings = Recordings(codebase)
         recordings.read(results)
         if recordings.test_files:
-            recordings.store(pinned=True)
+            recordings.store(pinned=files is None)
     return TraceSummary(
         commit=source.commit,
         command=line,
@@ -73,8 +75,20 @@ def trace_tests(
     )
 
 
+def trace_likeliest(
+    tests: Sequence[ChosenTest], workspace: Workspace, source: Source, settings: Settings, stop: threading.Event
+) -> bool:
+    """Traces the first of these files that no trace chose, and tells whether that recorded anything."""
+    files = [test.path for test in tests if not test.observed and test.path.endswith(".py")][:_FILES_FOR_EVIDENCE]
+    try:
+        return bool(files and trace_tests(workspace, source, settings, stop, files).tests)
+    except InputError:
+        return False  # The gate runs the same command, and says what is wrong with it.
+
+
 def has_trace(checkout: Path) -> bool:
-    return trace_file(repository_name(checkout)).exists()
+    """Whether `volks trace` has run. Observing slows the tests, so the gate does it for nobody else."""
+    return has_pinned_recordings(trace_file(repository_name(checkout)))
 
 
 def update_trace(checkout: Path, results: Results, settings: Settings) -> list[Notice]:

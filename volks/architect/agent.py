@@ -1,8 +1,10 @@
 """U:Ar's messages."""
 
+from functools import partial
+
 from bus import CXPMessage
 from volks.agent.base import BaseVolk
-from volks.agent.threads import in_thread
+from volks.agent.threads import in_thread, stoppable
 from volks.agent.workspaces import Blobs, open_workspace, read_patches
 from volks.architect.assessment import assess
 from volks.architect.integration import integrate
@@ -41,7 +43,7 @@ class ArchitectVolk(BaseVolk):
     async def _assess(self, message: CXPMessage, blobs: Blobs) -> Payload:
         request = AssessImpact.read(message)
         async with open_workspace(self.settings, self.bus, message.correlation_id, request.source) as workspace:
-            return await in_thread(lambda: assess(request, message.session_id, workspace, blobs, self.settings))
+            return await stoppable(partial(assess, request, message.session_id, workspace, blobs, self.settings))
 
     async def _check_plan(self, message: CXPMessage, _: Blobs) -> Payload:
         request = CheckPlan.read(message)

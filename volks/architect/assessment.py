@@ -1,5 +1,6 @@
 """Works out what an intent touches, who can carry it out, and whether a person must agree first."""
 
+import threading
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,7 @@ from orchestrator.impact.models import ImpactReport, IntentType
 from orchestrator.site import assess_site_intent
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.graph import graph_for
+from volks.agent.traces import trace_likeliest
 from volks.agent.workspaces import Blobs
 from volks.architect.drafting import DraftSteps, covering, draft_of
 from volks.architect.interfaces import in_brief
@@ -37,14 +39,19 @@ class Assessment:
 
 
 def assess(
-    request: AssessImpact, session_id: str, workspace: Workspace, blobs: Blobs, settings: Settings
+    request: AssessImpact,
+    session_id: str,
+    workspace: Workspace,
+    blobs: Blobs,
+    settings: Settings,
+    stop: threading.Event,
 ) -> ImpactAssessed:
     checkout = workspace.checkout(workspace.base_tree, request.source.repository)
     advisor = advisor_for(settings)
     with closing(graph_for(settings)) as graph:
         try:
             assessment = _assess_site(request, checkout, workspace, advisor, settings)
-            assessment = assessment or _assess_code(request, checkout, workspace, graph, advisor, settings)
+            assessment = assessment or _assess_code(request, checkout, workspace, graph, advisor, settings, stop)
         except InputError as error:
             return ImpactAssessed(refusal=str(error))
         report, draft = assessment.report, assessment.draft
@@ -102,6 +109,7 @@ def _assess_code(
     graph: Graph,
     advisor: ModelAdvisor | None,
     settings: Settings,
+    stop: threading.Event,
 ) -> Assessment:
     context = {
         **request.design.model_dump(include={"user_stories", "project_type", "technology"}),
@@ -125,6 +133,10 @@ def _assess_code(
     project = settings.local_repository(request.source.repository)
     try:
         plan, assessment.notices = refactor(checkout, report.refactorings, graph, project)
+        is_unsettled = any(notice.kind is NoticeKind.UNSETTLED_USE for notice in assessment.notices)
+        may_run_tests = is_unsettled and not request.options.plan_only
+        if may_run_tests and trace_likeliest(report.tests, workspace, request.source, settings, stop):
+            plan, assessment.notices = refactor(checkout, report.refactorings, graph, project)
         assessment.hold = _with_doubts(assessment.hold, assessment.notices)
         whole, interim = draft_of(plan, workspace, request.source, settings), None
         if {"add", "remove"} <= {task.step for task in report.plan.tasks}:

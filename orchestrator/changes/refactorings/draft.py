@@ -119,11 +119,11 @@ class Draft(ABC, Generic[FileT]):
         if listed := listing(places):
             self.notices.append(Notice(code=code, message=f"{what}: {listed}", kind=kind))
 
-    def report_left(self, what: str, places: Iterable[tuple[str, int]]) -> None:
+    def report_left(self, what: str, places: Iterable[tuple[str, int]], kind: NoticeKind | None = None) -> None:
         """For code that will fail if it does mean what has changed."""
         places = list(places)
         self.left += places
-        self.report("UNCERTAIN_USE", what, places)
+        self.report("UNCERTAIN_USE", what, places, kind)
 
     def report_uncertain(self, name: str, mentions: Iterable[Mention]) -> None:
         """Call it after the edits, like `report_prose`."""

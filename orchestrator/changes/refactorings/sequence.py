@@ -64,9 +64,10 @@ def _apply(
     result = _Result()
     waiting = list(refactorings)
     with tempfile.TemporaryDirectory(prefix="volks-") as scratch:
-        folder = root
+        folder, repository = root, None
         while waiting:
-            codebase = Codebase.open(folder, graph)
+            codebase = Codebase.open(folder, graph, repository=repository)
+            repository = codebase.repository
             done, draft = _first_possible(codebase, waiting, circumstances)
             changes = _restyled(draft, _with_modes(draft.result(), folder), done.target.path)
             result.files |= changes

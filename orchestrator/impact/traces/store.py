@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -83,6 +83,9 @@ class TraceStore:
             StoredRecording(number, path, version, json.loads(tests), int(unsure, 16))
             for number, path, version, tests, unsure in rows
         ]
+
+    def has_pinned(self) -> bool:
+        return self._database.execute("SELECT 1 FROM recordings WHERE pinned").fetchone() is not None
 
     def runs(self, version: int) -> Iterator[tuple[int, str, int]]:
         """Each recording that ran a part of this content, with the part and the tests."""
@@ -165,6 +168,13 @@ def writing(file: Path) -> Iterator[TraceStore]:
             database.execute("COMMIT")
     except (OSError, sqlite3.DatabaseError) as error:
         raise InputError(f"Cannot write the trace {file}: {error}. If it is damaged, delete it") from None
+
+
+def has_pinned_recordings(file: Path) -> bool:
+    if file.exists():
+        with suppress(sqlite3.DatabaseError), reading(file) as store:
+            return store.has_pinned()
+    return False
 
 
 def _format_of(database: sqlite3.Connection) -> int:

@@ -15,6 +15,7 @@ from contextlib import contextmanager
 CHECKOUT = os.environ.get("VOLKS_CHECKOUT", "") + os.sep
 REPORTS = os.environ.get("VOLKS_REPORTS", "")
 GUARD = os.path.dirname(__file__)
+MAIN_THREAD = threading.get_ident()
 READ = -1
 """In place of a function's first line: the file was read as data. Line 0 stands for a module's own code."""
 # A library's decorator may stand between a call and the function that it means.
@@ -23,7 +24,7 @@ WITHOUT_SITE_CUSTOMIZATION = {"-I", "-E", "-S"}
 
 # Tests replace all sorts of things, and some do not put them back.
 _open, _write, _close, _getpid, _getcwd = os.open, os.write, os.close, os.getpid, os.getcwd
-_dumps, _normpath, _environ = json.dumps, os.path.normpath, os.environ
+_dumps, _normpath, _environ, _get_ident = json.dumps, os.path.normpath, os.environ, threading.get_ident
 
 
 def inside(name):
@@ -98,6 +99,8 @@ def on_audit(event, arguments):
         on_open(arguments[0], arguments[2])
     elif event == "subprocess.Popen" and _test and not reports_back(arguments[1], arguments[3]):
         write("begin", _test)
+    elif event == "sys.settrace" and _installed is sys.gettrace and _get_ident() == MAIN_THREAD:
+        install_as_profile()
 
 
 def on_open(file, flags):
@@ -146,7 +149,7 @@ def switch_to(test):
     elif seen:
         write("import", "", summary(seen))
     if _installed() is not on_event:
-        # Another tracer took over, or an error such as too deep a recursion switched this one off.
+        # A profiler took over, or an error such as too deep a recursion switched this one off.
         if _test:
             write("begin", _test)
         del _imports[:], _seen[1:]
@@ -177,21 +180,31 @@ def write(*row):
 
 
 def install():
-    """A trace function is quicker, but there can be only one, and coverage.py may be it."""
+    """A trace function is quicker. There can be only one, so this makes way for coverage.py or a debugger."""
     global _installed
-    if sys.gettrace() is None:
-        _installed = sys.gettrace
+    _installed = None
+    if sys.gettrace():
+        install_as_profile()
+    else:
         threading.settrace(on_event)
         sys.settrace(on_event)
-    else:
-        _installed = sys.getprofile
-        threading.setprofile(on_event)
-        sys.setprofile(on_event)
+        _installed = sys.gettrace
+
+
+def install_as_profile():
+    global _installed
+    threading.setprofile(on_event)
+    sys.setprofile(on_event)
+    _installed = sys.getprofile
 
 
 def stop():
+    global _installed
     switch_to("")
-    (sys.settrace if _installed is sys.gettrace else sys.setprofile)(None)
+    _installed = None
+    sys.setprofile(None)
+    if sys.gettrace() is on_event:
+        sys.settrace(None)
 
 
 def start(test):

@@ -143,11 +143,10 @@ class MemberRename:
             message = f"{', '.join(names)} had to be renamed with {name}: {reason}"
             draft.notices.append(Notice(code="RENAMED_TOO", message=message, kind=NoticeKind.RENAMED_TOO))
         for obstacle, accesses in settlement.left.items():
-            draft.report_left(
-                f"These may use {name}, and were left because {obstacle}", self._tokens.unedited(accesses)
-            )
+            what = f"These may use {name}, and were left because {obstacle}"
+            draft.report_left(what, self._tokens.unedited(accesses), NoticeKind.UNSETTLED_USE)
         if Python().is_duck_typed(self._old):
             message = f"A library that is given such an object may call {self._old} on it"
             draft.notices.append(Notice(code="UNCERTAIN_USE", message=message))
         what = f"These are taken to mean something else that is called {self._old}"
-        draft.report("NAMESAKE", what, self._tokens.unedited(settlement.namesakes))
+        draft.report("NAMESAKE", what, self._tokens.unedited(settlement.namesakes), NoticeKind.UNSETTLED_USE)

@@ -36,6 +36,8 @@ class Access:
     """The modules from outside the repository whose objects were seen to arrive here."""
     is_open: bool = False
     """Values may arrive that were not seen."""
+    is_observed: bool = False
+    """Some of `reached` are known from a trace of the tests."""
     also_used: frozenset[str] = frozenset()
     """The other members that the same definition takes from the same variable."""
 

@@ -12,6 +12,7 @@ from orchestrator.index.python.flow.accesses import Access
 MAX_GUESSED_SIBLINGS = 8
 """When nothing is known of an object, and more members than this would fit, the name is too common to go by."""
 _REACHED = "objects of its class were followed to these lines"
+_OBSERVED = "a test was seen to reach it from these lines"
 
 
 class Meant(NamedTuple):
@@ -63,22 +64,23 @@ class Evidence:
     def _weigh(self, access: Access, unseen: set[Family]) -> Meant:
         """All evidence about one access comes together here, strongest first.
 
-        A call that a test was observed to make belongs in `access.reached`, like any other value that arrives.
+        A call that a test was observed to make is in `access.reached`, like any other value that arrives.
         """
         owners, seen = self._owners, self._owners.of(access.reached)
+        arrival = _OBSERVED if access.is_observed else _REACHED
         if library := self._libraries.arriving(access, self._name):
             unknown = owners.fitting(access) if self._is_guess(access) else set()
             return Meant(seen or unknown, "", f"objects of {library} reach them too")
         if access.reached and not seen:  # It is a module's.
             return Meant(set(), "")
         if seen and not self._is_guess(access):
-            return Meant(seen, _REACHED)
+            return Meant(seen, arrival)
         fitting = owners.fitting(access)
         rival = self._rival(access, seen or fitting)
         if seen:
             # A member that no call is seen to reach has to be called from some place like this.
             unplaced = set() if rival else fitting & unseen
-            return Meant(seen | (unplaced if len(unplaced) <= MAX_GUESSED_SIBLINGS else set()), _REACHED)
+            return Meant(seen | (unplaced if len(unplaced) <= MAX_GUESSED_SIBLINGS else set()), arrival)
         if rival:
             return Meant(fitting, "", f"{rival} may have a member of that name too")
         if len(fitting) > MAX_GUESSED_SIBLINGS:

@@ -7,6 +7,7 @@ from functools import cached_property
 from orchestrator.changes.refactorings.python.doctests import DOCUMENTS, Examples
 from orchestrator.changes.refactorings.python.file import PythonFileDraft
 from orchestrator.changes.refactorings.python.namesakes.libraries import Libraries
+from orchestrator.changes.refactorings.python.namesakes.observed import add_observed
 from orchestrator.changes.refactorings.text import Text
 from orchestrator.index.python.flow.accesses import Access, accesses_in
 from orchestrator.index.python.flow.evaluator import FlowEvaluator
@@ -29,7 +30,9 @@ class Tokens:
         return [path for path in paths if written.search(self.draft.file(path).text)]
 
     def accesses(self, paths: Iterable[str]) -> list[Access]:
-        return [access for path in paths for access in accesses_in(self.evaluator, path, self.name)]
+        found = [access for path in paths for access in accesses_in(self.evaluator, path, self.name)]
+        add_observed(self.draft.codebase, self.name, found)
+        return found
 
     @cached_property
     def examples(self) -> list[Examples]:
