@@ -90,9 +90,19 @@ def test_an_existing_failing_test_that_now_passes_proves_it_too(gate):
         (CODE + "def unused():\n    return 0\n", case("has", "stats.unused and stats.mean([1])"), "without running"),
         (FIXED, case("text", "'not xs' in open('stats.py').read()"), "without running the changed code"),
         (f'"""Fixed."""\n{CODE}# Fixed\n', case("text", "stats.__doc__"), "only comments or layout"),
+        (CODE + "FIXED = 1\n", case("text", "'FIXED' in open('stats.py').read()"), "without running"),
         (CODE, case("one", "stats.mean([1]) == 1"), "only tests"),
     ],
-    ids=["passed before", "skipped", "expected to fail", "dead code", "reads the source", "comment", "no code"],
+    ids=[
+        "passed before",
+        "skipped",
+        "expected to fail",
+        "dead code",
+        "reads the source",
+        "comment",
+        "marker",
+        "no code",
+    ],
 )
 def test_what_proves_nothing(gate, code, test, reason):
     checked = gate(code, TESTS + test)
@@ -152,10 +162,18 @@ def test_an_edited_expectation_is_shown_beside_the_old_one(gate):
     assert (edit.old, edit.new) == ("CASES = [([1, 2], 1.5), ([4], 4)]", "CASES = [([1, 2], 1), ([4], 4)]")
 
 
-def test_an_expectation_that_was_edited_in_a_data_file_is_shown_too(gate):
-    tests = TESTS.replace("1.5", "float(open('tests/mean.txt').read())")
-    checked = gate(SPOILED, tests, {"tests/mean.txt": "1"}, {"test_stats.py": tests, "tests/mean.txt": "1.5"})
-    assert [(edit.path, edit.old, edit.new) for edit in checked.changed] == [("tests/mean.txt", "1.5", "1")]
+@pytest.mark.parametrize(
+    ("path", "reading"), [("mean.txt", "eval(open('mean.txt').read()[4:])"), ("table.py", "__import__('table').N")]
+)
+def test_an_expectation_that_was_edited_in_a_file_that_only_tests_use_is_shown_too(gate, path, reading):
+    tests = TESTS.replace("1.5", reading)
+    checked = gate(SPOILED, tests, {path: "N = 1"}, {"test_stats.py": tests, path: "N = 1.5"})
+    assert [(edit.path, edit.old, edit.new) for edit in checked.changed] == [(path, "N = 1.5", "N = 1")]
+
+
+def test_a_new_file_that_a_test_looks_for_does_not_prove_the_code_beside_it(gate):
+    checked = gate(FIXED, TESTS + case("marker", "os.path.exists('done.txt')"), {"done.txt": "yes"})
+    assert "without running the changed code" in checked.proof.reason
 
 
 def test_an_obsolete_test_that_was_replaced_is_changed_and_not_lost(gate):

@@ -15,7 +15,7 @@ def changed_javascript(path: str, old: bytes, new: bytes) -> ChangedCode:
     if before.problem or after.problem:
         return ChangedCode(path, is_diffuse=True)
     (old_shape, old_lines), (new_shape, new_lines) = _tokens(before), _tokens(after)
-    if old and new and old_shape == new_shape:
+    if old_shape[1:] == new_shape[1:]:
         return ChangedCode(path, is_inert=True)
     change, numbers = ChangedCode(path), list(new_lines)
     for _, added in differences([*map(tuple, old_lines.values())], [*map(tuple, new_lines.values())]):

@@ -31,9 +31,10 @@ class _Statement:
 
 def changed_python(path: str, old: bytes, new: bytes) -> ChangedCode:
     before, after = _Module(old), _Module(new)
-    if before.problem or after.problem:
+    # A file that says nothing can still matter by being there, as an `__init__.py` does.
+    if before.problem or after.problem or not (old or after.keys) or not (new or before.keys):
         return ChangedCode(path, is_diffuse=True)
-    change = ChangedCode(path, is_inert=bool(old and new) and before.keys == after.keys)
+    change = ChangedCode(path, is_inert=before.keys == after.keys)
     for gone, added in differences(before.keys, after.keys):
         for statement in after.statements[added]:
             _note_new(change, statement, before, after)

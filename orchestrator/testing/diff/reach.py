@@ -15,6 +15,8 @@ from orchestrator.testing.diff.trees import Trees
 from orchestrator.testing.models import UnrunCode
 from orchestrator.testing.traces import OUTSIDE_TESTS, Trace
 
+_STRING = re.compile(r"""(?<![fF])(["']).*?\1""")
+
 
 class CodeChange:
     """The part of a change that is not tests."""
@@ -42,12 +44,25 @@ class CodeChange:
         """True too where that cannot be measured."""
         if not trace or trace.problem:
             return True
-        ran_code = not trace.tells_tests_apart or any(map(self._trees.roles.is_code, trace.lines_of(test)))
-        if any(_runs(file, test, trace) or (file.is_diffuse and ran_code) for file in self._effective):
+        if any(_runs(file, test, trace) for file in self._effective) or self._is_invisible_to(trace):
             return True
-        names = {name for file in self._effective for name in file.names}
-        source = source_of(self._trees, self._trees.branch, test) if names else ""
-        return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", source) for name in names)
+        ran_code = not trace.tells_tests_apart or any(map(self._trees.roles.is_code, trace.lines_of(test)))
+        if ran_code and any(file.is_diffuse for file in self._effective):
+            return True
+        return any(self._names(test, file) for file in self._effective if file.names)
+
+    def _is_invisible_to(self, trace: Trace) -> bool:
+        """Istanbul knows nothing of imports, types and the like."""
+        if trace.executable is None:
+            return False
+        return all(file.witnesses.isdisjoint(trace.executable.get(file.path, ())) for file in self._effective)
+
+    def _names(self, test: str, file: ChangedCode) -> bool:
+        """A name in a string is not used, and a data file stands for the change only if no code goes with it."""
+        source = source_of(self._trees, self._trees.branch, test)
+        if is_program(file.path):
+            return not file.names.isdisjoint(re.findall(r"\w+", _STRING.sub("", source)))
+        return not self.measurable and any(name in source for name in file.names)
 
     def unrun(self, traces: Sequence[Trace]) -> list[UnrunCode]:
         found = []
@@ -76,14 +91,14 @@ class CodeChange:
                 return changed_javascript(path, old, new)
         except RecursionError:
             pass
-        return ChangedCode(path, names={PurePosixPath(path).name}, is_diffuse=not is_document(path))
+        # A new file that comes with new code is taken to be read by that code.
+        has_readers = trees.has(trees.base, path) or not any(map(is_program, trees.having(Role.CODE)))
+        return ChangedCode(path, names={PurePosixPath(path).name}, is_diffuse=has_readers and not is_document(path))
 
 
 def _runs(file: ChangedCode, test: str, trace: Trace) -> bool:
     if not trace.measures(file.path):
         return is_program(file.path)
-    if trace.executable is not None and file.witnesses.isdisjoint(trace.executable[file.path]):
-        return True  # Only imports, types or the like changed, of which the trace knows nothing.
     # A function that is called on import, or to set a class of tests up, works for each of those tests.
     executed = (trace.lines_of(each).get(file.path, ()) for each in (test, OUTSIDE_TESTS))
     return any(not file.witnesses.isdisjoint(lines) for lines in executed)

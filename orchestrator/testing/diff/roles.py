@@ -9,7 +9,8 @@ from collections.abc import Callable, Collection, Iterable
 from enum import Enum, auto
 from pathlib import PurePosixPath
 
-from orchestrator.index.languages import is_test
+from orchestrator.impact.file_kinds import is_program
+from orchestrator.index.languages import is_source, is_test
 from orchestrator.index.python.syntax import parse
 from orchestrator.text import decode_text
 
@@ -28,7 +29,7 @@ _DEFINES_TESTS = re.compile(rb"(?i)def test|class \w*test|>>>|import.*test")
 _FOLDER_OF_TESTS = re.compile(r"(?:.*?/)??(?:tests?|testing|specs?|e2e|\w+_tests)/", re.IGNORECASE)
 _SUPPORT = re.compile(
     r"(.*/)?(tests|__tests__|__mocks__|__snapshots__|__fixtures__|test[-_]?(data|utils|helpers))/.*|fixtures/.*"
-    r"|(.*/)?(conftest\.py|test[-_]?(utils?|helpers?)\.\w+|.*\.snap)",
+    r"|(.*/)?(conftest\.py|test[-_]?(utils?|helpers?)\.\w+|.*\.(snap|ambr|golden))",
     re.IGNORECASE,
 )
 _SETTINGS = re.compile(
@@ -39,6 +40,10 @@ _SETTINGS = re.compile(
 # A module of that name would be started in the place of the runner.
 _RUNNER = re.compile(r"(src/)?(pytest|unittest)(\.py|/__(init|main)__\.py)")
 _SETUP_FILES = re.compile(r"""\b(?:setupFiles\w*|globalSetup)["']?\s*:\s*(\[[^\]]*\]|\S+)""")
+_SERVES_TESTS = re.compile(
+    r"""^(import|from) pytest\b|from ["']vitest["']|^def (assert|check|expect).*\n\s+assert """, re.M
+)
+_HAS_BEHAVIOUR = re.compile(r"\b(def|class|function|lambda|from)\b|=>")
 _NOTES = re.compile(r"(.*/)?(change(s|log)|news|history|authors|contributors|licen[cs]e)(\.(md|rst|txt))?", re.I)
 _DOCUMENTS = (".md", ".rst", ".adoc")
 
@@ -82,6 +87,14 @@ def setup_files(path: str, content: bytes) -> list[str]:
     lists = _SETUP_FILES.findall(decode_text(content))
     names = [name for listed in lists for name in re.findall(r"""["']([^"']+)["']""", listed)]
     return [str(PurePosixPath(path).parent / name.removeprefix("<rootDir>/")) for name in names]
+
+
+def could_serve_tests(path: str, content: bytes) -> bool:
+    """Data, a table of constants or a helper that asserts. Other code is the product's, even if only tests use it."""
+    if not is_program(path):
+        return not is_note(path)
+    text = decode_text(content)
+    return is_source(path) and (bool(_SERVES_TESTS.search(text)) or not _HAS_BEHAVIOUR.search(text))
 
 
 def is_note(path: str) -> bool:

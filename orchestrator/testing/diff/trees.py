@@ -2,10 +2,14 @@
 
 from collections.abc import Collection, Iterable
 from functools import cached_property
+from pathlib import PurePosixPath
 
-from orchestrator.testing.diff.roles import Role, Roles, holds_javascript_settings, setup_files
+from orchestrator.impact.file_kinds import is_program
+from orchestrator.testing.diff.roles import Role, Roles, could_serve_tests, holds_javascript_settings, setup_files
 from orchestrator.text import decode_text
 from orchestrator.vcs.workspace import Workspace
+
+_MOST_SEARCHES = 200
 
 
 class Trees:
@@ -20,6 +24,11 @@ class Trees:
             path: self.roles.of_change(path, self.read(self.base, path), self.read(branch, path))
             for path in self.changed
         }
+        code = self.having(Role.CODE)
+        support = [path for path in code[:_MOST_SEARCHES] if self._is_used_by_tests_alone(path)]
+        # Where nothing else changed, such a file is what the tests are about.
+        if any(is_program(path) for path in code if path not in support):
+            self._role_by_path |= dict.fromkeys(support, Role.SUPPORT)
 
     @cached_property
     def old_tests(self) -> str:
@@ -56,6 +65,14 @@ class Trees:
     def _branch_with_old(self, paths: Iterable[str]) -> str:
         old = self.workspace.entries(self.base)
         return self.workspace.replace(self.branch, {path: old.get(path) for path in paths})
+
+    def _is_used_by_tests_alone(self, path: str) -> bool:
+        """Expected values and helpers may lie anywhere, under any name."""
+        if not self.has(self.base, path) or not could_serve_tests(path, self.read(self.base, path)):
+            return False
+        name = PurePosixPath(path).stem if is_program(path) else PurePosixPath(path).name
+        users = [user for user in self.workspace.mentioning(self.base, name) if user != path and is_program(user)]
+        return bool(users) and not name.startswith("__") and not any(map(self.roles.is_code, users))
 
     def _setup_files(self) -> list[str]:
         folders = {""} | {path[:end] for path in self.changed for end, sign in enumerate(path) if sign == "/"}
