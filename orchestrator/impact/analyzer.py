@@ -114,6 +114,8 @@ class ImpactAnalyzer:
         report = report.model_copy(
             update={
                 "fan_out": fan_out,
+                "choices": [] if requests.needs_other_words else [*requests.choices, *requests.close_matches],
+                "needs_other_words": requests.needs_other_words,
                 "candidates": resolution.candidates,
                 "refactorings": [] if requests.needs_model else refactorings,
                 "unsure": " ".join(f"{doubt.rstrip('.')}." for doubt in dict.fromkeys(requests.unsure)) or None,

@@ -267,6 +267,10 @@ class ImpactReport(Record):
     """Not empty only when these are all that the intent asks for, so that no model is needed."""
     unsure: str | None = None
     """Why a rename, move or removal has no single target. Nothing may act on such a report."""
+    choices: list[Target] = []
+    """What an unsure intent may mean: the definitions of an ambiguous name, or those that are spelt like it."""
+    needs_other_words: bool = False
+    """No target would settle it, because the new name or place will not do."""
     fan_out: FanOut | None = None
     scope: ImpactScope
     files: list[AffectedFile] = []

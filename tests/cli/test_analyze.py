@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import shlex
 
 import pytest
@@ -48,7 +49,20 @@ def on_screen(report, width, height, everything=False):
 
 def test_the_text_names_each_file_with_its_line_and_a_test_command(run):
     text = run(RENAME)
-    assert all(part in text for part in ("CRITICAL", "shop/cart.py:", "RENAMED add_tax", "pytest tests/test_prices.py"))
+    assert all(part in text for part in ("target", "shop/cart.py:", "add_tax is renamed", "tests/test_prices.py"))
+
+
+@pytest.mark.parametrize("intent", [RENAME, "Fix add_tax in prices.py", "Rename add_tx to with_tax", "look at it"])
+def test_the_text_has_plain_words_where_the_json_has_codes(run, intent):
+    assert not re.search(r"CRITICAL|LOW|ERR-\d|not indexed|in parallel|REFACTOR|FEATURE", run(intent))
+
+
+def test_a_mistyped_name_offers_what_is_spelt_like_it_and_a_bad_new_name_offers_no_target(run):
+    typo = json.loads(run("Rename add_tx to with_tax", "--json"))
+    assert ([each["symbol"] for each in typo["choices"]], typo["needs_other_words"]) == (["add_tax"], False)
+    assert typo["unsure"].startswith("Module not indexed")
+    invalid = json.loads(run("Rename add_tax to 2fast", "--json"))
+    assert (invalid["choices"], invalid["needs_other_words"]) == ([], True)
 
 
 def test_options_reach_the_report(run):
@@ -76,7 +90,7 @@ def test_a_large_report_fits_the_screen_and_counts_the_rest(large_report, width,
     lines = on_screen(large_report, width, height)
     assert len(lines) < height
     assert max(map(len, lines)) <= width
-    assert all(part in "\n".join(lines) for part in ("61 files", "HIGH", "MEDIUM", "more", "--all"))
+    assert all(part in "\n".join(lines) for part in ("61 files", "direct", "2 steps", "more", "--all"))
     command = next(line for line in "\n".join(lines).replace("\\\n", "").splitlines() if line.lstrip().startswith("$"))
     files, everything = shlex.split(command, comments=True)[4:], large_report.scope.test_files
     assert len(files) > 3

@@ -28,6 +28,8 @@ class TeamInfo(Record):
     repositories: list[str]
     test_command: str | None
     is_sandboxed: bool = False
+    has_agent: bool | None = None
+    """It has a model or a coding agent. A team of the first release does not say."""
 
     @classmethod
     async def read(cls, bus: Bus) -> Self | None:

@@ -58,6 +58,8 @@ class RunSummary(Record):
     has_diff: bool
     tests: TestsChecked | None
     proof: Proof | None = None
+    is_content: bool = False
+    """It edits only documents or a site's content, which no test is expected to prove."""
     tokens: int
     cost: float | None = None
     """In US dollars, as far as the coding agent reports it."""
@@ -93,14 +95,16 @@ class RunSummary(Record):
             return []
         return [line for line in self.tests.output.splitlines() if line.strip()]
 
-    def notable_warnings(self) -> list[str]:
+    def notable_notices(self) -> list[Notice]:
         """The warnings that the reasons do not repeat, and that ask something of the reader."""
         said = "\n".join([*self.reasons(), str(self.proof or "")])
         return [
-            f"{each.code} {each.message}"
-            for each in self.warnings
-            if each.message not in said and each.kind is not NoticeKind.NOTHING_PARALLEL
+            each for each in self.warnings if each.message not in said and each.kind is not NoticeKind.NOTHING_PARALLEL
         ]
+
+    def notable_warnings(self) -> list[str]:
+        """The same, each with its code."""
+        return [f"{each.code} {each.message}" for each in self.notable_notices()]
 
     def news(self) -> list[str]:
         """The released name of `notable_warnings`."""
@@ -152,6 +156,7 @@ def summarize(
         has_diff=run.changes is not None,
         tests=run.tests,
         proof=run.proof,
+        is_content=_is_content(run),
         tokens=run.tokens,
         cost=run.cost,
         parent=run.revision.chain[-1] if run.revision else None,
@@ -166,6 +171,14 @@ def summarize(
         target_moved=bool(moved),
         merge_commands=merge_commands(run, launch.repo) if with_report else [],
     )
+
+
+def _is_content(run: Run) -> bool:
+    if not run.result or not run.result.files or run.revision:
+        return False
+    # What is drafted with no model is either a refactoring, which keeps behaviour, or an edit of a site.
+    is_site_edit = bool(run.assessment and run.assessment.draft and run.assessment.keeps_behaviour is False)
+    return is_site_edit or all(path.lower().endswith((".md", ".rst")) for path in run.result.files)
 
 
 def _waiting(task_id: str, wait: Wait) -> Notice:

@@ -4,6 +4,7 @@ import asyncio
 import shutil
 import tempfile
 import threading
+from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
 
@@ -38,6 +39,9 @@ _ANSWER_TO_FILE = (
     f'("$@"; echo $? > "$0.status") | head -c {MAX_DOCUMENT_BYTES + 1} > "$0"; exit $(cat "$0.status")',
 )
 _OUTPUT_SHOWN = 300
+
+STOP: ContextVar[threading.Event] = ContextVar("stop")
+"""A caller may put an event here, and set it to end the analyzer's command."""
 
 
 class AnalyzerUnavailableError(InputError):
@@ -104,7 +108,7 @@ class CommandAnalyzer:
                 empty,
                 environment,
                 timeout=timeout,
-                stop=threading.Event(),
+                stop=STOP.get(threading.Event()),
                 stdin=prompt,
                 confinement=sandbox_for(self._settings, None).for_agent(empty),
             )

@@ -117,6 +117,7 @@ class AnalysisStore:
             reviewed_at=datetime.now(UTC),
         )
         with self._lock:
+            _check_no_cycle([*self.reviews(), review])
             _save(self._reviews, _Reviews(reviews=[*self._all_reviews(), review]))
         return review
 
@@ -133,6 +134,17 @@ def _check_review(stored: StoredAnalysis, claim_id: str, status: str, note: str,
         raise InputError("Only a superseded claim has a successor, and that is another claim")
     if status == "superseded" and not successor and not note.strip():
         raise InputError("Say what supersedes the claim: another claim, or a note")
+
+
+def _check_no_cycle(reviews: list[Review]) -> None:
+    """Else every claim of the cycle would be struck out, and nothing would hold instead."""
+    successors = {review.claim_id: review.superseded_by for review in reviews}
+    newest = reviews[-1].claim_id
+    claim = successors.pop(newest)
+    while claim is not None:
+        if claim == newest:
+            raise InputError("That claim is itself superseded by this one; change its verdict first")
+        claim = successors.pop(claim, None)
 
 
 def _load(path: Path, model: type[_Stored]) -> _Stored | None:

@@ -65,6 +65,7 @@ async def serve(settings: Settings, *, on_ray: bool, log_file: Path | None = Non
             repositories=list(settings.repositories),
             test_command=redact(settings.test_command, provider_keys(settings)),
             is_sandboxed=settings.sandbox != OFF,
+            has_agent=settings.has_agent,
         )
         await info.publish(bus)
         announce(addresses, connection.url)

@@ -15,6 +15,7 @@ from orchestrator.index.languages import CONVENTIONS, conventions_of
 
 # Among more definitions of one name than this, overrides are not looked for.
 _MAX_SAME_NAME = 100
+_MAX_CLOSE_MATCHES = 5
 _SYMBOL_KINDS: dict[Kind, tuple[str, ...]] = {
     "function": ("function",),
     "method": ("method", "property"),
@@ -106,6 +107,14 @@ def close_matches(codebase: Codebase, name: str) -> list[str]:
         spellings.setdefault(_normalized(compared), []).append(shown)
     nearest = difflib.get_close_matches(_normalized(wanted), spellings, n=3, cutoff=0.75)
     return [shown for spelling in nearest for shown in sorted(spellings[spelling])][:3]
+
+
+def definitions_like(codebase: Codebase, reference: Reference) -> list[Target]:
+    """The nearest first. The same name in another place counts as nearest."""
+    if is_path(reference.name) or reference.kind == "parameter":
+        return []
+    found = [target for name in close_matches(codebase, reference.name) for target in find(codebase, Reference(name))]
+    return [target for target in found if target.symbol][:_MAX_CLOSE_MATCHES]
 
 
 def _ending_in(codebase: Codebase, endings: tuple[str, ...]) -> list[str]:

@@ -25,6 +25,9 @@ class MatchedRequests:
     """The refactorings are not all that is asked for."""
     choices: list[Target] = field(default_factory=list)
     """What an ambiguous name could mean, or the target of a request whose new name will not do."""
+    close_matches: list[Target] = field(default_factory=list)
+    """What a name that does not exist may be a slip for."""
+    needs_other_words: bool = False
     unsure: list[str] = field(default_factory=list)
     warnings: list[Notice] = field(default_factory=list)
 
@@ -101,6 +104,7 @@ class RequestMatcher:
             refactoring = self._refactoring(request, target)
         except ChangeError:
             self._matched.choices.append(target)
+            self._matched.needs_other_words = True
             raise
         if refactoring:
             self._matched.refactorings.append(refactoring)
@@ -169,6 +173,7 @@ class RequestMatcher:
             return self._chosen[0]
         else:
             notice = lookup.not_indexed(self._codebase, subject)
+            self._matched.close_matches += lookup.definitions_like(self._codebase, subject)
         self._matched.warnings.append(notice)
         raise ChangeError(notice.message)
 

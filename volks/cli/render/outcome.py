@@ -9,6 +9,7 @@ from orchestrator.text import counted, dollars, printable
 from volks.cli.common import EXIT_FAILED, EXIT_WAITING, console, print_json
 from volks.cli.render.landing import batch_table, lineage_lines, ways_on
 from volks.cli.render.proof import proof_lines
+from volks.cli.render.words import plain
 from volks.client.summary import RunSummary
 
 STATUS_STYLES = {"succeeded": "green", "planned": "cyan", "blocked": "yellow", "failed": "red", "cancelled": "red"}
@@ -43,9 +44,13 @@ def show(summary: RunSummary, as_json: bool) -> None:
 
 def _headline(run: RunSummary) -> Iterator[Line]:
     state = "waits for approval" if run.status == "blocked" else "is running" if run.status == "running" else run.status
-    proof = (", verified by tests" if run.verified else ", but is NOT verified by tests") if run.branch else ""
+    lacks_proof = run.branch and not run.is_content
+    proof = (
+        ", verified by tests" if run.branch and run.verified else ", but is NOT verified by tests" * bool(lacks_proof)
+    )
     yield f"Run {run.run_id} {state}{proof}", f"bold {STATUS_STYLES.get(run.status, '')}"
-    for text in filter(None, [run.reason, run.answer, *_capped(run.hold.reasons if run.hold else [])]):
+    reasons = [plain(reason) for reason in run.hold.reasons] if run.hold else []
+    for text in filter(None, [plain(run.reason or ""), run.answer, *_capped(reasons)]):
         yield text, ""
 
 
@@ -83,7 +88,7 @@ def _proof(run: RunSummary) -> Iterator[Line]:
 
 
 def _warnings(run: RunSummary) -> Iterator[Line]:
-    yield from ((line, "yellow") for line in _capped(run.notable_warnings()))
+    yield from ((line, "yellow") for line in _capped([plain(each.message) for each in run.notable_notices()]))
 
 
 def _next_steps(run: RunSummary) -> Iterator[Line]:
@@ -91,7 +96,9 @@ def _next_steps(run: RunSummary) -> Iterator[Line]:
     if run.has_diff:
         steps["See the change"] = f"volks diff {run.run_id}"
     steps |= ways_on(run)
-    if run.hold:
+    if run.hold and run.report and run.report.needs_other_words:
+        steps["Drop it, and say it in other words"] = f"volks cancel {run.run_id}"
+    elif run.hold:
         label, flag = {
             "unsure": ("Say which", " --target PATH::NAME"),
             "refused": ("Deprecate it", " --deprecate"),

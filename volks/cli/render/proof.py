@@ -16,7 +16,7 @@ def proof_lines(run: RunSummary, width: int) -> Iterator[tuple[str, str]]:
     """Each with its style."""
     if not run.proof or not run.tests:
         return
-    if run.status != "failed":
+    if run.status != "failed" and (run.verified or not run.is_content):
         yield str(run.proof), "green" if run.verified else "yellow"
         yield from ((f"  {code}", "dim") for code in run.proof.unrun[:_FILES_SHOWN])
     edits = run.tests.changed

@@ -9,6 +9,7 @@ from itertools import groupby
 
 from rich.text import Text
 
+from orchestrator.errors import NoticeKind
 from orchestrator.impact.commands import LIKELIEST_FILES
 from orchestrator.impact.models import (
     AffectedFile,
@@ -20,6 +21,7 @@ from orchestrator.impact.models import (
     Target,
 )
 from orchestrator.text import counted
+from volks.cli.render.words import BREAKS, DISTANCES, KINDS, plain
 
 _FOLDERS_SHOWN = 5
 COLOURS = {
@@ -54,8 +56,7 @@ class Warnings(Section):
         lines = [title]
         for row in rows:
             parts = textwrap.wrap(row.plain, width, subsequent_indent="    ", max_lines=4) if width else [row.plain]
-            lines += map(Text, parts)
-            lines[-len(parts)].highlight_regex(r"^ *\S+", "yellow")
+            lines += (Text(part, "yellow") for part in parts)
         return lines
 
 
@@ -75,7 +76,7 @@ class FileTree(Section):
             shown = [self.rows[at] for at, _ in rows if at < count]
             if hidden := len(rows) - len(shown):
                 shown.append(Text(f"and {hidden} more" if shown else counted(hidden, "file"), "dim"))
-            branch = Text.assemble("└─ " if is_last else "├─ ", (f"{severity:<9}", COLOURS[severity]))
+            branch = Text.assemble("└─ " if is_last else "├─ ", (f"{DISTANCES[severity]:<9}", "cyan"))
             trunk = Text(("   " if is_last else "│  ") + " " * 9)
             lines += [(trunk if at else branch) + row for at, row in enumerate(shown)]
         return lines
@@ -126,12 +127,12 @@ def heading(report: ImpactReport) -> list[Text]:
     classification, scope = report.classification, report.scope
     line = Text()
     if classification.confidence:
-        line = Text.assemble((classification.type, "bold"), (f" {classification.confidence:.0%}  ", "dim"))
+        line = Text.assemble((KINDS[classification.type], "bold"), (f" {classification.confidence:.0%}  ", "dim"))
     if report.targets:
         others = f" and {len(report.targets) - 1} more" if len(report.targets) > 1 else ""
         line.append(f"{report.targets[0]}{others}  ")
-        line.append(f"{scope.severity} impact", COLOURS[scope.severity])
-    return [line] + ([Text.assemble(("Unsure: ", "bold yellow"), report.unsure)] if report.unsure else [])
+        line.append(f"{scope.severity.lower()} impact", COLOURS[scope.severity])
+    return [line] + ([Text.assemble(("Unsure: ", "bold yellow"), plain(report.unsure))] if report.unsure else [])
 
 
 def sections(report: ImpactReport, everything: bool = False) -> list[Section]:
@@ -150,6 +151,8 @@ def _row(name: str, reason: str, is_possible: bool = False) -> Text:
 
 def _candidates(report: ImpactReport) -> Section:
     """Left out when the intent itself names its targets."""
+    if report.choices or report.needs_other_words:
+        return Section(_title("Candidates"), [Text(str(choice)) for choice in report.choices])
     is_settled = bool(report.targets) and bool(report.candidates) and report.candidates[0].score == 1
     rows = [
         Text(f"{candidate.score:>4.0%} ")
@@ -193,7 +196,7 @@ def _breaks(report: ImpactReport) -> Section:
 
 def _break(change: BreakingChange) -> Text:
     remark = "; ".join(filter(None, (change.detail, counted(len(change.call_sites), "use"))))
-    return Text.assemble((f"{change.type} ", COLOURS[change.severity])) + _row(change.entity, remark)
+    return Text.assemble(change.entity, (f" {BREAKS[change.type]}", COLOURS[change.severity])) + _row("", remark)
 
 
 def _tests(report: ImpactReport, everything: bool) -> Section:
@@ -249,4 +252,5 @@ def _task(task: AgentTask, dependencies: Sequence[tuple[str, str]]) -> Text:
 
 def _warnings(report: ImpactReport) -> Section:
     shown = [warning for warning in report.warnings if warning.message.rstrip(".") not in (report.unsure or "")]
-    return Warnings(_title("Warnings"), [Text(f"{warning.code} {warning.message}") for warning in shown])
+    rows = [Text(plain(warning.message)) for warning in shown if warning.kind is not NoticeKind.NOTHING_PARALLEL]
+    return Warnings(_title("Warnings"), rows)
