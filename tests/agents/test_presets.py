@@ -15,7 +15,7 @@ from tests.support.repos import commit_all, git, write_files
 from tests.support.tasks import attempt
 from tests.support.team import UNITTEST, run_intent
 from volks.config.settings import Settings
-from volks.engines.task_folder import TEST_SCRIPT
+from volks.engines.task_folder import PLAN_FILE, TEST_SCRIPT
 from volks.evidence.analyzers import analyzer_for
 
 pytestmark = pytest.mark.agents
@@ -31,6 +31,7 @@ class Till(unittest.TestCase):
     def test_cents(self):
         self.assertEqual(total([0.1, 0.2]), 0.3)
 """
+PLAN = '{"tasks": []}'
 TRANSCRIPTS = {"claude": ".claude/projects/*/*.jsonl", "codex": ".codex/sessions/*/*/*/*.jsonl"}
 
 
@@ -60,6 +61,7 @@ async def test_an_agent_edits_tests_and_reports(name, till, home, checkout):
     def script(_):
         steps = [*agent.edit(checkout() / "till.py", OLD, NEW), *agent.create(checkout() / "test_till.py", TEST)]
         steps += [*agent.run(TEST_SCRIPT), *agent.run("git log --format=was:%s")]
+        steps += agent.create(checkout() / PLAN_FILE, PLAN) if agent.has_tools else []
         return agent.finish(steps, "Totals are rounded now.")
 
     with real_agent(name, script, home) as served:
@@ -72,14 +74,15 @@ async def test_an_agent_edits_tests_and_reports(name, till, home, checkout):
     assert result.tokens == served.replies * TOKENS_PER_REPLY > 0
     assert bool(result.cost) == (name in ("claude", "opencode", "aider"))
     assert served.pages == []
-    if agent.run("true"):
+    if agent.has_tools:
+        assert result.proposed_plan == PLAN
         told = json.dumps(served.requests[-1])
         assert ("Ran 1 test" in told, "FAILED (" in told, "was:Add up the till" in told) == (True, False, True)
     if name in TRANSCRIPTS:
         (transcript,) = home.glob(TRANSCRIPTS[name])
         packet = build_packet(read_transcript(transcript))
         changes = [(path, state) for path, state, _ in changes_in(packet)]
-        assert changes == [("till.py", "content-changed"), ("test_till.py", "content-changed")]
+        assert changes == [(path, "content-changed") for path in ("till.py", "test_till.py", PLAN_FILE)]
         assert [text for text in packet["limitations"] if "not understood" in text] == []
 
 

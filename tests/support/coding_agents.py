@@ -35,6 +35,8 @@ def real_agent(name, script, home):
 
 
 class Agent:
+    has_tools = True
+
     def configuration(self, url):
         return {}
 
@@ -147,7 +149,9 @@ class OpenCode(Agent):
 
 
 class Aider(Agent):
-    """It has no tools: one reply holds all the edits."""
+    """One reply holds all its edits."""
+
+    has_tools = False
 
     def limit(self):
         """With Retry-After, its client library would wait before aider hears of the error."""

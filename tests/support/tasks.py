@@ -1,4 +1,4 @@
-"""One attempt at one task, without the rest of the team."""
+"""One attempt at a lead task, without the rest of the team."""
 
 from bus import Bus, CXPMessage
 from tests.support.models import task_order
@@ -12,6 +12,7 @@ async def attempt(repo, files, intent="Make the change", order=None, **settings)
     """The task's result, and the text of its patch. `order` holds further fields of the order."""
     source = Source(repository=repo.name, commit=git(repo, "rev-parse", "HEAD"))
     task = task_order(files, intent, **{"engine": "command", **(order or {})}).model_copy(update={"source": source})
+    task = task.model_copy(update={"task": task.task.model_copy(update={"lead": True})})
     message = CXPMessage(sender="U:PM", recipient="U:Cd", subject="task", payload=task.model_dump(mode="json"))
     async with Bus.in_memory() as bus:
         (answer,) = await carry_out(message, load_settings(repo, **settings), bus)
