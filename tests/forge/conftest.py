@@ -19,11 +19,11 @@ def no_logins(monkeypatch, tmp_path):
     monkeypatch.setenv("GLAB_CONFIG_DIR", str(tmp_path / "glab"))
 
 
-@pytest.fixture(params=[LoopbackGitHub, LoopbackGitLab], ids=["github", "gitlab"])
+@pytest.fixture(params=["github", "gitlab"])
 def server(request, tmp_path, monkeypatch, no_logins):
-    if not find_spec(request.param.kind):
+    if not find_spec(request.param):
         missing("The extra `forge`")
-    server = request.param(tmp_path / "forge")
+    server = {"github": LoopbackGitHub, "gitlab": LoopbackGitLab}[request.param](tmp_path / "forge")
     monkeypatch.setenv("VOLKS_FORGE", server.kind)
     monkeypatch.setenv("VOLKS_FORGE_URL", server.url)
     monkeypatch.setenv(server.token_variable, TOKEN)

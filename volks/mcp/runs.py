@@ -8,15 +8,17 @@ from typing import Annotated
 from pydantic import Field
 
 from orchestrator.errors import InputError
+from orchestrator.impact.wording import headline
 from orchestrator.text import decode_text
 from volks.client.discovery import serving_team
-from volks.client.requests import prepare
+from volks.client.followups import Requests
+from volks.client.landing.batch_file import Wish
 from volks.client.runs import find_run, new_run
 from volks.client.summary import RunSummary
 from volks.config.settings import Settings
 from volks.mcp.answer import DEFAULT_TOKENS, fit
 from volks.mcp.questions import MaxTokens, Name
-from volks.protocol.messages import Options
+from volks.protocol.messages import Implement, Options
 from volks.runtime.preflight import check_settings
 
 _PAUSE = 0.2
@@ -26,31 +28,52 @@ _OUTPUT_LINES = 30
 class Runs:
     def __init__(self, settings: Settings, *, on_ray: bool, folder: str = "") -> None:
         self._settings, self._on_ray, self._folder = settings, on_ray, folder
+        self._requests = Requests(settings)
 
     async def submit_run(
         self,
-        intent: str,
+        intent: str = "",
         target: Name | None = None,
         deprecate: bool = False,
         include_uncommitted: bool = False,
         each: Name | None = None,
         require_proof: bool = False,
+        base: Name | None = None,
+        issue: Name | None = None,
     ) -> str:
         """Has Volks's team make a change on a new branch and test it. The working tree is not touched.
 
         Renames, moves and removals need no model. `deprecate` keeps the old name, so that nothing breaks.
         `each` is a name or a glob: the intent is carried out, in parallel, in each of its users or files.
         `require_proof` fails a run that no test verifies.
+        `base` is a commit to start from. `issue` is the number or address of one that gives the intent.
         """
-        settings = self._settings
         options = Options(
             folder=self._folder, target=target, deprecate=deprecate, each=each, require_proof=require_proof
         )
-        check_settings(settings)
-        request = await asyncio.to_thread(prepare, settings, intent, options, include_uncommitted=include_uncommitted)
-        run = new_run(settings, await serving_team(settings), on_ray=self._on_ray)
-        await run.start(request, detach=True)
-        return f"Started run {run.run_id}. Call follow_run for its result."
+        return await self._start(
+            await self._requests.run(intent, options, issue=issue, base=base, include_uncommitted=include_uncommitted)
+        )
+
+    async def revise_run(self, run_id: str, intent: str = "", from_review: bool = False) -> str:
+        """Starts a run on top of the work of one that has succeeded, has failed or waits.
+
+        `intent` says what should be different. `from_review` adds its pull request's open threads and failing checks.
+        """
+        return await self._start(await self._requests.revision(run_id, intent, Options(), from_review=from_review))
+
+    async def land_runs(self, run_ids: list[str], onto: Name | None = None) -> str:
+        """Puts runs onto HEAD or `onto`, in order and tested together, on a new branch. No other branch is moved."""
+        return await self._start(await self._requests.landing(run_ids, Options(), onto=onto))
+
+    async def run_batch(
+        self, intents: list[str] | None = None, label: Name | None = None, onto: Name | None = None
+    ) -> str:
+        """Runs many intents at once, or the open issues that have `label`, and lands those that succeed."""
+        wishes = [Wish(intent) for intent in intents or ()]
+        return await self._start(
+            await self._requests.batch(wishes, Options(folder=self._folder), label=label, onto=onto)
+        )
 
     async def follow_run(
         self,
@@ -70,12 +93,21 @@ class Runs:
             "Reasons": [line for text in (*run.reasons(), run.answer or "") for line in text.splitlines()],
             "Proof": _proof(run),
             "Last lines of the tests' output": run.failing_output()[-_OUTPUT_LINES:],
+            "Runs of the batch": [f"{row.run_id} {row.result}: {headline(row.intent)}" for row in run.batch],
+            "Landed runs": [] if run.batch else run.landed,
+            "Runs that did not land": [f"{each.run_id}: {each.reason}" for each in run.rejected],
             "Warnings": run.notable_warnings(),
             "Tasks": [f"{task.task_id} {task.agent_type} {task.status}: {task.description}" for task in run.tasks],
             "Changed files": run.changed_files,
             "Lines of the diff": _diff_lines(patch),
         }
         return fit(_headline(run), sections, max_tokens)
+
+    async def _start(self, request: Implement) -> str:
+        check_settings(self._settings)
+        run = new_run(self._settings, await serving_team(self._settings), on_ray=self._on_ray)
+        await run.start(request, detach=True)
+        return f"Started run {run.run_id}. Call follow_run for its result."
 
 
 def _diff_lines(patch: bytes) -> list[str]:

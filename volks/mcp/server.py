@@ -39,7 +39,8 @@ def serve_stdio(settings: Settings, *, on_ray: bool, folder: str = "") -> None:
         from volks.mcp.runs import Runs
 
         runs = Runs(settings, on_ray=on_ray, folder=folder)
-        tools += [(runs.submit_run, _MAKES_A_BRANCH), (runs.follow_run, _READS)]
+        starters = (runs.submit_run, runs.revise_run, runs.land_runs, runs.run_batch)
+        tools += [*((tool, _MAKES_A_BRANCH) for tool in starters), (runs.follow_run, _READS)]
     for tool, annotations in tools:
         server.tool(annotations=annotations, structured_output=False)(_with_clear_errors(tool))
     threading.Thread(target=ask.warm_up, daemon=True).start()

@@ -10,6 +10,7 @@ from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS
 RUN_ID = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
 
 RunId = Annotated[str, Path(pattern=RUN_ID)]
+Name = Annotated[str, Field(min_length=1, max_length=1_000, pattern=r"^[^\x00-\x1f]+$")]
 Target = Annotated[str, Field(max_length=1_000, pattern=r"^[^\x00-\x1f]+$", description="PATH or PATH::NAME")]
 
 

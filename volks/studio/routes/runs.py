@@ -8,13 +8,12 @@ from pydantic import Field
 
 from orchestrator.impact.models import Record
 from orchestrator.impact.plan_file import Plan
-from volks.client.broker import Broker
-from volks.client.discovery import connect_to_service, service_url
 from volks.client.summary import RunSummary
-from volks.protocol.messages import Approve, Options, Status
+from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS, Approve, Options, Status
 from volks.studio.problems import RefusalError, documented
 from volks.studio.repositories import Repositories
-from volks.studio.routes.requests import Body, IntentBody, RunId, Target
+from volks.studio.routes.landing import broker_for
+from volks.studio.routes.requests import Body, IntentBody, Name, RunId, Target
 
 _INTENT_IN_A_LIST = 300
 
@@ -22,6 +21,10 @@ _INTENT_IN_A_LIST = 300
 class RunRequest(IntentBody):
     """The flags of `volks submit`."""
 
+    intent: str = Field("", max_length=MAX_SUBMITTED_CHARACTERS)
+    issue: Name | None = None
+    """The number or the address of an issue, whose text is the intent or adds to it."""
+    base: Name | None = None
     allow_breaking: bool = False
     plan_only: bool = False
     review: bool = False
@@ -64,13 +67,10 @@ def router(repositories: Repositories) -> APIRouter:
     @routes.post("", status_code=202, responses=documented(429, 503))
     async def submit_run(body: RunRequest) -> Accepted:
         """Hands an intent to the repository's team, and does not wait."""
-        settings = repositories.settings(body.repository)
-        if not service_url(settings):
-            raise RefusalError(503, "The team has stopped; start `volks up` again, or restart `volks studio`")
         options = Options(**body.model_dump(include=set(Options.model_fields)))
-        async with connect_to_service(settings) as bus:
-            broker = Broker(bus, settings)
-            run_id = await broker.submit(body.intent, options, include_uncommitted=body.include_uncommitted)
+        start = body.model_dump(include={"include_uncommitted", "base", "issue"})
+        async with broker_for(repositories.settings(body.repository)) as broker:
+            run_id = await broker.submit(body.intent, options, **start)
         return Accepted(run_id=run_id)
 
     @routes.get("/{run_id}")

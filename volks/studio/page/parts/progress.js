@@ -16,7 +16,7 @@ const STAGES = {
 const TONES = { running: "busy", blocked: "warn", failed: "bad", succeeded: "good", planned: "good" };
 
 function stages(stage, status) {
-  const reached = Math.max(0, Object.keys(STAGES).indexOf(stage));
+  const reached = Math.max(0, Object.keys(STAGES).indexOf({ batch: "tasks", landing: "verification" }[stage] ?? stage));
   const step = (name, at) => {
     const tone = at < reached ? "good" : at === reached ? TONES[status] : null;
     return h("li", { "data-tone": tone, "aria-current": at === reached && "step" }, name);

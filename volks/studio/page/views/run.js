@@ -7,6 +7,7 @@ import { diffTab } from "../parts/diff.js";
 import { holdPanel } from "../parts/hold.js";
 import { inputsTab } from "../parts/inputs.js";
 import { progressTab } from "../parts/progress.js";
+import { nextCommand, relatedRuns } from "../parts/related.js";
 import { impactReport } from "../parts/report.js";
 import { proofSentence } from "../parts/proof.js";
 import { testsTab } from "../parts/tests.js";
@@ -34,14 +35,14 @@ function heading({ intent, run_id: id, repo, created_at: created }) {
   return [h("h1", title), h("p.muted", `${repositoryOf(repo)} · ${when(created)} · `, h("code", id)), whole];
 }
 
-function ending({ status, reason, answer, branch, verified, proof, files }) {
+function ending({ status, reason, answer, branch, verified, proof, files, next }) {
   if (branch) {
     const title = `${counted(files, "file")} changed, ${verified ? "verified" : "but not verified"} by tests`;
     return h(
       "div.notice.split",
       { "data-tone": verified ? "good" : "warn" },
       h("div", h("h3", title), proof && h("p.text", proofSentence(proof))),
-      command(`git merge ${branch}`),
+      command(next),
     );
   }
   if (answer) return notice("good", "Answer", h("p.text", answer));
@@ -56,6 +57,7 @@ export async function runView({ signal }, id, wanted) {
   const made = {};
   const [errors, tabs, panel] = [h("div"), h("div"), h("div", { role: "tabpanel" })];
   const [title, result] = [slot("div", heading), slot("div", ending)];
+  const related = slot("div", relatedRuns);
   const hold = slot("div", (hold) => hold && holdPanel(id, hold, refresh));
   const state = slot("div.line", (status, interrupted, tokens, cost) => [
     tokens > 0 && pill(counted(tokens, "token")),
@@ -93,7 +95,8 @@ export async function runView({ signal }, id, wanted) {
     title.show({ intent, run_id, repo, created_at });
     state.show(status, run.interrupted, run.tokens, run.cost);
     hold.show(run.hold && { ...run.hold, number: run.holds, stage: run.stage, edits: run.tests?.changed });
-    result.show({ status, reason, answer, branch, verified, proof, files: run.changed_files.length });
+    result.show({ status, reason, answer, branch, verified, proof, files: run.changed_files.length, next: nextCommand(run) });
+    related.show(run.chain, run.revisions, run.landed, run.rejected, run.batch);
     // The button that was pressed is gone, and the keyboard would start again at the top of the page.
     if (steering && document.activeElement === document.body) focusTab();
     if (!signal.aborted) document.title = `${statusPill(run).textContent}: ${intent.slice(0, LONGEST_TITLE)}`;
@@ -122,5 +125,5 @@ export async function runView({ signal }, id, wanted) {
 
   open(Object.hasOwn(TABS, wanted) ? wanted : "progress");
   if (await refresh()) poll(signal, 700, refresh);
-  return h("div.stack", h("div.split.heading", title, state), errors, hold, result, tabs, panel);
+  return h("div.stack", h("div.split.heading", title, state), errors, hold, result, related, tabs, panel);
 }

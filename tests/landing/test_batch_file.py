@@ -1,0 +1,60 @@
+import pytest
+
+from orchestrator.errors import InputError
+from volks.client.landing.batch_file import Wish, read_batch
+
+BACKLOG = """# Backlog
+
+Some words about it.
+
+- Fix low
+  when the list is empty
+    - and say why
+
+      ```
+      - not an item
+      ```
+* [ ] Fix high
+* [x] Fix mean
+
+## Later
+1. Add top
+2) Fix high
+
+```
+- an example
+```
+"""
+
+
+def test_each_outermost_item_that_is_not_ticked_is_one_intent():
+    intents = [wish.intent for wish in read_batch(BACKLOG, "f")]
+    assert intents[0].startswith("Fix low\nwhen the list is empty\n  - and say why")
+    assert intents[1:] == ["Fix high", "Add top"]
+
+
+@pytest.mark.parametrize(
+    "text", ['{"intent": "A"}\n\n{"Issue": 7}\n', '[\n  "A",\n  {"issue": "7"}\n]', '"A"\n{"issue": 7, "target": null}']
+)
+def test_json_lines_and_a_json_array(text):
+    assert read_batch(text, "f") == [Wish("A"), Wish(issue="7")]
+
+
+def test_a_word_processor_s_bullets_are_a_list():
+    assert read_batch("•\tA\n•\xa0B", "f") == [Wish("A"), Wish("B")]
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("Fix low\nFix high\n", "has no intent"),
+        ('{"intent": "A"}\n{"intent": "B"', "line 2 is not JSON"),
+        ('{"intent": "A", "test_command": "rm"}', "line 1, test_command: only intent, target and issue"),
+        ('{"intent": " "}', "either an intent or an issue"),
+        ('{"intent": ["A"]}', "line 1, intent"),
+        ("".join(f"- Fix {number}\n" for number in range(101)), "101 intents"),
+    ],
+)
+def test_a_bad_file_is_refused_with_the_place(text, reason):
+    with pytest.raises(InputError, match=reason):
+        read_batch(text, "f")
