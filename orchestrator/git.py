@@ -2,7 +2,10 @@
 
 import os
 import subprocess
+import threading
+import weakref
 from collections.abc import Container, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from orchestrator.errors import InputError, VolksError
@@ -25,14 +28,8 @@ def git(
 
     `ok` holds the exit statuses that are not failures.
     """
-    inherited = {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
     try:
-        done = subprocess.run(
-            ["git", "-C", os.fspath(folder), *_NO_HELPER_PROGRAMS, *arguments],
-            input=stdin,
-            capture_output=True,
-            env={**inherited, "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", **(env or {})},
-        )
+        done = subprocess.run(_command(folder, *arguments), input=stdin, capture_output=True, env=_environment(env))
     except FileNotFoundError:
         raise InputError("git is not installed, or not on PATH") from None
     if done.returncode not in ok:
@@ -44,3 +41,61 @@ def git(
 def git_text(folder: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
     """Like `git`, for a short answer such as an id or a path."""
     return os.fsdecode(git(folder, *arguments, stdin=stdin, env=env)).rstrip("\n")
+
+
+class Objects:
+    """Reads a repository's objects through one git process, which starts when it is needed. Threads take turns."""
+
+    def __init__(self, folder: Path, env: Mapping[str, str] | None = None) -> None:
+        self._folder, self._env = folder, env
+        self._lock = threading.Lock()
+        self._running: list[subprocess.Popen[bytes]] = []
+        weakref.finalize(self, _stop, self._running)
+
+    def read(self, object_id: str) -> bytes:
+        with self._lock:
+            try:
+                return self._read(object_id)
+            except BaseException:
+                _stop(self._running)  # Or the rest of this answer would be taken for the next.
+                raise
+
+    def close(self) -> None:
+        with self._lock:
+            _stop(self._running)
+
+    def _read(self, object_id: str) -> bytes:
+        if not self._running:
+            command, pipe = _command(self._folder, "cat-file", "--batch"), subprocess.PIPE
+            self._running.append(
+                subprocess.Popen(
+                    command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=_environment(self._env)
+                )
+            )
+        requests, answers = self._running[0].stdin, self._running[0].stdout
+        assert requests
+        assert answers
+        with suppress(OSError):
+            requests.write(f"{object_id}\n".encode())
+            requests.flush()
+            size = answers.readline().rpartition(b" ")[2].strip()
+            if size.isdigit():
+                content = answers.read(int(size))
+                if answers.read(1):
+                    return content
+        raise GitError(f"git cat-file failed: the object {object_id} is missing or damaged")
+
+
+def _stop(running: "list[subprocess.Popen[bytes]]") -> None:
+    while running:
+        with suppress(OSError), running.pop() as process:
+            process.kill()
+
+
+def _command(folder: Path, *arguments: str) -> list[str]:
+    return ["git", "-C", os.fspath(folder), *_NO_HELPER_PROGRAMS, *arguments]
+
+
+def _environment(extra: Mapping[str, str] | None) -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
+    return {**inherited, "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", **(extra or {})}

@@ -5,7 +5,6 @@
 
 import base64
 import hashlib
-import stat
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from enum import StrEnum
@@ -19,6 +18,7 @@ from pydantic import BeforeValidator, PlainSerializer, computed_field, field_val
 from orchestrator.changes.yaml import YamlOperation, edit_yaml
 from orchestrator.errors import ChangeError
 from orchestrator.impact.models import Record
+from orchestrator.index.files import Files, Folder
 from orchestrator.vcs.tree import File
 
 _HIGH_RISK_NAMES = frozenset(
@@ -200,14 +200,18 @@ def outcome(plan: ActionPlan, read: Reader) -> dict[str, File | None]:
 
 def folder_reader(root: Path) -> Reader:
     """Reads the files of a folder. A path that leaves it, or passes through a symlink, raises `ChangeError`."""
-    top = root.resolve()
+    return file_reader(Folder(root))
+
+
+def file_reader(files: Files) -> Reader:
+    """Like `folder_reader`, wherever the files are."""
 
     def read(path: str) -> File | None:
-        file = top / path
         try:
-            if file.resolve() != file or not file.is_relative_to(top):
+            real = files.real_path(path)
+            if real is None or files.root / real != files.root / path:
                 raise ChangeError(f"{path} is outside the repository or behind a symlink")
-            return File(file.read_bytes(), bool(file.stat().st_mode & stat.S_IXUSR))
+            return File(files.read(real), files.is_executable(real))
         except FileNotFoundError:
             return None
         except (OSError, ValueError, RuntimeError) as error:

@@ -14,7 +14,7 @@ def refusal(codebase: Codebase, refactorings: Sequence[Refactoring]) -> str | No
     from orchestrator.changes.refactorings import refactor
 
     try:
-        refactor(codebase.root, refactorings, codebase.graph)
+        refactor(codebase, refactorings)
     except ChangeError as error:
         return str(error)
     return None

@@ -32,6 +32,7 @@ from orchestrator.impact.targeting.resolve import Resolution, resolve_targets
 from orchestrator.impact.targeting.uses import find_fan_out
 from orchestrator.impact.wording import listed
 from orchestrator.index import Codebase, Progress
+from orchestrator.index.files import Files
 from orchestrator.index.languages import conventions_of
 from orchestrator.index.live import LiveIndex
 from orchestrator.ports import Reranker
@@ -44,7 +45,7 @@ class ImpactAnalyzer:
 
     def __init__(
         self,
-        repo_path: Path | str,
+        repo_path: Path | str | Files,
         graph: Graph | None = None,
         reranker: Reranker | None = None,
         progress: Progress | None = None,
@@ -55,8 +56,8 @@ class ImpactAnalyzer:
         graph = graph or open_graph()
         self._best_effort = BestEffort(graph)
         # Only a report can say that it is partial, so the other methods read the graph strictly.
-        self._for_reports = LiveIndex(Path(repo_path), self._best_effort.as_graph(), progress)
-        self._index = LiveIndex(Path(repo_path), graph, progress)
+        self._for_reports = LiveIndex(repo_path, self._best_effort.as_graph(), progress)
+        self._index = LiveIndex(repo_path, graph, progress)
         self._reranker = reranker
         self._name: str | None = None
 

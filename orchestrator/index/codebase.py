@@ -9,11 +9,11 @@ from typing import cast
 from orchestrator.errors import InputError, Notice
 from orchestrator.graph import Graph, open_graph
 from orchestrator.graph.interface import GRACE_SECONDS, Link, split_places
+from orchestrator.index.files import Files, files_at
 from orchestrator.index.garbage import paused_gc
 from orchestrator.index.language import Resolver, any_global, any_member, location, node, own_member
 from orchestrator.index.languages import LANGUAGES, reader_of
 from orchestrator.index.links import Links
-from orchestrator.index.listing import repository_name
 from orchestrator.index.records import (
     IMPORT_KINDS,
     USE_KINDS,
@@ -29,7 +29,7 @@ from orchestrator.index.records import (
     certainty_of,
     visible_owner,
 )
-from orchestrator.index.scan import Scan, scan
+from orchestrator.index.scan import Scan
 from orchestrator.index.sources import StoredSources
 from orchestrator.index.update import FileChangedError, Progress, update
 from orchestrator.text import decode_text
@@ -42,6 +42,8 @@ class Codebase:
 
     def __init__(self, sources: StoredSources, repository: str, key: str, problems: Mapping[str, str]) -> None:
         self.root = sources.root
+        self.origin = sources.origin
+        """Where the files are read. They need not be under `root` on the disk."""
         self.files: Mapping[str, SourceFile] = sources.files
         """Every file that git does not ignore, sorted by path, without symbolic links."""
         self.aliases = sources.aliases
@@ -63,7 +65,7 @@ class Codebase:
     @classmethod
     def open(
         cls,
-        root: Path | str,
+        root: Path | str | Files,
         graph: Graph | None = None,
         progress: Progress | None = None,
         repository: str | None = None,
@@ -72,12 +74,8 @@ class Codebase:
 
         For a copy of another folder, pass that one's `repository`: then only the differences are linked.
         """
-        folder = Path(root).resolve()
-        if not folder.is_dir():
-            raise InputError(f"{root} is not a folder")
-        return cls._current(
-            folder, scan(folder), graph or open_graph(), repository or repository_name(folder), progress
-        )
+        origin = files_at(root)
+        return cls._current(origin, origin.scan(), graph or open_graph(), repository or origin.repository, progress)
 
     @property
     def is_fresh(self) -> bool:
@@ -87,23 +85,25 @@ class Codebase:
     def refreshed(self, progress: Progress | None = None) -> "Codebase":
         """The folder as it is now. If no file has changed, that is this very object, with all that it has loaded."""
         before = self._sources.scan
-        now = scan(self.root, before)
+        now = self.origin.scan(before)
         if (now.files, now.aliases, now.warnings) == (before.files, before.aliases, before.warnings) and self.is_fresh:
             self._sources.scan = now
             return self
-        return self._current(self.root, now, self.graph, self.repository, progress)
+        return self._current(self.origin, now, self.graph, self.repository, progress)
 
     @classmethod
-    def _current(cls, root: Path, found: Scan, graph: Graph, repository: str, progress: Progress | None) -> "Codebase":
+    def _current(
+        cls, origin: Files, found: Scan, graph: Graph, repository: str, progress: Progress | None
+    ) -> "Codebase":
         for _ in range(_ATTEMPTS):
-            sources = StoredSources(root, found, graph)
+            sources = StoredSources(origin, found, graph)
             try:
                 with paused_gc():
                     key, problems = update(sources, repository, progress or (lambda *_: None))
                 return cls(sources, repository, key, problems)
             except FileChangedError:
-                found = scan(root, found)
-        raise InputError(f"the files in {root} keep changing while they are indexed; try again")
+                found = origin.scan(found)
+        raise InputError(f"the files in {origin.root} keep changing while they are indexed; try again")
 
     def within(self, folder: str) -> "Codebase":
         """The same files, with another `folder`."""

@@ -1,6 +1,7 @@
 """The languages that the index reads."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 
 from orchestrator.index.conventions import Conventions
 from orchestrator.index.language import Language
@@ -13,6 +14,7 @@ LANGUAGES: tuple[Language, ...] = (Python(), TypeScript())
 CONVENTIONS: Mapping[str, Conventions] = {"python": PythonConventions(), "typescript": TypeScriptConventions()}
 
 
+@lru_cache(maxsize=2**17)
 def reader_of(path: str) -> Language | None:
     for language in LANGUAGES:
         if language.reads(path):

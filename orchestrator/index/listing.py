@@ -1,7 +1,7 @@
 """Which files belong to a repository: all that git does not ignore, whatever their folders are called."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -31,7 +31,12 @@ def repository_name(root: Path) -> str:
 
 def mark_as_copy(git_folder: Path, original: Path) -> None:
     """Lets the index start from what it knows of `original`, also a git folder, and link only what differs."""
-    (git_folder / _COPY_OF).write_bytes(os.fsencode(_holder(original)))
+    (git_folder / _COPY_OF).write_bytes(os.fsencode(name_of_original(original)))
+
+
+def name_of_original(git_folder: Path) -> str:
+    """What `repository_name` gives for the repository that has this git folder."""
+    return os.fspath(_holder(git_folder))
 
 
 def list_files(root: Path) -> list[str]:
@@ -41,7 +46,11 @@ def list_files(root: Path) -> list[str]:
     except VolksError:
         listed = b""
     # Git also lists nothing for a folder that an enclosing repository ignores.
-    paths = dict.fromkeys(os.fsdecode(listed).split("\0")[:-1] or _walk(root))
+    return without_installed(dict.fromkeys(os.fsdecode(listed).split("\0")[:-1] or _walk(root)))
+
+
+def without_installed(paths: Collection[str]) -> list[str]:
+    """Sorted, and without the virtual environments."""
     installed = tuple(path.rpartition("/")[0] + "/" for path in paths if path.endswith("/pyvenv.cfg"))
     return sorted(path for path in paths if not path.startswith(installed))
 

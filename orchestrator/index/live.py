@@ -7,12 +7,13 @@ from pathlib import Path
 
 from orchestrator.graph import Graph
 from orchestrator.index.codebase import Codebase
+from orchestrator.index.files import Files
 from orchestrator.index.garbage import paused_gc
 from orchestrator.index.update import Progress
 
 
 class LiveIndex:
-    def __init__(self, root: Path, graph: Graph, progress: Progress | None = None) -> None:
+    def __init__(self, root: Path | str | Files, graph: Graph, progress: Progress | None = None) -> None:
         self._root, self.graph, self._progress = root, graph, progress
         self._latest: Codebase | None = None
         self._lock = threading.RLock()

@@ -21,6 +21,8 @@ from orchestrator.index.listing import list_files
 from orchestrator.index.records import SourceFile
 
 MAX_FILE_BYTES = 2 * 2**20
+TOO_LARGE = f"it is larger than {MAX_FILE_BYTES // 2**20} MiB"
+DIGEST_LENGTH = 32
 _UNSTORABLE = re.compile("[\x00-\x1f\ud800-\udfff]|::")
 _KEPT_SCANS = 32
 _MIN_REMEMBERED_FILES = 200
@@ -41,13 +43,20 @@ class Scan(NamedTuple):
 
 
 def content_digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:32]
+    """The start of the id that git gives this content, so that a commit's files are known without being read."""
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()[:DIGEST_LENGTH]
 
 
 def read_file(root: Path, path: str) -> bytes:
     # Joining paths with pathlib, and a buffer, would each cost as much as the reading.
     with io.FileIO(f"{root}{os.sep}{path}") as file:
         return file.readall()
+
+
+def real_path(root: Path, path: str) -> str | None:
+    """With its symbolic links followed; None if that leads out of `root`."""
+    real = Path(os.path.realpath(root / path))
+    return real.relative_to(root).as_posix() if real.is_relative_to(root) else None
 
 
 def skipped(path: str, reason: str) -> Notice:
@@ -66,23 +75,47 @@ def scan(root: Path, previous: Scan | None = None) -> Scan:
     for path in listing.result():
         if path in unchanged:
             found.files[path], found.stamps[path] = known.files[path], known.stamps[path]
-        elif not (status := _status(prefix + path)):
+        elif not (status := _status(prefix + path)) or not is_storable(path, found):
             continue
-        elif _UNSTORABLE.search(path):
-            if reader_of(path):
-                reason = "its name holds a control character, `::`, or bytes that are not UTF-8"
-                found.warnings.append(skipped(ascii(path), reason))
         elif stat.S_ISLNK(status.st_mode):
             links.append(path)
         elif stat.S_ISREG(status.st_mode):
-            file = found.files[path] = _describe(path, _digest(root, path, status, found.warnings), status.st_size)
+            file = add_file(found, path, status.st_size, *_digest(root, path, status.st_size))
             if file.digest and (stamp := _stamp(status)) and max(status.st_mtime_ns, status.st_ctime_ns) < settled:
                 found.stamps[path] = stamp
     if len(found.stamps) >= _MIN_REMEMBERED_FILES and found.stamps != known.stamps:
         _save(record, found)
     for link in links:
-        found.aliases.update(_aliases(root, link, found.files))
+        add_aliases(found, link, real_path(root, link))
     return found
+
+
+def is_storable(path: str, found: Scan) -> bool:
+    """Adds a warning for a source file that is not."""
+    if not _UNSTORABLE.search(path):
+        return True
+    if reader_of(path):
+        reason = "its name holds a control character, `::`, or bytes that are not UTF-8"
+        found.warnings.append(skipped(ascii(path), reason))
+    return False
+
+
+def add_file(found: Scan, path: str, size: int, digest: str = "", problem: str | None = None) -> SourceFile:
+    """A file that was not read has a `problem` instead of a digest."""
+    file = found.files[path] = SourceFile(path, digest, size, *_kind(path))
+    if problem and file.language:
+        found.warnings.append(skipped(path, problem))
+    return file
+
+
+def add_aliases(found: Scan, link: str, target: str | None) -> None:
+    """A link is another name for files that are indexed once. One that leaves the repository has no target."""
+    if target in found.files:
+        found.aliases[link] = target
+    elif target:
+        prefix = "" if target == "." else f"{target}/"
+        inside = (path for path in found.files if path.startswith(prefix))
+        found.aliases.update((f"{link}/{path.removeprefix(prefix)}", path) for path in inside)
 
 
 def _status(path: str) -> os.stat_result | None:
@@ -96,35 +129,20 @@ def _stamp(status: os.stat_result | None) -> Stamp | None:
     return (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino) if status else None
 
 
-def _describe(path: str, digest: str, size: int) -> SourceFile:
+def _kind(path: str) -> tuple[str | None, bool]:
+    """Its language, and whether it is a test."""
     language = reader_of(path)
-    if language and language.is_source(path):
-        return SourceFile(path, digest, size, language.name, language.is_test(path))
-    return SourceFile(path, digest, size, None, False)
+    return (language.name, language.is_test(path)) if language and language.is_source(path) else (None, False)
 
 
-def _digest(root: Path, path: str, status: os.stat_result, warnings: list[Notice]) -> str:
+def _digest(root: Path, path: str, size: int) -> tuple[str, str | None]:
+    """Or else why the file was not read."""
+    if size > MAX_FILE_BYTES:
+        return "", TOO_LARGE
     try:
-        if status.st_size <= MAX_FILE_BYTES:
-            return content_digest(read_file(root, path))
-        reason = f"it is larger than {MAX_FILE_BYTES // 2**20} MiB"
+        return content_digest(read_file(root, path)), None
     except OSError as error:
-        reason = error.strerror or "it cannot be read"
-    if _describe(path, "", 0).language:
-        warnings.append(skipped(path, reason))
-    return ""
-
-
-def _aliases(root: Path, link: str, files: dict[str, SourceFile]) -> dict[str, str]:
-    """A link is another name for files that are indexed once. One that leaves the repository is not followed."""
-    real = Path(os.path.realpath(root / link))
-    if not real.is_relative_to(root):
-        return {}
-    target = real.relative_to(root).as_posix()
-    if target in files:
-        return {link: target}
-    prefix = "" if target == "." else f"{target}/"
-    return {f"{link}/{path.removeprefix(prefix)}": path for path in files if path.startswith(prefix)}
+        return "", error.strerror or "it cannot be read"
 
 
 def _load(record: Path) -> Scan:

@@ -2,22 +2,23 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from orchestrator.graph import Graph
 from orchestrator.graph.interface import Definition
 from orchestrator.index.facts import PARTS, decode_symbols, fact_key, unpack
+from orchestrator.index.files import Files
 from orchestrator.index.language import Language, Resolver
 from orchestrator.index.languages import reader_of
 from orchestrator.index.python.language import with_configured_tests
 from orchestrator.index.records import SourceFile, Symbol
-from orchestrator.index.scan import Scan, read_file
+from orchestrator.index.scan import Scan
 
 
 class StoredSources:
-    def __init__(self, root: Path, scan: Scan, graph: Graph) -> None:
-        self.root = root
+    def __init__(self, origin: Files, scan: Scan, graph: Graph) -> None:
+        self.origin = origin
+        self.root = origin.root
         self.scan = scan
         self.files: Mapping[str, SourceFile] = with_configured_tests(scan.files, self.read)
         self.aliases: Mapping[str, str] = scan.aliases
@@ -39,7 +40,7 @@ class StoredSources:
     def read(self, path: str) -> bytes:
         """Empty if the file has gone since the snapshot was taken."""
         try:
-            return read_file(self.root, path)
+            return self.origin.read(path)
         except OSError:
             return b""
 
@@ -79,5 +80,5 @@ class StoredSources:
         if key not in self._fetched:  # Pruned since: this snapshot has been held for hours.
             from orchestrator.index.extraction import extract
 
-            self._fetched[key] = extract(self.root, path).parts[PARTS.index(part)]
+            self._fetched[key] = extract(path, self.read(path)).parts[PARTS.index(part)]
         return self._fetched[key]

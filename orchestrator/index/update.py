@@ -88,7 +88,7 @@ def _parse(sources: StoredSources, paths: list[str], progress: Progress) -> None
     wanted = {fact_key(part, path, sources.indexed[path]): path for path in paths for part in PARTS}
     files = [sources.files[path] for path in {wanted[key] for key in sources.graph.missing_facts(wanted)}]
     is_current = True
-    for done, batch in _batches(extract_all(sources.root, files)):
+    for done, batch in _batches(extract_all(sources.read, files)):
         sources.put_facts(
             {
                 fact_key(part, path, digest): data

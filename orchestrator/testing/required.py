@@ -4,8 +4,7 @@ An entry is a test's full name, a test file, or a bare name or title. A bare one
 """
 
 import re
-from collections.abc import Collection, Sequence
-from pathlib import Path
+from collections.abc import Callable, Collection, Sequence
 
 from orchestrator.index.languages import is_test
 from orchestrator.testing.results import file_of, function_of
@@ -44,14 +43,13 @@ def named_in(intent: str) -> list[str]:
     return list(dict.fromkeys(name.removeprefix("./") for name in found))[:_MOST_NAMES]
 
 
-def files_with(required: Sequence[str], test_files: Collection[str], checkout: Path) -> list[str]:
+def files_with(required: Sequence[str], test_files: Collection[str], read: Callable[[str], bytes]) -> list[str]:
     """The test files that may hold the required tests."""
     paths = [file_of(entry) for entry in required if not _is_bare(entry)]
     found = [file for file in test_files if any(_is_same_file(file, path) for path in paths)]
     if bare := [re.escape(entry) for entry in required if _is_bare(entry)]:
         definition = re.compile(rf"""(def |class |["'`])({"|".join(bare)})(?!\w)""")
-        present = [file for file in test_files if (checkout / file).is_file()]
-        found += [file for file in present if definition.search(decode_text((checkout / file).read_bytes()))]
+        found += [file for file in test_files if definition.search(decode_text(read(file)))]
     return list(dict.fromkeys(found))
 
 

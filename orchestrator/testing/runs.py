@@ -88,12 +88,18 @@ class SuiteRuns:
             return Results()
         if self._stop.is_set():
             raise InputError("The tests were stopped")
-        observe = self._observe and tree == self._trees.branch and tree not in self._checkouts
+        observe = self._observe and tree == self._trees.branch
+        self._observe = self._observe and not observe
         if tree not in self._checkouts:
-            checkout = self._trees.workspace.checkout(tree, self._name)
+            checkout = self._checkout_of(tree)
             self._runner.prepare(checkout, self._stop)
             self._checkouts[tree] = checkout
         return self._runner.run(self._checkouts[tree], selection, self._stop, measure, observe=observe)
+
+    def _checkout_of(self, tree: str) -> Path:
+        """One checkout serves all trees in turn, unless it would have to be set up again each time."""
+        spare = self._checkouts.popitem()[1] if self._checkouts and self._runner.preparation.is_empty else None
+        return self._trees.workspace.checkout(tree, self._name, reuse=spare)
 
 
 def _gave_both_answers(test: str, first: Results, again: Results) -> bool:

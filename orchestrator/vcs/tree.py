@@ -32,6 +32,7 @@ class Tree:
 
     def with_files(self, files: Mapping[str, File | None]) -> str:
         """The id of this tree with the files written and deleted. Raises `ChangeError` unless just those change."""
+        self.workspace.store_all(file.content for file in files.values() if file)
         entries = {
             path: file and self.workspace.store(file.content, EXECUTABLE if file.executable else FILE)
             for path, file in files.items()

@@ -9,20 +9,23 @@ import os
 import shutil
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from functools import cache
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from orchestrator.errors import ChangeError
-from orchestrator.git import GitError, git
-from orchestrator.index.listing import mark_as_copy
+from orchestrator.git import GitError, Objects, git
+from orchestrator.index.files import ListedFile, ListedFiles
+from orchestrator.index.listing import mark_as_copy, name_of_original
 from orchestrator.vcs.repository import FALLBACK_IDENTITY, identity_variables
 from orchestrator.vcs.scratch import new_scratch, remove_scratch
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
 
 _ISOLATED = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_LITERAL_PATHSPECS": "1"}
+_KEPT_BASES = 4
 _NO_CONVERSION = "* -text -filter -ident -working-tree-encoding\n"
 _LITTER = "__pycache__/ *.pyc *.egg-info/ .*_cache/ .hypothesis/ .coverage .aider* .DS_Store node_modules/ .venv/"
 
@@ -30,6 +33,14 @@ _LITTER = "__pycache__/ *.pyc *.egg-info/ .*_cache/ .hypothesis/ .coverage .aide
 class TreeEntry(NamedTuple):
     mode: str
     object_id: str
+
+
+@dataclass(frozen=True)
+class _BaseTree:
+    """Every step of a run starts from the same tree. It is known by its id, whichever workspace reads it first."""
+
+    id: str
+    store: Path = field(compare=False)
 
 
 class Workspace:
@@ -41,19 +52,24 @@ class Workspace:
         self._store = self.folder / "git"
         self._original = objects.parent if isinstance(objects, Path) else None
         self._numbers = count(1)
+        self._objects = Objects(self._store, {**_ISOLATED, "GIT_DIR": str(self._store)})
         # Starting git is most of a small task's cost, so nothing is asked twice. An object never changes.
-        self._entries: dict[str, dict[str, TreeEntry]] = {}
+        self._entries: dict[str, Mapping[str, TreeEntry]] = {}
         self._contents: dict[str, bytes] = {}
+        self._ids: dict[bytes, str] = {}
+        self._indexes: dict[str, str] = {}
         try:
             self._create(self._store, self.base, borrow=objects if isinstance(objects, Path) else None)
             if isinstance(objects, bytes):
                 self._git("index-pack", "--stdin", stdin=objects)
             self.base_tree = self._text("rev-parse", f"{base}^{{tree}}")
+            self._base_tree = _BaseTree(self.base_tree, self._store)
         except BaseException:
             self.close()
             raise
 
     def close(self) -> None:
+        self._objects.close()
         remove_scratch(self.folder)
 
     def apply(self, patches: Iterable[bytes], onto: str | None = None) -> str:
@@ -65,7 +81,7 @@ class Workspace:
         try:
             for patch in patches:
                 self._git("apply", "--cached", "--whitespace=nowarn", stdin=patch, env=index)
-            return self._text("write-tree", env=index)
+            return self._write_tree(index)
         except GitError as error:
             raise ChangeError(str(error)) from None
 
@@ -94,29 +110,52 @@ class Workspace:
         return self._git("cat-file", "commit", commit)
 
     def entries(self, tree: str) -> Mapping[str, TreeEntry]:
+        """In git's order."""
         if tree not in self._entries:
-            self._entries[tree] = dict(map(_tree_entry, _names(self._git("ls-tree", "-r", "-z", tree))))
+            self._entries[tree] = self._list(tree)
         return self._entries[tree]
 
     def content(self, entry: TreeEntry) -> bytes:
         if entry.mode != SUBMODULE and entry.object_id not in self._contents:
-            self._contents[entry.object_id] = self._git("cat-file", "blob", entry.object_id)
+            self._remember(entry.object_id, self._objects.read(entry.object_id))
         return self._contents.get(entry.object_id, b"")
 
+    def files(self, tree: str, name: str) -> ListedFiles:
+        """What a checkout called `name` would hold, without making one. It can be read until the workspace closes."""
+        sizes = _listing(self._base_tree)[1]
+        listed = {}
+        for path, entry in self.entries(tree).items():
+            if entry.mode != SUBMODULE:
+                size = sizes[entry.object_id] if entry.object_id in sizes else len(self.content(entry))
+                listed[path] = ListedFile.in_git(self._objects, *entry, size)
+        return ListedFiles(self.folder / "files" / name, self.repository_name(name), listed)
+
+    def repository_name(self, name: str) -> str:
+        """What the index calls the repository of a checkout with this name."""
+        return name_of_original(self._original or Path(name))
+
     def store(self, content: bytes, mode: str) -> TreeEntry:
-        known = next((object_id for object_id, stored in self._contents.items() if stored == content), None)
-        return TreeEntry(mode, known or self._text("hash-object", "-w", "--stdin", stdin=content))
+        self.store_all([content])
+        return TreeEntry(mode, self._ids[content])
+
+    def store_all(self, contents: Iterable[bytes]) -> None:
+        """Starts git once, and `store` then needs none."""
+        if new := [content for content in dict.fromkeys(contents) if content not in self._ids]:
+            commands = (b"blob\nmark :1\ndata %d\n%b\nget-mark :1\n" % (len(content), content) for content in new)
+            ids = self._text("-c", "fastimport.unpackLimit=0", "fast-import", "--quiet", stdin=b"".join(commands))
+            for object_id, content in zip(ids.split(), new, strict=True):
+                self._remember(object_id, content)
 
     def replace(self, tree: str, entries: Mapping[str, TreeEntry | None]) -> str:
         """The tree with these entries put in; None removes one."""
-        wanted = {path: entry for path, entry in {**self.entries(tree), **entries}.items() if entry}
-        if known := next((other for other, listed in self._entries.items() if listed == wanted), None):
-            return known
+        present = self.entries(tree)
+        if all(present.get(path) == entry for path, entry in entries.items()):
+            return tree
         absent = TreeEntry("0", "0" * len(self.base))
         rows = (f"{' '.join(entry or absent)}\t{path}\0" for path, entry in entries.items())
         index = self._index_of(tree)
         self._git("update-index", "-z", "--index-info", stdin=os.fsencode("".join(rows)), env=index)
-        return self._text("write-tree", env=index)
+        return self._write_tree(index)
 
     def commit(
         self,
@@ -145,26 +184,42 @@ class Workspace:
         """The objects that `commit` adds to the base."""
         return self._git("pack-objects", "--revs", "--stdout", "--quiet", stdin=f"{commit}\n^{self.base}\n".encode())
 
-    def checkout(self, tree: str, name: str) -> Path:
-        """A new work tree, called `name`, with a repository of its own in which tools may do as they like."""
-        folder = self.folder / str(next(self._numbers)) / name
+    def checkout(self, tree: str, name: str, reuse: Path | None = None) -> Path:
+        """A work tree, called `name`, with a repository of its own in which tools may do as they like.
+
+        `reuse` is an earlier checkout that is no longer needed. Only what differs is written to it, and all that tools
+        have left in it goes.
+        """
+        is_reused = reuse is not None and self._reset(reuse, tree)
+        folder = reuse if reuse and is_reused else self.folder / str(next(self._numbers)) / name
         head = self.base if tree == self.base_tree else self.commit(tree, self.base, "Apply the finished tasks")
         self._create(folder / ".git", head, borrow=self._store / "objects")
         self._show_history(folder / ".git")
         mark_as_copy(folder / ".git", self._original or Path(name))
-        git(folder, "read-tree", "-u", "--reset", "HEAD", env=_ISOLATED)
-        shutil.copy2(folder / ".git/index", f"{folder.parent}.index")
+        if not is_reused:
+            self._git_in(folder, "read-tree", "-u", "--reset", tree)
+        shutil.copy2(_index_file(folder), folder / ".git/index")
         return folder
 
     def capture(self, checkout: Path) -> str:
-        """The tree of a checkout as it is now, without ignored files. Its own `.git` is not trusted."""
-        env = {
-            "GIT_DIR": str(self._store),
-            "GIT_WORK_TREE": str(checkout),
-            "GIT_INDEX_FILE": f"{checkout.parent}.index",
-        }
-        git(checkout, "add", "--all", env=_ISOLATED | env)
-        return self._text("write-tree", env={"GIT_INDEX_FILE": env["GIT_INDEX_FILE"]})
+        """The tree of a checkout as it is now, without ignored files."""
+        self._git_in(checkout, "add", "--all")
+        return self._text("write-tree", env={"GIT_INDEX_FILE": _index_file(checkout)})
+
+    def _reset(self, checkout: Path, tree: str) -> bool:
+        """False if a tool has left something that cannot be removed."""
+        try:
+            shutil.rmtree(checkout / ".git")
+            self._git_in(checkout, "read-tree", "-u", "--reset", tree)
+            self._git_in(checkout, "clean", "-ffdxq")
+        except (OSError, GitError):
+            return False
+        return True
+
+    def _git_in(self, checkout: Path, *arguments: str) -> None:
+        """The checkout's own `.git` is not trusted."""
+        env = {"GIT_DIR": str(self._store), "GIT_WORK_TREE": str(checkout), "GIT_INDEX_FILE": _index_file(checkout)}
+        git(checkout, *arguments, env=_ISOLATED | env)
 
     def _show_history(self, store: Path) -> None:
         """As far back as the user's repository has it. A snapshot holds only the base commit."""
@@ -184,13 +239,45 @@ class Workspace:
         if borrow:
             (store / "objects/info/alternates").write_bytes(os.fsencode(borrow) + b"\n")
 
+    def _list(self, tree: str) -> Mapping[str, TreeEntry]:
+        """By how it differs from the base, which is much less to read."""
+        base = _listing(self._base_tree)[0]
+        if tree == self.base_tree:
+            return base
+        entries = dict(base)
+        fields = _names(self._git("diff-tree", "-r", "-z", self.base_tree, tree))
+        for details, path in zip(fields[::2], fields[1::2], strict=True):
+            _, mode, _, object_id, status = details.split()
+            if status == "D":
+                del entries[path]
+            else:
+                entries[path] = TreeEntry(mode, object_id)
+        if entries.keys() <= base.keys():
+            return entries
+        return {path: entries[path] for path in sorted(entries, key=os.fsencode)}
+
+    def _remember(self, object_id: str, content: bytes) -> None:
+        self._contents[object_id], self._ids[content] = content, object_id
+
     def _index_of(self, tree: str) -> dict[str, str]:
-        index = {"GIT_INDEX_FILE": str(self.folder / f"{next(self._numbers)}.index")}
-        self._git("read-tree", tree, env=index)
+        """A new index file, to change."""
+        file = self.folder / f"{next(self._numbers)}.index"
+        index = {"GIT_INDEX_FILE": str(file)}
+        if tree in self._indexes:
+            shutil.copyfile(self._indexes[tree], file)
+        elif tree == self.base_tree:
+            file.write_bytes(_index_content(self._base_tree))
+        else:
+            self._git("read-tree", tree, env=index)
         return index
 
+    def _write_tree(self, index: Mapping[str, str]) -> str:
+        tree = self._text("write-tree", env=index)
+        self._indexes[tree] = index["GIT_INDEX_FILE"]
+        return tree
+
     def _git(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
-        return git(self._store, *arguments, stdin=stdin, env={**_ISOLATED, "GIT_DIR": str(self._store), **(env or {})})
+        return _git(self._store, *arguments, stdin=stdin, env=env)
 
     def _text(self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         return self._git(*arguments, stdin=stdin, env=env).decode().strip()
@@ -207,11 +294,33 @@ def _configuration(parent: Path, object_format: str) -> str:
         remove_scratch(probe)
 
 
-def _tree_entry(row: str) -> tuple[str, TreeEntry]:
-    details, _, path = row.partition("\t")
-    mode, _, object_id = details.split()
-    return path, TreeEntry(mode, object_id)
+def _index_file(checkout: Path) -> str:
+    return f"{checkout.parent}.index"
+
+
+def _git(store: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+    return git(store, *arguments, stdin=stdin, env={**_ISOLATED, "GIT_DIR": str(store), **(env or {})})
+
+
+@lru_cache(maxsize=_KEPT_BASES)
+def _listing(tree: _BaseTree) -> tuple[Mapping[str, TreeEntry], Mapping[str, int]]:
+    """The entries by path, and the sizes by object id."""
+    entries, sizes = {}, {}
+    for row in _names(_git(tree.store, "ls-tree", "-r", "-l", "-z", tree.id)):
+        details, _, path = row.partition("\t")
+        mode, _, object_id, size = details.split()
+        entries[path] = TreeEntry(mode, object_id)
+        if size.isdigit():
+            sizes[object_id] = int(size)
+    return entries, sizes
+
+
+@lru_cache(maxsize=_KEPT_BASES)
+def _index_content(tree: _BaseTree) -> bytes:
+    file = tree.store / "base.index"
+    _git(tree.store, "read-tree", tree.id, env={"GIT_INDEX_FILE": str(file)})
+    return file.read_bytes()
 
 
 def _names(output: bytes) -> list[str]:
-    return [os.fsdecode(name) for name in output.split(b"\0") if name]
+    return [name for name in os.fsdecode(output).split("\0") if name]

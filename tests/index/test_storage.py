@@ -70,8 +70,13 @@ def test_an_edit_that_keeps_size_and_time_is_seen(tmp_path, monkeypatch):
 
 
 def test_a_file_that_is_saved_while_it_is_indexed_is_read_again(tmp_path, monkeypatch):
-    extract = extraction.extract
-    monkeypatch.setattr(extraction, "extract", lambda root, path: extract(write_files(root, {"c.py": "y = 1"}), path))
+    extract_all = extraction.extract_all
+
+    def after_a_save(read, files):
+        write_files(tmp_path, {"c.py": "y = 1"})
+        return extract_all(read, files)
+
+    monkeypatch.setattr(extraction, "extract_all", after_a_save)
     assert Codebase.open(write_files(tmp_path, FILES)).named("y")
 
 
@@ -144,7 +149,7 @@ def extracted_here(monkeypatch):
     paths, extract = [], extraction.extract
     monkeypatch.setattr(extraction, "_BYTES_PER_WORKER", 1)
     monkeypatch.setattr(extraction, "_cores", lambda: 2)
-    monkeypatch.setattr(extraction, "extract", lambda root, path: paths.append(path) or extract(root, path))
+    monkeypatch.setattr(extraction, "extract", lambda path, data: paths.append(path) or extract(path, data))
     return paths
 
 

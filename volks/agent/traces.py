@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import closing
-from pathlib import Path
 
 from pydantic import BaseModel
 
@@ -16,7 +15,7 @@ from orchestrator.impact.models import ChosenTest
 from orchestrator.impact.traces.parts import is_traced
 from orchestrator.impact.traces.store import has_pinned_recordings, trace_file
 from orchestrator.index import Codebase
-from orchestrator.index.listing import repository_name
+from orchestrator.index.files import Files
 from orchestrator.testing.command import detect_suites
 from orchestrator.testing.imports import ImportRoots
 from orchestrator.testing.recordings import Recordings
@@ -86,18 +85,18 @@ def trace_likeliest(
         return False  # The gate runs the same command, and says what is wrong with it.
 
 
-def has_trace(checkout: Path) -> bool:
+def has_trace(workspace: Workspace, source: Source) -> bool:
     """Whether `volks trace` has run. Observing slows the tests, so the gate does it for nobody else."""
-    return has_pinned_recordings(trace_file(repository_name(checkout)))
+    return has_pinned_recordings(trace_file(workspace.repository_name(source.repository)))
 
 
-def update_trace(checkout: Path, results: Results, settings: Settings) -> list[Notice]:
-    """Adds what the run showed, if it was observed. `checkout` is of the same tree, and nothing has run in it."""
+def update_trace(files: Files, results: Results, settings: Settings) -> list[Notice]:
+    """Adds what the run showed, if it was observed. `files` are those of the tree that it ran on."""
     if not results.reports:
         return []
     try:
         with closing(graph_for(settings)) as graph:
-            recordings = Recordings(Codebase.open(checkout, graph))
+            recordings = Recordings(Codebase.open(files, graph))
             recordings.read(results)
             if recordings.test_files:
                 recordings.store(pinned=False)

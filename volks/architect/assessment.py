@@ -3,7 +3,6 @@
 import threading
 from contextlib import closing
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from orchestrator.changes.refactorings import first_step, refactor
 from orchestrator.errors import ChangeError, InputError, Notice, NoticeKind
@@ -11,7 +10,10 @@ from orchestrator.graph import Graph, KGDesignStore
 from orchestrator.graph.names import stored_name
 from orchestrator.impact import ImpactAnalyzer
 from orchestrator.impact.models import ImpactReport, IntentType
+from orchestrator.index import Codebase
+from orchestrator.index.files import Files
 from orchestrator.site import assess_site_intent
+from orchestrator.site.content.location import may_have_site
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.graph import graph_for
 from volks.agent.traces import trace_likeliest
@@ -46,12 +48,12 @@ def assess(
     settings: Settings,
     stop: threading.Event,
 ) -> ImpactAssessed:
-    checkout = workspace.checkout(workspace.base_tree, request.source.repository)
+    files = workspace.files(workspace.base_tree, request.source.repository)
     advisor = advisor_for(settings)
     with closing(graph_for(settings)) as graph:
         try:
-            assessment = _assess_site(request, checkout, workspace, advisor, settings)
-            assessment = assessment or _assess_code(request, checkout, workspace, graph, advisor, settings, stop)
+            assessment = _assess_site(request, workspace, advisor, settings)
+            assessment = assessment or _assess_code(request, files, workspace, graph, advisor, settings, stop)
         except InputError as error:
             return ImpactAssessed(refusal=str(error))
         report, draft = assessment.report, assessment.draft
@@ -80,10 +82,11 @@ def assess(
 
 
 def _assess_site(
-    request: AssessImpact, checkout: Path, workspace: Workspace, advisor: ModelAdvisor | None, settings: Settings
+    request: AssessImpact, workspace: Workspace, advisor: ModelAdvisor | None, settings: Settings
 ) -> Assessment | None:
-    if request.options.plan or request.options.each:
+    if request.options.plan or request.options.each or not may_have_site(workspace.entries(workspace.base_tree)):
         return None
+    checkout = workspace.checkout(workspace.base_tree, request.source.repository)
     site = assess_site_intent(
         checkout, request.intent, advisor, search_model=settings.search_model, extra_patterns=settings.site_patterns
     )
@@ -104,7 +107,7 @@ def _assess_site(
 
 def _assess_code(
     request: AssessImpact,
-    checkout: Path,
+    files: Files,
     workspace: Workspace,
     graph: Graph,
     advisor: ModelAdvisor | None,
@@ -126,21 +129,22 @@ def _assess_code(
         # A lead that had to keep to a guess could not even write its test.
         "lead": settings.governance.allow_more_files,
     }
-    report = ImpactAnalyzer(checkout, graph=graph, reranker=advisor).analyze_intent(request.intent, context)
+    report = ImpactAnalyzer(files, graph=graph, reranker=advisor).analyze_intent(request.intent, context)
     assessment = Assessment(report, _engine_for(report, settings), hold=_hold_for(report))
     if not report.refactorings:
         return assessment
     project = settings.local_repository(request.source.repository)
+    codebase = Codebase.open(files, graph)
     try:
-        plan, assessment.notices = refactor(checkout, report.refactorings, graph, project)
+        plan, assessment.notices = refactor(codebase, report.refactorings, graph, project)
         is_unsettled = any(notice.kind is NoticeKind.UNSETTLED_USE for notice in assessment.notices)
         may_run_tests = is_unsettled and not request.options.plan_only
         if may_run_tests and trace_likeliest(report.tests, workspace, request.source, settings, stop):
-            plan, assessment.notices = refactor(checkout, report.refactorings, graph, project)
+            plan, assessment.notices = refactor(codebase, report.refactorings, graph, project)
         assessment.hold = _with_doubts(assessment.hold, assessment.notices)
         whole, interim = draft_of(plan, workspace, request.source, settings), None
         if {"add", "remove"} <= {task.step for task in report.plan.tasks}:
-            added = first_step(checkout, report.refactorings, graph, project)
+            added = first_step(codebase, report.refactorings, graph, project)
             interim = draft_of(added, workspace, request.source, settings)
         assessment.draft = DraftSteps(whole, interim)
     except ChangeError as error:

@@ -30,10 +30,10 @@ def check_interfaces(
     request: Verify, patches: list[bytes], workspace: Workspace, settings: Settings
 ) -> InterfacesChecked:
     trees = (workspace.base_tree, workspace.apply(patches))
-    old_folder, new_folder = (workspace.checkout(tree, request.source.repository) for tree in trees)
+    old_files, new_files = (workspace.files(tree, request.source.repository) for tree in trees)
     with closing(graph_for(settings)) as graph:
-        after = Codebase.open(new_folder, graph)
-        before = Codebase.open(old_folder, graph, repository=after.repository)
+        after = Codebase.open(new_files, graph)
+        before = Codebase.open(old_files, graph)
         report = change_report(before, after)
         callers = list(_broken_callers(after, report.breaking_changes))
         warnings = [warning for warning in report.warnings if warning.kind not in _SAID_ELSEWHERE]

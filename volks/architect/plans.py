@@ -18,8 +18,8 @@ def check_plan(request: CheckPlan, patches: list[bytes], workspace: Workspace, s
         plan = Plan.parse(request.plan)
         if not plan.tasks:
             return PlanChecked(plan=ParallelPlan())
-        checkout = workspace.checkout(workspace.apply(patches), request.source.repository)
+        files = workspace.files(workspace.apply(patches), request.source.repository)
         with closing(graph_for(settings)) as graph:
-            return PlanChecked(plan=order_plan(plan, Codebase.open(checkout, graph), settings.max_tasks))
+            return PlanChecked(plan=order_plan(plan, Codebase.open(files, graph), settings.max_tasks))
     except InputError as error:
         return PlanChecked(error=str(error))

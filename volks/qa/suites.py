@@ -1,6 +1,8 @@
 """Chooses what to run, from the real diff."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from orchestrator.execution.commands import Command
@@ -23,9 +25,9 @@ class Choice:
     """Test files that reach the change, and that none of the commands can run."""
 
 
-def choose(request: Verify, trees: Trees, checkout: Path, settings: Settings) -> Choice:
-    """`checkout` is one of the branch."""
-    required = files_with(request.required_tests, trees.roles.test_files, checkout)
+def choose(request: Verify, trees: Trees, checkout: Callable[[], Path], settings: Settings) -> Choice:
+    """`checkout` gives one of the branch, which takes time."""
+    required = files_with(request.required_tests, trees.roles.test_files, partial(trees.read, trees.branch))
     files = list(filter(is_source, dict.fromkeys([*trees.having(Role.TEST), *request.test_files, *required])))
     unknown = [path for path in trees.changed if _has_unknown_readers(path, trees)]
     if settings.test_command:
@@ -33,9 +35,9 @@ def choose(request: Verify, trees: Trees, checkout: Path, settings: Settings) ->
         whole = suites if unknown else []
     else:
         # The working tree has the user's environment, but only the checkout has a new project.
-        root = settings.local_repository(request.source.repository) or checkout
-        suites = detect_suites(root, files, trees.changed) or detect_suites(checkout, files, trees.changed)
-        whole = suites_around(root, unknown) or suites_around(checkout, unknown)
+        root = settings.local_repository(request.source.repository) or checkout()
+        suites = detect_suites(root, files, trees.changed) or detect_suites(checkout(), files, trees.changed)
+        whole = (suites_around(root, unknown) or suites_around(checkout(), unknown)) if unknown else []
     if request.full_tests:
         whole = [*suites, *whole]
     chosen = {suite[:2]: (suite, _selection(suite)) for suite in suites if suite.files}

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Collection, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from orchestrator.changes.governance import Decision, GovernanceEngine
@@ -58,7 +58,7 @@ class Verification:
 
     def run(self) -> TestsChecked:
         started, request = time.monotonic(), self._request
-        choice = choose(request, self._trees, self._checkout, self._settings)
+        choice = choose(request, self._trees, lambda: self._checkout, self._settings)
         if not choice.has_command:
             self._doubts.append("no test command was found; give one with --test-command")
         elif choice.left_out:
@@ -98,9 +98,9 @@ class Verification:
         runner = Runner(Command.parse(suite.command), self._preparation, self._roots, suite.folder, settings.junit_xml)
         self._permit(runner.command)
         cache = ResultCache(settings.home / "test-results", runner)
-        runs = SuiteRuns(
-            runner, self._trees, request.source.repository, cache, self._stop, observe=has_trace(self._checkout)
-        )
+        workspace, name = self._trees.workspace, request.source.repository
+        observe = has_trace(workspace, request.source)
+        runs = SuiteRuns(runner, self._trees, name, cache, self._stop, observe=observe)
         comparison = Comparison(
             runs, self._trees, self._code, selection, suite.files, request.required_tests, request.guard_tests
         )
@@ -111,7 +111,8 @@ class Verification:
                 raise
             found = Findings(Results(), "", broken=str(error))
         self._found.append(found)
-        self._warnings += update_trace(self._checkout, found.branch, settings)
+        if observe:
+            self._warnings += update_trace(workspace.files(self._trees.branch, name), found.branch, settings)
         # A command that the user gave must work. One that Volks guessed only leaves the run unverified.
         if found.broken and settings.test_command:
             raise InputError(_sentence(found.broken))
@@ -181,10 +182,11 @@ class Verification:
         if self._doubts or any(found.branch.unnamed_passes for found in self._found):
             return
         unloaded = {name for found in self._found for name in found.branch.failures}
+        read = partial(self._trees.read, self._trees.branch)
         for entry in self._request.required_tests:
             if any(found.required.get(entry) for found in self._found):
                 continue
-            if is_full_name(entry) or unloaded.intersection(files_with([entry], unloaded, self._checkout)):
+            if is_full_name(entry) or unloaded.intersection(files_with([entry], unloaded, read)):
                 yield entry
 
     def _warn_of_findings(self) -> None:

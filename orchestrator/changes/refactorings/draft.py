@@ -9,7 +9,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from orchestrator.changes.actions import folder_reader
+from orchestrator.changes.actions import file_reader
 from orchestrator.changes.refactorings.text import Span, Text
 from orchestrator.errors import Notice, NoticeKind
 from orchestrator.impact.models import Refactoring
@@ -104,7 +104,7 @@ class Draft(ABC, Generic[FileT]):
             path: self._encode(source) for path, source in self._sources.items() if source.changed
         }
         files |= {path: document.encoded() for path, document in self._documents.items() if document.changed}
-        read = folder_reader(self.codebase.root)
+        read = file_reader(self.codebase.origin)
         for old, new in self.moves.items():
             if original := read(old):
                 edited, files[old] = files.get(old), None

@@ -1,12 +1,12 @@
 """Carries out several refactorings, each on the code that the one before it left."""
 
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
+from functools import partial
+from pathlib import Path
 from typing import Any
 
-from orchestrator.changes.actions import ActionPlan, folder_reader
+from orchestrator.changes.actions import ActionPlan, Reader, file_reader
 from orchestrator.changes.refactorings.draft import Circumstances, Draft, OldName
 from orchestrator.changes.refactorings.python import PythonDraft
 from orchestrator.changes.refactorings.typescript import TypeScriptDraft
@@ -15,6 +15,7 @@ from orchestrator.errors import ChangeError, Notice, NoticeKind
 from orchestrator.graph import Graph
 from orchestrator.impact.models import Refactoring
 from orchestrator.index import Codebase
+from orchestrator.index.files import ListedFile, ListedFiles
 from orchestrator.vcs.tree import File
 
 _LANGUAGES: Mapping[str | None, type[Draft[Any]]] = {"python": PythonDraft, "typescript": TypeScriptDraft}
@@ -28,61 +29,71 @@ class _Result:
 
 
 def refactor(
-    root: Path, refactorings: Sequence[Refactoring], graph: Graph | None = None, project: Path | None = None
+    root: Path | Codebase, refactorings: Sequence[Refactoring], graph: Graph | None = None, project: Path | None = None
 ) -> tuple[ActionPlan, list[Notice]]:
     """The plan that makes the change, and what it leaves for a person to look at. Writes nothing under `root`.
 
     All targets are named as they are before the first refactoring. Raises `ChangeError` if one is refused.
-    If `root` is a checkout, `project` is the folder whose environment holds the libraries that the code uses.
+    If `root` is a copy, `project` is the folder whose environment holds the libraries that the code uses.
     """
-    done = _apply(root, refactorings, graph, Circumstances(OldName.GOES, project or root))
-    return ActionPlan.from_files(done.files, folder_reader(root)), done.notices
+    codebase = _opened(root, graph)
+    done = _apply(codebase, refactorings, Circumstances(OldName.GOES, project or codebase.root))
+    return ActionPlan.from_files(done.files, file_reader(codebase.origin)), done.notices
 
 
 def first_step(
-    root: Path, refactorings: Sequence[Refactoring], graph: Graph | None = None, project: Path | None = None
+    root: Path | Codebase, refactorings: Sequence[Refactoring], graph: Graph | None = None, project: Path | None = None
 ) -> ActionPlan:
     """The plan that adds the new names beside the old ones. The other files can then follow in any order.
 
     Where the two cannot stand side by side, as when one rename frees a name for another, it is the whole change.
     """
+    codebase = _opened(root, graph)
     if any(each.kind in ("signature", "replace") for each in refactorings):
-        return refactor(root, refactorings, graph, project)[0]
+        return refactor(codebase, refactorings, graph, project)[0]
     additive = [each for each in refactorings if each.kind != "remove" or each.deprecate]
     try:
-        done = _apply(root, additive, graph, Circumstances(OldName.STAYS, project or root))
+        done = _apply(codebase, additive, Circumstances(OldName.STAYS, project or codebase.root))
     except ChangeError:
-        return refactor(root, refactorings, graph, project)[0]
+        return refactor(codebase, refactorings, graph, project)[0]
     return ActionPlan.from_files(
-        {p: file for p, file in done.files.items() if p in done.providers}, folder_reader(root)
+        {p: file for p, file in done.files.items() if p in done.providers}, file_reader(codebase.origin)
     )
 
 
-def _apply(
-    root: Path, refactorings: Sequence[Refactoring], graph: Graph | None, circumstances: Circumstances
-) -> _Result:
+def _opened(root: Path | Codebase, graph: Graph | None) -> Codebase:
+    return root.within("") if isinstance(root, Codebase) else Codebase.open(root, graph)
+
+
+def _apply(codebase: Codebase, refactorings: Sequence[Refactoring], circumstances: Circumstances) -> _Result:
     result = _Result()
     waiting = list(refactorings)
-    with tempfile.TemporaryDirectory(prefix="volks-") as scratch:
-        folder, repository = root, None
-        while waiting:
-            codebase = Codebase.open(folder, graph, repository=repository)
-            repository = codebase.repository
-            done, draft = _first_possible(codebase, waiting, circumstances)
-            changes = _restyled(draft, _with_modes(draft.result(), folder), done.target.path)
-            result.files |= changes
-            result.notices += draft.notices
-            result.providers.update(draft.providers, draft.written, draft.moves, draft.moves.values())
-            waiting = [
-                following(each, done, draft.moves) for each in waiting if each != done and not _is_done(each, draft)
-            ]
-            if waiting and folder == root:
-                folder = Path(scratch, root.resolve().name)
-                read = folder_reader(root)
-                _write(folder, {path: read(path) for path, file in codebase.files.items() if file.digest})
-            if waiting:
-                _write(folder, changes)
+    while waiting:
+        done, draft = _first_possible(codebase, waiting, circumstances)
+        changes = _restyled(draft, _with_modes(draft.result(), file_reader(codebase.origin)), done.target.path)
+        result.files |= changes
+        result.notices += draft.notices
+        result.providers.update(draft.providers, draft.written, draft.moves, draft.moves.values())
+        waiting = [following(each, done, draft.moves) for each in waiting if each != done and not _is_done(each, draft)]
+        if waiting:
+            codebase = _after(codebase, changes)
     return result
+
+
+def _after(codebase: Codebase, changes: Mapping[str, File | None]) -> Codebase:
+    origin = codebase.origin
+    if not isinstance(origin, ListedFiles):
+        readable = {
+            path: ListedFile(file.digest, file.size, partial(origin.read, path), origin.is_executable(path))
+            for path, file in codebase.files.items()
+            if file.digest
+        }
+        origin = ListedFiles(codebase.root, codebase.repository, readable)
+    changed = {
+        path: file and ListedFile.in_memory(file.content, is_executable=file.executable)
+        for path, file in changes.items()
+    }
+    return Codebase.open(origin.changed(changed), codebase.graph)
 
 
 def _first_possible(
@@ -140,8 +151,7 @@ def following(later: Refactoring, done: Refactoring, moves: Mapping[str, str]) -
     )
 
 
-def _with_modes(files: Mapping[str, File | bytes | None], folder: Path) -> dict[str, File | None]:
-    read = folder_reader(folder)
+def _with_modes(files: Mapping[str, File | bytes | None], read: Reader) -> dict[str, File | None]:
     return {
         path: File(new, bool((old := read(path)) and old.executable)) if isinstance(new, bytes) else new
         for path, new in files.items()
@@ -155,14 +165,3 @@ def _restyled(draft: Draft[Any], files: dict[str, File | None], target: str) -> 
     origins |= {new: old for old, new in draft.moves.items()}
     styled = draft.restyled({path: file.content for path, file in present.items()}, origins)
     return files | {path: File(content, present[path].executable) for path, content in styled.items()}
-
-
-def _write(folder: Path, files: Mapping[str, File | None]) -> None:
-    for name, file in files.items():
-        path = folder / PurePosixPath(name)
-        if file is None:
-            path.unlink(missing_ok=True)
-        else:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(file.content)
-            path.chmod(0o755 if file.executable else 0o644)

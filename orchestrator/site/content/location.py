@@ -1,6 +1,7 @@
 """Where in a repository its Jekyll site is."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 CONFIGS = ("_config.yml", "_config.yaml")
@@ -18,3 +19,10 @@ def site_folder(root: Path) -> str | None:
         return any(os.path.lexists(root / folder / name) for name in names)
 
     return next((folder for folder in _HOMES if holds(folder, _SIGNS) and not holds(folder, _OTHER_GENERATORS)), None)
+
+
+def may_have_site(paths: Iterable[str]) -> bool:
+    """False if `site_folder` would find none among these files. One with a folder's name may be a link to one."""
+    starts = tuple(f"{folder}/{sign}".lstrip("/") for folder in _HOMES for sign in _SIGNS)
+    names = {f"{folder}/_data".lstrip("/") for folder in _HOMES}.union(_HOMES)
+    return any(path.startswith(starts) or path in names for path in map(str.lower, paths))

@@ -28,9 +28,9 @@ class Footprint:
 
 
 def find_collisions(request: FindCollisions, workspace: Workspace, settings: Settings) -> CollisionsFound:
-    checkout = workspace.checkout(workspace.base_tree, request.source.repository)
+    files = workspace.files(workspace.base_tree, request.source.repository)
     with closing(graph_for(settings)) as graph:
-        analyzer = ImpactAnalyzer(checkout, graph=graph)
+        analyzer = ImpactAnalyzer(files, graph=graph)
         footprints = {item.run_id: _footprint(analyzer, item, request.options.folder) for item in request.items}
     stacks: list[list[str]] = []
     for run_id, footprint in footprints.items():

@@ -10,6 +10,7 @@ from orchestrator.changes.refactorings import refactor
 from orchestrator.changes.refactorings.sequence import following
 from orchestrator.errors import ChangeError, InputError, Notice
 from orchestrator.impact.models import Refactoring
+from orchestrator.index import Codebase
 from orchestrator.vcs.commits import read_commit
 from orchestrator.vcs.tree import Tree
 from orchestrator.vcs.workspace import Workspace
@@ -54,11 +55,11 @@ class Refactorer:
 
     def _applied(self, refactorings: Sequence[Refactoring], tree_id: str) -> tuple[str, list[Notice]]:
         """Raises `ChangeError`, also for what governance refuses."""
-        tree, checkout = Tree(self._workspace, tree_id), self._workspace.checkout(tree_id, self._source.repository)
+        tree, before = Tree(self._workspace, tree_id), self._workspace.files(tree_id, self._source.repository)
         project = self._settings.local_repository(self._source.repository)
         with closing(graph_for(self._settings)) as graph:
             try:
-                plan, notices = refactor(checkout, refactorings, graph, project)
+                plan, notices = refactor(Codebase.open(before, graph), refactorings, graph, project)
             except InputError as error:
                 raise ChangeError(str(error)) from None
         files = outcome(plan, tree.read)
