@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from orchestrator.impact.data_files import readers_of
 from orchestrator.impact.models import ChosenTest, Target
 from orchestrator.impact.traces.choice import TracedChoice
 from orchestrator.impact.traces.current import ask_trace
@@ -32,6 +33,9 @@ def choose_tests(codebase: Codebase, targets: Sequence[Target], *, names_disappe
         for found in codebase.importers(*modules)
         if codebase.files[found.path].is_test
     ]
+    if readers := readers_of(codebase, modules):
+        why = "it runs code that names the file"
+        chosen += [_chosen(test.path, why, certain=False) for test in choose_tests(codebase, readers)]
     if names_disappear and modules:
         chosen += _importers(codebase, modules, "it may fail to import", in_packages=True)
     elif run_on_import := [path for path in modules if _works_on_import(codebase, path)]:

@@ -209,3 +209,27 @@ def test_a_test_that_imports_a_module_runs_what_its_package_does(tmp_path, chang
         "tests/test_other.py": "",
     }
     assert [test.path for test in choose_tests(indexed(tmp_path, files), [target(changed)])] == ["tests/test_till.py"]
+
+
+def test_a_django_command_is_reached_by_its_name(tmp_path):
+    files = {
+        "app/management/commands/water.py": "class Command:\n    def handle(self): pass\n",
+        "test_a.py": "def test_a(): call_command('water')\n",
+        "test_b.py": "def test_b(): call_command('weed')\n",
+    }
+    chosen = choose_tests(indexed(tmp_path, files), [target("app/management/commands/water.py::Command.handle")])
+    assert [(test.path, test.certainty) for test in chosen] == [("test_a.py", "certain")]
+
+
+@pytest.mark.parametrize(
+    "reads", ["HERE / 'sum.sql'", "f'{HERE}/queries/{name}.sql'.replace('', 'sum')", "HERE / 'queries'"]
+)
+def test_a_data_file_concerns_the_tests_of_the_code_that_names_it(tmp_path, reads):
+    files = {
+        "queries/sum.sql": "select 1",
+        "lib.py": f"def run(name): return {reads}\ndef other(): pass\n",
+        "test_a.py": "from lib import run\ndef test_a(): run('')\n",
+        "test_b.py": "from lib import other\ndef test_b(): other()\n",
+    }
+    chosen = choose_tests(indexed(tmp_path, files), [target("queries/sum.sql")])
+    assert [(test.path, test.certainty) for test in chosen] == [("test_a.py", "possible")]

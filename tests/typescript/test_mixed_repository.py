@@ -82,10 +82,10 @@ def test_other_refactorings_are_foreseen_and_planned_for_a_coder(make_repo, inte
 
 
 def test_a_component_that_is_not_read_is_named_if_it_mentions_the_target(make_repo):
-    files = {"web/Old.vue": '<script>import { calcTotal } from "."</script>', "web/Plain.vue": "<p />"}
+    files = {"web/Old.astro": '<script>import { calcTotal } from "."</script>', "web/Plain.astro": "<p />"}
     report = ImpactAnalyzer(make_repo(MIXED | files)).analyze_intent("Rename calcTotal to orderTotal", {})
     (message,) = [notice.message for notice in report.warnings if notice.code == "UNSUPPORTED"]
-    assert message.startswith("web/Old.vue may use")
+    assert message.startswith("web/Old.astro may use")
 
 
 def test_a_dollar_sign_is_part_of_a_name(make_repo):

@@ -114,6 +114,15 @@ def _fixtures(walker: Walker, call: ast.Call) -> None:
             walker.refer(walker.fixture(text_of(argument)), "fixture", argument)
 
 
+def _django_command(walker: Walker, call: ast.Call) -> None:
+    _arguments(walker, call)
+    if call.args and text_of(call.args[0]).isidentifier():
+        module = fixed(chains.COMMAND + text_of(call.args[0]))
+        walker.refer(module, "dynamic", call.args[0])
+        walker.refer(extend(module, "Command"), "implicit", call.args[0])
+        walker.refer(extend(extend(module, "Command"), "handle"), "implicit", call.args[0])
+
+
 def _cast(walker: Walker, call: ast.Call) -> Chain | None:
     if len(arguments := _arguments(walker, call)) != 2:
         return None
@@ -155,6 +164,7 @@ def _fixed_start(node: ast.expr) -> str:
 KNOWN_CALLS: dict[str, Callable[[Walker, ast.Call], Chain | None]] = {
     "getLogger": _logger,
     "cast": _cast,
+    "call_command": _django_command,
     "patch": _patch,
     "multiple": _patch_several,
     **dict.fromkeys(("methodcaller", "attrgetter"), _member_by_name),

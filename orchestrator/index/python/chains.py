@@ -22,6 +22,8 @@ BUILTIN = "!"
 UNKNOWN = "?"
 PARAMETER = "&"
 """`&Cart.add:item`: whatever the calls pass for a parameter. Only `flow` writes it."""
+COMMAND = "*"
+"""`*migrate`: the module of a Django management command."""
 ANY_MODULE = "~"
 """A module that is chosen at run time."""
 

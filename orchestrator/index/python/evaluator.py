@@ -49,6 +49,9 @@ class Evaluator(Classes):
             return Meaning((Value("outside", name=f"builtins.{name}"),))
         if mark == chains.FIXTURE:
             return self._fixture(path, name)
+        if mark == chains.COMMAND:
+            self.memo.note_name(name)
+            return merge([self._module_at(base, name) for base in self.modules.commands.get(name, ())])
         if mark == chains.UNKNOWN:
             return UNKNOWN_MEANING
         if mark == chains.ANY_MODULE:

@@ -53,7 +53,7 @@ class MentionFinder:
                 line, column = self._positions.start(node)
                 column += text_of(node).find("=") + 1  # An entry point's own name comes first.
                 yield from self._in_dotted(chain, use, owner, (line, column), node.end_lineno)
-            elif kind != "registers":
+            elif kind not in ("registers", "implicit"):
                 yield from self._in_reference(chain, "import" if kind in IMPORT_KINDS else kind, owner, node, call)
 
     def _in_dotted(self, chain: str, kind: str, owner: str, start: Position, last_line: int) -> Iterator[Mention]:

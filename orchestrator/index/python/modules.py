@@ -55,6 +55,12 @@ class Modules:
             root, _, name = base.rpartition("/")
             if root not in self.packages or self._is_declared(root):
                 self._roots_by_name[name].append(root)
+        self.commands: dict[str, list[str]] = defaultdict(list)
+        """The bases of Django's management commands, by name."""
+        for base in self.files:
+            folder, _, name = base.rpartition("/")
+            if f"/{folder}".endswith("/management/commands"):
+                self.commands[name].append(base)
         self._found: dict[tuple[str, str], Found] = {}
 
     def layout(self) -> str:

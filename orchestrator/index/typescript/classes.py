@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from orchestrator.index.typescript.chains import UNKNOWN
+from orchestrator.index.typescript.chains import UNKNOWN, Chain, module
 from orchestrator.index.typescript.declarations import DeclarationWalker
 from orchestrator.index.typescript.language import CONSTRUCTOR
 from orchestrator.index.typescript.record import Record
@@ -99,6 +99,15 @@ class ClassWalker(DeclarationWalker):
             self.record.load(self.syntax.name(name), "typing", name, context)
         if body:
             # What it declares is never an export of the file, so a nameless one needs no prefix.
-            self.walk_parts(
-                body, Context(Scope(context.scope), qualified or context.owner, qualified and f"{qualified}.")
-            )
+            inner = Context(Scope(context.scope), qualified or context.owner, qualified and f"{qualified}.")
+            if name and name.type == "string":
+                self._augment(module(self.syntax.name(name)), body, inner)
+            self.walk_parts(body, inner)
+
+    def _augment(self, augmented: Chain, body: Node, context: Context) -> None:
+        """In `declare module "./a"`, an interface or namespace merges with that module's of the same name."""
+        for statement in parts(body):
+            for node in (statement, *parts(statement)):
+                name = field(node, "name") if node.type in ("interface_declaration", "internal_module") else None
+                if name:
+                    self.record.alias(name, (*augmented, self.syntax.of(name)), context)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from orchestrator.index.conventions import Lineage, Repository, Revision, Suite
 from orchestrator.index.records import Symbol
-from orchestrator.index.typescript.language import CONSTRUCTOR, module_files
+from orchestrator.index.typescript.language import COMPONENT_SUFFIXES, CONSTRUCTOR, module_files
 from orchestrator.index.typescript.runners import RUNNERS, reported_commands, suites
 
 _RESERVED = """
@@ -19,7 +19,7 @@ _RESERVED = """
 class TypeScriptConventions:
     constructors: tuple[str, ...] = (CONSTRUCTOR,)
     declares_exports = True
-    embedded_in: tuple[str, ...] = (".vue", ".svelte", ".astro", ".mdx")
+    embedded_in: tuple[str, ...] = (".astro", ".mdx")
     runners: tuple[str, ...] = RUNNERS
 
     def is_name(self, name: str) -> bool:
@@ -41,12 +41,12 @@ class TypeScriptConventions:
         return posixpath.dirname(path)
 
     def new_file(self, name: str, neighbour: str) -> str:
-        return name.replace("_", "-") + posixpath.splitext(neighbour)[1].removesuffix("x")
+        return name.replace("_", "-") + _script_suffix(neighbour).removesuffix("x")
 
     def test_path(self, source: str, nearest: str | None) -> str:
         """Beside the source, unless the nearest test stands in a folder of tests."""
         folder, _, name = source.rpartition("/")
-        stem, suffix = posixpath.splitext(name)
+        stem, suffix = posixpath.splitext(name)[0], _script_suffix(name)
         if nearest and not {"test", "tests", "__tests__", "spec"}.isdisjoint(nearest.split("/")):
             folder = posixpath.dirname(nearest)
         return posixpath.join(folder, f"{stem}.{'spec' if '.spec.' in (nearest or '') else 'test'}{suffix}")
@@ -71,3 +71,7 @@ class TypeScriptConventions:
         from orchestrator.index.typescript.contracts import compiler_faults
 
         return compiler_faults(revision)
+
+
+def _script_suffix(path: str) -> str:
+    return ".js" if path.endswith(COMPONENT_SUFFIXES) else posixpath.splitext(path)[1]

@@ -6,6 +6,7 @@ from orchestrator.index.language import Resolver, Sources
 TYPED_SUFFIXES = (".ts", ".tsx", ".mts", ".cts")
 PLAIN_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs")
 SUFFIXES = TYPED_SUFFIXES + PLAIN_SUFFIXES
+COMPONENT_SUFFIXES = (".vue", ".svelte")
 ENDINGS = (".ts", ".tsx", ".d.ts", ".js", ".jsx")
 """What an import that names no suffix tries, in order."""
 CONSTRUCTOR = "constructor"
@@ -33,7 +34,7 @@ class TypeScript:
 
     def reads(self, path: str) -> bool:
         """Not minified files or copies of other projects: they are large, and nobody edits them."""
-        if not path.endswith(SUFFIXES):
+        if not path.endswith(SUFFIXES + COMPONENT_SUFFIXES):
             return False
         *folders, name = path.split("/")
         is_copy = name.endswith(PLAIN_SUFFIXES) and (".min." in name or not _COPIED_FOLDERS.isdisjoint(folders))

@@ -2,13 +2,17 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from orchestrator.index.language import Sources, folders_above, lookup_key
 from orchestrator.index.typescript.language import ENDINGS, SUFFIXES
 from orchestrator.index.typescript.manifests import joined
 from orchestrator.index.typescript.packages import Packages, matches
 from orchestrator.index.typescript.projects import Projects
+from orchestrator.index.typescript.tools import Tools
+
+MOCKS = "__mocks__"
 
 # An import names the file that the compiler will write.
 _WRITTEN_FROM = {
@@ -33,26 +37,49 @@ class Modules:
         self._sources = sources
         self._packages = Packages(sources)
         self._projects = Projects(sources, self._packages)
+        self._tools = Tools(sources)
         self._found: dict[tuple[str, str], tuple[str | None, set[int]]] = {}
 
     def layout(self) -> str:
         """The index does not notice by itself when a file comes or goes that no language reads."""
         assets = [path for path, file in self._sources.files.items() if not file.language and path.endswith(_ASSETS)]
-        return repr((self._packages.manifests, self._packages.members, self._projects.by_folder, assets))
+        settings = (self._projects.by_folder, self._tools.by_folder)
+        return repr((self._packages.manifests, self._packages.members, settings, assets, self._has_mocks))
 
     def find(self, importer: str, specifier: str) -> tuple[str | None, set[int]]:
         """The file, if it is in the repository, and a `lookup_key` for each folder that was searched."""
         key = (posixpath.dirname(importer), specifier)
         if key not in self._found:
-            found, folders = None, set()
-            for candidate in self._candidates(importer, specifier.partition("?")[0]):
-                path = self._sources.aliases.get(candidate, candidate)
-                folders.add(posixpath.dirname(path))
-                if (file := self._sources.files.get(path)) and (file.language or path.endswith(_ASSETS)):
-                    found = path
-                    break
-            self._found[key] = found, {lookup_key(folder, "/") for folder in folders}
+            self._found[key] = self._first(self._candidates(importer, specifier.partition("?")[0]))
         return self._found[key]
+
+    def setup_files(self, test: str) -> list[tuple[str | None, set[int]]]:
+        """Those that the runner loads before the test, each as `find` gives it."""
+        return [self._first(self._at(place)) for place in self._tools.setup_files(test)]
+
+    def manual_mock(self, importer: str, specifier: str) -> tuple[str | None, set[int]]:
+        """What stands in `__mocks__` for a module: beside it, or for a package at the top of the project."""
+        if not self._has_mocks:
+            return None, set()
+        if module := self.find(importer, specifier)[0]:
+            folder, name = posixpath.split(module)
+            return self._first(_files(joined(folder, f"{MOCKS}/{posixpath.splitext(name)[0]}")))
+        places = (joined(folder, f"{MOCKS}/{specifier}") for folder in folders_above(importer))
+        return self._first(file for place in places for file in self._at(place))
+
+    @cached_property
+    def _has_mocks(self) -> bool:
+        return any(f"{MOCKS}/" in path for path in self._sources.files)
+
+    def _first(self, candidates: Iterable[str]) -> tuple[str | None, set[int]]:
+        found, folders = None, set()
+        for candidate in candidates:
+            path = self._sources.aliases.get(candidate, candidate)
+            folders.add(posixpath.dirname(path))
+            if (file := self._sources.files.get(path)) and (file.language or path.endswith(_ASSETS)):
+                found = path
+                break
+        return found, {lookup_key(folder, "/") for folder in folders}
 
     def matching(self, importer: str, pattern: str) -> tuple[list[str], int]:
         """The source files that a computed specifier may mean, and the `lookup_key` of the folder above them."""
@@ -72,6 +99,8 @@ class Modules:
                 yield from self._in_folder(each) if is_folder else self._at(each)
             return
         for place in (place for project in projects for place in project.aliased(specifier)):
+            yield from self._at(place)
+        for place in self._tools.aliased(importer, specifier):
             yield from self._at(place)
         for place in self._packages.places(importer, specifier):
             for each in (*self._built_from(place), place):

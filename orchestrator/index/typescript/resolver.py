@@ -1,5 +1,6 @@
 """The names of TypeScript and JavaScript in one snapshot."""
 
+import posixpath
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -11,7 +12,7 @@ from orchestrator.index.typescript import chains
 from orchestrator.index.typescript.chains import Chain
 from orchestrator.index.typescript.evaluator import Evaluator
 from orchestrator.index.typescript.language import CONSTRUCTOR, module_files
-from orchestrator.index.typescript.modules import module_name
+from orchestrator.index.typescript.modules import MOCKS, module_name
 
 
 class TypeScriptResolver:
@@ -41,6 +42,8 @@ class TypeScriptResolver:
         for (chain, kind), places in uses.items():
             links += self._use_links(path, chain, kind, places)
         links += self._override_links(path, definitions)
+        links += self._runner_links(path, imports)
+        links += self._mock_links(path, definitions)
         merged: dict[tuple[str, str, bool, bool], list[str]] = {}
         for link in links:
             merged.setdefault((link.target, link.kind, link.certain, link.virtual), []).append(link.places)
@@ -61,6 +64,31 @@ class TypeScriptResolver:
     def _any_export(self, path: str, module: str, places: str) -> list[Link]:
         exported = filter(None, self.exports(module).values())
         return [Link(path, node(*it), "reference", False, False, places) for it in exported if it.symbol]
+
+    def _runner_links(self, path: str, imports: Sequence[tuple[str, str, str, int]]) -> Iterator[Link]:
+        """To what Jest or Vitest loads for the file, although it does not name it."""
+        evaluator, is_test = self._evaluator, self._sources.files[path].is_test
+        for setup, reads in evaluator.modules.setup_files(path) if is_test else ():
+            evaluator.reads |= reads
+            if setup:
+                yield Link(path, setup, "implicit", True, False, place("", 1))
+        for specifier, kind, owner, line in imports:
+            # A package's mock is used without being asked for.
+            if (is_test and kind == "dynamic") or not evaluator.file(path, specifier):
+                mock, reads = evaluator.modules.manual_mock(path, specifier)
+                evaluator.reads |= reads
+                if mock and mock != path:
+                    yield Link(path, mock, "dynamic", False, False, place(owner, line))
+                    yield from self._any_export(path, mock, place(owner, line))
+
+    def _mock_links(self, path: str, definitions: Sequence[Definition]) -> Iterator[Link]:
+        """A manual mock has to keep the names of the module that it stands in for."""
+        folder, name = posixpath.split(path)
+        is_mock = posixpath.basename(folder) == MOCKS
+        original = self._evaluator.file(path, f"../{posixpath.splitext(name)[0]}") if is_mock else None
+        for symbol, _, line in definitions if original else ():
+            if "." not in symbol and self._evaluator.entry(Location(original or "", symbol)):
+                yield Link(path, node(original or "", symbol), "override", True, False, place(symbol, line))
 
     def _override_links(self, path: str, definitions: Sequence[Definition]) -> Iterator[Link]:
         for name, _, line in definitions:

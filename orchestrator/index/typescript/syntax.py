@@ -7,7 +7,8 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser, Tree
 
-from orchestrator.index.typescript.language import PLAIN_SUFFIXES
+from orchestrator.index.typescript.components import code_in
+from orchestrator.index.typescript.language import COMPONENT_SUFFIXES, PLAIN_SUFFIXES
 from orchestrator.text import decode
 
 _MINIFIED_LINE_LENGTH = 500
@@ -36,7 +37,9 @@ class Syntax:
         is_minified = len(data) > max(_MINIFIED_SIZE, _MINIFIED_LINE_LENGTH * self._source.count(b"\n"))
         self.is_typed = not path.endswith(PLAIN_SUFFIXES)
         is_skipped = is_minified and not self.is_typed
-        self.root = _parse(path, b"" if is_skipped else self._source).root_node
+        self.is_component = path.endswith(COMPONENT_SUFFIXES)
+        code = code_in(path, self._source) if self.is_component else self._source
+        self.root = _parse(path, b"" if is_skipped else code).root_node
         self.problem = "was skipped, so its uses are unknown: it is minified" if is_skipped else self._fault()
 
     def of(self, node: Node) -> str:

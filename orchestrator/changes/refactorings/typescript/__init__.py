@@ -36,9 +36,11 @@ class TypeScriptDraft(Draft["ScriptFile"]):
             raise ChangeError(f"{new} is not a valid name in TypeScript or JavaScript")
         if new == symbol.name:
             raise ChangeError(f"{new} has that name already")
-        Rename(self, symbol, new).apply()
+        family = [symbol, *self.codebase.overrides(symbol.path, symbol.name)]
+        for member in family:
+            Rename(self, member, new).apply()
         if refactoring.docs:
-            rename_in_documents(self, [symbol], new)
+            rename_in_documents(self, family, new)
         self.report_prose(symbol.name)
 
     def _load(self, path: str) -> "ScriptFile":

@@ -42,6 +42,9 @@ class ScriptFile(Text):
         self.insert(closing.end() if closing else end, f"\n{statement}{ending}")
 
     def prose(self) -> list[Span]:
+        """All of a component, since its template is only partly understood."""
+        if self.syntax.is_component:
+            return [Span(0, len(self.text))]
         return [self.span(node) for node in descendants(self.syntax.root) if node.type in _PROSE]
 
     def checked(self) -> bytes:
