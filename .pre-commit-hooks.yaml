@@ -1,7 +1,7 @@
 - id: volks-check
   name: volks check
   description: Fails if the change breaks callers.
-  entry: volks check --staged
+  entry: volks check --hook
   language: python
   pass_filenames: false
   always_run: true

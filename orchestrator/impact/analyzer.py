@@ -109,7 +109,7 @@ class ImpactAnalyzer:
         requests = resolution.requests
         refactorings, signatures = ([], []) if requests.unsure else (requests.refactorings, requests.signatures)
         targets = [] if wants_document(classification, resolution) else resolution.targets
-        breaks = predict_breaks(codebase, refactorings, signatures)
+        breaks = predict_breaks(codebase, refactorings, signatures, options.check)
         names_disappear = any(each.kind in ("rename", "move") or each.takes_a_name for each in refactorings)
         report = build_report(codebase, text, classification, targets, breaks, names_disappear=names_disappear)
         report = report.model_copy(

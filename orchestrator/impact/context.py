@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pydantic import PositiveInt, ValidationError
 
 from orchestrator.errors import InputError
+from orchestrator.impact.break_policy import DEFAULT_POLICY, BreakPolicy
 from orchestrator.impact.models import Record
 from orchestrator.impact.plan_file import Plan
 
@@ -25,6 +26,7 @@ class Context(Record):
     stored_name: str | None = None
     """The repository's name in the graph, for a copy that cannot tell it."""
     deprecate: bool = False
+    check: BreakPolicy = DEFAULT_POLICY
     has_agent: bool = False
     """A model or coding agent is at hand, so a new option is left to it: it can also make the option work."""
     max_tasks: PositiveInt = DEFAULT_MAX_TASKS

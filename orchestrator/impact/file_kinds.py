@@ -8,7 +8,7 @@ from pathlib import PurePath, PurePosixPath
 from orchestrator.index import Codebase, SourceFile
 from orchestrator.index.languages import is_test
 
-_CODE_SUFFIXES = ".js .jsx .mjs .cjs .ts .tsx .astro .go .rs .java .kt .rb .php .c .h .cc .cpp .cs .swift .scala .sh .pyx"
+_CODE_SUFFIXES = ".js .jsx .mjs .cjs .ts .tsx .go .rs .java .kt .rb .php .c .h .cc .cpp .cs .swift .scala .sh .pyx"
 _RANKED_AS_CODE = (*_CODE_SUFFIXES.split(), ".hpp", ".sql")
 _DOCUMENTS = (".md", ".mdx", ".markdown", ".rst", ".adoc", ".txt")
 _CONFIGURATION = (".toml", ".yaml", ".yml", ".ini", ".cfg", ".conf", ".json", "Dockerfile", "Makefile")

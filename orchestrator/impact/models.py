@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from orchestrator.errors import Notice
+from orchestrator.text import counted
 
 AgentType = Literal["U:Cd", "U:Qa", "U:Ar"]
 Certainty = Literal["certain", "possible"]
@@ -49,6 +50,7 @@ class BreakingType(StrEnum):
     REMOVED = "REMOVED"
     RENAMED = "RENAMED"
     SIGNATURE_CHANGE = "SIGNATURE_CHANGE"
+    BROKEN_USE = "BROKEN_USE"
 
 
 class IntentClassification(Record):
@@ -205,6 +207,22 @@ class BreakingChange(Record):
     detail: str = ""
     call_sites: list[Place] = []
     migration: str = ""
+    excuse: str | None = None
+    """Why it does not fail the check, if the team's settings say so."""
+    unseen_uses: str | None = None
+    """Why it may have uses in the repository that `call_sites` cannot list."""
+
+    @property
+    def certain_sites(self) -> list[Place]:
+        return [site for site in self.call_sites if site.certainty == "certain"]
+
+    def uses_in_words(self) -> str:
+        certain = len(self.certain_sites)
+        possible = len(self.call_sites) - certain
+        counts = [counted(certain, "use")] * bool(certain) + [counted(possible, "possible use")] * bool(possible)
+        if counts:
+            return " and ".join(counts)
+        return f"uses unknown: {self.unseen_uses}" if self.unseen_uses else "no uses found here"
 
 
 class CompatibilityResult(Record):

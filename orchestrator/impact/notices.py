@@ -68,7 +68,7 @@ def cycles_found(cycles: Sequence[Sequence[str]]) -> list[Notice]:
 
 
 def callers_break(changes: Sequence[BreakingChange]) -> list[Notice]:
-    names = list(dict.fromkeys(change.entity for change in changes))
+    names = list(dict.fromkeys(change.entity for change in changes if not change.excuse))
     message = f"Changing {listed(names)} breaks callers."
     return [Notice(code="ERR-007", message=message, kind=NoticeKind.CALLERS_BREAK)]
 

@@ -17,6 +17,7 @@ from orchestrator.index.links import Links
 from orchestrator.index.records import (
     IMPORT_KINDS,
     USE_KINDS,
+    Demand,
     Edge,
     Import,
     ImportKind,
@@ -235,6 +236,11 @@ class Codebase:
             for mention in resolver.mentions(other, Location(path, name))
         }
         return [found[place] for place in sorted(found)]
+
+    def demands(self, path: str) -> list[Demand]:
+        """What the file's imports and calls need of the repository. It parses the file again."""
+        resolver = self._resolver(path)
+        return resolver.demands(path) if resolver else []
 
     def edges_to(self, targets: Collection[str]) -> list[Edge]:
         return edges_of(self.links.to(targets))

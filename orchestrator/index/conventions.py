@@ -90,6 +90,12 @@ class Conventions(Protocol):
     def lines_using(self, path: str, data: bytes, name: str) -> list[int]:
         """Where a file uses a dotted name that the repository does not define, such as a library's function."""
 
+    def exported_as_types(self, path: str, source: bytes) -> set[str]:
+        """The names that the file exports for type checkers only."""
+
+    def is_library(self, root: Path) -> bool:
+        """Whether the project's manifest makes it something that others install and import."""
+
     def type_holds(self, old: str, new: str, old_lineage: Lineage, new_lineage: Lineage) -> bool:
         """Whether a value of the new type can be used wherever one of the old type could."""
 

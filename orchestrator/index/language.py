@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from orchestrator.graph.interface import SEPARATOR, Definition, Link
 from orchestrator.index.facts import Facts
-from orchestrator.index.records import Location, Mention, SourceFile
+from orchestrator.index.records import Demand, Location, Mention, SourceFile
 
 
 class Sources(Protocol):
@@ -35,6 +35,9 @@ class Resolver(Protocol):
 
     def mentions(self, path: str, target: Location) -> list[Mention]:
         """The tokens of the file `path` that refer to `target`."""
+
+    def demands(self, path: str) -> list[Demand]:
+        """Only those that are certain, and whose failure the file does not expect."""
 
     def module_name(self, path: str) -> str: ...
 

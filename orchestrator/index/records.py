@@ -148,6 +148,16 @@ class Mention(NamedTuple):
     call: Call | None = None
 
 
+class Demand(NamedTuple):
+    """A line that fails unless another part of the repository offers a name, and takes the call's arguments."""
+
+    line: int
+    owner: str | None
+    target: Location
+    is_missing: bool = False
+    call: Call | None = None
+
+
 def visible_owner(owner: str) -> str | None:
     """An edge's owner as users know it. A part in angle brackets marks what has no name outside a function."""
     return owner.partition("<")[0].rstrip(".") or None

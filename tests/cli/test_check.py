@@ -49,7 +49,7 @@ def test_a_removal_exits_1_and_reaches_those_who_used_it(repo):
     write_files(repo, WITHOUT_PRICE)
     result = run(repo)
     assert result.exit_code == 1
-    assert all(text in result.stdout for text in ("REMOVED", "till.py:5", "test_till.py", "1 breaking change"))
+    assert all(text in result.stdout for text in ("is removed", "till.py:5", "test_till.py", "1 breaking change"))
 
 
 def test_a_file_that_no_longer_parses_exits_1(repo):
@@ -121,7 +121,9 @@ def test_a_subfolder_is_checked_alone_and_annotated_from_the_top(make_repo):
     (top / "other.py").unlink()
     assert named(check_ref(top / "a,b", "HEAD").breaking_changes) == ["REMOVED lib.py price"]
     lines = run(top / "a,b", "--format", "github").stdout.splitlines()
-    assert lines[0].startswith("::error file=a%2Cb/lib.py,line=1,title=REMOVED price::`price` is removed.%0ADeprecate")
+    assert lines[0].startswith(
+        "::error file=a%2Cb/lib.py,line=1,title=REMOVED price::`price` is removed (2 uses).%0ADeprecate"
+    )
     assert lines[1].startswith("::warning file=a%2Cb/till.py,line=1,")
 
 

@@ -124,6 +124,7 @@ def _assess_code(
         "max_tasks": settings.max_tasks,
         "workers": settings.workers,
         "has_agent": settings.has_agent,
+        "check": settings.check,
         "each": request.options.each,
         "plan": request.options.plan,
         # A lead that had to keep to a guess could not even write its test.

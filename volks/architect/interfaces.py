@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 
 from orchestrator.errors import Notice, NoticeKind
+from orchestrator.impact.break_policy import BreakPolicy
 from orchestrator.impact.check.report import change_report
 from orchestrator.impact.file_kinds import belongs_to_tests
 from orchestrator.impact.models import BreakingChange, BreakingType, FanOut, ImpactReport
@@ -34,7 +35,7 @@ def check_interfaces(
     with closing(graph_for(settings)) as graph:
         after = Codebase.open(new_files, graph)
         before = Codebase.open(old_files, graph)
-        report = change_report(before, after)
+        report = change_report(before, after, BreakPolicy(public=settings.check.public))
         callers = list(_broken_callers(after, report.breaking_changes))
         warnings = [warning for warning in report.warnings if warning.kind not in _SAID_ELSEWHERE]
         return InterfacesChecked(

@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 from orchestrator.changes.governance import Policy
 from orchestrator.errors import InputError
 from orchestrator.home import volks_home
+from orchestrator.impact.break_policy import DEFAULT_POLICY, BreakPolicy
 from orchestrator.text import decode_text
 from orchestrator.vcs.repository import Repository
 
@@ -71,6 +72,7 @@ class Settings(BaseSettings):
     sandbox_paths: list[Path] = []
     sandbox_agent_paths: list[Path] = []
     governance: Policy = Policy()
+    check: BreakPolicy = DEFAULT_POLICY
 
     max_tasks: PositiveInt = 16
     attempts: PositiveInt = 4

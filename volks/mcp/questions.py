@@ -105,7 +105,7 @@ class Questions:
 
     def check_diff(self, base: str = "HEAD", max_tokens: MaxTokens = DEFAULT_TOKENS) -> str:
         """After editing: whether the working tree's changes since `base` break callers, and which tests to run."""
-        report = self._checker.check(base)
+        report = self._checker.check(base, policy=self._settings.check)
         verdict = "Compatible" if report.compatibility.is_compatible else "BREAKING"
         headline = f"{verdict}. Changed definitions and files: {len(report.targets)}."
         return fit(headline, _consequences(report), max_tokens)
@@ -183,7 +183,7 @@ def _consequences(report: ImpactReport) -> dict[str, Sequence[str]]:
 
 def _break(change: BreakingChange) -> str:
     sites = ", ".join(f"{site.path}:{site.line}" for site in change.call_sites[:3])
-    callers = f" Breaks {len(change.call_sites)} places, such as {sites}." if sites else ""
+    callers = f" Breaks {change.uses_in_words()}, such as {sites}." if sites else ""
     return f"{change.type} {change.path}::{change.entity}.{callers} {change.migration}"
 
 

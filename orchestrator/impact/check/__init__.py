@@ -5,6 +5,7 @@ from pathlib import Path
 
 from orchestrator.errors import InputError
 from orchestrator.graph import Graph, open_graph
+from orchestrator.impact.break_policy import DEFAULT_POLICY, BreakPolicy
 from orchestrator.impact.check.checker import DiffChecker
 from orchestrator.impact.check.report import change_report
 from orchestrator.impact.models import ImpactReport
@@ -25,11 +26,18 @@ def check_change(
 
 
 def check_ref(
-    repo: Path | str, base: str, graph: Graph | None = None, progress: Progress | None = None, *, staged: bool = False
+    repo: Path | str,
+    base: str,
+    graph: Graph | None = None,
+    progress: Progress | None = None,
+    *,
+    staged: bool = False,
+    head: str | None = None,
+    policy: BreakPolicy = DEFAULT_POLICY,
 ) -> ImpactReport:
-    """Compares the working tree, or only what is `staged`, with a commit. `main...` means where HEAD left main."""
+    """Compares the working tree, what is `staged`, or the commit `head` with `base`. `main...` is the fork point."""
     root = Path(repo).resolve()
     if not root.is_dir():
         raise InputError(f"{repo} is not a folder")
     with closing(DiffChecker(root, LiveIndex(root, graph or open_graph(), progress), progress)) as checker:
-        return checker.check(base, staged=staged)
+        return checker.check(base, staged=staged, head=head, policy=policy)

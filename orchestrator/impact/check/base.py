@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -22,19 +23,16 @@ class _Blob(NamedTuple):
     is_link: bool
 
 
-def find_base(root: Path, base: str) -> tuple[str, list[Notice]]:
+def find_base(root: Path, base: str, head: str = "HEAD") -> tuple[str, list[Notice]]:
     """The commit's id, and a warning if it has work that HEAD lacks, which would look as if it had been removed."""
     try:
         git(root, "rev-parse", "--git-dir")
     except GitError as error:
         raise InputError(f"Cannot compare {root} with {base}: {error}") from None
     name = base.removesuffix("...HEAD").removesuffix("...")
+    commit = commit_named(root, name)
     try:
-        commit = git_text(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
-    except GitError:
-        raise InputError(f"Unknown base {name!r}: no such branch, tag or commit. A shallow clone may lack it") from None
-    try:
-        fork = git_text(root, "merge-base", commit, "HEAD")
+        fork = git_text(root, "merge-base", commit, head)
     except GitError:
         if name != base:
             raise InputError(f"{name} and HEAD have no commit in common. A shallow clone may lack it") from None
@@ -43,6 +41,22 @@ def find_base(root: Path, base: str) -> tuple[str, list[Notice]]:
         return fork, []
     message = f"{name} has commits that HEAD lacks, and what they added counts as removed. Try --base {name}..."
     return commit, [Notice(code="DIVERGED", message=message)]
+
+
+def commit_named(root: Path, name: str) -> str:
+    try:
+        return git_text(root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+    except GitError:
+        raise InputError(f"Unknown base {name!r}: no such branch, tag or commit. A shallow clone may lack it") from None
+
+
+def accepted_since(root: Path, commit: str, head: str) -> list[str]:
+    """The names in the `Accept-Break:` lines of the commits' messages."""
+    try:
+        messages = git_text(root, "log", "--no-show-signature", "--format=%B", f"{commit}..{head}", "--")
+    except GitError:  # A repository with no commit on its branch yet.
+        return []
+    return [name for line in re.findall(r"(?im)^accept-break:(.*)", messages) for name in re.findall(r"[^\s,`]+", line)]
 
 
 def export(root: Path, commit: str | None, folder: Path) -> None:

@@ -6,7 +6,8 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from orchestrator.errors import Notice
-from orchestrator.impact.check.base import export, find_base
+from orchestrator.impact.break_policy import DEFAULT_POLICY, BreakPolicy
+from orchestrator.impact.check.base import accepted_since, commit_named, export, find_base
 from orchestrator.impact.check.filters import Converted
 from orchestrator.impact.check.report import change_report
 from orchestrator.impact.models import ImpactReport
@@ -23,11 +24,18 @@ class DiffChecker:
         self._exported: tuple[tuple[str, Converted], Codebase] | None = None
         self._doubts: list[Notice] = []
 
-    def check(self, base: str, *, staged: bool = False) -> ImpactReport:
-        commit, notices = find_base(self._root, base)
-        converted = Converted() if staged else Converted.find(self._root, commit)
-        with nullcontext(self._export(None, converted)) if staged else self._index.current() as now:
-            report = change_report(self._codebase_at(commit, converted), now)
+    def check(
+        self, base: str, *, staged: bool = False, head: str | None = None, policy: BreakPolicy = DEFAULT_POLICY
+    ) -> ImpactReport:
+        """With `head`, it is that commit which is compared with the base."""
+        last = commit_named(self._root, head) if head else None
+        commit, notices = find_base(self._root, base, last or "HEAD")
+        policy = policy.model_copy(
+            update={"accept": policy.accept + accepted_since(self._root, commit, last or "HEAD")}
+        )
+        converted = Converted() if staged or last else Converted.find(self._root, commit)
+        with nullcontext(self._export("now", last, converted)) if staged or last else self._index.current() as now:
+            report = change_report(self._codebase_at(commit, converted), now, policy)
         notices += self._doubts + users_around(self._root, self._index.graph, report.targets)
         return report.model_copy(update={"intent": f"The changes since {base}", "warnings": report.warnings + notices})
 
@@ -43,12 +51,12 @@ class DiffChecker:
         ):
             return self._exported[1]
         self._exported = None
-        self._exported = (commit, converted), self._export(commit, converted)
+        self._exported = (commit, converted), self._export("base", commit, converted)
         return self._exported[1]
 
-    def _export(self, commit: str | None, converted: Converted) -> Codebase:
+    def _export(self, side: str, commit: str | None, converted: Converted) -> Codebase:
         # If the folder is itself a package, its name is part of every module's.
-        folder = Path(self._scratch.name, "base" if commit else "staged", self._root.name or "root")
+        folder = Path(self._scratch.name, side, self._root.name or "root")
         shutil.rmtree(folder, ignore_errors=True)
         export(self._root, commit, folder)
         self._doubts = converted.stand_in(self._root, folder)

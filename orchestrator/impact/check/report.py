@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from orchestrator.errors import Notice, NoticeKind
+from orchestrator.impact.break_policy import DEFAULT_POLICY, BreakPolicy
 from orchestrator.impact.check.edits import edited_targets, removed_targets
 from orchestrator.impact.commands import command_for_tests, short_command_for_tests
 from orchestrator.impact.interfaces.detection import detect_breaks
@@ -26,9 +27,9 @@ _UNCLASSIFIED = IntentClassification(type=IntentType.FEATURE, confidence=0)
 _INTENT = "The changes between two folders"
 
 
-def change_report(before: Codebase, after: Codebase) -> ImpactReport:
-    successors = Successors(before, after)
-    breaks = detect_breaks(successors)
+def change_report(before: Codebase, after: Codebase, policy: BreakPolicy = DEFAULT_POLICY) -> ImpactReport:
+    successors = Successors(before, after, policy)
+    breaks = [change.model_copy(update={"excuse": policy.excuse(change)}) for change in detect_breaks(successors)]
     report = build_report(after, _INTENT, _UNCLASSIFIED, edited_targets(successors), breaks, names_disappear=False)
     if removed := removed_targets(successors):
         report = _merged(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from orchestrator.impact.interfaces.contracts import contract
 from orchestrator.impact.interfaces.signatures import Fault
+from orchestrator.impact.interfaces.unseen import unseen_uses
 from orchestrator.impact.models import BreakingChange, BreakingType, CompatibilityResult, ImpactSeverity, Place
 from orchestrator.index import Codebase
 from orchestrator.index.records import Mention, Use
@@ -27,10 +28,15 @@ class BreakDescription(NamedTuple):
         """The full record. `path` and `line` say where the entity stood before the change."""
         is_whole_file = line is None and self.entity == before.module_name(path)
         old_contract = contract(before, path, None if is_whole_file else self.entity.partition(".")[0])
-        owners = {(use.path, use.line): use.owner for use in uses}
-        call_sites = [Place(path=file, line=number, symbol=owners[file, number]) for file, number in sorted(owners)]
+        # Of several uses on one line, a certain one comes last, and so wins.
+        by_line = {(use.path, use.line): use for use in sorted(uses, key=lambda use: use.certainty == "certain")}
+        sites = [
+            Place(path=use.path, line=use.line, symbol=use.owner, certainty=use.certainty) for use in by_line.values()
+        ]
+        sites.sort(key=lambda site: (site.certainty, site.path, site.line))
+        unseen = None if sites else unseen_uses(before, path, self.entity)
         return self.without_context(path, public).model_copy(
-            update={"line": line, "old_contract": old_contract, "call_sites": call_sites}
+            update={"line": line, "old_contract": old_contract, "call_sites": sites, "unseen_uses": unseen}
         )
 
 
@@ -60,6 +66,7 @@ def changed(entity: str, faults: Sequence[Fault]) -> BreakDescription:
 
 
 def verify_compatibility(changes: Sequence[BreakingChange]) -> CompatibilityResult:
-    """Any break is incompatible. Each suggestion is an addition that could be made in place of a modification."""
+    """Any break without an excuse is incompatible. Each suggestion is an addition to make instead of the change."""
+    changes = [change for change in changes if not change.excuse]
     suggestions = (change.migration or f"Keep `{change.entity}` as it is, and deprecate it." for change in changes)
     return CompatibilityResult(is_compatible=not changes, suggestions=list(dict.fromkeys(suggestions)))

@@ -7,6 +7,7 @@ from orchestrator.impact.interfaces.callers import dangling_imports, dangling_us
 from orchestrator.impact.interfaces.comparison import Comparison, is_boilerplate
 from orchestrator.impact.interfaces.exports import export_breaks
 from orchestrator.impact.interfaces.inheritance import inheritance_breaks
+from orchestrator.impact.interfaces.new_uses import broken_new_uses
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.visibility import is_public_file, public_holders, public_names
 from orchestrator.impact.models import BreakingChange, BreakingType
@@ -31,6 +32,7 @@ def detect_breaks(successors: Successors) -> list[BreakingChange]:
         for old in {it.name: it for it in before.codebase.definitions(path) if it.kind == "class"}.values():
             if (new := successors.symbol(old)) and new.kind == "class":
                 found += inheritance_breaks(comparison, old, new)
+    found += broken_new_uses(successors, found)
     return sorted(found, key=lambda change: (change.path, change.line or 0))
 
 
@@ -39,7 +41,7 @@ def _module_breaks(comparison: Comparison, gone: set[str]) -> Iterator[BreakingC
     for path in sorted(path for path in gone if not enclosing_package(path, gone)):
         inside = [path, *(other for other in gone if enclosing_package(other, gone) == path)]
         name, now = before.codebase.module_name(path), successors.file(path)
-        public = is_public_file(before.codebase, path)
+        public = is_public_file(before, path)
         if not (public or now):
             public = any(_is_public_loss(successors, symbol) for symbol in before.top_level(path).values())
         description = breaks.moved(name, now) if now else breaks.removed(name)

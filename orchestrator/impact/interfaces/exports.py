@@ -7,34 +7,56 @@ from orchestrator.impact.interfaces.comparison import Comparison
 from orchestrator.impact.interfaces.visibility import is_public_file
 from orchestrator.impact.models import BreakingChange
 from orchestrator.index.languages import conventions_of, package_folder
-from orchestrator.index.records import Symbol
+from orchestrator.index.records import Symbol, Use
+
+_TYPES = frozenset({"interface", "type"})
 
 
 def export_breaks(comparison: Comparison, path: str, now: str) -> Iterator[BreakingChange]:
     """`now` is where the file `path` is after the change."""
     before, after = comparison.before, comparison.after
     exported, own = before.exports(path), before.top_level(path)
+    conventions = conventions_of(path)
+    only_types = conventions.exported_as_types(now, after.codebase.read(now))
+    only_types -= conventions.exported_as_types(path, before.codebase.read(path)) if only_types else set()
     for name in sorted((exported.keys() | before.source(path).imports.keys()) - {"*"}):
         old = before.symbol(path, name)
         if not before.binds(path, name) or _is_reported(comparison, path, name, old):
             continue
-        public = name in exported and is_public_file(before.codebase, path)
+        public = name in exported and is_public_file(before, path)
         new = after.symbol(now, name)
         if not after.binds(now, name):
             if name not in own:
                 uses = [use for use in after.codebase.uses(now, name) if use.path != now]
                 description = _dropped(comparison, path, now, name)
                 yield from comparison.report(description, path, _line(comparison, path, name), public, uses)
-        elif conventions_of(path).declares_exports and name in exported and name not in after.exports(now):
+        elif conventions.declares_exports and name in exported and name not in after.exports(now):
             uses = [use for use in after.codebase.uses(now, name) if use.path != now]
             description = breaks.removed(name, "is no longer exported")
             yield from comparison.report(description, path, _line(comparison, path, name), public, uses)
+        elif name in only_types and name in exported and new and _TYPES.isdisjoint(new.decorators):
+            description = breaks.removed(name, "is exported as a type only, so it is gone at run time")
+            yield from comparison.report(
+                description, path, _line(comparison, path, name), public, _values(comparison, now, new)
+            )
         elif _is_unlisted(comparison, path, now, name):
             description = breaks.removed(name, "is dropped from `__all__`")
             yield from comparison.report(description, path, _line(comparison, path, name), public)
         elif name not in own and old and new and new != comparison.successors.symbol(old):
             reported_as = old._replace(path=path, name=name, line=_line(comparison, path, name), public=public)
             yield from comparison.compare(old, new, reported_as)
+
+
+def _values(comparison: Comparison, path: str, symbol: Symbol) -> list[Use]:
+    """The uses of a definition as a value, by those who get it through the file `path`."""
+    mentions = comparison.after.codebase.mentions(symbol.path, symbol.name)
+    return [
+        Use(each.path, each.line, each.kind, each.certainty, each.owner)
+        for each in mentions
+        if each.kind in ("call", "reference", "inherit")
+        and each.path != path
+        and any(step.path == path for step in each.through)
+    ]
 
 
 def _is_reported(comparison: Comparison, path: str, name: str, old: Symbol | None) -> bool:

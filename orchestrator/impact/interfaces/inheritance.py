@@ -1,13 +1,16 @@
 """What a class loses by a change of its bases, or by overriding what it used to inherit."""
 
+import re
 from collections.abc import Iterator
 
 from orchestrator.impact.interfaces import breaks
 from orchestrator.impact.interfaces.callers import dangling_uses
 from orchestrator.impact.interfaces.comparison import Comparison, is_boilerplate
 from orchestrator.impact.interfaces.definitions import lost_bases
+from orchestrator.impact.interfaces.signatures import Fault
+from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.impact.models import BreakingChange, BreakingType
-from orchestrator.index.records import Symbol
+from orchestrator.index.records import Symbol, Use
 
 
 def inheritance_breaks(comparison: Comparison, old: Symbol, new: Symbol) -> Iterator[BreakingChange]:
@@ -15,11 +18,54 @@ def inheritance_breaks(comparison: Comparison, old: Symbol, new: Symbol) -> Iter
     successors = comparison.successors
     found = list(_inherited_members(comparison, old, new))
     yield from found
+    yield from _new_abstract_members(comparison, old, new)
     is_a_base_gone = not all(map(successors.symbol, comparison.before.lineage(old)))
     if is_a_base_gone or any(change.type is BreakingType.REMOVED for change in found):
         return
     if faults := lost_bases(successors, old, new):
         yield from comparison.report(breaks.changed(old.name, faults), old.path, old.line, comparison.is_public(old))
+
+
+def abstract_members(surface: Surface, holder: Symbol) -> list[str]:
+    """The names that keep Python from instantiating the class."""
+    names = [name for name, member in surface.members(holder).items() if _is_abstract(member)]
+    texts = (surface.source(each.path).text_of(each).partition(":\n")[0] for each in surface.lineage(holder))
+    is_enforced = names and any(re.search(r"\b(?:ABC|ABCMeta|Protocol)\b", header) for header in texts)
+    return names if is_enforced and not surface.outside_bases(holder) else []
+
+
+def _is_abstract(member: Symbol) -> bool:
+    return any(re.search(r"\babstract\w*(?:method|property)$", decorator) for decorator in member.decorators)
+
+
+def _new_abstract_members(comparison: Comparison, old: Symbol, new: Symbol) -> Iterator[BreakingChange]:
+    """Those that a subclass in the repository lacks, although it could be instantiated before."""
+    before, after = comparison.before, comparison.after
+    known = {name for name, member in before.members(old).items() if _is_abstract(member)}
+    for name, member in after.members(new).items():
+        if name in known or not _is_abstract(member) or member.parent != new.name:
+            continue
+        heirs = [
+            each for each in after.codebase.subclasses(new.path, new.name) if name in abstract_members(after, each)
+        ]
+        broken = [each for each in heirs if _was_concrete(before, each) and _is_meant_to_be_made(after, each)]
+        if broken:
+            advice = f"Give `{name}` a default body, or implement it in every subclass."
+            fault = Fault(f"`{name}` is abstract now, and `{broken[0].name}` lacks it", advice)
+            uses = [Use(each.path, each.line, "inherit", "certain", each.name) for each in broken]
+            yield from comparison.report(
+                breaks.changed(old.name, [fault]), old.path, old.line, comparison.is_public(old), uses
+            )
+
+
+def _was_concrete(before: Surface, holder: Symbol) -> bool:
+    old = before.codebase.definition(holder.path, holder.name)
+    return old is not None and not abstract_members(before, old)
+
+
+def _is_meant_to_be_made(surface: Surface, holder: Symbol) -> bool:
+    is_called = any(use.kind == "call" for use in surface.codebase.uses(holder.path, holder.name))
+    return is_called or not surface.codebase.subclasses(holder.path, holder.name)
 
 
 def _inherited_members(comparison: Comparison, old: Symbol, new: Symbol) -> Iterator[BreakingChange]:

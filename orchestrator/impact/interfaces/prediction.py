@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from orchestrator.impact.break_policy import DEFAULT_POLICY, BreakPolicy
 from orchestrator.impact.interfaces import breaks
 from orchestrator.impact.interfaces.callers import argument_count, calls_of, enclosing_package, imports_of
 from orchestrator.impact.interfaces.comparison import Comparison
@@ -29,10 +30,13 @@ _FAULTS: dict[SignatureKind, tuple[str, str]] = {
 
 
 def predict_breaks(
-    codebase: Codebase, refactorings: Sequence[Refactoring], signature_changes: Sequence[SignatureChange] = ()
+    codebase: Codebase,
+    refactorings: Sequence[Refactoring],
+    signature_changes: Sequence[SignatureChange] = (),
+    policy: BreakPolicy = DEFAULT_POLICY,
 ) -> list[BreakingChange]:
     """A deprecating refactoring breaks nothing. Nor does renaming a private name, as its users are renamed with it."""
-    surface = Surface(codebase)
+    surface = Surface(codebase, policy)
     breaking = [refactoring for refactoring in refactorings if refactoring.takes_a_name]
     files = {refactoring.target.path for refactoring in breaking if not refactoring.target.symbol}
     found: list[BreakingChange] = []
@@ -69,7 +73,7 @@ def _file_refactored(surface: Surface, refactoring: Refactoring, files: set[str]
     if refactoring.kind == "rename" and (folder := package_folder(path)):
         inside = [other for other, file in codebase.files.items() if other.startswith(folder) and file.language]
     sites = imports_of(codebase, inside)
-    name, public = codebase.module_name(path), is_public_file(codebase, path)
+    name, public = codebase.module_name(path), is_public_file(surface, path)
     if refactoring.kind == "remove":
         public = public or any(public_names(surface, symbol) for symbol in surface.top_level(path).values())
         if public or sites:
@@ -86,7 +90,7 @@ def _definition_refactored(surface: Surface, refactoring: Refactoring, name: str
         return
     if refactoring.kind == "remove" and (inherited := _inherited(surface, symbol)):
         # Callers get the base's version in its place.
-        yield from Comparison(Successors(codebase, codebase)).compare(symbol, inherited, symbol)
+        yield from Comparison(Successors(codebase, codebase, surface.policy)).compare(symbol, inherited, symbol)
         return
     for each in _family(codebase, symbol) if refactoring.kind == "rename" else [symbol]:
         uses = [use for use in codebase.uses(each.path, each.name) if use.kind != "definition"]
@@ -99,7 +103,7 @@ def _definition_refactored(surface: Surface, refactoring: Refactoring, name: str
         elif refactoring.kind == "rename":
             description, is_break = breaks.renamed(each.name, to), public
         else:
-            description, is_break = breaks.moved(each.name, to), each.public and is_public_file(codebase, path)
+            description, is_break = breaks.moved(each.name, to), each.public and is_public_file(surface, path)
         if is_break:
             yield description.at(codebase, each.path, each.line, public, uses)
 

@@ -3,6 +3,7 @@
 from functools import cache, cached_property
 from pathlib import PurePosixPath
 
+from orchestrator.impact.break_policy import DEFAULT_POLICY, BreakPolicy
 from orchestrator.impact.interfaces.similarity import body, pair_up, tokens
 from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.index import Codebase
@@ -13,8 +14,8 @@ _LFS_POINTER = b"version https://git-lfs"
 
 
 class Successors:
-    def __init__(self, before: Codebase, after: Codebase) -> None:
-        self.before, self.after = Surface(before), Surface(after)
+    def __init__(self, before: Codebase, after: Codebase, policy: BreakPolicy = DEFAULT_POLICY) -> None:
+        self.before, self.after = Surface(before, policy), Surface(after, policy)
         self.added = sorted(after.files.keys() - before.files.keys())
         self.deleted = sorted(before.files.keys() - after.files.keys())
         self.edited = sorted(path for path in before.files.keys() & after.files.keys() if _differs(before, after, path))

@@ -5,6 +5,7 @@ import re
 from functools import cache
 from pathlib import PurePosixPath
 
+from orchestrator.impact.break_policy import DEFAULT_POLICY, BreakPolicy
 from orchestrator.impact.interfaces.fields import own_fields, writes_constructor
 from orchestrator.impact.interfaces.file_text import FileText
 from orchestrator.impact.interfaces.signatures import Signature
@@ -20,8 +21,9 @@ _MODEL_BASES = frozenset({"BaseModel", "BaseSettings"})
 
 
 class Surface:
-    def __init__(self, codebase: Codebase) -> None:
+    def __init__(self, codebase: Codebase, policy: BreakPolicy = DEFAULT_POLICY) -> None:
         self.codebase = codebase
+        self.policy = policy
         self.source = cache(self._read)
         self.members = cache(self._members)
         self.top_level = cache(self._top_level)

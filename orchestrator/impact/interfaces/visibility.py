@@ -4,7 +4,6 @@ import re
 from pathlib import PurePosixPath
 
 from orchestrator.impact.interfaces.surface import Surface, is_private
-from orchestrator.index import Codebase
 from orchestrator.index.languages import conventions_of
 from orchestrator.index.records import Location, Symbol
 
@@ -13,8 +12,10 @@ _TOOL_FILES = frozenset({"conftest", "setup", "noxfile", "manage", "__main__"})
 _TYPE_VARIABLE_OR_LOGGER = re.compile(r"[\w.]*\b(?:TypeVar|ParamSpec|TypeVarTuple|getLogger|get_logger)\(")
 
 
-def is_public_file(codebase: Codebase, path: str) -> bool:
-    file = PurePosixPath(path)
+def is_public_file(surface: Surface, path: str) -> bool:
+    codebase, file = surface.codebase, PurePosixPath(path)
+    if not surface.policy.may_be_public(path):
+        return False
     if codebase.files[path].is_test or "tests" in file.parts or file.parts[0] in _NOT_SHIPPED:
         return False
     names = re.split("[./]", codebase.module_name(path))
@@ -26,7 +27,7 @@ def public_names(surface: Surface, symbol: Symbol) -> list[tuple[str, str]]:
     codebase = surface.codebase
     if symbol.kind == "variable" and _TYPE_VARIABLE_OR_LOGGER.match(symbol.value or ""):
         return []
-    if symbol.public and is_public_file(codebase, symbol.path):
+    if symbol.public and is_public_file(surface, symbol.path):
         return [(symbol.path, symbol.name)]
     found: list[tuple[str, str]] = []
     # Its own file may export it under another name.
@@ -38,7 +39,7 @@ def public_names(surface: Surface, symbol: Symbol) -> list[tuple[str, str]]:
         path = waiting.pop()
         seen.add(path)
         names = [name for name, place in surface.exports(path).items() if place == Location(symbol.path, symbol.name)]
-        if is_public_file(codebase, path):
+        if is_public_file(surface, path):
             found += [(path, name) for name in names]
         elif names:
             waiting |= {edge.path for edge in codebase.importers(path)}

@@ -11,6 +11,9 @@ from orchestrator.index.records import Symbol
 
 # Django's runners take dotted names, which start below the given folder.
 _DJANGO_RUNNERS = (("tests/runtests.py", (), "tests/"), ("manage.py", ("test",), ""))
+_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
+_IS_BUILT = re.compile(rb"\[build-system\]|\[metadata\]|\bsetup\(")
+_IS_NOT_SHARED = re.compile(rb"Private ::|\bpackage(?:-mode)? *= *false")
 
 
 class PythonConventions:
@@ -63,6 +66,15 @@ class PythonConventions:
         from orchestrator.index.python.library_uses import lines_using
 
         return lines_using(data, name)
+
+    def exported_as_types(self, path: str, source: bytes) -> set[str]:
+        return set()
+
+    def is_library(self, root: Path) -> bool:
+        manifests = [path for name in _MANIFESTS for path in (*root.glob(name), *root.glob(f"packages/*/{name}"))]
+        texts = [path.read_bytes() for path in manifests if path.is_file()]
+        is_built = any(_IS_BUILT.search(text) and not _IS_NOT_SHARED.search(text) for text in texts)
+        return is_built and not (root / "manage.py").exists()
 
     def type_holds(self, old: str, new: str, old_lineage: Lineage, new_lineage: Lineage) -> bool:
         from orchestrator.index.python.subtyping import return_type_holds

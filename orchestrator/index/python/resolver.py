@@ -11,7 +11,7 @@ from orchestrator.index.python.implicit import ImplicitLinker
 from orchestrator.index.python.language import is_python
 from orchestrator.index.python.linker import Linker
 from orchestrator.index.python.modules import is_package_file
-from orchestrator.index.records import Location, Mention
+from orchestrator.index.records import Demand, Location, Mention
 
 
 class PythonResolver:
@@ -32,6 +32,11 @@ class PythonResolver:
         from orchestrator.index.python.mentions import MentionFinder
 
         return [*MentionFinder(self._evaluator, path, target).find(self._sources.read(path))]
+
+    def demands(self, path: str) -> list[Demand]:
+        from orchestrator.index.python.demands import DemandFinder
+
+        return [*DemandFinder(self._evaluator, self._sources, path).find()] if is_python(path) else []
 
     def module_name(self, path: str) -> str:
         return self._modules.name_of(path) if is_python(path) else path

@@ -1,6 +1,7 @@
 """The conventions of TypeScript and JavaScript: names, tests and types."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from orchestrator.index.records import Symbol
 from orchestrator.index.typescript.language import COMPONENT_SUFFIXES, CONSTRUCTOR, module_files
 from orchestrator.index.typescript.runners import RUNNERS, reported_commands, suites
 
+_HAS_ENTRY_POINT = re.compile(rb'"(?:main|module|exports|types)"\s*:')
+_IS_PRIVATE = re.compile(rb'"private"\s*:\s*true')
 _RESERVED = """
     arguments await break case catch class const continue debugger default delete do else enum eval export extends false
     finally for function if implements import in instanceof interface let new null package private protected public
@@ -61,6 +64,16 @@ class TypeScriptConventions:
         from orchestrator.index.typescript.library_uses import lines_using
 
         return lines_using(path, data, name)
+
+    def exported_as_types(self, path: str, source: bytes) -> set[str]:
+        from orchestrator.index.typescript.type_exports import exported_as_types
+
+        return exported_as_types(path, source)
+
+    def is_library(self, root: Path) -> bool:
+        manifests = [*root.glob("package.json"), *root.glob("packages/*/package.json")]
+        texts = [path.read_bytes() for path in manifests if path.is_file()]
+        return any(_HAS_ENTRY_POINT.search(text) and not _IS_PRIVATE.search(text) for text in texts)
 
     def type_holds(self, old: str, new: str, old_lineage: Lineage, new_lineage: Lineage) -> bool:
         from orchestrator.index.typescript.subtyping import fits

@@ -54,7 +54,7 @@ class Evaluator:
 
     def export_names(self, path: str) -> list[str]:
         names = []
-        for module in self._star_closure(path):
+        for module in self.star_closure(path):
             own = self._read(module, chains.EXPORTS) or ()
             names += [name for name in own if name != "default" or module == path]
         return [*dict.fromkeys("default" if name == chains.WHOLE else name for name in names)]
@@ -134,7 +134,7 @@ class Evaluator:
     def _export(self, path: str, name: str) -> Meaning:
         if found := self._own_export(path, name):
             return found
-        for module in self._star_closure(path)[1:] if name != "default" else ():
+        for module in self.star_closure(path)[1:] if name != "default" else ():
             if found := self._own_export(module, name):
                 return found._replace(through=(Location(path, name), *found.through))
         whole = self._own_export(path, chains.WHOLE)
@@ -150,7 +150,7 @@ class Evaluator:
         meaning = self._follow(path, chain)
         return meaning._replace(through=(Location(path, name), *meaning.through))
 
-    def _star_closure(self, path: str) -> list[str]:
+    def star_closure(self, path: str) -> list[str]:
         def passed_on(barrel: str) -> list[str]:
             meanings = [self._follow(barrel, chain) for chain in self._read(barrel, chains.STARS) or ()]
             return [meaning.location.path for meaning in meanings if meaning.is_module]

@@ -7,7 +7,7 @@ from typing import Any
 
 from orchestrator.graph.interface import Definition, Link, place
 from orchestrator.index.language import Sources, any_member, node
-from orchestrator.index.records import Location, Mention
+from orchestrator.index.records import Demand, Location, Mention
 from orchestrator.index.typescript import chains
 from orchestrator.index.typescript.chains import Chain
 from orchestrator.index.typescript.evaluator import Evaluator
@@ -101,6 +101,11 @@ class TypeScriptResolver:
         from orchestrator.index.typescript.mentions import find_mentions
 
         return [*find_mentions(self._evaluator, path, self._sources.read(path), target)]
+
+    def demands(self, path: str) -> list[Demand]:
+        from orchestrator.index.typescript.demands import find_demands
+
+        return [*find_demands(self._evaluator, self._sources, path)]
 
     def module_name(self, path: str) -> str:
         return module_name(path)

@@ -52,7 +52,9 @@ def analyze(
     with closing(graph_for(settings)) as graph, indexing_progress() as progress:
         analyzer = ImpactAnalyzer(repo, graph, advisor, progress, refusal)
         sizes = {"max_tasks": settings.max_tasks, "workers": settings.workers, "has_agent": settings.has_agent}
-        report = analyzer.analyze_intent(text, {"target": target, "deprecate": deprecate, "each": each, **sizes})
+        report = analyzer.analyze_intent(
+            text, {"target": target, "deprecate": deprecate, "each": each, "check": settings.check, **sizes}
+        )
     if output_format is Format.PLAN:
         from orchestrator.impact.plan_file import Plan
 

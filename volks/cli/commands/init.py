@@ -22,6 +22,7 @@ def init(
     import shutil
 
     from orchestrator.execution.commands import bubblewrap_works
+    from orchestrator.index.languages import CONVENTIONS
     from orchestrator.testing.command import detect_suites
     from orchestrator.testing.tools import detect_checks, detect_formatter
     from orchestrator.vcs.repository import Repository
@@ -45,12 +46,14 @@ def init(
     agents = [name for name in PRESETS if shutil.which(name)]
     sandbox = "bubblewrap" if bubblewrap_works() else "off"
     formatter, checks = detect_formatter(root), detect_checks(root)
+    kind = "library" if any(each.is_library(root) for each in CONVENTIONS.values()) else "application"
     template = files("volks.cli").joinpath("volks.toml.template").read_text(encoding="utf-8")
     text = template.format(
         test_command=f"test_command = {json.dumps(test_command)}" if test_command else '# test_command = "pytest -q"',
         format_command=f"format_command = {json.dumps(formatter)}" if formatter else '# format_command = "ruff format"',
         check_commands=json.dumps(checks),
         sandbox=sandbox,
+        public="public = []" if kind == "application" else '# public = ["src/**"]',
         agent=next(iter(agents), "claude"),
         agents=", ".join(agents) or "none",
         link_paths=json.dumps(["node_modules"] if (root / "node_modules").is_dir() else []),
@@ -58,7 +61,8 @@ def init(
     path.write_text(text, encoding="utf-8")
     if as_json:
         commands = {"test_command": test_command, "format_command": formatter, "check_commands": checks}
-        print_json({"path": str(path), **commands, "coding_agents": agents, "sandbox": sandbox})
+        print_json({"path": str(path), **commands, "coding_agents": agents, "sandbox": sandbox, "kind": kind})
     else:
         print(printable(f"Wrote {path}\nTest command: {test_command or 'detected at each run'}\nSandbox: {sandbox}"))
         print(f"Formatter: {formatter or 'none found'}\nChecks: {', '.join(checks) or 'none found'}")
+        print(f"Kind of project: {kind}")

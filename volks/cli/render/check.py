@@ -10,31 +10,50 @@ from orchestrator.text import counted, printable
 # GitHub refuses a comment of more than 65,536 characters.
 MAX_ROWS = 25
 MAX_CALL_SITES = 5
+_ANNOTATIONS_SHOWN = 10
+"""GitHub drops any more of one level."""
 
 
 def verdict(report: ImpactReport) -> str:
-    if report.breaking_changes:
-        return counted(len(report.breaking_changes), "breaking change")
+    excused = sum(bool(change.excuse) for change in report.breaking_changes)
+    if failing := len(report.breaking_changes) - excused:
+        return counted(failing, "breaking change") + f", and {excused:,} allowed" * bool(excused)
     if not report.compatibility.is_compatible:
         return "Compatibility could not be verified"
+    if excused:
+        return f"{counted(excused, 'breaking change')}, allowed"
     return "No breaking changes" if report.targets else "No changes"
 
 
 def github(report: ImpactReport, prefix: str = "") -> str:
     """Workflow commands. GitHub counts paths from the top of the repository, so a subfolder's go after `prefix`."""
-    lines = []
-    for change in report.breaking_changes:
-        title = f"{change.type} {change.entity}"
-        message = f"{change.detail}.\n{change.migration}"
-        lines.append(_command("error", message, file=prefix + change.path, line=change.line or 1, title=title))
-    for change in report.breaking_changes:
-        for site in change.call_sites:
-            title = f"Use of {change.entity}"
-            lines.append(_command("warning", f"{change.detail}.", file=prefix + site.path, line=site.line, title=title))
+    levels: dict[str, list[str]] = {"error": [], "warning": [], "notice": []}
     for notice in _other_warnings(report):
         level = "error" if notice.kind is NoticeKind.UNVERIFIABLE_FILE else "notice"
-        lines.append(_command(level, notice.message, title=notice.code))
-    return "\n".join([*lines, verdict(report)])
+        levels[level].append(_command(level, notice.message, title=notice.code))
+    changes = _worst_first(report.breaking_changes)
+    for change in changes:
+        level, title = "notice" if change.excuse else "error", f"{change.type} {change.entity}"
+        message = f"{change.detail} ({change.excuse or change.uses_in_words()}).\n{change.migration}"
+        levels[level].append(_command(level, message, file=prefix + change.path, line=change.line or 1, title=title))
+    sites = [(site, change) for change in changes for site in change.call_sites if not change.excuse]
+    for site, change in sorted(sites, key=lambda pair: pair[0].certainty):
+        title = f"{'Use' if site.certainty == 'certain' else 'Possible use'} of {change.entity}"
+        place = {"file": prefix + site.path, "line": site.line}
+        levels["warning"].append(_command("warning", f"{change.detail}.", **place, title=title))
+    return "\n".join([*(line for level, lines in levels.items() for line in _shown(level, lines)), verdict(report)])
+
+
+def _worst_first(changes: Sequence[BreakingChange]) -> list[BreakingChange]:
+    return sorted(changes, key=lambda it: (bool(it.excuse), -len(it.certain_sites), -len(it.call_sites), it.severity))
+
+
+def _shown(level: str, annotations: list[str]) -> list[str]:
+    if len(annotations) <= _ANNOTATIONS_SHOWN:
+        return annotations
+    kept = _ANNOTATIONS_SHOWN - 1
+    message = f"And {len(annotations) - kept:,} more. `volks check --all` lists them."
+    return [*annotations[:kept], _command(level, message, title="More than GitHub shows")]
 
 
 def _other_warnings(report: ImpactReport) -> list[Notice]:
@@ -53,7 +72,9 @@ def _escaped(text: str) -> str:
 
 def markdown(report: ImpactReport, everything: bool = False) -> str:
     limit = None if everything else MAX_ROWS
-    breaks = [_break_row(change, None if everything else MAX_CALL_SITES) for change in report.breaking_changes]
+    breaks = [
+        _break_row(change, None if everything else MAX_CALL_SITES) for change in _worst_first(report.breaking_changes)
+    ]
     files = [[_code(file.path), file.severity, file.certainty, _prose(file.reason)] for file in report.files]
     tests = [[_code(test.path), _prose(test.reason)] for test in report.tests]
     warnings = [[notice.code, _prose(notice.message)] for notice in _other_warnings(report)]
@@ -71,11 +92,16 @@ def markdown(report: ImpactReport, everything: bool = False) -> str:
 
 
 def _break_row(change: BreakingChange, limit: int | None) -> list[str]:
-    sites = [_code(f"{site.path}:{site.line}") for site in change.call_sites[:limit]]
+    sites = [
+        _code(f"{site.path}:{site.line}") + " (possibly)" * (site.certainty == "possible")
+        for site in change.call_sites[:limit]
+    ]
     if hidden := len(change.call_sites) - len(sites):
         sites.append(f"and {hidden:,} more")
     where = _code(change.path + (f":{change.line}" if change.line else ""))
-    return [change.type, where, _prose(change.detail), "<br>".join(sites) or "none here", _prose(change.migration)]
+    kind = change.type + (f" ({change.excuse})" if change.excuse else "")
+    uses = "<br>".join(sites) or _prose(change.uses_in_words())
+    return [kind, where, _prose(change.detail), uses, _prose(change.migration)]
 
 
 def _table(head: Sequence[str], rows: Sequence[Sequence[str]], limit: int | None) -> str:

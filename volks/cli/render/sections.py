@@ -188,14 +188,16 @@ def _breaks(report: ImpactReport) -> Section:
         Text(f"{change.entity}: " * (len(changes) > 1) + change.migration) for change in changes if change.migration
     ]
     rows += [
-        _row(f"{site.path}:{site.line}", f"uses {change.entity}") for change in changes for site in change.call_sites
+        _row(f"{site.path}:{site.line}", f"uses {change.entity}", site.certainty == "possible")
+        for change in changes
+        for site in change.call_sites
     ]
     title = _title("Breaking", counted(len(changes), "change"))
     return Section(title, rows, share=2 if len(changes) > 2 else 0.9)
 
 
 def _break(change: BreakingChange) -> Text:
-    remark = "; ".join(filter(None, (change.detail, counted(len(change.call_sites), "use"))))
+    remark = "; ".join(filter(None, (change.detail, change.uses_in_words(), change.excuse)))
     return Text.assemble(change.entity, (f" {BREAKS[change.type]}", COLOURS[change.severity])) + _row("", remark)
 
 

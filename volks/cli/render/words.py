@@ -18,7 +18,12 @@ KINDS = {
     IntentType.BUGFIX: "Bug fix",
     IntentType.REFACTOR: "Refactoring",
 }
-BREAKS = {"REMOVED": "is removed", "RENAMED": "is renamed", "SIGNATURE_CHANGE": "is called differently"}
+BREAKS = {
+    "REMOVED": "is removed",
+    "RENAMED": "is renamed",
+    "SIGNATURE_CHANGE": "is called differently",
+    "BROKEN_USE": "is used in a way that cannot work",
+}
 
 _BREAK = re.compile(rf"ERR-007 ({'|'.join(BREAKS)}) (\S+) \((.*?)\)\.(?: .*)?", re.DOTALL)
 _DOUBT = re.compile(r"LOW_CONFIDENCE: \w+ is only \d+% likely\. Review it\.")

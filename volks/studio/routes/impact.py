@@ -47,8 +47,8 @@ def _analyze(body: IntentBody, settings: Settings) -> Impact:
     )
     if site and not site.open_ended:
         return Impact(report=site.report, answer=site.answer, refusal=site.refusal)
-    context = {"target": body.target, "deprecate": body.deprecate, "max_tasks": settings.max_tasks}
-    context["has_agent"] = settings.has_agent
+    context: dict[str, object] = {"target": body.target, "deprecate": body.deprecate, "max_tasks": settings.max_tasks}
+    context |= {"has_agent": settings.has_agent, "check": settings.check}
     with closing(graph_for(settings)) as graph:
         return Impact(
             report=ImpactAnalyzer(settings.repo, graph, advisor, refusal=refusal).analyze_intent(body.intent, context)

@@ -32,7 +32,7 @@ function breakingChanges(breaks) {
     h(
       "li",
       h("div.line", severityPill(change.severity), h("strong", sentence(change.type)), h("code", change.entity)),
-      h("p.muted", `${place(change)} · ${counted(change.call_sites.length, "known use")}`),
+      h("p.muted", `${place(change)} · ${usesInWords(change)}`),
       h("p", prose(change.migration || change.detail)),
     );
   const none = empty("None foreseen", "The finished change is checked again before you get it.");
@@ -90,4 +90,10 @@ export function impactReport(report, ontarget) {
     cycles(report.cycles),
     warnings(report.warnings),
   );
+}
+
+function usesInWords({ call_sites: sites, unseen_uses: unseen }) {
+  const possible = sites.filter((site) => site.certainty === "possible").length;
+  if (!sites.length && unseen) return `uses unknown: ${unseen}`;
+  return counted(sites.length - possible, "known use") + (possible ? `, ${possible} possible` : "");
 }

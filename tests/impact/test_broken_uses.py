@@ -1,0 +1,107 @@
+"""What a change breaks without changing the definition that is concerned."""
+
+import pytest
+
+from tests.support.breaks import compare, named, sites
+
+LIB = """
+    import abc, dataclasses, functools
+    def mean(xs, *, weights=None): ...
+    def twisted(function): return function
+    @twisted
+    def wrapped(a): ...
+    @dataclasses.dataclass
+    class Box:
+        size: int
+        def open(self, how): ...
+    class Store(abc.ABC):
+        @abc.abstractmethod
+        def read(self): ...
+    """
+FILES = {"p/__init__.py": "", "p/lib.py": LIB, "p/lazy.py": "def __getattr__(name): ...\n", "p/use.py": ""}
+
+
+def after_adding(tmp_path, code, before=""):
+    files = FILES | {"p/use.py": f"from p.lib import *\n{before}"}
+    return compare(tmp_path, files, {"p/use.py": f"from p.lib import *\n{code}\n{before}"})
+
+
+@pytest.mark.parametrize(
+    ("code", "detail"),
+    [
+        ("mean([], 1)", "the call `mean(_, _)` does not fit `mean(xs, weights=)`"),
+        ("mean([], weight=1)", "does not fit"),
+        ("Box()", "does not fit `Box(size)`"),
+        ("Box(1).open()", "does not fit `Box.open(how)`"),
+        ("Store()", "`Store` cannot be instantiated while `read` is abstract"),
+        ("from p.lib import median", "p/lib.py has no `median`"),
+        ("from . import lib; lib.median()", "p/lib.py has no `median`"),
+        ("from p.stats import median", "p/__init__.py has no `stats`"),
+    ],
+)
+def test_a_new_use_that_cannot_work_is_a_break(tmp_path, code, detail):
+    (change,) = after_adding(tmp_path, code).breaking_changes
+    assert (change.type, sites(change)) == ("BROKEN_USE", ["p/use.py:2"])
+    assert detail in change.detail
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "mean(*[], **{}); Box(size=1).open(1); Box.open(Box(1), 1)",
+        "wrapped()",
+        "from p.lazy import anything",
+        "from p import _speedups, lib",
+        "try:\n    from p.lib import median\nexcept ImportError:\n    pass",
+        "with pytest.raises(TypeError):\n    mean()",
+    ],
+)
+def test_a_use_that_may_work_or_is_meant_to_fail_is_none(tmp_path, code):
+    assert after_adding(tmp_path, code).breaking_changes == []
+
+
+def test_a_use_that_was_wrong_before_is_not_blamed_on_the_change(tmp_path):
+    assert after_adding(tmp_path, "X = 1", before="mean()").breaking_changes == []
+
+
+@pytest.mark.parametrize(("heir", "breaks"), [("", True), ("    def wipe(self): ...\n", False)])
+def test_a_new_abstract_method_breaks_a_subclass_that_lacks_it(tmp_path, heir, breaks):
+    memory = "from p.lib import Store\nclass Memory(Store):\n    def read(self): ...\n"
+    grown = LIB + "    @abc.abstractmethod\n        def wipe(self): ...\n"
+    report = compare(tmp_path, FILES | {"p/use.py": memory}, {"p/lib.py": grown, "p/use.py": memory + heir})
+    assert [sites(change) for change in report.breaking_changes] == [["p/use.py:2"]] * breaks
+
+
+SCRIPTS = {
+    "a.ts": "export class Cart {}\nexport interface Line {}\n",
+    "index.ts": 'export { Cart, Line } from "./a";\n',
+    "use.ts": 'import { Cart } from "./index";\nnew Cart();\n',
+}
+
+
+@pytest.mark.parametrize(
+    "index",
+    ['export type { Cart, Line } from "./a";', 'import type { Cart, Line } from "./a";\nexport { Cart, Line };'],
+)
+def test_a_value_that_is_exported_as_a_type_is_gone(tmp_path, index):
+    changes = compare(tmp_path, SCRIPTS, {"index.ts": index}).breaking_changes
+    assert (named(changes), sites(changes[0])) == (["REMOVED index.ts Cart"], ["use.ts:2"])
+
+
+def test_a_script_cannot_import_what_is_not_exported(tmp_path):
+    changes = compare(tmp_path, SCRIPTS, {"new.ts": 'import { Basket } from "./index";\n'}).breaking_changes
+    assert named(changes) == ["BROKEN_USE new.ts Basket"]
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        ({}, "no uses found here"),
+        ({"use.py": "def f(x): x.total()\n"}, "1 possible use"),
+        ({"cart.html": "{{ cart.total }}"}, "uses unknown: cart.html names it, and Volks cannot read that file"),
+    ],
+)
+def test_uses_are_described_as_surely_as_they_are_known(tmp_path, files, words):
+    before = files | {"lib.py": "class Cart:\n    def total(self): ...\n"}
+    (change,) = compare(tmp_path, before, "class Cart: ...\n").breaking_changes
+    assert change.uses_in_words() == words
