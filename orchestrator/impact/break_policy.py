@@ -1,10 +1,12 @@
 """What a team counts as a break: the `[check]` table of its settings."""
 
+from collections.abc import Collection
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import ConfigDict
 
+from orchestrator.errors import InputError
 from orchestrator.impact.models import BreakingChange, Record
 
 if TYPE_CHECKING:
@@ -23,6 +25,12 @@ class BreakPolicy(Record):
     def may_be_public(self, path: str) -> bool:
         return self.public is None or self._public_files.match_file(path)
 
+    def require_matches(self, paths: Collection[str]) -> None:
+        """Raises `InputError` for a mistyped pattern, which would make every name private in silence."""
+        for text in self.public or ():
+            if not text.startswith("!") and not any(map(_patterns([text]).match_file, paths)):
+                raise InputError(f"Bad setting check.public: {text!r} matches no file")
+
     def excuse(self, change: BreakingChange) -> str | None:
         """Why the break does not fail a check, if it does not."""
         if change.entity in self.accept or f"{change.path}::{change.entity}" in self.accept:
@@ -31,9 +39,16 @@ class BreakPolicy(Record):
 
     @cached_property
     def _public_files(self) -> "GitIgnoreSpec":
-        from pathspec import GitIgnoreSpec
+        return _patterns(self.public or [])
 
-        return GitIgnoreSpec.from_lines(self.public or [])
+
+def _patterns(texts: list[str]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(texts)
+    except ValueError as error:
+        raise InputError(f"Bad setting check.public: {error}") from None
 
 
 DEFAULT_POLICY = BreakPolicy.model_construct()

@@ -6,6 +6,10 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
+from orchestrator.errors import InputError
+from orchestrator.impact.break_policy import BreakPolicy
+from orchestrator.impact.check import check_ref
+from orchestrator.impact.check.hook import compared_by_hook
 from tests.cli.test_check import FILES, LIB, WITHOUT_PRICE, run
 from tests.support.repos import commit_all, git, write_files
 from volks.cli.commands.init import init
@@ -82,3 +86,19 @@ def test_init_tells_an_application_from_a_library(make_repo, files, kind):
 def test_a_new_call_that_does_not_fit_fails_and_is_named(make_repo):
     result = run(write_files(make_repo(UNUSED), {"new.py": "from extra import spare\nspare(1)\n"}))
     assert (result.exit_code, "spare is used in a way that cannot work" in result.stdout) == (1, True)
+
+
+def test_the_hook_refuses_a_clone_that_has_nothing_to_compare_with(make_repo, tmp_path):
+    repo = make_repo(FILES)
+    commit_all(write_files(repo, WITHOUT_PRICE))
+    git(tmp_path, "clone", "-q", "--depth=1", repo.as_uri(), "shallow")
+    with pytest.raises(InputError, match="shallow"):
+        compared_by_hook(tmp_path / "shallow", {}, "HEAD")
+    assert compared_by_hook(repo, {}, "HEAD").base == "HEAD~1"
+    assert compared_by_hook(repo, {}, "develop...").base == "develop..."
+
+
+@pytest.mark.parametrize("pattern", ["apy.py", "", "\\"])
+def test_a_public_pattern_that_matches_nothing_is_an_error(make_repo, pattern):
+    with pytest.raises(InputError, match=r"check\.public"):
+        check_ref(make_repo(UNUSED), "HEAD", policy=BreakPolicy(public=["api.py", "!inner.py", pattern]))

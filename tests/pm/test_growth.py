@@ -1,5 +1,6 @@
 import pytest
 
+from orchestrator.impact.models import BreakingType
 from orchestrator.impact.planner.schedule import plan_of
 from tests.support.manager import Manager, broken, subjects, task, task_ids
 from volks.protocol.messages import Approve, BrokenCaller, Integrated, PlanChecked
@@ -60,6 +61,17 @@ def test_the_next_wave_does_not_wait_for_the_rest_of_this_one():
     pm.result("T2", check=False)
     assert task_ids(pm.interfaces(broken_callers=callers("f", "c.py") + callers("g", "d.py"))) == ["T4"]
     assert pm.run.tasks["T3"].status == "running"
+
+
+def test_a_new_use_gets_a_task_only_once_no_other_task_can_supply_what_it_lacks():
+    pm = Manager()
+    pm.plan([task("T1", "a.py"), task("T2", "b.py")])
+    new_use = broken("f").model_copy(update={"type": BreakingType.BROKEN_USE, "detail": "changed", "public": False})
+    found = {"breaks": [new_use], "broken_callers": callers("f", "a.py")}
+    pm.result("T1", check=False)
+    assert task_ids(pm.interfaces(**found)) == []
+    assert task_ids(pm.result("T2", check=False)) == []
+    assert task_ids(pm.interfaces(**found)) == ["T3"]
 
 
 @pytest.mark.parametrize(("edits", "tasks"), [(True, 3), (False, 2)])

@@ -1,6 +1,6 @@
 """The plan grows from the real diff: by what the lead proposes, and by the callers that a task has broken."""
 
-from orchestrator.impact.models import AgentTask, BreakingChange, ParallelPlan
+from orchestrator.impact.models import AgentTask, BreakingChange, BreakingType, ParallelPlan
 from orchestrator.impact.planner.batches import in_batches
 from orchestrator.impact.wording import listed
 from volks.pm.step import Step
@@ -55,6 +55,9 @@ def add_wave(step: Step) -> None:
     # Since the check, another task may have mended it.
     changed = run.files_changed_since(run.checked_patches)
     callers = [each for each in broken_callers(run) if each.path not in owned | changed and _is_worth_a_task(run, each)]
+    if unfinished or changed:
+        # What a new call or import lacks may be another task's to add.
+        callers = [each for each in callers if not _is_new_use(run, each)]
     for path, entity in {(each.path, each.entity) for each in callers}:
         run.assigned_callers.setdefault(path, []).append(entity)
     for files in in_batches((each.path for each in callers), step.settings.workers, step.settings.max_tasks):
@@ -63,6 +66,11 @@ def add_wave(step: Step) -> None:
 
 def broken_callers(run: Run) -> list[BrokenCaller]:
     return run.interfaces.broken_callers if run.interfaces else []
+
+
+def _is_new_use(run: Run, caller: BrokenCaller) -> bool:
+    breaks = run.interfaces.breaks if run.interfaces else []
+    return any(each.type is BreakingType.BROKEN_USE and each.detail == caller.detail for each in breaks)
 
 
 def _is_worth_a_task(run: Run, caller: BrokenCaller) -> bool:

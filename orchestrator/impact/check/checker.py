@@ -35,7 +35,9 @@ class DiffChecker:
         )
         converted = Converted() if staged or last else Converted.find(self._root, commit)
         with nullcontext(self._export("now", last, converted)) if staged or last else self._index.current() as now:
-            report = change_report(self._codebase_at(commit, converted), now, policy)
+            before = self._codebase_at(commit, converted)
+            policy.require_matches(before.files.keys() | now.files.keys())
+            report = change_report(before, now, policy)
         notices += self._doubts + users_around(self._root, self._index.graph, report.targets)
         return report.model_copy(update={"intent": f"The changes since {base}", "warnings": report.warnings + notices})
 

@@ -50,7 +50,7 @@ def check(
     settings = load_settings(repo)
     flags = {"fail_on": fail_on or settings.check.fail_on, "accept": settings.check.accept + (accept or [])}
     policy = settings.check.model_copy(update=flags)
-    base, staged, head = compared_by_hook(repo, os.environ) if hook else (base, staged, None)
+    base, staged, head = compared_by_hook(repo, os.environ, base) if hook else (base, staged, None)
     with closing(graph_for(settings)) as graph, indexing_progress() as progress:
         report = check_ref(repo, base, graph, progress, staged=staged, head=head, policy=policy)
     if as_json:
