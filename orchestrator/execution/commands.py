@@ -20,6 +20,7 @@ from orchestrator.errors import InputError
 from orchestrator.execution.command import Command as Command
 from orchestrator.execution.output import Output
 from orchestrator.execution.sandbox import BUBBLEWRAP, Confinement, Sandbox, SandboxError
+from orchestrator.execution.sandbox.links import without_escaping_links
 
 # Every process that a command starts inherits it, even one that leaves its group and its parent.
 _MARK = "VOLKS_COMMAND_ID"
@@ -61,10 +62,12 @@ def run_command(
         return Finished(status, output.close())
 
     entry = _SandboxEntry(output)
-    prefix = confinement.prefix(command.arguments, folder, variables)
+    access = confinement.access(command.arguments[0])
+    prefix = confinement.backend.prefix(access, folder, variables)
     arguments = [*prefix, "/bin/sh", "-c", _INSIDE, entry.word, *command.arguments]
     try:
-        status = _run(arguments, folder, variables, stdin, entry.add, timeout, stop)
+        with without_escaping_links(confinement.checkout, access):
+            status = _run(arguments, folder, variables, stdin, entry.add, timeout, stop)
     except InputError as error:
         raise SandboxError(f"The sandbox did not start, so nothing ran. {error}") from None
     if not entry.has_started and not stop.is_set():

@@ -39,9 +39,7 @@ class Machine:
         return run_command(command, self.checkout, os.environ, timeout=timeout, stop=stop, confinement=confinement)
 
     def can(self, code, kind="tests"):
-        # In a file, because a path on the command line would be made readable.
-        (self.checkout / "probe.py").write_text(f"import os, socket, tempfile\n{code}")
-        return self.run(sys.executable, "-S", "probe.py", kind=kind).status == 0
+        return self.run(*PYTHON, f"import os, socket, tempfile\n{code}", kind=kind).status == 0
 
     def is_denied(self, code, kind="tests"):
         return not self.can(code, kind) and self.can(code, kind=None)
@@ -103,6 +101,27 @@ def test_links_in_the_checkout_open_nothing(machine):
     (machine.checkout / "tool").symlink_to(machine.home / ".ssh/id_ed25519")
     (machine.checkout / ".git/objects/info/alternates").write_text(f"{machine.home}/.ssh\n")
     assert machine.run("cat", machine.checkout / "tool").status != 0
+
+
+def test_links_that_would_lead_volks_astray_are_removed_afterwards(machine):
+    (machine.checkout / "tracked").symlink_to("/tmp/anything")
+    links = {"key": machine.home / ".ssh/id_ed25519", "variables": "/proc/self/environ", "../reports": machine.repo}
+    links |= {"python": sys.executable, "own": "a.py"}
+    assert machine.can("\n".join(f"os.symlink({str(target)!r}, {name!r})" for name, target in links.items()))
+    assert [name for name in [*links, "tracked"] if (machine.checkout / name).is_symlink()] == [
+        "python",
+        "own",
+        "tracked",
+    ]
+
+
+def test_only_the_users_own_command_lines_open_files(machine):
+    token = machine.home / ".unheard-of/token"
+    assert machine.run("cat", token).status != 0
+    settings = load_settings(machine.repo, sandbox="bubblewrap", coder_command=f"sh -c 'agent --config={token}'")
+    machine.sandbox = sandbox_for(settings, machine.repo)
+    assert [machine.run("cat", token, kind=kind).status == 0 for kind in ("agent", "tests")] == [True, False]
+    assert machine.run("cat", machine.home / ".codex/auth.json", "codex", kind="agent").output.count("key") == 0
 
 
 def test_only_setup_and_agents_reach_a_server_on_the_machine(machine):

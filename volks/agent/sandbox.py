@@ -1,8 +1,11 @@
 """The sandbox that the settings choose."""
 
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from orchestrator.errors import InputError
+from orchestrator.execution.commands import Command
 from orchestrator.execution.sandbox import Sandbox
 from volks.config.settings import Settings
 
@@ -17,6 +20,19 @@ def sandbox_for(settings: Settings, repository: Path | None) -> Sandbox:
         settings.sandbox,
         repository,
         hidden=hidden,
+        commands=_parsed(
+            settings.test_command, settings.setup_command, settings.format_command, *settings.check_commands
+        ),
+        agent_commands=_parsed(settings.coder_command),
         readable=[*linked, *(path.expanduser().absolute() for path in settings.sandbox_paths)],
         agent_paths=[path.expanduser().absolute() for path in settings.sandbox_agent_paths],
     )
+
+
+def _parsed(*lines: str | None) -> list[Command]:
+    """A line that cannot be read is reported by whoever is to run it."""
+    commands = []
+    for line in filter(None, lines):
+        with suppress(InputError):
+            commands.append(Command.parse(line))
+    return commands

@@ -103,6 +103,7 @@ class CommandAnalyzer:
             arguments = (*_ANSWER_TO_FILE, str(answer), *(filled.get(word, word) for word in self._command.arguments))
             environment = command_environment(with_provider_keys=True) | {ANALYZING: "1", "OLDPWD": str(empty)}
             prompt = f"{instructions()}\n\nThe packet:\n{packet_json}\n".encode()
+            sandbox = replace(sandbox_for(self._settings, None), agent_commands=[self._command])
             finished = run_command(
                 replace(self._command, arguments=arguments),
                 empty,
@@ -110,7 +111,7 @@ class CommandAnalyzer:
                 timeout=timeout,
                 stop=STOP.get(threading.Event()),
                 stdin=prompt,
-                confinement=sandbox_for(self._settings, None).for_agent(empty),
+                confinement=sandbox.for_agent(empty),
             )
             if finished.status is None:
                 raise AnalyzerFailedError(f"{self.name} did not answer within {timeout:g} s (analyzer_timeout)")

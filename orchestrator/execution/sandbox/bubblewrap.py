@@ -2,32 +2,24 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from enum import Enum, auto
 from pathlib import Path
 
-from orchestrator.execution.sandbox.access import Access
+from orchestrator.execution.sandbox.access import Access, Mode
 
 _ISOLATION = ("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL")
 _SYSTEM = ("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc")
 _MOST_LINKS = 40
 
 
-class Mode(Enum):
-    READABLE = auto()
-    HIDDEN = auto()
-    WRITABLE = auto()
-
-
 class Bubblewrap:
     def prefix(self, access: Access, folder: Path, environment: Mapping[str, str]) -> list[str]:
         words = ["bwrap", *_ISOLATION, *(["--share-net"] if access.network else []), *_SYSTEM]
-        modes = _modes(access)
         # A folder sorts before what is in it, so inner mounts go on top.
-        for path in sorted(modes):
-            words += _mount(path, modes[path], _mode_around(path, modes))
+        for path in sorted(access.modes):
+            words += _mount(path, access.modes[path], access.mode_of(path.parent))
         named = [*access.readable, *access.writable, *filter(Path.is_dir, access.hidden)]
         for link in sorted({link for path in named for link in links_on_the_way(path)}):
-            if _mode_around(link, modes) is Mode.HIDDEN:
+            if access.mode_of(link.parent) is Mode.HIDDEN:
                 words += ["--symlink", os.fspath(link.readlink()), os.fspath(link)]
         return [*words, "--setenv", "TMPDIR", "/tmp", "--chdir", os.fspath(folder), "--"]
 
@@ -40,21 +32,6 @@ def links_on_the_way(path: Path) -> Iterator[Path]:
             return
         yield link
         path = Path(os.path.normpath(link.parent / link.readlink() / path.relative_to(link)))
-
-
-def _modes(access: Access) -> dict[Path, Mode]:
-    modes = {}
-    kinds = {Mode.READABLE: access.readable, Mode.HIDDEN: access.hidden, Mode.WRITABLE: access.writable}
-    for mode, paths in kinds.items():
-        for path in filter(os.path.exists, paths):
-            modes[path.resolve()] = mode
-    # A user without a home of their own may have / for one.
-    modes.pop(Path("/"), None)
-    return modes
-
-
-def _mode_around(path: Path, modes: Mapping[Path, Mode]) -> Mode:
-    return next((modes[folder] for folder in path.parents if folder in modes), Mode.READABLE)
 
 
 def _mount(path: Path, mode: Mode, around: Mode) -> list[str]:

@@ -1,7 +1,7 @@
 """What tests, the setup command and a coding agent may each reach."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,6 +35,9 @@ class Sandbox:
     """Volks's own state and sockets."""
     readable: Sequence[Path] = ()
     agent_paths: Sequence[Path] = ()
+    commands: Sequence[Command] = ()
+    """As the user configured them. What they name is readable."""
+    agent_commands: Sequence[Command] = ()
     also_run: Sequence[str] = ()
     """The words of a command that the sandboxed one may start, so that its programs must be there too."""
 
@@ -51,7 +54,7 @@ class Sandbox:
         if self.setting == OFF:
             return None
         backend = Bubblewrap() if self.setting == BUBBLEWRAP else Wrapper(Command.parse(self.setting))
-        return Confinement(self, backend, checkout.parent, network, is_agent)
+        return Confinement(self, backend, checkout, network, is_agent)
 
 
 @dataclass(frozen=True)
@@ -60,23 +63,26 @@ class Confinement:
 
     sandbox: Sandbox
     backend: Backend
-    writable: Path
+    checkout: Path
     network: bool
     is_agent: bool
 
-    def prefix(self, arguments: Sequence[str], folder: Path, environment: Mapping[str, str]) -> list[str]:
-        return self.backend.prefix(self._access(arguments, environment), folder, environment)
-
-    def _access(self, arguments: Sequence[str], environment: Mapping[str, str]) -> Access:
-        sandbox, repository = self.sandbox, self.sandbox.repository
-        writable = [self.writable]
+    def access(self, program: str) -> Access:
+        """A command's arguments and variables open nothing, since they hold names that a change has chosen."""
+        sandbox, repository, own = self.sandbox, self.sandbox.repository, self.checkout.parent
+        configured = [*sandbox.commands, *(sandbox.agent_commands if self.is_agent else ())]
+        words = [program, *sandbox.also_run, *(word for command in configured for word in command.arguments)]
+        environment = dict(os.environ)
+        for command in configured:
+            environment.update(command.variables)
+        writable = [own]
         if self.is_agent:
-            writable += [*agent_login(arguments, environment), *sandbox.agent_paths]
+            agents = [program, *(word for command in sandbox.agent_commands for word in command.arguments)]
+            writable += [*agent_login(agents, environment), *sandbox.agent_paths]
         environments = [*sandbox.readable, *([repository / ".venv", repository / "venv"] if repository else [])]
-        words = [*arguments, *sandbox.also_run]
-        readable = [*sandbox.readable, *toolchain_paths(words, environment, environments, self.writable)]
+        readable = [*sandbox.readable, *toolchain_paths(words, environment, environments, own)]
         # A workspace keeps the objects that its checkouts borrow beside their folders.
-        readable += _with_alternates(self.writable.with_name("git") / "objects")
+        readable += _with_alternates(own.with_name("git") / "objects")
         if self.network:
             readable.append(Path("/etc/resolv.conf"))
         hidden = [*private_places(), *sandbox.hidden]
