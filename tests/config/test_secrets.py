@@ -56,6 +56,11 @@ def test_a_variable_that_is_named_like_a_secret_is_one_in_every_spelling(monkeyp
     assert "madeup" not in hidden(f"{secret} {json.dumps(secret)} ?key={quote(secret, safe='')}")
 
 
+def test_the_end_of_a_secret_whose_start_was_cut_off_is_found(monkeypatch):
+    monkeypatch.setenv("ACME_TOKEN", SECRET)
+    assert hidden(f"It said: {SECRET[3:]}, twice: {SECRET[1:]}") == "It said: [redacted], twice: [redacted]"
+
+
 def test_the_password_inside_any_url_is_a_secret(monkeypatch):
     monkeypatch.setenv("DATABASE_URL", "postgres://shop:madeup%2F123@localhost/shop")
     assert hidden("shop said madeup/123") == "shop said [redacted]"
@@ -124,6 +129,14 @@ def test_a_secret_in_a_command_is_not_stored_and_is_asked_for_again(monkeypatch,
     for name, value in secret_commands(settings).items():
         monkeypatch.setenv(name, value.replace("madeup", "rotated"))
     assert "rotated" in getattr(settings_at_launch(launch, load_settings(), to_work=True), setting)
+
+
+def test_each_of_a_list_of_commands_is_treated_alike(monkeypatch):
+    settings = load_settings(check_commands=["lint", COMMANDS[2]])
+    launch = launched(settings)
+    assert "madeup" not in launch.model_dump_json()
+    monkeypatch.setenv(*secret_commands(settings).popitem())
+    assert settings_at_launch(launch, load_settings(), to_work=True).check_commands == settings.check_commands
 
 
 def test_a_secret_that_had_a_variables_name_can_be_given_by_that_alone(monkeypatch):

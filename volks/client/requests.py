@@ -60,7 +60,7 @@ def prepare(
         requirements=redact(intent, provider_keys(settings))[:MAX_SUBMITTED_CHARACTERS],
         repository=name,
         source=pin(name, settings.repo, include_uncommitted=include_uncommitted, leave_out=left_out, base=base),
-        options=options,
+        options=Options.model_validate(redact(options.model_dump(), provider_keys(settings))),
         warnings=warnings,
     )
 

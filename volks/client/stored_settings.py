@@ -1,15 +1,26 @@
 """The settings that a private run was started with. They are stored without their secrets, and completed later."""
 
+import json
 import os
 import re
 import shlex
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from pydantic import SecretStr
 
 from orchestrator.errors import InputError
 from volks.client.archive import Launch
-from volks.config.secrets import COMMAND_SETTINGS, REDACTED, provider_keys, redact, secrets_in_command, secrets_of
+from volks.config.secrets import (
+    COMMAND_SETTINGS,
+    REDACTED,
+    command_lines,
+    provider_keys,
+    redact,
+    secrets_in_command,
+    secrets_of,
+)
 from volks.config.settings import Settings, load_settings
 
 # Names the variable that held the secret, if one did.
@@ -21,22 +32,27 @@ def to_store(settings: Settings) -> tuple[dict[str, Any], list[str]]:
     given = settings.model_fields_set - {"home", "repositories"}
     secret = {name for name in given if isinstance(getattr(settings, name), SecretStr)}
     stored = settings.model_dump(mode="json", include=given - secret)
-    commands = {name: _with_gaps(stored[name], settings) for name in COMMAND_SETTINGS if stored.get(name)}
-    return stored | commands, sorted(secret)
+    commands = {
+        name: _each(stored[name], partial(_with_gaps, settings=settings)) for name in stored.keys() & COMMAND_SETTINGS
+    }
+    return redact(stored, provider_keys(settings)) | commands, sorted(secret)
 
 
 def secret_commands(settings: Settings) -> dict[str, str]:
     """The variables through which another process gets the commands that cannot be stored whole."""
-    lines = {name: getattr(settings, name) or "" for name in COMMAND_SETTINGS}
-    return {_variable(name): line for name, line in lines.items() if _with_gaps(line, settings) != line}
+    variables = {}
+    for name in COMMAND_SETTINGS:
+        value = getattr(settings, name)
+        if any(_with_gaps(line, settings) != line for line in command_lines(value)):
+            variables[_variable(name)] = value if isinstance(value, str) else json.dumps(value)
+    return variables
 
 
 def settings_at_launch(launch: Launch, current: Settings, *, to_work: bool) -> Settings:
     """Raises `InputError` for a secret that must be given again. Only `to_work` needs more than the bus."""
     stored = dict(launch.settings)
-    for name in COMMAND_SETTINGS:
-        if to_work and _GAP.search(stored.get(name) or ""):
-            stored[name] = _completed(name, launch, [current, load_settings(launch.repo)])
+    for name in stored.keys() & COMMAND_SETTINGS if to_work else ():
+        stored[name] = _each(stored[name], partial(_completed, name=name, launch=launch, current=current))
     # A run can still be cancelled when its repository is gone.
     settings = load_settings(launch.repo if to_work or (launch.repo and launch.repo.is_dir()) else None, **stored)
     needed = [name for name in launch.variables if to_work or name == "redis_url"]
@@ -45,6 +61,10 @@ def settings_at_launch(launch: Launch, current: Settings, *, to_work: bool) -> S
     redis_url = settings.redis_url if "redis_url" in launch.variables else None
     # On the user's own Redis, a namespace keeps runs from taking each other's tasks.
     return settings.model_copy(update={"redis_url": redis_url, "namespace": f"{settings.namespace}-{launch.run_id}"})
+
+
+def _each(setting: str | list[str] | None, change: Callable[[str], str]) -> str | list[str] | None:
+    return [change(line) for line in setting] if isinstance(setting, list) else setting and change(setting)
 
 
 def _with_gaps(line: str, settings: Settings) -> str:
@@ -57,13 +77,14 @@ def _with_gaps(line: str, settings: Settings) -> str:
     return line if gapped == words else shlex.join(gapped)
 
 
-def _completed(name: str, launch: Launch, sources: list[Settings]) -> str:
+def _completed(stored: str, name: str, launch: Launch, current: Settings) -> str:
     """The same command given again, with any secret in its gaps; or else the stored one, filled from variables."""
-    stored = launch.settings[name]
-    for settings in sources:
-        line = getattr(settings, name) or ""
-        if _outline(_with_gaps(line, settings)) == _outline(stored):
-            return line
+    if not _GAP.search(stored):
+        return stored
+    for settings in (current, load_settings(launch.repo)):
+        for line in command_lines(getattr(settings, name)):
+            if _outline(_with_gaps(line, settings)) == _outline(stored):
+                return line
     variables = list(dict.fromkeys(_GAP.findall(stored)))
     if all(os.environ.get(variable) for variable in variables):
         return shlex.join(_GAP.sub(lambda gap: os.environ[gap[1]], word) for word in _words(stored))

@@ -17,7 +17,8 @@ from orchestrator.text import decode_text
 from volks.config.settings import Settings
 
 REDACTED = "[redacted]"
-COMMAND_SETTINGS = ("coder_command", "test_command", "setup_command", "analyzer", "sandbox")
+COMMAND_SETTINGS = (*(name for name in Settings.model_fields if "_command" in name), "analyzer", "sandbox")
+"""Each is a command line, or a list of them."""
 
 _PROVIDERS = (
     "OPENAI|AZURE_OPENAI|ANTHROPIC|CLAUDE|CODEX|QODER|GEMINI|OPENROUTER|MISTRAL|GROQ|DEEPSEEK|XAI|AIDER"
@@ -47,6 +48,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.ASCII,
 )
+_SHORTEST_REMNANT = 12
 _MADE_UP = re.compile("example|fake|dummy|test|xxxx|0000|1234|abcd", re.IGNORECASE)
 # These name a commit, a blob or a file. A password that equals a part of one must not break the run.
 _IDENTIFYING_FIELDS = frozenset(
@@ -78,11 +80,16 @@ def provider_keys(settings: Settings) -> list[str]:
     for name, value in settings:
         if isinstance(value, SecretStr):
             found += secrets_of({name: value.get_secret_value()})
-        elif name in COMMAND_SETTINGS and value:
-            found += secrets_in_command(value)
+        elif name in COMMAND_SETTINGS:
+            for line in command_lines(value):
+                found += secrets_in_command(line)
     for text in _variable_files(settings):
         found += _assigned_secrets(text)
     return list(dict.fromkeys(found))
+
+
+def command_lines(setting: str | list[str] | None) -> list[str]:
+    return [setting] if isinstance(setting, str) else setting or []
 
 
 def secrets_of(variables: Mapping[str, str]) -> dict[str, str]:
@@ -124,11 +131,22 @@ def adds_secret(before: bytes, after: bytes, keys: Sequence[str]) -> bool:
 def _without(value: Any, forms: list[str]) -> Any:
     if isinstance(value, str):
         for form in forms:
-            value = value.replace(form, REDACTED)
+            value = _without_remnants(value.replace(form, REDACTED), form)
         return _TOKEN.sub(REDACTED, value)
     if isinstance(value, dict):
         return {name: item if name in _IDENTIFYING_FIELDS else _without(item, forms) for name, item in value.items()}
     return [_without(item, forms) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _without_remnants(text: str, key: str) -> str:
+    """Long output is cut to its end, which may begin in the middle of a key."""
+    ending = key[-_SHORTEST_REMNANT:]
+    if ending not in text or not re.search(r"\d", ending):
+        return text
+    *parts, last = text.split(ending)
+    start = key.removesuffix(ending)[::-1]
+    overlaps = [len(os.path.commonprefix([part[::-1][: len(start)], start])) for part in parts]
+    return REDACTED.join([*(part[: len(part) - size] for part, size in zip(parts, overlaps, strict=True)), last])
 
 
 def _forms(key: str) -> list[str]:
