@@ -6,7 +6,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
-from typing import Literal
 
 from orchestrator.errors import InputError, VolksError
 from orchestrator.git import GitError, git, git_text
@@ -15,14 +14,12 @@ BRANCH_PREFIX = "volks"
 _KEPT = "refs/volks"
 _HEADS = "refs/heads"
 
-Part = Literal["base", "result"]
-
 
 class IncompleteHistoryError(VolksError):
     """The repository lacks a commit, or something that the commit builds on."""
 
 
-def kept_ref(run_id: str, part: Part) -> str:
+def kept_ref(run_id: str, part: str) -> str:
     return f"{_KEPT}/{run_id}/{part}"
 
 
@@ -30,7 +27,7 @@ class Refs:
     def __init__(self, root: Path) -> None:
         self._root = root
 
-    def keep(self, run_id: str, part: Part, commit: str, packs: Sequence[bytes] = ()) -> None:
+    def keep(self, run_id: str, part: str, commit: str, packs: Sequence[bytes] = ()) -> None:
         """`packs` hold objects that the repository may lack. Raises `IncompleteHistoryError`, and writes no ref."""
         reference = kept_ref(run_id, part)
         if self._listed(reference).get(reference) == commit:

@@ -16,6 +16,7 @@ from tests.support.team import working_team
 from volks.cli import app
 from volks.client.archive import Launch, RunFolder
 from volks.client.sync import collect
+from volks.protocol.lineage import Revision
 from volks.protocol.messages import Integrated, Source
 from volks.protocol.state import Run
 
@@ -82,6 +83,18 @@ def test_it_says_what_it_would_remove_and_spares_what_is_young_unmerged_or_waiti
     assert left(repo, volks_home) == ({"waiting"}, {"waiting"}, set())
     with pytest.raises(InputError, match="waits for approval"):
         clean("waiting", "--yes", "--unmerged")
+
+
+def test_a_run_goes_with_the_merged_revision_of_it_and_stays_for_one_that_waits(repo, volks_home, add_run):
+    def revision_of(parent):
+        return Revision.model_construct(chain=[parent], base="a" * 40)
+
+    add_run("first")
+    add_run("second", merged=True, revision=revision_of("first"))
+    add_run("needed", "failed")
+    add_run("waiting", "blocked", revision=revision_of("needed"))
+    clean("--yes")
+    assert left(repo, volks_home) == ({"needed", "waiting"}, {"needed", "waiting"}, set())
 
 
 def test_a_branch_with_the_users_own_commits_or_in_a_work_tree_stays(repo, volks_home, add_run, tmp_path):

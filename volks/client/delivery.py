@@ -19,6 +19,8 @@ ReadBlob = Callable[[Digest], bytes]
 def keep_base(source: Source | None, run_id: str, repo: Path) -> None:
     if source:
         Refs(repo).keep(run_id, "base", source.commit)
+        for commit in source.other_commits:
+            Refs(repo).keep(run_id, f"input-{commit[:12]}", commit)
 
 
 def with_free_branch(source: Source, run_id: str, repo: Path) -> Source:

@@ -10,6 +10,7 @@ from orchestrator.vcs.refs import Refs
 from orchestrator.vcs.scratch import new_scratch, remove_scratch
 from volks.agent.workspaces import scratch_folder
 from volks.client.archive import RunFolder
+from volks.client.landing.outcome import landed_runs
 from volks.config.settings import Settings
 from volks.protocol.state import Run
 
@@ -37,6 +38,17 @@ def has_unmerged_work(run: Run, repo: Path | None) -> bool:
         return not refs.is_merged(refs.branches().get(run.branch or "", run.result.commit))
     except GitError:
         return True
+
+
+def built_on(run: Run) -> set[str]:
+    """The ids of the runs that a revision, a landing or a batch was made from."""
+    queued = [each.run_id for each in run.landing.queue] if run.landing else []
+    return {*(run.revision.chain if run.revision else ()), *queued, *(run.batch.members if run.batch else ())}
+
+
+def taken_in(run: Run) -> set[str]:
+    """The ids of the runs whose work is a part of this one's branch."""
+    return {*landed_runs(run), *(run.revision.chain if run.revision and run.branch else ())}
 
 
 def ended_at(folder: RunFolder) -> float:

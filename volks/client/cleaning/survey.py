@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -23,6 +24,11 @@ class Survey:
         self._settings, self._unmerged = settings, unmerged
         self._repo = settings.local_repository(None)
         self._found = Cleaning()
+        self._needed_by: dict[str, str] = {}
+        self._merged_within_others: set[str] = set()
+        for folder in RunFolder.all(settings.home):
+            with suppress(InputError):
+                self._note_relations(folder)
 
     def of_everything(self, days: float) -> Cleaning:
         """The runs of this repository and of those that are gone; outside a repository, all runs."""
@@ -45,6 +51,20 @@ class Survey:
             self._add_named(folder)
         return self._found
 
+    def _note_relations(self, folder: RunFolder) -> None:
+        run = folder.state()
+        if run and not run.is_final:
+            self._needed_by.update(dict.fromkeys(runs.built_on(run), run.run_id))
+        elif run and (parts := runs.taken_in(run)) and not runs.has_unmerged_work(run, folder.launch().repo):
+            self._merged_within_others |= parts
+
+    def _why_needed(self, folder: RunFolder, run: Run | None) -> str | None:
+        other = self._needed_by.get(folder.run_id)
+        return runs.why_unfinished(folder, run) or (other and f"run {other} builds on it, and has not ended")
+
+    def _is_unmerged(self, run: Run, repo: Path | None) -> bool:
+        return run.run_id not in self._merged_within_others and runs.has_unmerged_work(run, repo)
+
     def _add_named(self, folder: RunFolder) -> None:
         if not folder.exists() and self._repo and Refs(self._repo).kept(folder.run_id):
             self._add_refs(Refs(self._repo), folder.run_id)
@@ -55,7 +75,7 @@ class Survey:
             self._add_run(folder, None, self._repo)
             return
         run = folder.state()
-        if reason := runs.why_unfinished(folder, run):
+        if reason := self._why_needed(folder, run):
             raise InputError(f"Run {folder.run_id} stays, since {reason}")
         self._add_run(folder, run, repo)
 
@@ -64,16 +84,16 @@ class Survey:
         if self._repo and repo and repo != self._repo and repo.is_dir():
             return
         run = folder.state()
-        if reason := runs.why_unfinished(folder, run):
+        if reason := self._why_needed(folder, run):
             self._found.spared.append(Spared(folder.run_id, reason))
         elif run and runs.ended_at(folder) <= since:
-            if self._unmerged or not runs.has_unmerged_work(run, repo):
+            if self._unmerged or not self._is_unmerged(run, repo):
                 self._add_run(folder, run, repo)
             else:
                 self._found.spared.append(Spared(folder.run_id, "its work is not merged; --unmerged takes it"))
 
     def _add_run(self, folder: RunFolder, run: Run | None, repo: Path | None) -> None:
-        is_unmerged = run is not None and runs.has_unmerged_work(run, repo)
+        is_unmerged = run is not None and self._is_unmerged(run, repo)
         facts = [run.status if run else "damaged", *["not merged"] * is_unmerged, megabytes(runs.size_of(folder))]
         remove = partial(runs.remove_run, folder, repo, self._settings)
         self._found.leftovers.append(Leftover("run", folder.run_id, f"{', '.join(facts)}, with its refs", remove))
@@ -82,7 +102,7 @@ class Survey:
         refs = Refs(repo)
         tip = refs.branches().get(run.branch)
         # A commit that the user added is never Volks's to discard.
-        if tip and (not is_unmerged or (self._unmerged and tip == run.result.commit)):
+        if tip and (refs.is_merged(tip) or (tip == run.result.commit and (self._unmerged or not is_unmerged))):
             self._add_branch(refs, run.branch, tip, "not merged" if is_unmerged else "merged")
 
     def _add_merged_branches(self, refs: Refs) -> None:
