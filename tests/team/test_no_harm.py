@@ -2,16 +2,20 @@
 
 import asyncio
 import os
+from contextlib import closing
 
 import pytest
 
 from bus import CXPMessage
+from orchestrator.graph.names import design_of, origins_of
 from tests.support.command import volks, volks_json
 from tests.support.parts import program
-from tests.support.redis import eventually
+from tests.support.redis import custom_redis, eventually
 from tests.support.repos import git, write_files
 from tests.support.team import UNITTEST, coder_script, run_intent, working_team
+from volks.agent.graph import graph_for
 from volks.broker import Options
+from volks.config.settings import load_settings
 from volks.runtime.metrics import Metrics
 from volks.service.operator import Operator
 
@@ -209,3 +213,26 @@ def test_init_turns_the_sandbox_on_and_a_run_works_in_it(repo, tmp_path):
     flags = "--in-process", "--allow-breaking", "--coder-command", coder, "--test-command", UNITTEST
     assert volks_json("run", "Add MORE to left.py", "--repo", repo, *flags)["verified"]
     assert not (repo / "escaped").exists()
+
+
+@pytest.mark.slow
+def test_a_redis_that_may_evict_runs_is_named_by_a_run_and_by_the_doctor(repo, tmp_path, monkeypatch):
+    monkeypatch.setenv("VOLKS_REDIS_URL", f"unix://{tmp_path}/r.sock")
+    options = "--port", 0, "--unixsocket", "r.sock", "--appendonly", "yes", "--maxmemory-policy", "allkeys-lru"
+    with custom_redis(tmp_path, *options):
+        ran = volks("run", RENAME, "--repo", repo, "--in-process", "--test-command", UNITTEST)
+        (redis,) = [each for each in volks_json("doctor", "--repo", repo) if each["part"].lower() == "redis"]
+    assert (ran.returncode, redis["health"]) == (0, "warning")
+    assert "maxmemory-policy noeviction" in ran.stdout + ran.stderr
+    assert "maxmemory-policy noeviction" in redis["detail"]
+
+
+@pytest.mark.slow
+async def test_two_repositories_of_one_name_keep_their_stories_apart(make_repo):
+    repos = {word: make_repo(FILES, f"{word}/shop") for word in ("apple", "pear")}
+    for word, repo in repos.items():
+        await run_intent(repo, f"Rename _helper to _{word}")
+    for word, repo in repos.items():
+        with closing(graph_for(load_settings(repo))) as graph:
+            stories = " ".join(item.description for item in design_of(graph, "shop", origins_of(repo)))
+        assert [each for each in repos if each in stories] == [word]
