@@ -8,6 +8,7 @@ import sys
 import threading
 import venv
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -97,6 +98,30 @@ def test_keys_and_the_state_of_volks_cannot_be_read(machine, kind):
     assert machine.can(count + f"assert n == {len(paths)}", kind=None)
 
 
+def test_keys_in_untracked_folders_are_hidden_but_not_those_of_packages(machine):
+    hidden = ["certs/server.pem", "local/eu/prod/.env", "clone/.git/config", "many/0.key"]
+    shown = ["certs/notes.txt", "node_modules/tls/ca.pem", "env/ssl/cert.pem", "fixtures/test.pem"]
+    others = ["env/conda-meta/history", *(f"many/{number}.key" for number in range(200))]
+    write_files(machine.repo, dict.fromkeys([*hidden, *shown, *others], "key"))
+    machine.sandbox = replace(machine.sandbox, readable=[machine.repo / "fixtures"])
+    paths = [machine.repo / name for name in [*hidden, *shown]]
+    assert machine.run("grep", "-ls", "key", *paths).output.split() == [str(machine.repo / name) for name in shown]
+
+
+def test_the_temporary_and_home_folders_are_private_and_end_with_the_command(machine, tmp_path):
+    write_files(tmp_path, {"theirs": "text"})
+    assert machine.is_denied(reads(tmp_path / "theirs"))
+    finished = machine.run("sh", "-c", "touch ~/mine && mktemp")
+    made = Path(finished.output.strip())
+    assert (finished.status, made.parent, made.exists()) == (0, Path("/tmp"), False)
+    assert machine.run("sh", "-c", f"test -e {made} || test -e ~/mine").status == 1
+
+
+@pytest.mark.parametrize("kind", ["tests", "setup", "agent"])
+def test_no_other_process_can_be_signalled(machine, kind):
+    assert machine.is_denied(f"os.kill({os.getpid()}, 0)", kind)
+
+
 def test_links_in_the_checkout_open_nothing(machine):
     (machine.checkout / "tool").symlink_to(machine.home / ".ssh/id_ed25519")
     (machine.checkout / ".git/objects/info/alternates").write_text(f"{machine.home}/.ssh\n")
@@ -106,13 +131,10 @@ def test_links_in_the_checkout_open_nothing(machine):
 def test_links_that_would_lead_volks_astray_are_removed_afterwards(machine):
     (machine.checkout / "tracked").symlink_to("/tmp/anything")
     links = {"key": machine.home / ".ssh/id_ed25519", "variables": "/proc/self/environ", "../reports": machine.repo}
-    links |= {"python": sys.executable, "own": "a.py"}
+    links |= {"top": "/", "python": sys.executable, "own": "a.py"}
     assert machine.can("\n".join(f"os.symlink({str(target)!r}, {name!r})" for name, target in links.items()))
-    assert [name for name in [*links, "tracked"] if (machine.checkout / name).is_symlink()] == [
-        "python",
-        "own",
-        "tracked",
-    ]
+    left = [name for name in [*links, "tracked"] if (machine.checkout / name).is_symlink()]
+    assert left == ["python", "own", "tracked"]
 
 
 def test_only_the_users_own_command_lines_open_files(machine):
@@ -122,6 +144,14 @@ def test_only_the_users_own_command_lines_open_files(machine):
     machine.sandbox = sandbox_for(settings, machine.repo)
     assert [machine.run("cat", token, kind=kind).status == 0 for kind in ("agent", "tests")] == [True, False]
     assert machine.run("cat", machine.home / ".codex/auth.json", "codex", kind="agent").output.count("key") == 0
+
+
+def test_the_search_path_of_one_command_does_not_replace_that_of_another(machine):
+    write_files(machine.home, {"first/a.py": "text", "second/b.py": "text"})
+    tests, check = (f"PYTHONPATH={machine.home / name} true" for name in ("first", "second"))
+    settings = load_settings(machine.repo, sandbox="bubblewrap", test_command=tests, check_commands=[check])
+    machine.sandbox = sandbox_for(settings, machine.repo)
+    assert machine.run("cat", machine.home / "first/a.py", machine.home / "second/b.py").status == 0
 
 
 def test_only_setup_and_agents_reach_a_server_on_the_machine(machine):
@@ -136,7 +166,7 @@ def test_tests_have_a_loopback_of_their_own(machine):
     assert machine.can("s = socket.create_server(('127.0.0.1', 0)); socket.create_connection(s.getsockname())")
 
 
-@pytest.mark.parametrize("kind", ["tests", "agent"])
+@pytest.mark.parametrize("kind", ["tests", "setup", "agent"])
 def test_the_sockets_of_volks_cannot_be_reached(machine, kind):
     private, given = machine.volks_home / "redis.sock", machine.repo / "bus"
     settings = load_settings(machine.repo, sandbox="bubblewrap", redis_url=f"unix://{given}")

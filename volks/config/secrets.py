@@ -144,9 +144,13 @@ def _without_remnants(text: str, key: str) -> str:
     if ending not in text or not re.search(r"\d", ending):
         return text
     *parts, last = text.split(ending)
-    start = key.removesuffix(ending)[::-1]
-    overlaps = [len(os.path.commonprefix([part[::-1][: len(start)], start])) for part in parts]
-    return REDACTED.join([*(part[: len(part) - size] for part, size in zip(parts, overlaps, strict=True)), last])
+    return REDACTED.join([*(_without_end_of(key.removesuffix(ending), part) for part in parts), last])
+
+
+def _without_end_of(start: str, text: str) -> str:
+    """Removes the longest ending that both have."""
+    ends = (start[index:] for index in range(len(start) + 1))
+    return text.removesuffix(next(filter(text.endswith, ends)))
 
 
 def _forms(key: str) -> list[str]:

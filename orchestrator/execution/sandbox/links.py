@@ -1,4 +1,4 @@
-"""Volks reads and writes in a checkout with the user's rights. A link that a command left must not lead it elsewhere."""
+"""Volks reads and writes in a checkout with the user's rights. A command's link must not lead it elsewhere."""
 
 import os
 import stat
@@ -19,10 +19,17 @@ def without_escaping_links(checkout: Path, access: Access) -> Iterator[None]:
     finally:
         for link, _ in set(_links_in(own)) - before:
             target = Path(os.path.realpath(link))
-            is_hidden = access.mode_of(target) is not Mode.READABLE or target.is_relative_to("/proc")
-            if not target.is_relative_to(own) and (is_hidden or not link.parent.is_relative_to(checkout)):
+            if target.is_relative_to(own):
+                continue
+            if _opens_something_hidden(target, access) or not link.parent.is_relative_to(checkout):
                 link.parent.chmod(stat.S_IRWXU)
                 link.unlink()
+
+
+def _opens_something_hidden(target: Path, access: Access) -> bool:
+    if access.mode_of(target) is not Mode.READABLE or target.is_relative_to("/proc"):
+        return True
+    return any(mode is Mode.HIDDEN and path.is_relative_to(target) for path, mode in access.modes.items())
 
 
 def _links_in(top: Path) -> Iterator[tuple[Path, Path]]:

@@ -72,15 +72,15 @@ class Confinement:
         sandbox, repository, own = self.sandbox, self.sandbox.repository, self.checkout.parent
         configured = [*sandbox.commands, *(sandbox.agent_commands if self.is_agent else ())]
         words = [program, *sandbox.also_run, *(word for command in configured for word in command.arguments)]
-        environment = dict(os.environ)
-        for command in configured:
-            environment.update(command.variables)
         writable = [own]
         if self.is_agent:
-            agents = [program, *(word for command in sandbox.agent_commands for word in command.arguments)]
-            writable += [*agent_login(agents, environment), *sandbox.agent_paths]
+            writable += [*agent_login([program], os.environ), *sandbox.agent_paths]
+            for command in sandbox.agent_commands:
+                writable += agent_login(command.arguments, {**os.environ, **command.variables})
         environments = [*sandbox.readable, *([repository / ".venv", repository / "venv"] if repository else [])]
-        readable = [*sandbox.readable, *toolchain_paths(words, environment, environments, own)]
+        readable = list(sandbox.readable)
+        for variables in [{}, *(command.variables for command in configured if command.variables)]:
+            readable += toolchain_paths(words, {**os.environ, **variables}, environments, own)
         # A workspace keeps the objects that its checkouts borrow beside their folders.
         readable += _with_alternates(own.with_name("git") / "objects")
         if self.network:
@@ -88,7 +88,7 @@ class Confinement:
         hidden = [*private_places(), *sandbox.hidden]
         if repository:
             readable.append(repository)
-            hidden += key_files(repository)
+            hidden += key_files(repository, sandbox.readable)
         return Access(writable, readable, [path for path in hidden if path not in sandbox.readable], self.network)
 
 

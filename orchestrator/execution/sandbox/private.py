@@ -3,7 +3,8 @@
 import os
 import re
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from orchestrator.git import GitError, git
@@ -14,11 +15,14 @@ _PRIVATE_VARIABLES = (
     *("XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "SSH_AUTH_SOCK", "GNUPGHOME", "KUBECONFIG"),
     *("DOCKER_CONFIG", "AWS_SHARED_CREDENTIALS_FILE", "GOOGLE_APPLICATION_CREDENTIALS", "RAY_TMPDIR"),
 )
+# Git's own folder may hold a remote's password.
 _KEY_FILE = re.compile(
-    r"\.env.*|.*\.(env|pem|key|p12|pfx|tfvars|tfstate|sock)|\.(netrc|npmrc|pypirc|ssh|aws)|id_(rsa|ecdsa|ed25519)"
+    r"\.env.*|.*\.(env|pem|key|p12|pfx|tfvars|tfstate|sock)|\.(git|netrc|npmrc|pypirc|ssh|aws)|id_(rsa|ecdsa|ed25519)"
     r"|\.?(credentials?|secrets?)(\.(?!py).*)?",
     re.IGNORECASE,
 )
+_FOLDERS_SEARCHED = 3
+_MOST_KEYS = 100
 _AGENTS = ("claude", "codex", "gemini", "opencode", "aider", "qoder", "qwen", "cursor", "copilot", "goose")
 
 
@@ -28,15 +32,36 @@ def private_places() -> list[Path]:
     return [Path(name) for name in [*_PRIVATE_FOLDERS, tempfile.gettempdir(), *named] if name] + [Path.home()]
 
 
-def key_files(repository: Path) -> list[Path]:
-    """Those that git does not track, and so no checkout has. Git's own folder may hold a remote's password."""
+def key_files(repository: Path, opened: Sequence[Path]) -> list[Path]:
+    """Those that git does not track, and so no checkout has. What the user has `opened` is not searched."""
     try:
         listed = os.fsdecode(git(repository, "ls-files", "-z", "--others", "--directory"))
     except GitError:
         listed = ""
-    untracked = [repository / name for name in listed.split("\0") if name]
-    keys = [path for path in untracked if _KEY_FILE.fullmatch(path.name) and not (path / "pyvenv.cfg").exists()]
-    return [repository / ".git", *keys]
+    keys = [repository / ".git"]
+    for untracked in (repository / name for name in listed.split("\0") if name):
+        found = list(_keys_at(untracked, opened, _FOLDERS_SEARCHED))
+        # Each costs a mount, and bubblewrap takes only so many.
+        keys += found if len(found) <= _MOST_KEYS else [untracked]
+    return keys
+
+
+def _keys_at(path: Path, opened: Sequence[Path], depth: int) -> Iterator[Path]:
+    if path in opened or _holds_packages(path):
+        return
+    if _KEY_FILE.fullmatch(path.name):
+        yield path
+    elif depth and not path.is_symlink():
+        with suppress(OSError), os.scandir(path) as entries:
+            for entry in entries:
+                if entry.is_dir() or _KEY_FILE.fullmatch(entry.name):
+                    yield from _keys_at(Path(entry), opened, depth - 1)
+
+
+def _holds_packages(path: Path) -> bool:
+    """Packages bring certificates, and modules called `secrets`, that they need."""
+    marks = (path / "pyvenv.cfg", path / "conda-meta")
+    return path.name in ("node_modules", "site-packages") or any(map(os.path.exists, marks))
 
 
 def agent_login(arguments: Sequence[str], environment: Mapping[str, str]) -> list[Path]:
