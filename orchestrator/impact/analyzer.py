@@ -119,6 +119,7 @@ class ImpactAnalyzer:
                 "needs_other_words": requests.needs_other_words,
                 "candidates": resolution.candidates,
                 "refactorings": [] if requests.needs_model else refactorings,
+                "exact_part": [] if requests.unsure else requests.exact_part,
                 "unsure": " ".join(f"{doubt.rstrip('.')}." for doubt in dict.fromkeys(requests.unsure)) or None,
             }
         )

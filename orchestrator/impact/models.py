@@ -283,6 +283,8 @@ class ImpactReport(Record):
     """What the analysis starts from."""
     refactorings: list[Refactoring] = []
     """Not empty only when these are all that the intent asks for, so that no model is needed."""
+    exact_part: list[Refactoring] = []
+    """Of an intent that asks for more, the renames and moves that a run makes before a model does the rest."""
     unsure: str | None = None
     """Why a rename, move or removal has no single target. Nothing may act on such a report."""
     choices: list[Target] = []

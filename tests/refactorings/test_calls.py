@@ -74,6 +74,8 @@ def test_a_call_that_cannot_be_updated_is_listed(project):
         ("Add a parameter c=2 to f", {"has_agent": True}),
         ("Replace f with a_cache", {}),
         ("Change LIMIT to NO_LIMIT", {}),
+        ("Change `f` to NamedTuple", {}),
+        ("`f` should be thread_safe", {}),
     ],
 )
 def test_what_takes_judgement_is_left_to_an_agent(project, intent, context):
@@ -104,9 +106,13 @@ def test_a_replacement_of_another_shape_is_refused(project):
         carried_out(project, "Replace add_up with pair_sum", OLD_AND_NEW)
 
 
-def test_a_pattern_renames_what_matches_in_its_place(project):
+@pytest.mark.parametrize(
+    "intent",
+    ["Rename `get_*` to `fetch_*`", "rename all get_* functions to fetch_*", "change the get_ prefix to fetch_"],
+)
+def test_a_pattern_renames_what_matches_in_its_place(project, intent):
     files = {"a.py": "def get_x(): return get_y()\ndef get_y(): pass\ndef get(): pass\n", "b.py": "def get_z(): pass\n"}
-    done = carried_out(project, "Rename `get_*` to `fetch_*` in a.py", files)
+    done = carried_out(project, f"{intent} in a.py", files)
     assert done.changed == {"a.py": b"def fetch_x(): return fetch_y()\ndef fetch_y(): pass\ndef get(): pass\n"}
 
 
@@ -125,6 +131,10 @@ def test_a_pattern_renames_what_matches_in_its_place(project):
         "can add_up be renamed to total_of?",
         "add_up is a typo, should be total_of",
         "rename add_up total_of",
+        "add_up needs a better name: total_of",
+        "let's call add_up total_of",
+        "sed -i 's/add_up/total_of/g'",
+        "The name add_up is misleading. Rename it to total_of (it's clearer), and fix whatever breaks",
         "I want add_up renamed to total_of, including the docs",
     ],
 )
@@ -145,3 +155,19 @@ def test_a_report_has_no_plan_that_a_run_would_refuse(project, intent, why):
     report = ImpactAnalyzer(project(OLD_AND_NEW).root, refusal=refusal).analyze_intent(intent)
     assert bool(report.plan.tasks) == (why is None)
     assert [why in each.message for each in report.warnings if each.code == "REFUSED"] == [True] * bool(why)
+
+
+@pytest.mark.parametrize(
+    ("intent", "is_split"),
+    [
+        ("Rename add_up to total_of and make it round to cents, with halves going up", True),
+        ("Add a discount, then rename add_up to total_of", True),
+        ("Rename add_up to total_of, except in the tests", False),
+        ("Add a discount and rename add_up to total_of, but only in old.py", False),
+        ("Rename add_up to total_of and add a discount.\nOnly where that is safe.", False),
+        ("Remove pair_sum and add its logic to sum_of", False),
+    ],
+)
+def test_a_mixed_request_has_an_exact_part_unless_the_rest_may_limit_it(project, intent, is_split):
+    report = ImpactAnalyzer(project(OLD_AND_NEW).root).analyze_intent(intent)
+    assert (report.refactorings, [each.to for each in report.exact_part]) == ([], ["total_of"] * is_split)

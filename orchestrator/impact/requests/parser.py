@@ -18,7 +18,14 @@ _CONJUNCTIONS = frozenset({",", "and", "but", "then", "while", "-", ":", "just",
 _OPENERS = frozenset({"without", "keeping", "leaving", "with", "instead", "rather", "so", "including"})
 _PRONOUNS = frozenset({"it", "them"})
 FAULT_REPORT = re.compile(r"traceback|to reproduce|expected (?:behaviou?r|result|output)|```", re.IGNORECASE)
-_SUBSTITUTION = re.compile(r"(?m)^[ \t]*`?:?%?s/(?:\\b)?([\w.]+)(?:\\b)?/([\w.]+)/?g?`?(?![\w/])")
+_SUBSTITUTION = re.compile(
+    r"""(?mi)^[ \t]*(?:(?:please|nit:) )?`?(?:sed (?:-\w+ )*['"]?)?"""
+    r""":?%?s/(?:\\b)?([\w.]+)(?:\\b)?/([\w.]+)/?g?['"]?`?(?![\w/])"""
+)
+_PREFIXES = re.compile(
+    r"(?i)\b(?:(?:change|rename|replace) the (?:prefix `?(\w+_)`?|`?(\w+_)`? prefix) (?:to|with)"
+    r"|rename (?:every|all) \w+ (?:starting|that starts?) with `?(\w+_)`? to(?: start with)?) `?(\w+_)\b`?"
+)
 _TWO_PATTERNS = re.compile(r"(?:\w\*|\*\w)[^*]* (?:to|as|into|->|=>|→) `?(?:\w+\*|\*\w)")
 _WRAPPED_LINE = re.compile(r"(?:(?<= to)|(?<= in)|(?<= and)|(?<= from)|(?<=,)) *\n *|\n *(?=(?:to|in|and|from|into) )")
 
@@ -40,6 +47,8 @@ class ParsedIntent:
     requests: list[Request] = field(default_factory=list)
     asks_more: bool = False
     """The intent says something besides these requests."""
+    is_qualified: bool = False
+    """What it says besides may limit them, so they cannot be carried out apart from it."""
     values: Values = field(default_factory=Values)
     docs: bool = False
     """The documents are to follow."""
@@ -53,14 +62,17 @@ def parse_requests(intent: str) -> ParsedIntent:
     """Reading stops at the first line that is not a request, so the steps of a bug report are not taken for orders."""
     intent, values = take_values(intent)
     parsed = ParsedIntent(values=values)
-    for line in _SUBSTITUTION.sub(r"rename `\1` to `\2`", _WRAPPED_LINE.sub(" ", intent)).splitlines():
+    for line in _in_usual_words(_WRAPPED_LINE.sub(" ", intent)).splitlines():
         if parsed.asks_more and not (_is_list_item(line) and _is_list_item(intent)):
-            break
+            parsed.is_qualified |= bool(line.strip())
+            if parsed.is_qualified:
+                break
         for sentence in split_at(split_words(line, patterns=bool(_TWO_PATTERNS.search(line))), {".", ";", "!", "?"}):
             if parsed.asks_more and FAULT_REPORT.search(intent):
+                parsed.is_qualified = True
                 break
             if len(sentence) > MAX_SENTENCE_WORDS or len(parsed.requests) >= MAX_REQUESTS:
-                parsed.asks_more = True
+                parsed.asks_more = parsed.is_qualified = True
             else:
                 _read_sentence(_without_noise(sentence), parsed)
     contradicted = {(request.action, request.subject.name, request.deprecate) for request in parsed.refused}
@@ -69,18 +81,26 @@ def parse_requests(intent: str) -> ParsedIntent:
     return parsed
 
 
+def _in_usual_words(intent: str) -> str:
+    intent = _SUBSTITUTION.sub(r"rename `\1` to `\2`", intent)
+    return _PREFIXES.sub(lambda found: f"rename {found[1] or found[2] or found[3]}* to {found[4]}*", intent)
+
+
 def _is_list_item(line: str) -> bool:
     return re.match(r"\s*(?:[-*•]|\d+[.)]) ", line) is not None
 
 
 def _read_sentence(words: Sequence[Word], parsed: ParsedIntent) -> None:
     words, holder = _leading_holder(words)
+    is_in_other_job = False
     while words := _trimmed(words):
         ends = [at for at, word in enumerate(words) if at and word.key in _CONJUNCTIONS | _OPENERS] + [len(words)]
         # The longest clause first: in "remove get, update and delete" the last two are names.
         end = next((end for end in reversed(ends) if _read_clause(_trimmed(words[:end]), holder, parsed)), None)
+        is_in_other_job = end is None and (is_in_other_job or bool(re.fullmatch(phrases.FURTHER_ORDERS, words[0].key)))
         if end is None:
             parsed.asks_more = True
+            parsed.is_qualified |= not is_in_other_job
             if not (parsed.requests or re.fullmatch(phrases.OTHER_ORDERS, words[0].key)):
                 return
             end = ends[0]
@@ -146,10 +166,16 @@ def _read_requests(words: Sequence[Word], holder: Sequence[Word], parsed: Parsed
             continue
         if action in ("replace", "change") and not (subjects[0].is_code and found["to"][0].is_name):
             continue
+        if "alike" in found and _parts(subjects[0].name).isdisjoint(_parts(to or "")):
+            continue
         parsed.topic = named
         keyword_only = any(word.key in ("keyword-only", "kw-only") for word in words)
         return [Request(action, subject, to, "deprecate" in found, _order(found), keyword_only) for subject in subjects]
     return []
+
+
+def _parts(name: str) -> set[str]:
+    return {part.lower() for part in re.findall("[A-Z]?[a-z]+", name.rpartition(".")[2])}
 
 
 def _order(found: dict[str, Sequence[Word]]) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """The ways people phrase a request, as patterns over the lower-case words of one clause joined by spaces.
 
-`it` is what the request is about, `to` its new name or place, and `where` what holds it.
+`it` is what the request is about, `to` its new name or place, and `where` what holds it. With `alike`, the two names
+must share a word: "get_total should be order_total" is a rename, and "get_total should be thread_safe" is not.
 """
 
 from typing import Literal
@@ -30,6 +31,10 @@ _WITH = "(?:with|by|to|for)(?: calls? (?:of|to))?"
 _EVERY_USE = (
     "(?:(?:all|every|each|any|the|of) )*(?:calls?|uses?|usages?|occurrences?|references?|instances?|callers?) (?:of|to)"
 )
+_INSTEAD_OF = "(?:instead of|rather than|in place of)"
+_FILE = r"\S+\.py`?"
+_SNAKE_CASE = r"`?[a-z]\w*_\w+`?"
+_BY_KEYWORD = "(?:(?:keyword|kw)[- ]only|passed (?:only )?by (?:keyword|name)(?: only)?)"
 _DEPRECATE = "deprecat(?:e[sd]?|ing)"
 _INSTEAD = r"(?: (?:, )?(?:in favou?r of|(?:and )?(?:use|recommend|point to)|for) (?P<to>\S+)(?: instead)?)?"
 _PARAMETERS = "(?:parameters|params|arguments|args)"
@@ -48,6 +53,12 @@ PHRASES: tuple[tuple[Action, str], ...] = (
     ("rename", f"(?:change|update) (?:the )?(?:\\S+ )?name (?:from )?{_IT} {_TO} {_NEW_NAME}{_WHERE}"),
     ("rename", f"{_IT} {_SHOULD} (?:renamed(?: {_TO})?|called|named) {_NEW_NAME}{_WHERE}"),
     ("rename", f"{_IT} (?:needs renaming to|(?:is )?renamed to|becomes|should become) {_NEW_NAME}{_WHERE}"),
+    ("rename", f"{_IT} is (?:now|to be) (?:called|named) {_NEW_NAME}"),
+    ("rename", f"from now on (?:, )?{_IT} is (?:called|named) {_NEW_NAME}"),
+    ("rename", f"(?:make|have|let) {_IT} be (?:called|named) {_NEW_NAME}"),
+    ("rename", f"{_IT} (?:needs|deserves) {_BETTER_NAME} [:,-] (?:(?:like|say|maybe|such as) )?(?P<to>\\S+)"),
+    ("rename", f"use the name (?P<to>\\S+) (?:for|instead of) {_IT}"),
+    ("rename", f"(?:call|name) it (?P<to>\\S+) {_INSTEAD_OF} {_IT}"),
     ("rename", f"give {_IT} (?:the (?:new )?name|a (?:new|better|clearer) name [:,]) {_NEW_NAME}"),
     ("rename", f"(?:call|name) {_IT} {_NEW_NAME} (?:instead|from now on)"),
     ("rename", f"{_IT} -> (?P<to>\\S+){_WHERE}"),
@@ -69,17 +80,28 @@ PHRASES: tuple[tuple[Action, str], ...] = (
     ("rename", r"(?:call|name) (?P<it>it) (?P<to>\S+)"),
     ("rename", f"{_RENAME} (?P<it>\\S*[_.`]\\S*) (?P<to>\\w+_\\w*|`\\w+`)"),
     ("rename", f"{_RENAME} {_IT}"),
+    ("rename", f"(?:git )?mv (?P<it>{_FILE}) (?P<to>{_FILE})"),
+    ("change", f"(?:mv|call|name) {_IT} (?P<to>{_SNAKE_CASE})"),
+    ("change", r"(?:call|name) (?P<it>the \S+ (?:class|function|method)) (?P<to>\S+)"),
+    ("change", f"{_IT} (?:{_SHOULD}|is now) (?P<to>{_SNAKE_CASE})(?P<alike>)"),
+    ("change", f"refactor {_IT} (?:to|->) (?P<to>\\S+)(?P<alike>)"),
+    ("change", f"(?:find|search) and replace {_IT} (?:with|to|->) (?P<to>\\S+){_WHERE}"),
+    ("change", f"go with (?P<to>\\S+) {_INSTEAD_OF} {_IT}(?P<alike>)"),
+    ("change", f"(?:i|we) (?:don't like|dislike|hate) the name {_IT} [,-] (?:use|try|make it) (?P<to>\\S+)"),
     (
         "change",
         f"(?:replace|change|swap) (?:{_EVERY_USE}|the name) {_IT} {_WITH} (?P<to>\\S+)",
     ),
     ("change", f"(?:change|switch) {_IT} to (?P<to>\\S+){_WHERE}"),
     ("replace", f"(?:replace|swap) {_IT} (?:with|by|for) (?P<to>\\S+)"),
-    ("replace", f"(?:use|call) (?P<to>\\S+) (?:instead of|rather than|in place of) {_IT}"),
+    ("replace", f"(?:use|call) (?P<to>\\S+) {_INSTEAD_OF} {_IT}"),
+    ("replace", f"stop (?:using|calling) {_IT}(?: [,-])?(?: and)? (?:use|call) (?P<to>\\S+)"),
     ("replace", f"(?:migrate|switch|move) (?:(?:all|the) )*(?:callers )?(?:from|of) {_IT} (?:over )?to (?P<to>\\S+)"),
     ("move", f"{_MOVE} {_IT} (?:over )?(?:to|into|under|->) (?P<place>.+)"),
     ("move", f"(?:pull|split|break) {_IT} out (?:in)?to (?P<place>.+)"),
     ("move", f"(?:put|place) {_IT} (?:in|into) (?P<place>.*\\.py`?)"),
+    ("move", f"give {_IT} its own (?:file|module)(?: [,:]| called)? (?P<place>{_FILE})"),
+    ("move", f"{_IT} {_SHOULD} (?:defined )?in (?P<place>{_FILE})"),
     ("move", f"take {_IT} and (?:put|move) it (?:in|into|to) (?P<place>.+)"),
     (
         "move",
@@ -91,17 +113,23 @@ PHRASES: tuple[tuple[Action, str], ...] = (
     ("remove", f"add a deprecation warning (?:to|for) {_IT}(?P<deprecate>)"),
     ("remove", f"{_IT} {_SHOULD} deprecated{_INSTEAD}(?P<deprecate>)"),
     ("remove", f"{_REMOVE} {_IT}(?: any ?more)?"),
+    ("remove", r"clean up (?P<it>the (?:unused|dead) .+)"),
+    ("remove", f"(?P<where>.+?) (?:doesn't|does not|no longer) needs? {_PARAMETER}(?: any ?more)?"),
     ("remove", f"{_IT} (?:{_SHOULD} (?:removed|deleted|dropped)|(?:can|should|must|has to) go)"),
     ("add_optional", f"add (?:an? )?(?:new )?{_PARAMETER}{_DEFAULT} to (?P<where>.+)"),
     ("add_optional", f"add (?:an? )?(?:new )?{_PARAMETER} to (?P<where>.+?){_DEFAULT}"),
     ("add_required", f"add (?:an? )?(?:new )?(?:required|mandatory) (?:keyword-only )?{_PARAMETER} to (?P<where>.+)"),
     ("add_optional", f"add (?:an? )?(?:new )?(?:optional )?(?:keyword-only )?{_PARAMETER} to (?P<where>.+)"),
+    ("add_optional", f"give (?P<where>.+?) an? (?:new )?{_PARAMETER}"),
+    ("add_optional", f"(?P<where>.+?) {_MUST}(?:also )?(?:accept|take) an? (?!required){_PARAMETER}"),
     ("add_required", f"(?:make|change|have) (?P<where>.+?) (?:to )?(?:require|take a required) (?:an? )?{_PARAMETER}"),
     ("add_required", f"(?P<where>.+?) (?:should|must) (?:require|take a required) (?:an? )?{_PARAMETER}"),
     ("add_optional", f"(?:make|change|let|have) (?P<where>.+?) (?:to )?(?:accept|take) (?:an? )?{_PARAMETER}"),
     ("make_required", f"make {_IT} (?:a )?(?:required|mandatory)(?: argument| parameter)?{_WHERE}"),
     ("make_keyword_only", f"make (?:all )?(?:the )?{_PARAMETERS} of {_IT} keyword[- ]only"),
     ("make_keyword_only", f"make {_IT} (?:a )?(?:keyword|kw)[- ]only(?: argument| parameter)?{_WHERE}"),
+    ("make_keyword_only", f"{_IT} {_SHOULD} (?:a )?{_BY_KEYWORD}(?: argument| parameter)?{_WHERE}"),
+    ("make_keyword_only", f"(?:force|require) {_IT} to be {_BY_KEYWORD}{_WHERE}"),
     ("make_positional_only", f"make {_IT} (?:a )?positional[- ]only(?: argument| parameter)?{_WHERE}"),
     ("make_async", f"{_TURN_INTO} (?:async\\w*|coroutine)(?: function| method)?"),
     ("make_async", f"{_IT} {_SHOULD} (?:async|asynchronous|a coroutine)"),
@@ -129,6 +157,11 @@ _LEAD_IN = (
     r"|maybe|perhaps|how about|what about|why not|time to|need to|i think|actually|it would be (?:good|nice|better) to"
     r"|(?:i|we) (?:want|need|would like|' d like|have) (?:you )?to|(?:i think )?(?:we|you) (?:should|must|can)"
 )
+_POOR = "(?:bad|poor|terrible|misleading|confusing|vague|unclear|wrong|ambiguous)"
+_OPINION = (
+    f"(?:it|that|which|the (?:old|new|current) (?:name|one)) (?:is|'s|was|reads) (?:(?:much|just|too|a bit) )?"
+    f"(?:{_POOR}|better|clearer|shorter|more (?:accurate|descriptive|consistent))"
+)
 
 NOISE: tuple[str, ...] = (
     "please|pls|kindly|thanks|thank you|everywhere(?: it (?:is|'s) used)?|completely|entirely|altogether|globally",
@@ -138,6 +171,10 @@ NOISE: tuple[str, ...] = (
     f"(?: (?:,|and|, and) {_ALL_USES})*(?: (?:to|of) it)?(?: (?:accordingly|too|to match|as well))?(?= ,| and|$)",
     f"^(?:update|fix|adjust) {_ALL_USES}(?: (?:,|and|, and) {_ALL_USES})*(?: (?:accordingly|too|to match|as well))?$",
     "(?:and |^)(?:make sure|ensure|check) (?:that )?(?:all )?(?:the )?tests (?:still )?pass",
+    "(?:and |then |^)(?:run|rerun) (?:all )?(?:the )?tests$",
+    "without (?:changing|altering) (?:its |any |the )?behaviou?r",
+    "(?:and|then) (?:update|fix) (?:everything|anything|whatever)(?: that)? (?:breaks|(?:uses|calls|imports) it)",
+    f"\\( (?:{_OPINION}) \\)|(?:^|, |- )(?:{_OPINION})$",
     "(?:because|since|as it|to match|to be consistent|to make it clear\\w*|so that it (?:matches|reads)) [^,]+$",
     "(?:^|, |- )(?:it|which|they) (?:is|'s|are) (?:unused|dead(?: code)?|no longer (?:used|needed)|never \\w+ed)",
     "(?:^|, |- )(?:nobody|no one|nothing) (?:uses|calls|needs) (?:it|them)(?: any ?more)?",
@@ -158,14 +195,18 @@ UPDATE_DOCS = (
     "(?: (?:too|as well|accordingly|to match|included))?"
 )
 TOPIC = (
-    f"{_IT} (?:is|are) (?:unused|dead(?: code)?|obsolete|no longer (?:used|needed)|never (?:used|called)"
-    "|(?:badly|poorly) named|misnamed|an? (?:\\w+ )?(?:bad|poor|terrible|misleading|confusing|vague) name)"
+    f"(?:the name )?{_IT} (?:(?:is|are) (?:unused|dead(?: code)?|obsolete|never (?:used|called)"
+    f"|(?:badly|poorly) named|misnamed|an? (?:\\w+ )?{_POOR} name|misleading|confusing)"
+    "|(?:isn't|is not|aren't|(?:is|are) no longer) (?:used|needed|called)(?: any ?more| anywhere)?"
+    f"|(?:doesn't|does not) belong (?:there|here|in \\S+)|needs {_BETTER_NAME})"
 )
 """Names what a later "it" means, and asks for nothing."""
 NEGATION = "(?:don't|dont|do not|never|not|no need to|instead of|rather than|without|avoid) (?P<it>.+)"
 GERUNDS = {"removing": "remove", "deleting": "delete", "dropping": "drop", "moving": "move"}
 """Read only after a negation: "Deleting a cart fails" is a complaint."""
 OTHER_ORDERS = "add|fix|make|change|update|implement|write|create|replace|refactor|use|improve|document|simplify|clean"
+FURTHER_ORDERS = f"{OTHER_ORDERS}|have|let|give|handle|support|cache|log|raise|return|round|validate|test|rewrite|speed"
+"""After a request, one of these starts another job. Any other word may limit the request, as "except" does."""
 LEADING_HOLDERS = (
     r"in (?P<where>(?:the )?(?:class |module |file )?\S+(?: class| module| file)?)(?: [,:])? (?P<it>.+)",
     r"(?P<where>\S+\.\S+) : (?P<it>.+)",

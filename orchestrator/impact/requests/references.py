@@ -65,6 +65,8 @@ def _read_holder(words: Sequence[Word]) -> str | None:
 
 def _read_name(words: Sequence[Word]) -> Reference | None:
     """One name among articles, adjectives and words for its kind."""
+    if any("*" in word.text for word in words):  # "all the get_* functions"
+        words = [word for word in words if word.key not in ("all", "every")]
     has_article = len(words) > 1 and words[0].key in ARTICLES
     rest = list(words[1:] if has_article else words)
     names = [word for word in rest if word.key not in KINDS and word.key not in ADJECTIVES]

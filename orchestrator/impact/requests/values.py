@@ -18,7 +18,7 @@ _DEFAULT = re.compile(
     re.IGNORECASE,
 )
 _NEW_PARAMETER = re.compile(
-    r"\b(?:add|accept|take|require)\b.*\b(?:parameter|param|argument|arg|kwarg)\b", re.IGNORECASE
+    r"\b(?:add|give|accept|take|require)\b.*\b(?:parameter|param|argument|arg|kwarg)\b", re.IGNORECASE
 )
 
 

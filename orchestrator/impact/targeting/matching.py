@@ -23,6 +23,8 @@ class MatchedRequests:
     signatures: list[SignatureChange] = field(default_factory=list)
     needs_model: bool = False
     """The refactorings are not all that is asked for."""
+    exact_part: list[Refactoring] = field(default_factory=list)
+    """If a model is needed, the renames and moves that can be made before it starts."""
     choices: list[Target] = field(default_factory=list)
     """What an ambiguous name could mean, or the target of a request whose new name will not do."""
     close_matches: list[Target] = field(default_factory=list)
@@ -73,10 +75,13 @@ class RequestMatcher:
         asked = {(each.kind, each.target) for each in matched.refactorings}
         changes = [each.change for each in matched.refactorings if each.change]
         adds_option = any(change.kind == "add_optional" for change in changes)
-        matched.needs_model |= len(changes) < len(matched.signatures) or len(asked) < len(matched.refactorings)
+        is_contradictory = len(asked) < len(matched.refactorings)
+        matched.needs_model |= len(changes) < len(matched.signatures) or is_contradictory
         matched.needs_model |= has_agent and adds_option
         if matched.needs_model:
             matched.refactorings = [each for each in matched.refactorings if not each.change]
+            is_separable = not (parsed.is_qualified or parsed.refused or is_contradictory)
+            matched.exact_part = [each for each in matched.refactorings if is_separable and _can_go_first(each)]
         return matched
 
     def _match(self, request: Request) -> bool:
@@ -239,6 +244,13 @@ class RequestMatcher:
 
     def _is_definition(self, name: str) -> bool:
         return not lookup.find_files(self._codebase, name) and bool(lookup.find(self._codebase, Reference(name)))
+
+
+def _can_go_first(refactoring: Refactoring) -> bool:
+    """A removal cannot: the rest of the job may need to see what goes."""
+    target = refactoring.target
+    is_mechanical = conventions_of(target.path).is_mechanical(refactoring.kind, target.symbol, target.parameter)
+    return refactoring.kind in ("rename", "move") and is_mechanical
 
 
 def _is_described(subject: Reference) -> bool:

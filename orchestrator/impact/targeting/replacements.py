@@ -1,6 +1,9 @@
 """What "change a to b" and "use b instead of a" can mean without a model."""
 
 import builtins
+import collections
+import enum
+import typing
 
 from orchestrator.impact.models import Target
 from orchestrator.impact.targeting.lookup import is_written_in
@@ -11,7 +14,9 @@ from orchestrator.index.languages import conventions_of
 def is_new_name(codebase: Codebase, target: Target, name: str) -> bool:
     """Of a variable, "change it to x" is about its value. And in "change a to async", the word is no name."""
     symbol = codebase.definition(target.path, target.symbol or "")
-    if not symbol or symbol.kind not in ("function", "method", "class") or hasattr(builtins, name):
+    if not symbol or symbol.kind not in ("function", "method", "class"):
+        return False
+    if any(hasattr(module, name) for module in (builtins, collections, enum, typing)):  # "change Point to NamedTuple"
         return False
     looks_like_code = "_" in name or not (name.islower() or name.isupper())
     return (

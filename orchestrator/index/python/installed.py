@@ -46,6 +46,10 @@ class Installed:
         self.members = cache(self._members)
         self._sources = cache(self._read)
 
+    def has(self, package: str) -> bool:
+        names = (package, f"{package}.py") if package else ()
+        return any((folder / name).exists() for folder in self._folders for name in names)
+
     def is_unreadable(self, module: str) -> bool:
         """A package that the project's environment lacks is optional, and so does not count."""
         is_known = self._has_environment or module.partition(".")[0] in sys.stdlib_module_names

@@ -8,6 +8,7 @@ from orchestrator.changes.refactorings.python.aliases import alias_member
 from orchestrator.changes.refactorings.python.definitions import bindings_of, certain_by_file
 from orchestrator.changes.refactorings.python.fields import Fields
 from orchestrator.changes.refactorings.python.file import PythonFileDraft
+from orchestrator.changes.refactorings.python.keywords import stand_ins
 from orchestrator.changes.refactorings.python.namesakes.evidence import Evidence, Settlement
 from orchestrator.changes.refactorings.python.namesakes.owners import Family, Owners, first_of
 from orchestrator.changes.refactorings.python.namesakes.tokens import ACCESSED, Tokens
@@ -150,3 +151,5 @@ class MemberRename:
             draft.notices.append(Notice(code="UNCERTAIN_USE", message=message))
         what = f"These are taken to mean something else that is called {self._old}"
         draft.report("NAMESAKE", what, self._tokens.unedited(settlement.namesakes), NoticeKind.UNSETTLED_USE)
+        if self._symbol.kind != "attribute":
+            draft.report("NAMESAKE", f"These make stand-ins that keep the name {self._old}", stand_ins(self._tokens))

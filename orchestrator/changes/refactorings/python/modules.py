@@ -15,10 +15,13 @@ from orchestrator.changes.refactorings.python.definitions import (
     reexporting_files,
 )
 from orchestrator.changes.refactorings.python.file import PythonFile, PythonFileDraft
+from orchestrator.changes.refactorings.python.namesakes.leftovers import report_leftovers
+from orchestrator.changes.refactorings.python.namesakes.tokens import Tokens
 from orchestrator.changes.refactorings.python.rename import rename_tokens
 from orchestrator.changes.refactorings.python.shims import shim
 from orchestrator.changes.refactorings.text import Span
 from orchestrator.errors import ChangeError
+from orchestrator.index import Location
 
 
 def rename_module(draft: PythonFileDraft, path: str, to: str, *, docs: bool) -> None:
@@ -40,6 +43,7 @@ def rename_module(draft: PythonFileDraft, path: str, to: str, *, docs: bool) -> 
         replace_in_documents(draft, path.removesuffix("/__init__.py"), to.removesuffix("/__init__.py"))
         replace_in_documents(draft, old, new)
     draft.report_uncertain(old, mentions)
+    report_leftovers(Tokens(draft, old.rpartition(".")[2]), {Location(path, None)})
     draft.report_prose(old, path.removesuffix("/__init__.py"))
 
 

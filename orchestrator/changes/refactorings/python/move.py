@@ -17,6 +17,8 @@ from orchestrator.changes.refactorings.python.definitions import (
 )
 from orchestrator.changes.refactorings.python.file import PythonFile, PythonFileDraft
 from orchestrator.changes.refactorings.python.helpers import helpers_of
+from orchestrator.changes.refactorings.python.namesakes.leftovers import report_leftovers
+from orchestrator.changes.refactorings.python.namesakes.tokens import Tokens
 from orchestrator.changes.refactorings.python.removal import cut_out, globals_read
 from orchestrator.changes.refactorings.python.required_imports import (
     RequiredImport,
@@ -81,6 +83,8 @@ class _Move:
         imports.prune_imports(draft, source, reads)
         self.graph.refuse_new_cycle(f"Moving {self.name}")
         draft.report_uncertain(self.name, mentions)
+        if not stays_bound:
+            report_leftovers(Tokens(draft, self.name), {Location(source.path, self.name)})
 
     def _is_inside(self, occurrence: Occurrence, statements: list[ast.stmt]) -> bool:
         return any(self.source.extent(each).holds(occurrence.offset) for each in statements)

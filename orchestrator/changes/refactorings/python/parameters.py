@@ -7,6 +7,8 @@ from orchestrator.changes.refactorings.draft import OldName
 from orchestrator.changes.refactorings.python.callers import Use, uses_of
 from orchestrator.changes.refactorings.python.definitions import functions_of
 from orchestrator.changes.refactorings.python.file import PythonFile, PythonFileDraft
+from orchestrator.changes.refactorings.python.keywords import callee_of, rename_unresolved_keywords
+from orchestrator.changes.refactorings.python.namesakes.tokens import Tokens
 from orchestrator.changes.refactorings.python.rename import rename_tokens
 from orchestrator.changes.refactorings.python.syntax_tree import Function
 from orchestrator.changes.refactorings.python.variables import parameters_of
@@ -50,6 +52,7 @@ def rename_parameter(draft: PythonFileDraft, symbol: Symbol, old: str, new: str)
     by_keyword = any([_rename_in_definition(draft, member, old, new) for member in family])  # noqa: C419
     if by_keyword:
         left = [use.place for use in uses_of(draft, family) if not _rename_in_call(use, old, new)]
+        rename_unresolved_keywords(Tokens(draft, old), family, new)
         wrapped = [(each.path, each.start_line) for each in family if is_wrapped(each)]
         draft.report_left(f"These may pass {old} to {symbol.name} by name, and were left", left + wrapped)
     word = re.compile(rf"(?<!\w){old}(?!\w)")
@@ -91,7 +94,9 @@ def _rename_in_call(use: Use, old: str, new: str) -> bool:
     if not use.call:
         node = file.node_at(use.offset)
         user = file.parents.get(node) if node else None
-        return not (isinstance(user, ast.Call) and any(each.arg == old for each in user.keywords))
+        if not isinstance(user, ast.Call) or callee_of(user) is node:
+            return True
+        return all(each.arg != old for each in user.keywords)
     keywords = {keyword.arg: keyword for keyword in use.call.keywords}
     if old not in keywords:
         return None not in keywords

@@ -6,9 +6,11 @@ from orchestrator.changes.refactorings.draft import listing
 from orchestrator.changes.refactorings.python.definitions import drop_export, statements_of
 from orchestrator.changes.refactorings.python.file import PythonFile, PythonFileDraft
 from orchestrator.changes.refactorings.python.imports import prune_imports
+from orchestrator.changes.refactorings.python.namesakes.leftovers import report_leftovers
+from orchestrator.changes.refactorings.python.namesakes.tokens import Tokens
 from orchestrator.changes.refactorings.python.variables import Occurrence
 from orchestrator.errors import ChangeError
-from orchestrator.index import Mention, Symbol
+from orchestrator.index import Location, Mention, Symbol
 
 
 def remove_definition(draft: PythonFileDraft, symbol: Symbol) -> None:
@@ -30,6 +32,8 @@ def remove_definition(draft: PythonFileDraft, symbol: Symbol) -> None:
     if stub := draft.codebase.definition(f"{symbol.path}i", symbol.name):
         cut_out(draft.file(stub.path), statements_of(draft.file(stub.path), stub))
     draft.report_uncertain(symbol.name, mentions)
+    if not symbol.parent:
+        report_leftovers(Tokens(draft, symbol.name), {Location(symbol.path, symbol.name)})
     draft.report_prose(symbol.short_name)
 
 
@@ -46,6 +50,7 @@ def remove_module(draft: PythonFileDraft, path: str) -> None:
         if mention.kind == "export" and mention.path not in paths:
             drop_export(draft.file(mention.path), mention.text)
     draft.report_left(f"These may use {path}, and were left", ((e.path, e.line) for e in importers))
+    report_leftovers(Tokens(draft, codebase.module_name(path).rpartition(".")[2]), {Location(path, None)})
     draft.report_prose(codebase.module_name(path), path)
 
 

@@ -9,7 +9,7 @@ from orchestrator.index import Mention, Symbol
 from orchestrator.index.typescript.chains import OWN_MODULE
 from orchestrator.index.typescript.expressions import NAMES, space_of
 from orchestrator.index.typescript.record import Token
-from orchestrator.index.typescript.syntax import field, has_keyword
+from orchestrator.index.typescript.syntax import field, has_keyword, line_of
 
 _TYPES = frozenset({"interface", "type"})
 
@@ -36,6 +36,28 @@ class Rename:
         for mention in renamed:
             self._rename(draft.file(mention.path), mention)
         draft.report_uncertain(old, mentions)
+        self._report_leftovers(mentions)
+
+    def _report_leftovers(self, mentions: list[Mention]) -> None:
+        """The tokens of the old name that lead to no definition in the repository."""
+        draft, codebase, old = self._draft, self._draft.codebase, self._old
+        uses = (use for symbol in codebase.named(old) for use in codebase.uses(symbol.path, symbol.name))
+        resolved = {(use.path, use.line) for use in uses if use.certainty == "certain"}
+        known = resolved | {(mention.path, mention.line) for mention in mentions}
+        probable: list[tuple[str, int]] = []
+        unlikely: list[tuple[str, int]] = []
+        for path in draft.files_holding(old):
+            if codebase.files[path].language != draft.language:
+                continue
+            file = draft.file(path)
+            for token, chain in file.parsed.tokens():
+                place = (path, line_of(token.node))
+                if chain[-1] == old and token.kind != "definition" and place not in known:
+                    # What a plain script defines, the other scripts of its page see as a global.
+                    is_global = chain == (old,) and old not in file.parsed.record.entries and not self._symbol.public
+                    (probable if is_global else unlikely).append(place)
+        draft.report_left(f"These may use {old}, and were left", probable)
+        draft.report("NAMESAKE", f"These are taken to mean something else that is called {old}", unlikely)
 
     def _rename(self, file: ScriptFile, mention: Mention) -> None:
         token = file.token(mention)

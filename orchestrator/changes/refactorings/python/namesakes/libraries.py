@@ -54,6 +54,10 @@ class Libraries:
         unread = next(filter(self._installed.is_unreadable, modules), None)
         return f"{unread}, which is not installed," if unread else None
 
+    def is_installed(self, module: str) -> bool:
+        """A copy of one of the repository's own packages does not count."""
+        return not self._is_own(module) and self._installed.has(module)
+
     def has(self, path: str, name: str) -> bool:
         modules = self._within_reach(path)
         return any(self._installed.is_unreadable(each) or self._installed.members(each, name) for each in modules)

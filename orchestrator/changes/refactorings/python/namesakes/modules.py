@@ -3,10 +3,9 @@
 import builtins
 
 from orchestrator.changes.refactorings.python.file import PythonFileDraft
+from orchestrator.changes.refactorings.python.namesakes.leftovers import report_leftovers
 from orchestrator.changes.refactorings.python.namesakes.tokens import Tokens
 from orchestrator.index import Location, Symbol
-from orchestrator.index.language import any_global, any_member
-from orchestrator.index.python.language import has_code
 
 
 def rename_unresolved(draft: PythonFileDraft, family: list[Symbol], new: str) -> None:
@@ -17,8 +16,7 @@ def rename_unresolved(draft: PythonFileDraft, family: list[Symbol], new: str) ->
     for examples in tokens.examples:
         for offset in examples.variables(meant, or_unbound=is_only_owner):
             examples.host.replace_word(offset, old, new)
-    paths = sorted({edge.path for edge in codebase.edges_to([any_member(old), any_global(old)])})
-    accesses = tokens.accesses(filter(has_code, paths)) + [it for each in tokens.examples for it in each.accesses()]
+    accesses = tokens.loose_accesses
     reaching = [access for access in accesses if access.reached & meant]
     unknown = [access for access in accesses if access.is_open and not access.reached]
     tokens.rename(
@@ -29,5 +27,4 @@ def rename_unresolved(draft: PythonFileDraft, family: list[Symbol], new: str) ->
     if is_only_owner:
         alone = (each for each in unknown if not tokens.libraries.owner(each, old, is_data=False))
         tokens.rename(alone, new, "nothing else in the repository or its libraries has that name")
-    draft.report_left(f"These may use {old}, but other things reach them too", tokens.unedited(reaching))
-    draft.report("NAMESAKE", f"These are taken to mean something else that is called {old}", tokens.unedited(unknown))
+    report_leftovers(tokens, meant)

@@ -9,6 +9,7 @@ from orchestrator.changes.refactorings.python.file import PythonFileDraft
 from orchestrator.changes.refactorings.python.namesakes.libraries import Libraries
 from orchestrator.changes.refactorings.python.namesakes.observed import add_observed
 from orchestrator.changes.refactorings.text import Text
+from orchestrator.index.language import any_global, any_member
 from orchestrator.index.python.flow.accesses import Access, accesses_in
 from orchestrator.index.python.flow.evaluator import FlowEvaluator
 from orchestrator.index.python.language import has_code
@@ -33,6 +34,13 @@ class Tokens:
         found = [access for path in paths for access in accesses_in(self.evaluator, path, self.name)]
         add_observed(self.draft.codebase, self.name, found)
         return found
+
+    @cached_property
+    def loose_accesses(self) -> list[Access]:
+        """In examples, and in the files where the index found the name on something that it could not resolve."""
+        edges = self.draft.codebase.edges_to([any_member(self.name), any_global(self.name)])
+        in_code = self.accesses(filter(has_code, sorted({edge.path for edge in edges})))
+        return in_code + [access for examples in self.examples for access in examples.accesses()]
 
     @cached_property
     def examples(self) -> list[Examples]:
