@@ -24,6 +24,7 @@ from orchestrator.impact.outside import users_outside
 from orchestrator.impact.partial import BestEffort, as_partial
 from orchestrator.impact.plan_file import Plan
 from orchestrator.impact.planner.parallel import ParallelPlanner, is_open_ended, wants_document
+from orchestrator.impact.planner.refactoring import summarise
 from orchestrator.impact.report import build_report
 from orchestrator.impact.requests import Reference, extract_entities
 from orchestrator.impact.targeting import lookup
@@ -131,6 +132,9 @@ class ImpactAnalyzer:
         doubts = resolution.warnings + resolution.name_warnings
         warnings = doubts + report.warnings + notices.doubts_about(classification) + notices.about_plan(plan)
         warnings += users_outside(codebase, report.targets)
+        if report.exact_part:
+            message = f"This part needs no model, and can be asked for alone: {summarise(report.exact_part)}"
+            warnings.append(Notice(code="EXACT_PART", message=message))
         if not (plan.tasks or doubts or report.unsure):
             warnings.insert(0, notices.NOTHING_MATCHES)
         warnings.sort(key=set(codebase.warnings).__contains__)  # Those about the index come last.

@@ -7,7 +7,7 @@ import pytest
 import volks
 from orchestrator.graph import KGDesignStore, open_graph
 from tests.support.repos import commit_all, git, write_files
-from tests.support.team import PYTEST, UNITTEST, log_of, run_intent, working_team
+from tests.support.team import PYTEST, UNITTEST, coder_script, log_of, run_intent, working_team
 from volks.broker import Options
 from volks.client.archive import RunFolder
 
@@ -147,3 +147,26 @@ async def test_a_run_that_fails_for_want_of_the_graph_names_the_code(shop, volks
     (volks_home / "graph.sqlite").mkdir()
     run = await run_intent(shop, RENAME, ALLOWED, attempts=1)
     assert (run.status, "ERR-004" in run.reason) == ("failed", True)
+
+
+async def test_a_mixed_request_is_renamed_exactly_and_then_given_to_the_agent(make_repo, tmp_path):
+    repo = make_repo({"a.py": "def calc_total():\n    return 1\n", "b.py": "from a import calc_total\n"})
+    body = """
+        assert 'order_total' in Path('b.py').read_text()
+        Path('a.py').write_text(Path('a.py').read_text().replace('1', '2'))
+        """
+    intent = "Rename calc_total to order_total and make it return 2"
+    run = await run_intent(repo, intent, ALLOWED, coder_command=coder_script(tmp_path, body))
+    assert (run.status, [task.attempts for task in run.tasks]) == ("succeeded", [1, 1])
+    assert git(repo, "show", f"{run.branch}:a.py") == "def order_total():\n    return 2"
+
+
+async def test_a_use_in_doubt_goes_to_the_agent(make_repo, tmp_path):
+    repo = make_repo({"a.py": "class Cart:\n    def add(self, item): ...\n", "b.py": "def fill(x):\n    x.add(1)\n"})
+    body = """
+        assert files == ['b.py'] and 'b.py:2' in prompt
+        Path('b.py').write_text(Path('b.py').read_text().replace('add', 'put'))
+        """
+    run = await run_intent(repo, "Rename Cart.add to put", ALLOWED, coder_command=coder_script(tmp_path, body))
+    assert run.status == "succeeded"
+    assert git(repo, "grep", "-l", "put", run.branch).split() == [f"{run.branch}:a.py", f"{run.branch}:b.py"]

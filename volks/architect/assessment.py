@@ -1,15 +1,18 @@
 """Works out what an intent touches, who can carry it out, and whether a person must agree first."""
 
 import threading
-from contextlib import closing
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 
-from orchestrator.changes.refactorings import first_step, refactor
+from orchestrator.changes.changeset import ChangeSet
+from orchestrator.changes.refactorings import first_step
+from orchestrator.changes.refactorings.sequence import Refactored, carry_out
 from orchestrator.errors import ChangeError, InputError, Notice, NoticeKind
 from orchestrator.graph import Graph, KGDesignStore
 from orchestrator.graph.names import stored_name
 from orchestrator.impact import ImpactAnalyzer
-from orchestrator.impact.models import ImpactReport, IntentType
+from orchestrator.impact.models import AgentTask, ImpactReport, IntentType, Refactoring
 from orchestrator.index import Codebase
 from orchestrator.index.files import Files
 from orchestrator.site import assess_site_intent
@@ -20,7 +23,9 @@ from volks.agent.traces import trace_likeliest
 from volks.agent.workspaces import Blobs
 from volks.architect.drafting import DraftSteps, covering, draft_of
 from volks.architect.interfaces import in_brief
+from volks.architect.remainder import exact_plan, followed_by, lead_after, settling_task
 from volks.config.settings import Settings
+from volks.engines.registry import open_ended_engine
 from volks.llm import ModelAdvisor, advisor_for
 from volks.protocol.messages import AssessImpact, EngineName, Hold, ImpactAssessed
 
@@ -34,6 +39,8 @@ class Assessment:
     report: ImpactReport
     engine: EngineName | None = None
     draft: DraftSteps | None = None
+    remainder: AgentTask | None = None
+    """For a model or coding agent, after the draft."""
     hold: Hold | None = None
     answer: str | None = None
     refusal: str | None = None
@@ -58,7 +65,9 @@ def assess(
             return ImpactAssessed(refusal=str(error))
         report, draft = assessment.report, assessment.draft
         if draft and report.plan.tasks:
-            report = report.model_copy(update={"plan": covering(report.plan, draft)})
+            plan = covering(report.plan, draft)
+            plan = followed_by(plan, assessment.remainder) if assessment.remainder else plan
+            report = report.model_copy(update={"plan": plan})
         KGDesignStore(graph, _stored_name(graph, request)).link_files(session_id, _files_by_requirement(report))
     return ImpactAssessed(
         report=blobs.add(report.model_dump_json().encode()),
@@ -68,6 +77,7 @@ def assess(
         kind=report.classification.type,
         fan_out=report.fan_out and report.fan_out.model_copy(update={"places": []}),
         engine=assessment.engine,
+        later_engine=open_ended_engine(settings) if assessment.remainder else None,
         draft=blobs.add(draft.whole.patch) if draft else None,
         interim_draft=blobs.add(draft.interim.patch) if draft and draft.interim else None,
         changes=blobs.add(draft.whole.dump()) if draft else None,
@@ -132,18 +142,30 @@ def _assess_code(
     }
     report = ImpactAnalyzer(files, graph=graph, reranker=advisor).analyze_intent(request.intent, context)
     assessment = Assessment(report, _engine_for(report, settings), hold=_hold_for(report))
-    if not report.refactorings:
+    lead = next((task for task in report.plan.tasks if task.lead), None)
+    if not (report.refactorings or (report.exact_part and lead and assessment.engine)):
         return assessment
     project = settings.local_repository(request.source.repository)
     codebase = Codebase.open(files, graph)
-    try:
-        plan, assessment.notices = refactor(codebase, report.refactorings, graph, project)
-        is_unsettled = any(notice.kind is NoticeKind.UNSETTLED_USE for notice in assessment.notices)
+
+    def refactored(refactorings: Sequence[Refactoring]) -> Refactored:
+        done = carry_out(codebase, refactorings, project)
+        is_unsettled = any(notice.kind is NoticeKind.UNSETTLED_USE for notice in done.notices)
         may_run_tests = is_unsettled and not request.options.plan_only
         if may_run_tests and trace_likeliest(report.tests, workspace, request.source, settings, stop):
-            plan, assessment.notices = refactor(codebase, report.refactorings, graph, project)
-        assessment.hold = _with_doubts(assessment.hold, assessment.notices)
-        whole, interim = draft_of(plan, workspace, request.source, settings), None
+            return carry_out(codebase, refactorings, project)
+        return done
+
+    if lead:
+        with suppress(ChangeError):  # The lead then does it all, and may clear the obstacle first.
+            done = refactored(report.exact_part)
+            return _split(assessment, lead, done, draft_of(done.plan, workspace, request.source, settings))
+        return assessment
+    try:
+        done = refactored(report.refactorings)
+        assessment.notices, assessment.hold = done.notices, _with_doubts(assessment.hold, done.notices)
+        assessment.remainder = settling_task(done) if settings.has_agent else None
+        whole, interim = draft_of(done.plan, workspace, request.source, settings), None
         if {"add", "remove"} <= {task.step for task in report.plan.tasks}:
             added = first_step(codebase, report.refactorings, graph, project)
             interim = draft_of(added, workspace, request.source, settings)
@@ -156,6 +178,18 @@ def _assess_code(
     return assessment
 
 
+def _split(assessment: Assessment, lead: AgentTask, done: Refactored, draft: ChangeSet) -> Assessment:
+    report = assessment.report
+    return Assessment(
+        report.model_copy(update={"plan": exact_plan(report.exact_part, draft)}),
+        engine="draft",
+        draft=DraftSteps(draft),
+        remainder=lead_after(lead, done, draft),
+        hold=_with_doubts(assessment.hold, done.notices),
+        notices=done.notices,
+    )
+
+
 def _stored_name(graph: Graph, request: AssessImpact) -> str:
     return stored_name(graph, request.source.repository, request.source.origins)
 
@@ -163,7 +197,7 @@ def _stored_name(graph: Graph, request: AssessImpact) -> str:
 def _keeps_behaviour(assessment: Assessment) -> bool:
     report = assessment.report
     is_sure = report.classification.type is IntentType.REFACTOR and report.classification.confidence >= _SURE
-    return bool(report.refactorings) or (is_sure and not assessment.draft)
+    return bool(report.refactorings) or (is_sure and bool(assessment.remainder or not assessment.draft))
 
 
 def _engine_for(report: ImpactReport, settings: Settings) -> EngineName | None:
@@ -172,9 +206,7 @@ def _engine_for(report: ImpactReport, settings: Settings) -> EngineName | None:
     is_spec = report.classification.type in (IntentType.NEW_SPEC, IntentType.NEW_REQUIREMENT)
     if is_spec and all(path.endswith(".md") for task in report.plan.tasks for path in task.target_files):
         return "spec"
-    if settings.coder_command:
-        return "command"
-    return None if settings.model == "rules" else "model"
+    return open_ended_engine(settings)
 
 
 def _hold_for(report: ImpactReport) -> Hold | None:

@@ -177,7 +177,7 @@ def _is_content(run: Run) -> bool:
     if not run.result or not run.result.files or run.revision:
         return False
     # What is drafted with no model is either a refactoring, which keeps behaviour, or an edit of a site.
-    is_site_edit = bool(run.assessment and run.assessment.draft and run.assessment.keeps_behaviour is False)
+    is_site_edit = bool(run.assessment and run.is_drafted and run.assessment.keeps_behaviour is False)
     return is_site_edit or all(path.lower().endswith((".md", ".rst")) for path in run.result.files)
 
 

@@ -51,11 +51,12 @@ def _verification(step: Step) -> Verify:
     run = step.run
     assert run.assessment
     reached = run.interfaces.test_files if run.interfaces else []
-    is_drafted = step.engine.preserves_behaviour
+    is_drafted = step.engine.preserves_behaviour or run.is_drafted
+    has_draft = is_drafted or run.assessment.draft is not None
     return Verify(
         source=step.source,
         patches=run.patches,
-        test_files=list(dict.fromkeys([*(reached or []), *(run.assessment.test_files if is_drafted else [])])),
+        test_files=list(dict.fromkeys([*(reached or []), *(run.assessment.test_files if has_draft else [])])),
         full_tests=run.options.full_tests or reached is None,
         guard_tests=not is_drafted,
         keeps_behaviour=run.assessment.keeps_behaviour,
@@ -138,7 +139,8 @@ def _describe(edit: ChangedExpectation) -> str:
 
 def _may_ask_for_proof(step: Step) -> bool:
     run = step.run
-    return step.engine.open_ended and not run.proof_task and run.tokens < step.settings.token_budget
+    is_by_agent = step.engine.open_ended and not run.is_drafted
+    return is_by_agent and not run.proof_task and run.tokens < step.settings.token_budget
 
 
 def _ask_for_proof(step: Step, tests: TestsChecked) -> None:
@@ -182,6 +184,8 @@ def _send_back(step: Step, feedback: str) -> bool:
 def _suspects(run: Run, complaint: str) -> list[Task]:
     """The tasks whose files the complaint names. A failed assertion names only the test, so code is never cleared."""
     authors = [task for task in run.tasks.values() if any(patch.task_id == task.id for patch in run.patches)]
+    if run.assessment and run.assessment.later_engine:  # A step of the draft would only give the same again.
+        authors = [task for task in run.tasks.values() if not task.spec.step and (task in authors or run.is_drafted)]
     if _only_tests_were_written(run):  # Else U:Qa alone would be asked, and could only weaken its test.
         authors = [task for task in run.tasks.values() if task in authors or task.spec.agent_type == "U:Cd"]
     named = [task for task in authors if any(path in complaint for path in task.spec.target_files)]

@@ -37,6 +37,9 @@ def check_interfaces(step: Step) -> None:
 
 def take_interfaces(run: Run, checked: InterfacesChecked) -> None:
     run.interfaces, run.checking_interfaces = checked, False
+    if run.is_drafted and run.assessment and run.assessment.hold:
+        # The draft was accepted with all that it breaks. What an agent adds to it was not.
+        run.approved_names += [change.entity for change in checked.breaks]
     while following := _following_approved_breaks(run, checked):
         run.approved_names += following
 

@@ -68,6 +68,8 @@ def take_assessment(step: Step, assessed: ImpactAssessed) -> None:
         )
         for spec in assessed.tasks
     }
+    later = (spec for spec in assessed.tasks if assessed.later_engine and not (spec.step or spec.lead))
+    run.settling_task = next((spec.task_id for spec in later), None)
     hold = assessed.hold
     if hold and hold.kind != "unsure" and (run.options.allow_breaking or not assessed.engine):
         hold = None
@@ -92,7 +94,7 @@ def go_ahead(step: Step) -> None:
         step.finish("failed", "Found no file to change; name one in the intent, or with --target")
     else:
         run.approved_names += [change.entity for change in run.assessment.breaks]
-        if run.assessment.draft and run.assessment.hold:
+        if run.assessment.draft and run.assessment.hold and not run.assessment.later_engine:
             # A draft is the whole change, so accepting it accepts all that it breaks.
             run.approved_holds.append("breaking")
         schedule.dispatch(step)

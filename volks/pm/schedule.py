@@ -37,7 +37,7 @@ def take_result(step: Step, result: TaskResult) -> None:
     run.warnings += result.warnings
     if result.outcome == "done" or (result.outcome == "needs_files" and result.patch):
         collisions.take_work(run, task, result.patch)
-        if task.spec.lead and result.proposed_plan and len(run.tasks) == 1:
+        if task.spec.lead and result.proposed_plan and all(it is task or it.spec.step for it in run.tasks.values()):
             growth.propose_plan(step, result.proposed_plan)
     elif result.outcome == "refused" or task.attempts >= step.settings.attempts:
         task.status = "failed"
@@ -106,7 +106,8 @@ def _claim_ready_tasks(step: Step) -> list[Task]:
 def _next_attempt(step: Step, task: Task) -> CXPMessage:
     run, assessed = step.run, step.run.assessment
     assert assessed
-    assert assessed.engine
+    assert run.engine
+    draft = assessed.interim_draft if task.spec.step == "add" and assessed.interim_draft else assessed.draft
     task.attempts += 1
     task.started_at_patch = len(run.patches)
     running = sum(other.status == "running" for other in run.tasks.values())
@@ -116,8 +117,8 @@ def _next_attempt(step: Step, task: Task) -> CXPMessage:
         intent=run.intent,
         design=run.design,
         source=step.source,
-        engine=assessed.engine,
-        draft=assessed.interim_draft if task.spec.step == "add" and assessed.interim_draft else assessed.draft,
+        engine=run.engine,
+        draft=None if step.engine.open_ended else draft,
         patches=run.patches,
         earlier=[f"{other}: {run.tasks[other].summary}" for other in task.waits_for],
         feedback=task.feedback,
@@ -149,6 +150,8 @@ def _join(step: Step) -> None:
         _wait_or_fail(step)
     elif not run.patches:
         step.finish("failed", "No task changed anything")
+    elif run.is_drafted and any(task.spec.lead for task in run.tasks.values()):
+        step.finish("failed", "No task did more than the part that needs no model; ask for that alone to get it")
     else:
         run.stage = "integration"
         step.send("U:Ar", _integration(step))

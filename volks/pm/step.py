@@ -29,9 +29,8 @@ class Step:
 
     @property
     def engine(self) -> EngineKind:
-        assert self.run.assessment
-        assert self.run.assessment.engine, "no task is sent without an engine"
-        return ENGINES[self.run.assessment.engine]
+        assert self.run.engine, "no task is sent without an engine"
+        return ENGINES[self.run.engine]
 
     def send(self, recipient: str, payload: Payload) -> None:
         self.messages.append(payload.following(self.cause, recipient))

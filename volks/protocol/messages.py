@@ -218,6 +218,8 @@ class ImpactAssessed(Payload):
     """Without its places, which are in the tasks."""
     engine: EngineName | None = None
     """None when nothing is configured that could carry the tasks out."""
+    later_engine: EngineName | None = None
+    """Where a draft is only a part of the work, this takes the tasks that follow its steps."""
     draft: Digest | None = None
     """The whole change as a patch, where it can be computed without a model."""
     interim_draft: Digest | None = None

@@ -17,6 +17,7 @@ from volks.protocol.landing import Landing
 from volks.protocol.lineage import IssueLink, Revision
 from volks.protocol.messages import (
     Design,
+    EngineName,
     Hold,
     ImpactAssessed,
     Integrated,
@@ -101,6 +102,8 @@ class Run(BaseModel):
     patches_at_last_repair: int | None = None
     proof_task: str | None = None
     """The task that the gate added, to write a test that was missing."""
+    settling_task: str | None = None
+    """The task that looks at the uses that a refactoring left in doubt."""
 
     issues: list[IssueLink] = []
     revision: Revision | None = None
@@ -136,6 +139,21 @@ class Run(BaseModel):
     @property
     def is_final(self) -> bool:
         return self.status in FINAL
+
+    @property
+    def engine(self) -> EngineName | None:
+        """For the tasks that are next."""
+        if not self.assessment:
+            return None
+        is_drafting = any(task.spec.step and task.status != "done" for task in self.tasks.values())
+        return self.assessment.engine if is_drafting else self.assessment.later_engine or self.assessment.engine
+
+    @property
+    def is_drafted(self) -> bool:
+        """Whether all that was changed so far was computed, with no model."""
+        if not self.assessment or not self.assessment.draft:
+            return False
+        return not self.assessment.later_engine or all(self.tasks[patch.task_id].spec.step for patch in self.patches)
 
     @property
     def waits(self) -> dict[str, Wait]:
@@ -189,8 +207,9 @@ class Run(BaseModel):
 
     @property
     def failed_tasks(self) -> list[Task]:
-        """Not the one that was to add a missing test: the change is no worse for that."""
-        return [task for task in self.tasks.values() if task.status == "failed" and task.id != self.proof_task]
+        """Not one that was to add a missing test, or to settle uses in doubt: the change is no worse for that."""
+        optional = (self.proof_task, self.settling_task)
+        return [task for task in self.tasks.values() if task.status == "failed" and task.id not in optional]
 
     @property
     def checked_patches(self) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from orchestrator.changes.actions import ActionPlan, Reader, file_reader
 from orchestrator.changes.refactorings.draft import Circumstances, Draft, OldName
@@ -26,6 +26,14 @@ class _Result:
     files: dict[str, File | None] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)
     providers: set[str] = field(default_factory=set)
+    left: set[str] = field(default_factory=set)
+
+
+class Refactored(NamedTuple):
+    plan: ActionPlan
+    notices: list[Notice]
+    left: set[str]
+    """The files with lines that will fail if they do mean what has changed."""
 
 
 def refactor(
@@ -36,9 +44,13 @@ def refactor(
     All targets are named as they are before the first refactoring. Raises `ChangeError` if one is refused.
     If `root` is a copy, `project` is the folder whose environment holds the libraries that the code uses.
     """
-    codebase = _opened(root, graph)
-    done = _apply(codebase, refactorings, Circumstances(OldName.GOES, project or codebase.root))
-    return ActionPlan.from_files(done.files, file_reader(codebase.origin)), done.notices
+    plan, notices, _ = carry_out(_opened(root, graph), refactorings, project)
+    return plan, notices
+
+
+def carry_out(codebase: Codebase, refactorings: Sequence[Refactoring], project: Path | None = None) -> Refactored:
+    done = _apply(codebase.within(""), refactorings, Circumstances(OldName.GOES, project or codebase.root))
+    return Refactored(ActionPlan.from_files(done.files, file_reader(codebase.origin)), done.notices, done.left)
 
 
 def first_step(
@@ -73,6 +85,8 @@ def _apply(codebase: Codebase, refactorings: Sequence[Refactoring], circumstance
         changes = _restyled(draft, _with_modes(draft.result(), file_reader(codebase.origin)), done.target.path)
         result.files |= changes
         result.notices += draft.notices
+        result.left.update(path for path, _ in draft.left if draft.old_name is OldName.GOES)
+        result.left = {draft.moves.get(path, path) for path in result.left}
         result.providers.update(draft.providers, draft.written, draft.moves, draft.moves.values())
         waiting = [following(each, done, draft.moves) for each in waiting if each != done and not _is_done(each, draft)]
         if waiting:

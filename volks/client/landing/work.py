@@ -93,7 +93,7 @@ class Work:
         run = self.run
         if run.landing:
             return all(queued.keeps_behaviour for queued in run.landing.queue)
-        own = bool(run.assessment and (run.assessment.keeps_behaviour or run.assessment.draft))
+        own = bool(run.assessment and (run.assessment.keeps_behaviour or run.is_drafted))
         return own and not (run.revision and run.revision.patch and not run.revision.keeps_behaviour)
 
     @property
@@ -125,5 +125,4 @@ class Work:
     @property
     def refactorings(self) -> list[Refactoring]:
         """If they are all that the run did."""
-        is_drafted = bool(self.run.assessment and self.run.assessment.draft)
-        return self.report.refactorings if self.report and is_drafted else []
+        return self.report.refactorings if self.report and self.run.is_drafted else []
