@@ -171,3 +171,4 @@ def test_a_report_has_no_plan_that_a_run_would_refuse(project, intent, why):
 def test_a_mixed_request_has_an_exact_part_unless_the_rest_may_limit_it(project, intent, is_split):
     report = ImpactAnalyzer(project(OLD_AND_NEW).root).analyze_intent(intent)
     assert (report.refactorings, [each.to for each in report.exact_part]) == ([], ["total_of"] * is_split)
+    assert ("EXACT_PART" in [each.code for each in report.warnings]) == is_split

@@ -57,6 +57,19 @@ def test_a_field_is_renamed_wherever_it_is_named(project, kind):
     assert done.after["main.py"] == done.before["main.py"].replace(b"size", b"width")
 
 
+def test_an_attrs_field_is_renamed_in_its_validator(project):
+    lib = """
+        import attrs
+        @attrs.define
+        class Box:
+            size: int = attrs.field()
+            @size.validator
+            def check(self, attribute, value): pass
+        attrs.evolve(Box(size=1), size=2)
+        """
+    assert "size" not in project({"lib.py": lib}).refactor(change("rename", "lib.py:Box.size", "width")).text("lib.py")
+
+
 def test_a_key_of_an_unknown_mapping_is_listed_and_left(project):
     done = project({"main.py": FIELDS["typed dict"], "other.py": 'def f(row): return row["size"]\n'})
     assert done.refactor(change("rename", "main.py:Box.size", "width")).notice("UNCERTAIN_USE").endswith("other.py:1")

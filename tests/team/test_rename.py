@@ -157,7 +157,7 @@ async def test_a_mixed_request_is_renamed_exactly_and_then_given_to_the_agent(ma
         """
     intent = "Rename calc_total to order_total and make it return 2"
     run = await run_intent(repo, intent, ALLOWED, coder_command=coder_script(tmp_path, body))
-    assert (run.status, [task.attempts for task in run.tasks]) == ("succeeded", [1, 1])
+    assert (run.status, [task.attempts for task in run.tasks if task.agent_type == "U:Cd"]) == ("succeeded", [1, 1])
     assert git(repo, "show", f"{run.branch}:a.py") == "def order_total():\n    return 2"
 
 
