@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test test-slow test-agents lint lock
+.PHONY: install demo test test-slow test-agents lint reference lock
 
 install: .venv/installed
 
@@ -29,6 +29,9 @@ lint: install
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: install
+	$(BIN)/python -m tests.support.reference
 
 # Needs uv. The lock holds names and versions only, so it works with any package index.
 lock:

@@ -15,12 +15,14 @@ from markdown_it import MarkdownIt
 from typer.testing import CliRunner
 
 from orchestrator.impact.models import Refactoring, Target
+from tests.support import reference
 from tests.support.evidence import example
 from tests.support.repos import write_files
 from volks.cli import app
+from volks.config.settings import Settings
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 CAPABILITIES = ROOT / "docs/capabilities.md"
 MARKDOWN = MarkdownIt("commonmark").enable("table")
 CLI = typer.main.get_command(app)
@@ -131,6 +133,18 @@ def test_every_command_line_parses(page):
 )
 def test_a_wrong_command_line_would_be_noticed(line):
     assert sum(bool(fault_of(arguments)) for arguments in commands_in(line)) == 1
+
+
+def test_the_page_on_commands_is_what_make_reference_writes():
+    assert read(reference.PAGE) == reference.page()
+
+
+def test_the_page_on_settings_has_a_row_for_each():
+    first_cells = re.findall(r"^\| (`.+?) \|", read(ROOT / "docs/settings.md"), re.MULTILINE)
+    # The command line fills in `repositories`.
+    assert sorted(re.findall(r"`(\w+)`", " ".join(first_cells))) == sorted(
+        set(Settings.model_fields) - {"repositories"}
+    )
 
 
 def test_the_command_knows_its_version():

@@ -23,17 +23,12 @@ def test_the_released_surface_is_still_offered(section, tmp_path):
     assert breaks(RELEASED[section.__name__], section(tmp_path)) == []
 
 
-def test_a_name_that_becomes_public_is_documented():
-    docs = "\n".join(page.read_text("utf-8") for page in (python_names.ROOT / "docs").rglob("*.md"))
-    code = "\n".join(re.findall(r"```.*?```|`[^`]+`", docs, re.DOTALL))
-    documented = set(re.findall(r"\w+", code))
-    undocumented = [
-        f"{module}.{name}"
-        for module, names in python_names.exported_names().items()
-        for name in names
-        if name not in RELEASED["python"].get(module, {}) and name not in documented
-    ]
-    assert undocumented == []
+def test_the_reference_lists_the_public_names_and_no_others():
+    page = (python_names.ROOT / "docs/api.md").read_text("utf-8")
+    rows = re.findall(r"^\| `([\w.]+)` \|.*\|(.*)\|$", page, re.MULTILINE)
+    listed = {f"{module}.{name}" for module, names in rows for name in re.findall(r"\w+", names)}
+    modules = [*python_names.exported_names().items(), *RELEASED["python"].items()]
+    assert listed == {f"{module}.{name}" for module, names in modules for name in names}
 
 
 @pytest.mark.parametrize(

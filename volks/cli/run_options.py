@@ -79,7 +79,7 @@ class TeamFlags:
     ] = None
     coder_command: Annotated[
         str | None,
-        Option(metavar="CMD", help="Your coding agent: a command, or claude, codex, aider, qodercli or opencode."),
+        Option(metavar="CMD", help="Your coding agent: a command, or a preset such as claude, codex or gemini."),
     ] = None
 
     def commands(self) -> dict[str, Any]:
