@@ -19,8 +19,8 @@ import psutil
 from orchestrator.errors import InputError
 from orchestrator.execution.command import Command as Command
 from orchestrator.execution.output import Output
-from orchestrator.execution.sandbox import BUBBLEWRAP, Confinement, Sandbox, SandboxError
 from orchestrator.execution.sandbox.links import without_escaping_links
+from orchestrator.execution.sandbox.policy import BUBBLEWRAP, Confinement, Sandbox, SandboxError
 
 # Every process that a command starts inherits it, even one that leaves its group and its parent.
 _MARK = "VOLKS_COMMAND_ID"

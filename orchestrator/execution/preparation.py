@@ -9,7 +9,7 @@ from typing import Self
 
 from orchestrator.errors import InputError
 from orchestrator.execution.commands import Command, run_command
-from orchestrator.execution.sandbox import Sandbox
+from orchestrator.execution.sandbox.policy import Sandbox
 
 _INSTALLED = "node_modules"
 

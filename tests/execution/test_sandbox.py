@@ -14,7 +14,7 @@ import pytest
 
 from orchestrator.errors import InputError
 from orchestrator.execution.commands import Command, run_command, try_sandbox
-from orchestrator.execution.sandbox import Sandbox, SandboxError
+from orchestrator.execution.sandbox.policy import Sandbox, SandboxError
 from orchestrator.vcs.repository import Repository
 from orchestrator.vcs.workspace import Workspace
 from tests.support.parts import program

@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 from orchestrator.errors import InputError
 from orchestrator.execution.commands import Command
-from orchestrator.execution.sandbox import Sandbox
+from orchestrator.execution.sandbox.policy import Sandbox
 from volks.config.settings import Settings
 
 

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 from bus import Bus, BusError, QueueFullError
 from orchestrator.errors import InputError, Notice
-from orchestrator.execution.sandbox import OFF
+from orchestrator.execution.sandbox.policy import OFF
 from orchestrator.vcs.refs import Refs
 from volks.agent.threads import in_thread
 from volks.client.archive import Launch, RunFolder

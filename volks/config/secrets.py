@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 
 from pydantic import SecretStr
 
-from orchestrator.execution.sandbox import OFF
+from orchestrator.execution.sandbox.policy import OFF
 from orchestrator.git import REPOSITORY_VARIABLES
 from orchestrator.text import decode_text
 from volks.config.settings import Settings

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.execution.commands import Command, run_command
-from orchestrator.execution.sandbox import Sandbox
+from orchestrator.execution.sandbox.policy import Sandbox
 from orchestrator.text import printable
 from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings

@@ -42,6 +42,8 @@ class Proposal:
     warnings: list[Notice] = field(default_factory=list)
     limit: Limit | None = None
     """Set if a limit interrupted the engine. The plan is then what it had done so far."""
+    needed_files: list[str] = field(default_factory=list)
+    """Always empty, since an engine edits the files that it needs. Released programs read it."""
 
 
 class Engine(Protocol):

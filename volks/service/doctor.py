@@ -13,7 +13,7 @@ from bus import BusError, PrivateServer
 from bus.requirements import HOW_TO_INSTALL
 from orchestrator.errors import InputError, VolksError
 from orchestrator.execution.commands import Command, bubblewrap_works, try_sandbox
-from orchestrator.execution.sandbox import OFF
+from orchestrator.execution.sandbox.policy import OFF
 from orchestrator.git import git_text
 from orchestrator.testing.command import detect_suites
 from volks.agent.graph import graph_for

@@ -9,7 +9,7 @@ from pathlib import Path
 import structlog
 
 from bus import Bus, BusError
-from orchestrator.execution.sandbox import OFF
+from orchestrator.execution.sandbox.policy import OFF
 from volks.client.archive import Runtime
 from volks.client.discovery import TeamInfo, announce, claim_repositories, service_folder
 from volks.config.secrets import provider_keys, redact
