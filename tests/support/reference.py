@@ -45,8 +45,7 @@ def section(name, command, explained):
 
 
 def row(parameter):
-    choices = " or ".join(getattr(parameter.type, "choices", ()))
-    value = parameter.metavar or choices or parameter.name.upper()
+    value = parameter.metavar or parameter.name.upper().removeprefix("OUTPUT_")
     if parameter.param_type_name == "argument":
         written = value
     else:
