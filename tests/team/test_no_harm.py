@@ -12,7 +12,7 @@ from tests.support.command import volks, volks_json
 from tests.support.parts import program
 from tests.support.redis import custom_redis, eventually
 from tests.support.repos import git, write_files
-from tests.support.team import UNITTEST, coder_script, run_intent, working_team
+from tests.support.team import PYTEST, UNITTEST, coder_script, run_intent, working_team
 from volks.agent.graph import graph_for
 from volks.broker import Options
 from volks.config.settings import load_settings
@@ -107,6 +107,18 @@ async def test_no_secret_reaches_the_archive_the_bus_or_a_commit(repo, tmp_path,
     assert "madeup" not in repr(on_the_bus)
     assert files_holding("madeup", volks_home) == []
     assert git(repo, "log", "--all", "-Smadeup") == ""
+
+
+@pytest.mark.slow
+async def test_a_secret_in_the_name_of_a_proving_test_stays_out_of_the_commit(repo, tmp_path, monkeypatch):
+    monkeypatch.setenv("DB_PASSWORD", "madeup-db-4")
+    test = "import os, left, pytest\n\n\n@pytest.mark.parametrize('word', [os.environ['DB_PASSWORD']])\n"
+    test += "def test_more(word):\n    assert left.more()\n"
+    script = f"open('left.py', 'a').write('def more():\\n    return 2\\n')\nPath('test_more.py').write_text({test!r})"
+    run = await run_intent(
+        repo, "Add more to left.py", coder_command=coder_script(tmp_path, script), test_command=PYTEST
+    )
+    assert "test_more[[redacted]]" in git(repo, "log", "--format=%B", run.branch)
 
 
 async def test_no_secret_reaches_a_dead_letter(repo, monkeypatch):

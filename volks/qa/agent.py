@@ -6,6 +6,7 @@ from bus import CXPMessage
 from volks.agent.base import BaseVolk
 from volks.agent.threads import in_thread, stoppable
 from volks.agent.workspaces import Blobs, open_workspace, read_patches
+from volks.config.secrets import provider_keys, redact
 from volks.engines.worker import carry_out
 from volks.protocol.messages import TaskOrder, Verify
 from volks.qa.commit import with_proof
@@ -27,7 +28,9 @@ class QualityVolk(BaseVolk):
             checked = await stoppable(lambda stop: check_tests(request, patches, workspace, self.settings, stop))
             if request.result and request.result.objects and checked.proof and not checked.new_failures:
                 objects, blobs = await self.bus.blob(message.correlation_id, request.result.objects), Blobs()
-                result = await in_thread(partial(with_proof, request.result, objects, checked.proof, workspace, blobs))
+                # A test's name may hold a secret as its parameter.
+                proof = redact(str(checked.proof), provider_keys(self.settings))
+                result = await in_thread(partial(with_proof, request.result, objects, proof, workspace, blobs))
                 await blobs.upload(self.bus, message.correlation_id)
                 checked = checked.model_copy(update={"result": result})
         return [checked.following(message, "U:PM")]

@@ -2,7 +2,6 @@
 
 import textwrap
 
-from orchestrator.testing.models import Proof
 from orchestrator.text import printable
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.workspaces import Blobs
@@ -11,10 +10,10 @@ from volks.protocol.messages import Integrated
 _WIDTH = 72
 
 
-def with_proof(result: Integrated, objects: bytes, proof: Proof, workspace: Workspace, blobs: Blobs) -> Integrated:
+def with_proof(result: Integrated, objects: bytes, proof: str, workspace: Workspace, blobs: Blobs) -> Integrated:
     """`objects` is the blob that `result` names."""
     assert result.commit
-    paragraph = textwrap.fill(printable(str(proof)), _WIDTH, break_long_words=False, break_on_hyphens=False)
+    paragraph = textwrap.fill(printable(proof), _WIDTH, break_long_words=False, break_on_hyphens=False)
     workspace.add_objects(objects)
     commit = workspace.reword(result.commit, lambda message: _before_the_trailers(paragraph, message))
     commits = {task_id: commit if each == result.commit else each for task_id, each in result.commits.items()}
