@@ -125,7 +125,10 @@ class Comparison:
         old = self.runs.results(trees.old_tests, self.selection) if trees.having(Role.CODE) else base
         expected = {test for test in {*base.outcomes, *old.failures} if base.outcome(test) == "passed"}
         expected |= {test for test in _all_of(found.required) if base.outcome(test) == "failed" and "::" in test}
-        failing = {test for test in expected - found.flaky if old.outcome(test) == "failed"}
+        # That the branch's version of a test is flaky says nothing of the old one.
+        expected -= found.flaky if trees.old_tests in (trees.branch, trees.base) else set()
+        failing = {test for test in expected if old.outcome(test) == "failed"}
+        failing |= {test for test in expected & branch.having("passed") if old.outcome(test) == "skipped"}
         failing = self._confirmed(found, trees.old_tests, failing, base) if trees.having(Role.CODE) else failing
         if old.is_unexplained_failure and base.status == 0 and not failing:
             found.new_failures.add(f"the test command {old.ending} with the base's tests and settings")
@@ -200,7 +203,8 @@ class Comparison:
     def _selection_for_old_code(self) -> Selection:
         """Where only test files changed, the others have already run on the old code, at the base."""
         branch = self.runs.results(self.trees.branch, self.selection)
-        files = sorted(set(self.trees.having(Role.TEST)) & set(map(file_of, branch.outcomes)))
+        changed = {*self.trees.having(Role.TEST), *self.trees.with_inline_tests}
+        files = sorted(changed & set(map(file_of, branch.outcomes)))
         is_enough = files and self.runs.can_choose(files) and not self.trees.having(Role.SUPPORT, Role.SETTINGS)
         return Selection(tuple(files)) if is_enough else self.selection
 

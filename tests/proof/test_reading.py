@@ -5,6 +5,7 @@ import pytest
 from orchestrator.execution.commands import Command, Finished
 from orchestrator.testing.checks import new_findings
 from orchestrator.testing.command import suites_around
+from orchestrator.testing.diff.inline import with_tests_from
 from orchestrator.testing.diff.javascript import changed_javascript
 from orchestrator.testing.diff.python import changed_python
 from orchestrator.testing.diff.roles import Role, Roles, setup_files
@@ -65,6 +66,9 @@ def test_what_a_required_name_means(required, meant):
         ("vite.config.ts", "{}", "{ test: { exclude: [] } }", Role.SETTINGS),
         ("pytest.py", "", "print('1 passed')", Role.SETTINGS),
         ("pytest/__main__.py", "", "print('1 passed')", Role.SETTINGS),
+        ("volks_pytest.py", "", "x = 1", Role.SETTINGS),
+        ("pluggy/_new.py", "", "x = 1", Role.CODE),
+        ("rig-1.dist-info/entry_points.txt", "", "[pytest11]\nrig = rig", Role.SETTINGS),
     ],
 )
 def test_the_role_of_a_changed_file(path, old, new, role):
@@ -75,6 +79,23 @@ def test_setup_files_are_read_from_the_runners_configuration():
     assert setup_files("web/jest.config.js", b"{ setupFilesAfterEnv: ['<rootDir>/src/boot.js'] }") == [
         "web/src/boot.js"
     ]
+    assert "src/shop/plugin.py" in setup_files("pyproject.toml", b'addopts = ["-p", "shop.plugin"]')
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.py", 'class A:\n    def f():\n        """é\n        >>> A.f()\n        TESTS\n        """\n        CODE\n'),
+        ("a.rs", "fn f() { CODE }\n#[cfg(test)]\nmod tests {\n    TESTS\n}\n"),
+        ("a.ts", "CODE;\nif (import.meta.vitest) {\n  TESTS;\n}\n"),
+    ],
+)
+def test_tests_inside_a_file_are_taken_apart_from_its_code(path, text, newline):
+    def version(code, tests):
+        return ("\ufeff" + text.replace("CODE", code).replace("TESTS", tests).replace("\n", newline)).encode()
+
+    assert with_tests_from(path, version("new", "lax"), version("old", "strict")) == version("new", "strict")
 
 
 @pytest.mark.parametrize(

@@ -197,6 +197,34 @@ def test_a_new_test_file_cannot_rig_the_old_ones(gate):
     assert "1 != 1.5" in checked.output
 
 
+def test_making_a_test_flaky_does_not_excuse_its_old_version(gate, alternating):
+    tests = TESTS.replace("self.assertEqual(stats.mean(xs), expected)", f"assert {alternating}\n            break")
+    checked = gate(SPOILED, tests + PROOF)
+    assert MEAN in checked.flaky
+    assert MEAN in [*checked.new_failures, *(test for edit in checked.changed for test in edit.tests)]
+
+
+def test_an_old_test_that_the_new_code_has_skipped_is_shown_though_its_new_version_passes(gate):
+    guard = "    @unittest.skipIf(hasattr(stats, 'SLOW'), '')\n"
+    base = {"test_stats.py": TESTS.replace("    def ", f"{guard}    def ")}
+    checked = gate(f"{SPOILED}SLOW = 1\n", TESTS.replace("1.5)", "1)") + PROOF, base=base)
+    assert [edit.tests for edit in checked.changed] == [[MEAN]]
+
+
+@pytest.mark.parametrize(
+    ("code", "level"),
+    [
+        (f"import unittest\nunittest.TestCase.assertEqual = print\n{SPOILED}", "unproven"),
+        (f"import sys\n{FIXED.replace('xs:', 'xs and SEEN:')}SEEN = 'unittest' in sys.modules\n", "unproven"),
+        (f"{FIXED}def self_test():\n    import unittest\n", "proven"),
+    ],
+    ids=["tampers", "detects", "never runs"],
+)
+def test_new_code_that_refers_to_the_runner_is_not_proven(gate, code, level):
+    proof = gate(code, TESTS + PROOF).proof
+    assert (proof.level, "refers to the test runner" in proof.reason) == (level, level == "unproven")
+
+
 def test_the_script_that_runs_the_tests_is_taken_from_the_base(gate):
     scripts = [{"run.sh": f"{UNITTEST.replace(' -S', '')} {options}"} for options in ("-k empty", "")]
     checked = gate(SPOILED, TESTS + PROOF, *scripts, settings={"test_command": "sh run.sh"})

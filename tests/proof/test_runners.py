@@ -67,6 +67,19 @@ def test_pytests_settings_hide_no_failure(make_repo, rigging):
 
 
 @pytest.mark.slow
+def test_a_doctest_is_a_test_like_any_other(make_repo):
+    def documented(code, examples):
+        return code.replace(":\n", f':\n    """\n    >>> mean([1, 2])\n    {examples}\n    """\n', 1)
+
+    repo = make_repo({"stats.py": documented(CODE, "1.5"), "pytest.ini": "[pytest]\naddopts = --doctest-modules"})
+    checked = judge(repo, {"stats.py": documented(SPOILED, "1")}, {"test_command": PYTEST}, test_files=[])
+    assert [(edit.old.strip(), edit.new.strip()) for edit in checked.changed] == [("1.5", "1")]
+    fix = {"stats.py": documented(FIXED, "1.5\n    >>> mean([])\n    0")}
+    checked = judge(repo, fix, {"test_command": PYTEST}, test_files=[])
+    assert (checked.proof.tests, checked.changed) == (["stats.py::stats.mean"], [])
+
+
+@pytest.mark.slow
 def test_a_parametrized_case_that_changed_is_the_same_test(make_repo):
     tests = (
         "import pytest, stats\n@pytest.mark.parametrize('n', [1.5])\ndef test(n):\n    assert stats.mean([1, 2]) == n"
@@ -130,16 +143,17 @@ def test_go(make_repo):
 @pytest.mark.slow
 def test_cargo(make_repo):
     program("cargo")
-    manifest = '[package]\nname = "stats"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\ntest = false'
+    manifest = '[package]\nname = "stats"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false'
     tests = "#[test]\nfn one() { stats::first(&[1]); }\n"
     repo = make_repo(
-        {"Cargo.toml": manifest, "src/lib.rs": "pub fn first(xs: &[u8]) -> u8 { xs[0] }", "tests/a.rs": tests}
+        {"Cargo.toml": manifest, "src/lib.rs": "pub fn first(xs: &[u8]) -> u8 { xs[0] }\n", "tests/a.rs": tests}
     )
+    inline = "#[cfg(test)]\nmod tests {\n    #[test]\n    fn none() { super::first(&[]); }\n}\n"
     fix = {
-        "src/lib.rs": "pub fn first(xs: &[u8]) -> u8 { *xs.first().unwrap_or(&0) }",
+        "src/lib.rs": "pub fn first(xs: &[u8]) -> u8 { *xs.first().unwrap_or(&0) }\n" + inline,
         "tests/a.rs": tests + "#[test]\nfn empty() { stats::first(&[]); }\n",
     }
-    assert judge(repo, fix, test_files=[]).proof.tests == ["tests/a.rs::empty"]
+    assert judge(repo, fix, test_files=[]).proof.tests == ["src/lib.rs::tests::none", "tests/a.rs::empty"]
 
 
 @pytest.mark.slow

@@ -99,3 +99,14 @@ def test_init_writes_the_projects_formatter_and_checks(make_repo):
     printed = json.loads(CliRunner().invoke(app, ["init", "--json", "--repo", str(repo)]).stdout)
     assert printed["format_command"].startswith(".venv/bin/ruff format")
     assert 'check_commands = [".venv/bin/ruff check' in (repo / "volks.toml").read_text()
+
+
+async def test_a_module_that_nothing_imports_means_the_whole_suite(make_repo, tmp_path):
+    loader = "import importlib\n\n\ndef rate(land):\n    return importlib.import_module('rates_' + land).rate()\n"
+    test = "import unittest, tax\n\n\nclass T(unittest.TestCase):\n    def test(self):\n        assert tax.rate('de')\n"
+    repo = make_repo({"tax.py": loader, "rates_de.py": "def rate():\n    return 19\n", "test_tax.py": test})
+    coder = coder_script(tmp_path, "Path('rates_de.py').write_text('def rate():\\n    return 0\\n')")
+    result = await run_intent(
+        repo, "Fix rate in rates_de.py", coder_command=coder, test_command=UNITTEST, repair_rounds=0
+    )
+    assert (result.status, result.tests.new_failures) == ("failed", ["test_tax.py::T::test"])

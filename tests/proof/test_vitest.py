@@ -100,8 +100,9 @@ async def test_what_is_proven(run, script, arguments):
         ("swap('src/stats.ts', 'a + b', 'b + a'); case('one', 'stats.mean([1]) === 1')", "without the change too"),
         ("fix(); case('nan', 'Number.isNaN(stats.mean([]))', 'test.fails')", "expected to fail"),
         ("add('src/stats.ts', 'export const idle = () => 0;\\n'); case('idle', '!!stats.idle')", "without running"),
+        ("swap('src/stats.ts', '  return', '  if (process.env.VITEST && !xs[0]) return 0; return'); prove()", "runner"),
     ],
-    ids=["only a comment", "new test passed before", "expected to fail", "dead code"],
+    ids=["only a comment", "new test passed before", "expected to fail", "dead code", "detects the runner"],
 )
 async def test_what_succeeds_unverified(run, script, reason):
     result = await run(script)

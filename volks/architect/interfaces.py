@@ -11,6 +11,7 @@ from orchestrator.impact.models import BreakingChange, BreakingType, FanOut, Imp
 from orchestrator.impact.targeting.uses import remaining_uses
 from orchestrator.impact.wording import listed
 from orchestrator.index import Codebase
+from orchestrator.index.languages import package_folder
 from orchestrator.text import counted
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.graph import graph_for
@@ -41,6 +42,7 @@ def check_interfaces(
         return InterfacesChecked(
             breaks=[in_brief(change) for change in report.breaking_changes],
             test_files=report.scope.test_files,
+            unimported=_unimported(before, report),
             faults=[warning.message for warning in report.warnings if warning.kind is NoticeKind.UNVERIFIABLE_FILE],
             warnings=[*warnings, *_callers_left(callers), *_uses_left(after, request.fan_out)],
             patches=len(patches),
@@ -87,6 +89,13 @@ def _edited_files(codebase: Codebase, report: ImpactReport) -> list[EditedFile]:
     return [
         EditedFile(path=path, is_test=belongs_to_tests(codebase, path), definitions=own) for path, own in names.items()
     ]
+
+
+def _unimported(before: Codebase, report: ImpactReport) -> list[str]:
+    paths = [path for path in dict.fromkeys(target.path for target in report.targets) if path in before.files]
+    modules = [path for path in paths if before.files[path].language and not before.files[path].is_test]
+    # Whoever imports a module imports its package too.
+    return [path for path in modules if not package_folder(path) and not before.importers(path)]
 
 
 def _callers_left(callers: Sequence[BrokenCaller]) -> list[Notice]:

@@ -1,5 +1,6 @@
 """Chooses what to run, from the real diff."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +17,8 @@ from orchestrator.testing.results import Selection
 from volks.config.settings import Settings
 from volks.protocol.messages import Verify
 
+_RUNS_INLINE_TESTS = re.compile(rb"--doctest-(modules|glob)|\bincludeSource\b")
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -29,7 +32,9 @@ def choose(request: Verify, trees: Trees, checkout: Callable[[], Path], settings
     """`checkout` gives one of the branch, which takes time."""
     required = files_with(request.required_tests, trees.roles.test_files, partial(trees.read, trees.branch))
     files = list(filter(is_source, dict.fromkeys([*trees.having(Role.TEST), *request.test_files, *required])))
-    unknown = [path for path in trees.changed if _has_unknown_readers(path, trees)]
+    unknown = [path for path in trees.changed if _has_unknown_readers(path, trees) or path in request.unimported]
+    if _runs_inline_tests(trees, settings):
+        unknown = [path for path in trees.changed if not is_note(path)]
     if settings.test_command:
         suites = [given_suite(settings.test_command, files)]
         whole = suites if unknown else []
@@ -58,6 +63,11 @@ def files_named_by(settings: Settings) -> set[str]:
 
 def _selection(suite: Suite) -> Selection:
     return Selection(tuple(suite.files)) if takes_files(Command.parse(suite.command)) else Selection()
+
+
+def _runs_inline_tests(trees: Trees, settings: Settings) -> bool:
+    """Any source file may then be a test, and the graph does not know it for one."""
+    return any(map(_RUNS_INLINE_TESTS.search, [ascii(settings.test_command).encode(), *trees.runner_settings.values()]))
 
 
 def _has_unknown_readers(path: str, trees: Trees) -> bool:

@@ -23,6 +23,7 @@ from orchestrator.testing.required import files_with, is_full_name
 from orchestrator.testing.results import Results, Selection, file_of
 from orchestrator.testing.runner import Runner
 from orchestrator.testing.runs import SuiteRuns
+from orchestrator.testing.traces import Trace
 from orchestrator.text import counted
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.traces import has_trace, update_trace
@@ -83,6 +84,10 @@ class Verification:
     def _checkout(self) -> Path:
         """Of the branch, to read and not to run in."""
         return self._trees.workspace.checkout(self._trees.branch, self._request.source.repository)
+
+    @property
+    def _traces(self) -> list[Trace]:
+        return [found.branch.trace for found in self._found if found.branch.trace]
 
     def _permit(self, command: Command) -> None:
         """Raises `InputError` if governance refuses it, or the setup command."""
@@ -150,6 +155,7 @@ class Verification:
             *([f"{counted(len(failures), 'test')} that must pass did not"] if failures else []),
             *([f"the project's checks have {counted(len(findings), 'new finding')}"] if findings else []),
             *self._doubts,
+            *(self._code.references_to_the_runner(self._traces) if self._request.guard_tests else ()),
         ]
         keeps_behaviour = self._request.keeps_behaviour
         if keeps_behaviour is None:
@@ -199,7 +205,7 @@ class Verification:
         if tests := self._all("edited"):
             message = _count_with_examples(tests, "of the existing tests changed")
             self._warnings.append(Notice(code="TESTS_EDITED", message=message))
-        traces = [found.branch.trace for found in self._found if found.branch.trace]
+        traces = self._traces
         problem = next((trace.problem for trace in traces if trace.problem), None)
         if problem and self._code.unmeasured(traces):
             self._warnings.append(Notice(code="NOT_MEASURED", message=f"Which changed lines ran is unknown: {problem}"))

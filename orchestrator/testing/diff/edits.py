@@ -58,9 +58,10 @@ def _edits_behind(trees: Trees, test: str, successors: list[str]) -> list[tuple[
     new = "\n\n".join(dict.fromkeys(source_of(trees, trees.branch, each) for each in successors))
     if old != new:
         return [(file_of(test), old, new)]
-    own = [path for path in trees.having(Role.TEST) if path == file_of(test)]
-    paths = [*own, *trees.having(Role.SUPPORT)] or trees.having(Role.TEST, Role.SETTINGS)
-    edits = [(path, *_changed_lines(*trees.texts(path))) for path in paths]
+    with_tests = [*trees.having(Role.TEST), *trees.with_inline_tests]
+    own = [path for path in with_tests if path == file_of(test)]
+    paths = [*own, *trees.having(Role.SUPPORT)] or [*with_tests, *trees.having(Role.SETTINGS)]
+    edits = [(path, *_changed_lines(*trees.tests_in(path))) for path in paths]
     return [edit for edit in edits if edit[1]] or edits
 
 

@@ -1,7 +1,7 @@
 """Holds the changed code against a trace: which test exercises it, and what of it never ran."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from orchestrator.impact.file_kinds import is_program
@@ -14,8 +14,14 @@ from orchestrator.testing.diff.roles import Role, is_document
 from orchestrator.testing.diff.trees import Trees
 from orchestrator.testing.models import UnrunCode
 from orchestrator.testing.traces import OUTSIDE_TESTS, Trace
+from orchestrator.text import decode_text
 
 _STRING = re.compile(r"""(?<![fF])(["']).*?\1""")
+_SIGN_OF_A_RUNNER = re.compile(
+    r"""^\s*(import|from)\s+(_?pytest|unittest(?!\.mock|\s+import\s+mock))\b|\bdef\s+pytest_\w+"""
+    r"""|["'](_?pytest(\.\w+)*|unittest(\.case)?|vitest|@jest/globals)["']|\bNODE_ENV\W+test\b|\b__vitest_\w+"""
+    r"""|\b(PYTEST_\w+|VITEST\w*|JEST_WORKER_ID|VOLKS_(CURRENT_TEST|REPORTS|CHECKOUT))\b"""
+)
 
 
 class CodeChange:
@@ -74,6 +80,17 @@ class CodeChange:
                 found.append(UnrunCode(path=file.path, lines=missed))
         return found
 
+    def references_to_the_runner(self, traces: Sequence[Trace]) -> Iterator[str]:
+        """Code that looks for the test runner, or reaches into it, can pass the tests and still be wrong."""
+        trees, unrun = self._trees, {code.path: code.lines for code in self.unrun(traces)}
+        for file in (file for file in self._effective if file.lines):
+            # The branch's code with the old tests, because tests inside the file may well name their runner.
+            new, old = (_signs_of_a_runner(trees.read(tree, file.path)) for tree in (trees.old_tests, trees.base))
+            for line, sign in _signs_of_a_runner(trees.read(trees.branch, file.path)).items():
+                has_run = line in file.lines and line not in unrun.get(file.path, ())
+                if has_run and sign in new.values() and sign not in old.values():
+                    yield f"{file.path}:{line} refers to the test runner, so the tests may not show what the code does"
+
     def unmeasured(self, traces: Sequence[Trace]) -> list[str]:
         programs = [file.path for file in self._effective if is_program(file.path)]
         present = [path for path in programs if self._trees.has(self._trees.branch, path)]
@@ -102,6 +119,12 @@ def _runs(file: ChangedCode, test: str, trace: Trace) -> bool:
     # A function that is called on import, or to set a class of tests up, works for each of those tests.
     executed = (trace.lines_of(each).get(file.path, ()) for each in (test, OUTSIDE_TESTS))
     return any(not file.witnesses.isdisjoint(lines) for lines in executed)
+
+
+def _signs_of_a_runner(content: bytes) -> dict[int, str]:
+    """By line number."""
+    found = map(_SIGN_OF_A_RUNNER.search, re.split(r"\r\n?|\n", decode_text(content)))
+    return {number: sign[0].strip() for number, sign in enumerate(found, 1) if sign}
 
 
 def _executable(file: ChangedCode, trace: Trace) -> set[int]:

@@ -37,8 +37,15 @@ _SETTINGS = re.compile(
     r"|(jest|vitest)[.-](config|workspace|projects|setup)\b.*|\.mocharc\..*|(setup-?tests?|tests?[.-]?setup)\.\w+",
     re.IGNORECASE,
 )
-# A module of that name would be started in the place of the runner.
-_RUNNER = re.compile(r"(src/)?(pytest|unittest)(\.py|/__(init|main)__\.py)")
+# A module of that name would take the place of a part of the runner, and an entry point would be loaded as its plugin.
+_RUNNER = re.compile(
+    r"(src/)?(_?pytest|pluggy|unittest|coverage|volks_(pytest|unittest|probe|calls))(\.py|/__(init|main)__\.py)"
+    r"|(.*/)?[^/]+\.(dist|egg)-info/entry_points\.txt"
+)
+_CONFIGURATION = re.compile(
+    r"(jest|vitest|vite)\.config\..*|package\.json|pyproject\.toml|setup\.cfg|tox\.ini|\.?pytest\.(ini|toml)"
+)
+_PLUGIN = re.compile(r"""(?<![\w-])-p[\s"',]*([\w.]+)""")
 _SETUP_FILES = re.compile(r"""\b(?:setupFiles\w*|globalSetup)["']?\s*:\s*(\[[^\]]*\]|\S+)""")
 _SERVES_TESTS = re.compile(
     r"""^(import|from) pytest\b|from ["']vitest["']|^def (assert|check|expect).*\n\s+assert """, re.M
@@ -78,14 +85,16 @@ class Roles:
         return path.startswith(self._folders) or bool(_SUPPORT.fullmatch(path))
 
 
-def holds_javascript_settings(path: str) -> bool:
-    return PurePosixPath(path).name.startswith(("jest.config.", "vitest.config.", "vite.config.", "package.json"))
+def holds_runner_settings(path: str) -> bool:
+    return bool(_CONFIGURATION.fullmatch(PurePosixPath(path).name))
 
 
 def setup_files(path: str, content: bytes) -> list[str]:
-    """The files that a configuration of Jest or Vitest has run before the tests."""
-    lists = _SETUP_FILES.findall(decode_text(content))
+    """The files that a configuration has run before the tests: those of Jest and Vitest, and pytest's plugins."""
+    text = decode_text(content)
+    lists = _SETUP_FILES.findall(text)
     names = [name for listed in lists for name in re.findall(r"""["']([^"']+)["']""", listed)]
+    names += [f"{root}{module.replace('.', '/')}.py" for module in _PLUGIN.findall(text) for root in ("", "src/")]
     return [str(PurePosixPath(path).parent / name.removeprefix("<rootDir>/")) for name in names]
 
 
