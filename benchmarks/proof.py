@@ -60,7 +60,7 @@ async def replay(repo: Path, fix: Fix, paths: list[str], test_command: str) -> d
     patch = repo.with_name("change.patch")
     patch.write_bytes(git(repo, "diff", "--binary", "--no-renames", f"{fix.commit}~", fix.commit, "--", *paths))
     agent = shlex.join([sys.executable, "-S", "-c", AGENT, str(patch)])
-    target = next(path for path in fix.code if is_source(path) and (repo / path).exists())
+    target = next((path for path in fix.code if is_source(path) and (repo / path).exists()), None)
     # The agent has nothing more to give, so nothing is sent back to it.
     async with working_team(repo, coder_command=agent, test_command=test_command, repair_rounds=0) as broker:
         run = await broker.wait(await broker.submit(f"Fix: {fix.subject}", Options(allow_breaking=True, target=target)))
