@@ -93,6 +93,14 @@ def test_the_libraries_of_the_projects_environment_are_read(project, method, is_
     assert ("use.py" not in done.changed) == is_left
 
 
+def test_the_stubs_of_a_type_checker_are_no_library(project):
+    use = "import typing\nif typing.TYPE_CHECKING: import _typeshed\ndef f(x): x.total()\n"
+    assert (
+        "use.py"
+        in project({"lib.py": "class Cart:\n    def total(self): pass\n", "use.py": use}).refactor(RENAME).changed
+    )
+
+
 def test_a_use_that_a_test_runs_is_left_for_the_test_to_judge(project):
     files = {
         "lib.py": "class Cart:\n    def add(self, item): pass\ndef one(x): x.add(1)\n",

@@ -17,8 +17,8 @@ from orchestrator.index.traversal import reachable
 _IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t]+([A-Za-z_]\w*)", re.MULTILINE)
 # Most objects of the standard library stay in the file that makes them. Values, and objects of frameworks, travel.
 _STAYING = sys.stdlib_module_names - {"pathlib", "datetime", "decimal"}
-# A test gets their objects from fixtures and calls that are easy to follow.
-_KNOWN_BY_ORIGIN = frozenset({"__future__", "pytest", "unittest"})
+# A test gets their objects from fixtures and calls that are easy to follow. The first two have no objects.
+_KNOWN_BY_ORIGIN = frozenset({"__future__", "_typeshed", "pytest", "unittest"})
 _PLAIN_BASES = frozenset({"object", "ABC", "Generic", "Protocol", "NamedTuple", "TypedDict"})
 
 
