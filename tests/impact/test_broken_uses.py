@@ -105,3 +105,22 @@ def test_uses_are_described_as_surely_as_they_are_known(tmp_path, files, words):
     before = files | {"lib.py": "class Cart:\n    def total(self): ...\n"}
     (change,) = compare(tmp_path, before, "class Cart: ...\n").breaking_changes
     assert change.uses_in_words() == words
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "unharmed", "harmed"),
+    [
+        ("    size = 1", "    @property\n    def size(self): ...", "print(Cart().size)", "Cart().size, _ = 2, 3"),
+        ("    @staticmethod\n    def make(): ...", "    def make(self): ...", "Cart().make()", "Cart.make()"),
+        ("    ...\nclass Bag: ...", "    ...\ndef Bag(): ...", "Bag()", "isinstance(1, Bag)"),
+    ],
+)
+def test_a_use_that_goes_on_working_is_no_broken_call_site(tmp_path, old, new, unharmed, harmed):
+    before = {"lib.py": f"class Cart:\n{old}\n", "use.py": f"from lib import *\n{unharmed}\n{harmed}\n"}
+    (change,) = compare(tmp_path, before, f"class Cart:\n{new}\n").breaking_changes
+    assert sites(change) == ["use.py:3"]
+
+
+def test_a_union_of_classes_may_be_spelled_either_way(tmp_path):
+    before = {"lib.py": "def f() -> type[int] | type[str]: ...\n"}
+    assert compare(tmp_path, before, "def f() -> type[int | str]: ...\n").breaking_changes == []

@@ -114,6 +114,22 @@ def unedited_uses(successors: Successors, new: Symbol) -> list[Use]:
     return [use for use in uses if use.kind in ("call", "reference", "inherit") and _is_unedited(successors, use)]
 
 
+def uses_as_a_class(successors: Successors, new: Symbol) -> list[Use]:
+    return [use for use in unedited_uses(successors, new) if use.kind != "call"]
+
+
+def calls_on_the_class(successors: Successors, new: Symbol) -> list[Use]:
+    mentions = calls_of(successors.after, new)
+    lines = {(each.path, each.line) for each in mentions if each.call and not each.call.bound}
+    return [use for use in unedited_uses(successors, new) if (use.path, use.line) in lines]
+
+
+def assignments(successors: Successors, new: Symbol) -> list[Use]:
+    after = successors.after
+    uses = after.codebase.uses(new.path, new.name)
+    return [use for use in uses if use.line in after.source(use.path).lines_assigning(new.short_name)]
+
+
 def _is_unedited(successors: Successors, use: Use) -> bool:
     if use.path not in successors.before.codebase.files:
         return False

@@ -4,7 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from orchestrator.impact.interfaces import breaks
 from orchestrator.impact.interfaces.callers import broken_calls, unedited_uses
-from orchestrator.impact.interfaces.definitions import call_faults, compiler_faults, return_faults, usage_faults
+from orchestrator.impact.interfaces.definitions import (
+    broken_by_usage,
+    call_faults,
+    compiler_faults,
+    return_faults,
+    usage_faults,
+)
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import is_private
 from orchestrator.impact.interfaces.visibility import is_public
@@ -52,9 +58,8 @@ class Comparison:
             reported_as = self.before.codebase.definition(reported_as.path, name) or reported_as._replace(name=name)
         calls, returns = call_faults(successors, old, new), return_faults(successors, old, new)
         uses = list(broken_calls(successors, new, calls)) if calls else []
-        if usage:
-            uses += unedited_uses(successors, new)
-        elif returns or typing:
+        uses += broken_by_usage(successors, old, new)
+        if returns or typing:
             # Whether a caller minds another type is for a type checker to say.
             uses += [use._replace(certainty="possible") for use in unedited_uses(successors, new)]
         if faults := usage + calls + returns + typing:

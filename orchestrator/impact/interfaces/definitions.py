@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from orchestrator.impact.interfaces.callers import assignments, calls_on_the_class, unedited_uses, uses_as_a_class
 from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, Fault, Signature, signature_faults
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.index.conventions import Lineage, Revision
 from orchestrator.index.languages import conventions_of
 from orchestrator.index.python.subtyping import is_kind_of
-from orchestrator.index.records import Symbol
+from orchestrator.index.records import Symbol, Use
 
 _DATA = ("variable", "attribute", "property")
 _MAYBE_CALLABLE = re.compile(r"lambda|[\w.]*\w\(|\w+\.[\w.]*[^\W\d]$")
@@ -19,8 +20,12 @@ _HANDLER = re.compile(r"(?:.*\.)?(?:command|group|fixture|pass_context)|.+\.(?:r
 
 
 def usage_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:
-    """Changes that concern every use, whatever its arguments."""
+    """Changes in how a name is used, whatever the arguments."""
     return [Fault(detail, NEW_BESIDE_OLD) for rule in _RULES for detail in rule(successors, old, new)]
+
+
+def broken_by_usage(successors: Successors, old: Symbol, new: Symbol) -> list[Use]:
+    return [use for rule, find in _RULES.items() if any(rule(successors, old, new)) for use in find(successors, new)]
 
 
 def call_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:
@@ -107,7 +112,10 @@ def _kind_changed(_: Successors, old: Symbol, new: Symbol) -> Iterator[str]:
         yield f"the {old.kind} becomes a {new.kind}"
     elif old.kind not in _DATA and new.kind in _DATA and not may_be_callable:
         yield f"the {old.kind} becomes {'an' if new.kind == 'attribute' else 'a'} {new.kind}"
-    elif old.kind == "class" and new.kind in ("function", "method"):
+
+
+def _no_longer_a_class(_: Successors, old: Symbol, new: Symbol) -> Iterator[str]:
+    if old.kind == "class" and new.kind in ("function", "method"):
         yield f"the class becomes a {new.kind}"
 
 
@@ -136,9 +144,11 @@ def _is_writable(surface: Surface, symbol: Symbol) -> bool:
     return symbol.kind != "property" or is_cached or surface.source(symbol.path).has_setter(symbol)
 
 
-_RULES: tuple[Callable[[Successors, Symbol, Symbol], Iterator[str]], ...] = (
-    _kind_changed,
-    _async_changed,
-    _needs_instance,
-    _made_read_only,
-)
+# Each rule, with the uses that such a change breaks.
+_RULES: dict[Callable[[Successors, Symbol, Symbol], Iterator[str]], Callable[[Successors, Symbol], list[Use]]] = {
+    _kind_changed: unedited_uses,
+    _no_longer_a_class: uses_as_a_class,
+    _async_changed: unedited_uses,
+    _needs_instance: calls_on_the_class,
+    _made_read_only: assignments,
+}

@@ -88,6 +88,17 @@ class FileText:
             return self._identifiers.get(name, set())
         return {number for number, line in enumerate(self.lines, 1) if name in re.findall(r"\w+", line)}
 
+    def lines_assigning(self, attribute: str) -> set[int]:
+        if self._is_python:
+            return {line for name, line in self._stores if name == attribute}
+        assignment = re.compile(rf"\.{re.escape(attribute)}\s*(?:[-+*/%|&?]*=(?!=)|\+\+|--)")
+        return {number for number, line in enumerate(self.lines, 1) if assignment.search(line)}
+
+    @cached_property
+    def _stores(self) -> list[tuple[str, int]]:
+        attributes = (node for node in ast.walk(self._tree) if isinstance(node, ast.Attribute))
+        return [(node.attr, node.end_lineno or 0) for node in attributes if not isinstance(node.ctx, ast.Load)]
+
     @cached_property
     def _identifiers(self) -> dict[str, set[int]]:
         found = defaultdict(set)

@@ -69,6 +69,8 @@ def _subscripted(head: ast.expr, arguments: list[ast.expr], lineage: Lineage) ->
     parts = tuple(_union(argument, lineage) for argument in arguments)
     if names[0] in ("Union", "Optional"):
         return [member for part in parts for member in part] + [_Type(("None",))] * (names[0] == "Optional")
+    if names[0] == "type" and parts:  # `type[A | B]` is `type[A] | type[B]`.
+        return [_Type(names, ([member],)) for member in parts[0]]
     return [_Type(names, parts)]
 
 
