@@ -121,6 +121,18 @@ def test_a_use_that_goes_on_working_is_no_broken_call_site(tmp_path, old, new, u
     assert sites(change) == ["use.py:3"]
 
 
-def test_a_union_of_classes_may_be_spelled_either_way(tmp_path):
-    before = {"lib.py": "def f() -> type[int] | type[str]: ...\n"}
-    assert compare(tmp_path, before, "def f() -> type[int | str]: ...\n").breaking_changes == []
+HOOKED = "class A:\n    def __init__(self, hook):\n        self.kept{} = hook\n    def hook(self): ...\n"
+GENERIC = "{0} = typing.TypeVar('{0}')\ndef f(x: {0}) -> list[{0}]: ...\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("def f() -> type[int] | type[str]: ...", "def f() -> type[int | str]: ..."),
+        ("class A:\n    n: typing.ClassVar[int] = 1", "class A:\n    n: typing.Final[int] = 1"),
+        (GENERIC.format("Value"), GENERIC.format("_T_co") + "_U = typing.TypeVar('_U')"),
+        (HOOKED.format(""), HOOKED.format(": object").replace("= hook", "= hook or None")),
+    ],
+)
+def test_another_way_to_write_the_same_type_is_no_break(tmp_path, old, new):
+    assert compare(tmp_path, {"lib.py": old}, new).breaking_changes == []

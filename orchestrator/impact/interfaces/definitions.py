@@ -14,6 +14,7 @@ from orchestrator.index.python.subtyping import is_kind_of
 from orchestrator.index.records import Symbol, Use
 
 _DATA = ("variable", "attribute", "property")
+_TYPE_VARIABLE = "TypeVar"
 _MAYBE_CALLABLE = re.compile(r"lambda|[\w.]*\w\(|\w+\.[\w.]*[^\W\d]$")
 # A framework supplies the arguments of commands, routes and fixtures.
 _HANDLER = re.compile(r"(?:.*\.)?(?:command|group|fixture|pass_context)|.+\.(?:route|get|post|put|patch|delete)")
@@ -66,13 +67,22 @@ def compiler_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Fa
 def _lineages(successors: Successors, old: Symbol, new: Symbol) -> tuple[Lineage, Lineage]:
     def old_lineage(name: str) -> list[str]:
         meant = _type_definition(successors.before, old, name)
+        if meant and _is_type_variable(meant):
+            return [_TYPE_VARIABLE]
         return [((successors.symbol(meant) or meant).short_name if meant else name.rpartition(".")[2])]
 
     def new_lineage(name: str) -> list[str]:
         meant = _type_definition(successors.after, new, name)
+        if meant and _is_type_variable(meant):
+            return [_TYPE_VARIABLE]
         return _ancestry(successors.after, meant) if meant else [name.rpartition(".")[2]]
 
     return old_lineage, new_lineage
+
+
+def _is_type_variable(symbol: Symbol) -> bool:
+    """Its name means nothing to a caller, so all count as one."""
+    return (symbol.value or "").partition("(")[0].rpartition(".")[2] == _TYPE_VARIABLE
 
 
 def lost_bases(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:

@@ -82,11 +82,18 @@ class Surface:
             if not found or found.kind not in ("variable", "attribute"):
                 break
             value = found.value or ""
-            if not re.fullmatch(r"[^\W\d][\w.]*", value):
+            if not re.fullmatch(r"[^\W\d][\w.]*", value) or self._is_set_from_a_parameter(found):
                 return symbol
             sibling = self.codebase.definition(found.path, f"{found.parent}.{value}") if found.parent else None
             found = sibling or self._resolve(found.path, value)
         return found if found and found.kind not in ("variable", "attribute") else symbol
+
+    def _is_set_from_a_parameter(self, attribute: Symbol) -> bool:
+        """In `self._load = load`, the parameter hides any method or function of that name."""
+        holder = self.holder(attribute)
+        methods = [each for each in self.members(holder).values() if each.path == attribute.path] if holder else []
+        around = [each for each in methods if each.start_line <= attribute.line <= each.end_line]
+        return any(parameter.name == attribute.value for each in around for parameter in each.parameters)
 
     def lineage(self, holder: Symbol) -> list[Symbol]:
         return [holder, *self.codebase.ancestors(holder.path, holder.name)]

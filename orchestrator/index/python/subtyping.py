@@ -64,7 +64,7 @@ def _subscripted(head: ast.expr, arguments: list[ast.expr], lineage: Lineage) ->
     names = _union(head, lineage)[0].lineage
     if names[0] == "Literal":
         return [_literal(argument) for argument in arguments]
-    if names[0] == "Annotated":
+    if names[0] in ("Annotated", "ClassVar", "Final"):
         return _union(arguments[0], lineage)
     parts = tuple(_union(argument, lineage) for argument in arguments)
     if names[0] in ("Union", "Optional"):
