@@ -21,9 +21,10 @@ from pathlib import Path
 
 from orchestrator.git import git
 from orchestrator.graph import Graph, open_graph
-from orchestrator.impact.check import check_ref
+from orchestrator.impact.check.checker import DiffChecker
 from orchestrator.impact.file_kinds import wanted_files
 from orchestrator.index import Codebase
+from orchestrator.index.live import LiveIndex
 from orchestrator.testing.results import file_of, function_of
 
 AGES = (50, 0)
@@ -51,9 +52,9 @@ class Project:
         lines = self._pytest("-rp", "--tb=no")
         return {line.removeprefix("PASSED ") for line in lines if line.startswith("PASSED ")}
 
-    def chosen_by_volks(self, age: int | None, tests: set[str], graph: Graph) -> set[str]:
+    def chosen_by_volks(self, age: int | None, tests: set[str], checker: DiffChecker) -> set[str]:
         self._use_home(age)
-        names = {name for test in check_ref(self.root, "HEAD", graph).tests for name in test.tests or [test.path]}
+        names = {name for test in checker.check("HEAD").tests for name in test.tests or [test.path]}
         return {test for test in tests if file_of(test) in names or function_of(test) in names}
 
     def chosen_by_testmon(self, age: int, tests: set[str]) -> set[str]:
@@ -94,7 +95,7 @@ def add_fault(file: Path, before: ast.stmt) -> None:
     file.write_bytes(b"".join(lines))
 
 
-def measure(project: Project, graph: Graph, faults: int) -> None:
+def measure(project: Project, graph: Graph, checker: DiffChecker, faults: int) -> None:
     for age in AGES:
         project.record(age)
     tests = project.passing()
@@ -102,15 +103,16 @@ def measure(project: Project, graph: Graph, faults: int) -> None:
     for path, statement in random.Random(SEED).sample([*function_bodies(Codebase.open(project.root, graph))], faults):
         add_fault(project.root / path, statement)
         failing = tests - project.passing()
-        choices = {"The tests that fail": failing, "Volks, no trace": project.chosen_by_volks(None, tests, graph)}
+        choices = {"The tests that fail": failing, "Volks, no trace": project.chosen_by_volks(None, tests, checker)}
         for age in AGES:
-            choices[f"Volks, {age} commits old"] = project.chosen_by_volks(age, tests, graph)
+            choices[f"Volks, {age} commits old"] = project.chosen_by_volks(age, tests, checker)
             choices[f"testmon, {age} commits old"] = project.chosen_by_testmon(age, tests)
         for name, chosen in choices.items():
             totals[name].update(chosen=len(chosen), caught=len(failing & chosen), failing=len(failing))
             totals[name].update(noticed=bool(failing & chosen), faults=bool(failing))
             if missed := sorted(failing - chosen):
                 print(f"{name} misses {len(missed)} at {path}:{statement.lineno}, such as {missed[0]}", flush=True)
+        print(f"{path}:{statement.lineno}", *(len(chosen) for chosen in choices.values()), flush=True)
         git(project.root, "checkout", "--quiet", "--", path)
     print(f"{project.head[:8]}: {len(tests)} tests pass; {faults} faults")
     for name, total in totals.items():
@@ -126,4 +128,5 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     with tempfile.TemporaryDirectory() as folder, closing(open_graph(Path(folder, "graph.sqlite"))) as shared_graph:
         cloned = Project(Path(sys.argv[1]).resolve(), str(Path(sys.argv[2]).absolute()), Path(folder).resolve())
-        measure(cloned, shared_graph, int(sys.argv[3]) if sys.argv[3:] else 15)
+        with closing(DiffChecker(cloned.root, LiveIndex(cloned.root, shared_graph))) as diff_checker:
+            measure(cloned, shared_graph, diff_checker, int(sys.argv[3]) if sys.argv[3:] else 15)
