@@ -136,3 +136,10 @@ GENERIC = "{0} = typing.TypeVar('{0}')\ndef f(x: {0}) -> list[{0}]: ...\n"
 )
 def test_another_way_to_write_the_same_type_is_no_break(tmp_path, old, new):
     assert compare(tmp_path, {"lib.py": old}, new).breaking_changes == []
+
+
+def test_the_uses_of_a_module_that_is_loaded_by_name_are_unknown(tmp_path):
+    manage = 'import os\nos.environ.setdefault("DJANGO_SETTINGS_MODULE", "p.settings")\n'
+    before = {"p/__init__.py": "", "p/settings.py": "EMAIL_HOST = 1\n", "manage.py": manage}
+    (change,) = compare(tmp_path, before, {"p/settings.py": ""}).breaking_changes
+    assert change.uses_in_words().startswith("uses unknown: manage.py names its module")

@@ -21,6 +21,9 @@ def unseen_uses(codebase: Codebase, path: str, name: str) -> str | None:
     implied = [node(path, name), *([every_member(path, symbol.parent)] if symbol.parent else [])]
     if any(edge.kind == "implicit" for edge in codebase.edges_to(implied)):
         return "a framework, or code that computes its name, may use it"
+    loaders = [each.path for each in codebase.importers(path) if each.kind == "dynamic"]
+    if not symbol.parent and (loader := next((each for each in loaders if not codebase.files[each].is_test), None)):
+        return f"{loader} names its module in a string, so a framework may load it"
     unread = [
         each
         for each, file in codebase.files.items()
