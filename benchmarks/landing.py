@@ -3,7 +3,7 @@
 usage: python -m benchmarks.landing [--pairs N] [--python PYTHON] CLONE...
 
 A CLONE is made with `git clone --mirror`, so that it has the pull requests. A pair is two of them, by two authors, that
-began at the same commit and have a file in common. Each changes a test, and makes none fail by itself. Every project
+parted at one commit of the main line and have a file in common. Each changes a test, and makes none fail by itself. Every project
 gives its newest pairs, and no pull request is used twice. There is no coder, so a true conflict is rejected.
 Afterwards the whole suite is run on each result, outside Volks.
 """
@@ -16,7 +16,6 @@ import shlex
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -39,7 +38,7 @@ from volks.runtime.connection import Connection
 from volks.runtime.logs import configure_logging
 from volks.runtime.team import full_team, start_team
 
-PYTEST = ["-m", "pytest", "-q", "-p", "no:cacheprovider", "-W", "ignore", "--continue-on-collection-errors"]
+PYTEST = ["-m", "pytest", "-q", "--assert=plain", "-W", "ignore", "--continue-on-collection-errors"]
 MOST_COMMITS = 10
 FEWEST_PASSES = 50
 IDENTITY = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com")
@@ -80,6 +79,8 @@ def pairs_of(repo: Path, python: str) -> Iterator[Pair]:
         for second, first in combinations(authors, 2):
             pair = Pair(base, first, second)
             if used.isdisjoint(pair) and files[first] & files[second] and authors[first] != authors[second]:
+                if history.merge_base(first, second) != base:
+                    continue
                 if suite_of(repo, tree_of(repo, base), python)[0] < FEWEST_PASSES:
                     break
                 if all(verdict(repo, pair, tip, python) == "landed" for tip in (first, second)):
@@ -139,20 +140,24 @@ async def with_volks(repo: Path, pair: Pair, python: str) -> RunSummary:
         return summary
 
 
+def cpu_seconds() -> float:
+    return sum(os.times()[:4])
+
+
 def measure(clone: Path, scratch: Path, wanted: int, python: str, totals: Counter[tuple[str, str]]) -> None:
     repo = Path(tempfile.mkdtemp(dir=scratch), "project")
     git(scratch, "clone", "--quiet", "--shared", str(clone.resolve()), str(repo))
     git(repo, "fetch", "--quiet", "origin", "refs/pull/*/head:refs/pull/*/head")
     for pair in islice(pairs_of(repo, python), wanted):
-        by_git, started = with_git(repo, pair, python), time.monotonic()
+        by_git, started = with_git(repo, pair, python), cpu_seconds()
         landing = asyncio.run(with_volks(repo, pair, python))
-        seconds, is_whole = time.monotonic() - started, len(landing.landed) == 2
+        seconds, is_whole = cpu_seconds() - started, len(landing.landed) == 2
         by_volks = verdict(repo, pair, landing.branch, python) if landing.branch else "stopped"
         by_volks = "stopped" if by_volks == "landed" and not is_whole else by_volks
         totals.update([("git merge", by_git), ("volks land", by_volks)])
         why = "; ".join(filter(None, [landing.reason, *(each.reason for each in landing.rejected)]))
-        names = f"{clone} {pair.first[:8]} {pair.second[:8]}"
-        print(f"{names}  git: {by_git}  Volks: {by_volks}, {seconds:.0f} s  {why[:200]}", flush=True)
+        names = f"{clone} {pair.base[:8]} {pair.first[:8]} {pair.second[:8]}"
+        print(f"{names}  git: {by_git}  Volks: {by_volks}, {seconds:.1f} CPU s  {why[:200]}", flush=True)
 
 
 def main() -> None:

@@ -26,6 +26,8 @@ class Progress:
     commit: str
     tree: str
     refactorings: list[Change] = field(default_factory=list)
+    placed: set[str] = field(default_factory=set)
+    """The runs' own commits. Two revisions of one run both bring that run's."""
     refactored: list[str] = field(default_factory=list)
     conflicts: dict[str, str] = field(default_factory=dict)
     warnings: list[Notice] = field(default_factory=list)
@@ -44,7 +46,8 @@ class Combination:
         done = Progress(self._workspace.base, self._workspace.base_tree)
         placements, rejected, commits = [], [], {}
         for queued in self._request.runs:
-            progress = Progress(done.commit, done.tree, list(done.refactorings), warnings=list(done.warnings))
+            progress = Progress(done.commit, done.tree, list(done.refactorings), set(done.placed))
+            progress.warnings += done.warnings
             try:
                 self._place(queued, progress)
             except ChangeError as error:
@@ -65,8 +68,9 @@ class Combination:
         if rework := self._request.reworks.get(queued.run_id):
             self._add_rework(queued, rework, progress)
         else:
-            for change in queued.changes:
+            for change in filter(None, (_without(change, progress.placed) for change in queued.changes)):
                 (self._add_refactoring if change.refactorings else self._add_commits)(change, progress)
+        progress.placed.update(commit for change in queued.changes for commit in change.commits)
         if progress.conflicts and queued.run_id not in self._request.resolvable:
             raise ChangeError(f"Conflict in {'; '.join(f'{path}: {why}' for path, why in progress.conflicts.items())}")
 
@@ -160,6 +164,13 @@ class Combination:
 
     def _applied(self, patches: list[Patch], tree: str) -> str:
         return self._workspace.apply([self._patches[patch.digest] for patch in patches], tree)
+
+
+def _without(change: Change, placed: set[str]) -> Change | None:
+    """What is left of it after its last commit that is placed already."""
+    start = max((number for number, commit in enumerate(change.commits, start=1) if commit in placed), default=0)
+    left = {"base": [change.base, *change.commits][start], "commits": change.commits[start:]}
+    return change.model_copy(update=left) if left["commits"] else None
 
 
 def _squashed(commits: list[Commit], note: str = "") -> Commit:
