@@ -9,6 +9,7 @@ LINE_END = re.compile(r"\r\n|\r|\n")
 # Latin-1 accepts any bytes, so there is always a match. UTF-16 and UTF-32 match only by their byte-order marks.
 _UNICODE = ("utf_8", "utf_16", "utf_32")
 _SINGLE_BYTE = ("cp1252", "latin_1")
+_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -49,6 +50,10 @@ def decode_text(data: bytes) -> str:
 
 def with_lf(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def without_colours(text: str) -> str:
+    return _COLOUR.sub("", text)
 
 
 def printable(text: str) -> str:

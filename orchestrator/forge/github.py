@@ -8,6 +8,8 @@ from typing import Any
 import requests
 from github import Auth, Github, GithubException
 from github.CheckRun import CheckRun
+from github.CommitStatus import CommitStatus
+from github.PaginatedList import PaginatedList
 from github.PullRequest import PullRequest as GitHubPull
 from github.Repository import Repository
 
@@ -134,9 +136,11 @@ class GitHubForge(ForgeClient):
     def feedback(self, number: int) -> ReviewFeedback:
         commit = self._repository.get_commit(self._repository.get_pull(number).head.sha)
         checks = [_failed_check(run) for run in commit.get_check_runs() if run.conclusion in ("failure", "timed_out")]
+        # The library's `get_combined_status` reads only the first page.
+        statuses = PaginatedList(CommitStatus, commit.requester, f"{commit.url}/status", None, list_item="statuses")
         checks += [
             FailedCheck(status.context, status.description or "")
-            for status in commit.get_combined_status().statuses
+            for status in statuses
             if status.state in ("failure", "error")
         ]
         return ReviewFeedback(list(self._threads(number)), checks)

@@ -23,10 +23,10 @@ from orchestrator.forge.interface import (
 )
 from orchestrator.forge.projects import Project
 from orchestrator.forge.tokens import Token
-from orchestrator.text import decode_text
+from orchestrator.text import decode_text, without_colours
 
 _DRAFT = re.compile(r"^(draft:|\[draft\]|\(draft\))\s*", re.IGNORECASE)
-_LOG_CONTROLS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|section_(start|end):\S+")
+_LOG_SECTION = re.compile(r"section_(start|end):\S+")
 _LOG_LINES_KEPT = 60
 
 Attributes = dict[str, Any]
@@ -64,8 +64,7 @@ class GitLabForge(ForgeClient):
     def issue(self, number: int) -> Issue:
         issue = self._project.issues.get(number)
         notes = islice(issue.notes.list(order_by="created_at", sort="asc", iterator=True), MAX_COMMENTS)
-        # An internal note would be made public by the commits and the pull request.
-        public = [note.attributes for note in notes if not note.system and not note.attributes.get("internal")]
+        public = [note.attributes for note in notes if not note.system and not _is_internal(note.attributes)]
         return Issue(number, issue.web_url, issue.title, issue.description or "", list(map(_comment, public)))
 
     @retried
@@ -117,7 +116,8 @@ class GitLabForge(ForgeClient):
         checks = []
         for job in failed:
             if not job.allow_failure:
-                log = _LOG_CONTROLS.sub("", decode_text(project.jobs.get(job.id, lazy=True).trace() or b""))
+                trace = decode_text(project.jobs.get(job.id, lazy=True).trace() or b"")
+                log = _LOG_SECTION.sub("", without_colours(trace))
                 lines = [line for line in log.splitlines() if line.strip()]
                 checks.append(FailedCheck(job.name, "\n".join(lines[-_LOG_LINES_KEPT:])))
         return checks
@@ -151,8 +151,13 @@ def _pull_request(request: Attributes) -> PullRequest:
     return PullRequest(request["iid"], request["web_url"], request["title"], request["description"] or "", is_draft)
 
 
+def _is_internal(note: Attributes) -> bool:
+    """The commits and the pull request would make it public. Older servers say `confidential`."""
+    return bool(note.get("internal") or note.get("confidential"))
+
+
 def _is_unresolved(note: Attributes) -> bool:
-    return bool(note["resolvable"] and not note.get("resolved") and not note.get("internal"))
+    return bool(note["resolvable"] and not note.get("resolved") and not _is_internal(note))
 
 
 def _comment(note: Attributes) -> Comment:

@@ -79,6 +79,24 @@ def test_feedback_is_the_unresolved_threads_and_the_failing_checks(server):
     assert {check.name: check.details.splitlines()[0] for check in feedback.checks} == server.failed_checks
 
 
+@pytest.mark.parametrize("server", ["github"], indirect=True)
+def test_a_failing_status_is_found_on_a_later_page(server):
+    forge = client(server)
+    forge.open_pull_request(HEAD, "main", "Fix it", "", draft=False)
+    server.statuses = {"docs": "success", "size": "pending", "deploy": "error"}
+    assert [check.name for check in forge.feedback(1).checks] == ["deploy"]
+
+
+@pytest.mark.parametrize("server", ["github"], indirect=True)
+def test_a_rate_limit_that_comes_as_a_successful_graphql_reply_is_waited_out(server, pauses):
+    forge = client(server)
+    forge.open_pull_request(HEAD, "main", "Fix it", "", draft=False)
+    server.add_thread("a.py", 1, "Why?")
+    errors = [{"type": "RATE_LIMITED", "message": "API rate limit exceeded"}]
+    server.fail_once("POST", Reply({"errors": errors}, 200, {"Retry-After": 5}))
+    assert (len(forge.feedback(1).threads), pauses) == (1, [5])
+
+
 def test_a_bad_token_is_named_by_where_it_came_from(server):
     with pytest.raises(ForgeError, match=r"refused the token from THE_VARIABLE; set .*auth login") as caught:
         client(server, "wrong-value").project()

@@ -32,6 +32,7 @@ class LoopbackGitHub(LoopbackForge):
     def __init__(self, folder):
         schemas.schema_folder()
         super().__init__(folder)
+        self.statuses = {"deploy": "success"}
 
     def issue_url(self, number):
         return f"{self.url}/{PROJECT}/issues/{number}"
@@ -110,9 +111,10 @@ class LoopbackGitHub(LoopbackForge):
     def list_annotations(self, request):
         return self.page(request, [filled("check-annotation", path="a.py", start_line=3, message="Look here")])
 
-    def get_status(self, _):
-        statuses = [filled("simple-commit-status", context="deploy", state="success")]
-        return Reply(filled("combined-commit-status", statuses=statuses))
+    def get_status(self, request):
+        statuses = [filled("simple-commit-status", context=name, state=state) for name, state in self.statuses.items()]
+        reply = self.page(request, statuses)
+        return Reply(filled("combined-commit-status", statuses=reply.body), headers=reply.headers)
 
     def run_graphql(self, request):
         reviews = {"nodes": [{"state": "APPROVED", "body": "Nice", "author": None}]}

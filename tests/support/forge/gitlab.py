@@ -68,7 +68,8 @@ class LoopbackGitLab(LoopbackForge):
 
     def list_notes(self, request, number):
         notes = [_note(name, text, system=name == "bot") for name, text in self.issues[int(number)]["comments"]]
-        return self.page(request, [*notes, _note("staff", "Between us", internal=True)])
+        hidden = [_note("staff", "Between us", **{flag: True}) for flag in ("internal", "confidential")]
+        return self.page(request, [*notes, *hidden])
 
     def list_requests(self, request):
         return self.page(request, [self._request(pull) for pull in self.open_pulls(request.query["source_branch"])])
