@@ -34,14 +34,24 @@ def test_each_outermost_item_that_is_not_ticked_is_one_intent():
 
 
 @pytest.mark.parametrize(
-    "text", ['{"intent": "A"}\n\n{"Issue": 7}\n', '[\n  "A",\n  {"issue": "7"}\n]', '"A"\n{"issue": 7, "target": null}']
+    "text",
+    [
+        '{"intent": "A"}\n\n{"Issue": 7}\n',
+        '[\n  "A",\n  {"issue": "7"}\n]',
+        '"A"\n{"issue": 7, "target": null}',
+        '[ "A", { "issue": 7.0 } ]',
+        '```json\n// For Monday\n{"intent": "A"}\n{"issue": 7}\n```\n',
+    ],
 )
 def test_json_lines_and_a_json_array(text):
     assert read_batch(text, "f") == [Wish("A"), Wish(issue="7")]
 
 
-def test_a_word_processor_s_bullets_are_a_list():
-    assert read_batch("•\tA\n•\xa0B", "f") == [Wish("A"), Wish("B")]
+@pytest.mark.parametrize(
+    "text", ["•\tA\n•\xa0B", "  • A\n  • B", "-A\n\n- B", "\x1b[32m- A\x1b[0m\n- B", '"Later"\n\n- A\n- B']
+)
+def test_a_list_as_it_is_typed_or_pasted_loses_no_item(text):
+    assert read_batch(text, "f") == [Wish("A"), Wish("B")]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """Reads a batch: a Markdown list with one intent to an item, or JSON lines."""
 
 import json
+import re
 import textwrap
 from typing import Any, NamedTuple
 
@@ -8,10 +9,14 @@ from markdown_it import MarkdownIt
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from orchestrator.errors import InputError
+from orchestrator.text import without_colours
 from volks.protocol.lineage import MAX_RUNS
 
 MAX_BYTES = 500_000
 _DONE, _OPEN = ("[x] ", "[X] "), "[ ] "
+# What a word processor makes of a list, and a dash that was typed without its space.
+_OTHER_BULLET = re.compile(r"(?m)^(?:( *)[•–][ \t]*|-(?=[^\W\d]))")
+_COMMENT_OR_FENCE = re.compile(r"(?m)^[ \t]*(?:#|//|```).*")
 
 
 class Wish(NamedTuple):
@@ -32,8 +37,11 @@ class _Line(BaseModel):
 
 def read_batch(text: str, name: str) -> list[Wish]:
     """`name` says where the text came from, for errors."""
-    is_json = text.lstrip().startswith(("{", '"', '["', "[{", "[\n"))
-    wishes = _json_wishes(text, name) if is_json else [Wish(item) for item in _list_items(text)]
+    text = without_colours(text)
+    wishes = [] if text.lstrip().startswith("{") else [Wish(item) for item in _list_items(text)]
+    bare = _COMMENT_OR_FENCE.sub("", text)
+    if not wishes and bare.lstrip().startswith(("{", "[", '"')):
+        wishes = _json_wishes(bare, name)
     if not wishes:
         raise InputError(
             f'{name} has no intent to run: write a list with "- " before each, or a JSON object on each line'
@@ -45,11 +53,7 @@ def read_batch(text: str, name: str) -> list[Wish]:
 
 def _list_items(text: str) -> list[str]:
     """The outermost items, each with all that is nested in it. A ticked one is done already."""
-    # What a word processor makes of a list.
-    lines = [
-        "- " + line[1:].lstrip() if line.startswith(("•", "–")) else line
-        for line in text.replace("\xa0", " ").split("\n")
-    ]
+    lines = _OTHER_BULLET.sub(r"\1- ", text.replace("\xa0", " ")).split("\n")
     items = []
     for token in MarkdownIt().parse("\n".join(lines)):
         if token.type == "list_item_open" and token.level == 1 and token.map:
@@ -86,4 +90,5 @@ def _wish(value: Any, place: str) -> Wish:
         raise InputError(f"{place}, {fault['loc'][0] if fault['loc'] else 'intent'}: {reason}") from None
     if bool(line.intent.strip()) == bool(line.issue):
         raise InputError(f"{place} needs either an intent or an issue")
-    return Wish(line.intent.strip(), line.target, line.issue)
+    # A spreadsheet exports 41 as 41.0.
+    return Wish(line.intent.strip(), line.target, line.issue and line.issue.removesuffix(".0"))
