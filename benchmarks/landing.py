@@ -3,9 +3,11 @@
 usage: python -m benchmarks.landing [--pairs N] [--python PYTHON] CLONE...
 
 A CLONE is made with `git clone --mirror`, so that it has the pull requests. A pair is two of them, by two authors, that
-parted at one commit of the main line and have a file in common. Each changes a test, and makes none fail by itself. Every project
-gives its newest pairs, and no pull request is used twice. There is no coder, so a true conflict is rejected.
-Afterwards the whole suite is run on each result, outside Volks.
+parted at one commit of the main line and have a file in common. Each changes a test, and makes none fail by itself.
+Every project gives its newest pairs, and no pull request is used twice. There is no coder, so a true conflict is
+rejected. Afterwards the whole suite is run on each result, outside Volks.
+
+This runs code that strangers have proposed, so start it where it has no network and no secrets.
 """
 
 import argparse

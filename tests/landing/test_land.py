@@ -1,3 +1,4 @@
+import json
 import subprocess
 
 import pytest
@@ -5,6 +6,9 @@ import pytest
 from tests.support.landing import NAMES, STATS, fix
 from tests.support.repos import git, write_files
 from volks.cli.render.landing import ways_on
+from volks.client.archive import RunFolder
+from volks.config.settings import load_settings
+from volks.evidence.runs import packet_of
 
 HALF = "from stats import mean\n\n\ndef half(xs):\n    return mean(xs) / 2\n"
 HALF_TEST = (
@@ -24,7 +28,7 @@ def reasons(landing):
     return {each.run_id: each.reason for each in landing.rejected}
 
 
-async def test_fixes_that_each_add_to_one_test_file_all_land(team):
+async def test_fixes_that_each_add_to_one_test_file_all_land(team, volks_home):
     runs = [await team.run(*fix(name)) for name in NAMES[:2]]
     tip = team.commit({"NOTES.md": "Later\n"})
     calls = len(team.prompts())
@@ -33,6 +37,10 @@ async def test_fixes_that_each_add_to_one_test_file_all_land(team):
     assert git(team.repo, "rev-parse", f"{landing.branch}~2") == tip == git(team.repo, "rev-parse", "main")
     assert team.holds(landing.branch, "stats.low([]) == stats.high([]) == 0")
     assert len(team.prompts()) == calls
+    packet = json.dumps(packet_of(RunFolder(volks_home, landing.run_id), load_settings(team.repo)))
+    assert all(
+        text in packet for text in (runs[1].intent, "test_stats.py", git(team.repo, "rev-parse", landing.branch))
+    )
 
 
 @pytest.mark.slow
@@ -147,3 +155,24 @@ async def test_after_including_uncommitted_changes_the_printed_merge_works(team)
     subprocess.run(ways_on(await team.broker.status(run_id))["Merge it"], shell=True, check=True, capture_output=True)
     assert git(team.repo, "status", "--porcelain") == '?? "later notes.txt"'
     assert team.holds("main", "stats.MINE and stats.low([]) == 0")
+
+
+@pytest.mark.slow
+async def test_two_revisions_of_one_run_bring_that_run_once(team):
+    first = await team.run(*fix("low"))
+    script = "swap('stats.py', 'ys[0] if ys', 'min(ys) if ys'); case('least', 'stats.low([2, 1]) == 1')"
+    revisions = [await team.revise(first, "And make it the least", script), await team.revise(first, *fix("high"))]
+    landing = await team.land(*revisions)
+    assert (landing.rejected, landing.tasks) == ([], [])
+    assert git(team.repo, "rev-list", "--count", f"main..{landing.branch}") == "3"
+    assert team.holds(landing.branch, "stats.low([2, 1]) == 1 and stats.high([]) == 0")
+
+
+@pytest.mark.slow
+async def test_approving_a_rename_after_the_target_gained_a_caller_offers_a_landing(team):
+    waiting = await team.run("Rename mean to average")
+    team.commit({"half.py": HALF})
+    await team.broker.approve(waiting.run_id)
+    approved = await team.broker.wait(waiting.run_id)
+    assert any("half.py may have new uses of mean" in warning.message for warning in approved.warnings)
+    assert ways_on(approved) == {"Land it": f"volks land {waiting.run_id}"}

@@ -14,6 +14,7 @@ from orchestrator.correlation.faults import Document
 from orchestrator.correlation.trace import Link, SessionTurn, Trace, hunk_summary, merged
 from orchestrator.correlation.transcripts import read_transcript
 from orchestrator.errors import InputError
+from orchestrator.impact.wording import headline
 from volks.client.archive import RunFolder
 from volks.config.secrets import provider_keys
 from volks.config.settings import Settings
@@ -43,9 +44,10 @@ def _trace(folder: RunFolder) -> Trace:
     request = SessionTurn(run.run_id, 1, run.intent or launch.intent, launch.created_at, end)
     request.artifacts, request.validations = artifacts(run), validations(run)
     delivered = _delivered(run, folder.changes()) if run.branch else {}
+    tasks = [_task_turn(run, task, request, log, delivered) for task in run.tasks.values()]
     return Trace(
         label=run.source.repository if run.source else launch.repo.name if launch.repo else run.run_id,
-        turns=[request, *(_task_turn(run, task, request, log, delivered) for task in run.tasks.values())],
+        turns=[request, *tasks, *_landed_turns(run, request, delivered)],
         roots=[launch.repo.as_posix()] if launch.repo else [],
         limitations=limitations(run),
     )
@@ -98,6 +100,27 @@ def _task_turn(
         commit=(sha, run.result.subjects.get(task.id, task.spec.description)) if sha and run.result else None,
         parent=request,
     )
+
+
+def _landed_turns(run: Run, request: SessionTurn, delivered: dict[str, list[Link]]) -> list[SessionTurn]:
+    """A landing's changes come from the runs that it took, and not from tasks."""
+    if not (run.landing and run.branch and run.result):
+        return []
+    turns = []
+    for patch in run.landing.patches:
+        intent = run.landing.queued(patch.task_id).intent
+        turn = SessionTurn(
+            f"{run.run_id}/{patch.task_id}",
+            index=1,
+            text=f"Landed run {patch.task_id}: {intent}",
+            start=request.start,
+            end=request.end,
+            links=[link for path in patch.files for link in delivered.get(path, [])],
+            commit=(run.result.commits[patch.task_id], headline(intent)),
+            parent=request,
+        )
+        turns.append(turn)
+    return turns
 
 
 def _rejected_edits(result: TaskResult, session: str) -> list[Link]:
