@@ -1,5 +1,7 @@
 """Runs in which a model or coding agent goes on from a draft."""
 
+import pytest
+
 from tests.support.manager import Manager, broken, subjects, task, task_ids
 from volks.protocol.messages import Approve, Hold
 
@@ -26,10 +28,11 @@ def test_only_the_steps_take_the_draft_and_only_an_agents_edit_is_guarded():
         assert (manager.run.status, last_check.payload["guard_tests"]) == ("succeeded", changed)
 
 
-def test_a_refactoring_stands_although_the_agent_fails_on_the_uses_in_doubt():
+@pytest.mark.parametrize("outcome", ["refused", "denied"])
+def test_a_refactoring_stands_although_the_agent_fails_on_the_uses_in_doubt(outcome):
     manager = drafted()
     manager.result("T1")
-    assert subjects(manager.result("T2", "refused")) == ["integrate"]
+    assert subjects(manager.result("T2", outcome)) == ["integrate"]
 
 
 def test_a_mixed_request_fails_if_only_its_exact_part_was_done():

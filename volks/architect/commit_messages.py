@@ -22,7 +22,7 @@ _KINDS = {IntentType.BUGFIX: "fix", IntentType.REFACTOR: "refactor", IntentType.
 
 def _subject(request: Integrate, task: AgentTask, files: Sequence[str]) -> str:
     """The most telling wording that fits on a line."""
-    kind = "test" if task.agent_type == "U:Qa" else _KINDS.get(request.kind, "docs")
+    kind = "test" if task.agent_type == "U:Qa" else "refactor" if task.step else _KINDS.get(request.kind, "docs")
     style = request.source.commit_style
     subjects = [style.apply(wording, kind, files) for wording in _wordings(request, task, files)]
     return printable(next((subject for subject in subjects if len(subject) <= _WIDTH), subjects[-1]))

@@ -68,5 +68,8 @@ def _wait(step: Step, task: Task, limit: Limit) -> None:
 
 
 def _fail(step: Step, task: Task, reason: str) -> None:
+    if task.id == step.run.settling_task:  # The refactoring needed no provider, and stands without one.
+        schedule.give_up(step, task.id, task.attempts, reason)
+        return
     task.status = "failed"
     step.finish("failed", reason)
