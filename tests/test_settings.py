@@ -47,3 +47,14 @@ def test_passwords_travel_to_actors_but_are_never_shown(monkeypatch):
     settings = pickle.loads(pickle.dumps(load_settings()))
     assert "hunter2" in settings.redis_url.get_secret_value()
     assert "hunter2" not in repr(settings) + settings.model_dump_json()
+
+
+def test_a_variable_may_have_any_letter_case_and_holds_a_list_as_json(monkeypatch):
+    monkeypatch.setenv("volks_copy_paths", '[".env"]')
+    monkeypatch.setenv("VOLKS_GOVERNANCE", '{"allow_more_files": false}')
+    monkeypatch.setenv("VOLKS_SLOTS", "")
+    settings = load_settings()
+    assert (settings.copy_paths, settings.governance.allow_more_files, settings.slots) == ([".env"], False, 2)
+    monkeypatch.setenv("volks_copy_paths", ".env")
+    with pytest.raises(InputError, match=r"VOLKS_COPY_PATHS .* must be JSON"):
+        load_settings()

@@ -8,8 +8,6 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 
 def new_scratch(parent: Path) -> Path:
     parent.mkdir(parents=True, exist_ok=True)
@@ -42,6 +40,8 @@ def _host_suffix() -> str:
 
 
 def _is_alive(pid: int) -> bool:
+    import psutil  # Every command loads this module, and few need that.
+
     try:
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-import pathspec
-
 from orchestrator.errors import InputError
 from orchestrator.impact.models import FanOut, Place, Target
 from orchestrator.impact.requests import Reference
@@ -59,7 +57,9 @@ def remaining_uses(codebase: Codebase, fan_out: FanOut) -> list[Place]:
 
 def _given(codebase: Codebase, each: str) -> FanOut:
     if re.search(r"[*?\[]|/$", each) or ("/" in each and lookup.files_in_folder(codebase, each)):
-        glob = pathspec.GitIgnoreSpec.from_lines([each.removeprefix("./")])
+        from pathspec import GitIgnoreSpec
+
+        glob = GitIgnoreSpec.from_lines([each.removeprefix("./")])
         inside = [path for path in codebase.files if path.startswith(codebase.folder)]
         places = [Place(path=path, line=1) for path in inside if glob.match_file(path.removeprefix(codebase.folder))]
         if not places:

@@ -1,9 +1,8 @@
 """The commands that take a run further: `revise`, `land`, `batch` and `publish`."""
 
-import asyncio
-from collections.abc import Sequence
+from collections.abc import Coroutine, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeVar
 
 import typer
 
@@ -15,6 +14,7 @@ if TYPE_CHECKING:
     from volks.client.followups import Requests
     from volks.protocol.messages import Implement
 
+T = TypeVar("T")
 Onto = Annotated[str | None, typer.Option(metavar="REF", help="The branch or commit to land on; by default HEAD.")]
 
 
@@ -36,7 +36,7 @@ def revise(
     text = read_intent(words, file) if words or file or not from_review else ""
     requests, team = _requests(repo, [run_id], team, inherited=("test_command", "coder_command"))
     _start(
-        requests, asyncio.run(requests.revision(run_id, text, flags.options(), from_review=from_review)), team, as_json
+        requests, _result_of(requests.revision(run_id, text, flags.options(), from_review=from_review)), team, as_json
     )
 
 
@@ -50,7 +50,7 @@ def land(
 ) -> None:
     """Put runs onto your branch's current tip, tested together, as a branch that fast-forwards from it."""
     requests, team = _requests(repo, run_ids, team, inherited=("test_command",))
-    _start(requests, asyncio.run(requests.landing(run_ids, flags.options(), onto=onto)), team, as_json)
+    _start(requests, _result_of(requests.landing(run_ids, flags.options(), onto=onto)), team, as_json)
 
 
 def batch(
@@ -76,7 +76,7 @@ def batch(
     wishes = read_batch(read_text(source), str(source or "Standard input")) if file else []
     requests, team = _requests(repo, [], team)
     options = flags.options(folder=Repository(repo).folder)
-    _start(requests, asyncio.run(requests.batch(wishes, options, label=label, onto=onto)), team, as_json)
+    _start(requests, _result_of(requests.batch(wishes, options, label=label, onto=onto)), team, as_json)
 
 
 def publish(
@@ -98,7 +98,7 @@ def publish(
     from volks.client.runs import find_run
 
     requests, _ = _requests(repo, [run_id], TeamFlags())
-    publication = asyncio.run(requests.publish(run_id, remote=remote, into=into, fork=fork, draft=draft))
+    publication = _result_of(requests.publish(run_id, remote=remote, into=into, fork=fork, draft=draft))
     for warning in publication.warnings:
         note(warning, "yellow")
     if as_json:
@@ -138,3 +138,9 @@ def _start(requests: "Requests", request: "Implement", team: TeamFlags, as_json:
 
     own_team, on_ray = team.need_own_team, not team.in_process
     conclude(start_run(requests.settings, request, own_team=own_team, on_ray=on_ray, ask=not as_json), as_json)
+
+
+def _result_of(work: Coroutine[Any, Any, T]) -> T:
+    import asyncio
+
+    return asyncio.run(work)

@@ -23,7 +23,7 @@ def print_report(report: ImpactReport, console: Console, everything: bool = Fals
     top = [line for text in heading(report) for line in _safe(text).wrap(console, console.width)]
     height = max(console.height, _MIN_HEIGHT) - _SPARE_LINES - len(top)
     counts = [len(part.rows) for part in parts]
-    is_spaced = everything or height > _ROOMY or _height(parts, counts, width) + len(parts) <= height
+    is_spaced = everything or height > _ROOMY or _fits_whole(parts, width, height - len(parts))
     if not everything:
         counts = _fit(parts, width, height - is_spaced * len(parts))
     lines: list[Text] = []
@@ -46,20 +46,26 @@ def print_report(report: ImpactReport, console: Console, everything: bool = Fals
 def _fit(parts: Sequence[Section], width: int | None, height: int) -> list[int]:
     """Deals out rows in turn, by each section's share, until the screen is full."""
     counts = [0] * len(parts)
+    heights = [len(part.lines(0, width)) for part in parts]
     growing = [at for at, part in enumerate(parts) if part.rows]
     while growing:
         at = min(growing, key=lambda at: counts[at] / parts[at].share)
         counts[at] += 1
-        if _height(parts, counts, width) > height and counts[at] > 1:
+        grown = len(parts[at].lines(counts[at], width))
+        if sum(heights) - heights[at] + grown > height and counts[at] > 1:
             counts[at] -= 1
             growing.remove(at)
-        elif counts[at] == len(parts[at].rows):
+            continue
+        heights[at] = grown
+        if counts[at] == len(parts[at].rows):
             growing.remove(at)
     return counts
 
 
-def _height(parts: Sequence[Section], counts: Sequence[int], width: int | None) -> int:
-    return sum(len(part.lines(count, width)) for part, count in zip(parts, counts, strict=True))
+def _fits_whole(parts: Sequence[Section], width: int | None, height: int) -> bool:
+    if sum(len(part.rows) for part in parts) > height:
+        return False
+    return sum(len(part.lines(len(part.rows), width)) for part in parts) <= height
 
 
 def _safe(text: Text) -> Text:

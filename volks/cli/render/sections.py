@@ -5,6 +5,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 
 from rich.text import Text
@@ -97,6 +98,7 @@ class Tests(Section):
         return super().lines(count, width) + [Text(line, "cyan") for lines in commands for line in lines]
 
 
+@lru_cache(maxsize=16)
 def _fitted(command: str, total: int, room: int | None, height: int) -> list[str]:
     """A command that is cut would not run, so a long one loses whole files from its end instead."""
     if not room or len(f"  $ {command}") <= room:
