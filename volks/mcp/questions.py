@@ -20,6 +20,7 @@ from orchestrator.impact.traces.current import observed_calls
 from orchestrator.index import Codebase, Location
 from orchestrator.index.live import LiveIndex
 from orchestrator.index.records import Use
+from orchestrator.index.watching import WatchedFolder
 from orchestrator.search.vector import Ranker
 from volks.agent.graph import graph_for
 from volks.client.search import checked_query, describe_result, search_repository
@@ -39,8 +40,9 @@ class Questions:
     def __init__(self, settings: Settings, folder: str = "") -> None:
         self._settings, self._folder = settings, folder
         graph = graph_for(settings)
-        self._index = LiveIndex(settings.repo, graph)
-        self._analyzer = ImpactAnalyzer(settings.repo, graph, refusal=refusal)
+        files = WatchedFolder(settings.repo)
+        self._index = LiveIndex(files, graph)
+        self._analyzer = ImpactAnalyzer(files, graph, refusal=refusal)
         self._checker = DiffChecker(settings.repo, self._index)
 
     def warm_up(self) -> None:
