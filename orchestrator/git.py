@@ -1,10 +1,11 @@
 """The one place that runs git."""
 
+import io
 import os
 import subprocess
 import threading
 import weakref
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,6 +16,8 @@ REPOSITORY_VARIABLES = frozenset(
     {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"}
 )
 _NO_HELPER_PROGRAMS = ("-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}", "-c", "gc.auto=0")
+_KEPT_BYTES = 32 * 2**20
+_WORTH_A_PROCESS = 50
 
 
 class GitError(VolksError):
@@ -50,19 +53,54 @@ class Objects:
         self._folder, self._env = folder, env
         self._lock = threading.Lock()
         self._running: list[subprocess.Popen[bytes]] = []
+        self._expected: set[str] = set()
+        self._kept: dict[str, bytes] = {}
+        self._room = _KEPT_BYTES
         weakref.finalize(self, _stop, self._running)
+
+    def expect(self, object_ids: Iterable[str]) -> None:
+        """Once one of these is read, all are, which spares a round trip for each."""
+        with self._lock:
+            self._expected.update(each for each in object_ids if each not in self._kept)
 
     def read(self, object_id: str) -> bytes:
         with self._lock:
+            if object_id in self._expected and len(self._expected) >= _WORTH_A_PROCESS:
+                self._read_expected()
+            if object_id in self._kept:
+                return self._kept[object_id]
             try:
                 return self._read(object_id)
             except BaseException:
                 _stop(self._running)  # Or the rest of this answer would be taken for the next.
                 raise
 
+    def sizes(self, object_ids: Sequence[str]) -> list[int]:
+        answers = self._ask_about(object_ids, "--batch-check=%(objectsize)")
+        try:
+            return [*map(int, answers.splitlines())]
+        except ValueError as error:
+            raise GitError(f"git cat-file failed: an object is missing or damaged ({error})") from None
+
     def close(self) -> None:
         with self._lock:
             _stop(self._running)
+
+    def _read_expected(self) -> None:
+        expected, self._expected = sorted(self._expected), set()
+        fitting = {}
+        for object_id, size in zip(expected, self.sizes(expected), strict=True):
+            if size <= self._room:
+                fitting[object_id] = size
+                self._room -= size
+        answers = io.BytesIO(self._ask_about(fitting, "--batch"))
+        for object_id, size in fitting.items():
+            if answers.readline().split()[-1:] == [b"%d" % size]:
+                self._kept[object_id] = answers.read(size + 1)[:-1]
+
+    def _ask_about(self, object_ids: Iterable[str], question: str) -> bytes:
+        request = "".join(f"{object_id}\n" for object_id in object_ids).encode()
+        return git(self._folder, "cat-file", question, "--buffer", stdin=request, env=self._env) if request else b""
 
     def _read(self, object_id: str) -> bytes:
         if not self._running:

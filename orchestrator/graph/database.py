@@ -4,9 +4,10 @@ import sqlite3
 import threading
 import time
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from orchestrator.errors import GraphUnavailableError, InputError
 
@@ -38,6 +39,11 @@ class Database:
         with self._lock, self._explained(), self._connection:
             self._connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield self._connection
+
+    def rows(self, query: str, parameters: Sequence[Any]) -> list[Any]:
+        """One statement is a transaction by itself."""
+        with self._lock, self._explained():
+            return self._connection.execute(query, parameters).fetchall()
 
     def compact(self) -> None:
         """Gives the room of what was deleted back to the disk."""

@@ -134,8 +134,7 @@ class SqliteGraph:
         self._database.close()
 
     def _rows(self, query: str, *parameters: str | None) -> list[Any]:
-        with self._database.transaction() as sql:
-            return sql.execute(query, parameters).fetchall()
+        return self._database.rows(query, parameters)
 
     def _links(self, source: str, *parameters: str) -> list[Link]:
         rows = self._rows(f"SELECT path, target, kind, certain, virtual, places FROM {source}", *parameters)

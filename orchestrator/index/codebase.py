@@ -62,6 +62,7 @@ class Codebase:
         self._sources = sources
         self._opened = time.monotonic()
         self._symbols: dict[str, list[Symbol]] = {}
+        self._mentions: dict[tuple[str, str | None], list[Mention]] = {}
 
     @classmethod
     def open(
@@ -223,12 +224,18 @@ class Codebase:
 
         It parses the files concerned again, so it costs more than `uses`.
         """
+        if (path, name) not in self._mentions:
+            self._mentions[path, name] = self._find_mentions(path, name)
+        return [*self._mentions[path, name]]
+
+    def _find_mentions(self, path: str, name: str | None) -> list[Mention]:
         if name and self.definition(path, name):
             paths = {path, *(use.path for use in self.uses(path, name))}
         else:
             word = (name or self.module_name(path)).rpartition(".")[2]
             paths = {other for other in self._sources.indexed if word in self.read_text(other)}
             paths.update(found.path for found in self.importers(path))
+        self._sources.prefetch(paths, ["surface"])
         found = {
             (mention.path, mention.line, mention.column): mention
             for other in paths

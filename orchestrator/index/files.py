@@ -4,15 +4,13 @@ import errno
 import os
 import stat
 from collections.abc import Callable, Mapping
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Protocol, Self
 
 from orchestrator.errors import InputError
-from orchestrator.git import Objects
 from orchestrator.index.listing import repository_name, without_installed
 from orchestrator.index.scan import (
-    DIGEST_LENGTH,
     MAX_FILE_BYTES,
     TOO_LARGE,
     Scan,
@@ -26,7 +24,6 @@ from orchestrator.index.scan import (
 )
 
 _MAX_LINKS = 40
-_SHA1_LENGTH = 40
 
 
 class Files(Protocol):
@@ -82,14 +79,6 @@ class ListedFile(NamedTuple):
     @classmethod
     def in_memory(cls, content: bytes, *, is_executable: bool = False) -> Self:
         return cls(content_digest(content), len(content), lambda: content, is_executable)
-
-    @classmethod
-    def in_git(cls, objects: Objects, mode: str, object_id: str, size: int) -> Self:
-        """Only a repository whose ids are not SHA-1 has its files read for their digests."""
-        read = partial(objects.read, object_id)
-        is_known = len(object_id) == _SHA1_LENGTH or size > MAX_FILE_BYTES
-        digest = object_id[:DIGEST_LENGTH] if is_known else content_digest(read())
-        return cls(digest, size, read, mode == "100755", mode == "120000")
 
 
 class ListedFiles:
@@ -151,7 +140,7 @@ class ListedFiles:
 
     def _entry(self, path: str) -> ListedFile:
         real = self.real_path(path)
-        if real in self.entries:
+        if real and real in self.entries:
             return self.entries[real]
         problem = errno.ENOENT
         if real in self._folders:

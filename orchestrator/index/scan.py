@@ -65,8 +65,7 @@ def skipped(path: str, reason: str) -> Notice:
 
 def scan(root: Path, previous: Scan | None = None) -> Scan:
     """Reads only the files whose stamp differs from that in `previous`, or else in the last scan of this folder."""
-    record = volks_home() / "scans" / content_digest(os.fsencode(root))
-    known = previous or _load(record)
+    known = previous or last_scan(root)
     settled = time.time_ns() - _SETTLED_NANOSECONDS
     found, links, prefix = Scan({}, {}, [], {}), [], f"{root}{os.sep}"
     with ThreadPoolExecutor(1) as pool:  # Git takes as long to look for new files as this takes to check the old.
@@ -84,7 +83,7 @@ def scan(root: Path, previous: Scan | None = None) -> Scan:
             if file.digest and (stamp := _stamp(status)) and max(status.st_mtime_ns, status.st_ctime_ns) < settled:
                 found.stamps[path] = stamp
     if len(found.stamps) >= _MIN_REMEMBERED_FILES and found.stamps != known.stamps:
-        _save(record, found)
+        _save(_record_of(root), found)
     for link in links:
         add_aliases(found, link, real_path(root, link))
     return found
@@ -145,9 +144,14 @@ def _digest(root: Path, path: str, size: int) -> tuple[str, str | None]:
         return "", error.strerror or "it cannot be read"
 
 
-def _load(record: Path) -> Scan:
+def _record_of(root: Path) -> Path:
+    return volks_home() / "scans" / content_digest(os.fsencode(root))
+
+
+def last_scan(root: Path) -> Scan:
+    """Without looking at the folder, which may have changed since. Empty if none was recorded."""
     try:
-        version, rows, stamps = marshal.loads(record.read_bytes())
+        version, rows, stamps = marshal.loads(_record_of(root).read_bytes())
     except (OSError, ValueError, EOFError, TypeError):
         version = None
     if version != FORMAT:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from orchestrator.errors import InputError
 from orchestrator.git import GitError, git, git_text
+from orchestrator.index.language import folders_above
 from orchestrator.text import decode_text
 from orchestrator.vcs.refs import BRANCH_PREFIX, Refs
 
@@ -70,10 +71,13 @@ class Repository:
         """Tracked files and folders (ending in a slash; the top is `/`) that the user cannot write, or has locked."""
         # A name that is not UTF-8 cannot go into a message, and no task may write such a file.
         files = [name for name in git(self.root, "ls-files", "-z").decode(errors="replace").split("\0") if name]
-        folders = {f"{parent.as_posix()}/" for name in files for parent in Path(name).parents[:-1]}
+        innermost = {name.rpartition("/")[0] for name in files}
+        folders = {f"{folder}/" for name in innermost for folder in folders_above(f"{name}/") if folder}
         # Root can write anything, so for root a missing write bit means a lock, unless the whole tree lacks it.
         honour_modes = bool(self.root.stat().st_mode & stat.S_IWUSR)
-        locked = [name for name in [*sorted(folders), *files] if _is_locked(self.root / name, honour_modes)]
+        locked = [
+            name for name in [*sorted(folders), *files] if _is_locked(f"{self.root}/{name.rstrip('/')}", honour_modes)
+        ]
         return locked if os.access(self.root, os.W_OK) else ["/"]
 
     def ignore_rules(self) -> str:
@@ -131,9 +135,9 @@ def identity_variables(identity: tuple[str, str]) -> dict[str, str]:
     }
 
 
-def _is_locked(path: Path, honour_modes: bool) -> bool:
+def _is_locked(path: str, honour_modes: bool) -> bool:
     try:
-        mode = path.lstat().st_mode
+        mode = os.lstat(path).st_mode
     except OSError:
         return False
     if stat.S_ISLNK(mode):

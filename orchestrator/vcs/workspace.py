@@ -17,8 +17,10 @@ from typing import NamedTuple
 
 from orchestrator.errors import ChangeError
 from orchestrator.git import GitError, Objects, git
-from orchestrator.index.files import ListedFile, ListedFiles
+from orchestrator.index.files import ListedFiles
+from orchestrator.index.git_files import GitFiles
 from orchestrator.index.listing import mark_as_copy, name_of_original
+from orchestrator.vcs.patches import joined
 from orchestrator.vcs.repository import FALLBACK_IDENTITY, identity_variables
 from orchestrator.vcs.scratch import new_scratch, remove_scratch
 
@@ -53,6 +55,8 @@ class Workspace:
         self._original = objects.parent if isinstance(objects, Path) else None
         self._numbers = count(1)
         self._objects = Objects(self._store, {**_ISOLATED, "GIT_DIR": str(self._store)})
+        work_tree = self._original.parent if self._original and self._original.name == ".git" else None
+        self._git_files = GitFiles(self._objects, work_tree)
         # Starting git is most of a small task's cost, so nothing is asked twice. An object never changes.
         self._entries: dict[str, Mapping[str, TreeEntry]] = {}
         self._contents: dict[str, bytes] = {}
@@ -79,7 +83,7 @@ class Workspace:
             return tree
         index = self._index_of(tree)
         try:
-            for patch in patches:
+            for patch in joined(patches):
                 self._git("apply", "--cached", "--whitespace=nowarn", stdin=patch, env=index)
             return self._write_tree(index)
         except GitError as error:
@@ -122,12 +126,8 @@ class Workspace:
 
     def files(self, tree: str, name: str) -> ListedFiles:
         """What a checkout called `name` would hold, without making one. It can be read until the workspace closes."""
-        sizes = _listing(self._base_tree)[1]
-        listed = {}
-        for path, entry in self.entries(tree).items():
-            if entry.mode != SUBMODULE:
-                size = sizes[entry.object_id] if entry.object_id in sizes else len(self.content(entry))
-                listed[path] = ListedFile.in_git(self._objects, *entry, size)
+        blobs = {path: entry for path, entry in self.entries(tree).items() if entry.mode != SUBMODULE}
+        listed = self._git_files.files(blobs)
         return ListedFiles(self.folder / "files" / name, self.repository_name(name), listed)
 
     def repository_name(self, name: str) -> str:
@@ -241,13 +241,15 @@ class Workspace:
 
     def _list(self, tree: str) -> Mapping[str, TreeEntry]:
         """By how it differs from the base, which is much less to read."""
-        base = _listing(self._base_tree)[0]
+        base = _listing(self._base_tree)
         if tree == self.base_tree:
             return base
         entries = dict(base)
         fields = _names(self._git("diff-tree", "-r", "-z", self.base_tree, tree))
         for details, path in zip(fields[::2], fields[1::2], strict=True):
-            _, mode, _, object_id, status = details.split()
+            old_mode, mode, old_id, object_id, status = details.split()
+            if SUBMODULE not in (old_mode.lstrip(":"), mode):
+                self._objects.expect(each for each in (old_id, object_id) if each.strip("0"))
             if status == "D":
                 del entries[path]
             else:
@@ -303,16 +305,13 @@ def _git(store: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str
 
 
 @lru_cache(maxsize=_KEPT_BASES)
-def _listing(tree: _BaseTree) -> tuple[Mapping[str, TreeEntry], Mapping[str, int]]:
-    """The entries by path, and the sizes by object id."""
-    entries, sizes = {}, {}
-    for row in _names(_git(tree.store, "ls-tree", "-r", "-l", "-z", tree.id)):
+def _listing(tree: _BaseTree) -> Mapping[str, TreeEntry]:
+    entries = {}
+    for row in _names(_git(tree.store, "ls-tree", "-r", "-z", tree.id)):
         details, _, path = row.partition("\t")
-        mode, _, object_id, size = details.split()
+        mode, _, object_id = details.split()
         entries[path] = TreeEntry(mode, object_id)
-        if size.isdigit():
-            sizes[object_id] = int(size)
-    return entries, sizes
+    return entries
 
 
 @lru_cache(maxsize=_KEPT_BASES)

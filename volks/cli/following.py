@@ -80,9 +80,9 @@ async def cancel_and_wait(run: RunHandle) -> RunSummary:
     return await run.status()
 
 
-def note_delays(summary: RunSummary, said: set[Notice]) -> None:
+def note_delays(delays: list[Notice], said: set[Notice]) -> None:
     """Prints each one once."""
-    for delay in summary.delays:
+    for delay in delays:
         if delay not in said:
             said.add(delay)
             note(f"{delay.code} {delay.message}", "yellow")
@@ -109,7 +109,7 @@ async def _report_delays(run: RunHandle) -> None:
     while True:
         await asyncio.sleep(_DELAY_CHECK_INTERVAL)
         with suppress(BusError):
-            note_delays(await run.status(), said)
+            note_delays(await run.delays(), said)
 
 
 async def _approves(summary: RunSummary) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager
 
 from bus import Bus, BusUnavailableError, CXPMessage
+from orchestrator.errors import Notice
 from volks.client.archive import RunFolder
 from volks.client.requests import approval_of, tell_manager
 from volks.client.summary import RunSummary, summarize
@@ -37,6 +38,10 @@ class RunHandle(ABC):
     async def status(self) -> RunSummary:
         """Brings the archive up to date first, and makes the branch of a run that has succeeded."""
 
+    async def delays(self) -> list[Notice]:
+        """What holds the run up."""
+        return (await self.status()).delays
+
     def summary(self, *, with_report: bool = True) -> RunSummary:
         """From the archive alone."""
         return summarize(self.folder, with_report=with_report)
@@ -44,12 +49,13 @@ class RunHandle(ABC):
     async def watch(self) -> AsyncIterator[CXPMessage]:
         """The run's messages from the first, until it ends or waits for approval. Outlasts a short outage."""
         seen, last_contact = 0, time.monotonic()
+        log: list[CXPMessage] = []
         async with self.connect() as bus:
             while True:
                 self._check_team()
                 try:
                     started = time.process_time()
-                    run, log = await collect(self.folder, bus, self.settings)
+                    run, log = await collect(self.folder, bus, self.settings, log)
                     last_contact, cost = time.monotonic(), time.process_time() - started
                     for message in log[seen:]:
                         yield message

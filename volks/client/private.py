@@ -13,7 +13,7 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from filelock import Timeout
 
 from bus import Bus, CXPMessage
-from orchestrator.errors import InputError
+from orchestrator.errors import InputError, Notice
 from volks.agent.threads import in_thread
 from volks.client.archive import Launch, RunFolder
 from volks.client.delivery import keep_base
@@ -78,6 +78,9 @@ class PrivateRun(RunHandle):
     async def status(self) -> RunSummary:
         """The process that works on the run keeps the archive up to date."""
         return self.summary()
+
+    async def delays(self) -> list[Notice]:
+        return self.summary(with_report=False).delays
 
     def summary(self, *, with_report: bool = True) -> RunSummary:
         return summarize(self.folder, with_report=with_report, is_abandoned=lambda: not self.folder.has_owner())

@@ -1,5 +1,6 @@
 """Brings a run from the bus to this machine: its state and log into the archive, its branch into the repository."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 
@@ -21,8 +22,10 @@ class RunLostError(InputError):
     """The archive knows a run that Redis does not have."""
 
 
-async def collect(folder: RunFolder, bus: Bus, settings: Settings) -> tuple[Run | None, list[CXPMessage]]:
-    """Safe to repeat, and to do from several processes at once."""
+async def collect(
+    folder: RunFolder, bus: Bus, settings: Settings, known: Sequence[CXPMessage] = ()
+) -> tuple[Run | None, list[CXPMessage]]:
+    """Safe to repeat, and to do from several processes at once. `known` is the log that it gave before."""
     archived = folder.state()
     if archived and archived.is_final:
         return archived, folder.log()
@@ -30,7 +33,8 @@ async def collect(folder: RunFolder, bus: Bus, settings: Settings) -> tuple[Run 
     stored = await bus.state(folder.run_id)
     run = Run.load(stored.data) if stored else None
     keys = provider_keys(settings)
-    log = [_redacted(message, keys) for message in await bus.log(folder.run_id)]
+    redacted = {(message.id, message.attempt): message for message in known}
+    log = [redacted.get((each.id, each.attempt)) or _redacted(each, keys) for each in await bus.log(folder.run_id)]
     if not folder.exists():
         if folder.removal_mark.exists() and (not run or run.is_final):
             raise InputError(f"There is no run {folder.run_id}; `volks clean` has removed it")

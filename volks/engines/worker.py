@@ -13,6 +13,7 @@ from orchestrator.errors import ChangeError, InputError, Notice
 from orchestrator.git import GitError
 from orchestrator.index.languages import is_source
 from orchestrator.text import decode_text
+from orchestrator.vcs.patches import narrowed
 from orchestrator.vcs.tree import File, Tree
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.threads import in_thread, stoppable
@@ -54,7 +55,7 @@ class Attempt:
     async def result(self) -> TaskResult:
         try:
             patches = await read_patches(self._bus, self._run_id, self._order.patches)
-            tree = await in_thread(lambda: Tree(self._workspace, self._workspace.apply(patches)))
+            tree = await in_thread(lambda: self._tree_after(patches))
             await in_thread(lambda: self._check_start(tree))
             async with asyncio.timeout(self._settings.task_timeout), self._reporting:
                 proposal = await resume(self._propose, self._order, tree, self._bus, self._run_id)
@@ -68,6 +69,12 @@ class Attempt:
             return self._ended("denied", str(error))
         except (ChangeError, InputError) as error:
             return self._ended("refused", str(error))
+
+    def _tree_after(self, patches: list[bytes]) -> Tree:
+        """A share of a draft reads only its own files, so the thousands of edits beside them are not applied."""
+        if self._order.draft and not self._order.unfinished and not self._settings.format_command:
+            patches = narrowed(patches, self._order.task.target_files)
+        return Tree(self._workspace, self._workspace.apply(patches))
 
     def _check_start(self, tree: Tree) -> None:
         """Refuses before anything is spent on a task that could not be accepted."""
@@ -92,7 +99,7 @@ class Attempt:
         workspace = self._workspace
         if order.draft:
             draft = await self._bus.blob(self._run_id, order.draft)
-            return await in_thread(lambda: share_of_draft(order, Tree(workspace, workspace.apply([draft])), tree))
+            return await in_thread(lambda: share_of_draft(order, self._tree_after([draft]), tree))
         order = order.model_copy(update={"notes": order.notes | await self._diffs(tree)})
         checkout = await in_thread(lambda: workspace.checkout(tree.id, order.source.repository))
         return await self._engine.create(self._settings, tree).propose(order, checkout, self._meter)

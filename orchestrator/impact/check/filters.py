@@ -6,18 +6,19 @@ index shows that it was not edited.
 
 import os
 import re
-import shutil
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from orchestrator.errors import Notice
 from orchestrator.git import git
 from orchestrator.impact.wording import listed
+from orchestrator.index.files import Folder, ListedFile, ListedFiles
+from orchestrator.index.scan import MAX_FILE_BYTES
 
 _CONVERTED = ":(exclude,attr:!filter !ident !working-tree-encoding)"
 _ENTRY = re.compile(rb"100\d+ \w+ 0\t([^\0]*)\0.*?mtime: (\d+):(\d+).*?size: (\d+)[^\n]*\n", re.DOTALL)
-_LARGEST_COPY = 20_000_000
 
 
 class Converted(NamedTuple):
@@ -49,31 +50,32 @@ class Converted(NamedTuple):
                     touched.add(path)
         return cls(frozenset(unedited), frozenset(touched), frozenset(edited))
 
-    def stand_in(self, root: Path, exported: Path) -> list[Notice]:
-        """Puts the working tree's files into the export of the commit, and says what stays uncertain."""
-        unknown = [path for path in sorted(self.touched) if _differs(root / path, exported / path)]
-        for path in [*self.unedited, *unknown]:
-            _replace(exported / path, root / path)
+    def stand_in(self, committed: ListedFiles) -> tuple[ListedFiles, list[Notice]]:
+        """The commit's files with the working tree's put in, and what stays uncertain."""
+        folder = Folder(committed.root)
+        unknown = [path for path in sorted(self.touched) if _differs(folder, path, committed)]
+        entries = committed.entries
+        plain = [path for path in [*self.unedited, *unknown] if path in entries and not entries[path].is_link]
+        files = committed.changed({path: _as_saved(folder, path) for path in plain}) if plain else committed
         messages = []
         if unknown:
             messages.append(f"Not compared, as git filters it and it was saved since: {listed(unknown)}. Try --staged")
         if self.edited:
             names = listed(sorted(self.edited))
             messages.append(f"Git filters {names}, so a difference may be the filter's. --staged is exact")
-        return [Notice(code="FILTERED", message=message) for message in messages]
+        return files, [Notice(code="FILTERED", message=message) for message in messages]
 
 
-def _differs(first: Path, second: Path) -> bool:
+def _differs(folder: Folder, path: str, committed: ListedFiles) -> bool:
     try:
-        return first.stat().st_size != second.stat().st_size or first.read_bytes() != second.read_bytes()
-    except OSError:
+        size = (folder.root / path).stat().st_size
+        return size != committed.entries[path].size or folder.read(path) != committed.read(path)
+    except (OSError, KeyError):
         return False
 
 
-def _replace(exported: Path, original: Path) -> None:
-    if exported.is_symlink() or not exported.is_file():
-        return
-    if (size := original.stat().st_size) <= _LARGEST_COPY:
-        shutil.copyfile(original, exported)
-    else:  # As with Git LFS. The index does not read a file of this size.
-        os.truncate(exported, size)
+def _as_saved(folder: Folder, path: str) -> ListedFile:
+    size = (folder.root / path).stat().st_size
+    if size > MAX_FILE_BYTES:  # As with Git LFS. The index does not read a file of this size.
+        return ListedFile("", size, partial(folder.read, path))
+    return ListedFile.in_memory(folder.read(path))

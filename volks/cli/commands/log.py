@@ -54,7 +54,7 @@ async def _print_log(run: "RunHandle", *, follow: bool, escalations: bool, as_js
             for damage in run.folder.damage():
                 note(f"DAMAGED {damage}", "yellow")
             return
-        note_delays(summary, said)
+        note_delays(summary.delays, said)
         await asyncio.sleep(_PAUSE)
 
 

@@ -9,10 +9,13 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from orchestrator.index import Codebase
+from orchestrator.index.language import folders_above
+from orchestrator.text import decode_text
 
 _SETTINGS = ("pyproject.toml", "ruff.toml", ".ruff.toml", "setup.cfg", "tox.ini", ".isort.cfg")
 # Imports and `__all__` in order, no import twice, and the usual blank lines.
 _MENDED = ("I001", "RUF022", "F811", "E302", "E303", "E305", "W391")
+_IMPORT = re.compile(rb"\b(?:from|import)\b(?:.*\\\r?\n)*.*")
 _SECONDS = 120
 
 
@@ -25,9 +28,8 @@ def in_project_style(codebase: Codebase, edited: Mapping[str, bytes], origins: M
         return {}
     with tempfile.TemporaryDirectory(prefix="volks-") as scratch:
         ruff = _Ruff(Path(scratch), said)
-        # Ruff tells the project's own modules from libraries by which files exist.
-        ruff.write({path: b"" for path, file in codebase.files.items() if file.language == "python"} | settings)
         before = {path: codebase.read(origins.get(path, path)) for path in files}
+        ruff.write(dict.fromkeys(_importable(codebase, files, before), b"") | settings)
         try:
             ruff.write(before)
             untidy, unformatted = ruff.with_findings(files), ruff.unformatted(before)
@@ -37,6 +39,23 @@ def in_project_style(codebase: Codebase, edited: Mapping[str, bytes], origins: M
         except (OSError, ValueError, subprocess.SubprocessError):  # Such as settings for another version of Ruff.
             return {}
         return {path: ruff.read(path) for path in files}
+
+
+def _importable(codebase: Codebase, *versions: Mapping[str, bytes]) -> set[str]:
+    """Ruff tells the project's own modules from libraries by which files exist. These are all that it may look for."""
+    statements = b" ".join(found for files in versions for data in files.values() for found in _IMPORT.findall(data))
+    names = set(re.findall(r"\w+", decode_text(statements)))
+    above = {folder for files in versions for path in files for folder in folders_above(path)}
+    found: dict[str, str] = {}
+    for path in (path for path, file in codebase.files.items() if file.language == "python"):
+        folder, _, name = path.rpartition("/")
+        stem = name.partition(".")[0]
+        if stem in names or (stem == "__init__" and (folder in above or folder.rpartition("/")[2] in names)):
+            found[path] = path
+        for outer in folders_above(path):  # One file is enough to make a folder exist.
+            if outer.rpartition("/")[2] in names:
+                found.setdefault(outer, path)
+    return set(found.values())
 
 
 class _Ruff:
