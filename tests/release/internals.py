@@ -29,4 +29,4 @@ def root_command():
 
 
 def variable_prefix():
-    return settings_class().model_config.get("env_prefix") or import_module("volks.config.variables").PREFIX
+    return settings_class().model_config.get("env_prefix") or importlib.import_module("volks.config.variables").PREFIX
