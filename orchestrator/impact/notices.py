@@ -4,7 +4,14 @@ import re
 from collections.abc import Sequence
 
 from orchestrator.errors import Notice, NoticeKind
-from orchestrator.impact.models import BreakingChange, IntentClassification, IntentType, ParallelPlan, Target
+from orchestrator.impact.models import (
+    BreakingChange,
+    BreakingType,
+    IntentClassification,
+    IntentType,
+    ParallelPlan,
+    Target,
+)
 from orchestrator.impact.targeting import lookup
 from orchestrator.impact.wording import listed
 from orchestrator.index import Codebase
@@ -68,8 +75,12 @@ def cycles_found(cycles: Sequence[Sequence[str]]) -> list[Notice]:
 
 
 def callers_break(changes: Sequence[BreakingChange]) -> list[Notice]:
-    names = list(dict.fromkeys(change.entity for change in changes if not change.excuse))
-    message = f"Changing {listed(names)} breaks callers."
+    failing = [change for change in changes if not change.excuse]
+    changed = list(dict.fromkeys(each.entity for each in failing if each.type is not BreakingType.BROKEN_USE))
+    misused = list(dict.fromkeys(each.entity for each in failing if each.type is BreakingType.BROKEN_USE))
+    sentences = [f"Changing {listed(changed)} breaks callers."] if changed else []
+    sentences += [f"A new use of {listed(misused)} cannot work."] if misused else []
+    message = " ".join(sentences)
     return [Notice(code="ERR-007", message=message, kind=NoticeKind.CALLERS_BREAK)]
 
 

@@ -14,11 +14,15 @@ LIB = """
     class Box:
         size: int
         def open(self, how): ...
+    class Pair(typing.NamedTuple("Pair", [("left", int)])): ...
+    class Proxy:
+        def __getattr__(self, name): return sys.modules[name]
     class Store(abc.ABC):
         @abc.abstractmethod
         def read(self): ...
     """
 FILES = {"p/__init__.py": "", "p/lib.py": LIB, "p/lazy.py": "def __getattr__(name): ...\n", "p/use.py": ""}
+FILES["p/attached.py"] = "import lazy_loader\n__getattr__, __dir__, __all__ = lazy_loader.attach(__name__)\n"
 
 
 def after_adding(tmp_path, code, before=""):
@@ -40,7 +44,9 @@ def after_adding(tmp_path, code, before=""):
     ],
 )
 def test_a_new_use_that_cannot_work_is_a_break(tmp_path, code, detail):
-    (change,) = after_adding(tmp_path, code).breaking_changes
+    report = after_adding(tmp_path, code)
+    (change,) = report.breaking_changes
+    assert f"A new use of {change.entity} cannot work." in [warning.message for warning in report.warnings]
     assert (change.type, sites(change)) == ("BROKEN_USE", ["p/use.py:2"])
     assert detail in change.detail
 
@@ -50,7 +56,9 @@ def test_a_new_use_that_cannot_work_is_a_break(tmp_path, code, detail):
     [
         "mean(*[], **{}); Box(size=1).open(1); Box.open(Box(1), 1)",
         "wrapped()",
+        "Pair(left=1)",
         "from p.lazy import anything",
+        "from p.attached import anything",
         "from p import _speedups, lib",
         "try:\n    from p.lib import median\nexcept ImportError:\n    pass",
         "with pytest.raises(TypeError):\n    mean()",

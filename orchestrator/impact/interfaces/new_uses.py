@@ -85,6 +85,8 @@ def _is_plain(surface: Surface, symbol: Symbol) -> bool:
         members = surface.members(symbol)
         if any(not isinstance(node, ast.ClassDef) or node.keywords for node in nodes) or "__new__" in members:
             return False
+        if any("(" in base for each in parts for base in each.bases):  # Such as `NamedTuple("Pair", fields)`.
+            return False
         if "__init__" in members:
             parts.append(members["__init__"])
         elif set(surface.outside_bases(symbol)) - {"NamedTuple"}:

@@ -20,7 +20,13 @@ _FAILURES = frozenset({"ImportError", "ModuleNotFoundError", "TypeError", "Attri
 _EXPECTING = re.compile(r"raises|assertRaises\w*|suppress")
 _ASKING = re.compile(r"hasattr|version|VERSION")
 # A module that does one of these has names that cannot be read off it.
-_BINDS_UNSEEN = re.compile(rb"globals\(\)|locals\(\)|vars\(\)|sys\.modules|\bexec\(|import \*|def __getattr__|__path__")
+_BINDS_UNSEEN = re.compile(
+    rb"""globals\(\) | locals\(\) | vars\(\) | \bexec\( | import\ \* | __path__
+    | sys\.modules.*__(?:name|package)__
+    | (?<!\.)__getattr__(?!\(\s*(?:self|cls)\b)  # The module's own, however it is bound, and not a class's.
+    """,
+    re.VERBOSE,
+)
 
 
 class DemandFinder:
