@@ -149,6 +149,7 @@ def test_ctrl_c_cancels_a_run_on_ray_and_leaves_nothing(stalling, tmp_path, volk
     assert list((volks_home / "work").iterdir()) == []
 
 
+@pytest.mark.slow
 def test_a_killed_actor_is_restarted_and_its_task_done_again(stalling, tmp_path, monkeypatch):
     monkeypatch.setenv("VOLKS_RECLAIM_AFTER", "3")
     monkeypatch.setenv("VOLKS_REPLICAS", '{"U:Cd": 1}')

@@ -104,6 +104,7 @@ def test_the_model_is_asked_once_and_without_tools():
 
 
 @pytest.mark.xdist_group("llama")
+@pytest.mark.slow
 def test_a_real_model_that_is_too_small_for_the_task_fails_closed(tmp_path):
     bare = build_packet(Trace("shop", [SessionTurn("s", 1, "Round totals")]))
     with llama_server(tmp_path / "log") as url, pytest.raises((AnalyzerFailedError, InvalidDocumentError)) as raised:

@@ -50,7 +50,7 @@ def test_a_delivered_run_links_each_hunk_to_its_task_and_commit(evidence_of, tmp
     }
     history = git(tmp_path / "repo", "log", "--format=%H %s", f"HEAD..{summary.branch}").decode().splitlines()
     assert sorted(f"{commit['sha']} {commit['subject']}" for commit in packet["commits"]) == sorted(history)
-    assert outcomes(packet) == {"Tests": "passed", "Interfaces": "passed"}
+    assert outcomes(packet) == {"Tests": "passed", "Behaviour is preserved": "passed", "Interfaces": "passed"}
     assert f"Branch {summary.branch}" in labels(packet).values()
     strengths = {
         (labels(packet)[edge["subjectRef"]].split()[0], edge["strength"])
