@@ -19,7 +19,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import combinations, islice
 from pathlib import Path
@@ -70,7 +70,7 @@ def pull_requests(repo: Path) -> dict[str, list[str]]:
     return by_base
 
 
-def pairs_of(repo: Path, python: str) -> Iterator[Pair]:
+def pairs_of(repo: Path, is_usable: Callable[[Pair], bool]) -> Iterator[Pair]:
     history = History(repo)
     for base, tips in pull_requests(repo).items():
         files = {tip: set(history.changed(base, tip)) for tip in tips} if len(tips) > 1 else {}
@@ -80,14 +80,15 @@ def pairs_of(repo: Path, python: str) -> Iterator[Pair]:
         used: set[str] = set()
         for second, first in combinations(authors, 2):
             pair = Pair(base, first, second)
-            if used.isdisjoint(pair) and files[first] & files[second] and authors[first] != authors[second]:
-                if history.merge_base(first, second) != base:
-                    continue
-                if suite_of(repo, tree_of(repo, base), python)[0] < FEWEST_PASSES:
-                    break
-                if all(verdict(repo, pair, tip, python) == "landed" for tip in (first, second)):
-                    used |= {first, second}
-                    yield pair
+            is_candidate = used.isdisjoint(pair) and files[first] & files[second] and authors[first] != authors[second]
+            if is_candidate and history.merge_base(first, second) == base and is_usable(pair):
+                used |= {first, second}
+                yield pair
+
+
+def passes_alone(repo: Path, pair: Pair, python: str) -> bool:
+    has_suite = suite_of(repo, tree_of(repo, pair.base), python)[0] >= FEWEST_PASSES
+    return has_suite and all(verdict(repo, pair, tip, python) == "landed" for tip in (pair.first, pair.second))
 
 
 def tree_of(repo: Path, commit: str) -> str:
@@ -150,7 +151,7 @@ def measure(clone: Path, scratch: Path, wanted: int, python: str, totals: Counte
     repo = Path(tempfile.mkdtemp(dir=scratch), "project")
     git(scratch, "clone", "--quiet", "--shared", str(clone.resolve()), str(repo))
     git(repo, "fetch", "--quiet", "origin", "refs/pull/*/head:refs/pull/*/head")
-    for pair in islice(pairs_of(repo, python), wanted):
+    for pair in islice(pairs_of(repo, lambda pair: passes_alone(repo, pair, python)), wanted):
         by_git, started = with_git(repo, pair, python), cpu_seconds()
         landing = asyncio.run(with_volks(repo, pair, python))
         seconds, is_whole = cpu_seconds() - started, len(landing.landed) == 2
