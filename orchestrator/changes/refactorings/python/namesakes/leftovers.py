@@ -30,6 +30,8 @@ def report_leftovers(tokens: Tokens, meant: Collection[Location]) -> None:
             (probable if homes.issuperset(module.split(".")) else unlikely).append((path, line))
         if not is_module:
             (unlikely if "import *" in file.text else probable).extend(_unbound(file, name))
+    if not (probable or unlikely):  # Finding the mentions reads every user again.
+        return
     known = {(each.path, each.line) for place in meant for each in draft.codebase.mentions(*place)}
     draft.report_left(f"These may use {name}, and were left", set(probable) - known)
     draft.report("NAMESAKE", f"These are taken to mean something else that is called {name}", set(unlikely) - known)
