@@ -4,8 +4,8 @@ usage: python -m benchmarks.landing [--pairs N] [--python PYTHON] CLONE...
 
 A CLONE is made with `git clone --mirror`, so that it has the pull requests. A pair is two of them, by two authors, that
 parted at one commit of the main line and have a file in common. Each changes a test, and makes none fail by itself.
-Every project gives its newest pairs, and no pull request is used twice. There is no coder, so a true conflict is
-rejected. Afterwards the whole suite is run on each result, outside Volks.
+At least 20 tests pass at the base. Every project gives its newest pairs, and no pull request is used twice. There is no
+coder, so a true conflict is rejected. Afterwards the whole suite is run on each result, outside Volks.
 
 This runs code that strangers have proposed, so start it where it has no network and no secrets.
 """
@@ -42,7 +42,7 @@ from volks.runtime.team import full_team, start_team
 
 PYTEST = ["-m", "pytest", "-q", "--assert=plain", "-W", "ignore", "--continue-on-collection-errors"]
 MOST_COMMITS = 10
-FEWEST_PASSES = 50
+FEWEST_PASSES = 20
 IDENTITY = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com")
 
 
@@ -166,7 +166,7 @@ def measure(clone: Path, scratch: Path, wanted: int, python: str, totals: Counte
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("clones", nargs="+", type=Path)
-    parser.add_argument("--pairs", type=int, default=10, help="for each project")
+    parser.add_argument("--pairs", type=int, default=12, help="for each project")
     parser.add_argument("--python", default=sys.executable, help="one that has what the projects' tests need")
     arguments = parser.parse_args()
     totals: Counter[tuple[str, str]] = Counter()
