@@ -31,8 +31,7 @@ from volks.cli.commands import (
 )
 from volks.cli.common import EXIT_BAD_INPUT
 from volks.cli.run_options import with_flag_groups
-
-_YOUNG_OBJECTS = 200_000
+from volks.runtime.garbage import collect_rarely
 
 app = typer.Typer(
     help="State a change in plain words; a team of agents returns a tested git branch with its evidence.",
@@ -74,7 +73,9 @@ def _options(
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    _spare_the_collector()
+    collect_rarely()
+    if sys.argv[1:2] in (["analyze"], ["check"], ["search"]):  # These end before their garbage matters.
+        gc.disable()
     try:
         app()
     except VolksError as error:
@@ -89,12 +90,6 @@ def main() -> None:
         _refuse(str(error))
     finally:
         gc.freeze()  # Or Python would visit every object several times on its way out.
-
-
-def _spare_the_collector() -> None:
-    """Volks makes millions of objects and few cycles. By default, a third of a run goes into looking for them."""
-    is_brief = sys.argv[1:2] in (["analyze"], ["check"], ["search"])
-    gc.set_threshold(0 if is_brief else _YOUNG_OBJECTS, 3, 3)
 
 
 def _refuse(reason: str) -> NoReturn:

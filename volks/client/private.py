@@ -25,7 +25,8 @@ from volks.client.summary import RunSummary, summarize
 from volks.config.settings import TEAM, Settings
 from volks.protocol.messages import Approve, Implement, Resume
 from volks.runtime.connection import Connection, open_bus
-from volks.runtime.team import Team, full_team, start_team
+from volks.runtime.run_team import start_run_team
+from volks.runtime.team import Team, start_team
 
 _PAUSE = 0.1
 
@@ -64,9 +65,8 @@ class PrivateRun(RunHandle):
             return
         async with self._own_bus() as connection:
             await self._put_on_bus(connection)
-            replicas, on_ray = full_team(self.settings), self.folder.launch().runtime == "ray"
-            log_file = self.folder.log_file
-            async with start_team(self.settings, connection, replicas, on_ray=on_ray, log_file=log_file) as team:
+            on_ray, log_file = self.folder.launch().runtime == "ray", self.folder.log_file
+            async with start_run_team(self.settings, connection, on_ray=on_ray, log_file=log_file) as team:
                 self._supervisor = asyncio.create_task(self._supervise(team))
                 try:
                     async with self._serving_batch(connection.bus):

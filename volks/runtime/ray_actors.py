@@ -9,7 +9,8 @@ import socket
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, chdir, contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ import structlog
 from orchestrator.errors import InputError
 from volks.config.settings import Settings
 from volks.runtime.connection import connect_bus
+from volks.runtime.garbage import collect_rarely
 from volks.runtime.host import Host
 from volks.runtime.logs import LogRelay, configure_logging
 
@@ -37,6 +39,8 @@ _PRIVATE = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "RAY_AUTH_MODE": "token",
     "RAY_worker_niceness": "0",
+    # Otherwise Ray takes over SIGTERM, and only the main thread could take it back.
+    "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",
     # Otherwise Ray kills idle actors whenever other programs fill the machine's memory.
     "RAY_memory_monitor_refresh_ms": "0",
 }
@@ -56,6 +60,7 @@ def ray_session(settings: Settings, *, actors: int, forward_logs: bool) -> Itera
     else:
         confine_ray_to_this_machine()
     import ray
+    from ray._private.node import Node
 
     # Ray would print a worker's death on standard output, in the middle of a command's JSON.
     _replace(ray._private.worker, "print_to_stdstream", partial(_forward_output, LogRelay()))
@@ -64,14 +69,32 @@ def ray_session(settings: Settings, *, actors: int, forward_logs: bool) -> Itera
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="ray", dir="/tmp", ignore_cleanup_errors=True))
         stack.callback(_shut_down, None if settings.ray_address else folder)
         options = {"address": settings.ray_address} if settings.ray_address else _private_cluster(folder, actors)
-        # Ray puts the current folder first on its workers' path, where a user's own `bus` package would hide ours.
-        with chdir(folder), _own_signal_handler():
+        # Or Ray puts the current folder first on its workers' path, where a user's own `bus` package would hide ours.
+        job = ray.job_config.JobConfig(_client_job=True)
+        if not (forward_logs or settings.ray_address):
+            stack.callback(setattr, Node, "start_log_monitor", Node.start_log_monitor)
+            _replace(Node, "start_log_monitor", lambda _: None)
+        with _own_signal_handler():
             try:
-                ray.init(**options, log_to_driver=forward_logs, logging_level=logging.ERROR)
+                ray.init(**options, job_config=job, log_to_driver=forward_logs, logging_level=logging.ERROR)
             except (ConnectionError, RuntimeError, ValueError) as error:
                 where = f"at {settings.ray_address}" if settings.ray_address else "here (--in-process needs none)"
                 raise InputError(f"Cannot use Ray {where}: {' '.join(str(error).split())[:300]}") from None
         yield
+
+
+@contextmanager
+def ray_in_background(settings: Settings, *, actors: int) -> Iterator["asyncio.Future[None]"]:
+    """A session with a thread of its own, so that the event loop works on. The future is done once it can be used."""
+    with ThreadPoolExecutor(1, "ray") as thread:
+        stack = ExitStack()
+        session = ray_session(settings, actors=actors, forward_logs=False)
+        ready = asyncio.wrap_future(thread.submit(stack.enter_context, session))
+        try:
+            yield ready
+        finally:
+            ready.cancel()
+            thread.submit(stack.close).result()
 
 
 def count_nodes() -> int:
@@ -157,6 +180,7 @@ class VolkActor:
         self._serving: asyncio.Task[None] | None = None
         self._wanted = True
         configure_logging(settings, log_file)
+        collect_rarely()
 
     async def serve(self) -> None:
         """Ray calls this again after it restarts the actor."""
