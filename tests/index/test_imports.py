@@ -1,5 +1,7 @@
 """Which file an import means."""
 
+from itertools import pairwise
+
 import pytest
 
 from tests.support.codebases import indexed, packages
@@ -227,3 +229,14 @@ def test_a_path_has_the_name_that_imports_it(tmp_path, path, name):
     codebase = indexed(tmp_path, {**files, "tools/run.py": "", "pyproject.toml": PROJECT})
     assert codebase.module_name(path) == name
     assert codebase.module_paths(name) == [path] * (path in codebase.files)
+
+
+@pytest.mark.parametrize("name", ["m{}", "m{:03}"])
+@pytest.mark.parametrize("imported", ["f", "*"])
+def test_past_the_limit_of_a_chain_of_re_exports_the_users_are_possible(tmp_path, name, imported):
+    modules = [name.format(number) for number in range(130)]
+    files = {f"{module}.py": f"from {before} import {imported}\nf()" for before, module in pairwise(modules)}
+    codebase = indexed(tmp_path, {f"{modules[0]}.py": "def f(): ...", **files})
+    uses = {use.path: use.certainty for use in codebase.uses(f"{modules[0]}.py", "f")}
+    assert uses.keys() == files.keys()
+    assert (uses[f"{modules[30]}.py"], uses[f"{modules[-1]}.py"]) == ("certain", "possible")

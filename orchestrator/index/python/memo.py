@@ -43,6 +43,14 @@ class Memo:
         """The result depends on which modules, and which members of any class, have this name."""
         self.reads.add(self._name_key(name))
 
+    @property
+    def is_full(self) -> bool:
+        """Whether lookups are nested so deeply that `recall` will start no other."""
+        return len(self._under_way) >= _MAX_DEPTH
+
+    def forget(self, compute: Callable[[A, str], Any], holder: A, key: str) -> None:
+        self._known.pop((compute.__name__, holder, key), None)
+
     def recall(self, compute: Callable[[A, str], T], holder: A, key: str, circular: T) -> T:
         """`compute(holder, key)`; or `circular` where that would depend on itself, or go on for too long."""
         call = (compute.__name__, holder, key)

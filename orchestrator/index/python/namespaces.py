@@ -11,6 +11,8 @@ from orchestrator.index.python.values import NO_MEANING, NONE, UNKNOWN, Meaning,
 from orchestrator.index.records import Location
 
 _DEFINITIONS = frozenset({"class", "function", "method", "classmethod", "staticmethod", "property", "fixture"})
+_MAX_REMEMBERED_IMPORTS = 60
+"""Each result holds the whole chain of re-exports before it, so memory would grow with the square of its length."""
 
 
 class Namespaces(ABC):
@@ -38,7 +40,10 @@ class Namespaces(ABC):
         entry = self.memo.surface(path).get(key)
         if entry and not entry[chains.IMPORTS] and entry[chains.KIND] in _DEFINITIONS:
             return self._lookup(path, key)  # Quicker than remembering it.
-        return self.memo.recall(self._lookup, path, key, NO_MEANING)
+        found = self.memo.recall(self._lookup, path, key, self._not_found(key))
+        if len(found.through) > _MAX_REMEMBERED_IMPORTS:
+            self.memo.forget(self._lookup, path, key)
+        return found
 
     def module_attribute(self, module: Value, name: str) -> Meaning:
         path = self.modules.files.get(module.path)
@@ -143,7 +148,7 @@ class Namespaces(ABC):
         if entry is None:
             source = self.star_names(path).get(key)
             if not source:
-                return NO_MEANING
+                return self._not_found(key)
             found = self.module_attribute(Value("module", base_of(source), "."), key)
             return found._replace(through=here + found.through)
         kind, stored, imports = entry
@@ -159,6 +164,10 @@ class Namespaces(ABC):
         if not imports:
             return own
         return merge([own, *(found for chain in imports if (found := self.follow(path, chain)).named)])
+
+    def _not_found(self, key: str) -> Meaning:
+        """Where the search was cut short, it may be anything of that name."""
+        return Meaning((UNKNOWN,), loose=(any_global(key),)) if self.memo.is_full else NO_MEANING
 
     def _star_names(self, path: str, _: str) -> dict[str, str]:
         return {name: source for source in self._star_sources(path) for name in self.star_exports(source, {path})}
