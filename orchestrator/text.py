@@ -1,6 +1,8 @@
 """Text as people save it, and text that is safe to show."""
 
+import codecs
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from orchestrator.errors import ChangeError
@@ -31,6 +33,9 @@ class Decoded(NamedTuple):
 
 def decode(data: bytes, unicode: tuple[str, ...] = _UNICODE) -> Decoded:
     """Reads by the byte-order mark if there is one, else as UTF-8, else as Windows-1252."""
+    if "utf_8" in unicode and not data.startswith(codecs.BOM_UTF8):
+        with suppress(UnicodeDecodeError):  # Nearly every file, and many times quicker.
+            return Decoded(data.decode())
     from charset_normalizer import from_bytes
     from charset_normalizer.utils import identify_sig_or_bom
 
@@ -41,6 +46,11 @@ def decode(data: bytes, unicode: tuple[str, ...] = _UNICODE) -> Decoded:
     # Python's plain utf-16 and utf-32 would write this machine's byte order.
     byte_order = "" if match.encoding == "utf_8" or not mark else "-be" if mark.endswith(b"\xff") else "-le"
     return Decoded(str(match), match.encoding.replace("_", "-") + byte_order, mark)
+
+
+def is_binary(data: bytes) -> bool:
+    """It holds a null byte, and is not marked as UTF-16 or UTF-32."""
+    return b"\0" in data and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
 
 
 def decode_text(data: bytes) -> str:

@@ -44,3 +44,8 @@ def test_python_source_is_read_in_the_encoding_that_it_declares():
 def test_a_character_that_the_file_cannot_hold_is_named():
     with pytest.raises(ChangeError, match=r"a\.txt is saved as cp1252, which has no 'ж'"):
         decode(SAVED["windows-1252"]).encode("ж", "a.txt")
+
+
+@pytest.mark.parametrize("text", ["", "a", "é\r\n", "\0", "+/v8", "\x1b$B", "ソ" * 3000])
+def test_plain_utf_8_is_read_as_it_is(text):
+    assert decode(text.encode()) == (text, "utf-8", b"")

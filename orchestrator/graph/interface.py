@@ -48,6 +48,10 @@ def split_places(places: str) -> Iterator[tuple[str, int]]:
     return zip(fields[:-1:2], map(int, fields[1::2]), strict=True)
 
 
+def first_line(places: str) -> int:
+    return int(places.split("\t", 2)[1])
+
+
 def count_places(places: str) -> int:
     return places.count("\t") // 2
 

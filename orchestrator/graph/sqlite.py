@@ -4,6 +4,7 @@ import json
 import sqlite3
 import time
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ _IN_SNAPSHOT = "member.snapshot = (SELECT id FROM snapshot WHERE key = ?)"
 _UNITS = f"member JOIN unit ON unit.id = member.unit WHERE {_IN_SNAPSHOT}"
 
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+# As `Link._make`, without a Python call for each row.
+_link = partial(tuple.__new__, Link)
 
 
 class SqliteGraph:
@@ -139,7 +142,7 @@ class SqliteGraph:
     def _links(self, source: str, *parameters: str) -> list[Link]:
         rows = self._rows(f"SELECT path, target, kind, certain, virtual, places FROM {source}", *parameters)
         return [
-            Link(path, target, kind, certain == 1, virtual == 1, places)
+            _link((path, target, kind, certain == 1, virtual == 1, places))
             for path, target, kind, certain, virtual, places in rows
         ]
 

@@ -253,7 +253,7 @@ class Codebase:
         return edges_of(self.links.to(targets))
 
     def edges_from(self, paths: Collection[str], kinds: Collection[str]) -> list[Edge]:
-        return edges_of(self.graph.links_from(self.id, paths, kinds))
+        return edges_of(self.links.out_of(paths, kinds))
 
     def loose_edges(self, path: str, name: str) -> list[Edge]:
         """The unresolved references that may mean this definition."""

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Set
 from typing import Literal, NamedTuple
 
-from orchestrator.graph.interface import SEPARATOR, Link, count_places, place_owners, split_places
+from orchestrator.graph.interface import SEPARATOR, Link, count_places, first_line
 from orchestrator.index.codebase import Codebase
 from orchestrator.index.language import any_global, any_member, every_member, node, own_member
 from orchestrator.index.languages import reader_of
@@ -62,17 +62,16 @@ class Reach:
         self._budget -= len(steps)
         self._find_leaves({link.path for _, _, link in steps})
         for length, reached, link in steps:
-            places = link.places
-            if link.path in self._is_leaf:
-                self.weights[link.path] += count_places(places) / 2 ** (distance + length)
-                if link.path not in self.hits or distance + length < self.hits[link.path].distance:
-                    _, line = next(split_places(places))
-                    self.hits[link.path] = Hit(distance + length, line, reached)
-                if self._is_leaf[link.path]:
+            path, total = link.path, distance + length
+            if path in self._is_leaf:
+                self.weights[path] += count_places(link.places) / 2**total
+                if path not in self.hits or total < self.hits[path].distance:
+                    self.hits[path] = Hit(total, first_line(link.places), reached)
+                if self._is_leaf[path]:
                     continue
             if link.kind not in ("import", "override"):
-                for owner in dict.fromkeys(place_owners(places)):
-                    self._add(node(link.path, owner), distance + length, reached)
+                for owner in self._codebase.links.owners(link):
+                    self._add(owner, total, reached)
         used = {reached for _, reached, link in steps if link.kind not in _NOT_RUN}
         for name in nodes:
             self._add_holder(name, distance, name in used)

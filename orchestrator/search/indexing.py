@@ -10,7 +10,7 @@ from orchestrator.index.scan import content_digest
 from orchestrator.search.segment import Segment
 from orchestrator.search.store import SegmentStore, StoredSegment
 from orchestrator.search.terms import STEMMER_VERSION
-from orchestrator.text import decode_text
+from orchestrator.text import decode_text, is_binary
 
 MAX_FILE_BYTES = 1_000_000
 """A larger file is found by its path and its definitions' names alone."""
@@ -53,7 +53,7 @@ def _add(segment: Segment, key: int, codebase: Codebase, file: SourceFile) -> No
     text = ""
     if file.size <= MAX_FILE_BYTES and not file.path.lower().endswith(_BY_PATH_ONLY):
         data = codebase.read(file.path)
-        text = decode_text(data)
+        text = "" if is_binary(data) else decode_text(data)
         if content_digest(data) != file.digest:
             key = _NO_KEY
     definitions = codebase.definitions(file.path) if file.language else []

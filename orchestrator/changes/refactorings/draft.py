@@ -15,7 +15,7 @@ from orchestrator.errors import Notice, NoticeKind
 from orchestrator.impact.models import Refactoring
 from orchestrator.index import Codebase, Mention
 from orchestrator.index.languages import reader_of
-from orchestrator.text import decode, decode_text
+from orchestrator.text import decode, decode_text, is_binary
 from orchestrator.vcs.tree import File
 
 _MAX_LISTED_FILES = 50
@@ -159,7 +159,7 @@ class Draft(ABC, Generic[FileT]):
 def _holds(data: bytes, word: str) -> bool:
     if word.isascii() and b"\0" not in data:  # Decoding every file of a large repository takes seconds.
         return word.encode() in data
-    if b"\0" in data and not data.startswith((b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")):
+    if is_binary(data):
         return False
     return word in decode_text(data)
 

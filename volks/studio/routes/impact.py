@@ -2,12 +2,14 @@
 
 import asyncio
 from contextlib import closing
+from functools import cache
 
 from fastapi import APIRouter
 
 from orchestrator.changes.rehearsal import refusal
 from orchestrator.impact import ImpactAnalyzer
 from orchestrator.impact.models import ImpactReport, Record
+from orchestrator.index.watching import WatchedFolder
 from orchestrator.site import assess_site_intent
 from volks.agent.graph import graph_for
 from volks.agent.threads import in_thread
@@ -29,18 +31,19 @@ def router(repositories: Repositories) -> APIRouter:
     routes = APIRouter(tags=["impact"])
     # Two analyses at once would only index the same files twice.
     analyzing = asyncio.Lock()
+    folder_at = cache(WatchedFolder)
 
     @routes.post("/impact", responses=documented(503))
     async def analyze_impact(body: IntentBody) -> Impact:
         """The report of `volks analyze`, for the working tree. Changes nothing."""
         settings = repositories.settings(body.repository)
         async with analyzing:
-            return await in_thread(lambda: _analyze(body, settings))
+            return await in_thread(lambda: _analyze(body, settings, folder_at(settings.repo)))
 
     return routes
 
 
-def _analyze(body: IntentBody, settings: Settings) -> Impact:
+def _analyze(body: IntentBody, settings: Settings, folder: WatchedFolder) -> Impact:
     advisor = advisor_for(settings)
     site = assess_site_intent(
         settings.repo, body.intent, advisor, search_model=settings.search_model, extra_patterns=settings.site_patterns
@@ -51,5 +54,5 @@ def _analyze(body: IntentBody, settings: Settings) -> Impact:
     context |= {"has_agent": settings.has_agent, "check": settings.check}
     with closing(graph_for(settings)) as graph:
         return Impact(
-            report=ImpactAnalyzer(settings.repo, graph, advisor, refusal=refusal).analyze_intent(body.intent, context)
+            report=ImpactAnalyzer(folder, graph, advisor, refusal=refusal).analyze_intent(body.intent, context)
         )
