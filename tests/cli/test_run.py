@@ -93,6 +93,7 @@ def test_on_a_terminal_a_breaking_change_is_asked_about_there_and_then(repo):
         screen = b""
         while b"[y/N]" not in screen:
             screen += os.read(keyboard, 4096)
+        assert (b"is renamed" in screen, b"ERR-007" in screen) == (True, False)
         os.write(keyboard, b"y\n")
         os.close(terminal)
         with suppress(OSError):

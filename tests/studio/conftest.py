@@ -1,8 +1,10 @@
 import os
 
 import pytest
+from playwright.sync_api import expect
 
-from tests.support.studio import example_shop, running_studio
+from tests.support.browser import DESKTOP, chromium
+from tests.support.studio import TOKEN, example_shop, running_studio
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -44,3 +46,42 @@ def studio(server):
 def finished(server):
     """The id of a run that has succeeded."""
     return server.finished_run()
+
+
+@pytest.fixture(scope="module")
+def tab(server):
+    """One for a whole module, since opening a tab costs more than most tests."""
+    with chromium() as browser:
+        context = browser.new_context(base_url=server.address, reduced_motion="reduce")
+        context.set_default_timeout(60_000)
+        yield context.new_page()
+
+
+@pytest.fixture
+def errors():
+    """What the console said. A test that expects an error takes it out."""
+    found = []
+    yield found
+    assert not found
+
+
+@pytest.fixture
+def page(tab, studio, errors):
+    """At "New change", and with nothing stored."""
+    listeners = {
+        "console": lambda message: message.type in ("error", "warning") and errors.append(message.text),
+        "pageerror": lambda error: errors.append(error.message),
+        "request": lambda request: request.url.startswith(studio.address) or errors.append(request.url),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    tab.set_viewport_size(DESKTOP)
+    tab.goto(f"/#token={TOKEN}")
+    expect(tab.get_by_label("What should change?")).to_be_visible()
+    yield tab
+    for other in tab.context.pages[1:]:
+        other.close()
+    tab.evaluate("localStorage.clear(); sessionStorage.clear(); location.hash = '#signed-out'")
+    expect(tab.get_by_text("Studio needs its token")).to_be_visible()
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)

@@ -8,7 +8,7 @@ from schemathesis.specs.openapi.checks import response_schema_conformance, statu
 
 from bus import CXPMessage
 from tests.support.command import volks_json
-from tests.support.processes import eventually
+from tests.support.processes import eventually, is_alive, written_pid
 from tests.support.repos import git
 from tests.support.studio import RENAME, TOKEN, StandInAnalyzer, example_shop
 from tests.support.team import UNITTEST, run_intent
@@ -17,6 +17,7 @@ from volks.client.discovery import connect_to_service
 from volks.client.requests import prepare
 from volks.client.runs import new_run
 from volks.config.settings import load_settings
+from volks.evidence import analyzer_for
 from volks.protocol.messages import Options
 from volks.studio.routes import records
 
@@ -84,6 +85,7 @@ def test_the_runs_of_another_repository_are_out_of_reach_even_if_it_has_the_same
     run_id = asyncio.run(run_intent(example_shop(tmp_path / "shop"), RENAME)).run_id
     studio.use_analyzer(StandInAnalyzer())
     answers = [studio.api.get(f"/runs/{run_id}{part}") for part in ("", "/timeline", "/diff", "/inputs", "/claims")]
+    answers += [studio.api.get(f"/runs/{run_id}{part}") for part in ("/options", "/verdicts")]
     answers += [
         studio.api.post(f"/runs/{run_id}/approve", json={"hold": 1}),
         studio.api.post(f"/runs/{run_id}/cancel"),
@@ -147,7 +149,7 @@ def test_a_bad_result_is_a_502_and_is_neither_kept_nor_asked_for_again(studio, f
     response = studio.api.post("/intent-analysis", json={"run_id": finished})
     assert (response.status_code, response.headers["cache-control"], len(analyzer.packets)) == (502, "no-store", 1)
     assert (response.json()["code"], said in response.text) == (code, True)
-    assert studio.api.get(f"/runs/{finished}/claims").json() == before
+    assert studio.api.get(f"/runs/{finished}/claims").json() == before | {"failure": response.json()}
 
 
 def test_a_second_analysis_is_refused_while_one_is_under_way(studio, finished):
@@ -159,6 +161,20 @@ def test_a_second_analysis_is_refused_while_one_is_under_way(studio, finished):
         second = studio.api.post("/intent-analysis", json={"run_id": finished})
         analyzer.may_answer.set()
     assert (first.result().status_code, second.status_code, len(analyzer.packets)) == (200, 409, 1)
+
+
+def test_cancelling_an_analysis_ends_its_command(studio, finished, tmp_path):
+    started = tmp_path / "pid"
+    settings = load_settings(studio.repos[0], analyzer=f"sh -c 'echo $$ > {started}; exec sleep 100'")
+    studio.use_analyzer(analyzer_for(settings))
+    with ThreadPoolExecutor() as pool:
+        asked = pool.submit(studio.api.post, "/intent-analysis", json={"run_id": finished})
+        pid = written_pid(started)
+        review = {"analysis_id": "any", "claim_id": "claim:0", "status": "rejected"}
+        assert studio.api.post(f"/runs/{finished}/reviews", json=review).status_code == 409
+        assert not studio.api.post(f"/runs/{finished}/claims/cancel").json()["running"]
+    assert (asked.result().status_code, asked.result().json()["detail"]) == (409, "The analysis was cancelled")
+    eventually(lambda: not is_alive(pid))
 
 
 def test_a_review_is_kept_beside_the_analysis_that_was_read(studio, finished):

@@ -1,15 +1,21 @@
+"""From words to a run, in a real browser."""
+
 import re
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import SIZES, chromium, overflow, wide_repository
+from orchestrator.impact import notices
+from orchestrator.impact.models import IntentClassification
+from tests.support.browser import ask, assert_fits_every_size, button, see_impact, wide_repository
 from tests.support.repos import commit_all, git, write_files
 from tests.support.studio import RENAME, TOKEN, StandInAnalyzer
 from tests.support.team import coder_script
+from volks.client.requests import FROM_HEAD
+from volks.pm.planning import NO_ENGINE
+from volks.protocol.words import plain
 
 pytestmark = pytest.mark.xdist_group("studio")
-expect.set_options(timeout=60_000)
 
 MARKUP = "<img src=x onerror=alert(1)>"
 ODD = {
@@ -55,73 +61,34 @@ def coder_command(tmp_path_factory):
     return coder_script(tmp_path_factory.mktemp("coder"), script)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def errors():
-    """What the console said. A test that expects an error takes it out."""
-    found = []
-    yield found
-    assert not found
-
-
-@pytest.fixture
-def page(browser, studio, errors):
-    page = browser.new_page(base_url=studio.address, viewport={"width": 1440, "height": 900}, reduced_motion="reduce")
-    page.set_default_timeout(60_000)
-    page.on("console", lambda message: message.type in ("error", "warning") and errors.append(message.text))
-    page.on("pageerror", lambda error: errors.append(error.message))
-    page.on("request", lambda request: request.url.startswith(studio.address) or errors.append(request.url))
-    page.goto(f"/#token={TOKEN}")
-    yield page
-    page.close()
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
-
-
-def see_impact(page, intent, repository="shop"):
-    page.get_by_label("Repository").select_option(repository)
-    page.get_by_label("What should change?").fill(intent)
-    page.keyboard.press("Control+Enter")
-    expect(page.locator(".graph").first).to_be_visible()
-
-
-def assert_fits_every_size(page, must_show=None):
-    for width, height in reversed(SIZES):
-        page.set_viewport_size({"width": width, "height": height})
-        assert overflow(page) == [], f"at {width}x{height}"
-        if must_show:
-            expect(must_show).to_be_in_viewport()
-
-
+@pytest.mark.slow
 def test_a_change_is_examined_submitted_approved_and_finished(page, studio):
     assert TOKEN not in page.url
     see_impact(page, RENAME)
-    expect(page.locator(".node[data-tone=critical]")).to_contain_text("pricing.py")
+    expect(page.locator(".node[data-tone=target]")).to_contain_text("pricing.py")
     expect(page.get_by_role("region", name="Breaking changes")).to_contain_text("calc_total")
     expect(page.get_by_role("region", name="Tests")).to_contain_text("tests/test_pricing.py")
     assert_fits_every_size(page)
 
     button(page, "Run it").click()
-    expect(page.get_by_role("form", name="Approval")).to_contain_text("breaks a public name")
+    approval = page.get_by_role("form", name="Approval")
+    expect(approval).to_contain_text("calc_total in shop/pricing.py is renamed")
+    expect(approval).to_contain_text("Approving goes ahead, on a new branch")
     expect(page.locator("[data-escalation]").last).to_contain_text("Approval required")
     expect(page.locator(".node").first).to_contain_text("Pending")
+    expect(page.locator("main")).not_to_contain_text(re.compile(r"alias|ERR-\d"))
     assert_fits_every_size(page)
 
     expect(page).to_have_title(f"Needs approval: {RENAME}")
     button(page, "Approve").press("Enter")
-    expect(page.get_by_text("files changed, verified by tests")).to_be_visible()
+    expect(page.get_by_role("region", name="Proof")).to_contain_text("Behaviour preserved")
     expect(page.get_by_role("tab", name="Progress")).to_be_focused()
     expect(page.locator(".node:not([data-tone=good])")).to_have_count(0)
     expect(page.locator(".timeline > li").last).to_contain_text("Run finished")
     branch = f"volks/{page.url.rpartition('/')[2]}"
     assert "def order_total" in git(studio.repos[0], "show", f"{branch}:shop/pricing.py")
+
+    expect(page.get_by_role("region", name="Proof")).to_contain_text(f"git merge {branch}")
 
     page.get_by_role("tab", name="Progress").press("ArrowRight")
     expect(page.get_by_role("region", name="Affected files")).to_be_visible()
@@ -135,10 +102,11 @@ def test_a_change_is_examined_submitted_approved_and_finished(page, studio):
 
 def test_an_unsure_run_takes_a_target_and_becomes_a_deprecation(page, studio):
     page.goto(f"/#/runs/{studio.submit('Rename the function twin to double', repository='odd', review=True)}")
-    button(page, "left.py::twin").click()
+    expect(button(page, "twin in right.py")).to_be_visible()
+    expect(page.locator("main")).not_to_contain_text("--target")
     assert_fits_every_size(page)
-    button(page, "Plan again").click()
-    button(page, "Plan it as a deprecation").click()
+    button(page, "twin in left.py").click()
+    button(page, "Keep the old name too").click()
     expect(page.get_by_role("form", name="Approval")).to_contain_text("ready for your review")
     expect(page.locator(".node").first).to_contain_text("Done")
 
@@ -147,7 +115,7 @@ def test_a_retry_is_shown_while_it_runs_and_can_be_cancelled(page, studio):
     page.goto(f"/#/runs/{studio.submit('Fix the rounding bug in shop/pricing.py')}")
     expect(page.locator(".timeline").get_by_text("Retry 1")).to_be_visible()
     expect(page.locator(".node").first).to_contain_text("Running")
-    expect(page.get_by_text("Reading <b>pricing.py</b>")).to_be_visible()
+    expect(page.get_by_label("Agents")).to_contain_text("Reading <b>pricing.py</b>")
     page.get_by_label("Escalations only").check()
     expect(page.locator(".timeline > li:visible").last).to_contain_text("was made a symlink")
     page.once("dialog", lambda dialog: dialog.accept())
@@ -167,55 +135,7 @@ def test_an_intent_that_matches_nothing_has_an_unknown_impact_and_its_draft_keep
     expect(page.locator(".figures")).to_have_count(0)
 
 
-def test_the_claims_pane_shows_its_four_states_at_every_size(page, studio, errors):
-    page.goto(f"/#/runs/{studio.finished_run()}/inputs")
-    pane, observed = page.get_by_label("Proposed claims"), page.get_by_label("Observed links")
-
-    def check(state, text):
-        expect(pane).to_have_attribute("data-state", state)
-        assert_fits_every_size(page, must_show=pane.get_by_text(text).first)
-        expect(observed).to_contain_text("shop/pricing.py")
-
-    check("unavailable", "No analyzer is configured")
-    links = observed.inner_text()
-
-    analyzer = studio.use_analyzer(StandInAnalyzer(reviewStatus="confirmed"))
-    analyzer.may_answer.clear()
-    page.reload()
-    button(pane, "Analyze").click()
-    check("loading", "Waiting for stand-in")
-    assert not errors
-
-    analyzer.may_answer.set()
-    check("error", "result is invalid")
-    assert "502" in errors.pop()  # Chromium itself logs every refused request.
-
-    studio.use_analyzer(StandInAnalyzer())
-    button(pane, "Try again").click()
-    check("result", "Give the total a clearer name")
-    assert observed.inner_text() == links
-
-
-def test_verdicts_on_claims_outlast_a_reload(page, studio, finished):
-    studio.use_analyzer(StandInAnalyzer())
-    studio.api.post("/intent-analysis", json={"run_id": finished})
-    page.goto(f"/#/runs/{finished}/inputs")
-    claims = page.locator(".claim")
-    for at, (name, status) in enumerate([("Confirm", "confirmed"), ("Reject", "rejected")]):
-        button(claims.nth(at), name).press("Enter")
-        expect(claims.nth(at)).to_have_attribute("data-review", status)
-        expect(button(claims.nth(at), name)).to_be_focused()
-    button(claims.nth(2), "Supersede").click()
-    page.keyboard.type("It is a test\n")
-    expect(claims.nth(2)).to_contain_text("It is a test")
-    page.reload()
-    expect(claims.locator(".pill")).to_have_text(["Confirmed", "Rejected", "Superseded"])
-    with page.expect_event("dialog") as asked:
-        page.once("dialog", lambda dialog: dialog.dismiss())
-        button(page, "Analyze again").click()
-    assert "without your verdicts" in asked.value.message
-
-
+@pytest.mark.slow
 def test_markup_in_intents_paths_diffs_output_and_claims_stays_text(page, studio):
     def check(part):
         expect(page.locator(part).filter(has_text=MARKUP).first).to_be_visible()
@@ -249,7 +169,9 @@ def test_five_hundred_affected_files_make_a_graph_that_fits_the_screen_and_loses
     sizes = [int((re.findall(r"(\d+) files", text) or [1])[0]) for text in affected.locator(".node").all_inner_texts()]
     assert sum(sizes) == 501
     assert affected.locator(".graph").bounding_box()["height"] < 600
-    first, second = (page.get_by_role("region", name="Plan").locator(".node").nth(at).bounding_box() for at in (0, 1))
+    first, second = (
+        page.get_by_role("region", name="Plan", exact=True).locator(".node").nth(at).bounding_box() for at in (0, 1)
+    )
     assert first["y"] - second["y"] < 250
     affected.locator(".node").nth(1).click()
     expect(affected.get_by_role("status")).to_have_text("15 files in apps/app00/")
@@ -258,18 +180,73 @@ def test_five_hundred_affected_files_make_a_graph_that_fits_the_screen_and_loses
     assert_fits_every_size(page)
 
 
-def test_health_lists_the_volks_in_light_and_dark(page):
-    page.get_by_role("link", name="Health").click()
-    expect(page.get_by_role("row", name="Coder")).to_contain_text("2 of 2")
+@pytest.mark.parametrize(
+    ("intent", "choice", "broken"),
+    [
+        ("Rename Crat to Basket", "Cart in shop/cart.py", "Cart is renamed"),
+        ("Rename calc_totl to order_total", "calc_total in shop/pricing.py", "calc_total is renamed"),
+    ],
+)
+def test_a_mistyped_name_offers_what_is_spelt_like_it(page, intent, choice, broken):
+    ask(page, intent)
+    expect(button(page, choice)).to_be_visible()
+    expect(page.locator(".result")).not_to_contain_text(re.compile("revenue|not indexed"))
     assert_fits_every_size(page)
-    light = page.locator("body").evaluate("body => getComputedStyle(body).backgroundColor")
-    button(page, "Switch between light and dark").click()
-    page.reload()
-    expect(page.locator("body")).not_to_have_css("background-color", light)
+    button(page, choice).click()
+    expect(page.get_by_role("region", name="Breaking changes")).to_contain_text(broken)
 
 
-def test_a_token_from_an_earlier_start_leads_to_advice(page, errors):
-    expect(page.get_by_label("What should change?")).to_be_visible()
-    page.goto("/#token=no-longer-the-token")
-    expect(page.get_by_text("Studio needs its token")).to_be_visible()
-    assert "401" in errors.pop()
+def test_a_target_stays_in_sight_and_does_not_follow_other_words_or_another_repository(page):
+    ask(page, "Rename Crat to Basket")
+    button(page, "Cart in shop/cart.py").click()
+    chip, breaks = button(page, "Target shop/cart.py::Cart"), page.get_by_role("region", name="Breaking changes")
+    expect(breaks).to_contain_text("Cart is renamed")
+    page.get_by_label("What should change?").fill("Rename Crat to Basket, please")
+    expect(chip).to_be_visible()
+
+    ask(page, "Rename revenue to turnover")
+    expect(breaks).to_contain_text("revenue is renamed")
+    expect(chip).to_be_hidden()
+    assert_fits_every_size(page)
+    button(page, "Use it here").click()
+    expect(chip).to_be_visible()
+    page.get_by_label("Repository").select_option("odd")
+    button(page, "Options").click()
+    expect(page.get_by_label("Target", exact=True)).to_have_value("")
+
+
+def test_a_new_name_that_will_not_do_can_be_corrected_before_a_run_and_in_one(page, studio):
+    ask(page, "Rename revenue to 2fast")
+    button(page, "Change the words").click()
+    page.keyboard.type("too_fast")
+    expect(page.get_by_label("What should change?")).to_have_value("Rename revenue to too_fast")
+
+    run_id = studio.submit("Rename revenue to 2fast", review=True)
+    page.goto(f"/#/runs/{run_id}")
+    approval = page.get_by_role("form", name="Approval")
+    expect(approval).to_contain_text("2fast is not a valid new name")
+    expect(approval.get_by_role("textbox")).to_have_count(0)
+    assert_fits_every_size(page)
+    button(page, "Change the words").click()
+    expect(page.get_by_label("What should change?")).to_have_value("Rename revenue to 2fast")
+    expect(button(page, "Hold the finished change for my review")).to_be_visible()
+    assert studio.wait(run_id, until=lambda run: not run["hold"])["status"] == "cancelled"
+
+
+def test_a_report_has_plain_words_and_an_ordinary_plan_no_warning(page):
+    see_impact(page, "Fix the rounding bug in calc_total in shop/pricing.py")
+    expect(page.locator("main")).not_to_contain_text(
+        re.compile(r"critical|ERR-\d|BUGFIX|in parallel|--target", re.IGNORECASE)
+    )
+    expect(page.get_by_role("region", name="Warnings")).to_have_count(0)
+
+
+def test_the_page_says_what_the_terminal_does_but_names_no_flag(page):
+    def on_the_page(texts):
+        return page.evaluate("async (texts) => texts.map((await import('/page/plain.js')).plain)", texts)
+
+    coded = [each.message for each in notices.doubts_about(IntentClassification(type="FEATURE", confidence=0.2))]
+    coded += ["ERR-007 REMOVED f (a.py). Keep it for now.", "Module not indexed: f is not in the repository."]
+    assert [text.replace("`", "") for text in on_the_page(coded)] == [plain(text) for text in coded] != coded
+    assert "--" not in " ".join(on_the_page([NO_ENGINE, FROM_HEAD.message, notices.NOTHING_MATCHES.message]))
+    assert on_the_page(["Add a --target flag"]) == ["Add a --target flag"]

@@ -56,7 +56,7 @@ async def test_a_foreign_host_or_origin_is_refused_even_with_the_token(client, h
 @pytest.mark.parametrize("host", ["127.0.0.1:8657", "LOCALHOST:9000", "[::1]:8657"])
 async def test_loopback_is_served_on_any_port(client, host):
     response = await client.get("/api/setup", headers=BEARER | {"Host": host, "Origin": f"http://{host}"})
-    assert response.json() == {"repositories": ["shop"]}
+    assert response.json() == {"repositories": ["shop"], "without_agent": ["shop"]}
 
 
 def test_other_addresses_are_known_only_when_listening_on_them():

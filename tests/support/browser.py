@@ -1,13 +1,13 @@
-"""The machine's own Chromium, kept off the network."""
+"""The machine's own Chromium, kept off the network, and what the browser tests all do with it."""
 
 import shutil
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.support.parts import missing
 
-SIZES = [(1440, 900), (900, 760), (390, 844)]
+DESKTOP, TABLET, PHONE = ({"width": width, "height": height} for width, height in [(1440, 900), (900, 760), (390, 844)])
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _FLAGS = [
@@ -32,6 +32,7 @@ _OVERFLOW = """() => {
 
 @contextmanager
 def chromium():
+    expect.set_options(timeout=60_000)
     program = next(filter(None, map(shutil.which, _NAMES)), None) or missing("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=_FLAGS)
@@ -39,6 +40,32 @@ def chromium():
 
 def overflow(page):
     return page.evaluate(_OVERFLOW)
+
+
+def assert_fits_every_size(page, must_show=None):
+    before = page.viewport_size
+    for size in (PHONE, TABLET, DESKTOP):
+        page.set_viewport_size(size)
+        assert overflow(page) == [], f"at {size}"
+        if must_show:
+            expect(must_show).to_be_in_viewport()
+    page.set_viewport_size(before)
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def ask(page, intent, repository=None):
+    if repository:
+        page.get_by_label("Repository").select_option(repository)
+    page.get_by_label("What should change?").fill(intent)
+    page.keyboard.press("Control+Enter")
+
+
+def see_impact(page, intent, repository=None):
+    ask(page, intent, repository)
+    expect(page.locator(".graph").first).to_be_visible()
 
 
 def wide_repository(users=500):

@@ -42,9 +42,18 @@ class Studio:
         self.api = httpx2.Client(base_url=f"{self.address}/api", headers=headers, timeout=120, trust_env=False)
         self.use_analyzer(None)
 
-    def use_analyzer(self, analyzer):
-        self._app = create_app(self._repositories, Access("127.0.0.1", TOKEN), analyzer)
+    def use_analyzer(self, analyzer, token=TOKEN):
+        self._app = create_app(self._repositories, Access("127.0.0.1", token), analyzer)
         return analyzer
+
+    @contextmanager
+    def another_token(self):
+        """As after a restart."""
+        self.use_analyzer(None, token := "the-token-of-the-next-start")
+        try:
+            yield token
+        finally:
+            self.use_analyzer(None)
 
     def submit(self, intent=RENAME, **fields):
         response = self.api.post("/runs", json={"intent": intent, **fields})

@@ -141,7 +141,7 @@ def _assess_code(
         "lead": settings.governance.allow_more_files,
     }
     report = ImpactAnalyzer(files, graph=graph, reranker=advisor).analyze_intent(request.intent, context)
-    assessment = Assessment(report, _engine_for(report, settings), hold=_hold_for(report))
+    assessment = Assessment(report, engine_for(report, settings), hold=_hold_for(report))
     lead = next((task for task in report.plan.tasks if task.lead), None)
     if not (report.refactorings or (report.exact_part and lead and assessment.engine)):
         return assessment
@@ -200,7 +200,7 @@ def _keeps_behaviour(assessment: Assessment) -> bool:
     return bool(report.refactorings) or (is_sure and bool(assessment.remainder or not assessment.draft))
 
 
-def _engine_for(report: ImpactReport, settings: Settings) -> EngineName | None:
+def engine_for(report: ImpactReport, settings: Settings) -> EngineName | None:
     if report.refactorings:
         return "draft"
     is_spec = report.classification.type in (IntentType.NEW_SPEC, IntentType.NEW_REQUIREMENT)

@@ -22,6 +22,7 @@ from volks.client.summary import RunSummary
 from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings
 from volks.protocol.messages import Approve, Implement
+from volks.protocol.words import plain
 from volks.runtime.logs import configure_logging
 from volks.runtime.preflight import check_settings
 
@@ -117,7 +118,7 @@ async def _approves(summary: RunSummary) -> bool:
     if not hold or hold.kind in ("unsure", "refused") or not (sys.stdin.isatty() and sys.stderr.isatty()):
         return False
     for reason in hold.reasons:
-        note(reason, "yellow")
+        note(plain(reason), "yellow")
     hint = f"`volks diff {summary.run_id}` shows the change. " if summary.has_diff else ""
     print(f"{hint}Go ahead? [y/N] ", end="", file=sys.stderr)
     sys.stderr.flush()

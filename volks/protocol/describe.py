@@ -5,6 +5,7 @@ from typing import Any
 
 from bus import CXPMessage
 from orchestrator.text import counted, printable
+from volks.protocol.words import plain
 
 _LONGEST = 160
 
@@ -53,7 +54,7 @@ _TELLERS: dict[str, Callable[[dict[str, Any]], str]] = {
     "source_pinned": lambda payload: payload["error"] or payload["source"]["commit"][:10],
     "assess_impact": lambda payload: f"{payload['source']['repository']} at {payload['source']['commit'][:10]}",
     "impact_assessed": _assessment,
-    "approval_required": lambda payload: "; ".join(payload["reasons"]),
+    "approval_required": lambda payload: "; ".join(map(plain, payload["reasons"])),
     "task": lambda payload: f"{payload['task_id']} {payload['task']['description']}",
     "task_activity": lambda payload: f"{payload['task_id']} {payload['text']}",
     "limit_over": lambda payload: f"{payload['task_id']} goes on",

@@ -13,7 +13,7 @@ from orchestrator.ports import Correlator
 from volks.studio.guard import Access, Guard
 from volks.studio.problems import documented, handle_problems
 from volks.studio.repositories import Repositories
-from volks.studio.routes import evidence, health, impact, landing, records, runs
+from volks.studio.routes import dead_letters, evidence, health, impact, landing, records, runs
 
 MAX_BODY_BYTES = 1_000_000
 
@@ -38,7 +38,7 @@ def create_app(repositories: Repositories, access: Access, analyzer: Correlator 
         # Only describes the token in the schema. Guard checks it.
         dependencies=[Depends(HTTPBearer(auto_error=False))],
     )
-    for routes in (impact, runs, landing, records, health):
+    for routes in (impact, runs, landing, records, health, dead_letters):
         api.include_router(routes.router(repositories))
     api.include_router(evidence.router(repositories, analyzer))
     app.include_router(api)

@@ -15,7 +15,7 @@ _MEANINGS = {
     400: "The request cannot be carried out as it is",
     401: "The token is missing or wrong",
     403: "The Host or Origin is not Studio's own",
-    404: "No such repository or run is configured here",
+    404: "No such repository, run or dead letter is known here",
     409: "The request is out of date, or another is under way",
     413: "The body is too large",
     422: "The request does not fit the schema",
@@ -43,9 +43,9 @@ class Problem(Record):
 class RefusalError(Exception):
     def __init__(self, status: int, detail: str, code: str | None = None, faults: list[str] | None = None) -> None:
         super().__init__(detail)
-        problem = Problem(detail=printable(detail), code=code, faults=list(map(printable, faults or ())))
+        self.problem = Problem(detail=printable(detail), code=code, faults=list(map(printable, faults or ())))
         headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
-        self.response = JSONResponse(problem.model_dump(), status, headers)
+        self.response = JSONResponse(self.problem.model_dump(), status, headers)
 
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:

@@ -1,9 +1,12 @@
 """The repositories that Studio was started with, their teams and their runs. No request reaches any other."""
 
+from contextlib import suppress
+
+from bus import BusError
 from orchestrator.errors import InputError
 from volks.agent.threads import in_thread
 from volks.client.archive import RunFolder
-from volks.client.discovery import service_url
+from volks.client.discovery import service_url, serving_team
 from volks.client.handle import RunHandle
 from volks.client.runs import archived_runs, collect_newest, open_run
 from volks.client.summary import RunSummary
@@ -26,6 +29,15 @@ class Repositories:
         if name not in self.by_name:
             raise RefusalError(404, f"Studio serves {', '.join(self.by_name)}, and no other repository")
         return self.by_name[name]
+
+    async def has_agent(self, repository: str | None) -> bool:
+        """Whether its team has a model or a coding agent. Our own settings answer for a team that does not say."""
+        settings = self.settings(repository)
+        with suppress(BusError, InputError):
+            team = await serving_team(settings)
+            if team and team.has_agent is not None:
+                return team.has_agent
+        return settings.has_agent
 
     def teams(self) -> list[list[str]]:
         """The repositories' names, grouped by the team that serves them."""
@@ -54,4 +66,8 @@ class Repositories:
         """Newest first, with those that reached a team by another way than Studio."""
         for names in self.teams():
             await collect_newest(self.by_name[names[0]], limit)
-        return await in_thread(lambda: archived_runs(self.settings(None), limit, self.owns))
+        return await in_thread(lambda: archived_runs(self.settings(None), limit, self._is_listed))
+
+    def _is_listed(self, run_id: str) -> bool:
+        """A message with no intent is a dead letter, and hardly a run."""
+        return self.owns(run_id) and bool(RunFolder(self.home, run_id).launch().intent.strip())

@@ -57,9 +57,10 @@ def analyze(
         )
     if output_format is Format.PLAN:
         from orchestrator.impact.plan_file import Plan
+        from volks.protocol.words import plain
 
         if not report.plan.tasks:
-            raise InputError(f"There is no plan: {report.unsure or report.warnings[0].message}")
+            raise InputError(f"There is no plan: {plain(report.unsure or report.warnings[0].message)}")
         print(Plan.of(report.plan).model_dump_json(indent=2))
     elif as_json:
         print_json(report.model_dump(mode="json"))

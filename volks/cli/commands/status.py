@@ -52,7 +52,8 @@ def _print_table(runs: "list[RunSummary]") -> None:
         table.add_column(title, no_wrap=True)
     table.add_column("Intent", ratio=1, no_wrap=True, overflow="ellipsis")
     for run in runs:
-        state = "interrupted" if run.interrupted else "unverified" if run.branch and not run.verified else run.status
+        lacks_proof = run.branch and not (run.verified or run.is_content)
+        state = "interrupted" if run.interrupted else "unverified" if lacks_proof else run.status
         table.add_row(
             Text(run.run_id),
             f"{run.created_at.astimezone():%b %d %H:%M}",

@@ -4,6 +4,7 @@ import re
 
 from orchestrator.impact.models import ImpactReport, ImpactSeverity
 from orchestrator.text import printable
+from volks.protocol.words import plain
 
 MAX_FILES = 40
 _FILLS = {
@@ -27,7 +28,7 @@ def mermaid(report: ImpactReport, everything: bool = False) -> str:
     if hidden := len(report.files) - len(files):
         lines.append(f"more([{_label(f'and {hidden} more files')}])")
     if not files:
-        lines.append(f"none([{_label(report.unsure or 'No existing file is affected')}])")
+        lines.append(f"none([{_label(plain(report.unsure or 'No existing file is affected'))}])")
     if report.plan.tasks:
         lines.append("subgraph Plan")
         lines += [f"  {t.task_id}[{_label(f'{t.agent_type} {t.description}')}]" for t in report.plan.tasks]

@@ -9,8 +9,8 @@ from orchestrator.text import counted, dollars, printable
 from volks.cli.common import EXIT_FAILED, EXIT_WAITING, console, print_json
 from volks.cli.render.landing import batch_table, lineage_lines, ways_on
 from volks.cli.render.proof import proof_lines
-from volks.cli.render.words import plain
 from volks.client.summary import RunSummary
+from volks.protocol.words import plain
 
 STATUS_STYLES = {"succeeded": "green", "planned": "cyan", "blocked": "yellow", "failed": "red", "cancelled": "red"}
 

@@ -22,7 +22,7 @@ from orchestrator.impact.models import (
     Target,
 )
 from orchestrator.text import counted
-from volks.cli.render.words import BREAKS, DISTANCES, KINDS, plain
+from volks.protocol.words import BREAKS, DISTANCES, KINDS, plain
 
 _FOLDERS_SHOWN = 5
 COLOURS = {

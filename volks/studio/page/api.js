@@ -1,6 +1,6 @@
 // Requests to Studio, with the token.
 
-const TOKEN = "volks-token";
+import { acceptToken, refuseToken, token } from "./token.js";
 
 export class ApiError extends Error {
   constructor(status, problem) {
@@ -10,26 +10,17 @@ export class ApiError extends Error {
   }
 }
 
-export const hasToken = () => Boolean(localStorage.getItem(TOKEN));
-
-/** Takes the token out of the address, so that it is not copied along with a link. */
-export function takeToken() {
-  const token = location.hash.match(/^#token=([\w.~+/=-]+)$/)?.[1];
-  if (!token) return;
-  localStorage.setItem(TOKEN, token);
-  history.replaceState(null, "", "#/");
-}
-
 async function request(method, path, body) {
-  const headers = { Authorization: `Bearer ${localStorage.getItem(TOKEN)}` };
+  const used = token();
+  const headers = { Authorization: `Bearer ${used}` };
   if (body) headers["Content-Type"] = "application/json";
   const response = await fetch(`/api${path}`, { method, headers, body: body && JSON.stringify(body) }).catch(() => {
     throw new ApiError(0, { detail: "Studio does not answer. Is it still running in your terminal?" });
   });
-  if (response.ok) return response.json();
-  if (response.status === 401) {
-    localStorage.removeItem(TOKEN);
-    dispatchEvent(new Event("lockedout"));
+  if (response.status === 401) refuseToken(used);
+  if (response.ok) {
+    acceptToken(used);
+    return response.json();
   }
   throw new ApiError(response.status, await response.json().catch(() => ({ detail: response.statusText })));
 }

@@ -43,3 +43,18 @@ export function slot(selector, draw) {
   };
   return element;
 }
+
+/** An element whose show(items) draws only the new ones, so that what is open or focused in the others stays so. */
+export function keyedList(selector, keyOf, draw) {
+  const element = h(selector);
+  let rows = new Map();
+  element.show = (items) => {
+    const next = new Map(items.map((item) => [keyOf(item), rows.get(keyOf(item)) ?? draw(item)]));
+    for (const [key, row] of rows) if (!next.has(key)) row.remove();
+    [...next.values()].forEach((row, at) => {
+      if (element.children[at] !== row) element.insertBefore(row, element.children[at] ?? null);
+    });
+    rows = next;
+  };
+  return element;
+}

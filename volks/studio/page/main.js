@@ -1,8 +1,8 @@
 // Chooses the view from the address. A view is an async function of ({signal}, ...parts) that returns its elements.
 
-import { hasToken, takeToken } from "./api.js";
 import { fill, h } from "./dom.js";
 import { empty, problem } from "./parts/widgets.js";
+import { hasOtherToken, hasToken, takeToken, token, useSharedToken } from "./token.js";
 import { composeView } from "./views/compose.js";
 import { healthView } from "./views/health.js";
 import { runView } from "./views/run.js";
@@ -18,11 +18,15 @@ const THEME = "volks-theme";
 const main = document.querySelector("main");
 let visit;
 
-const lockedView = () =>
-  empty("Studio needs its token", "Open the link that `volks studio` printed in your terminal. It ends in `#token=…`.");
+function lockedView() {
+  const why = token() ? "That link is from an earlier start of Studio. " : "";
+  const advice = "Open the link that `volks studio` printed in your terminal. It leads back to where you were.";
+  const other = hasOtherToken() && h("button", { onclick: useSharedToken }, "Try the link that last worked");
+  return empty("Studio needs its token", why + advice, other);
+}
 
-async function route() {
-  takeToken();
+async function route(event) {
+  takeToken(event?.oldURL);
   const arrived = !visit;
   visit?.abort();
   const { signal } = (visit = new AbortController());
@@ -52,5 +56,5 @@ if (localStorage.getItem(THEME)) document.documentElement.dataset.theme = localS
 document.getElementById("theme").addEventListener("click", switchTheme);
 document.getElementById("skip").addEventListener("click", () => main.focus());
 addEventListener("hashchange", route);
-addEventListener("lockedout", route);
+addEventListener("tokenchange", route);
 route();

@@ -1,26 +1,27 @@
 """Studio's set-up, and how its teams are doing."""
 
 from dataclasses import asdict
+from itertools import chain
 
 from fastapi import APIRouter
 
-from bus import BusError, DeadLetter
+from bus import BusError
 from orchestrator.errors import InputError
 from orchestrator.impact.models import Record
 from volks.client.archive import Runtime
 from volks.client.discovery import TeamInfo, connect_to_service
-from volks.client.sync import dead_letter_json
-from volks.config.secrets import provider_keys, redact
-from volks.config.settings import TEAM, Settings
+from volks.config.settings import TEAM
 from volks.service.serve import wanted_replicas
 from volks.studio.repositories import Repositories
+from volks.studio.routes.dead_letters import Letter, own_letters
 
 _LETTERS_SHOWN = 100
-_LETTER_CHARACTERS = 2_000
 
 
 class Setup(Record):
     repositories: list[str]
+    without_agent: list[str]
+    """Those whose team has neither a model nor a coding agent."""
 
 
 class VolkHealth(Record):
@@ -33,14 +34,6 @@ class VolkHealth(Record):
     """Seconds that the oldest waiting message has waited."""
 
 
-class Letter(Record):
-    id: str
-    inbox: str
-    reason: str
-    data: str
-    run_id: str | None
-
-
 class TeamHealth(Record):
     repositories: list[str]
     error: str | None = None
@@ -50,6 +43,7 @@ class TeamHealth(Record):
     retries: int | None = None
     dead_letters: list[Letter] = []
     """The newest hundred, newest first."""
+    dead_letter_count: int = 0
 
 
 def router(repositories: Repositories) -> APIRouter:
@@ -57,7 +51,8 @@ def router(repositories: Repositories) -> APIRouter:
 
     @routes.get("/setup")
     async def get_setup() -> Setup:
-        return Setup(repositories=list(repositories.by_name))
+        lacking = [names for names in repositories.teams() if not await repositories.has_agent(names[0])]
+        return Setup(repositories=list(repositories.by_name), without_agent=list(chain(*lacking)))
 
     @routes.get("/health")
     async def get_health() -> list[TeamHealth]:
@@ -72,19 +67,14 @@ async def _health(repositories: Repositories, names: list[str]) -> TeamHealth:
     try:
         async with connect_to_service(settings) as bus:
             info, wanted, inboxes = await TeamInfo.read(bus), await wanted_replicas(bus), await bus.inboxes(TEAM)
-            counters, letters = await bus.counters(), await bus.dead_letters()
+            counters, letters = await bus.counters(), await own_letters(bus, repositories)
     except (BusError, InputError) as error:
         return TeamHealth(repositories=names, error=str(error))
-    ours = [letter for letter in reversed(letters) if letter.run_id is None or repositories.owns(letter.run_id)]
     return TeamHealth(
         repositories=names,
         runtime=info.runtime if info else None,
         volks=[VolkHealth(alias=alias, wanted=wanted.get(alias), **asdict(inbox)) for alias, inbox in inboxes.items()],
         retries=counters.retries,
-        dead_letters=[_letter(letter, settings) for letter in ours[:_LETTERS_SHOWN]],
+        dead_letters=[Letter.of(letter, settings, bus.policy) for letter in letters[:_LETTERS_SHOWN]],
+        dead_letter_count=len(letters),
     )
-
-
-def _letter(letter: DeadLetter, settings: Settings) -> Letter:
-    shown = redact(dead_letter_json(letter), provider_keys(settings))
-    return Letter(**shown | {"data": shown["data"][:_LETTER_CHARACTERS]})

@@ -18,6 +18,8 @@ from volks.studio.problems import RefusalError, documented
 from volks.studio.repositories import Repositories
 from volks.studio.routes.requests import RUN_ID, Body, Name, RunId, Target
 
+_MOST_COMMENTS = 200
+
 Intent = Annotated[str, Field(min_length=1, max_length=MAX_SUBMITTED_CHARACTERS)]
 
 
@@ -31,6 +33,20 @@ class GateBody(Body):
         return Options(**self.model_dump(include=set(Options.model_fields)))
 
 
+class LineComment(Body):
+    path: Name
+    line: int = Field(ge=1, le=100_000_000)
+    code: str = Field("", max_length=2_000)
+    """The line's text."""
+    removed: bool = False
+    """The run removed the line, so its number is that of the old file."""
+    text: str = Field(min_length=1, max_length=10_000)
+
+    def __str__(self) -> str:
+        place = f"the removed line {self.line}" if self.removed else f"line {self.line}"
+        return f"{self.text.strip()}\nThis is about {place} of {self.path}:\n> {' '.join(self.code.splitlines())}"
+
+
 class RevisionRequest(GateBody):
     """The flags of `volks revise`."""
 
@@ -39,6 +55,12 @@ class RevisionRequest(GateBody):
     target: Target | None = None
     deprecate: bool = False
     plan_only: bool = False
+    comments: list[LineComment] = Field([], max_length=_MOST_COMMENTS)
+
+    def words(self) -> str:
+        """The first line names the run, and may become a commit's subject."""
+        several = f"Address {len(self.comments)} review comments" if len(self.comments) > 1 else ""
+        return "\n\n".join(filter(None, [self.intent.strip() or several, *map(str, self.comments)]))
 
 
 class LandingRequest(GateBody):
@@ -90,7 +112,7 @@ def router(repositories: Repositories) -> APIRouter:
         """Starts a run on top of this one's work."""
         async with broker_for(repositories.run(run_id).settings) as broker:
             return Started(
-                run_id=await broker.revise(run_id, body.intent, body.options(), from_review=body.from_review)
+                run_id=await broker.revise(run_id, body.words(), body.options(), from_review=body.from_review)
             )
 
     @routes.post("/landings", status_code=202, responses=documented(429, 503))

@@ -1,17 +1,18 @@
 """What a run has said and changed."""
 
+from contextlib import suppress
 from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Query
 
-from bus import CXPMessage
+from bus import CXPMessage, RejectedError
 from orchestrator.changes.preview import FileDiff
 from orchestrator.impact.models import Record
 from volks.agent.threads import in_thread
 from volks.client.archive import RunFolder
 from volks.protocol.describe import describe, is_escalation
-from volks.protocol.messages import TaskActivity
+from volks.protocol.messages import Implement, Options, TaskActivity, TestsChecked
 from volks.protocol.state import Run
 from volks.studio.repositories import Repositories
 from volks.studio.routes.requests import RunId
@@ -39,6 +40,10 @@ class Diff(Record):
     """For each file, the ids of the tasks that edited it. None has while the change is only planned."""
 
 
+class Choices(Options):
+    include_uncommitted: bool = False
+
+
 def router(repositories: Repositories) -> APIRouter:
     routes = APIRouter(prefix="/runs/{run_id}", tags=["runs"])
 
@@ -57,7 +62,41 @@ def router(repositories: Repositories) -> APIRouter:
         await run.status()
         return await in_thread(lambda: _diff(run.folder))
 
+    @routes.get("/verdicts")
+    async def get_verdicts(run_id: RunId) -> list[TestsChecked]:
+        """What the tests showed each time, oldest first. The run itself has only the verdict that stands."""
+        run, verdicts = repositories.run(run_id), []
+        await run.status()
+        for message in run.folder.log():
+            if message.subject == TestsChecked.subject:
+                with suppress(RejectedError):
+                    verdicts.append(TestsChecked.read(message))
+        return verdicts
+
+    @routes.get("/options")
+    async def get_options(run_id: RunId) -> Choices:
+        """Those with which the run was submitted, and a target or a deprecation that was chosen later."""
+        run = repositories.run(run_id)
+        await run.status()
+        return _choices(run.folder)
+
     return routes
+
+
+def _choices(folder: RunFolder) -> Choices:
+    run = folder.state()
+    # A run that ended before the PM had opened it has its options only in its request.
+    asked = run if run and run.intent else _request(folder)
+    if not asked:
+        return Choices()
+    return Choices(**asked.options.model_dump(), include_uncommitted=bool(asked.source and asked.source.uncommitted))
+
+
+def _request(folder: RunFolder) -> Implement | None:
+    for message in folder.log()[:1]:
+        with suppress(RejectedError):
+            return Implement.read(message)
+    return folder.launch().request
 
 
 def _event(message: CXPMessage) -> Event:

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Path
 from pydantic import BaseModel, ConfigDict, Field
 
+from orchestrator.impact.plan_file import Plan
 from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS
 
 RUN_ID = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
@@ -25,3 +26,5 @@ class IntentBody(Body):
     target: Target | None = None
     deprecate: bool = False
     """Keep the old name as an alias that warns."""
+    each: Target | None = None
+    plan: Plan | None = Field(None, strict=False)

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from pydantic import Field
 
 from orchestrator.impact.models import Record
-from orchestrator.impact.plan_file import Plan
+from orchestrator.testing.models import Level
 from volks.client.summary import RunSummary
 from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS, Approve, Options, Status
 from volks.studio.problems import RefusalError, documented
@@ -31,8 +31,6 @@ class RunRequest(IntentBody):
     full_tests: bool = False
     require_proof: bool = False
     include_uncommitted: bool = False
-    each: Target | None = None
-    plan: Plan | None = Field(None, strict=False)
 
 
 class Approval(Body):
@@ -54,6 +52,12 @@ class RunRow(Record):
     verified: bool
     interrupted: bool
     created_at: datetime
+    branch: str | None
+    proof: Level | None
+    is_content: bool
+    cost: float | None
+    parent: str | None
+    landed: list[str]
 
 
 def router(repositories: Repositories) -> APIRouter:
@@ -102,5 +106,9 @@ def router(repositories: Repositories) -> APIRouter:
 
 
 def _row(run: RunSummary) -> RunRow:
-    shown = run.model_dump(include={"run_id", "status", "verified", "interrupted", "created_at"})
-    return RunRow(**shown, repository=run.repo.name if run.repo else "", intent=run.intent[:_INTENT_IN_A_LIST])
+    return RunRow(
+        **run.model_dump(include=set(RunRow.model_fields) - {"intent", "proof"}),
+        repository=run.repo.name if run.repo else "",
+        intent=run.intent[:_INTENT_IN_A_LIST],
+        proof=run.proof.level if run.proof else None,
+    )

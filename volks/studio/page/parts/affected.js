@@ -1,13 +1,13 @@
 // The impact graph, and under it the files of the chosen node, each with the reason why it is there.
 
 import { fill, h } from "../dom.js";
-import { counted, place } from "../words.js";
-import { impactGraph, SEVERITIES } from "./impact-graph.js";
-import { card, paged, pill, severityPill } from "./widgets.js";
+import { counted, DISTANCES, place } from "../words.js";
+import { impactGraph } from "./impact-graph.js";
+import { card, paged, pill } from "./widgets.js";
 
 function fileRow(file) {
   const possible = file.certainty === "possible" && pill("Possible");
-  const head = [severityPill(file.severity), h("code", file.path), possible, h("span.muted", file.reason)];
+  const head = [pill(...DISTANCES[file.severity]), h("code", file.path), possible, h("span.muted", file.reason)];
   if (!file.via.length) return h("li", h("div.line", head));
   const steps = file.via.map((step) => h("li", h("code", place(step)), " ", step.symbol));
   return h("li", h("details", h("summary.line", head), h("ol.chain", steps)));
@@ -37,6 +37,5 @@ export function affectedFiles(files) {
 
   search.addEventListener("input", showFiles);
   choose();
-  const legend = SEVERITIES.filter((severity) => files.some((file) => file.severity === severity)).map(severityPill);
-  return card("Affected files", h("div.line", legend), picture, h("div.toolbar", caption, search), list);
+  return card("Affected files", null, picture, h("div.toolbar", caption, search), list);
 }

@@ -1,6 +1,6 @@
 // One proposed claim, its grounds, and a person's verdict on it.
 
-import { h } from "../dom.js";
+import { h, slot } from "../dom.js";
 import { sentence } from "../words.js";
 import { acting, pill } from "./widgets.js";
 
@@ -34,56 +34,64 @@ function grounds(claim, label) {
   );
 }
 
-export function claimCard(claim, { claims, label, review, onreview }) {
+/** An element with show(review). Only the verdict is drawn again, so a note that is being typed stays. */
+export function claimCard(claim, { claims, label, onreview }) {
   const errors = h("div");
   const inBrief = (each) => `${label(each.subjectRef)} ${each.predicate} ${label(each.objectRef)}`;
-  const send = (button, verdict) => acting(button, errors, () => onreview({ claim_id: claim.id, ...verdict }));
-  const verdictButton = (text, status) =>
-    h(
-      "button.small",
-      { "data-key": `${claim.id}:${status}`, onclick: (event) => send(event.currentTarget, { status }) },
-      text,
-    );
+  const verdictButton = (text, status) => {
+    const onclick = (event) => acting(event.currentTarget, errors, () => onreview({ claim_id: claim.id, status }));
+    return h("button.small", { onclick }, text);
+  };
 
-  function supersede() {
-    if (errors.previousSibling.matches("form")) return errors.previousSibling.remove();
-    const others = claims
-      .filter((each) => each !== claim)
-      .map((each) => h("option", { value: each.id }, inBrief(each).slice(0, 100)));
-    const successor = h(
-      "select",
-      { "aria-label": "Superseded by" },
-      h("option", { value: "" }, "My own account"),
-      others,
-    );
-    const note = h("input", { "aria-label": "What holds instead", placeholder: "What holds instead", maxlength: 800 });
-    const save = h("button.small.primary", { "data-key": `${claim.id}:superseded` }, "Save");
-    const onsubmit = (event) => {
-      event.preventDefault();
-      send(save, { status: "superseded", note: note.value, superseded_by: successor.value || null });
-    };
-    errors.before(h("form.supersede", { onsubmit }, successor, note, save));
-    note.focus();
+  const others = claims
+    .filter((each) => each !== claim)
+    .map((each) => h("option", { value: each.id }, inBrief(each).slice(0, 100)));
+  const successor = h(
+    "select",
+    { "aria-label": "Superseded by" },
+    h("option", { value: "" }, "My own account"),
+    others,
+  );
+  const note = h("input", { "aria-label": "What holds instead", placeholder: "What holds instead", maxlength: 800 });
+  const save = h("button.small.primary", "Save");
+  const form = h("form.supersede", { hidden: true, onsubmit }, successor, note, save);
+  const supersede = h("button.small", { "aria-expanded": "false", onclick: fold }, "Supersede");
+
+  function fold() {
+    form.hidden = !form.hidden;
+    supersede.ariaExpanded = String(!form.hidden);
+    (form.hidden ? supersede : note).focus();
   }
 
-  const status = review?.status ?? "proposed";
-  const successor = claims.find((each) => each.id === review?.superseded_by);
-  const remarks = review && [`${sentence(status)} by ${review.reviewer}`, review.note, successor && inBrief(successor)];
-  return h(
+  function onsubmit(event) {
+    event.preventDefault();
+    const verdict = { status: "superseded", note: note.value, superseded_by: successor.value || null };
+    acting(save, errors, () => onreview({ claim_id: claim.id, ...verdict }).then(fold));
+  }
+
+  const state = slot("span.state", (status) => pill(sentence(status), VERDICTS[status]));
+  const remarks = slot("div.muted", (review) => {
+    if (!review) return null;
+    const instead = claims.find((each) => each.id === review.superseded_by);
+    const parts = [`${sentence(review.status)} by ${review.reviewer}`, review.note, instead && inBrief(instead)];
+    return parts.filter(Boolean).join(": ");
+  });
+  const element = h(
     "article.claim",
-    { "data-review": status },
-    h("div.split", h("strong", sentence(claim.predicate)), pill(sentence(status), VERDICTS[status])),
+    h("div.split", h("strong", sentence(claim.predicate)), state),
     h("p.clamp.subject", { title: label(claim.subjectRef) }, label(claim.subjectRef)),
     h("p", claim.reason),
     confidence(claim.confidence),
     grounds(claim, label),
-    remarks && h("p.muted", remarks.filter(Boolean).join(": ")),
-    h(
-      "div.line",
-      verdictButton("Confirm", "confirmed"),
-      verdictButton("Reject", "rejected"),
-      h("button.small", { "data-key": `${claim.id}:superseded`, onclick: supersede }, "Supersede"),
-    ),
+    remarks,
+    h("div.line", verdictButton("Confirm", "confirmed"), verdictButton("Reject", "rejected"), supersede),
+    form,
     errors,
   );
+  element.show = (review) => {
+    element.dataset.review = review?.status ?? "proposed";
+    state.show(element.dataset.review);
+    remarks.show(review);
+  };
+  return element;
 }

@@ -1,7 +1,7 @@
 // The docked pane of proposed claims. Its state is loading, unavailable, error or result; before any analysis, ready.
 
-import { get, post } from "../api.js";
-import { fill, h } from "../dom.js";
+import { ApiError, get, poll, post } from "../api.js";
+import { fill, h, slot } from "../dom.js";
 import { counted, when } from "../words.js";
 import { claimCard } from "./claim.js";
 import { empty, notice, paged, problem, spinner } from "./widgets.js";
@@ -11,20 +11,20 @@ const UNAVAILABLE =
 const READY =
   "An analyzer can propose which goal each change serves. It is sent the redacted evidence packet, and you judge each claim.";
 
-function analysisOf({ stored, reviews }, { packet, labels }, onreview) {
+/** `cards` is filled with each claim's card, by its id. */
+function analysisOf(stored, { packet, labels }, cards, onreview) {
   const { intentProposals: proposals, claims, unresolved, unassignedRefs: unassigned } = stored.analysis;
   const titles = Object.fromEntries(proposals.map((each) => [each.id, each.title]));
   const label = (ref) => titles[ref] ?? labels[ref] ?? ref;
   const [seen, all] = [stored.packet, packet].map((each) => each.changeUnits.length);
-  const verdicts = new Map(reviews.map((review) => [review.claim_id, review]));
+  cards.clear();
+  for (const claim of claims) cards.set(claim.id, claimCard(claim, { claims, label, onreview }));
   const proposal = ({ id, title, summary }) =>
     h(
       "section.proposal",
       h("h3", title),
       h("p.muted", summary),
-      claims
-        .filter((claim) => claim.objectRef === id)
-        .map((claim) => claimCard(claim, { claims, label, review: verdicts.get(claim.id), onreview })),
+      claims.filter((claim) => claim.objectRef === id).map((claim) => cards.get(claim.id)),
     );
   const listed = (title, texts) =>
     texts.length > 0 &&
@@ -34,7 +34,6 @@ function analysisOf({ stored, reviews }, { packet, labels }, onreview) {
       paged(texts, (text) => h("li", text), 5),
     );
   return [
-    stored.packet_digest !== packet.packetDigest && notice("warn", "The evidence has changed since this analysis"),
     seen < all && h("p.muted", `The analyzer was shown ${seen} of the ${all} changes.`),
     proposals.map(proposal),
     listed(
@@ -46,45 +45,97 @@ function analysisOf({ stored, reviews }, { packet, labels }, onreview) {
   ];
 }
 
-export function claimsPane(id) {
-  const body = h("div.stack", { tabindex: 0 });
-  const ask = h("button.small", { hidden: true, onclick: analyze });
+function stateOf(known, error) {
+  if (known?.running || !(known || error)) return "loading";
+  if (error) return "error";
+  if (known.stored) return "result";
+  return known.analyzer ? "ready" : "unavailable";
+}
+
+export function claimsPane(id, signal) {
+  let inputs, known, error, isPolling;
+  let isAsking = false;
+  const cards = new Map();
+  const status = slot("div.stack", (state, analyzer, isStale) => [
+    state === "loading" && spinner(analyzer ? `Waiting for ${analyzer}` : "Loading"),
+    state === "error" && problem(error),
+    state === "ready" && empty("No claims yet", READY),
+    state === "unavailable" && empty("No analyzer is configured", UNAVAILABLE),
+    isStale && notice("warn", "The evidence has changed since this analysis"),
+  ]);
+  const result = slot("div.stack", (analysisId) => analysisId && analysisOf(known.stored, inputs, cards, review));
+  const ask = h("button.small", { onclick: () => (known.running ? cancel().catch(setError) : analyze()) });
   const fold = h("button.small.fold", { "aria-expanded": "true", onclick: toggle }, "Hide");
   const head = h(
     "header",
     h("div", h("h2", "Proposed claims"), h("p.muted", "Inferred, not observed")),
     h("div.line", ask, fold),
   );
-  const pane = h("aside.claims", { "aria-label": "Proposed claims" }, head, body);
-  let inputs, known;
+  const pane = h(
+    "aside.claims",
+    { "aria-label": "Proposed claims" },
+    head,
+    h("div.stack", { tabindex: 0 }, status, result),
+  );
 
-  function enter(state, ...content) {
-    pane.dataset.state = state;
+  function draw() {
+    const state = (pane.dataset.state = stateOf(known, error));
+    const stored = known?.stored;
     ask.hidden = !known?.analyzer;
-    ask.ariaBusy = state === "loading" ? "true" : null;
-    ask.classList.toggle("primary", state !== "result");
-    fill(ask, state === "error" ? "Try again" : known?.stored ? "Analyze again" : "Analyze");
-    fill(body, content);
+    ask.classList.toggle("primary", state === "ready" || state === "error");
+    fill(ask, { loading: "Cancel", error: "Try again", result: "Analyze again" }[state] ?? "Analyze");
+    const isStale = state === "result" && stored.packet_digest !== inputs.packet.packetDigest;
+    status.show(state, known?.analyzer, isStale, error?.message);
+    result.show(stored?.id);
+    result.hidden = state === "loading";
+    const verdicts = new Map(known?.reviews.map((each) => [each.claim_id, each]));
+    for (const [claimId, card] of cards) card.show(verdicts.get(claimId));
   }
-
-  const result = () => known?.stored && analysisOf(known, inputs, review);
 
   function settle(claims) {
     known = claims;
-    if (known.stored) enter("result", result());
-    else if (known.analyzer) enter("ready", empty("No claims yet", READY));
-    else enter("unavailable", empty("No analyzer is configured", UNAVAILABLE));
+    setError(claims.failure && new ApiError(502, claims.failure));
+    // An analysis that began before a reload, or in another tab, answers nobody here.
+    if (known.running && !isPolling) {
+      isPolling = true;
+      poll(signal, 1000, () => load().then(() => (isPolling = known.running)));
+    }
   }
 
-  async function load(text, request) {
-    enter("loading", spinner(text));
-    await request.then(settle, (error) => enter("error", problem(error), result()));
+  function setError(cause) {
+    error = cause;
+    draw();
   }
 
-  function analyze() {
-    if (ask.ariaBusy) return;
-    if (known.reviews.length && !confirm("New claims start without your verdicts. Analyze again?")) return;
-    load(`Waiting for ${known.analyzer}`, post("/intent-analysis", { run_id: id }));
+  const load = async () => settle(await get(`/runs/${id}/claims`));
+  const cancel = async () => settle(await post(`/runs/${id}/claims/cancel`));
+
+  /** Another tab may have analyzed or judged since this one looked. */
+  async function isWanted() {
+    const seen = known.stored?.id;
+    await load();
+    if (known.running || known.stored?.id !== seen) return false;
+    return !known.reviews.length || confirm("New claims start without your verdicts. Analyze again?");
+  }
+
+  async function analyze() {
+    if (isAsking) return;
+    isAsking = true;
+    try {
+      if (!(await isWanted())) return;
+      known = { ...known, running: true };
+      setError(null);
+      const answer = await post("/intent-analysis", { run_id: id }).catch((cause) => {
+        // If it no longer counts as running, it was cancelled here.
+        if (known.running) throw cause;
+      });
+      if (answer) settle(answer);
+    } catch (cause) {
+      known.running = false;
+      setError(cause);
+    } finally {
+      isAsking = false;
+    }
   }
 
   async function review(verdict) {
@@ -97,11 +148,9 @@ export function claimsPane(id) {
   }
 
   pane.show = async (latest) => {
-    const changed = inputs?.packet.packetDigest !== latest.packet.packetDigest;
     inputs = latest;
-    if (!known) await load("Loading", get(`/runs/${id}/claims`));
-    else if (changed && pane.dataset.state === "result") settle(known);
+    await (isAsking ? draw() : load().catch(setError));
   };
-  enter("loading", spinner("Loading"));
+  draw();
   return pane;
 }

@@ -1,69 +1,64 @@
-// Why a run waits, and the way on. The approval names this hold, so it cannot apply to one that came later.
+// Why a run waits, what approving does, and the other ways on. An approval names its hold, so it fits no later one.
 
-import { get, post } from "../api.js";
-import { fill, h } from "../dom.js";
-import { targetName } from "../words.js";
+import { post } from "../api.js";
+import { h } from "../dom.js";
+import { choiceButtons, withoutMatches } from "./choices.js";
 import { sideBySide } from "./proof.js";
-import { acting, paged, prose } from "./widgets.js";
+import { acting, message, paged } from "./widgets.js";
 
-const MOST_SUGGESTIONS = 5;
 const HOLDS = {
-  breaking: "This change breaks a public name",
-  risky: "This change is risky",
-  unsure: "Volks needs to know what you mean",
-  refused: "What you want to remove is still in use",
-  tests_lost: "Tests were deleted or skipped",
-  tests_changed: "Existing tests had to change",
-  review: "The change is ready for your review",
+  breaking: [
+    "This change breaks a public name",
+    "Approving goes ahead, on a new branch. Code outside this repository that relies on the old form will break.",
+  ],
+  risky: ["This change is risky", "Approving makes the change as planned, on a new branch."],
+  unsure: ["Volks needs to know what you mean"],
+  refused: ["What you want to remove is still in use", "A deprecation keeps it working, and warns whoever uses it."],
+  tests_lost: ["Tests were deleted or skipped", "Approving accepts that these tests no longer run."],
+  tests_changed: ["Existing tests had to change", "Approving accepts the new expectations in place of the old ones."],
+  review: ["The change is ready for your review", "Approving ends the run, and puts the change on a new branch."],
 };
 
-/** Buttons that put the places in question, or else the likeliest, into the target field. */
-function suggestions(id, target) {
-  const list = h("div.line.suggestions");
-  function use(name) {
-    target.value = name;
-    target.focus();
-  }
-  const offer = (name) => h("button.small", { type: "button", onclick: () => use(name) }, h("code", name));
-  function show({ report }) {
-    const likely = report?.candidates.map(targetName) ?? [];
-    const named = likely.filter((name) => report.unsure?.includes(name));
-    fill(list, (named.length ? named : likely).slice(0, MOST_SUGGESTIONS).map(offer));
-  }
-  // The field works without them, and the run's own polling reports a Studio that does not answer.
-  get(`/runs/${id}`).then(show, () => list.remove());
-  return list;
-}
-
-export function holdPanel(id, { kind, reasons, number, stage, edits }, refresh) {
+/** `actions` has `refresh()`, and `reword()`, which gives the run up for a new request. */
+export function holdPanel(id, { kind, reasons, number, edits, choices, needsWords, canDeprecate }, actions) {
   const errors = h("div");
-  const asked = { required: true, "aria-label": "Target", placeholder: "path/to/file.py::name", spellcheck: "false" };
-  const target = kind === "unsure" ? h("input", asked) : null;
-  const button = h("button.primary", { unsure: "Plan again", refused: "Deprecate it instead" }[kind] ?? "Approve");
-  const approve = (pressed, deprecate) =>
+  const approve = (pressed, how) =>
     acting(pressed, errors, async () => {
-      await post(`/runs/${id}/approve`, { hold: number, target: target?.value.trim(), deprecate });
-      await refresh();
+      await post(`/runs/${id}/approve`, { hold: number, ...how });
+      await actions.refresh();
     });
+  const button = (selector, text, onclick) => h(selector, { type: "button", onclick }, text);
+  const rewording = ({ currentTarget }) => acting(currentTarget, errors, actions.reword);
+  const deprecating = ({ currentTarget }) => approve(currentTarget, { deprecate: true });
 
+  const asked = { required: true, "aria-label": "Target", placeholder: "path/to/file.py::name", spellcheck: "false" };
+  const target = kind === "unsure" && !needsWords ? h("input", asked) : null;
+  const submit = h("button.primary", { unsure: "Plan again", refused: "Deprecate it instead" }[kind] ?? "Approve");
   function onsubmit(event) {
     event.preventDefault();
-    approve(button, kind === "refused");
+    approve(submit, { target: target?.value.trim(), deprecate: kind === "refused" });
+  }
+  function choose(name) {
+    target.value = name;
+    approve(submit, { target: name });
   }
 
-  const keep = { type: "button", onclick: (event) => approve(event.currentTarget, true) };
-  const gentler = kind === "breaking" && stage === "assessment" && h("button", keep, "Plan it as a deprecation");
-  const why = h(
-    "div",
-    h("h3", HOLDS[kind]),
-    paged(reasons, (reason) => h("li", prose(reason)), 4),
-  );
+  const [title, effect] = HOLDS[kind];
+  const reason = (text) => h("li", message(withoutMatches(text, choices)));
+  const ways = [
+    kind === "unsure" && button(needsWords ? "button.primary" : "button", "Change the words", rewording),
+    canDeprecate && button("button", "Keep the old name too", deprecating),
+    target,
+    !needsWords && submit,
+  ];
   return h(
     "form.notice.hold",
     { "data-tone": "warn", "aria-label": "Approval", onsubmit },
-    h("div.split", why, h("div.line", target, gentler, button)),
-    target && suggestions(id, target),
+    h("h3", title),
+    kind !== "review" && kind !== "tests_changed" && paged(reasons, reason, 4),
+    target && choiceButtons(choices, choose),
     kind === "tests_changed" && sideBySide(edits),
+    h("div.split.ways", h("p", effect), h("div.line", ways)),
     errors,
   );
 }

@@ -1,14 +1,13 @@
 // The affected files by their distance from the change. A crowded column shows folders, so any size stays readable.
 
 import { h } from "../dom.js";
-import { counted, sentence } from "../words.js";
+import { counted, DISTANCES } from "../words.js";
 import { graph } from "./graph.js";
 
-export const SEVERITIES = ["CRITICAL", "HIGH", "MEDIUM", "LOW"];
 const MOST_NODES = 8;
 const DEEPEST_FOLDER = 8;
 
-const worst = (files) => SEVERITIES.find((severity) => files.some((file) => file.severity === severity));
+const nearest = (files) => Object.keys(DISTANCES).find((severity) => files.some((file) => file.severity === severity));
 const folderOf = (path, depth) => `${path.split("/").slice(0, -1).slice(0, depth).join("/") || "."}/`;
 const shortened = (folder) => (folder.length > 28 ? folder.replace(/^.*(\/[^/]+\/[^/]+\/)$/, "…$1") : folder);
 const columnTitle = (hops) => ["The change", "Direct users"][hops] ?? `${hops} steps away`;
@@ -30,10 +29,10 @@ function nodeOf(hops, [name, files]) {
   const single = files.length === 1;
   const title = single ? first.path : name;
   const possible = files.every((file) => file.certainty === "possible");
-  const size = single ? folderOf(first.path, Infinity) : counted(files.length, "file");
-  const detail = `${sentence(worst(files))}${possible ? ", possibly" : ""} · ${size}`;
+  const size = single ? first.path.replace(/[^/]*$/, "") : counted(files.length, "file");
+  const detail = [size, possible && "possibly"].filter(Boolean).join(" · ");
   const content = [h("strong", single ? first.path.split("/").at(-1) : shortened(name)), h("small", detail)];
-  return { id: `${hops}:${name}`, tone: worst(files).toLowerCase(), title, content, files, hops };
+  return { id: `${hops}:${name}`, tone: DISTANCES[nearest(files)][1], title, content, files, hops };
 }
 
 function edgesOf(nodes) {

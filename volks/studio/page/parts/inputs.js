@@ -4,7 +4,8 @@ import { get } from "../api.js";
 import { h, slot } from "../dom.js";
 import { counted, sentence } from "../words.js";
 import { claimsPane } from "./claims.js";
-import { card, paged, pill } from "./widgets.js";
+import { LEVELS } from "./proof.js";
+import { card, message, paged, pill } from "./widgets.js";
 
 const PREDICATES = {
   "content-changed": ["Changed", "good"],
@@ -24,7 +25,7 @@ function observed({ packet, labels }) {
   const changes = new Map(packet.changeUnits.map((each) => [each.ref, each]));
 
   function target(ref) {
-    if (!changes.has(ref)) return kindOf(ref) === "file" ? h("code", labels[ref]) : labels[ref];
+    if (!changes.has(ref)) return kindOf(ref) === "file" ? h("code", labels[ref]) : message(labels[ref]);
     return [h("code", changes.get(ref).path), " ", h("span.muted", changes.get(ref).summary)];
   }
 
@@ -62,12 +63,39 @@ function observed({ packet, labels }) {
   return [packet.inputs.map(input), limits];
 }
 
-export function inputsTab(id) {
-  const [links, claims] = [slot("section.stack.observed", observed), claimsPane(id)];
+/** The files that the run changed, and the tests that speak for them. */
+function result({ files, proof, testFiles }) {
+  const row = ([label, tone, name]) => h("li.link", pill(label, tone), h("div", h("code", name)));
+  const rows = (label, tone, names) =>
+    names.length > 0 &&
+    paged(
+      names.map((name) => [label, tone, name]),
+      row,
+      5,
+    );
+  return (
+    files.length > 0 &&
+    card(
+      "What came of it",
+      proof && proof.level !== "unproven" && pill(...LEVELS[proof.level]),
+      rows("Changed", "good", files),
+      proof?.level === "proven" && rows("Proven by", "busy", proof.tests),
+      proof?.level === "preserved" && rows("Tested by", "busy", testFiles),
+    )
+  );
+}
+
+export function inputsTab(id, signal) {
+  const links = slot("section.stack.observed", (inputs, outcome) => [result(outcome), observed(inputs)]);
+  const claims = claimsPane(id, signal);
   links.ariaLabel = "Observed links";
-  async function show() {
+  async function show(run) {
     const inputs = await get(`/runs/${id}/inputs`);
-    links.show(inputs);
+    links.show(inputs, {
+      files: run.branch ? run.changed_files : [],
+      proof: run.proof,
+      testFiles: run.tests?.test_files ?? [],
+    });
     await claims.show(inputs);
   }
   return Object.assign(h("div.inputs", links, claims), { show });

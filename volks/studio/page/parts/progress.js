@@ -2,9 +2,9 @@
 
 import { get } from "../api.js";
 import { h, slot } from "../dom.js";
-import { duration, isOpen, sentence, VOLKS } from "../words.js";
+import { counted, duration, isLanding, isOpen, sentence, spent, volkName } from "../words.js";
 import { taskGraph } from "./task-graph.js";
-import { card, empty, pill, prose, warnings } from "./widgets.js";
+import { card, empty, message, pill, prose } from "./widgets.js";
 
 const STAGES = {
   analysis: "Analyze",
@@ -25,7 +25,6 @@ function stages(stage, status) {
 }
 
 function eventRow(event, start) {
-  const name = (alias) => (Object.hasOwn(VOLKS, alias) ? VOLKS[alias] : alias);
   return h(
     "li",
     { "data-tone": event.escalation && "warn", "data-escalation": event.escalation },
@@ -35,17 +34,31 @@ function eventRow(event, start) {
       h(
         "div.line",
         h("strong", sentence(event.subject)),
-        h("span.muted", `${name(event.sender)} → ${name(event.recipient)}`),
+        h("span.muted", `${volkName(event.sender)} → ${volkName(event.recipient)}`),
         event.escalation && pill("Escalation", "warn"),
         event.attempt > 1 && pill(`Retry ${event.attempt - 1}`, "bad"),
       ),
-      h("p.muted", prose(event.text)),
+      h("p.muted", event.text && message(event.text)),
     ),
   );
 }
 
-function activityRow([id, text]) {
-  return h("p.muted.footnote.text", h("strong", id), ` ${text}`);
+/** What a task's agent is doing or last said, and what it has spent. */
+function agentRow(task) {
+  const isWorking = task.status === "running";
+  const said = isWorking ? (task.activity ?? "Starting") : task.summary;
+  return h(
+    "li.agent",
+    { "data-tone": isWorking && "busy" },
+    h("strong.line", `${task.task_id} · ${volkName(task.agent_type)}`, isWorking && h("span.spinner")),
+    h("p.clamp", { title: said }, prose(said)),
+    h("span.muted", spent(task)),
+  );
+}
+
+function agentRows(tasks) {
+  const shown = tasks.filter((task) => task.status === "running" || spent(task));
+  return shown.length > 0 && h("ul.rows", { "aria-label": "Agents" }, shown.map(agentRow));
 }
 
 function timeline(id) {
@@ -67,31 +80,30 @@ function timeline(id) {
 
 export function progressTab(id) {
   const [tasks, messages, steps] = [taskGraph(), timeline(id), slot("div.body", stages)];
-  const count = slot("span.muted", (done, all) => all > 0 && `${done} of ${all} done`);
-  const none = slot("div", (any, open) => {
+  const count = slot("span.muted", (done, all) => all > 0 && `${done} of ${counted(all, "task")} done`);
+  const none = slot("div", (any, open, landing) => {
     if (any) return null;
+    if (landing) return empty("No tasks", "A landing needs one only to settle a conflict, or to mend a failing test.");
     return open
       ? empty("No tasks yet", "They appear once there is a plan.")
       : empty("No tasks", "The run needed or reached none.");
   });
-  const notes = slot("div", warnings);
   const author = slot("p.muted.footnote", (analyst) =>
     analyst === "rules"
       ? "Requirements were derived by rules, with no model."
       : `Requirements were written by ${analyst}.`,
   );
-  const activity = slot("div", (lines) => lines.map(activityRow));
-  const taskCard = card("Tasks", count, steps, tasks, activity, none, author);
-  const element = h("div.progress", h("div.stack", taskCard, notes), messages);
+  const activity = slot("div", agentRows);
+  const taskCard = card("Plan", count, steps, tasks, activity, none, author);
+  const element = h("div.progress", taskCard, messages);
   element.show = (run) => {
     steps.show(run.stage, run.status);
     count.show(run.tasks.filter((task) => task.status === "done").length, run.tasks.length);
-    none.show(run.tasks.length > 0, isOpen(run));
+    none.show(run.tasks.length > 0, isOpen(run), isLanding(run));
     tasks.hidden = author.hidden = !run.tasks.length;
     if (run.tasks.length) tasks.show(run.tasks);
-    activity.show(run.tasks.filter((task) => task.activity).map((task) => [task.task_id, task.activity]));
+    activity.show(run.tasks);
     author.show(run.analyst);
-    notes.show(run.warnings);
     return messages.show();
   };
   return element;

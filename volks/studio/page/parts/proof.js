@@ -1,12 +1,30 @@
 // What proves a change, what of it never ran, and the tests that had to change.
 
 import { h } from "../dom.js";
-import { counted } from "../words.js";
+import { counted, listed } from "../words.js";
+import { marked } from "./marks.js";
 import { card, paged } from "./widgets.js";
 
-export function proofSentence({ reason, unrun }) {
+export const LEVELS = {
+  proven: ["Proven", "good"],
+  preserved: ["Behaviour preserved", "good"],
+  unproven: ["Not proven", "warn"],
+};
+
+export function unrunSentence({ unrun }) {
   const lines = unrun.reduce((sum, code) => sum + code.lines.length, 0);
-  return lines ? `${reason} ${counted(lines, "changed line")} ${lines === 1 ? "was" : "were"} never run.` : reason;
+  return lines > 0 && `${counted(lines, "changed line")} ${lines === 1 ? "was" : "were"} never run.`;
+}
+
+export function provingTests({ tests }, size) {
+  const result = (tone, text) => h("span.result-mark", { "data-tone": tone }, text);
+  const row = (name) =>
+    h(
+      "li.split.proving",
+      h("code", name),
+      h("span.line", result("bad", "Fails before"), result("good", "Passes after")),
+    );
+  return tests.length > 0 && paged(tests, row, size);
 }
 
 /** Such as `3, 7-9`. */
@@ -21,9 +39,24 @@ export function unrunCode({ unrun }) {
   return unrun.length > 0 && card("Changed lines that no test ran", null, paged(unrun, row, 8));
 }
 
+function version(title, kind, text, other) {
+  const [ours, theirs] = [text, other].map((each) => each.trimEnd().split("\n"));
+  const [shared, aligned] = [new Set(theirs), ours.length === theirs.length];
+  const row = (line, at) =>
+    shared.has(line) ? h("div", line || " ") : h(`div.${kind}`, marked(line, aligned ? theirs[at] : undefined));
+  return h("figure.version", h("figcaption", title), h("div.lines", { tabindex: 0 }, ours.map(row)));
+}
+
 export function sideBySide(edits) {
-  const version = (title, text) => h("div", h("p.muted", title), h("pre.output", { tabindex: 0 }, text));
   const row = (edit) =>
-    h("li", h("code", edit.path), h("div.pair", version("At the base", edit.old), version("On the branch", edit.new)));
+    h(
+      "li.expectation",
+      h("p", h("code", listed(edit.tests)), " ", h("span.muted", `in ${edit.path}`)),
+      h(
+        "div.pair",
+        version("Expected before", "removed", edit.old, edit.new),
+        version("Expected now", "added", edit.new, edit.old),
+      ),
+    );
   return paged(edits, row, 3);
 }

@@ -1,25 +1,34 @@
 // An impact report: figures, graph, breaking changes, tests and plan.
 
 import { h } from "../dom.js";
-import { counted, place, sentence, targetName } from "../words.js";
+import { BREAKS } from "../plain.js";
+import { counted, KINDS, place, sentence, targetName } from "../words.js";
 import { affectedFiles } from "./affected.js";
+import { choiceButtons, withoutMatches } from "./choices.js";
 import { taskGraph } from "./task-graph.js";
-import { card, command, empty, figures, notice, paged, pill, prose, severityPill, warnings } from "./widgets.js";
+import { card, command, empty, figures, message, notice, paged, pill, warnings } from "./widgets.js";
+
+const TONES = { LOW: "good", HIGH: "warn", CRITICAL: "bad" };
 
 /** With no place for the change, a green "Low" and zeros would be a guess. */
 const isUnplaced = ({ files, plan }) => !files.length && !plan.total_tasks;
 
-function unplaced(report, ontarget) {
-  const advice = "Volks found nothing to change. Name a file or a function in the intent, or give a target.";
-  const why = h("p", prose(report.unsure ?? advice));
-  const rest = report.warnings.filter((warning) => !report.unsure?.includes(warning.message));
-  return h("div.stack", notice("warn", "The impact is unknown", why), candidates(report, ontarget), warnings(rest));
+function doubt({ unsure, choices, needs_other_words: needsWords }, actions) {
+  const why = unsure ?? "Volks found nothing to change. Name a file or a function in the intent, or give a target.";
+  const title = needsWords
+    ? "That will not work"
+    : choices.length
+      ? "Volks needs to know what you mean"
+      : "The impact is unknown";
+  const reword = () => h("div.line.choices", h("button", { onclick: actions.onreword }, "Change the words"));
+  const ways = actions && (choiceButtons(choices, actions.ontarget) || reword());
+  return notice("warn", title, h("p", message(actions ? withoutMatches(why, choices) : why)), ways);
 }
 
 function overview({ classification, scope, files, tests, breaking_changes: breaks, plan }) {
   return figures(
-    ["Impact", sentence(scope.severity), scope.severity.toLowerCase()],
-    [`Kind · ${Math.round(classification.confidence * 100)}% sure`, sentence(classification.type)],
+    ["Impact", sentence(scope.severity), TONES[scope.severity]],
+    [`Kind · ${Math.round(classification.confidence * 100)}% sure`, KINDS[classification.type]],
     ["Affected files", files.length],
     ["Breaking changes", breaks.length, breaks.length ? "bad" : null],
     ["Test files", tests.length],
@@ -31,9 +40,9 @@ function breakingChanges(breaks) {
   const row = (change) =>
     h(
       "li",
-      h("div.line", severityPill(change.severity), h("strong", sentence(change.type)), h("code", change.entity)),
+      h("p", message(change.detail || `\`${change.entity}\` ${BREAKS[change.type]}`)),
       h("p.muted", `${place(change)} · ${usesInWords(change)}`),
-      h("p", prose(change.migration || change.detail)),
+      change.migration && h("details", h("summary.muted", "How to migrate"), h("p", message(change.migration))),
     );
   const none = empty("None foreseen", "The finished change is checked again before you get it.");
   return card("Breaking changes", null, breaks.length ? paged(breaks, row, 4) : none);
@@ -48,23 +57,38 @@ function chosenTests({ tests, test_command: whole, short_test_command: short }) 
   return card("Tests", null, paged(tests, row, 4), line && h("div.body", note, command(line)));
 }
 
-function plannedTasks({ parallel_branches: branches, estimated_speedup: speedup }) {
-  const pairs = branches.flatMap((branch) => branch.dependencies);
+function plannedTasks({ plan, refactorings, starts_with_lead: hasLead }, actions) {
+  const pairs = plan.parallel_branches.flatMap((branch) => branch.dependencies);
   const waitsFor = (task) => pairs.filter(([id]) => id === task.task_id).map(([, id]) => id);
-  const tasks = branches.flatMap((branch) => branch.tasks).map((task) => ({ ...task, waits_for: waitsFor(task) }));
+  const tasks = plan.parallel_branches
+    .flatMap((branch) => branch.tasks)
+    .map((task) => ({ ...task, waits_for: waitsFor(task) }))
+    .sort((a, b) => a.task_id.localeCompare(b.task_id, "en", { numeric: true }));
   if (!tasks.length) return null;
   const picture = taskGraph();
-  picture.show(tasks.sort((a, b) => a.task_id.localeCompare(b.task_id, "en", { numeric: true })));
-  return card(
-    "Plan",
+  picture.show(tasks);
+  const written = ({ task_id: id, description, target_files: files, waits_for: after }) => ({
+    id,
+    description,
+    files,
+    after,
+  });
+  const edit = () => actions.onplan({ tasks: structuredClone(tasks.map(written)) });
+  const speedup = plan.estimated_speedup;
+  const aside = [
     speedup > 1 && h("span.muted", `Estimated ${speedup.toFixed(1)}× as fast as one by one`),
-    picture,
-  );
+    // A refactoring is exact, and an edited plan would hand it to an agent.
+    actions && !refactorings.length && h("button.small", { onclick: edit }, "Edit the plan"),
+  ];
+  const lead =
+    "A run starts with one task for the whole request, and grows from its diff. Edit this plan to run it instead.";
+  return card("Plan", h("div.line", aside), picture, actions && hasLead && h("p.muted.footnote", lead));
 }
 
-function candidates(report, ontarget) {
-  if (!report.candidates.length || report.refactorings.length) return null;
-  const choose = (name) => ontarget && h("button.small", { onclick: () => ontarget(name) }, "Use as target");
+function candidates(report, actions) {
+  const isSettled = report.refactorings.length || report.unsure || report.candidates[0]?.score === 1;
+  if (!report.candidates.length || isSettled) return null;
+  const choose = (name) => actions && h("button.small", { onclick: () => actions.ontarget(name) }, "Use as target");
   const row = (each) =>
     h("li.split", h("div", h("code", targetName(each)), h("p.muted", each.reason)), choose(targetName(each)));
   return card("Likeliest places to edit", null, paged(report.candidates, row, 3));
@@ -75,20 +99,21 @@ function cycles(list) {
   return list.length ? card("Import cycles", null, paged(list, row, 3)) : null;
 }
 
-/** With `ontarget`, a candidate can be chosen as the target. */
-export function impactReport(report, ontarget) {
-  if (isUnplaced(report)) return unplaced(report, ontarget);
+/** Before a run, `actions` has `ontarget(name)`, `onreword()` and `onplan(plan)`. */
+export function impactReport(report, actions) {
+  const notes = warnings(report.warnings, report.unsure ?? "");
+  if (isUnplaced(report) || report.unsure)
+    return h("div.stack", doubt(report, actions), candidates(report, actions), notes);
   const nothing = empty("No existing file is affected", "If one should be, name it in the intent, or give a target.");
   return h(
     "div.stack",
-    report.unsure && notice("warn", "Volks is not sure what you mean", h("p", prose(report.unsure))),
     overview(report),
+    notes,
     report.files.length ? affectedFiles(report.files) : card("Affected files", null, nothing),
-    candidates(report, ontarget),
+    candidates(report, actions),
     h("div.pair", breakingChanges(report.breaking_changes), chosenTests(report)),
-    plannedTasks(report.plan),
+    plannedTasks(report, actions),
     cycles(report.cycles),
-    warnings(report.warnings),
   );
 }
 

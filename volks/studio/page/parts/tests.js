@@ -1,9 +1,10 @@
 // What the tests showed.
 
+import { get } from "../api.js";
 import { h, slot } from "../dom.js";
-import { isOpen, sentence } from "../words.js";
-import { proofSentence, sideBySide, unrunCode } from "./proof.js";
-import { card, empty, figures, notice, paged, prose } from "./widgets.js";
+import { isOpen } from "../words.js";
+import { LEVELS, provingTests, sideBySide, unrunCode } from "./proof.js";
+import { card, empty, figures, message, notice, paged } from "./widgets.js";
 
 function named(title, names) {
   return (
@@ -16,26 +17,38 @@ function named(title, names) {
   );
 }
 
-function results(tests, proof, verified, open) {
-  if (!tests && open) return empty("No tests have run yet", "They run once the tasks' work is put together.");
+function verdict({ proof, verified, isContent, isPast }) {
+  if (isPast) return ["Sent back", "warn"];
+  if (isContent && !verified) return ["No code changed"];
+  if (proof) return LEVELS[proof.level];
+  return verified ? ["Verified", "good"] : ["Not verified", "warn"];
+}
+
+function results(tests, state) {
+  if (!tests && state.open) return empty("No tests have run yet", "They run once the tasks' work is put together.");
   if (!tests) return empty("No tests ran", "The run ended before there was a change to test.");
   const { passed, new_failures: fresh, old_failures: old, lost, error, command, output } = tests;
-  const advice = "Add a test that reaches the change. If there is one, start Studio with `--test-command`.";
-  const [verdict, tone] = verified ? ["Verified", "good"] : ["Not verified", "warn"];
+  const proof = !state.isPast && state.proof;
+  const advice = state.isContent
+    ? "No test reaches this content."
+    : "Add a test that reaches the change. If there is one, set `test_command` in volks.toml.";
+  const sequel = state.open
+    ? "The team is working on it, and the tests will run again."
+    : "The run ended before the next.";
   return [
+    state.isPast && notice("warn", "This is the last attempt that was tested", h("p", sequel)),
     figures(
-      ["Verdict", proof ? sentence(proof.level) : verdict, tone],
+      ["Verdict", ...verdict(state)],
       ["Passed", passed],
       ["Newly failing", fresh.length, fresh.length ? "bad" : null],
       ["Failed before too", old.length],
       ...(tests.seconds === null ? [] : [["The proof took", `${tests.seconds} s`]]),
     ),
-    proof && notice(tone, verdict, h("p.text", proofSentence(proof))),
-    error && notice("bad", "The tests could not run", h("p.text", prose(error))),
+    error && notice("bad", "The tests could not run", h("p.text", message(error))),
     named("Newly failing", fresh),
     named("New findings of the project's checks", tests.findings),
     tests.changed.length > 0 && card("Tests that had to change", null, sideBySide(tests.changed)),
-    proof && named("Fail before, pass after", proof.tests),
+    proof?.tests?.length > 0 && card("Tests that depend on the change", null, provingTests(proof, 8)),
     proof && unrunCode(proof),
     named("Flaky", tests.flaky),
     named("Deleted or skipped", lost),
@@ -47,8 +60,19 @@ function results(tests, proof, verified, open) {
   ];
 }
 
-export function testsTab() {
+export function testsTab(id) {
   const content = slot("div.stack", results);
-  const show = async (run) => content.show(run.tests, run.proof, run.verified, isOpen(run));
+  async function show(run) {
+    // The run forgets a verdict once the next attempt is put together.
+    const tests = run.tests ?? (await get(`/runs/${id}/verdicts`)).at(-1);
+    const isPast = Boolean(tests) && (!run.tests || (run.status === "running" && run.stage !== "verification"));
+    content.show(tests, {
+      proof: run.proof,
+      verified: run.verified,
+      isContent: run.is_content,
+      open: isOpen(run),
+      isPast,
+    });
+  }
   return Object.assign(h("div", content), { show });
 }

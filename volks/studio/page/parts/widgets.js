@@ -1,6 +1,7 @@
 // Small pieces that the views share. A tone is one of good, busy, warn, bad and plain, or a severity.
 
 import { fill, h } from "../dom.js";
+import { plain } from "../plain.js";
 import { sentence } from "../words.js";
 
 const STATUSES = {
@@ -11,13 +12,16 @@ const STATUSES = {
   failed: ["Failed", "bad"],
   cancelled: ["Cancelled", "plain"],
 };
+const SHOWN_ELSEWHERE = ["nothing_parallel", "callers_break"];
 
 export const pill = (text, tone = "plain") => h("span.pill", { "data-tone": tone }, text);
-export const severityPill = (severity) => pill(sentence(severity), severity.toLowerCase());
 export const spinner = (text) => h("p.waiting", { role: "status" }, h("span.spinner"), text);
 
 /** Sets what stands between backticks as code. */
 export const prose = (text) => text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? h("code", part) : part));
+
+/** For a sentence that Volks wrote. */
+export const message = (text) => prose(plain(text));
 
 export function statusPill(run) {
   if (run.interrupted) return pill("Interrupted", "warn");
@@ -43,7 +47,7 @@ export function problem(error) {
         error.faults.map((fault) => h("li", fault)),
       )
     : null;
-  return h("div.notice", { "data-tone": "bad", role: "alert" }, h("p", prose(error.message)), faults);
+  return h("div.notice", { "data-tone": "bad", role: "alert" }, h("p", message(error.message)), faults);
 }
 
 export function figures(...entries) {
@@ -51,10 +55,11 @@ export function figures(...entries) {
   return h("dl.figures", entries.map(figure));
 }
 
-export function warnings(list) {
-  if (!list.length) return null;
-  const row = ({ code, message }) => h("li", pill(code, "warn"), " ", prose(message));
-  return card("Warnings", null, paged(list, row, 6));
+/** Leaves out those that ask nothing of the reader, and those that the page shows in another way or has `said`. */
+export function warnings(list, said = "") {
+  const notable = list.filter((each) => !SHOWN_ELSEWHERE.includes(each.kind) && !said.includes(each.message));
+  const row = (each) => h("li", message(each.message));
+  return notable.length > 0 && h("section.card.warnings", { "aria-label": "Warnings" }, paged(notable, row, 3));
 }
 
 /** A list that shows `size` items, and five times as many more at each press. */
@@ -115,7 +120,7 @@ export async function acting(button, errors, work) {
   try {
     await work();
   } catch (error) {
-    fill(errors, problem(error));
+    fill(errors, problem(error)).scrollIntoView({ block: "nearest" });
   } finally {
     button.ariaBusy = null;
   }

@@ -1,62 +1,50 @@
 // Type an intent, see its impact, run it.
 
 import { get, post } from "../api.js";
-import { fill, h } from "../dom.js";
-import { draft, saveDraft } from "../draft.js";
+import { fill, h, slot } from "../dom.js";
+import { openDraft, retireDraft, saveDraft } from "../draft.js";
+import { obstacleNotices } from "../parts/obstacles.js";
+import { optionFields } from "../parts/options.js";
+import { planEditor } from "../parts/plan-editor.js";
 import { impactReport } from "../parts/report.js";
-import { acting, empty, notice, spinner } from "../parts/widgets.js";
+import { acting, empty, message, notice, spinner } from "../parts/widgets.js";
 
-const RUN_OPTIONS = {
-  allow_breaking: "Allow breaking changes without asking",
-  review: "Hold the finished change for my review",
-  full_tests: "Run all tests",
-  require_proof: "Fail unless a test proves the change",
-  include_uncommitted: "Include my uncommitted changes",
-  plan_only: "Stop at the plan",
-};
 const PATTERNS = [
   "Rename OLD_NAME to NEW_NAME",
   "Move NAME to PATH",
   "Deprecate OLD_NAME in favour of NEW_NAME",
   "Write a spec for FEATURE",
 ];
+const NO_OBSTACLES = { lacks_agent: false, uncommitted: [] };
+// These options say where to work, so they make sense only with the words for which they were chosen.
+const NO_SCOPE = { target: null, each: null, plan: null };
 
-const checkbox = (name, label) => h("label.check", h("input", { type: "checkbox", name }), label);
-
-function fields(repositories) {
-  const picker = h(
-    "select",
-    { name: "repository", "aria-label": "Repository" },
-    repositories.map((name) => h("option", { value: name, selected: name === draft().repository }, name)),
-  );
-  const options = h(
-    "div.options",
-    { id: "options", hidden: true },
-    h(
-      "label.field",
-      "Target",
-      h("input", { name: "target", placeholder: "path/to/file.py::name", spellcheck: "false" }),
-    ),
-    checkbox("deprecate", "Keep the old name, with a warning"),
-    Object.entries(RUN_OPTIONS).map(([name, label]) => checkbox(name, label)),
-  );
-  const toggle = h("button.quiet", { type: "button", "aria-expanded": "false", "aria-controls": "options" }, "Options");
-  const showOptions = (shown) => {
-    options.hidden = !shown;
-    toggle.ariaExpanded = String(shown);
-  };
-  toggle.addEventListener("click", () => showOptions(options.hidden));
-  return { picker, options, toggle, showOptions };
+function outcome({ report, answer, refusal }, actions) {
+  if (answer) return notice("good", "Answer", h("p.text", answer));
+  if (refusal) return notice("warn", "Volks would not do this", h("p.text", message(refusal)));
+  return impactReport(report, actions);
 }
 
-function outcome({ report, answer, refusal }, ontarget) {
-  if (answer) return notice("good", "Answer", h("p.text", answer));
-  if (refusal) return notice("warn", "Volks would not do this", h("p.text", refusal));
-  return impactReport(report, ontarget);
+function welcome(intent) {
+  function use(pattern) {
+    intent.value = pattern;
+    intent.dispatchEvent(new Event("input", { bubbles: true }));
+    const blank = pattern.match(/[A-Z_]{4,}/);
+    intent.focus();
+    intent.setSelectionRange(blank.index, blank.index + blank[0].length);
+  }
+  const patterns = PATTERNS.map((pattern) => h("button", { onclick: () => use(pattern) }, pattern));
+  const advice = "See which files, tests and callers a change reaches. These kinds need no model:";
+  return empty("Look before you change", advice, h("div.line", patterns));
 }
 
 export async function composeView({ signal }) {
-  const { picker, options, toggle, showOptions } = fields((await get("/setup")).repositories);
+  const [setup, draft] = [await get("/setup"), openDraft()];
+  const picker = h(
+    "select",
+    { name: "repository", "aria-label": "Repository" },
+    setup.repositories.map((name) => h("option", { value: name, selected: name === draft.repository }, name)),
+  );
   const intent = h("textarea", {
     id: "intent",
     rows: 2,
@@ -65,81 +53,139 @@ export async function composeView({ signal }) {
     maxlength: 100000,
     placeholder: "Rename calc_total in shop/pricing.py to order_total",
   });
+  const [options, editor] = [optionFields(update), planEditor(update)];
   const look = h("button.primary", { title: "Ctrl+Enter" }, "See the impact");
-  const run = h("button", { type: "button" }, "Run it");
-  const actions = h("div.toolbar", h("div.line", picker, toggle), h("div.line", look, run));
-  const form = h("form.card.composer", intent, options, actions);
-  const [errors, result] = [h("div"), h("div.result")];
+  const run = h("button", { type: "button" });
+  const agentless = h("span.muted", "No model or coding agent is set");
+  const setAside = slot("div.line.chips", scopeOffer);
+  const actions = h("div.toolbar", h("div.line", picker, options.toggle, agentless), h("div.line", look, run));
+  const [errors, result] = [h("div"), h("div.result", welcome(intent))];
+  const cautions = slot("div.stack", (found) => obstacleNotices(found, () => set({ include_uncommitted: true })));
+  cautions.ariaLive = "polite";
+  const composer = h("div.card.composer", intent, options.panel, options.chips, setAside, actions);
+  const form = h("form.stack", composer, errors, cautions, editor);
 
-  const question = () => ({
-    intent: intent.value,
-    repository: picker.value,
-    target: form.elements.target.value.trim() || null,
-    deprecate: form.elements.deprecate.checked,
-  });
-
-  /** A report is dimmed once the form no longer asks what it answers. */
-  let answered, runnable;
-  function markFreshness() {
-    const fresh = answered === JSON.stringify(question());
-    result.classList.toggle("outdated", Boolean(answered) && !fresh);
-    look.classList.toggle("primary", !(fresh && runnable));
-    run.classList.toggle("primary", fresh && runnable);
+  const request = () => ({ intent: intent.value, repository: picker.value, ...options.read(), plan: editor.plan });
+  function question() {
+    const { intent, repository, target, each, plan, deprecate } = request();
+    return JSON.stringify({ intent, repository, target, each, plan, deprecate });
   }
+
+  let chosenFor, dropped;
+  /** The last answers, each with the question that it answers. */
+  let impact, checked;
+
+  function obstacles() {
+    const found = checked?.question === question() ? checked.obstacles : NO_OBSTACLES;
+    const { include_uncommitted: included, plan_only: planOnly } = options.read();
+    return { lacks_agent: found.lacks_agent && !planOnly, uncommitted: included ? [] : found.uncommitted };
+  }
+  const isObstructed = () => obstacles().lacks_agent || obstacles().uncommitted.length > 0;
+
+  function update() {
+    saveDraft(request());
+    const fresh = impact?.question === question();
+    const ready = fresh && impact.report.plan.total_tasks > 0 && !isObstructed();
+    result.classList.toggle("outdated", Boolean(impact) && !fresh);
+    look.classList.toggle("primary", !ready);
+    run.classList.toggle("primary", ready);
+    fill(run, isObstructed() ? "Run it anyway" : "Run it");
+    agentless.hidden = !setup.without_agent.includes(picker.value);
+    cautions.show(obstacles());
+    setAside.show(dropped);
+  }
+
+  function write(values) {
+    options.write(values);
+    if ("plan" in values) editor.open(values.plan);
+  }
+
+  function adoptScope() {
+    chosenFor = { intent: intent.value.trim(), repository: picker.value };
+  }
+
+  function set(values) {
+    write(values);
+    adoptScope();
+    dropped = null;
+    update();
+  }
+
+  /** Words that are only added keep the scope. */
+  function dropStaleScope() {
+    if (picker.value === chosenFor.repository && intent.value.includes(chosenFor.intent)) return;
+    const { target, each, plan } = request();
+    if (target || each || plan) dropped = { target, each, plan };
+    write(NO_SCOPE);
+  }
+
+  function scopeOffer(scope) {
+    if (!scope) return null;
+    const name = scope.plan ? "Your plan" : ["The target ", h("code", scope.target ?? scope.each)];
+    return [
+      h("span.muted", name, " was for another request, and no longer applies."),
+      h("button.small", { type: "button", onclick: () => set(scope) }, "Use it here"),
+    ];
+  }
+
+  const reportActions = {
+    ontarget(target) {
+      set({ target });
+      look.focus();
+      form.requestSubmit();
+    },
+    onreword() {
+      intent.focus();
+      intent.setSelectionRange(intent.value.search(/\S+\s*$/), intent.value.length);
+    },
+    onplan(plan) {
+      set({ plan: editor.plan ?? plan });
+      editor.querySelector("textarea").focus();
+    },
+  };
 
   async function analyze() {
     const asked = question();
-    answered = null;
-    markFreshness();
+    adoptScope();
+    impact = null;
+    update();
     fill(result, spinner("Working out the impact. The first time, the repository is indexed."));
     try {
-      const impact = await post("/impact", asked);
-      fill(result, outcome(impact, retarget));
-      answered = JSON.stringify(asked);
-      runnable = impact.report.plan.total_tasks > 0;
+      checked = impact = { ...(await post("/impact", JSON.parse(asked))), question: asked };
     } finally {
-      if (!answered) fill(result);
-      markFreshness();
+      fill(result, impact && outcome(impact, reportActions));
+      update();
     }
   }
 
-  function retarget(name) {
-    form.elements.target.value = name;
-    showOptions(true);
-    look.focus();
-    form.requestSubmit();
-  }
-
   async function start() {
-    const chosen = Object.fromEntries(Object.keys(RUN_OPTIONS).map((name) => [name, form.elements[name].checked]));
-    const { run_id: id } = await post("/runs", { ...question(), ...chosen });
-    saveDraft("", picker.value);
-    if (!signal.aborted) location.hash = `#/runs/${id}`;
-  }
-
-  function usePattern(pattern) {
-    intent.value = pattern;
-    const blank = pattern.match(/[A-Z_]{4,}/);
-    intent.focus();
-    intent.setSelectionRange(blank.index, blank.index + blank[0].length);
+    const [asked, sent] = [question(), request()];
+    if (checked?.question !== asked) {
+      checked = { obstacles: await post("/obstacles", JSON.parse(asked)), question: asked };
+      update();
+      if (isObstructed()) return;
+    }
+    const { run_id: id } = await post("/runs", sent);
+    if (signal.aborted) return;
+    retireDraft(sent);
+    location.hash = `#/runs/${id}`;
   }
 
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     acting(look, errors, analyze);
   });
-  form.addEventListener("input", () => {
-    saveDraft(intent.value, picker.value);
-    markFreshness();
+  form.addEventListener("input", ({ target }) => {
+    if (target === intent || target === picker) dropStaleScope();
+    else adoptScope();
+    update();
   });
-  intent.addEventListener("keydown", (event) => {
+  form.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
   });
   run.addEventListener("click", () => form.reportValidity() && acting(run, errors, start));
 
-  intent.value = draft().intent;
-  const patterns = PATTERNS.map((pattern) => h("button", { onclick: () => usePattern(pattern) }, pattern));
-  const advice = "See which files, tests and callers a change reaches. These kinds need no model:";
-  fill(result, empty("Look before you change", advice, h("div.line", patterns)));
-  return h("div.stack", h("h1", h("label", { for: "intent" }, "What should change?")), form, errors, result);
+  intent.value = draft.intent;
+  set(draft);
+  return h("div.stack", h("h1", h("label", { for: "intent" }, "What should change?")), form, result);
 }

@@ -2,7 +2,8 @@
 
 import { get, poll } from "../api.js";
 import { h, slot } from "../dom.js";
-import { card, command, empty, figures, notice, pill, prose } from "../parts/widgets.js";
+import { deadLetters } from "../parts/dead-letters.js";
+import { card, command, figures, message, notice, pill } from "../parts/widgets.js";
 import { duration, VOLKS } from "../words.js";
 
 function state({ consumers, wanted, in_progress: busy }) {
@@ -39,25 +40,9 @@ function volksTable(volks) {
   return h("table.table", head, h("tbody", volks.map(row)));
 }
 
-function deadLetters(letters) {
-  const row = (letter) =>
-    h(
-      "li.stack",
-      h("div.line", pill(letter.inbox, "bad"), letter.reason),
-      letter.run_id && h("a", { href: `#/runs/${letter.run_id}` }, `Run ${letter.run_id}`),
-      h("details", h("summary.muted", "The message"), h("pre.output", letter.data)),
-      command(`volks replay ${letter.id}`),
-    );
-  const none = empty(
-    "No dead letters",
-    "A message that cannot be handled lands here, with a command to send it again.",
-  );
-  return card("Dead letters", null, letters.length ? h("ul.rows", letters.map(row)) : none);
-}
-
-function queues({ error, volks, retries, runtime, repositories }, letters) {
+function queues({ error, volks, retries, runtime, repositories, dead_letter_count: letters }) {
   const title = `Team for ${repositories.join(", ")}`;
-  if (error) return notice("bad", `${title}: no answer`, h("p", prose(error)));
+  if (error) return notice("bad", `${title}: no answer`, h("p", message(error)));
   const sum = (name) => volks.reduce((total, volk) => total + volk[name], 0);
   const idle = volks.filter((volk) => !volk.consumers).map((volk) => `${volk.alias}=1`);
   return [
@@ -65,7 +50,7 @@ function queues({ error, volks, retries, runtime, repositories }, letters) {
       ["Workers", sum("consumers")],
       ["Messages waiting", sum("waiting")],
       ["Retries so far", retries],
-      ["Dead letters", letters, letters ? "bad" : null],
+      ["Dead letters", letters.toLocaleString("en"), letters ? "bad" : null],
     ),
     idle.length > 0 &&
       notice("warn", "A Volk is not running, so its work waits", command(`volks scale ${idle.join(" ")}`)),
@@ -74,13 +59,11 @@ function queues({ error, volks, retries, runtime, repositories }, letters) {
 }
 
 export async function healthView({ signal }) {
-  // Apart, so that a ticking queue does not close a letter that is being read.
-  const teams = slot("div.stack", (all) => all.map((team) => queues(team, team.dead_letters.length)));
-  const letters = slot("div", (all) => all && deadLetters(all));
+  const [teams, letters] = [slot("div.stack", (all) => all.map(queues)), deadLetters(refresh)];
   async function refresh() {
     const all = await get("/health");
     teams.show(all);
-    letters.show(all.some((team) => !team.error) && all.flatMap((team) => team.dead_letters));
+    letters.show(all);
   }
   await refresh();
   poll(signal, 2000, refresh);

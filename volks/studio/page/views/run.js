@@ -1,70 +1,71 @@
-// One run, live. A tab is a function of the run's id that returns an element with an async show(run).
+// One run, live. A tab is a function of the run's id and the view's signal that returns an element with show(run).
 
 import { get, poll, post } from "../api.js";
 import { fill, h, slot } from "../dom.js";
-import { saveDraft } from "../draft.js";
+import { saveDraft, saveReview } from "../draft.js";
 import { diffTab } from "../parts/diff.js";
 import { holdPanel } from "../parts/hold.js";
 import { inputsTab } from "../parts/inputs.js";
+import { outcomePanel } from "../parts/outcome.js";
 import { progressTab } from "../parts/progress.js";
-import { nextCommand, relatedRuns } from "../parts/related.js";
+import { relatedRuns } from "../parts/related.js";
 import { impactReport } from "../parts/report.js";
-import { proofSentence } from "../parts/proof.js";
 import { testsTab } from "../parts/tests.js";
-import { acting, command, empty, notice, pill, problem, prose, statusPill, tabList } from "../parts/widgets.js";
-import { counted, isOpen, sentence, when } from "../words.js";
+import { acting, empty, problem, statusPill, tabList, warnings } from "../parts/widgets.js";
+import { headline, isLanding, isOpen, sentence, spent, titleOf, when } from "../words.js";
 
 const TABS = { progress: progressTab, impact: impactTab, diff: diffTab, tests: testsTab, inputs: inputsTab };
-const LONGEST_TITLE = 140;
 const repositoryOf = (repo) => repo.split("/").at(-1);
 
 function impactTab(id) {
   const none = () => empty("No impact report", "It appears here once the architect has assessed the intent.");
-  const content = slot("div", (report, answer) => {
+  const content = slot("div", (report, answer, landing) => {
     if (answer) return empty("No impact", "The intent was a question, and its answer changes nothing.");
+    if (landing) return empty("No impact report", "Each run that is landed has its own.");
     return report ? impactReport(report) : none();
   });
-  const show = async (run) => content.show((await get(`/runs/${id}`)).report, run.answer);
+  const show = async (run) => content.show(run.report ?? (await get(`/runs/${id}`)).report, run.answer, isLanding(run));
   return Object.assign(h("div", content), { show });
 }
 
-function heading({ intent, run_id: id, repo, created_at: created }) {
-  const title = intent.trim().split("\n")[0].slice(0, LONGEST_TITLE);
-  const whole =
-    title !== intent.trim() && h("details", h("summary.muted", "The whole intent"), h("pre.output", intent));
-  return [h("h1", title), h("p.muted", `${repositoryOf(repo)} · ${when(created)} · `, h("code", id)), whole];
+function wholeIntent(intent) {
+  const isCut = intent.trim() && titleOf(intent) !== intent.trim();
+  return isCut && h("details", h("summary.muted", "The whole intent"), h("pre.output", intent));
 }
 
-function ending({ status, reason, answer, branch, verified, proof, files, next }) {
-  if (branch) {
-    const title = `${counted(files, "file")} changed, ${verified ? "verified" : "but not verified"} by tests`;
-    return h(
-      "div.notice.split",
-      { "data-tone": verified ? "good" : "warn" },
-      h("div", h("h3", title), proof && h("p.text", proofSentence(proof))),
-      command(next),
-    );
-  }
-  if (answer) return notice("good", "Answer", h("p.text", answer));
-  return reason && notice(status === "failed" ? "bad" : "plain", sentence(status), h("p.text", prose(reason)));
+function holdOf({ hold, holds, stage, tests, report }) {
+  if (!hold) return null;
+  return {
+    ...hold,
+    number: holds,
+    edits: tests?.changed,
+    choices: report?.choices ?? [],
+    needsWords: hold.kind === "unsure" && Boolean(report?.needs_other_words),
+    canDeprecate: hold.kind === "breaking" && stage === "assessment" && report?.refactorings.length > 0,
+  };
 }
 
 export async function runView({ signal }, id, wanted) {
-  let run,
-    current,
-    shown,
-    latest = 0;
+  let run, brief, current, shown;
+  let latest = 0;
   const made = {};
+  const actions = { refresh, showDiff, reword: () => post(`/runs/${id}/cancel`).then(redraft) };
   const [errors, tabs, panel] = [h("div"), h("div"), h("div", { role: "tabpanel" })];
-  const [title, result] = [slot("div", heading), slot("div", ending)];
-  const related = slot("div", relatedRuns);
-  const hold = slot("div", (hold) => hold && holdPanel(id, hold, refresh));
-  const state = slot("div.line", (status, interrupted, tokens, cost) => [
-    tokens > 0 && pill(counted(tokens, "token")),
-    cost > 0 && pill(cost.toLocaleString("en-US", { style: "currency", currency: "USD" })),
+  const [title, whole] = [slot("h1", (text) => text), slot("div", wholeIntent)];
+  const facts = slot("p.muted", (repo, created, cost) => [
+    `${repositoryOf(repo)} · ${when(created)} · `,
+    h("code", id),
+    cost && ` · ${cost}`,
+  ]);
+  const outcome = slot("div", () => outcomePanel(run, actions));
+  const hold = slot("div", (hold) => hold && holdPanel(id, hold, actions));
+  const notes = slot("div", warnings);
+  const related = relatedRuns();
+  const state = slot("div.line", (status, interrupted, canRedraft) => [
     statusPill({ status, interrupted }),
     isOpen({ status }) && h("button", { "data-key": "cancel", onclick: cancel }, "Cancel run"),
-    !isOpen({ status }) && status !== "succeeded" && h("button", { onclick: redraft }, "Edit and run again"),
+    canRedraft &&
+      h("button", { onclick: (event) => acting(event.currentTarget, errors, redraft) }, "Edit and run again"),
   ]);
   state.ariaLive = "polite";
 
@@ -73,57 +74,77 @@ export async function runView({ signal }, id, wanted) {
     acting(button, errors, () => post(`/runs/${id}/cancel`).then(refresh));
   }
 
-  function redraft() {
-    saveDraft(run.intent, repositoryOf(run.repo));
+  async function redraft() {
+    if (run.parent) {
+      saveReview(run.parent, { words: run.intent });
+      location.hash = `#/runs/${run.parent}/diff`;
+      return;
+    }
+    const options = await get(`/runs/${id}/options`);
+    // It has stopped at the plan once, and would only do so again.
+    if (run.status === "planned") options.plan_only = false;
+    saveDraft({ ...options, intent: run.intent, repository: repositoryOf(run.repo) });
     location.hash = "#/";
   }
 
   async function showTab() {
     // Only the timeline can change while the run's state stays the same.
-    const now = JSON.stringify([current, run]);
+    const now = current + brief;
     if (now !== shown || current === "progress") await made[current].show(run);
     shown = now;
   }
 
   async function refresh() {
     const turn = ++latest;
-    const fetched = await get(`/runs/${id}?report=false`);
+    let fetched = await get(`/runs/${id}?report=false`);
+    const now = JSON.stringify(fetched);
+    // What needs the report or the repository costs more, and matters only once the run is at rest.
+    if (fetched.status !== "running") fetched = now === brief ? run : await get(`/runs/${id}`);
     if (turn !== latest) return true;
-    run = fetched;
+    [run, brief] = [fetched, now];
+    if (!current) open(Object.hasOwn(TABS, wanted) ? wanted : run.branch ? "diff" : "progress");
     const steering = [hold, state].some((part) => part.contains(document.activeElement));
-    const { intent, run_id, repo, created_at, status, reason, answer, branch, verified, proof } = run;
-    title.show({ intent, run_id, repo, created_at });
-    state.show(status, run.interrupted, run.tokens, run.cost);
-    hold.show(run.hold && { ...run.hold, number: run.holds, stage: run.stage, edits: run.tests?.changed });
-    result.show({ status, reason, answer, branch, verified, proof, files: run.changed_files.length, next: nextCommand(run) });
-    related.show(run.chain, run.revisions, run.landed, run.rejected, run.batch);
+    title.show(headline(run));
+    whole.show(run.intent);
+    facts.show(run.repo, run.created_at, spent(run));
+    state.show(run.status, run.interrupted, !isOpen(run) && run.status !== "succeeded" && !isLanding(run));
+    outcome.show(run.status, run.holds, run.url);
+    hold.show(holdOf(run));
+    notes.show(run.warnings, [run.reason, run.proof?.reason, ...(run.hold?.reasons ?? [])].join("\n"));
     // The button that was pressed is gone, and the keyboard would start again at the top of the page.
     if (steering && document.activeElement === document.body) focusTab();
-    if (!signal.aborted) document.title = `${statusPill(run).textContent}: ${intent.slice(0, LONGEST_TITLE)}`;
-    await showTab();
+    if (!signal.aborted) document.title = `${statusPill(run).textContent}: ${headline(run)}`;
+    await Promise.all([related.show(run), showTab()]);
     return isOpen(run);
   }
 
   function open(name) {
     current = name;
     panel.ariaLabel = sentence(name);
-    fill(panel, (made[name] ??= TABS[name](id)));
+    fill(panel, (made[name] ??= TABS[name](id, signal)));
     fill(tabs, tabList("Run", Object.keys(TABS), name, choose));
   }
 
   function focusTab() {
-    tabs.querySelector("[aria-selected=true]").focus({ preventScroll: true });
+    const tab = tabs.querySelector("[aria-selected=true]");
+    tab.focus({ preventScroll: true });
+    tab.scrollIntoView({ block: "nearest" });
   }
 
-  function choose(name) {
+  async function choose(name) {
     open(name);
     focusTab();
     history.replaceState(null, "", `#/runs/${id}/${name}`);
     fill(errors);
-    showTab().catch((error) => fill(errors, problem(error)));
+    await showTab().catch((error) => fill(errors, problem(error)).scrollIntoView({ block: "nearest" }));
   }
 
-  open(Object.hasOwn(TABS, wanted) ? wanted : "progress");
+  async function showDiff() {
+    await choose("diff");
+    tabs.scrollIntoView();
+  }
+
   if (await refresh()) poll(signal, 700, refresh);
-  return h("div.stack", h("div.split.heading", title, state), errors, hold, result, related, tabs, panel);
+  const top = h("div.split.heading", h("div", title, facts, whole), state);
+  return h("div.stack", top, errors, outcome, hold, notes, related.element, tabs, panel);
 }
