@@ -320,6 +320,20 @@ def test_unittest_is_traced_and_tests_that_the_command_leaves_out_are_not_ruled_
     assert chosen(repo, "till.py::b") == {"test_one.py::Case::test_b", "test_two.py"}
 
 
+def test_an_old_trace_of_classes_that_inherit(make_repo):
+    boxes = "class Box:\n    def put(self): pass\n\nclass Crate(Box):\n    pass\n"
+    mixin = "class Shared:\n    def test_put(self):\n        self.kind().put()\n"
+    case = "import unittest\nfrom boxes import {0}\nfrom mixin import Shared\n\n"
+    case += "class Case(Shared, unittest.TestCase):\n    kind = {0}\n"
+    tests = {"test_box.py": case.format("Box"), "test_crate.py": case.format("Crate")}
+    repo = make_repo({"boxes.py": boxes, "mixin.py": mixin} | tests)
+    trace(repo, f"{sys.executable} -m unittest")
+    assert "test_crate.py::Case::test_put" in chosen(repo, "boxes.py::Crate")
+    write_files(repo, {"mixin.py": mixin + "    def test_again(self):\n        self.kind().put()\n"})
+    assert chosen(repo, "boxes.py::Box.put") == {"test_box.py", "test_crate.py"}
+    assert chosen(repo, "boxes.py::Crate") == {"test_crate.py"}
+
+
 def test_a_command_that_runs_no_test_is_refused(make_repo):
     with pytest.raises(InputError, match=r"without running a test: .*No module named absent"):
         trace(make_repo({"test_a.py": "def test_a(): pass\n"}), f"{sys.executable} -m absent")

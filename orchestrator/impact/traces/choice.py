@@ -50,12 +50,20 @@ class TracedChoice:
     def _add(self, trace: CurrentTrace, target: Target, witnesses: Witnesses) -> None:
         for path, part in sorted(witnesses.parts, key=lambda each: (each != (target.path, target.symbol), each)):
             for test_file, tests in trace.tests_running(path, part):
-                self._seen[test_file] |= tests
-                self._reasons.setdefault(test_file, f"read {path}" if part == CONTENT else f"ran {part or path}")
+                self._see(test_file, tests, f"read {path}" if part == CONTENT else f"ran {part or path}")
+        for path, part in sorted(witnesses.inherited):
+            for test_file, tests in trace.tests_running(path, part):
+                # This says so little that, for a stale test, the source is the better guide.
+                unsure = self._unsure(test_file)
+                if not unsure & WHOLE_FILE and tests & ~unsure:
+                    self._see(test_file, tests & ~unsure, f"ran {part}")
         for test_file, line in witnesses.test_files.items():
             if test_file in self._recordings:
-                self._seen[test_file] |= WHOLE_FILE
-                self._reasons.setdefault(test_file, f"needs the target at line {line}")
+                self._see(test_file, WHOLE_FILE, f"needs the target at line {line}")
+
+    def _see(self, test_file: str, tests: int, reason: str) -> None:
+        self._seen[test_file] |= tests
+        self._reasons.setdefault(test_file, reason)
 
     def _unsure(self, path: str) -> int:
         return self._recordings[path].unsure if path in self._recordings else WHOLE_FILE

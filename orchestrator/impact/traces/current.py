@@ -96,6 +96,9 @@ class CurrentTrace:
             for recording, part, tests in self._store.runs(version):
                 if part in affected:
                     stale[recording] |= tests
+                    # A class that test files inherit their tests from may have gained some, which no recording names.
+                    if part.rpartition(".")[2].startswith("test") and not changed.isdisjoint(holders(part)[1:]):
+                        stale[recording] |= WHOLE_FILE
         return stale
 
     def _has_same_code(self, version: int) -> bool:

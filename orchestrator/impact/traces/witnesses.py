@@ -18,6 +18,8 @@ _REGISTERS_NOTHING = frozenset({"staticmethod", "classmethod", "property"})
 class Witnesses:
     def __init__(self, codebase: Codebase, trace: CurrentTrace, target: Target, *, names_disappear: bool) -> None:
         self.parts: set[tuple[str, str]] = {(target.path, CONTENT)}
+        self.inherited: set[tuple[str, str]] = set()
+        """The methods that a class which matters has from its bases. Other classes run them too."""
         self.test_files: dict[str, int] = {}
         """Those that use the target outside their functions, each with the line."""
         self.is_complete = is_traced(codebase, target.path)
@@ -32,7 +34,7 @@ class Witnesses:
             self._add_users(symbol, imports_matter=True)
         while self._waiting and len(self._followed) < _MAX_FOLLOWED:
             self._follow(self._waiting.pop())
-        self.is_complete &= bool(self._functions) and not self._waiting
+        self.is_complete &= bool(self._functions | self.inherited) and not self._waiting
         self._add_what_imports_built()
         self.parts |= self._functions
 
@@ -48,10 +50,18 @@ class Witnesses:
                 return
             self.is_complete &= _REGISTERS_NOTHING.issuperset(symbol.decorators)
         if symbol.kind == "class":
-            self._waiting += filter(is_function, self._codebase.members(symbol.path, symbol.name).values())
+            self._add_methods(symbol)
         if symbol.parent:  # A library may read or call a member that no line of the repository names.
             self._wait_for(symbol.path, symbol.parent)
         self._add_users(symbol, imports_matter=False)
+
+    def _add_methods(self, holder: Symbol) -> None:
+        for method in filter(is_function, self._codebase.members(holder.path, holder.name).values()):
+            if (method.path, method.parent) == (holder.path, holder.name):
+                self._waiting.append(method)
+            else:
+                self.inherited.add((method.path, method.name))
+                self.is_complete &= not any(map(_CACHES.search, method.decorators))
 
     def _add_users(self, symbol: Symbol, *, imports_matter: bool) -> None:
         for use in self._codebase.uses(symbol.path, symbol.name):
@@ -76,7 +86,7 @@ class Witnesses:
 
     def _add_what_imports_built(self) -> None:
         """What ran during an import ran once, for the sake of whoever uses that module."""
-        ran = self._functions | {part for part in self.parts if part[1] == CONTENT}
+        ran = self._functions | self.inherited | {part for part in self.parts if part[1] == CONTENT}
         for module in {module for part in ran for module in self._trace.imports_running(*part)}:
             self.is_complete = False
             self._add_module(module)
