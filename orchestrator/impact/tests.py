@@ -34,8 +34,7 @@ def choose_tests(codebase: Codebase, targets: Sequence[Target], *, names_disappe
         if codebase.files[found.path].is_test
     ]
     if readers := readers_of(codebase, modules):
-        why = "it runs code that names the file"
-        chosen += [_chosen(test.path, why, certain=False) for test in choose_tests(codebase, readers)]
+        chosen += _running_readers(codebase, readers)
     if names_disappear and modules:
         chosen += _importers(codebase, modules, "it may fail to import", in_packages=True)
     elif run_on_import := [path for path in modules if _works_on_import(codebase, path)]:
@@ -65,6 +64,14 @@ def _users_by_trace(codebase: Codebase, traced: TracedChoice) -> Iterator[Chosen
         yield from _users(codebase, traced.unsettled)
     if traced.settled and traced.has_gaps:
         yield from traced.not_ruled_out(_users(codebase, traced.settled))
+
+
+def _running_readers(codebase: Codebase, readers: Sequence[Target]) -> list[ChosenTest]:
+    """`readers` name a data file. They count even with a trace, which does not see every way of reading one."""
+    traced = ask_trace(codebase, lambda it: TracedChoice(codebase, it, readers, names_disappear=False))
+    tests = _users_by_trace(codebase, traced) if traced and not traced.unsettled else choose_tests(codebase, readers)
+    why = "it runs code that names the file"
+    return [ChosenTest(path=test.path, certainty="possible", reason=why, tests=test.tests) for test in tests]
 
 
 def _only_importing(importers: Sequence[ChosenTest], traced: TracedChoice) -> list[ChosenTest]:

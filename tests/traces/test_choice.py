@@ -326,12 +326,14 @@ def test_an_old_trace_of_classes_that_inherit(make_repo):
     case = "import unittest\nfrom boxes import {0}\nfrom mixin import Shared\n\n"
     case += "class Case(Shared, unittest.TestCase):\n    kind = {0}\n"
     tests = {"test_box.py": case.format("Box"), "test_crate.py": case.format("Crate")}
-    repo = make_repo({"boxes.py": boxes, "mixin.py": mixin} | tests)
+    plain = "import unittest, boxes\nclass Case(unittest.TestCase):\n    def test_put(self): boxes.Box().put()\n"
+    repo = make_repo({"boxes.py": boxes, "mixin.py": mixin, "test_plain.py": plain} | tests)
     trace(repo, f"{sys.executable} -m unittest")
     assert "test_crate.py::Case::test_put" in chosen(repo, "boxes.py::Crate")
     write_files(repo, {"mixin.py": mixin + "    def test_again(self):\n        self.kind().put()\n"})
-    assert chosen(repo, "boxes.py::Box.put") == {"test_box.py", "test_crate.py"}
-    assert chosen(repo, "boxes.py::Crate") == {"test_crate.py"}
+    assert chosen(repo, "boxes.py::Box.put") == {"test_box.py", "test_crate.py", "test_plain.py::Case::test_put"}
+    write_files(repo, {"test_plain.py": plain + "EDITED = True\n"})
+    assert "test_plain.py" not in chosen(repo, "boxes.py::Crate")
 
 
 def test_a_command_that_runs_no_test_is_refused(make_repo):
