@@ -1,13 +1,15 @@
 """The one place that runs git."""
 
-import io
 import os
 import subprocess
+import sys
+import tempfile
 import threading
 import weakref
 from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
 from orchestrator.errors import InputError, VolksError
 
@@ -65,7 +67,7 @@ class Objects:
 
     def read(self, object_id: str) -> bytes:
         with self._lock:
-            if object_id in self._expected and len(self._expected) >= _WORTH_A_PROCESS:
+            if object_id in self._expected:
                 self._read_expected()
             if object_id in self._kept:
                 return self._kept[object_id]
@@ -76,52 +78,78 @@ class Objects:
                 raise
 
     def sizes(self, object_ids: Sequence[str]) -> list[int]:
-        answers = self._ask_about(object_ids, "--batch-check=%(objectsize)")
-        try:
-            return [*map(int, answers.splitlines())]
-        except ValueError as error:
-            raise GitError(f"git cat-file failed: an object is missing or damaged ({error})") from None
+        with self._lock:
+            if not self._expected.isdisjoint(object_ids):
+                self._read_expected()
+            sizes = {each: len(self._kept[each]) for each in object_ids if each in self._kept}
+        if unread := [each for each in object_ids if each not in sizes]:
+            question = ("cat-file", "--batch-check=%(objectsize)", "--buffer")
+            answers = git(self._folder, *question, stdin=_lines(unread), env=self._env).splitlines()
+            for object_id, answer in zip(unread, answers, strict=True):
+                if not answer.isdigit():
+                    raise _unreadable(object_id)
+                sizes[object_id] = int(answer)
+        return [sizes[each] for each in object_ids]
 
     def close(self) -> None:
         with self._lock:
             _stop(self._running)
 
     def _read_expected(self) -> None:
+        """As far as there is room, and up to the first that is damaged. The others are read singly."""
+        if len(self._expected) < _WORTH_A_PROCESS:
+            return
         expected, self._expected = sorted(self._expected), set()
-        fitting = {}
-        for object_id, size in zip(expected, self.sizes(expected), strict=True):
-            if size <= self._room:
-                fitting[object_id] = size
-                self._room -= size
-        answers = io.BytesIO(self._ask_about(fitting, "--batch"))
-        for object_id, size in fitting.items():
-            if answers.readline().split()[-1:] == [b"%d" % size]:
-                self._kept[object_id] = answers.read(size + 1)[:-1]
+        with tempfile.TemporaryFile() as requests:
+            requests.write(_lines(expected))
+            requests.seek(0)
+            running = [self._start(requests, "--buffer")]
+        try:
+            answers = running[0].stdout
+            assert answers
+            for object_id in expected:
+                if (content := _next_object(answers, self._room)) is None:
+                    return
+                self._kept[object_id] = content
+                self._room -= len(content)
+        finally:
+            _stop(running)
 
-    def _ask_about(self, object_ids: Iterable[str], question: str) -> bytes:
-        request = "".join(f"{object_id}\n" for object_id in object_ids).encode()
-        return git(self._folder, "cat-file", question, "--buffer", stdin=request, env=self._env) if request else b""
+    def _start(self, requests: IO[bytes] | int, *options: str) -> "subprocess.Popen[bytes]":
+        command = _command(self._folder, "cat-file", "--batch", *options)
+        return subprocess.Popen(
+            command, stdin=requests, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=_environment(self._env)
+        )
 
     def _read(self, object_id: str) -> bytes:
         if not self._running:
-            command, pipe = _command(self._folder, "cat-file", "--batch"), subprocess.PIPE
-            self._running.append(
-                subprocess.Popen(
-                    command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=_environment(self._env)
-                )
-            )
+            self._running.append(self._start(subprocess.PIPE))
         requests, answers = self._running[0].stdin, self._running[0].stdout
         assert requests
         assert answers
         with suppress(OSError):
             requests.write(f"{object_id}\n".encode())
             requests.flush()
-            size = answers.readline().rpartition(b" ")[2].strip()
-            if size.isdigit():
-                content = answers.read(int(size))
-                if answers.read(1):
-                    return content
-        raise GitError(f"git cat-file failed: the object {object_id} is missing or damaged")
+            if (content := _next_object(answers)) is not None:
+                return content
+        raise _unreadable(object_id)
+
+
+def _next_object(answers: IO[bytes], room: int = sys.maxsize) -> bytes | None:
+    """None if it is missing, cut short, or larger than `room`."""
+    size = answers.readline().rpartition(b" ")[2].strip()
+    if not size.isdigit() or int(size) > room:
+        return None
+    content = answers.read(int(size))
+    return content if answers.read(1) else None
+
+
+def _lines(object_ids: Iterable[str]) -> bytes:
+    return "".join(f"{object_id}\n" for object_id in object_ids).encode()
+
+
+def _unreadable(object_id: str) -> GitError:
+    return GitError(f"git cat-file failed: the object {object_id} is missing or damaged")
 
 
 def _stop(running: "list[subprocess.Popen[bytes]]") -> None:

@@ -33,9 +33,10 @@ from orchestrator.index.records import (
 from orchestrator.index.scan import Scan
 from orchestrator.index.sources import StoredSources
 from orchestrator.index.update import FileChangedError, Progress, update
-from orchestrator.text import decode_text
+from orchestrator.text import decode_text, is_binary
 
 _ATTEMPTS = 3
+_MAX_SEARCHED_BYTES = 2_000_000
 
 
 class Codebase:
@@ -62,6 +63,7 @@ class Codebase:
         self._sources = sources
         self._opened = time.monotonic()
         self._symbols: dict[str, list[Symbol]] = {}
+        self._holding: dict[str, list[str]] = {}
         self._mentions: dict[tuple[str, str | None], list[Mention]] = {}
 
     @classmethod
@@ -116,6 +118,17 @@ class Codebase:
     def read(self, path: str) -> bytes:
         """From the disk, as the file is now; empty if it is not one of `files`."""
         return self._sources.read(path) if path in self.files else b""
+
+    def prefetch(self, paths: Iterable[str]) -> None:
+        """Saves a round trip to the graph for each of these files whose names will be looked up."""
+        self._sources.prefetch(paths, ["symbols", "surface"])
+
+    def files_holding(self, word: str) -> list[str]:
+        """The text files in which the word is written, perhaps as a part of another."""
+        if word not in self._holding:
+            searched = (path for path, file in self.files.items() if file.digest and file.size <= _MAX_SEARCHED_BYTES)
+            self._holding[word] = [path for path in searched if _holds(self.read(path), word)]
+        return self._holding[word]
 
     def names(self) -> list[str]:
         """The last dotted part of every definition's name."""
@@ -303,6 +316,12 @@ class Codebase:
     def _resolver(self, path: str) -> Resolver | None:
         language = reader_of(path)
         return self._sources.resolver(language) if language else None
+
+
+def _holds(data: bytes, word: str) -> bool:
+    if word.isascii() and b"\0" not in data:
+        return word.encode() in data
+    return not is_binary(data) and word in decode_text(data)
 
 
 def _warning(path: str, problem: str) -> Notice:

@@ -39,7 +39,7 @@ class Repository:
         if self._resolve(f"refs/heads/{BRANCH_PREFIX}"):
             raise InputError(f"The branch {BRANCH_PREFIX} keeps git from making {BRANCH_PREFIX}/<run id>; rename it")
         head = self._resolve("HEAD")
-        if head and b"\n?" in git(self.root, "rev-list", "--objects", "--no-walk", "--missing=print", head):
+        if head and self._lacks_files_of(head):
             raise InputError("This partial clone lacks files of HEAD; `git sparse-checkout disable` fetches them")
         if include_uncommitted and self.has_uncommitted_changes():
             return self._commit(self._working_tree(leave_out), head, "Include uncommitted changes")
@@ -103,6 +103,12 @@ class Repository:
             return git(self.root, "cat-file", "blob", f"HEAD:{path}")
         except GitError:
             return None
+
+    def _lacks_files_of(self, commit: str) -> bool:
+        settings = r"^(extensions\.partialclone|remote\..*\.promisor)$"
+        if not git(self.root, "config", "--get-regexp", settings, ok=(0, 1)):
+            return False
+        return b"\n?" in git(self.root, "rev-list", "--objects", "--no-walk", "--missing=print", commit)
 
     def _resolve(self, name: str) -> str | None:
         try:

@@ -274,7 +274,7 @@ class Workspace:
         return index
 
     def _write_tree(self, index: Mapping[str, str]) -> str:
-        tree = self._text("write-tree", env=index)
+        tree = self._text("write-tree", "--missing-ok", env=index)  # Or git looks for every file of a changed folder.
         self._indexes[tree] = index["GIT_INDEX_FILE"]
         return tree
 

@@ -59,7 +59,7 @@ def _holder_names(draft: Draft[Any], symbol: Symbol) -> set[str]:
 
 def _quoted_code(draft: Draft[Any], word: str) -> Iterator[tuple[Text, Span, bool]]:
     """Each stretch with its file, and whether it is a block of several lines."""
-    for path in draft.files_holding(word):
+    for path in draft.codebase.files_holding(word):
         if path.endswith(_DOCUMENTS) and not _HISTORY.search(path):
             text = draft.document(path)
             prose = [Span(0, len(text.text))]

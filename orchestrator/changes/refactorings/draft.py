@@ -15,11 +15,10 @@ from orchestrator.errors import Notice, NoticeKind
 from orchestrator.impact.models import Refactoring
 from orchestrator.index import Codebase, Mention
 from orchestrator.index.languages import reader_of
-from orchestrator.text import decode, decode_text, is_binary
+from orchestrator.text import decode
 from orchestrator.vcs.tree import File
 
 _MAX_LISTED_FILES = 50
-_MAX_SEARCHED_BYTES = 2_000_000
 
 FileT = TypeVar("FileT", bound=Text)
 
@@ -60,7 +59,6 @@ class Draft(ABC, Generic[FileT]):
         """The lines of code that may use what has changed, and were not edited."""
         self._sources: dict[str, FileT] = {}
         self._documents: dict[str, Text] = {}
-        self._holding: dict[str, list[str]] = {}
 
     @abstractmethod
     def apply(self, refactoring: Refactoring) -> None:
@@ -90,14 +88,6 @@ class Draft(ABC, Generic[FileT]):
 
     def prose_of(self, path: str) -> list[Span]:
         return self._prose(self.file(path))
-
-    def files_holding(self, word: str) -> list[str]:
-        """The text files in which the word is written, perhaps as a part of another."""
-        if word not in self._holding:
-            files = self.codebase.files.items()
-            searched = (path for path, file in files if file.digest and file.size <= _MAX_SEARCHED_BYTES)
-            self._holding[word] = [path for path in searched if _holds(self.codebase.read(path), word)]
-        return self._holding[word]
 
     def result(self) -> dict[str, File | bytes | None]:
         files: dict[str, File | bytes | None] = {
@@ -134,7 +124,7 @@ class Draft(ABC, Generic[FileT]):
         """Lists where the words still stand: in comments and strings of the language, and anywhere in other files."""
         pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, words))})(?!\w)")
         places = []
-        for path in {path for word in words for path in self.files_holding(word)} - self.written.keys():
+        for path in {path for word in words for path in self.codebase.files_holding(word)} - self.written.keys():
             if (reader := reader_of(path)) and reader.name == self.language and reader.has_code(path):
                 places += self.in_prose(self.file(path), pattern)
             else:
@@ -154,14 +144,6 @@ class Draft(ABC, Generic[FileT]):
     def _is_edited(self, mention: Mention) -> bool:
         source = self._sources.get(mention.path)
         return source is not None and source.is_edited(source.line_start(mention.line) + mention.column)
-
-
-def _holds(data: bytes, word: str) -> bool:
-    if word.isascii() and b"\0" not in data:  # Decoding every file of a large repository takes seconds.
-        return word.encode() in data
-    if is_binary(data):
-        return False
-    return word in decode_text(data)
 
 
 def listing(places: Iterable[tuple[str, int]]) -> str:

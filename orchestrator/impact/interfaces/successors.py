@@ -18,7 +18,10 @@ class Successors:
         self.before, self.after = Surface(before, policy), Surface(after, policy)
         self.added = sorted(after.files.keys() - before.files.keys())
         self.deleted = sorted(before.files.keys() - after.files.keys())
-        self.edited = sorted(path for path in before.files.keys() & after.files.keys() if _differs(before, after, path))
+        unequal = (path for path, file in before.files.items() if after.files.get(path, file).digest != file.digest)
+        self.edited = sorted(path for path in unequal if _differs(before, after, path))
+        for codebase in (before, after):
+            codebase.prefetch(self.edited)
         self._renames_in = cache(self._find_renames)
 
     def is_edited(self, path: str) -> bool:

@@ -104,7 +104,7 @@ class MemberRename:
     def _rename_strings(self, members: list[Symbol]) -> None:
         draft = self._draft
         for path, name in self._classes(members):
-            if path in draft.files_holding(self._old):
+            if path in draft.codebase.files_holding(self._old):
                 file, symbol = draft.file(path), self._codebase.definition(path, name)
                 for node in ast.walk(file.tree):
                     if isinstance(node, ast.ClassDef) and symbol and node.lineno == symbol.line:

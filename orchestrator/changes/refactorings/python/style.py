@@ -3,10 +3,11 @@
 import json
 import re
 import subprocess
-import sys
 import tempfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
+
+from ruff.__main__ import find_ruff_bin  # type: ignore[import-untyped]
 
 from orchestrator.index import Codebase
 from orchestrator.index.language import folders_above
@@ -94,5 +95,5 @@ class _Ruff:
     def _run(self, arguments: list[str], paths: Collection[str]) -> bytes:
         if not paths:
             return b"[]"
-        command = [sys.executable, "-P", "-m", "ruff", *arguments, "--no-cache", *self._width, "--", *sorted(paths)]
+        command = [find_ruff_bin(), *arguments, "--no-cache", *self._width, "--", *sorted(paths)]
         return subprocess.run(command, cwd=self._folder, capture_output=True, timeout=_SECONDS, check=False).stdout

@@ -46,7 +46,7 @@ class Rename:
         known = resolved | {(mention.path, mention.line) for mention in mentions}
         probable: list[tuple[str, int]] = []
         unlikely: list[tuple[str, int]] = []
-        for path in draft.files_holding(old):
+        for path in draft.codebase.files_holding(old):
             if codebase.files[path].language != draft.language:
                 continue
             file = draft.file(path)

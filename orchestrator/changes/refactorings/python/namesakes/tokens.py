@@ -27,7 +27,7 @@ class Tokens:
     def code_files(self, pattern: str = r"\b{}\b") -> list[str]:
         """Those in which the name stands as `pattern` says."""
         written = re.compile(pattern.format(re.escape(self.name)))
-        paths = filter(has_code, self.draft.files_holding(self.name))
+        paths = filter(has_code, self.draft.codebase.files_holding(self.name))
         return [path for path in paths if written.search(self.draft.file(path).text)]
 
     def accesses(self, paths: Iterable[str]) -> list[Access]:
@@ -45,7 +45,7 @@ class Tokens:
     @cached_property
     def examples(self) -> list[Examples]:
         in_example = re.compile(rf"(?:>>>|\.\.\.) .*\b{re.escape(self.name)}\b")
-        paths = [path for path in self.draft.files_holding(self.name) if path.endswith((".py", *DOCUMENTS))]
+        paths = [path for path in self.draft.codebase.files_holding(self.name) if path.endswith((".py", *DOCUMENTS))]
         hosts = [host for host in map(self.text, paths) if ">>> " in host.text and in_example.search(host.text)]
         return [Examples(self.evaluator, host, self.name) for host in hosts]
 
