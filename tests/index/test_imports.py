@@ -240,3 +240,10 @@ def test_past_the_limit_of_a_chain_of_re_exports_the_users_are_possible(tmp_path
     uses = {use.path: use.certainty for use in codebase.uses(f"{modules[0]}.py", "f")}
     assert uses.keys() == files.keys()
     assert (uses[f"{modules[30]}.py"], uses[f"{modules[-1]}.py"]) == ("certain", "possible")
+
+
+@pytest.mark.slow
+def test_a_chain_of_star_imports_may_be_deeper_than_the_stack(tmp_path):
+    files = {f"m{number + 1}.py": f"from m{number} import *" for number in range(1100)}
+    codebase = indexed(tmp_path, {"m0.py": "def f(): ...", "a.py": "from m1100 import *\nf()", **files})
+    assert [(use.path, use.certainty) for use in codebase.uses("m0.py", "f")] == [("a.py", "possible")]

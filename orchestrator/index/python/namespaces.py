@@ -11,6 +11,7 @@ from orchestrator.index.python.values import NO_MEANING, NONE, UNKNOWN, Meaning,
 from orchestrator.index.records import Location
 
 _DEFINITIONS = frozenset({"class", "function", "method", "classmethod", "staticmethod", "property", "fixture"})
+_MAX_STAR_DEPTH = 60
 _MAX_REMEMBERED_IMPORTS = 60
 """Each result holds the whole chain of re-exports before it, so memory would grow with the square of its length."""
 
@@ -78,8 +79,10 @@ class Namespaces(ABC):
         """Each name that the file's star imports bring -> the file that it is taken from."""
         return self.memo.recall(self._star_names, path, "", {})
 
-    def star_exports(self, path: str, seen: set[str]) -> list[str]:
-        """What `from path import *` binds."""
+    def star_exports(self, path: str, seen: set[str], depth: int = 0) -> list[str]:
+        """What `from path import *` binds. `chains.UNKNOWN` stands for the names from too far down a chain."""
+        if depth > _MAX_STAR_DEPTH:
+            return [chains.UNKNOWN]
         seen.add(path)
         listed: list[str] | None = self.memo.entry(path, chains.ALL)
         if listed is not None and chains.UNKNOWN not in listed:
@@ -87,7 +90,7 @@ class Namespaces(ABC):
         names = [*(self.memo.entry(path, chains.NAMES) or ())]
         for source in self._star_sources(path):
             if source not in seen:
-                names += self.star_exports(source, seen)
+                names += self.star_exports(source, seen, depth + 1)
         return [name for name in names if not name.startswith("_") or name in (listed or ())]
 
     def fixtures(self, path: str, name: str) -> list[Meaning]:
@@ -146,9 +149,9 @@ class Namespaces(ABC):
         here = (Location(path, key),)
         entry = self.memo.entry(path, key)
         if entry is None:
-            source = self.star_names(path).get(key)
-            if not source:
-                return self._not_found(key)
+            sources = self.star_names(path)
+            if not (source := sources.get(key)):
+                return _anything_called(key) if chains.UNKNOWN in sources else self._not_found(key)
             found = self.module_attribute(Value("module", base_of(source), "."), key)
             return found._replace(through=here + found.through)
         kind, stored, imports = entry
@@ -166,8 +169,7 @@ class Namespaces(ABC):
         return merge([own, *(found for chain in imports if (found := self.follow(path, chain)).named)])
 
     def _not_found(self, key: str) -> Meaning:
-        """Where the search was cut short, it may be anything of that name."""
-        return Meaning((UNKNOWN,), loose=(any_global(key),)) if self.memo.is_full else NO_MEANING
+        return _anything_called(key) if self.memo.is_full else NO_MEANING
 
     def _star_names(self, path: str, _: str) -> dict[str, str]:
         return {name: source for source in self._star_sources(path) for name in self.star_exports(source, {path})}
@@ -175,3 +177,8 @@ class Namespaces(ABC):
     def _star_sources(self, path: str) -> list[str]:
         stars = self.memo.entry(path, chains.STARS) or ()
         return [source.path for star in stars for source in self.module(path, star[1:]).named]
+
+
+def _anything_called(name: str) -> Meaning:
+    """For a search that was cut short."""
+    return Meaning((UNKNOWN,), loose=(any_global(name),))
