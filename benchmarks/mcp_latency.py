@@ -8,8 +8,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 from mcp import Client, StdioServerParameters
 
 from tests.support.command import VOLKS
@@ -36,36 +38,58 @@ QUESTIONS = {
     "analyze_intent": [{"intent": intent} for intent in INTENTS],
     "check_diff": [{}] * 5,
 }
+WARM_UP = {
+    "analyze_intent": {"intent": "Fix it"},
+    "find_users": {"symbol": "django.urls.resolve"},
+    "check_diff": {},
+}
 
 
-def report(name, seconds, size):
-    median, worst = statistics.median(seconds) * 1000, max(seconds) * 1000
-    print(f"{name:<16}{median:>7.0f} ms median{worst:>7.0f} ms worst{size:>9,} bytes")
+def cpu_seconds():
+    """Of all that this process has started. Other programs on the machine change it far less than the wall time."""
+    own = psutil.Process().cpu_times()
+    servers = [child.cpu_times() for child in psutil.Process().children()]
+    return sum(sum(times[:4]) for times in servers) + own.children_user + own.children_system
+
+
+class Costs:
+    def __init__(self):
+        self.wall, self.cpu, self.sizes = [], [], []
+
+    @contextmanager
+    def of_one(self):
+        used, started = cpu_seconds(), time.perf_counter()
+        yield
+        self.wall.append(1000 * (time.perf_counter() - started))
+        self.cpu.append(1000 * (cpu_seconds() - used))
+
+    def report(self, name):
+        cpu = f"CPU {statistics.median(self.cpu):4.0f} ms median {max(self.cpu):4.0f} ms worst"
+        print(f"{name:<16}{cpu}   wall {statistics.median(self.wall):5.0f} ms median{max(self.sizes):>9,} bytes")
 
 
 async def measure(repo):
     server = StdioServerParameters(command=VOLKS, args=["mcp"], cwd=repo, env=dict(os.environ))
     async with Client(server) as client:
-        for tool, arguments in [("find_users", {"symbol": "django.urls.resolve"}), ("check_diff", {})]:
+        for tool, arguments in WARM_UP.items():
             await client.call_tool(tool, arguments)
         for tool, questions in QUESTIONS.items():
-            seconds, sizes = [], []
+            costs = Costs()
             for arguments in questions:
-                started = time.perf_counter()
-                result = await client.call_tool(tool, arguments)
-                seconds.append(time.perf_counter() - started)
+                with costs.of_one():
+                    result = await client.call_tool(tool, arguments)
                 assert not result.is_error, result.content
-                sizes.append(len(result.content[0].text.encode()))
-            report(tool, seconds, max(sizes))
+                costs.sizes.append(len(result.content[0].text.encode()))
+            costs.report(tool)
 
 
 def grep(repo):
-    seconds, sizes = [], []
+    costs = Costs()
     for name in SYMBOLS:
-        started = time.perf_counter()
-        sizes.append(len(subprocess.check_output(["git", "grep", "-nw", name.rpartition(".")[2]], cwd=repo)))
-        seconds.append(time.perf_counter() - started)
-    report("git grep", seconds, max(sizes))
+        with costs.of_one():
+            found = subprocess.check_output(["git", "grep", "-nw", name.rpartition(".")[2]], cwd=repo)
+        costs.sizes.append(len(found))
+    costs.report("git grep")
 
 
 if __name__ == "__main__":
