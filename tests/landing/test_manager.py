@@ -54,6 +54,15 @@ def test_a_sound_queue_is_tested_once():
     assert (manager.run.verified, len(tested)) == (True, 1)
 
 
+def test_the_tests_are_told_of_a_changed_module_that_nothing_imports():
+    manager = Manager()
+    manager.tell(messages.Implement(requirements="Land", source=SOURCE, queue=Queue(runs=[queued("r")])))
+    placement = Placement(run_id="r", patch=messages.Patch(task_id="r", digest="r", files=["plugin.py"]))
+    manager.tell(Combined(placements=[placement], result=messages.Integrated(commit="c" * 40)))
+    (verify,) = manager.tell(messages.InterfacesChecked(test_files=[], unimported=["plugin.py"]))
+    assert (verify.recipient, verify.payload["unimported"]) == ("U:Qa", ["plugin.py"])
+
+
 @pytest.mark.parametrize("culprit", [1, 6, 15])
 def test_the_later_of_two_that_clash_is_found_in_few_test_runs(culprit):
     manager, tested = land(SIXTEEN, lambda ids: {"r0", f"r{culprit}"} <= ids)

@@ -117,12 +117,14 @@ def _verification(step: Step) -> Verify:
     placements = landing.placements[: len(run.patches)]
     queued = [landing.queued(each.run_id) for each in placements]
     reached = run.interfaces.test_files if run.interfaces else []
+    is_drafted = all(_is_only_refactoring(each, landing) for each in queued)
     return Verify(
         source=step.source,
         patches=run.patches,
         test_files=reached or [],
+        unimported=run.interfaces.unimported if run.interfaces and not is_drafted else [],
         full_tests=run.options.full_tests or reached is None,
-        guard_tests=not all(_is_only_refactoring(each, landing) for each in queued),
+        guard_tests=not is_drafted,
         keeps_behaviour=all(each.keeps_behaviour for each in queued),
         required_tests=_required_tests(placements, queued),
     )
