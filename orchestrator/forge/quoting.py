@@ -28,10 +28,14 @@ def feedback_as_intent(feedback: ReviewFeedback) -> str:
     return _capped(["Address the review of the pull request", _CAUTION, *passages])
 
 
+def inert_title(text: str) -> str:
+    """One line that mentions nobody and closes no issue."""
+    return _ACTIVE.sub(lambda found: found[0][0] + _WORD_JOINER + found[0][1:], " ".join(printable(text).split()))
+
+
 def inert(text: str) -> str:
-    """One line of Markdown that mentions nobody, closes no issue, loads no picture and hides nothing."""
-    defused = _ACTIVE.sub(lambda found: found[0][0] + _WORD_JOINER + found[0][1:], " ".join(printable(text).split()))
-    escaped = _MARKUP.sub(r"\\\g<0>", defused)
+    """The same as Markdown, which also loads no picture and hides nothing."""
+    escaped = _MARKUP.sub(r"\\\g<0>", inert_title(text))
     # At the start of a line, a slash begins one of GitLab's quick actions.
     return "\\" + escaped if escaped.startswith(("/", "#")) else escaped
 

@@ -5,6 +5,7 @@ import sys
 import sysconfig
 import venv
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -113,3 +114,13 @@ async def test_a_closing_message_is_safe_to_show(with_agent, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-0123456789abcdef")
     result = await with_agent("print('\\x1b[1mIn', Path.cwd() / 'a.py', '\\x07', os.environ['OPENAI_API_KEY'])")
     assert result.summary == "In a.py \\x07 [redacted]"
+
+
+async def test_an_agent_that_runs_out_of_time_leaves_its_edits_for_the_next_attempt(with_agent, monkeypatch):
+    def out_of_time(command, checkout, *_, **__):
+        write_files(checkout, {"src/till.py": "CENTS = 2\n", "volks.toml": ""})
+        return SimpleNamespace(status=None)
+
+    monkeypatch.setattr(agent_process, "run_command", out_of_time)
+    result = await with_agent("")
+    assert (result.outcome, result.summary[:7], result.patch.files) == ("failed", "ERR-010", ["src/till.py"])

@@ -71,13 +71,14 @@ async def test_an_issue_becomes_a_pull_request_and_its_review_a_revision(team, s
 
 @on_one_forge
 async def test_an_unverified_run_is_a_draft_and_a_repeat_after_a_crash_finishes_the_job(team, server):
-    run = await team.run("Tidy low in stats.py", "swap('stats.py', 'ys[0]  # low', 'ys[0] or 0')")
+    run = await team.run("Tidy low in stats.py for @all", "swap('stats.py', 'ys[0]  # low', 'ys[0] or 0')")
     server.fail_once("POST", Reply({"message": "No"}, 400))
     with pytest.raises(InputError, match="answered 400"):
         await team.broker.publish(run.run_id)
     assert (pushed(server, run), server.pulls) == (git(team.repo, "rev-parse", run.branch), [])
     await team.broker.publish(run.run_id)
     assert (server.pulls[0].draft, "**Not verified.**" in server.pulls[0].body) == (True, True)
+    assert "@all" not in server.pulls[0].title + server.pulls[0].body
 
 
 @pytest.mark.slow

@@ -63,6 +63,15 @@ async def test_a_rename_covers_the_callers_that_the_target_and_a_later_run_add(t
 
 
 @pytest.mark.slow
+async def test_a_landing_that_is_landed_again_still_computes_its_rename(team):
+    first = await team.land(await team.run(*fix("low")), await team.run("Rename mean to average", allow_breaking=True))
+    team.commit({"half.py": HALF})
+    second = await team.land(first)
+    assert team.show(second.branch, "half.py") == HALF.replace("mean", "average")
+    assert team.holds(second.branch, "stats.low([]) == 0")
+
+
+@pytest.mark.slow
 async def test_a_refactoring_follows_another_and_one_that_is_no_longer_possible_is_rejected(team):
     intents = ["Rename mean to average", "Move mean to means.py", "Rename high to top"]
     runs = [await team.run(intent, allow_breaking=True) for intent in intents]

@@ -21,7 +21,7 @@ def queued(run_id, **fields):
     )
 
 
-def land(runs, fails=lambda ids: False, breaks=(), manager=None, **options):
+def land(runs, fails=lambda ids: False, breaks=(), manager=None, coder="refused", **options):
     """Answers for U:Ar and U:Qa until the landing rests. Gives the manager, and the runs of each test run."""
     manager, tested = manager or Manager(), []
     sent = manager.tell(messages.Implement(requirements="Land", source=SOURCE, queue=Queue(runs=runs), options=options))
@@ -35,7 +35,7 @@ def land(runs, fails=lambda ids: False, breaks=(), manager=None, **options):
             ]
             sent = manager.tell(Combined(placements=placements, result=messages.Integrated(commit="c" * 40)))
         elif message.subject == "task":
-            sent = manager.result(message.payload["task_id"], "refused")
+            sent = manager.result(message.payload["task_id"], coder)
         elif message.recipient == "U:Ar":
             sent = manager.tell(messages.InterfacesChecked(test_files=[], breaks=list(breaks)))
         else:
@@ -82,8 +82,10 @@ def test_a_landing_of_which_nothing_is_left_fails():
     assert (manager.run.status, manager.run.branch, len(manager.run.landing.rejected)) == ("failed", None, 2)
 
 
-def test_a_coder_that_fails_costs_only_its_run():
-    manager, _ = land(SIXTEEN[:3], lambda ids: bool(ids & {"r0", "r1"}), manager=Manager(coder_command="agent"))
+@pytest.mark.parametrize("coder", ["refused", "denied"])
+def test_a_coder_that_fails_costs_only_its_run(coder):
+    manager = Manager(coder_command="agent")
+    land(SIXTEEN[:3], lambda ids: bool(ids & {"r0", "r1"}), manager=manager, coder=coder)
     assert (manager.run.status, manager.run.landing.run_ids) == ("succeeded", ["r2"])
     assert subjects(manager.sent).count("task") == 2
 

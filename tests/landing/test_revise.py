@@ -20,6 +20,8 @@ async def test_a_revision_builds_on_the_run_and_on_a_person_s_commit(team):
     assert team.holds(second.branch, "stats.low([]) == stats.low(None) == 0")
     assert all(text in team.prompts()[-1] for text in ("Also handle None", first.intent, "+    return ys[0] if ys"))
     assert (await team.broker.status(first.run_id)).revisions == [second.run_id]
+    git(team.repo, "merge", "-q", "--ff-only", first.branch)
+    assert not (await team.broker.status(second.run_id)).target_moved
 
 
 @pytest.mark.slow
@@ -87,6 +89,14 @@ async def test_a_run_can_start_from_any_commit(team):
     tip = team.commit({"stats.py": STATS + "\n\nOLD = 1\n"}, on="release")
     run = await team.run(*fix("low"), base="release")
     assert git(team.repo, "rev-parse", f"{run.branch}^") == tip
+
+
+async def test_the_edits_of_an_agent_that_was_cut_off_can_be_revised(team):
+    intent, script = fix("low")
+    failed = await team.run(intent, script + "\nsys.exit('Credit balance is too low')")
+    assert (failed.status, failed.branch, failed.changed_files) == ("failed", None, ["stats.py", "test_stats.py"])
+    second = await team.revise(failed, "Also handle None", NONE + NONE_TEST)
+    assert (second.verified, len(second.proof.tests)) == (True, 2)
 
 
 async def test_bad_requests_are_refused_before_anything_starts(team):

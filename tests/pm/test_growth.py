@@ -3,7 +3,8 @@ import pytest
 from orchestrator.impact.models import BreakingType
 from orchestrator.impact.planner.schedule import plan_of
 from tests.support.manager import Manager, broken, subjects, task, task_ids
-from volks.protocol.messages import Approve, BrokenCaller, Integrated, PlanChecked
+from volks.protocol.lineage import Revision
+from volks.protocol.messages import Approve, BrokenCaller, ImpactAssessed, Integrated, PlanChecked
 
 USERS = [f"user{number}.py" for number in range(8)]
 
@@ -112,3 +113,33 @@ def test_a_bad_plan_goes_back_to_the_lead_once():
     pm.result("T1", changed=False, proposed_plan="{")
     pm.tell(PlanChecked(error="Bad plan: still no JSON"))
     assert (pm.run.status, "still no JSON" in pm.run.reason) == ("failed", True)
+
+
+def test_the_leads_second_plan_counts_although_its_callers_have_got_tasks_meanwhile():
+    pm = led(allow_breaking=True)
+    pm.result("T1", proposed_plan="{", check=False)
+    pm.interfaces(broken_callers=callers("f", "b.py"))
+    assert (task_ids(pm.tell(PlanChecked(error="Bad plan"))), list(pm.run.tasks)) == (["T1"], ["T1", "T2"])
+    assert "check_plan" in subjects(pm.result("T1", changed=False, proposed_plan="{}"))
+    assert task_ids(pm.tell(PlanChecked(plan=plan_of([task("rest", "c.py")], {"rest": []})))) == ["rest"]
+
+
+def revising(intent="Also take None", **fields):
+    pm = Manager()
+    pm.review(allow_breaking=True)
+    pm.run.intent = intent
+    pm.run.revision = Revision(chain=["r0"], base="0" * 40, patch="earlier", files=["a.py"], **fields)
+    (order,) = pm.tell(ImpactAssessed(tasks=[task("T1", "docs/guess.py", lead=True)], engine="model"))
+    return pm, order.payload["task"]["target_files"]
+
+
+def test_a_revisions_lead_starts_from_the_earlier_files_unless_its_words_name_one():
+    assert [revising()[1], revising("Tidy guess.py")[1]] == [["a.py", "docs/guess.py"], ["docs/guess.py"]]
+
+
+def test_a_revision_adapts_the_callers_that_an_unfinished_run_broke():
+    pm, _ = revising(has_succeeded=False)
+    (asked,) = pm.result("T1", check=False)
+    assert asked.payload["source"]["commit"] == "0" * 40
+    assert task_ids(pm.interfaces(broken_callers=callers("f", "b.py"))) == ["T2"]
+    assert subjects(pm.result("T2")) == ["integrate"]

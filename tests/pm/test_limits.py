@@ -2,6 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from orchestrator.testing.models import Proof
 from tests.support.manager import Manager, subjects, task, task_ids
 from volks.config.settings import Settings
 from volks.protocol.messages import Limit, LimitOver, Patch, TaskActivity, TaskResult
@@ -98,3 +99,27 @@ def test_activity_is_shown_only_while_the_task_works():
     manager.result("T1")
     manager.tell(TaskActivity(task_id="T1", text="Late"))
     assert manager.run.tasks["T1"].activity is None
+
+
+def test_an_attempt_that_fails_costs_neither_the_tasks_feedback_nor_its_earlier_edits():
+    manager = started()
+    manager.result("T1")
+    manager.gate(new_failures=["test_a"])
+    limit(manager, hours=1, patch=HALF)
+    manager.tell(LimitOver(task_id="T1"))
+    (retry,) = manager.result("T1", "failed", summary="It crashed")
+    assert all(text in retry.payload["feedback"] for text in ("test_a", "It crashed"))
+    assert retry.payload["unfinished"]["digest"] == "half"
+
+
+@pytest.mark.parametrize(("cost", "outcome"), [(3, None), (1, "denied"), (1, "failed")])
+def test_a_finished_change_stands_when_no_test_can_be_paid_for(cost, outcome):
+    manager = started(cost_budget=3)
+    manager.result("T1", cost=cost, summary="Rounded it")
+    unproven = Proof(level="unproven", reason="No test.")
+    sent = manager.gate(verified=False, proof=unproven, files_for_proof=["test_a.py"])
+    if outcome:
+        assert sent[0].payload["earlier"] == ["T1: Rounded it"]
+        manager.result("T2", outcome, cost=2)
+    manager.gate(verified=False, proof=unproven)
+    assert (manager.run.status, manager.run.tasks["T2"].status) == ("succeeded", "failed")

@@ -1,11 +1,11 @@
 """Puts a run's commits into the user's repository, and keeps them there."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from orchestrator.changes.changeset import ChangeSet
-from orchestrator.errors import Notice
+from orchestrator.errors import ChangeError, Notice
 from orchestrator.vcs.refs import IncompleteHistoryError, Refs
 from orchestrator.vcs.repository import FALLBACK_IDENTITY, Repository
 from orchestrator.vcs.workspace import Workspace
@@ -52,10 +52,13 @@ def deliver(run: Run, repo: Path, read: ReadBlob) -> Run:
 
 
 def with_unfinished_work(run: Run, repo: Path, scratch: Path, read: ReadBlob, blobs: Blobs) -> Run:
-    """Makes the patches of the finished tasks into a result, which nothing has tested."""
+    """Makes what the tasks have done so far into a result, which nothing has tested."""
     assert run.source
     with closing(Workspace(scratch, run.source.commit, Repository(repo).objects_folder())) as workspace:
         tree = workspace.apply([read(patch.digest) for patch in run.patches])
+        for patch in run.unfinished_patches:
+            with suppress(ChangeError):  # A finished task has changed the same lines.
+                tree = workspace.apply([read(patch.digest)], tree)
         message = f"Keep the unfinished work of a run\n\nVolks-Run: {run.run_id}\n"
         commit = workspace.commit(tree, workspace.base, message, run.source.identity or FALLBACK_IDENTITY)
         changes = ChangeSet.between(workspace, workspace.base_tree, tree)

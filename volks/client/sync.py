@@ -91,7 +91,7 @@ def _into_repository(run: Run, folder: RunFolder, blobs: Blobs, settings: Settin
         return deliver(run, repo, read)
     # Only a branch is worth holding up the archive for.
     with suppress(VolksError):
-        if run.status == "failed" and run.patches and run.stage in ("tasks", "integration"):
+        if run.status == "failed" and run.has_unintegrated_work:
             run = with_unfinished_work(run, repo, scratch_folder(settings), read, blobs)
         if run.status != "running":
             deliver(run, repo, read)

@@ -11,7 +11,7 @@ from orchestrator.execution.sandbox.policy import Sandbox
 from orchestrator.text import printable
 from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings
-from volks.engines.base import Meter
+from volks.engines.base import AccessError, AttemptError, Meter
 from volks.engines.failures import limit_or_raise
 from volks.engines.output import OutputReader
 from volks.engines.output.report import LONGEST_OWN_WAIT
@@ -28,6 +28,7 @@ _COLOURS = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 class AgentEnding:
     closing_message: str = ""
     limit: Limit | None = None
+    error: AttemptError | AccessError | None = None
 
 
 class AgentProcess:
@@ -38,7 +39,6 @@ class AgentProcess:
         self._recovery: threading.Timer | None = None
 
     def run(self, command: Command, environment: Mapping[str, str], prompt: str, sandbox: Sandbox) -> AgentEnding:
-        """Raises `TimeoutError`, `AccessError` or `AttemptError` unless the agent finished or met a limit."""
         finished = run_command(
             command,
             self._checkout,
@@ -56,7 +56,7 @@ class AgentProcess:
         last_words = report.closing_message or report.activity or plain_text
         meter.last_words = self._shown(last_words)[-_WORDS_SHOWN:]
         if finished.status is None and not report.is_stuck:
-            raise TimeoutError
+            return AgentEnding(error=meter.timed_out(self._settings.task_timeout))
         if report.error:
             failure = f"The coding agent reported an error: {self._shown(report.error)[:_WORDS_SHOWN]}"
         elif finished.status:
@@ -65,7 +65,10 @@ class AgentProcess:
             failure = meter.with_last_words(f"The coding agent exited with status {finished.status}")
         else:
             return AgentEnding(closing_message=self._shown(report.closing_message)[:_MESSAGE_SHOWN])
-        return AgentEnding(limit=limit_or_raise(failure, report.http_status, report.resets_at))
+        try:
+            return AgentEnding(limit=limit_or_raise(failure, report.http_status, report.resets_at))
+        except (AttemptError, AccessError) as error:
+            return AgentEnding(error=error)
 
     def _read(self, line: str) -> None:
         report = self._reader.report

@@ -13,6 +13,10 @@ class AttemptError(VolksError):
     """This attempt gave nothing usable, but another might. Raise `ChangeError` where another would not."""
 
 
+class TimedOutError(AttemptError):
+    """The attempt reached `task_timeout`."""
+
+
 class AccessError(ChangeError):
     """The provider wants a key, a login or credit, so no task can succeed until the user has seen to that."""
 
@@ -31,6 +35,9 @@ class Meter:
     def with_last_words(self, ending: str) -> str:
         return f"{ending}: {self.last_words}" if self.last_words else ending
 
+    def timed_out(self, seconds: float) -> TimedOutError:
+        return TimedOutError(self.with_last_words(f"ERR-010 Timed out after {seconds:g} s (task_timeout)"))
+
 
 @dataclass(frozen=True)
 class Proposal:
@@ -44,6 +51,8 @@ class Proposal:
     """Set if a limit interrupted the engine. The plan is then what it had done so far."""
     needed_files: list[str] = field(default_factory=list)
     """Always empty, since an engine edits the files that it needs. Released programs read it."""
+    error: AttemptError | AccessError | None = None
+    """Set if that ended the engine. The plan is then what it had done so far."""
 
 
 class Engine(Protocol):

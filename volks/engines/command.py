@@ -1,4 +1,4 @@
-"""The user's own coding agent. What it leaves in its checkout counts, unless it ended with an error."""
+"""The user's own coding agent. What it leaves in its checkout counts, once it has ended without an error."""
 
 import threading
 from dataclasses import replace
@@ -50,6 +50,8 @@ class CommandEngine:
         plan = ActionPlan.from_files({path: after.read(path) for path in changed}, before.read, order.intent)
         if ending.limit:
             return Proposal(plan, ending.limit.reason, limit=ending.limit)
+        if ending.error:
+            return Proposal(plan, str(ending.error), error=ending.error)
         warnings = [
             Notice(code="IGNORED", message=f"{path} was written, but git ignores it, so it is no part of the change")
             for path in order.task.target_files

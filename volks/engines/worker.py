@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
@@ -21,7 +22,7 @@ from volks.agent.workspaces import open_workspace, read_patches
 from volks.config.secrets import adds_secret, provider_keys
 from volks.config.settings import Settings
 from volks.engines.activity import reporting_activity
-from volks.engines.base import AccessError, AttemptError, Meter, Proposal
+from volks.engines.base import AccessError, AttemptError, Meter, Proposal, TimedOutError
 from volks.engines.draft import share_of_draft
 from volks.engines.formatting import formatted
 from volks.engines.model.excerpts import fenced
@@ -57,12 +58,13 @@ class Attempt:
             patches = await read_patches(self._bus, self._run_id, self._order.patches)
             tree = await in_thread(lambda: self._tree_after(patches))
             await in_thread(lambda: self._check_start(tree))
-            async with asyncio.timeout(self._settings.task_timeout), self._reporting:
+            # A command is ended by its engine, which can then hand back the edits made so far.
+            timeout = None if self._engine.runs_commands else self._settings.task_timeout
+            async with asyncio.timeout(timeout), self._reporting:
                 proposal = await resume(self._propose, self._order, tree, self._bus, self._run_id)
             return await self._judge(proposal, tree)
         except TimeoutError:
-            ending = f"ERR-010 Timed out after {self._settings.task_timeout:g} s (task_timeout)"
-            return self._ended("failed", self._meter.with_last_words(ending))
+            return self._ended("failed", str(self._meter.timed_out(self._settings.task_timeout)))
         except (AttemptError, GitError) as error:
             return self._ended("failed", str(error))
         except AccessError as error:
@@ -121,26 +123,41 @@ class Attempt:
             files = await in_thread(lambda: outcome(proposal.plan, tree.read))
         except ChangeError as error:
             raise AttemptError(str(error)) from None
-        if proposal.limit:
-            unfinished = await self._patch(tree, files) if files else None
-            return self._ended("limited", proposal.summary, patch=unfinished, limit=proposal.limit)
         decisions = self._governance.review(files, special, self._free_to_change(files, tree))
         self._decisions += decisions
+        allowed = {each.target: files[each.target] for each in decisions if each.allowed}
+        if proposal.limit or proposal.error:
+            return await self._interrupted(proposal, tree, allowed)
         if refused := [decision for decision in decisions if decision.verdict == Verdict.REFUSED]:
             final = not self._engine.open_ended or any(special.is_read_only(each.target) for each in refused)
             reasons = "; ".join(map(str, refused))
             if final:
                 return self._ended("refused", reasons)
-            allowed = {each.target: files[each.target] for each in decisions if each.allowed}
-            return self._ended("failed", reasons, patch=await self._patch(tree, allowed) if allowed else None)
+            return self._ended("failed", reasons, patch=await self._patch(tree, allowed))
         files, unformatted = await self._formatted(files, tree)
         return self._ended(
             "done",
             proposal.summary,
-            patch=await self._patch(tree, files) if files else None,
+            patch=await self._patch(tree, files),
             warnings=[*proposal.warnings, *unformatted],
             proposed_plan=proposal.rest if order.task.lead else None,
         )
+
+    async def _interrupted(self, proposal: Proposal, tree: Tree, files: Mapping[str, File | None]) -> TaskResult:
+        how: TaskOutcome = "limited" if proposal.limit else "failed"
+        if isinstance(proposal.error, AccessError):
+            how = "denied"
+        patch = None
+        if how != "failed" or self._keeps_edits_after(proposal.error):
+            with suppress(AttemptError):  # What is wrong with the edits must not hide why the attempt ended.
+                patch = await self._patch(tree, files)
+        return self._ended(how, proposal.summary, patch=patch, limit=proposal.limit)
+
+    def _keeps_edits_after(self, error: Exception | None) -> bool:
+        """An agent that went wrong starts afresh. Its last attempt is left for the user to look at."""
+        budget = self._order.cost_budget
+        is_spent = budget is not None and (self._meter.cost or 0) >= budget
+        return isinstance(error, TimedOutError) or is_spent or self._number >= self._settings.attempts
 
     async def _formatted(
         self, files: dict[str, File | None], tree: Tree
@@ -165,7 +182,9 @@ class Attempt:
 
         return [*own, *(path for path, file in files.items() if file or may_delete(path))]
 
-    async def _patch(self, tree: Tree, files: Mapping[str, File | None]) -> Patch:
+    async def _patch(self, tree: Tree, files: Mapping[str, File | None]) -> Patch | None:
+        if not files:
+            return None
         self._check_for_keys(tree, files)
         data = await in_thread(lambda: self._workspace.patch(tree.id, tree.with_files(files)))
         if len(data) > MAX_PATCH_BYTES:

@@ -68,11 +68,11 @@ def _batch(step: Step) -> Batch:
 
 def _proceed(step: Step) -> None:
     """No more run at once than there are coders, so that the budgets are looked at before each starts."""
-    batch, settings = _batch(step), step.settings
+    batch = _batch(step)
     if spent := budgets.exceeded(step):
         for member in batch.having("pending"):
             member.status, member.reason = "skipped", f"It was not started. {spent}"
-    room = max(settings.replicas.get("U:Cd", 1), 1) * settings.slots - len(batch.having("running"))
+    room = step.settings.workers - len(batch.having("running"))
     ready = [member for member in batch.having("pending") if _is_ready(batch, member)][: max(room, 0)]
     for member in ready:
         member.status = "running"

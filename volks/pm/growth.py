@@ -3,6 +3,7 @@
 from orchestrator.impact.models import AgentTask, BreakingChange, BreakingType, ParallelPlan
 from orchestrator.impact.planner.batches import in_batches
 from orchestrator.impact.wording import listed
+from volks.pm import revision
 from volks.pm.step import Step
 from volks.protocol.messages import BrokenCaller, CheckPlan, InterfacesChecked, PlanChecked, Verify
 from volks.protocol.state import Run, Task
@@ -19,6 +20,7 @@ def take_plan(step: Step, checked: PlanChecked) -> None:
     run.checking_plan = False
     lead = next(task for task in run.tasks.values() if task.spec.lead)
     if checked.plan:
+        run.plan_was_taken = True
         _add_plan(run, checked.plan, lead)
     elif run.plan_was_returned:
         lead.status, lead.summary = "failed", checked.error or ""
@@ -32,10 +34,14 @@ def check_interfaces(step: Step) -> None:
     run = step.run
     assert run.assessment
     run.checking_interfaces = True
-    step.send("U:Ar", Verify(source=step.source, patches=run.patches, fan_out=run.assessment.fan_out))
+    request = Verify(source=step.source, patches=run.patches, fan_out=run.assessment.fan_out)
+    step.send("U:Ar", revision.of_the_whole(run, request) if revision.takes_over_callers(run) else request)
 
 
 def take_interfaces(run: Run, checked: InterfacesChecked) -> None:
+    if revision.takes_over_callers(run):
+        # The earlier work was checked as one more patch, and is no part of this run's commits.
+        checked = checked.model_copy(update={"patches": checked.patches - 1, "edited": []})
     run.interfaces, run.checking_interfaces = checked, False
     if run.is_drafted and run.assessment and run.assessment.hold:
         # The draft was accepted with all that it breaks. What an agent adds to it was not.

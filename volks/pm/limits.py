@@ -17,14 +17,14 @@ def take_result(step: Step, result: TaskResult) -> None:
     if not task or result.attempts < task.attempts:
         return
     task.activity = None
+    task.unfinished = None if result.outcome in ("done", "needs_files") else result.patch or task.unfinished
     if result.outcome not in ("denied", "limited"):
-        task.unfinished, task.limits = result.patch if result.outcome == "failed" else None, 0
+        task.limits = 0
         schedule.take_result(step, result)
         return
     task.attempts, task.summary = result.attempts, result.summary
     budgets.charge(step, task, result)
     if result.limit:
-        task.unfinished = result.patch
         _wait(step, task, result.limit)
     else:
         _fail(step, task, result.summary)
@@ -68,8 +68,5 @@ def _wait(step: Step, task: Task, limit: Limit) -> None:
 
 
 def _fail(step: Step, task: Task, reason: str) -> None:
-    if task.id == step.run.settling_task:  # The refactoring needed no provider, and stands without one.
-        schedule.give_up(step, task.id, task.attempts, reason)
-        return
     task.status = "failed"
-    step.finish("failed", reason)
+    schedule.stop(step, [task], reason)

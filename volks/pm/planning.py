@@ -68,6 +68,7 @@ def take_assessment(step: Step, assessed: ImpactAssessed) -> None:
         )
         for spec in assessed.tasks
     }
+    revision.guide_lead(run)
     later = (spec for spec in assessed.tasks if assessed.later_engine and not (spec.step or spec.lead))
     run.settling_task = next((spec.task_id for spec in later), None)
     hold = assessed.hold

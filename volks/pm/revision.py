@@ -1,5 +1,7 @@
 """A revision is judged twice: all the work against the first base, and then the new step against what it built on."""
 
+from pathlib import PurePosixPath
+
 from orchestrator.errors import Notice
 from orchestrator.impact.wording import listed
 from volks.protocol.lineage import Revision
@@ -8,6 +10,7 @@ from volks.protocol.state import Run
 
 _EARLIER_WORK = "earlier"
 _NAMES_SHOWN = 5
+_FILES_FOR_LEAD = 8
 
 
 def begin(run: Run, revision: Revision) -> None:
@@ -15,6 +18,17 @@ def begin(run: Run, revision: Revision) -> None:
     run.approved_names += revision.accepted.breaks
     run.approved_losses += revision.accepted.losses
     run.approved_edits += revision.accepted.edits
+
+
+def guide_lead(run: Run) -> None:
+    """Words such as "also handle None" say little about where to look. The earlier work does."""
+    lead = next((task for task in run.tasks.values() if task.spec.lead), None)
+    if not (lead and run.revision) or run.options.target:
+        return
+    guessed = lead.spec.target_files
+    if not any(PurePosixPath(path).name in run.intent for path in guessed):
+        files = list(dict.fromkeys([*run.revision.files[:_FILES_FOR_LEAD], *guessed]))
+        lead.spec = lead.spec.model_copy(update={"target_files": files})
 
 
 def of_the_whole(run: Run, step: Verify) -> Verify:
@@ -30,6 +44,11 @@ def of_the_whole(run: Run, step: Verify) -> Verify:
         "result": None,
     }
     return step.model_copy(update=whole)
+
+
+def takes_over_callers(run: Run) -> bool:
+    """A run that has failed or waits may not have got to the callers that it broke."""
+    return bool(run.revision and run.revision.patch and not run.revision.has_succeeded)
 
 
 def judged(run: Run, tests: TestsChecked) -> TestsChecked:

@@ -6,7 +6,7 @@ from bus import CXPMessage
 from volks.pm import budgets, collisions, growth
 from volks.pm.step import Step
 from volks.protocol.messages import Hold, Integrate, InterfacesChecked, PlanChecked, TaskOrder, TaskResult
-from volks.protocol.state import Task
+from volks.protocol.state import Run, Task
 
 _LIKELIEST_TESTS = 10
 
@@ -20,7 +20,7 @@ def dispatch(step: Step) -> None:
         _follow_the_diff(step)
     ready = _claim_ready_tasks(step)
     if ready and (spent := budgets.exceeded(step)):
-        step.finish("failed", spent)
+        stop(step, ready, spent)
     elif run.checking_interfaces or run.checking_plan or any(task.status == "running" for task in run.tasks.values()):
         step.messages += [_next_attempt(step, task) for task in ready]
     else:
@@ -32,12 +32,12 @@ def take_result(step: Step, result: TaskResult) -> None:
     task = run.tasks.get(result.task_id)
     if not task or task.status != "running" or result.attempts < task.attempts:
         return
-    task.attempts, task.summary = result.attempts, result.summary
+    task.attempts, task.summary, task.last_failure = result.attempts, result.summary, None
     budgets.charge(step, task, result)
     run.warnings += result.warnings
     if result.outcome == "done" or (result.outcome == "needs_files" and result.patch):
         collisions.take_work(run, task, result.patch)
-        if task.spec.lead and result.proposed_plan and all(it is task or it.spec.step for it in run.tasks.values()):
+        if task.spec.lead and result.proposed_plan and not run.plan_was_taken:
             growth.propose_plan(step, result.proposed_plan)
     elif result.outcome == "refused" or task.attempts >= step.settings.attempts:
         task.status = "failed"
@@ -45,10 +45,10 @@ def take_result(step: Step, result: TaskResult) -> None:
         task.own(result.needed_files)
         task.status = "pending"
     elif spent := budgets.exceeded(step):
-        step.finish("failed", spent)
+        stop(step, [task], spent)
         return
     else:
-        task.feedback = result.summary
+        task.last_failure = result.summary
         step.retries.append(_next_attempt(step, task))
     dispatch(step)
 
@@ -73,6 +73,16 @@ def give_up(step: Step, task_id: str, attempts: int, reason: str) -> None:
     if task and task.status == "running":
         task.status, task.summary, task.attempts = "failed", reason, max(attempts, task.attempts)
         dispatch(step)
+
+
+def stop(step: Step, tasks: list[Task], reason: str) -> None:
+    """For a cause that would stop any other task too. The run ends, unless it can do without these."""
+    if not all(map(step.run.can_do_without, tasks)):
+        step.finish("failed", reason)
+        return
+    for task in tasks:
+        task.status, task.summary = "failed", reason
+    dispatch(step)
 
 
 def _follow_the_diff(step: Step) -> None:
@@ -120,8 +130,8 @@ def _next_attempt(step: Step, task: Task) -> CXPMessage:
         engine=run.engine,
         draft=None if step.engine.open_ended else draft,
         patches=run.patches,
-        earlier=[f"{other}: {run.tasks[other].summary}" for other in task.waits_for],
-        feedback=task.feedback,
+        earlier=[f"{other}: {run.tasks[other].summary}" for other in _earlier_tasks(run, task)],
+        feedback="\n\n".join(filter(None, [task.feedback, task.last_failure])) or None,
         notes=(run.revision.notes if run.revision else {}) | task.notes,
         token_budget=(step.settings.token_budget - run.tokens) // running,
         cost_budget=budgets.cost_share(step, running),
@@ -132,6 +142,13 @@ def _next_attempt(step: Step, task: Task) -> CXPMessage:
     )
     # The bus counts its own retries on from here, so that both draw on one budget.
     return order.following(step.cause, task.spec.agent_type).model_copy(update={"attempt": task.attempts})
+
+
+def _earlier_tasks(run: Run, task: Task) -> list[str]:
+    """A missing test is asked for once all other tasks have ended."""
+    if task.id == run.proof_task:
+        return [other.id for other in run.tasks.values() if other.status == "done"]
+    return task.waits_for
 
 
 def _likeliest_tests(task: Task, test_files: list[str]) -> list[str]:

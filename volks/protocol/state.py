@@ -48,6 +48,8 @@ class Task(BaseModel):
     tokens: int = 0
     summary: str = ""
     feedback: str | None = None
+    last_failure: str | None = None
+    """Why its latest attempt failed. The next is told that beside `feedback`."""
     notes: dict[str, str] = {}
     """Further sections of its prompt, by title."""
     cost: float | None = None
@@ -92,6 +94,7 @@ class Run(BaseModel):
     """In the order in which they were finished, which is one in which they apply."""
     checking_plan: bool = False
     plan_was_returned: bool = False
+    plan_was_taken: bool = False
     checking_interfaces: bool = False
     assigned_callers: dict[str, list[str]] = {}
     """By file, the broken names whose uses there were given to a task: once for each time."""
@@ -207,9 +210,20 @@ class Run(BaseModel):
 
     @property
     def failed_tasks(self) -> list[Task]:
-        """Not one that was to add a missing test, or to settle uses in doubt: the change is no worse for that."""
-        optional = (self.proof_task, self.settling_task)
-        return [task for task in self.tasks.values() if task.status == "failed" and task.id not in optional]
+        return [task for task in self.tasks.values() if task.status == "failed" and not self.can_do_without(task)]
+
+    def can_do_without(self, task: Task) -> bool:
+        """A task that adds a missing test, settles uses in doubt, or fits one run into a landing."""
+        return self.landing is not None or task.id in (self.proof_task, self.settling_task)
+
+    @property
+    def unfinished_patches(self) -> list[Patch]:
+        """What tasks had done when their attempts were interrupted."""
+        return [task.unfinished for task in self.tasks.values() if task.unfinished]
+
+    @property
+    def has_unintegrated_work(self) -> bool:
+        return self.stage in ("tasks", "integration") and bool(self.patches or self.unfinished_patches)
 
     @property
     def checked_patches(self) -> int:
@@ -226,7 +240,7 @@ class Run(BaseModel):
         """The blobs that this state names. The snapshot is large, and matters only to a run that will go on."""
         named: list[str | None] = [self.changes, *(patch.digest for patch in self.patches)]
         named += [task.unmerged.digest for task in self.tasks.values() if task.unmerged]
-        named += [task.unfinished.digest for task in self.tasks.values() if task.unfinished]
+        named += [patch.digest for patch in self.unfinished_patches]
         if self.assessment:
             named += [self.assessment.report, self.assessment.draft, self.assessment.interim_draft]
         if self.result:

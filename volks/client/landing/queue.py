@@ -105,10 +105,10 @@ def _changes(work: Work, start: str) -> list[Change]:
     """Cuts the branch where a refactoring begins and ends."""
     commits = work.history.between(start, work.tip, first_parent=True)
     line, changes, done = [start, *commits], [], 0
-    for each in work.chain:
-        if each.refactorings and each.source.commit in line[done:] and each.own_commit in line:
-            first, last = line.index(each.source.commit), line.index(each.own_commit)
+    for step in [step for each in work.chain for step in each.refactoring_steps]:
+        if step.before in line[done:] and step.after in line:
+            first, last = line.index(step.before), line.index(step.after)
             changes += [Change(base=line[done], commits=commits[done:first])] if first > done else []
-            changes.append(Change(base=line[first], commits=commits[first:last], refactorings=each.refactorings))
+            changes.append(Change(base=line[first], commits=commits[first:last], refactorings=step.refactorings))
             done = last
     return changes + ([Change(base=line[done], commits=commits[done:])] if commits[done:] else [])

@@ -45,8 +45,8 @@ def merge_commands(run: Run, repo: Path | None) -> list[str]:
 
 def _why_it_matters(run: Run, report: ImpactReport | None, history: History) -> str | None:
     assert run.source
-    head, base = history.resolve("HEAD"), run.revision.base if run.revision else run.source.commit
-    fork = history.merge_base(head, base) if head else None
+    head = history.resolve("HEAD")
+    fork = history.merge_base(head, run.source.commit) if head else None
     if not head or not fork or fork == head:
         return None
     included = {run.run_id, *(run.landing.run_ids if run.landing else ())}
@@ -54,7 +54,7 @@ def _why_it_matters(run: Run, report: ImpactReport | None, history: History) -> 
         return None
     moved = set(history.changed(fork, head))
     if run.source.uncommitted:
-        moved &= set(history.changed(base, head))
+        moved &= set(history.changed(run.source.uncommitted, head))
     own = {*(run.result.files if run.result else ()), *(run.revision.files if run.revision else ())}
     own = own or {path for task in run.tasks.values() for path in task.spec.target_files}
     if both := sorted(moved & own):

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 from orchestrator.errors import InputError
 from orchestrator.impact.models import ImpactReport, Refactoring
@@ -15,6 +15,14 @@ from volks.config.settings import Settings
 from volks.protocol.lineage import Accepted
 from volks.protocol.messages import Source
 from volks.protocol.state import Run
+
+
+class RefactoringStep(NamedTuple):
+    """The commits between which a branch has nothing but these refactorings."""
+
+    before: str
+    after: str
+    refactorings: list[Refactoring]
 
 
 @dataclass
@@ -41,13 +49,13 @@ class Work:
 
     @cached_property
     def own_commit(self) -> str | None:
-        """The last that Volks made. The finished tasks of a run that stopped early are made into one now."""
+        """The last that Volks made. The work of a run that stopped early is made into one now."""
         run, blobs, repo = self.run, Blobs(), self.settings.repo
 
         def read(digest: str) -> bytes:
             return blobs.by_digest.get(digest) or self.folder.blob(digest)
 
-        if run.patches and run.stage in ("tasks", "integration") and not (run.is_final and run.result):
+        if run.has_unintegrated_work and not (run.is_final and run.result):
             run = with_unfinished_work(run, repo, scratch_folder(self.settings), read, blobs)
         commit = run.result.commit if run.result else None
         if commit and not self.history.resolve(commit):
@@ -123,6 +131,17 @@ class Work:
         )
 
     @property
-    def refactorings(self) -> list[Refactoring]:
-        """If they are all that the run did."""
-        return self.report.refactorings if self.report and self.run.is_drafted else []
+    def refactoring_steps(self) -> list[RefactoringStep]:
+        """The run, if it did nothing else. For a landing, each such run that it took without a coder's help."""
+        run, before = self.run, self.source.commit
+        if not (run.landing and run.result):
+            refactorings = self.report.refactorings if self.report and run.is_drafted else []
+            return [RefactoringStep(before, self.own_commit, refactorings)] if refactorings and self.own_commit else []
+        steps = []
+        for queued in run.landing.queue:
+            after = run.result.commits.get(queued.run_id, before)
+            is_exact = len(queued.changes) == 1 and queued.run_id not in run.landing.reworks
+            if after != before and is_exact and queued.changes[0].refactorings:
+                steps.append(RefactoringStep(before, after, queued.changes[0].refactorings))
+            before = after
+        return steps

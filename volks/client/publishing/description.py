@@ -4,9 +4,9 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from orchestrator.forge.quoting import code_span, inert
+from orchestrator.forge.quoting import code_span, inert, inert_title
 from orchestrator.impact.wording import headline
-from orchestrator.text import counted, printable
+from orchestrator.text import counted
 from volks.client.landing.work import Work
 from volks.protocol.state import Run
 
@@ -21,7 +21,7 @@ def title_of(work: Work) -> str:
     run = work.chain[0].run
     intents = [queued.intent for queued in run.landing.queue] if run.landing else [run.intent]
     more = f", and {counted(len(intents) - 1, 'more change')}" if len(intents) > 1 else ""
-    title = textwrap.shorten(printable(headline(intents[0])), _LONGEST_TITLE, placeholder="…")
+    title = textwrap.shorten(inert_title(headline(intents[0])), _LONGEST_TITLE, placeholder="…")
     return (title if title != "…" else f"Run {run.run_id}") + more
 
 
