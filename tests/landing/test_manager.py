@@ -96,6 +96,16 @@ def test_a_landing_is_no_better_verified_than_its_runs():
     assert "b came without proof" in manager.run.proof.reason
 
 
+def test_a_test_that_only_follows_a_rename_is_no_proof_of_a_landing():
+    manager = Manager()
+    manager.tell(messages.Implement(requirements="Land", source=SOURCE, queue=Queue(runs=[queued("a")])))
+    patch = messages.Patch(task_id="a", digest="a", files=["a.py"])
+    manager.tell(Combined(placements=[Placement(run_id="a", patch=patch, tests=["own"], refactored=["t.py"])]))
+    manager.tell(messages.InterfacesChecked(test_files=[]))
+    manager.tell(messages.TestsChecked(verified=True, proof=PROVEN.model_copy(update={"tests": ["renamed", "own"]})))
+    assert (manager.run.proof.tests, manager.run.verified) == (["own"], True)
+
+
 def test_only_a_break_that_no_run_was_allowed_waits():
     runs = [queued("a", accepted=Accepted(breaks=["old"]))]
     assert land(runs, breaks=[broken("old")])[0].run.status == "succeeded"

@@ -169,7 +169,7 @@ def _take_success(step: Step) -> None:
     run, landing = step.run, _landing(step)
     assert landing.passed
     run.patches, run.interfaces = landing.passed.patches, landing.passed.interfaces
-    run.tests = _no_better_than_its_runs(landing.passed.tests, landing)
+    run.tests = _no_better_than_its_runs(_proven_by_its_runs(landing.passed.tests, landing), landing)
     run.warnings += landing.combined.warnings
     run.issues = list(dict.fromkeys(issue for queued in landing.queue for issue in queued.issues))
     refactored = {path for placement in landing.placements for path in placement.refactored}
@@ -180,6 +180,18 @@ def _take_success(step: Step) -> None:
     run.approved_losses += [test for test in run.tests.lost if test.partition("::")[0] in refactored]
     run.approved_edits += [each for each in run.tests.changed if each.path in refactored or edited >= set(each.tests)]
     _conclude(step)
+
+
+def _proven_by_its_runs(tests: TestsChecked, landing: Landing) -> TestsChecked:
+    """A test that only follows a rename fails at the base too, but proves nothing."""
+    if not (tests.proof and tests.proof.level == "proven" and any(each.refactored for each in landing.placements)):
+        return tests
+    own = {test for each in landing.placements for test in each.tests}
+    proving = [test for test in tests.proof.tests if test in own]
+    if not proving or proving == tests.proof.tests:
+        return tests
+    reason = f"Proven by the runs' own tests, which fail before and pass after: {listed(proving, 2)}."
+    return tests.model_copy(update={"proof": tests.proof.model_copy(update={"tests": proving, "reason": reason})})
 
 
 def _no_better_than_its_runs(tests: TestsChecked, landing: Landing) -> TestsChecked:
