@@ -1,7 +1,7 @@
 import pytest
 
 from orchestrator.errors import InputError
-from volks.client.landing.batch_file import Wish, read_batch
+from volks.client.landing.batch_file import BatchEntry, read_batch
 
 BACKLOG = """# Backlog
 
@@ -28,7 +28,7 @@ Some words about it.
 
 
 def test_each_outermost_item_that_is_not_ticked_is_one_intent():
-    intents = [wish.intent for wish in read_batch(BACKLOG, "f")]
+    intents = [entry.intent for entry in read_batch(BACKLOG, "f")]
     assert intents[0].startswith("Fix low\nwhen the list is empty\n  - and say why")
     assert intents[1:] == ["Fix high", "Add top"]
 
@@ -44,14 +44,14 @@ def test_each_outermost_item_that_is_not_ticked_is_one_intent():
     ],
 )
 def test_json_lines_and_a_json_array(text):
-    assert read_batch(text, "f") == [Wish("A"), Wish(issue="7")]
+    assert read_batch(text, "f") == [BatchEntry("A"), BatchEntry(issue="7")]
 
 
 @pytest.mark.parametrize(
     "text", ["•\tA\n•\xa0B", "  • A\n  • B", "-A\n\n- B", "\x1b[32m- A\x1b[0m\n- B", '"Later"\n\n- A\n- B']
 )
 def test_a_list_as_it_is_typed_or_pasted_loses_no_item(text):
-    assert read_batch(text, "f") == [Wish("A"), Wish("B")]
+    assert read_batch(text, "f") == [BatchEntry("A"), BatchEntry("B")]
 
 
 @pytest.mark.parametrize(

@@ -132,7 +132,7 @@ def test_a_batch_fills_its_coders_and_stacks_what_collides():
     assert needed(manager.tell(RunReported(run_id="r0", status="succeeded"))) == [("runs_needed", "r1")]
     assert manager.tell(RunReported(run_id="r0", status="succeeded")) == []
     assert needed(manager.tell(RunReported(run_id="r1", status="blocked"))) == [("runs_needed", "r2")]
-    assert manager.run.batch.foundation(manager.run.batch.members["r2"]) == "r0"
+    assert manager.run.batch.base_run(manager.run.batch.members["r2"]) == "r0"
     assert manager.tell(RunReported(run_id="r3", status="failed")) == []
     assert needed(manager.tell(RunReported(run_id="r2", status="succeeded"))) == [
         ("queue_needed", "r0", "r1", "r2", "r3")

@@ -11,7 +11,7 @@ from volks.client.archive import RunFolder
 from volks.client.discovery import connect_to_service
 from volks.client.followups import Requests
 from volks.client.handle import RunHandle
-from volks.client.landing.batch_file import Wish
+from volks.client.landing.batch_file import BatchEntry
 from volks.client.runs import open_run
 from volks.client.summary import RunSummary
 from volks.config.settings import Settings, load_settings
@@ -73,8 +73,8 @@ class Broker:
         onto: str | None = None,
     ) -> str:
         """Runs each intent, and each open issue with `label`. Returns the id of the run that lands them."""
-        wishes = [Wish(intent) for intent in intents]
-        return await self._start(await self._requests.batch(wishes, self._in_folder(options), label=label, onto=onto))
+        entries = [BatchEntry(intent) for intent in intents]
+        return await self._start(await self._requests.batch(entries, self._in_folder(options), label=label, onto=onto))
 
     async def publish(
         self,

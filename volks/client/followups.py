@@ -10,7 +10,7 @@ from orchestrator.errors import InputError
 from volks.agent.threads import in_thread
 from volks.client.archive import RunFolder
 from volks.client.landing.batch import prepare_batch
-from volks.client.landing.batch_file import Wish
+from volks.client.landing.batch_file import BatchEntry
 from volks.client.landing.queue import prepare_landing
 from volks.client.landing.revision import prepare_revision
 from volks.client.publishing.issues import issue_intent
@@ -56,10 +56,10 @@ class Requests:
         return await in_thread(lambda: prepare_landing(self.settings, names, options, onto=onto))
 
     async def batch(
-        self, wishes: Sequence[Wish], options: Options, *, label: str | None = None, onto: str | None = None
+        self, entries: Sequence[BatchEntry], options: Options, *, label: str | None = None, onto: str | None = None
     ) -> Implement:
         _check_fit_for_many(options)
-        return await in_thread(lambda: prepare_batch(self.settings, wishes, options, label=label, onto=onto))
+        return await in_thread(lambda: prepare_batch(self.settings, entries, options, label=label, onto=onto))
 
     async def publish(
         self, name: str, *, remote: str | None = None, into: str | None = None, fork: bool = False, draft: bool = False

@@ -12,7 +12,7 @@ from orchestrator.impact.wording import headline
 from orchestrator.text import decode_text
 from volks.client.discovery import serving_team
 from volks.client.followups import Requests
-from volks.client.landing.batch_file import Wish
+from volks.client.landing.batch_file import BatchEntry
 from volks.client.runs import find_run, new_run
 from volks.client.summary import RunSummary
 from volks.config.settings import Settings
@@ -70,9 +70,9 @@ class Runs:
         self, intents: list[str] | None = None, label: Name | None = None, onto: Name | None = None
     ) -> str:
         """Runs many intents at once, or the open issues that have `label`, and lands those that succeed."""
-        wishes = [Wish(intent) for intent in intents or ()]
+        entries = [BatchEntry(intent) for intent in intents or ()]
         return await self._start(
-            await self._requests.batch(wishes, Options(folder=self._folder), label=label, onto=onto)
+            await self._requests.batch(entries, Options(folder=self._folder), label=label, onto=onto)
         )
 
     async def follow_run(

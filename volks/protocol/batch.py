@@ -70,7 +70,7 @@ class Batch(BaseModel):
     def having(self, *statuses: str) -> list[Member]:
         return [member for member in self.members.values() if member.status in statuses]
 
-    def foundation(self, member: Member) -> str | None:
+    def base_run(self, member: Member) -> str | None:
         """The nearest run beneath it that has succeeded."""
         while member.after:
             member = self.members[member.after]

@@ -73,10 +73,10 @@ def batch(
     if not (file or label):
         raise InputError("Give a file of intents, or --label")
     source = None if file == Path("-") else file
-    wishes = read_batch(read_text(source), str(source or "Standard input")) if file else []
+    entries = read_batch(read_text(source), str(source or "Standard input")) if file else []
     requests, team = _requests(repo, [], team)
     options = flags.options(folder=Repository(repo).folder)
-    _start(requests, _result_of(requests.batch(wishes, options, label=label, onto=onto)), team, as_json)
+    _start(requests, _result_of(requests.batch(entries, options, label=label, onto=onto)), team, as_json)
 
 
 def publish(

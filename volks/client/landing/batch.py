@@ -9,7 +9,7 @@ from orchestrator.vcs.history import History
 from volks.agent.threads import in_thread
 from volks.client.archive import RunFolder
 from volks.client.delivery import keep_base
-from volks.client.landing.batch_file import MAX_BYTES, Wish
+from volks.client.landing.batch_file import MAX_BYTES, BatchEntry
 from volks.client.landing.queue import queue_of
 from volks.client.landing.work import Work
 from volks.client.publishing.issues import issue_intent, labelled_issues
@@ -27,26 +27,35 @@ Register = Callable[[str, Implement], Awaitable[None]]
 
 
 def prepare_batch(
-    settings: Settings, wishes: Sequence[Wish], options: Options, *, label: str | None = None, onto: str | None = None
+    settings: Settings,
+    entries: Sequence[BatchEntry],
+    options: Options,
+    *,
+    label: str | None = None,
+    onto: str | None = None,
 ) -> Implement:
     if label:
-        wishes = [*wishes, *(Wish(issue=str(number)) for number in labelled_issues(settings, label, MAX_RUNS + 1))]
-    if not 0 < len(wishes) <= MAX_RUNS:
-        found = f"{'No' if not wishes else f'More than {MAX_RUNS}'} open issues have the label {label}"
-        raise InputError(found if label else f"A batch takes 1 to {MAX_RUNS} intents")
-    request = prepare(settings, f"Run and land a batch of {counted(len(wishes), 'intent')}", options, base=onto)
-    items = [_item(wish, settings) for wish in wishes]
+        numbers = labelled_issues(settings, label, MAX_RUNS + 1)
+        entries = [*entries, *(BatchEntry(issue=str(number)) for number in numbers)]
+    if label and not entries:
+        raise InputError(f"No open issues have the label {label}")
+    if label and len(entries) > MAX_RUNS:
+        raise InputError(f"More than {MAX_RUNS} open issues have the label {label}")
+    if not 0 < len(entries) <= MAX_RUNS:
+        raise InputError(f"A batch takes 1 to {MAX_RUNS} intents")
+    request = prepare(settings, f"Run and land a batch of {counted(len(entries), 'intent')}", options, base=onto)
+    items = [_item(entry, settings) for entry in entries]
     if sum(len(item.model_dump_json().encode()) for item in items) > MAX_BYTES:
         raise InputError(f"The batch's intents take more than {MAX_BYTES:,} bytes together; split it")
     return request.model_copy(update={"batch": items})
 
 
-def _item(wish: Wish, settings: Settings) -> BatchItem:
-    intent, issues = issue_intent(settings, wish.intent, wish.issue)
+def _item(entry: BatchEntry, settings: Settings) -> BatchItem:
+    intent, issues = issue_intent(settings, entry.intent, entry.issue)
     if not intent.strip():
         raise InputError("Intent text is required", "ERR-001")
     text = redact(intent, provider_keys(settings))[:MAX_SUBMITTED_CHARACTERS]
-    return BatchItem(run_id=new_run_id(), intent=text, target=wish.target, issues=issues)
+    return BatchItem(run_id=new_run_id(), intent=text, target=entry.target, issues=issues)
 
 
 class BatchOperator:
@@ -100,8 +109,8 @@ class BatchOperator:
 
     def _request(self, run: Run, batch: Batch, member: Member) -> Implement:
         assert run.source
-        settings, foundation = self._settings_for(run), batch.foundation(member)
-        commit = Work.of(foundation, settings).tip if foundation else run.source.commit
+        settings, base_run = self._settings_for(run), batch.base_run(member)
+        commit = Work.of(base_run, settings).tip if base_run else run.source.commit
         source = run.source.model_copy(update={"commit": commit, "snapshot": None, "branch": None})
         keep_base(source, member.item.run_id, settings.repo)
         return Implement(

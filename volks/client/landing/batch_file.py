@@ -19,7 +19,7 @@ _OTHER_BULLET = re.compile(r"(?m)^(?:( *)[•–][ \t]*|-(?=[^\W\d]))")
 _COMMENT_OR_FENCE = re.compile(r"(?m)^[ \t]*(?:#|//|```).*")
 
 
-class Wish(NamedTuple):
+class BatchEntry(NamedTuple):
     """What one run of a batch is to do: an intent, or an issue to take it from."""
 
     intent: str = ""
@@ -35,20 +35,20 @@ class _Line(BaseModel):
     issue: str | None = None
 
 
-def read_batch(text: str, name: str) -> list[Wish]:
+def read_batch(text: str, name: str) -> list[BatchEntry]:
     """`name` says where the text came from, for errors."""
     text = without_colours(text)
-    wishes = [] if text.lstrip().startswith("{") else [Wish(item) for item in _list_items(text)]
+    entries = [] if text.lstrip().startswith("{") else [BatchEntry(item) for item in _list_items(text)]
     bare = _COMMENT_OR_FENCE.sub("", text)
-    if not wishes and bare.lstrip().startswith(("{", "[", '"')):
-        wishes = _json_wishes(bare, name)
-    if not wishes:
+    if not entries and bare.lstrip().startswith(("{", "[", '"')):
+        entries = _json_entries(bare, name)
+    if not entries:
         raise InputError(
             f'{name} has no intent to run: write a list with "- " before each, or a JSON object on each line'
         )
-    if len(wishes) > MAX_RUNS:
-        raise InputError(f"{name} has {len(wishes):,} intents, and a batch takes {MAX_RUNS}")
-    return list(dict.fromkeys(wishes))
+    if len(entries) > MAX_RUNS:
+        raise InputError(f"{name} has {len(entries):,} intents, and a batch takes {MAX_RUNS}")
+    return list(dict.fromkeys(entries))
 
 
 def _list_items(text: str) -> list[str]:
@@ -64,11 +64,11 @@ def _list_items(text: str) -> list[str]:
     return [item for item in items if item not in ("", _OPEN.strip())]
 
 
-def _json_wishes(text: str, name: str) -> list[Wish]:
+def _json_entries(text: str, name: str) -> list[BatchEntry]:
     if text.lstrip().startswith("["):
-        return [_wish(value, f"{name}, item {number}") for number, value in enumerate(_parsed(text, name), start=1)]
+        return [_entry(value, f"{name}, item {number}") for number, value in enumerate(_parsed(text, name), start=1)]
     places = ((f"{name}, line {number}", line) for number, line in enumerate(text.split("\n"), start=1) if line.strip())
-    return [_wish(_parsed(line, place), place) for place, line in places]
+    return [_entry(_parsed(line, place), place) for place, line in places]
 
 
 def _parsed(text: str, place: str) -> Any:
@@ -78,7 +78,7 @@ def _parsed(text: str, place: str) -> Any:
         raise InputError(f"{place} is not JSON: {getattr(error, 'msg', 'it is nested too deeply')}") from None
 
 
-def _wish(value: Any, place: str) -> Wish:
+def _entry(value: Any, place: str) -> BatchEntry:
     fields = (
         {key.strip().lower(): item for key, item in value.items()} if isinstance(value, dict) else {"intent": value}
     )
@@ -91,4 +91,4 @@ def _wish(value: Any, place: str) -> Wish:
     if bool(line.intent.strip()) == bool(line.issue):
         raise InputError(f"{place} needs either an intent or an issue")
     # A spreadsheet exports 41 as 41.0.
-    return Wish(line.intent.strip(), line.target, line.issue and line.issue.removesuffix(".0"))
+    return BatchEntry(line.intent.strip(), line.target, line.issue and line.issue.removesuffix(".0"))

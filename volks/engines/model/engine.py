@@ -17,7 +17,7 @@ from volks.engines.model.assignment import lead_prompt, role_prompt, shortened
 from volks.engines.model.briefing import Briefing
 from volks.engines.model.directives import Answer, ReadRequest, parse_answer
 from volks.engines.model.edits import changed_files
-from volks.engines.model.room import Room
+from volks.engines.model.token_limits import TokenLimits
 from volks.engines.resets import reset_time
 from volks.llm import ModelError, Provider, Reply, Turn, provider_for
 from volks.llm.provider import BYTES_PER_TOKEN, DeclinedError, KeyRefusedError, RateLimitedError, prompt_tokens
@@ -78,7 +78,7 @@ class _Conversation:
         self._briefing = briefing
         self._meter = meter
         self._system = f"{role_prompt(order)}\n\n{load_prompt('edit_format')}"
-        self._room = Room(settings, provider.name)
+        self._limits = TokenLimits(settings, provider.name)
         if order.task.lead:
             self._system += "\n\n" + lead_prompt(settings, "put it in a fence after a line `PLAN:`")
         self._readings: list[ReadRequest] = []
@@ -94,7 +94,7 @@ class _Conversation:
             if proposal:
                 return proposal
             listed = "\n".join(f"- {fault}" for fault in list(dict.fromkeys(faults))[:_MAX_FAULTS])
-            quarter = self._room.context_tokens * BYTES_PER_TOKEN // 4
+            quarter = self._limits.context_tokens * BYTES_PER_TOKEN // 4
             self._correction = [
                 Turn("assistant", shortened(reply.as_turn().text, quarter)),
                 Turn("user", load_prompt("edit_repair", faults=shortened(listed, quarter // 2))),
@@ -107,10 +107,10 @@ class _Conversation:
             try:
                 reply, seen = await self._ask()
             except ModelError as error:
-                if error.transient or isinstance(error, DeclinedError) or not self._room.take_back():
+                if error.transient or isinstance(error, DeclinedError) or not self._limits.restore_reply_tokens():
                     raise
                 continue
-            if self._room.adapt(reply):
+            if self._limits.adapt(reply):
                 continue
             if _REFUSAL.fullmatch(reply.text):
                 raise DeclinedError(f"{self._provider.name} refused the request: {_one_line(reply.text)}")
@@ -123,8 +123,8 @@ class _Conversation:
 
     async def _ask(self) -> tuple[Reply, set[str]]:
         left = self._order.token_budget - self._meter.tokens
-        reply_tokens = min(self._room.reply_tokens, max(left // 2, _LEAST_REPLY_TOKENS))
-        room = min(self._room.context_tokens, left - reply_tokens) - prompt_tokens(self._system, self._correction)
+        reply_tokens = min(self._limits.reply_tokens, max(left // 2, _LEAST_REPLY_TOKENS))
+        room = min(self._limits.context_tokens, left - reply_tokens) - prompt_tokens(self._system, self._correction)
         text, seen = await in_thread(partial(self._briefing.write, max(room, _LEAST_REPLY_TOKENS), self._readings))
         turns = [Turn("user", text), *self._correction]
         if prompt_tokens(self._system, turns) + reply_tokens > left:
@@ -140,7 +140,7 @@ class _Conversation:
                 "the answer was cut off at the limit of tokens (reply_tokens); leave out explanations, and quote less"
             ]
         files, task = self._briefing.files, self._order.task
-        warnings = [*self._briefing.warnings, *self._room.warnings]
+        warnings = [*self._briefing.warnings, *self._limits.warnings]
         changed, faults = changed_files(answer, files, seen)
         if faults := answer.faults + faults:
             return None, faults

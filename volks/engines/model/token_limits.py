@@ -4,10 +4,10 @@ from orchestrator.errors import ChangeError, Notice
 from volks.config.settings import Settings
 from volks.llm import Reply
 
-_MORE_ROOM = 4
+_GROWTH = 4
 
 
-class Room:
+class TokenLimits:
     def __init__(self, settings: Settings, model: str) -> None:
         self.context_tokens, self.reply_tokens = settings.context_tokens, settings.reply_tokens
         self.warnings: list[Notice] = []
@@ -27,13 +27,13 @@ class Room:
         cut_off = f"{self._model} was cut off at {self.reply_tokens:,} tokens"
         advice = f"raise reply_tokens, which is {self._settings.reply_tokens:,}"
         if not self._has_grown:
-            self._has_grown, self.reply_tokens = True, self.reply_tokens * _MORE_ROOM
+            self._has_grown, self.reply_tokens = True, self.reply_tokens * _GROWTH
             self.warnings.append(Notice(code="MODEL_CUT_OFF", message=f"{cut_off}, and was asked again; {advice}"))
         elif is_empty:
             raise ChangeError(f"{cut_off} before it had written anything; {advice}")
         return is_empty
 
-    def take_back(self) -> bool:
+    def restore_reply_tokens(self) -> bool:
         """For a server that has refused a request. Whether that had more room than `reply_tokens` gives."""
         had_more = self.reply_tokens > self._settings.reply_tokens
         self.reply_tokens = self._settings.reply_tokens
