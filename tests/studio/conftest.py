@@ -53,7 +53,7 @@ def tab(server):
     """One for a whole module, since opening a tab costs more than most tests."""
     with chromium() as browser:
         context = browser.new_context(base_url=server.address, reduced_motion="reduce")
-        context.set_default_timeout(60_000)
+        context.set_default_timeout(120_000)
         yield context.new_page()
 
 

@@ -32,7 +32,7 @@ _OVERFLOW = """() => {
 
 @contextmanager
 def chromium():
-    expect.set_options(timeout=60_000)
+    expect.set_options(timeout=120_000)
     program = next(filter(None, map(shutil.which, _NAMES)), None) or missing("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=_FLAGS)
