@@ -15,6 +15,7 @@ import pytest
 from orchestrator.errors import InputError
 from orchestrator.execution.commands import Command, run_command, try_sandbox
 from orchestrator.execution.sandbox.policy import Sandbox, SandboxError
+from orchestrator.execution.sandbox.private import agent_login
 from orchestrator.vcs.repository import Repository
 from orchestrator.vcs.workspace import Workspace
 from tests.support.parts import program
@@ -52,7 +53,7 @@ def machine(tmp_path, make_repo, volks_home, monkeypatch):
     keys = [".ssh/id_ed25519", ".aws/credentials", ".unheard-of/token", ".claude/login", ".codex/auth.json"]
     home = write_files(tmp_path / "user", dict.fromkeys([*keys, ".cargo/credentials.toml", ".cargo/bin/cargo"], "key"))
     repo = make_repo({"a.py": "A = 1\n", ".gitignore": ".env\n.venv\n"}, "user/repo")
-    write_files(repo, {".env": "key", "deploy.pem": "key"})
+    write_files(repo, {".env": "key", "deploy.pem": "key", "volks.toml": "# key"})
     write_files(volks_home, {"runs/other/state.json": "key"})
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("PATH", f"{home}/.cargo/bin:{home}/bin", prepend=os.pathsep)
@@ -90,7 +91,7 @@ def test_the_rest_of_the_machine_is_read_only_even_for_root(machine):
 @pytest.mark.parametrize("kind", ["tests", "setup", "agent"])
 def test_keys_and_the_state_of_volks_cannot_be_read(machine, kind):
     names = [".ssh/id_ed25519", ".aws/credentials", ".unheard-of/token", ".cargo/credentials.toml", ".claude/login"]
-    names += ["repo/.env", "repo/deploy.pem", "repo/.git/config"]
+    names += ["repo/.env", "repo/deploy.pem", "repo/.git/config", "repo/volks.toml"]
     paths = [*(str(machine.home / name) for name in names), str(machine.volks_home / "runs/other/state.json")]
     paths.append(f"/proc/{os.getpid()}/environ")
     count = f"n = 0\nfor path in {paths}:\n    try: n += bool(open(path, 'rb').read())\n    except OSError: pass\n"
@@ -183,6 +184,20 @@ def test_an_agent_keeps_its_own_login_and_no_other(machine):
     assert machine.run("claude", kind="tests").status != 0
     assert machine.run("claude", kind="agent").status == 0
     assert (machine.home / ".claude/login").read_text() == "renewed\n"
+
+
+@pytest.mark.parametrize(
+    ("line", "logins"),
+    [
+        ("aider --model anthropic/claude-sonnet-4 --weak-model gemini", {".aider"}),
+        ("my-agent --model claude-sonnet-4", set()),
+        ("npx -y @anthropic-ai/claude-code@latest -p", {".claude"}),
+        ("sh -c '/opt/bin/qodercli -p'", {".qoder"}),
+    ],
+)
+def test_the_name_of_a_model_opens_no_login(line, logins):
+    paths = agent_login(shlex.split(line), {})
+    assert {path.name for path in paths if path.parent == Path.home() and not path.suffix} == logins
 
 
 def test_the_user_can_open_more_paths(machine):

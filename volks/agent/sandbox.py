@@ -7,12 +7,13 @@ from urllib.parse import unquote, urlsplit
 from orchestrator.errors import InputError
 from orchestrator.execution.commands import Command
 from orchestrator.execution.sandbox.policy import Sandbox
-from volks.config.settings import Settings
+from volks.config.settings import SETTINGS_FILE, Settings
 
 
 def sandbox_for(settings: Settings, repository: Path | None) -> Sandbox:
     """`repository` is the user's working tree, if it is on this machine."""
-    hidden = [settings.home]
+    # A command in the settings may hold a key.
+    hidden = [settings.home, *([repository / SETTINGS_FILE] if repository else [])]
     if settings.redis_url and (url := urlsplit(settings.redis_url.get_secret_value())).scheme == "unix":
         hidden.append(Path(unquote(url.path)))
     linked = [repository / name for name in settings.link_paths] if repository else []

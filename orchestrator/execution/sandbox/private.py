@@ -24,6 +24,7 @@ _KEY_FILE = re.compile(
 _FOLDERS_SEARCHED = 3
 _MOST_KEYS = 100
 _AGENTS = ("claude", "codex", "gemini", "opencode", "aider", "qoder", "qwen", "cursor", "copilot", "goose")
+_AGENT_PROGRAM = re.compile(rf"({'|'.join(_AGENTS)})(-?(cli|code|agent|chat|ai))?(@.*)?")
 
 
 def private_places() -> list[Path]:
@@ -65,9 +66,12 @@ def _holds_packages(path: Path) -> bool:
 
 
 def agent_login(arguments: Sequence[str], environment: Mapping[str, str]) -> list[Path]:
-    """Where the well-known agents that the command line starts keep their login and their sessions."""
-    programs = {re.split(r"-|cli$", Path(word).name)[0] for word in " ".join(arguments).split()}
-    agents = [name for name in _AGENTS if name in programs]
+    """Where the well-known agent that the command line starts keeps its login and its sessions.
+
+    Only the first that is named counts: a later word, such as a model, may bear another agent's name.
+    """
+    programs = (_AGENT_PROGRAM.fullmatch(Path(word).name) for word in " ".join(arguments).split())
+    agents = [program[1] for program in programs if program][:1]
     home = Path.home()
     folders = [
         Path(environment.get("XDG_CONFIG_HOME") or home / ".config"),
