@@ -45,14 +45,10 @@ def test_a_service_takes_runs_scales_and_drains_on_sigterm(make_repo, tmp_path, 
 
 def test_doctor_names_what_is_wrong_and_how_to_mend_it_without_the_password(make_repo):
     wrong = {"VOLKS_REDIS_URL": "unix://:hunter2@/absent/redis.sock", "VOLKS_CODER_COMMAND": "no-such-agent"}
+    wrong["VOLKS_FORMAT_COMMAND"] = "no-such-formatter"
     findings = volks_json("doctor", "--repo", make_repo({"a.py": ""}), status=2, env=os.environ | wrong)
     health = {finding["part"]: finding["health"] for finding in findings}
-    assert [health[part] for part in ("git", "graph", "ray", "redis", "coder")] == [
-        "ok",
-        "ok",
-        "ok",
-        "failed",
-        "failed",
-    ]
+    assert [health[part] for part in ("git", "graph", "ray")] == ["ok"] * 3
+    assert [health[part] for part in ("redis", "coder", "tools")] == ["failed"] * 3
     assert all(finding["remedy"] for finding in findings if finding["health"] == "failed")
     assert "hunter2" not in json.dumps(findings)

@@ -24,7 +24,7 @@ from volks.client.requests import replay_letter
 from volks.client.runs import open_run
 from volks.config.settings import TEAM, load_settings, settings_for_serving
 from volks.runtime.connection import Connection, connect_bus
-from volks.runtime.ray_actors import ray_session
+from volks.runtime.ray_actors import confine_ray_to_this_machine, ray_session
 from volks.runtime.team import full_team, start_team
 from volks.service.serve import serve, set_replicas
 
@@ -242,3 +242,15 @@ def test_a_ray_address_where_nothing_listens_is_refused():
         settings = load_settings(ray_address=f"127.0.0.1:{deaf.getsockname()[1]}")
         with pytest.raises(InputError, match="Cannot reach Ray"), ray_session(settings, actors=0, forward_logs=False):
             pass
+
+
+@pytest.mark.slow
+def test_a_ray_that_times_out_while_it_starts_is_an_error_and_no_traceback(monkeypatch):
+    def time_out(**_):
+        raise Exception("The current node timed out during startup")
+
+    confine_ray_to_this_machine()
+    monkeypatch.setattr("ray.init", time_out)
+    session = ray_session(load_settings(), actors=0, forward_logs=False)
+    with pytest.raises(InputError, match="--in-process needs none"), session:
+        pass

@@ -77,7 +77,7 @@ def ray_session(settings: Settings, *, actors: int, forward_logs: bool) -> Itera
         with _own_signal_handler():
             try:
                 ray.init(**options, job_config=job, log_to_driver=forward_logs, logging_level=logging.ERROR)
-            except (ConnectionError, RuntimeError, ValueError) as error:
+            except Exception as error:  # Ray raises a plain one when its start times out.
                 where = f"at {settings.ray_address}" if settings.ray_address else "here (--in-process needs none)"
                 raise InputError(f"Cannot use Ray {where}: {' '.join(str(error).split())[:300]}") from None
         yield

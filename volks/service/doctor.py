@@ -125,6 +125,15 @@ async def _tests(settings: Settings) -> Answer:
     return ("ok", ", ".join(lines)) if lines else ("warning", "no test command was found")
 
 
+async def _tools(settings: Settings) -> Answer:
+    lines = filter(None, [settings.setup_command, settings.format_command, *settings.check_commands])
+    try:
+        return "ok", ", ".join(_found(Command.parse(line), settings) for line in lines) or "none"
+    except InputError as error:
+        # The setup command may install the others.
+        return "warning" if settings.setup_command else "failed", str(error)
+
+
 async def _sandbox(settings: Settings) -> Answer:
     if settings.sandbox == OFF:
         hint = '; sandbox = "bubblewrap" would work here' if bubblewrap_works() else ""
@@ -156,6 +165,7 @@ _CHECKS: dict[str, tuple[Callable[[Settings], Awaitable[Answer]], str]] = {
     "model": (_model, "Check VOLKS_MODEL, VOLKS_MODEL_URL and the provider's key."),
     "coder": (_coder, "Set VOLKS_MODEL, or coder_command to an agent that is installed."),
     "tests": (_tests, "Set test_command in volks.toml (`volks init` writes one)."),
+    "tools": (_tools, "Install what setup_command, format_command and check_commands name, or take it out of them."),
     "sandbox": (
         _sandbox,
         "Install bubblewrap and allow it user namespaces (on Ubuntu 24.04, in AppArmor), or set VOLKS_SANDBOX=off.",
