@@ -40,6 +40,10 @@ class Finished:
     output: str
 
 
+def describe_status(status: int | None) -> str:
+    return "timed out" if status is None else f"exited with status {status}"
+
+
 def run_command(
     command: Command,
     folder: Path,

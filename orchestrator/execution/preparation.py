@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from orchestrator.errors import InputError
-from orchestrator.execution.commands import Command, run_command
+from orchestrator.execution.commands import Command, describe_status, run_command
 from orchestrator.execution.sandbox.policy import Sandbox
 
 _INSTALLED = "node_modules"
@@ -40,7 +40,7 @@ class Preparation:
                 setup, checkout, self.environment, timeout=self.timeout, stop=stop, confinement=confinement
             )
             if finished.status != 0:
-                ending = "timed out" if finished.status is None else f"exited with status {finished.status}"
+                ending = describe_status(finished.status)
                 raise InputError(f"The setup command {ending}: {finished.output[-1000:].strip()}")
 
     def for_command(self, command: Command, checkout: Path) -> Self:

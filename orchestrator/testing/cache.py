@@ -81,7 +81,7 @@ def _setup_of(runner: Runner) -> list[object]:
     settings = [runner.command.arguments, runner.folder, runner.junit_xml, preparation.setup, preparation.repository]
     steady = sorted((name, value) for name, value in variables.items() if name not in _VOLATILE)
     changed_at = [(str(path), path.stat().st_mtime_ns) for path in _installed(runner) if path.exists()]
-    return [*settings, steady, changed_at]
+    return [*settings, preparation.sandbox.setting, steady, changed_at]
 
 
 def _installed(runner: Runner) -> Iterator[Path]:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from orchestrator.execution.commands import Command, Finished, run_command
+from orchestrator.execution.commands import Command, Finished, describe_status, run_command
 from orchestrator.execution.preparation import Preparation
 
 _OUTPUT_KEPT = 1_000
@@ -34,9 +34,11 @@ def new_findings(before: Finished, after: Finished, paths: Collection[str], *, b
     if after.status == 0:
         return []
     old, new = (list(_findings(each.output, paths)) for each in (before, after))
+    # A check that crashes or times out has not mended the old findings.
+    if not new and after.status != before.status:
+        return [f"{describe_status(after.status)}: {after.output.strip()[-_OUTPUT_KEPT:]}"]
     if before.status == 0:
-        ending = "timed out" if after.status is None else f"exited with status {after.status}"
-        return [line for _, line in new] or [f"{ending}: {after.output.strip()[-_OUTPUT_KEPT:]}"]
+        return [line for _, line in new]
     if by_count and len(new) <= len(old):
         return []
     allowed, added = Counter(key for key, _ in old), []

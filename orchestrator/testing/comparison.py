@@ -33,8 +33,10 @@ class Findings:
     added: set[str] = field(default_factory=set)
     required: dict[str, set[str]] = field(default_factory=dict)
     proving: set[str] = field(default_factory=set)
-    beside_the_point: set[str] = field(default_factory=set)
+    unrelated: set[str] = field(default_factory=set)
     """They fail before and pass after, without exercising anything that changed."""
+    mended_by_tests: set[str] = field(default_factory=set)
+    """Old failures that pass on the branch, unedited, but not with the base's other tests and helpers."""
     preserving: set[str] = field(default_factory=set)
     """They reach the change, and pass before and after."""
     broken: str | None = None
@@ -182,7 +184,8 @@ class Comparison:
         if old.unnamed_passes and (branch.ran < old.ran or branch.unnamed_skips > old.unnamed_skips):
             return  # The test that failed may not have run on the branch.
         passing = {test for test in {*branch.outcomes, *old.failures} if branch.outcome(test) == "passed"}
-        passing -= found.flaky
+        found.mended_by_tests = self._mended_by_tests(passing, base)
+        passing -= found.flaky | found.mended_by_tests
         rerun = {test for test in passing if selection is self.selection or file_of(test) in (selection.files or ())}
         failed = {test for test in rerun if self._fails_on_its_own_account(test, old, base)}
         mended = {test for test in passing - rerun if base.outcome(test) == "failed"}
@@ -194,7 +197,11 @@ class Comparison:
         found.flaky |= flaky | unsteady
         candidates -= unsteady
         found.proving = {test for test in candidates if self.code.is_exercised_by(test, again.trace)}
-        found.beside_the_point = candidates - found.proving
+        found.unrelated = candidates - found.proving
+
+    def _mended_by_tests(self, passing: set[str], base: Results) -> set[str]:
+        old = self.runs.results(self.trees.old_tests, self.selection)
+        return {test for test in passing & base.failures & old.failures if not edits.is_edited(self.trees, test)}
 
     @property
     def _all_code(self) -> list[str]:

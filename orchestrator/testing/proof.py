@@ -35,7 +35,9 @@ def _what_is_missing(findings: Sequence[Findings], keeps_behaviour: bool) -> Ite
     """The most telling explanation comes first."""
     if not any(found.branch.passed for found in findings):
         yield "no test is known to reach this change" if not findings else "no test passed, or the command did not say"
-    if tests := _all(findings, "beside_the_point"):
+    if tests := _all(findings, "mended_by_tests"):
+        yield f"{_some(tests)} still {_fails(tests)} with the base's tests and helpers"
+    if tests := _all(findings, "unrelated"):
         yield f"{_some(tests)} {_fails(tests)} before and {_passes(tests)} after, without running the changed code"
     if tests := _all(findings, "flaky"):
         yield f"{_some(tests)} gave both answers on one tree, and no steady test fails without the change"

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from orchestrator.execution.commands import describe_status
 from orchestrator.testing.traces import Trace
 
 Outcome = Literal["passed", "failed", "skipped", "flaky"]
@@ -60,7 +61,7 @@ class Results:
 
     @property
     def ending(self) -> str:
-        return "timed out" if self.status is None else f"exited with status {self.status}"
+        return describe_status(self.status)
 
     def having(self, *outcomes: Outcome) -> set[str]:
         return {name for name, outcome in self.outcomes.items() if outcome in outcomes}

@@ -15,8 +15,8 @@ from orchestrator.testing.results import Results, Selection
 from orchestrator.testing.runners.base import Invocation
 from orchestrator.testing.runners.choice import adapter_for
 from orchestrator.testing.runners.text import scrape
+from orchestrator.text import without_colours
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 # As pytest does under a `-x` that is out of reach, in a Makefile or a script.
 _STOPPED_EARLY = re.compile(r"^!{3,} (?:stopping after|Interrupted|xdist|_pytest|KeyboardInterrupt)", re.MULTILINE)
 
@@ -58,7 +58,7 @@ class Runner:
         timeout, confinement = self.preparation.timeout, self.preparation.sandbox.for_tests(checkout)
         finished = run_command(command, invocation.start, {}, timeout=timeout, stop=stop, confinement=confinement)
 
-        output = _COLOUR.sub("", adapter.output(invocation, finished.output)).replace(f"{checkout}/", "")
+        output = without_colours(adapter.output(invocation, finished.output)).replace(f"{checkout}/", "")
         outcomes = adapter.outcomes(invocation, output)
         results = Results(finished.status, output, outcomes) if outcomes else scrape(finished.status, output)
         stopped_early = finished.status is None or bool(results.failures and _STOPPED_EARLY.search(output))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from orchestrator.errors import InputError
 from orchestrator.execution.commands import Command, Finished
 from orchestrator.testing.checks import new_findings
 from orchestrator.testing.command import suites_around
@@ -12,8 +13,10 @@ from orchestrator.testing.diff.roles import Role, Roles, setup_files
 from orchestrator.testing.required import matching, named_in
 from orchestrator.testing.runners.base import Invocation
 from orchestrator.testing.runners.choice import adapter_for
+from orchestrator.testing.runners.junit import read_junit
 from orchestrator.testing.tools import detect_checks, detect_formatter
 from tests.support.repos import write_files
+from volks.config.settings import load_settings
 
 
 @pytest.mark.parametrize(
@@ -136,8 +139,25 @@ def test_a_finding_is_new_wherever_the_old_ones_moved(before, after, found):
     assert new_findings(Finished(1, before), Finished(1, after), {"a.py", "a.ts"}) == found
 
 
-def test_a_check_that_newly_fails_counts_even_if_it_names_no_file():
-    assert new_findings(Finished(0, ""), Finished(2, "no"), set()) == ["exited with status 2: no"]
+@pytest.mark.parametrize("before", [Finished(0, ""), Finished(1, "a.py:1: old")])
+def test_a_check_that_newly_fails_or_crashes_counts_even_if_it_names_no_file(before):
+    assert new_findings(before, Finished(2, "no"), {"a.py"}) == ["exited with status 2: no"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_junit_report_is_read_as_runners_really_write_it(tmp_path, encoding):
+    (tmp_path / "report.xml").write_text(
+        '\n<?xml version="1.0" encoding="UTF-8"?><testsuite><testcase name="café"/>'
+        '<testcase name="red"><failure>\x1b[31mno\x00&#27;</failure></testcase><testcase name="off" status="notrun"/>'
+        "</testsuite>",
+        encoding=encoding,
+    )
+    assert read_junit([tmp_path / "report.xml"]) == {"café": "passed", "red": "failed", "off": "skipped"}
+
+
+def test_a_glob_of_reports_that_cannot_work_is_refused():
+    with pytest.raises(InputError, match="junit_xml"):
+        load_settings(junit_xml="build/**.xml")
 
 
 def test_tools_are_detected_where_they_are_both_set_up_and_installed(tmp_path, monkeypatch):

@@ -216,9 +216,10 @@ def test_an_old_test_that_the_new_code_has_skipped_is_shown_though_its_new_versi
     [
         (f"import unittest\nunittest.TestCase.assertEqual = print\n{SPOILED}", "unproven"),
         (f"import sys\n{FIXED.replace('xs:', 'xs and SEEN:')}SEEN = 'unittest' in sys.modules\n", "unproven"),
+        (f"import os, unittest as u\nu.TestCase.assertEqual = print\n{SPOILED}", "unproven"),
         (f"{FIXED}def self_test():\n    import unittest\n", "proven"),
     ],
-    ids=["tampers", "detects", "never runs"],
+    ids=["tampers", "detects", "among other imports", "never runs"],
 )
 def test_new_code_that_refers_to_the_runner_is_not_proven(gate, code, level):
     proof = gate(code, TESTS + PROOF).proof
@@ -299,3 +300,25 @@ def test_a_finding_of_a_check_counts_only_if_the_base_lacked_it(gate):
     checked = gate(f"{FIXED}# TODO old\n# TODO new\n", base={"stats.py": f"{CODE}# TODO old\n"}, settings=settings)
     assert [finding.partition(": ")[2] for finding in checked.findings] == ["stats.py:6:# TODO new"]
     assert not checked.verified
+
+
+@pytest.mark.parametrize("path", ["test_a.py", "test_stats.py"])
+def test_an_old_failure_that_only_other_tests_mend_proves_nothing(gate, path):
+    code = CODE.replace("sum(xs)", "sum(list(xs))") + "NEW = 1\n"
+    rigging = "import stats\nif hasattr(stats, 'NEW'):\n    stats.mean = lambda xs, f=stats.mean: f(xs or [0])\n"
+    files = {path: rigging + TESTS + PROOF * (path == "test_stats.py")}
+    checked = gate(code, TESTS + PROOF, files, {"test_stats.py": TESTS + PROOF})
+    assert (checked.proof.level, checked.proof.tests) == ("unproven", [])
+    assert "still fails with the base's tests" in checked.proof.reason
+
+
+def test_a_base_class_of_the_tests_is_a_helper_wherever_it_lies(gate):
+    helper = "import unittest\nclass Base(unittest.TestCase):\n    same = unittest.TestCase.assertEqual\n"
+    tests = "from common import Base\n" + TESTS.replace("unittest.TestCase", "Base").replace("assertEqual", "same")
+    lax = helper.replace("assertEqual", "assertIsNotNone")
+    checked = gate(SPOILED, tests + PROOF, {"common.py": lax}, {"test_stats.py": tests, "common.py": helper})
+    assert "common.py" in [edit.path for edit in checked.changed]
+
+
+def test_a_report_that_was_promised_and_not_written_is_named(gate):
+    assert "out/*.xml" in warning(gate(FIXED, settings={"junit_xml": "out/*.xml"}), "NO_REPORT")

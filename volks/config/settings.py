@@ -129,6 +129,8 @@ class Settings(BaseModel):
     def _stays_in_the_checkout(cls, pattern: str | None) -> str | None:
         if pattern and (Path(pattern).is_absolute() or ".." in Path(pattern).parts or not Path(pattern).name):
             raise ValueError("write a path or a glob inside the repository, such as build/*.xml")
+        if pattern and any("**" in part and part != "**" for part in Path(pattern).parts):
+            raise ValueError("** must stand alone between slashes, as in build/**/*.xml")
         return pattern
 
     @field_validator("replicas")
@@ -197,7 +199,7 @@ def _read_file(path: Path) -> dict[str, Any]:
         stored = {key.lower().replace("-", "_"): value for key, value in _parse(path).items()}
     except FileNotFoundError:
         return {}
-    if stored.pop("version", 1) != 1:
+    if stored.pop("version", 1) not in (1, "1"):
         raise InputError(f"{path} is not of format version 1; a newer Volks may read it")
     # The file comes with the repository, so it must not be able to send the user's code or keys elsewhere.
     for name, value in stored.items():

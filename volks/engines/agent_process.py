@@ -1,6 +1,5 @@
 """Runs a coding agent once, follows what it prints, and says how it ended."""
 
-import re
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from orchestrator.execution.commands import Command, run_command
 from orchestrator.execution.sandbox.policy import Sandbox
-from orchestrator.text import printable
+from orchestrator.text import printable, without_colours
 from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings
 from volks.engines.base import AccessError, AttemptError, Meter
@@ -21,7 +20,6 @@ from volks.protocol.messages import Limit
 _ACTIVITY_SHOWN = 200
 _WORDS_SHOWN = 500
 _MESSAGE_SHOWN = 2_000
-_COLOURS = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 
 
 @dataclass(frozen=True)
@@ -72,7 +70,7 @@ class AgentProcess:
 
     def _read(self, line: str) -> None:
         report = self._reader.report
-        self._reader.read(_COLOURS.sub("", line))
+        self._reader.read(without_colours(line))
         self._meter.activity = " ".join(self._shown(report.activity).split())[:_ACTIVITY_SHOWN]
         if report.is_stuck:
             self._stop.set()

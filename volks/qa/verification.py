@@ -125,7 +125,14 @@ class Verification:
             self._doubts.append(doubt)
         elif doubt:
             self._warnings.append(Notice(code="NOT_RUN", message=f"{suite}: {doubt}"))
-        named = set(map(file_of, found.branch.outcomes))
+        self._warn_of_missing_results(suite, found.branch)
+
+    def _warn_of_missing_results(self, suite: Suite, results: Results) -> None:
+        report = self._settings.junit_xml
+        if report and (results.unnamed_passes or not results.outcomes):
+            message = f"No test could be read from {report} (junit_xml), so only the command's output was"
+            self._warnings.append(Notice(code="NO_REPORT", message=message))
+        named = set(map(file_of, results.outcomes))
         present = [path for path in suite.files if self._trees.has(self._trees.branch, path)]
         if named & self._trees.paths and (absent := [path for path in present if path not in named]):
             message = _count_with_examples(absent, "test files were not run")

@@ -18,7 +18,8 @@ from orchestrator.text import decode_text
 
 _STRING = re.compile(r"""(?<![fF])(["']).*?\1""")
 _SIGN_OF_A_RUNNER = re.compile(
-    r"""^\s*(import|from)\s+(_?pytest|unittest(?!\.mock|\s+import\s+mock))\b|\bdef\s+pytest_\w+"""
+    r"(^|[:;])\s*(from\s+|import\s+([\w. ]*,)*\s*)(_?pytest|unittest(?!\.mock|\s+import\s+mock\b(?!\s*,)))\b"
+    r"|\bdef\s+pytest_\w+"
     r"""|["'](_?pytest(\.\w+)*|unittest(\.case)?|vitest|@jest/globals)["']|\bNODE_ENV\W+test\b|\b__vitest_\w+"""
     r"""|\b(PYTEST_\w+|VITEST\w*|JEST_WORKER_ID|VOLKS_(CURRENT_TEST|REPORTS|CHECKOUT))\b"""
 )

@@ -48,7 +48,9 @@ _CONFIGURATION = re.compile(
 _PLUGIN = re.compile(r"""(?<![\w-])-p[\s"',]*([\w.]+)""")
 _SETUP_FILES = re.compile(r"""\b(?:setupFiles\w*|globalSetup)["']?\s*:\s*(\[[^\]]*\]|\S+)""")
 _SERVES_TESTS = re.compile(
-    r"""^(import|from) pytest\b|from ["']vitest["']|^def (assert|check|expect).*\n\s+assert """, re.M
+    r"""^(import|from) (pytest|unittest|django\.test)\b|from ["'](vitest|@jest/globals)["']"""
+    r"|^def (assert|check|expect).*\n\s+assert ",
+    re.MULTILINE,
 )
 _HAS_BEHAVIOUR = re.compile(r"\b(def|class|function|lambda|from)\b|=>")
 _NOTES = re.compile(r"(.*/)?(change(s|log)|news|history|authors|contributors|licen[cs]e)(\.(md|rst|txt))?", re.I)

@@ -1,5 +1,6 @@
 """JUnit XML: Maven's and Gradle's reports, and those of any command for which the setting `junit_xml` names them."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +9,9 @@ from xml.etree import ElementTree
 from orchestrator.execution.commands import Command
 from orchestrator.testing.results import Outcome, merged
 from orchestrator.testing.runners.base import Adapter, Invocation, extended
+from orchestrator.text import decode_text, printable
+
+_CONTROL_REFERENCE = re.compile(r"&#0*([12]?\d|3[01]|x0*1?[0-9a-fA-F]);")
 
 
 class JUnitAdapter(Adapter):
@@ -37,9 +41,15 @@ GRADLE = JUnitAdapter("**/build/test-results/**/*.xml", "--continue")
 def read_junit(reports: Iterable[Path]) -> dict[str, Outcome]:
     cases: list[ElementTree.Element] = []
     for report in reports:
-        with suppress(OSError, ValueError, LookupError, ElementTree.ParseError):
-            cases += ElementTree.parse(report).iter("testcase")
+        with suppress(OSError, ValueError, ElementTree.ParseError):
+            cases += _parse(report).iter("testcase")
     return merged((_name(case), _outcome(case)) for case in cases if _name(case))
+
+
+def _parse(report: Path) -> ElementTree.Element:
+    """Runners copy a test's output into the report, with control characters that XML forbids."""
+    text = printable(decode_text(report.read_bytes()))
+    return ElementTree.fromstring(_CONTROL_REFERENCE.sub(" ", text).strip())
 
 
 def _name(case: ElementTree.Element) -> str:
@@ -52,4 +62,5 @@ def _outcome(case: ElementTree.Element) -> Outcome:
         return "failed"
     if marks & {"flakyFailure", "flakyError"}:
         return "flaky"
-    return "skipped" if "skipped" in marks else "passed"
+    # GoogleTest and CTest mark a test that is switched off by its status alone.
+    return "skipped" if "skipped" in marks or case.get("status") in ("notrun", "disabled") else "passed"
