@@ -1,59 +1,41 @@
-"""Fits the ranker's weights, and scores them on each project with that project left out."""
+"""Fits the ranker's weights, and scores them on projects that were left out of the fit."""
 
 import argparse
 import json
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from examples import Example, load_examples
-from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.special import log_softmax
+from training import fit
 
-from orchestrator.impact.targeting.ranking.scoring import MAX_CANDIDATES, WEIGHTS_FILE, top_keys
+from orchestrator.impact.targeting.ranking.model import WEIGHTS_FILE, WEIGHTS_VERSION, Model
+from orchestrator.impact.targeting.ranking.scoring import MAX_CANDIDATES, top_keys
 
-RIDGE = 2.0
-# Any other signal is given to the user as a reason, so it must never count against a file.
-MAY_BE_NEGATIVE = {"called_by_example", "imports", "length", "outsider", "package_file", "passages"}
-NOT_LISTED = -1e9
-
-Weights = dict[str, float]
-Floats = NDArray[np.float64]
+UNITS = 8
+FOLDS = 6
 
 
-def fit(examples: Sequence[Example], signals: Sequence[str]) -> Weights:
-    """Maximises the softmax probability of the right files within each shortlist."""
-    features, padding, targets = _arrays(examples, signals)
-
-    def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
-        log_chances = log_softmax(features @ weights + padding, axis=1)
-        errors = np.exp(log_chances) * targets.sum(axis=1, keepdims=True) - targets
-        loss = RIDGE * weights @ weights / 2 - (targets * log_chances).sum()
-        return loss, RIDGE * weights + np.tensordot(errors, features)
-
-    bounds = [(None if signal in MAY_BE_NEGATIVE else 0, None) for signal in signals]
-    found = minimize(loss_and_gradient, np.zeros(len(signals)), jac=True, bounds=bounds, method="L-BFGS-B")
-    return {signal: round(float(weight), 3) for signal, weight in zip(signals, found.x, strict=True)}
+def ranking(example: Example, model: Model) -> list[str]:
+    return top_keys({path: model.score(values) for path, values in example.features.items()}, MAX_CANDIDATES)
 
 
-def _arrays(examples: Sequence[Example], signals: Sequence[str]) -> tuple[Floats, Floats, Floats]:
-    shape = (len(examples), max(len(example.features) for example in examples))
-    features, padding, targets = np.zeros((*shape, len(signals))), np.full(shape, NOT_LISTED), np.zeros(shape)
-    sizes = Counter(example.project for example in examples)
-    for row, example in enumerate(examples):
-        for column, (path, values) in enumerate(example.features.items()):
-            features[row, column] = [values.get(signal, 0) for signal in signals]
-            padding[row, column] = 0
-            # The square root keeps the largest project from deciding alone.
-            targets[row, column] = (path in example.answer) / len(example.answer) / sizes[example.project] ** 0.5
-    return features, padding, targets * len(examples) / targets.sum()
+def left_out(examples: Sequence[Example], signals: Sequence[str], units: int) -> list[list[str]]:
+    """Each example's ranking by a model that saw nothing of its project. Each source is spread over the folds."""
+    projects = dict.fromkeys(example.project for example in sorted(examples, key=lambda each: each.source))
+    fold_of = {project: at % FOLDS for at, project in enumerate(projects)}
+    models = {
+        fold: fit([example for example in examples if fold_of[example.project] != fold], signals, units)
+        for fold in set(fold_of.values())
+    }
+    return [ranking(example, models[fold_of[example.project]]) for example in examples]
 
 
-def ranking(example: Example, weights: Weights) -> list[str]:
-    sums = {path: sum(weights[s] * value for s, value in values.items()) for path, values in example.features.items()}
-    return top_keys(sums, MAX_CANDIDATES)
+def write(model: Model) -> None:
+    """One line for each signal."""
+    rows = ",\n".join(f'    "{signal}": {json.dumps(row)}' for signal, row in model.weights.items())
+    head = f'  "version": {WEIGHTS_VERSION},\n  "biases": {list(model.biases)},\n  "outputs": {list(model.outputs)}'
+    WEIGHTS_FILE.write_text(f'{{\n{head},\n  "weights": {{\n{rows}\n  }}\n}}\n', encoding="utf-8")
 
 
 def report(examples: Sequence[Example], rankings: dict[str, list[list[str]]]) -> None:
@@ -85,19 +67,16 @@ def main() -> None:
 
     examples = [each for rows in arguments.rows for each in load_examples(rows, arguments.trees, arguments.cache)]
     signals = sorted({signal for example in examples for values in example.features.values() for signal in values})
-    without = {
-        project: fit([example for example in examples if example.project != project], signals)
-        for project in {example.project for example in examples}
-    }
-    weights = fit(examples, signals)
+    model = fit(examples, signals, UNITS)
+    if arguments.write:
+        write(model)
     rankings = {
         "Plain BM25": [example.baseline for example in examples],
-        "Project left out": [ranking(example, without[example.project]) for example in examples],
-        "Fitted on all": [ranking(example, weights) for example in examples],
+        "Linear, project left out": left_out(examples, signals, 0),
+        "Project left out": left_out(examples, signals, UNITS),
+        "Fitted on all": [ranking(example, model) for example in examples],
     }
     report(examples, rankings)
-    if arguments.write:
-        WEIGHTS_FILE.write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -7,7 +5,8 @@ from hypothesis import strategies as st
 from orchestrator.errors import VolksError
 from orchestrator.impact.targeting.ranking import locate
 from orchestrator.impact.targeting.ranking.intent import Frame, split_intent
-from orchestrator.impact.targeting.ranking.scoring import WEIGHTS_FILE
+from orchestrator.impact.targeting.ranking.model import load_model
+from orchestrator.impact.targeting.ranking.scoring import signal_values
 from orchestrator.impact.targeting.ranking.shortlist import collect_evidence
 from orchestrator.index import Codebase
 from tests.support.repos import write_files
@@ -188,9 +187,17 @@ def test_any_text_gives_distinct_real_files_with_falling_scores(codebase, pieces
 
 
 def test_a_signal_that_is_given_as_a_reason_never_counts_against_a_file(codebase):
-    weights = json.loads(WEIGHTS_FILE.read_text())
+    model = load_model()
     evidence = [piece for found in collect_evidence(codebase, f"Cart.total\n{TRACEBACK}").values() for piece in found]
-    assert min(weights[piece.signal] for piece in evidence if piece.reason) >= 0
+    assert min(weight for piece in evidence if piece.reason for weight in model.weights[piece.signal]) >= 0
+    assert min(model.outputs) >= 0
+
+
+def test_the_slopes_that_order_the_reasons_are_those_of_the_score(codebase):
+    model, values = load_model(), signal_values(collect_evidence(codebase, TRACEBACK)["shop/money.py"])
+    for signal, slope in model.slopes(values).items():
+        rise = model.score({**values, signal: values[signal] + 1e-6}) - model.score(values)
+        assert rise / 1e-6 == pytest.approx(slope, abs=1e-3)
 
 
 class Model:

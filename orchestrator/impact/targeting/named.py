@@ -13,6 +13,7 @@ from orchestrator.impact.requests.parser import FAULT_REPORT, parse_requests
 from orchestrator.impact.requests.references import Reference
 from orchestrator.impact.requests.words import ARTICLES, KINDS, Word, is_file_name, is_prose, split_words
 from orchestrator.impact.targeting import lookup
+from orchestrator.impact.targeting.titles import is_input, is_order, states_symptom
 from orchestrator.impact.wording import headline
 from orchestrator.index import Codebase
 
@@ -46,9 +47,14 @@ def find_named_places(codebase: Codebase, intent: str) -> NamedPlaces:
     instruction = headline(intent) if is_report else re.split(r"(?<!:)\n\s*\n", intent)[0]
     places = NamedPlaces(is_report=is_report, creates=_CREATES.search(instruction) is not None)
     is_one_line = "\n" not in intent and not is_report
-    words = _without_asides(split_words(instruction))
+    title = headline(intent)
+    # A report names where a fault shows, which need not be where it lies. The ranker weighs that with the rest.
+    only_paths = states_symptom(title) or (is_report and not is_order(title))
+    words = [word for word in _without_asides(split_words(instruction)) if not is_input(title, word.text)]
     for reference in dict.fromkeys(_references(words)):
         if any(target.symbol == reference.name for target in places.targets) or reference.name.endswith("/"):
+            continue
+        if only_paths and not any(map(_has_path, (reference.name, *reference.within))):
             continue
         if found := lookup.find(codebase, reference):
             # In a report, `settings.py` is likelier the reporter's own file than a file of that name among the tests.
@@ -63,11 +69,15 @@ def find_named_places(codebase: Codebase, intent: str) -> NamedPlaces:
                 continue
             _add_missing(codebase, places, reference, words)
     if not (places.targets or places.choices or places.new_files) and is_one_line:
-        places.targets = _defined_once(codebase, words, extract_entities(instruction)) or _sole_object(
-            codebase, instruction
-        )
+        defined = _defined_once(codebase, words, extract_entities(instruction)) or _sole_object(codebase, instruction)
+        # One line has no other evidence, so its names count. But a package's own file mostly passes names on.
+        places.targets = [target for target in defined if not (only_paths and target.path.endswith("__init__.py"))]
     places.targets = narrow_to_definitions(codebase, places.targets, instruction)
     return places
+
+
+def _has_path(name: str) -> bool:
+    return lookup.is_path(name.partition("::")[0])
 
 
 def _add(places: NamedPlaces, reference: Reference, found: Sequence[Target]) -> None:

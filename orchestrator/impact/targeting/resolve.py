@@ -8,7 +8,7 @@ from functools import cache
 
 from orchestrator.errors import Notice
 from orchestrator.impact.context import Context
-from orchestrator.impact.file_kinds import belongs_to_tests
+from orchestrator.impact.file_kinds import belongs_to_tests, is_program
 from orchestrator.impact.models import Candidate, Target
 from orchestrator.impact.requests import Reference, Request, extract_entities, parse_requests
 from orchestrator.impact.targeting import lookup
@@ -16,6 +16,7 @@ from orchestrator.impact.targeting.matching import MatchedRequests, RequestMatch
 from orchestrator.impact.targeting.named import NamedPlaces, find_named_places, narrow_to_definitions
 from orchestrator.impact.targeting.ranking import locate
 from orchestrator.impact.targeting.ranking.scoring import MAX_CANDIDATES
+from orchestrator.impact.targeting.titles import is_input, needs_code
 from orchestrator.impact.wording import headline
 from orchestrator.index import Codebase
 from orchestrator.ports import Reranker
@@ -72,6 +73,8 @@ def resolve_targets(codebase: Codebase, intent: str, context: Context, reranker:
     targets = named
     if not (named or places.new_files or places.names_missing_file):
         targets = _likeliest(codebase, intent, candidates, only_one=bool(places.choices))
+    if not (chosen or places.new_files) and _is_feature_without_code(intent, targets):
+        targets = _with_code(codebase, intent, targets, candidates) or named
     if _is_about_a_failing_test(codebase, intent, targets):
         code = [candidate for candidate in candidates if not codebase.files[candidate.path].is_test]
         targets = targets + _likeliest(codebase, intent, code, only_one=True)
@@ -111,6 +114,7 @@ def _candidates(named: Sequence[Target], choices: Sequence[Target], ranked: Sequ
 
 
 def _likeliest(codebase: Codebase, intent: str, candidates: Sequence[Candidate], only_one: bool) -> list[Target]:
+    candidates = [each for each in candidates if not is_input(headline(intent), each.path.rpartition("/")[2])]
     if "test" not in headline(intent).lower():
         candidates = [each for each in candidates if not belongs_to_tests(codebase, each.path)] or candidates
     runners_up = [] if only_one else [candidate for candidate in candidates[1:3] if candidate.score >= _LIKELY_ENOUGH]
@@ -119,6 +123,18 @@ def _likeliest(codebase: Codebase, intent: str, candidates: Sequence[Candidate],
         named = narrow_to_definitions(codebase, [Target(path=candidate.path)], headline(intent))
         targets += named if named[0].symbol else [Target(path=candidate.path, symbol=candidate.symbol)]
     return targets
+
+
+def _is_feature_without_code(intent: str, targets: Sequence[Target]) -> bool:
+    return bool(targets) and all(needs_code(headline(intent), target.path) for target in targets)
+
+
+def _with_code(
+    codebase: Codebase, intent: str, targets: Sequence[Target], candidates: Sequence[Candidate]
+) -> list[Target]:
+    """The likeliest code comes first, and the settings stay beside it. Nothing, if no code fits: it must be new."""
+    code = [each for each in candidates if is_program(each.path) and not belongs_to_tests(codebase, each.path)]
+    return [*_likeliest(codebase, intent, code, only_one=True), *targets] if code else []
 
 
 def _is_about_a_failing_test(codebase: Codebase, intent: str, targets: Sequence[Target]) -> bool:

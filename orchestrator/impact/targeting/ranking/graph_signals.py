@@ -37,6 +37,10 @@ def file_priors(search: Search, paths: Sequence[str]) -> Iterator[Evidence]:
         yield Evidence("passages", path, math.log1p(len(search.index.outline(path))) / 3)
         yield Evidence("package_file", path, path.endswith("__init__.py"))
         yield Evidence("outsider", path, path not in search.wanted)
+        longest = max((passage.length for passage in search.index.outline(path)), default=0)
+        yield Evidence("longest_passage", path, math.log1p(longest) / 6)
+        # The same for every file. It lets the model weigh the others differently in a line and in a report.
+        yield Evidence("intent_length", path, math.log1p(len(search.spelling)) / 5)
 
 
 def _imported(search: Search, sources: Sequence[str], signal: str, reason: str) -> Iterator[Evidence]:

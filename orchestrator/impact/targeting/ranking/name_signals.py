@@ -1,7 +1,8 @@
 """Signals from names in the intent: definitions spelled exactly, and dotted names resolved through the graph."""
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from orchestrator.impact.targeting.ranking.intent import names_in
@@ -15,6 +16,7 @@ _MAX_NAMES = 150
 _MAX_DOTTED_NAMES = 25
 _MAX_DEFINERS = 15
 _MAX_OWNERS = 3
+_MAX_MEASURED = 3
 _FROM_IMPORT = re.compile(r"\bfrom ([\w.]{1,100}) import \(?([\w, ]{1,300})")
 _IMPORT_AS = re.compile(r"\bimport ([\w.]{1,100}) as (\w+)")
 
@@ -40,7 +42,18 @@ def resolved_names(search: Search) -> Iterator[Evidence]:
             places = _resolve(search, imported.get(head, head) + dot + rest)
             for path, symbol in places:
                 reason = f"defines {name}" if symbol else f"is the module {name}"
-                yield Evidence(f"resolved_in_{part}", path, 1 / len(places), reason, symbol)
+                is_package = not symbol and path.endswith("__init__.py")
+                signal = "package_named" if is_package else f"resolved_in_{part}"
+                yield Evidence(signal, path, 1 / len(places), reason, symbol)
+
+
+def length_of_named(search: Search, evidence: Sequence[Evidence]) -> Iterator[Evidence]:
+    """A long definition that the title names is likelier to hold the fault than a thin wrapper."""
+    in_title = [(each.path, each.symbol) for each in evidence if each.signal.endswith("_in_title") and each.symbol]
+    named = list(dict.fromkeys(in_title))[:_MAX_MEASURED]
+    for path, symbol in named:
+        passages = [each for each in search.index.outline(path) if f"{each.symbol}.".startswith(f"{symbol}.")]
+        yield Evidence("length_of_named", path, math.log1p(sum(each.length for each in passages)) / 6 / len(named))
 
 
 def _definitions_of(search: Search, part: str, name: str, is_code: bool) -> Iterator[Evidence]:
@@ -49,7 +62,8 @@ def _definitions_of(search: Search, part: str, name: str, is_code: bool) -> Iter
         symbol = _symbol(search, path, name)
         owner, _, short_name = (symbol or "").rpartition(".")
         if symbol == name and (is_code or name[0].isupper()):
-            yield Evidence(f"named_in_{part}", path, 1 / len(paths), f"defines {name}", symbol)
+            place = _behind_alias(search, Location(path, symbol))
+            yield Evidence(f"named_in_{part}", place.path, 1 / len(paths), f"defines {name}", place.symbol)
         elif part == "title":
             relative_rarity = max(map(search.relative_rarity, search.tokenizer[name]), default=0)
             yield Evidence("word_is_defined", path, relative_rarity / len(paths), f"defines {name}", symbol)
@@ -83,7 +97,20 @@ def _resolve(search: Search, dotted: str) -> list[Location]:
         places = [search.codebase.resolve(f"{owner}.{name}", path) for path in _definers(search, owner)[:_MAX_OWNERS]]
         in_module = [path for path in _definers(search, name) if owner in re.split("[/.]", path)]
         places += [Location(path, _symbol(search, path, name)) for path in in_module]
-    return list(dict.fromkeys(place for place in places if place and place.path in search.index.lengths))
+    found = (_behind_alias(search, place) for place in places if place)
+    return list(dict.fromkeys(place for place in found if place.path in search.index.lengths))
+
+
+def _behind_alias(search: Search, place: Location) -> Location:
+    """In a package's own file, `Array = DenseArray` is a re-export by other means."""
+    if not (place.symbol and place.path.endswith("__init__.py")):
+        return place
+    symbol = search.codebase.definition(place.path, place.symbol)
+    if symbol and symbol.kind == "variable" and symbol.value and symbol.value.replace(".", "_").isidentifier():
+        behind = search.codebase.resolve(symbol.value, place.path)
+        if behind and behind.path in search.index.lengths:
+            return behind
+    return place
 
 
 def _definers(search: Search, name: str) -> list[str]:

@@ -1,16 +1,14 @@
-"""From evidence to candidates, by a weighted sum. The weights are fitted by benchmarks/ranking/fit.py."""
+"""From evidence to candidates, each with a score, a symbol and a reason."""
 
-import json
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import NamedTuple
 
 from orchestrator.impact.models import Candidate
+from orchestrator.impact.targeting.ranking.model import load_model
 
 MAX_CANDIDATES = 10
-WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
 _REASONS_SHOWN = 3
 _WORDING = frozenset({"title_in_file", "text_in_file", "title_in_names", "text_in_path", "text_in_passages"})
@@ -30,18 +28,16 @@ class Evidence(NamedTuple):
 
 def rank(shortlist: Mapping[str, list[Evidence]]) -> list[Candidate]:
     """A candidate's score is its estimated chance of being the place, if the place is on the shortlist."""
-    weights: dict[str, float] = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
-    sums = {
-        path: sum(weights[signal] * value for signal, value in signal_values(evidence).items())
-        for path, evidence in shortlist.items()
-    }
+    model = load_model()
+    values = {path: signal_values(evidence) for path, evidence in shortlist.items()}
+    sums = {path: model.score(values[path]) for path in shortlist}
     total = sum(map(math.exp, sums.values()))
     return [
         Candidate(
             path=path,
             symbol=_symbol(shortlist[path]),
             score=round(math.exp(sums[path]) / total, 4),
-            reason=_reason(shortlist[path], weights),
+            reason=_reason(shortlist[path], model.slopes(values[path])),
         )
         for path in top_keys(sums, MAX_CANDIDATES)
     ]
@@ -68,10 +64,10 @@ def _symbol(evidence: list[Evidence]) -> str | None:
     return next(iter(top_keys(votes, 1)), None)
 
 
-def _reason(evidence: list[Evidence], weights: Mapping[str, float]) -> str:
+def _reason(evidence: list[Evidence], slopes: Mapping[str, float]) -> str:
     """The strongest reasons, one of each kind."""
     reasons: dict[str, str] = {}
-    for piece in sorted(evidence, key=lambda piece: -weights[piece.signal] * _strength(piece)):
+    for piece in sorted(evidence, key=lambda piece: -slopes[piece.signal] * _strength(piece)):
         if piece.reason and piece.reason not in reasons.values():
             reasons.setdefault("in_file" if piece.signal.endswith("in_file") else piece.signal, piece.reason)
     return "; ".join(list(reasons.values())[:_REASONS_SHOWN]) or "shares words with the intent"

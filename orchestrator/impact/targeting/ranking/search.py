@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from orchestrator.impact.file_kinds import is_configuration, wanted_files
 from orchestrator.impact.targeting.ranking.intent import split_intent
 from orchestrator.impact.targeting.ranking.scoring import top_keys
+from orchestrator.impact.targeting.titles import is_input
 from orchestrator.index import Codebase
 from orchestrator.search.keywords import KeywordIndex, Query
 from orchestrator.search.segment import Field
@@ -37,7 +38,8 @@ class Search:
         self.codebase = codebase
         self.intent = split_intent(intent)
         self.tokenizer = Tokenizer()
-        self.named_files = {written: files_at(whole_index, written) for written in self.intent.paths}
+        places = [written for written in self.intent.paths if not is_input(self.intent.title, written)]
+        self.named_files = {written: files_at(whole_index, written) for written in places}
         in_title = [paths for written, paths in self.named_files.items() if written in self.intent.title]
         self.wanted = wanted_files(codebase.files, self.intent.title).union(*in_title)
         """The kind of file that the intent would change, and any that its title names."""
@@ -78,6 +80,8 @@ class Search:
     def _settings_meant(self, whole_index: KeywordIndex) -> list[str]:
         """A configuration file that fits a one-line intent better than any code. A report may just be quoting one."""
         if self.intent.text.strip() != self.intent.title.strip():
+            return []
+        if any(is_input(self.intent.title, written) for written in self.intent.paths):
             return []
         scores = whole_index.score_files(self._discounted(dict.fromkeys(self.spelling, 1.0)))
         first = top_keys({path: scores[path] for path in scores if path in self.wanted or is_configuration(path)}, 1)

@@ -48,6 +48,8 @@ def _run_signals(search: Search) -> dict[str, list[Evidence]]:
         *text_signals.title_in_one_passage(search, paths),
         *text_signals.share_of_words(search, paths),
         *text_signals.file_names(search, paths),
+        *text_signals.named_like_tests(search, paths),
+        *name_signals.length_of_named(search, direct),
         *graph_signals.beside_top_matches(top, paths),
         *graph_signals.file_priors(search, paths),
     ):

@@ -65,6 +65,8 @@ def matching_passages(search: Search, paths: Sequence[str]) -> Iterator[Evidence
         passage = max(scores[path], key=scores[path].__getitem__)
         where = passage.symbol or f"the text from line {passage.line}"
         yield Evidence("text_in_passages", path, value, f"{where} fits the wording", passage.symbol)
+    for path, value in _relative(search, {path: max(found.values()) for path, found in scores.items()}).items():
+        yield Evidence("text_in_one_passage", path, value)
 
 
 def title_in_one_passage(search: Search, paths: Sequence[str]) -> Iterator[Evidence]:
@@ -97,6 +99,18 @@ def file_names(search: Search, paths: Sequence[str]) -> Iterator[Evidence]:
         *parts, whole = search.terms(stem := _stem_of(path)) or [""]
         if whole in search.text or (parts and all(part in search.text for part in parts)):
             yield Evidence("file_name", path, search.relative_rarity(whole, Field.PATH), f"the intent speaks of {stem}")
+
+
+def named_like_tests(search: Search, paths: Sequence[str]) -> Iterator[Evidence]:
+    """`test_cart.py` tests `cart.py`, even if it imports only the package."""
+    tests = [(test, set(search.terms(test))) for test in search.tests]
+    for path in filter(search.wanted.__contains__, paths):
+        *parts, whole = search.terms(_stem_of(path)) or [""]
+        for rank, (test, terms) in enumerate(tests, 1):
+            if terms.issuperset(parts or [whole]):
+                value = search.relative_rarity(whole, Field.PATH) / rank
+                yield Evidence("named_like_test", path, value, f"is named like the matching test {test}")
+                break
 
 
 def _stem_of(path: str) -> str:
