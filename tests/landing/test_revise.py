@@ -76,6 +76,19 @@ async def test_revising_a_waiting_run_does_not_get_round_its_approval(team):
 
 
 @pytest.mark.slow
+async def test_a_revision_adapts_the_untested_caller_that_a_waiting_run_broke(team):
+    team.commit({"report.py": "from stats import span\n\n\ndef width(xs):\n    return span(xs)\n"})
+    intent, script = fix("low")
+    waiting = await team.run(intent, script + "\nswap('stats.py', 'def span(xs)', 'def span(xs, unit)')")
+    adapt = "if os.environ['VOLKS_TASK_FILES'] == 'report.py': swap('report.py', 'span(xs)', 'span(xs, 1)'); sys.exit()"
+    second = await team.revise(waiting, "Also handle None", f"{adapt}\n{NONE}{NONE_TEST}")
+    assert (second.hold.kind, second.tasks[0].target_files[:2]) == ("breaking", ["stats.py", "test_stats.py"])
+    await team.broker.approve(second.run_id)
+    second = await team.broker.wait(second.run_id)
+    assert (second.verified, "span(xs, 1)" in team.show(second.branch, "report.py")) == (True, True)
+
+
+@pytest.mark.slow
 async def test_a_revision_can_be_a_refactoring(team):
     first = await team.run(*fix("low"))
     second = await team.revise(first, "Rename low to lowest", allow_breaking=True)
