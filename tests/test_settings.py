@@ -58,3 +58,8 @@ def test_a_variable_may_have_any_letter_case_and_holds_a_list_as_json(monkeypatc
     monkeypatch.setenv("volks_copy_paths", ".env")
     with pytest.raises(InputError, match=r"VOLKS_COPY_PATHS .* must be JSON"):
         load_settings()
+
+
+def test_a_version_in_quotes_is_not_taken_for_a_newer_one(tmp_path):
+    (tmp_path / "volks.toml").write_text('version = "1"\nslots = 3')
+    assert load_settings(tmp_path).slots == 3
