@@ -55,6 +55,13 @@ async def test_a_caller_that_no_task_mends_is_named(make_repo, coder):
     assert "Not adapted to the change: 1 use, at store.py:5 (fetch)" in [warning.message for warning in run.warnings]
 
 
+async def test_a_wrong_guess_leaves_no_warning_about_the_file_that_was_guessed(make_repo, coder):
+    repo = make_repo({**CHAIN, "banner.sh": "echo welcome banner\n"})
+    command = coder("assert files == ['banner.sh']; swap('net.py', '1', '2')")
+    run = await run_intent(repo, "The welcome banner is wrong", coder_command=command, attempts=1)
+    assert (run.changed_files, "UNSUPPORTED" in [each.code for each in run.warnings]) == (["net.py"], False)
+
+
 async def test_the_leads_plan_is_carried_out_and_is_no_part_of_the_change(make_repo, coder):
     tasks = [{"id": name, "description": f"Mark {name}", "files": [f"{name}.py"]} for name in ("view", "store")]
     body = f"""

@@ -86,9 +86,16 @@ def assess(
         answer=assessment.answer,
         keeps_behaviour=_keeps_behaviour(assessment),
         refusal=assessment.refusal,
-        warnings=[*(each for each in report.warnings if each.kind not in _SAID_ELSEWHERE), *assessment.notices],
+        warnings=[*_warnings_for_a_run(report), *assessment.notices],
         tokens=advisor.tokens if advisor else 0,
     )
+
+
+def _warnings_for_a_run(report: ImpactReport) -> list[Notice]:
+    left_out = set(_SAID_ELSEWHERE)
+    if any(task.lead for task in report.plan.tasks):
+        left_out.add(NoticeKind.UNKNOWN_DEPENDENTS)  # The lead may never touch the places that were guessed.
+    return [each for each in report.warnings if each.kind not in left_out]
 
 
 def _assess_site(
