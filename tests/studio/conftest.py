@@ -81,6 +81,7 @@ def page(tab, studio, errors):
     yield tab
     for other in tab.context.pages[1:]:
         other.close()
+    tab.evaluate("delete document.documentElement.dataset.theme")
     tab.evaluate("localStorage.clear(); sessionStorage.clear(); location.hash = '#signed-out'")
     expect(tab.get_by_text("Studio needs its token")).to_be_visible()
     for event, listener in listeners.items():
