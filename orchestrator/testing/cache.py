@@ -5,7 +5,7 @@ import json
 import os
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -30,8 +30,9 @@ class _Stored(BaseModel):
 
 
 class ResultCache:
-    def __init__(self, folder: Path, runner: Runner) -> None:
+    def __init__(self, folder: Path, runner: Runner, holds_secret: Callable[[str], bool]) -> None:
         self._folder = folder
+        self._holds_secret = holds_secret
         self._setup = _digest(_VERSION, _setup_of(runner))
 
     def find(self, tree: str, files: list[str] | None) -> Results | None:
@@ -48,6 +49,8 @@ class ResultCache:
     def keep(self, tree: str, files: list[str] | None, results: Results) -> None:
         """A run that showed nothing is not kept: the user will mend the cause, in a way that cannot be seen here."""
         if results.status is None or results.stopped_early or not results.passed:
+            return
+        if self._holds_secret("\n".join(results.outcomes)):  # A test's name shows its parameters.
             return
         stored = _Stored(
             files=files, **{name: getattr(results, name) for name in _Stored.model_fields if name != "files"}

@@ -110,7 +110,7 @@ async def test_no_secret_reaches_the_archive_the_bus_or_a_commit(repo, tmp_path,
 
 
 @pytest.mark.slow
-async def test_a_secret_in_the_name_of_a_proving_test_stays_out_of_the_commit(repo, tmp_path, monkeypatch):
+async def test_a_secret_in_the_name_of_a_proving_test_is_stored_nowhere(repo, tmp_path, monkeypatch, volks_home):
     monkeypatch.setenv("DB_PASSWORD", "madeup-db-4")
     test = "import os, left, pytest\n\n\n@pytest.mark.parametrize('word', [os.environ['DB_PASSWORD']])\n"
     test += "def test_more(word):\n    assert left.more()\n"
@@ -119,6 +119,7 @@ async def test_a_secret_in_the_name_of_a_proving_test_stays_out_of_the_commit(re
         repo, "Add more to left.py", coder_command=coder_script(tmp_path, script), test_command=PYTEST
     )
     assert "test_more[[redacted]]" in git(repo, "log", "--format=%B", run.branch)
+    assert [path for path in volks_home.glob("test-results/*") if b"madeup-db-4" in path.read_bytes()] == []
 
 
 async def test_no_secret_reaches_a_dead_letter(repo, monkeypatch):

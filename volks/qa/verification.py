@@ -28,6 +28,7 @@ from orchestrator.text import counted
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.traces import has_trace, update_trace
 from volks.agent.workspaces import preparation_for
+from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings
 from volks.protocol.messages import TestsChecked, Verify
 from volks.qa.suites import choose, files_named_by
@@ -102,7 +103,8 @@ class Verification:
         request, settings = self._request, self._settings
         runner = Runner(Command.parse(suite.command), self._preparation, self._roots, suite.folder, settings.junit_xml)
         self._permit(runner.command)
-        cache = ResultCache(settings.home / "test-results", runner)
+        keys = provider_keys(settings)
+        cache = ResultCache(settings.home / "test-results", runner, lambda text: redact(text, keys) != text)
         workspace, name = self._trees.workspace, request.source.repository
         observe = has_trace(workspace, request.source)
         runs = SuiteRuns(runner, self._trees, name, cache, self._stop, observe=observe)
