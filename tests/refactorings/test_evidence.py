@@ -93,8 +93,8 @@ def test_the_libraries_of_the_projects_environment_are_read(project, method, is_
     assert ("use.py" not in done.changed) == is_left
 
 
-def test_the_stubs_of_a_type_checker_are_no_library(project):
-    use = "import typing\nif typing.TYPE_CHECKING: import _typeshed\ndef f(x): x.total()\n"
+def test_neither_prose_nor_the_stubs_of_a_type_checker_are_a_library(project):
+    use = "'''\nfrom the top\nimport them all\n'''\nif False:\n    import _typeshed\ndef f(x): x.total()\n"
     assert (
         "use.py"
         in project({"lib.py": "class Cart:\n    def total(self): pass\n", "use.py": use}).refactor(RENAME).changed

@@ -14,7 +14,12 @@ from orchestrator.index.python.installed import EVERYWHERE, Installed, LibraryMe
 from orchestrator.index.python.subtyping import standard_class
 from orchestrator.index.traversal import reachable
 
-_IMPORT = re.compile(rb"^[ \t]*(?:from|import)[ \t]+([A-Za-z_]\w*)", re.MULTILINE)
+# What follows the name tells a statement from a line of prose that starts with "from the".
+_IMPORT = re.compile(
+    rb"^[ \t]*(?:from(?=[ \t]+[\w.]+[ \t]+(?:import\b|\\))|import(?=[ \t]+[\w.]+[ \t]*(?:[,;#\r\\]|as\b|$)))"
+    rb"[ \t]+([A-Za-z_]\w*)",
+    re.MULTILINE,
+)
 # Most objects of the standard library stay in the file that makes them. Values, and objects of frameworks, travel.
 _STAYING = sys.stdlib_module_names - {"pathlib", "datetime", "decimal"}
 # A test gets their objects from fixtures and calls that are easy to follow. The first two have no objects.
