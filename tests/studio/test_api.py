@@ -186,6 +186,7 @@ def test_a_review_is_kept_beside_the_analysis_that_was_read(studio, finished):
     assert studio.api.post(f"/runs/{finished}/reviews", json=review | {"analysis_id": "older"}).status_code == 400
 
 
+@pytest.mark.slow
 def test_generated_requests_get_only_documented_answers(studio, finished):
     studio.use_analyzer(StandInAnalyzer())
     schema = schemathesis.openapi.from_dict(studio.api.get(f"{studio.address}/openapi.json").json())
