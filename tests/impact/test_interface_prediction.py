@@ -112,6 +112,10 @@ def test_a_contract_from_elsewhere_can_be_judged_by_the_words_alone(shop):
     assert named(InterfaceVerifier(shop).predict_changes("Rename load to read", contract)) == ["RENAMED other.py load"]
 
 
+def test_a_name_that_becomes_private_is_renamed(shop):
+    assert named(predict(shop, "Make `unused` private")) == ["RENAMED shop/users.py unused"]
+
+
 REFACTORINGS = [
     "Rename greet to welcome",
     "Rename UserService to Accounts",

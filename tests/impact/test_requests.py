@@ -35,6 +35,8 @@ def read(intent):
         "Rename total to\nsum_up\n",
         "Rename **total** to **sum_up**. Update the imports and tests.",
         "total -> sum_up",
+        "can we rename total to sum_up? it's a weird name",
+        "total is an odd name, let's call it sum_up",
     ],
 )
 def test_a_rename_is_understood_however_it_is_phrased(intent):
@@ -55,6 +57,9 @@ def test_a_rename_is_understood_however_it_is_phrased(intent):
         ("Rename `to` to `until`", "rename to until"),
         ("Rename the helper function to assist", "rename helper assist"),
         ("Move bill from invoice.py to a new module billing.py", "move bill in invoice.py billing.py"),
+        ("move bill out of invoice.py and into a new file billing.py", "move bill in invoice.py billing.py"),
+        ("put bill and pay in their own module, billing.py", "move bill billing.py; move pay billing.py"),
+        ("exc.py should be errors.py", "rename exc.py errors.py"),
         ("Remove deprecated getUser method from UserService", "remove getUser in UserService"),
         ("Get rid of total, it's unused", "remove total"),
         ("Deprecate total in favour of sum_up", "remove total sum_up kept"),

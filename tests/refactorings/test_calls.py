@@ -28,6 +28,8 @@ REQUIRED = "Add a required parameter c to f, and pass 9 at every call"
         ("add a keyword-only argument c to f, passing 'x, y'", "a, **k: 1", "a, *, c, **k: 1, c='x, y'"),
         ("Add a parameter `c=None` to f", "a: 1", "a, c=None: 1"),
         ("Add a c parameter to f that defaults to -1.5", "a: 1", "a, c=-1.5: 1"),
+        ("add a c=False param to f", "a: 1", "a, c=False: 1"),
+        ("Make b and c in f keyword-only", "a, b, c: 1, 2, 3", "a, *, b, c: 1, b=2, c=3"),
         ("Remove the b parameter of f", "a, b, c=0: 1, 2, 3 | 1, b=2", "a, c=0: 1, 3 | 1"),
         ("Remove the b parameter of f", "a, *, b: lambda x, y: 0, b=2", "a: lambda x, y: 0"),
         ("Remove the b parameter of f", "a, b: \n 1,  # one\n 2,  # two\n", "a: \n 1,  # one\n"),
@@ -58,6 +60,49 @@ def test_overrides_follow_and_pass_a_new_parameter_on(project):
     done = carried_out(project, REQUIRED, {"lib.py": lib, "main.py": "from lib import *\nprint(use(B()))"})
     assert "def f(self, a, c): return super().f(a, c)" in done.text("lib.py")
     assert "x.f(1, 9), A.f(x, 2, 9)" in done.text("lib.py")
+
+
+WIDER_OVERRIDE = {
+    "lib.py": """
+        class A:
+            def f(self, a, salt=0): return a, salt
+        class B(A):
+            def f(self, a, age=0, salt=0): return a, age, salt
+        def either(x): return x.f(1, 2)
+        """,
+    "main.py": "from lib import *\nprint(A().f(1, 2), B().f(1, 2), B().f(1, 2, 3))\n",
+}
+
+
+def test_a_call_is_rewritten_for_the_override_that_it_reaches(project):
+    done = carried_out(project, "Make salt in A.f keyword-only", WIDER_OVERRIDE)
+    assert "A().f(1, salt=2), B().f(1, 2), B().f(1, 2, salt=3)" in done.text("main.py")
+    assert done.notice("UNCERTAIN_USE").endswith("lib.py:5")
+
+
+def test_a_parameter_that_only_the_override_has_can_change(project):
+    lib = "class A:\n    def f(self, a): return a\nclass B(A):\n    def f(self, a, age=0): return a, age\n"
+    files = {"lib.py": lib, "main.py": "from lib import *\nprint(A().f(1), B().f(1, 2))\n"}
+    assert "A().f(1), B().f(1, age=2)" in carried_out(project, "Make age in B.f keyword-only", files).text("main.py")
+
+
+@pytest.mark.parametrize(
+    ("intent", "to"),
+    [
+        ("make add_up private", "_add_up"),
+        ("prefix add_up with an underscore", "_add_up"),
+        ("_sum_of should be public", "sum_of"),
+        ("drop the underscore from _sum_of", "sum_of"),
+        ("make add_up public", None),
+        ("make posts private", None),
+        ("make is_shown private", None),
+        ("make addUp private", None),
+    ],
+)
+def test_private_and_public_are_a_rename_where_the_underscore_is_all_that_changes(project, intent, to):
+    lib = "__all__ = ['is_shown']\ndef add_up(): ...\ndef _sum_of(): ...\ndef posts(): ...\ndef is_shown(): ...\n"
+    root = project({"lib.py": lib, "a.ts": "export function addUp() {}\n"}).root
+    assert [each.to for each in ImpactAnalyzer(root).analyze_intent(intent).refactorings] == ([to] if to else [])
 
 
 def test_a_call_that_cannot_be_updated_is_listed(project):
@@ -161,6 +206,8 @@ def test_a_report_has_no_plan_that_a_run_would_refuse(project, intent, why):
     ("intent", "is_split"),
     [
         ("Rename add_up to total_of and make it round to cents, with halves going up", True),
+        ("Rename add_up to total_of. Also it should raise TypeError for None.", True),
+        ("Rename add_up to total_of. It should only apply to old.py.", False),
         ("Add a discount, then rename add_up to total_of", True),
         ("Rename add_up to total_of, except in the tests", False),
         ("Add a discount and rename add_up to total_of, but only in old.py", False),

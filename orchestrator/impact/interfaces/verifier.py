@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePath
 
 from orchestrator.errors import InputError, NotIndexedError
@@ -87,15 +88,19 @@ def _means(said: list[str], full_name: list[str]) -> bool:
 
 
 def _predict(codebase: Codebase, request: Request, target: Target) -> list[BreakingChange]:
+    if request.action == "make_private":
+        request = replace(request, action="rename", to=f"_{request.subject.name.rpartition('.')[2]}")
     is_known = target.path in codebase.files and (not target.symbol or codebase.definition(target.path, target.symbol))
     if not is_known:
         description = _describe(request, target)
         return [description.without_context(target.path)] if description else []
     if request.action == "rename" or request.action == "move" or request.action == "remove":
         return predict_breaks(codebase, [Refactoring(kind=request.action, target=target, to=request.to)])
-    if request.action == "replace" or request.action == "change":
-        return []
-    return predict_breaks(codebase, [], [SignatureChange(kind=request.action, target=target)])
+    match request.action:
+        case "replace" | "change" | "make_private" | "make_public":
+            return []
+        case kind:
+            return predict_breaks(codebase, [], [SignatureChange(kind=kind, target=target)])
 
 
 def _describe(request: Request, target: Target) -> breaks.BreakDescription | None:
@@ -112,7 +117,7 @@ def _describe(request: Request, target: Target) -> breaks.BreakDescription | Non
             return breaks.removed(entity)
         case "remove":
             fault = requested_fault("remove_parameter", target.parameter)
-        case "replace" | "change":
+        case "replace" | "change" | "make_private" | "make_public":
             return None
         case kind:
             fault = requested_fault(kind, target.parameter)

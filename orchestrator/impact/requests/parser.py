@@ -97,7 +97,7 @@ def _read_sentence(words: Sequence[Word], parsed: ParsedIntent) -> None:
         ends = [at for at, word in enumerate(words) if at and word.key in _CONJUNCTIONS | _OPENERS] + [len(words)]
         # The longest clause first: in "remove get, update and delete" the last two are names.
         end = next((end for end in reversed(ends) if _read_clause(_trimmed(words[:end]), holder, parsed)), None)
-        is_in_other_job = end is None and (is_in_other_job or bool(re.fullmatch(phrases.FURTHER_ORDERS, words[0].key)))
+        is_in_other_job = end is None and (is_in_other_job or _match(phrases.FURTHER_ORDERS, words) is not None)
         if end is None:
             parsed.asks_more = True
             parsed.is_qualified |= not is_in_other_job

@@ -8,7 +8,7 @@ from typing import Literal
 
 from orchestrator.impact.models import SignatureKind
 
-Action = Literal["rename", "move", "remove", "replace", "change"] | SignatureKind
+Action = Literal["rename", "move", "remove", "replace", "change", "make_private", "make_public"] | SignatureKind
 """To "change" one name to another is to replace its uses if the other exists, and to rename it if not."""
 
 _IT = "(?P<it>.+?)"
@@ -34,6 +34,8 @@ _EVERY_USE = (
 _INSTEAD_OF = "(?:instead of|rather than|in place of)"
 _FILE = r"\S+\.py`?"
 _SNAKE_CASE = r"`?[a-z]\w*_\w+`?"
+_UNDERSCORE = "(?:an?|the) (?:leading )?underscore"
+_OWN_FILE = "(?:its|their) own (?:file|module)(?: [,:]| called| named)?"
 _BY_KEYWORD = "(?:(?:keyword|kw)[- ]only|passed (?:only )?by (?:keyword|name)(?: only)?)"
 _DEPRECATE = "deprecat(?:e[sd]?|ing)"
 _INSTEAD = r"(?: (?:, )?(?:in favou?r of|(?:and )?(?:use|recommend|point to)|for) (?P<to>\S+)(?: instead)?)?"
@@ -81,6 +83,13 @@ PHRASES: tuple[tuple[Action, str], ...] = (
     ("rename", f"{_RENAME} (?P<it>\\S*[_.`]\\S*) (?P<to>\\w+_\\w*|`\\w+`)"),
     ("rename", f"{_RENAME} {_IT}"),
     ("rename", f"(?:git )?mv (?P<it>{_FILE}) (?P<to>{_FILE})"),
+    ("rename", f"(?P<it>{_FILE}) {_SHOULD} (?P<to>{_FILE})"),
+    ("make_private", f"(?:make|mark) {_IT} (?:as )?private"),
+    ("make_private", f"{_IT} {_SHOULD} private"),
+    ("make_private", f"prefix {_IT} with {_UNDERSCORE}"),
+    ("make_public", f"(?:make|mark) {_IT} (?:as )?public"),
+    ("make_public", f"{_IT} {_SHOULD} public"),
+    ("make_public", f"{_REMOVE} {_UNDERSCORE} (?:from|of|in) {_IT}"),
     ("change", f"(?:mv|call|name) {_IT} (?P<to>{_SNAKE_CASE})"),
     ("change", r"(?:call|name) (?P<it>the \S+ (?:class|function|method)) (?P<to>\S+)"),
     ("change", f"{_IT} (?:{_SHOULD}|is now) (?P<to>{_SNAKE_CASE})(?P<alike>)"),
@@ -97,10 +106,11 @@ PHRASES: tuple[tuple[Action, str], ...] = (
     ("replace", f"(?:use|call) (?P<to>\\S+) {_INSTEAD_OF} {_IT}"),
     ("replace", f"stop (?:using|calling) {_IT}(?: [,-])?(?: and)? (?:use|call) (?P<to>\\S+)"),
     ("replace", f"(?:migrate|switch|move) (?:(?:all|the) )*(?:callers )?(?:from|of) {_IT} (?:over )?to (?P<to>\\S+)"),
-    ("move", f"{_MOVE} {_IT} (?:over )?(?:to|into|under|->) (?P<place>.+)"),
+    ("move", f"(?:{_MOVE}|put|split) {_IT} (?:in|into|to) {_OWN_FILE} (?P<place>{_FILE})"),
+    ("move", f"{_MOVE} {_IT} (?:over |and )?(?:to|into|under|->) (?P<place>.+)"),
     ("move", f"(?:pull|split|break) {_IT} out (?:in)?to (?P<place>.+)"),
     ("move", f"(?:put|place) {_IT} (?:in|into) (?P<place>.*\\.py`?)"),
-    ("move", f"give {_IT} its own (?:file|module)(?: [,:]| called)? (?P<place>{_FILE})"),
+    ("move", f"give {_IT} {_OWN_FILE} (?P<place>{_FILE})"),
     ("move", f"{_IT} {_SHOULD} (?:defined )?in (?P<place>{_FILE})"),
     ("move", f"take {_IT} and (?:put|move) it (?:in|into|to) (?P<place>.+)"),
     (
@@ -157,10 +167,10 @@ _LEAD_IN = (
     r"|maybe|perhaps|how about|what about|why not|time to|need to|i think|actually|it would be (?:good|nice|better) to"
     r"|(?:i|we) (?:want|need|would like|' d like|have) (?:you )?to|(?:i think )?(?:we|you) (?:should|must|can)"
 )
-_POOR = "(?:bad|poor|terrible|misleading|confusing|vague|unclear|wrong|ambiguous)"
+_POOR = "(?:bad|poor|terrible|misleading|confusing|vague|unclear|wrong|ambiguous|weird|odd|awkward|ugly|silly)"
 _OPINION = (
     f"(?:it|that|which|the (?:old|new|current) (?:name|one)) (?:is|'s|was|reads) (?:(?:much|just|too|a bit) )?"
-    f"(?:{_POOR}|better|clearer|shorter|more (?:accurate|descriptive|consistent))"
+    f"(?:an? (?:\\w+ )?{_POOR} name|{_POOR}|better|clearer|shorter|more (?:accurate|descriptive|consistent))"
 )
 
 NOISE: tuple[str, ...] = (
@@ -179,6 +189,7 @@ NOISE: tuple[str, ...] = (
     "(?:^|, |- )(?:it|which|they) (?:is|'s|are) (?:unused|dead(?: code)?|no longer (?:used|needed)|never \\w+ed)",
     "(?:^|, |- )(?:nobody|no one|nothing) (?:uses|calls|needs) (?:it|them)(?: any ?more)?",
     f"^(?:(?!(?:rename|remove|delete|move|deprecate) :)(?:{_LEAD_IN}) (?:, )?)+",
+    "(?<=, )(?:so )?(?:let 's|lets|let us|(?:can|could|shall) (?:we|you))",
     "^(?:do|make|rename) (?:the following|these)(?: \\w+)?(?: :)?$|^rename :$|^\\d+$",
 )
 """Words that ask for nothing beyond what a refactoring does anyway."""
@@ -205,7 +216,8 @@ NEGATION = "(?:don't|dont|do not|never|not|no need to|instead of|rather than|wit
 GERUNDS = {"removing": "remove", "deleting": "delete", "dropping": "drop", "moving": "move"}
 """Read only after a negation: "Deleting a cart fails" is a complaint."""
 OTHER_ORDERS = "add|fix|make|change|update|implement|write|create|replace|refactor|use|improve|document|simplify|clean"
-FURTHER_ORDERS = f"{OTHER_ORDERS}|have|let|give|handle|support|cache|log|raise|return|round|validate|test|rewrite|speed"
+_FURTHER = f"{OTHER_ORDERS}|have|let|give|handle|support|cache|log|raise|return|round|validate|test|rewrite|speed"
+FURTHER_ORDERS = f"(?:it {_MUST}(?:also )?)?(?:{_FURTHER})(?: .+)?"
 """After a request, one of these starts another job. Any other word may limit the request, as "except" does."""
 LEADING_HOLDERS = (
     r"in (?P<where>(?:the )?(?:class |module |file )?\S+(?: class| module| file)?)(?: [,:])? (?P<it>.+)",

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 _LITERAL = r"""(?:-?\d+(?:\.\d+)?|None|True|False|"[^"\\\n]*"|'[^'\\\n]*'|\(\)|\[\]|\{\})"""
 _VALUE = rf"`?(?P<value>{_LITERAL})`?"
-_END = r"(?=\s*(?:$|[,;]|\.(?:\s|$))| (?:to|and) )"
+_END = r"(?=\s*(?:$|[,;]|\.(?:\s|$))| (?:to|and|keyword|parameter|param|argument|arg|kwarg) )"
 _CALLS = r"(?:(?:all|every|each|the|its|existing|current) )*(?:call ?sites?|calls?|callers?)"
 _PASSED = re.compile(
     rf"[,;.]? (?:and |then )?(?:{_CALLS} (?:should |must |will )?)?pass(?:ing|es)? (?:in )?(?:\w+=)?{_VALUE}"

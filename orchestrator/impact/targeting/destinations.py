@@ -32,6 +32,20 @@ def new_name(codebase: Codebase, target: Target, written: str) -> str:
     return name
 
 
+def with_visibility(codebase: Codebase, target: Target, is_private: bool) -> str | None:
+    """A Python definition's name with or without its underscore. None if more than the name would have to change."""
+    if codebase.files[target.path].language != "python" or not target.symbol or target.parameter:
+        return None
+    name = last_part(target.symbol)
+    if not is_private:
+        return name[1:] if name.startswith("_") and not name.startswith("__") else None
+    mentions = codebase.mentions(target.path, target.symbol)
+    is_exported = any(
+        each.kind == "export" or (each.kind == "import" and each.path.endswith("__init__.py")) for each in mentions
+    )
+    return None if is_exported or name.startswith("_") else f"_{name}"
+
+
 def new_path(codebase: Codebase, path: str, written: str, *, moving: bool) -> str:
     """For a file. A bare name stays in the file's folder, unless the file is `moving` and a folder has that name."""
     if path.endswith("/__init__.py"):

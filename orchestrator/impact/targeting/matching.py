@@ -12,7 +12,7 @@ from orchestrator.impact.requests.references import Reference
 from orchestrator.impact.requests.values import Values
 from orchestrator.impact.targeting import destinations, lookup, replacements
 from orchestrator.impact.targeting.patterns import spelled_out
-from orchestrator.impact.targeting.signatures import exact_change
+from orchestrator.impact.targeting.signatures import exact_change, insert_in_order
 from orchestrator.index import Codebase
 from orchestrator.index.languages import conventions_of
 
@@ -92,6 +92,10 @@ class RequestMatcher:
             return False
         if action == "replace" or action == "change":
             return self._replace(request)
+        if action == "make_private" or action == "make_public":
+            found = self._find(subject) if subject.is_code else []
+            to = len(found) == 1 and destinations.with_visibility(self._codebase, found[0], action == "make_private")
+            return self._match(replace(request, action="rename", to=to)) if to else False
         if action != "rename" and action != "move" and action != "remove":
             is_new = action in ("add_required", "add_optional")
             found = self._find(Reference(subject.within[0], subject.within[1:]) if is_new else subject)
@@ -119,7 +123,7 @@ class RequestMatcher:
     def _change_signature(self, asked: SignatureChange, request: Request) -> None:
         exact = None if request.deprecate else exact_change(self._codebase, asked, request, self._values)
         if exact and exact.change:
-            self._matched.refactorings.append(exact)
+            insert_in_order(self._codebase, self._matched.refactorings, exact)
             asked = SignatureChange(kind=exact.change.kind, target=asked.target)
         self._matched.signatures.append(asked)
 

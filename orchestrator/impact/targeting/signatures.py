@@ -34,6 +34,16 @@ def exact_change(codebase: Codebase, asked: SignatureChange, request: Request, v
     return Refactoring(kind="signature", target=target, change=change) if change else None
 
 
+def insert_in_order(codebase: Codebase, refactorings: list[Refactoring], new: Refactoring) -> None:
+    """A function's parameters become keyword-only from the last to the first, so that they keep their order."""
+    target = new.target
+    function = codebase.definition(target.path, target.symbol or "")
+    names = [each.name for each in function.parameters] if function else []
+    earlier = names[: names.index(target.parameter)] if target.parameter in names else []
+    followers = [new.model_copy(update={"target": target.model_copy(update={"parameter": name})}) for name in earlier]
+    refactorings.insert(next((at for at, each in enumerate(refactorings) if each in followers), len(refactorings)), new)
+
+
 def _order(function: Symbol, request: Request) -> list[str]:
     has_receiver = function.kind == "method" and "staticmethod" not in function.decorators
     names = [each.name for each in function.parameters[has_receiver:] if each.kind.startswith("positional")]

@@ -19,6 +19,8 @@ class Use(NamedTuple):
     call: ast.Call | None
     is_bound: bool
     """The language supplies the first parameter."""
+    meant: tuple[Symbol, ...] = ()
+    """The members of the family that the index resolves it to."""
 
     @property
     def place(self) -> tuple[str, int]:
@@ -28,16 +30,18 @@ class Use(NamedTuple):
 def uses_of(draft: PythonFileDraft, family: list[Symbol]) -> list[Use]:
     """Innermost first. Those that are settled on evidence, and those that stay in doubt, are reported."""
     found: dict[tuple[str, int], Use] = {}
-    mentions = [mention for each in family for mention in draft.codebase.mentions(each.path, each.name)]
-    for mention in mentions:
+    mentions = [(each, mention) for each in family for mention in draft.codebase.mentions(each.path, each.name)]
+    for member, mention in mentions:
         if mention.certainty == "certain" and mention.kind not in _NOT_USES:
             file = draft.file(mention.path)
-            found[file.path, file.at(mention)] = _use(file, file.at(mention), bool(mention.call and mention.call.bound))
+            use = _use(file, file.at(mention), bool(mention.call and mention.call.bound))
+            earlier = found.get((file.path, use.offset), use)
+            found[file.path, use.offset] = use._replace(meant=(*earlier.meant, member))
     name = family[0].short_name
     if family[0].parent and not is_special(name):
         _add_settled(draft, family, found)
     else:
-        doubtful = [(each.path, each.line) for each in mentions if each.certainty == "possible"]
+        doubtful = [(each.path, each.line) for _, each in mentions if each.certainty == "possible"]
         draft.report_left(f"These may use {family[0].name}, and were left", doubtful)
     return sorted(found.values(), key=lambda use: (use.file.path, len(use.file.source(use.call)) if use.call else 0))
 

@@ -25,6 +25,11 @@ class _Slot(NamedTuple):
     has_default: bool = False
 
 
+class _Slots(NamedTuple):
+    before: list[_Slot]
+    after: list[_Slot]
+
+
 class SignatureEdit:
     def __init__(self, draft: PythonFileDraft, symbol: Symbol, parameter: str | None, change: ParameterChange) -> None:
         self._draft, self._symbol, self._name, self._change = draft, symbol, parameter or "", change
@@ -32,19 +37,20 @@ class SignatureEdit:
     def apply(self) -> None:
         draft, symbol = self._draft, self._symbol
         family = sharing_parameters(draft, symbol)
-        before, after = self._rewrite_definitions(symbol)
+        slots = {symbol: self._rewrite_definitions(symbol)}
         for member in family[1:]:
-            self._rewrite_definitions(member)
+            own = self._rewrite_definitions(member)
+            slots[member] = slots[symbol] if self._only_forwards(own.before) else own
         draft.providers.update(member.path for member in family)
         if self._change.kind == "add_optional" and not self._change.value:
             return
         left = [(each.path, each.start_line) for each in family if is_wrapped(each)]
         for use in uses_of(draft, family):
-            if not (use.call and self._rewrite_call(use, use.call, before, after)):
+            if not (use.call and self._rewrite_call(use, use.call, [slots[each] for each in use.meant or family])):
                 left.append(use.place)
         draft.report_left(f"These may call {symbol.name} in the old way, and were left", left)
 
-    def _rewrite_definitions(self, member: Symbol) -> tuple[list[_Slot], list[_Slot]]:
+    def _rewrite_definitions(self, member: Symbol) -> _Slots:
         """Overloads too. Returns the slots of the implementation, before and after."""
         file = self._draft.file(member.path)
         functions = functions_of(file, member)
@@ -58,7 +64,7 @@ class SignatureEdit:
             _require_valid(member, after)
             items.rewrite([slot.text for slot in after])
             self._prune_for_removed(file, function)
-        return before, after
+        return _Slots(before, after)
 
     def _changed(self, file: PythonFile, function: Function, slots: list[_Slot]) -> list[_Slot]:
         change, name = self._change, self._name
@@ -70,6 +76,8 @@ class SignatureEdit:
         if missing := [each for each in wanted if each not in (slot.name for slot in slots)]:
             if any(slot.name.startswith("*") and slot.name != "*" for slot in slots):
                 return slots  # An override that takes whatever it is given.
+            if missing == wanted and len(_by_position(slots)) <= self._first_position(wanted):
+                return slots  # Only a subclass has the parameter, so it is not here under another name.
             raise ChangeError(f"{function.name} at {file.path}:{function.lineno} has no parameter {missing[0]}")
         if change.kind == "remove_parameter":
             return [slot for slot in slots if slot.name != name]
@@ -78,25 +86,42 @@ class SignatureEdit:
             return [next(moved) if slot.name in change.order else slot for slot in slots]
         return _keyword_only(slots, wanted or _by_position(slots))
 
+    def _only_forwards(self, slots: list[_Slot]) -> bool:
+        """An override that takes `*args` in place of the parameter is called as the target is."""
+        names = self._change.order or [self._name]
+        return _takes_any_number(slots) and not set(names) <= {slot.name for slot in slots}
+
+    def _first_position(self, names: list[str]) -> int:
+        has_receiver = self._symbol.kind == "method" and "staticmethod" not in self._symbol.decorators
+        return next((at for at, each in enumerate(self._symbol.parameters[has_receiver:]) if each.name in names), -1)
+
     def _prune_for_removed(self, file: PythonFile, node: Function | ast.Call) -> None:
         """An annotation, default or argument that is gone may have been the last use of an import."""
         if self._change.kind == "remove_parameter":
             inside = (each for each in file.variables.all if file.span(node).holds(each.offset))
             prune_imports(self._draft, file, [each for each in inside if each.is_global and not each.binds])
 
-    def _rewrite_call(self, use: Use, call: ast.Call, before: list[_Slot], after: list[_Slot]) -> bool:
-        """False if it may still be wrong, because it unpacks its arguments."""
-        items = ItemList(use.file, call)
-        texts, change, name = items.items(), self._change, self._name
-        is_addition = change.kind == "add_optional" or change.kind == "add_required"
+    def _rewrite_call(self, use: Use, call: ast.Call, callees: list[_Slots]) -> bool:
+        """False if it may still be wrong: it unpacks its arguments, or its possible callees need different edits."""
         if any(isinstance(argument, ast.Starred) for argument in call.args):
             return False
-        old, new = _by_position(before)[use.is_bound :], _by_position(after)[use.is_bound :]
+        items = ItemList(use.file, call)
+        fitting = [each for each in callees if _has_room(each.before, len(call.args) + use.is_bound)] or callees
+        first, *others = (self._arguments(use, call, items.items(), each) for each in fitting)
+        if any(other != first for other in others):
+            return False
+        items.rewrite(first)
+        self._prune_for_removed(use.file, call)
+        return self._change.kind != "remove_parameter" or all(keyword.arg for keyword in call.keywords)
+
+    def _arguments(self, use: Use, call: ast.Call, texts: list[str], callee: _Slots) -> list[str]:
+        kind, name = self._change.kind, self._name
+        old, new = _by_position(callee.before)[use.is_bound :], _by_position(callee.after)[use.is_bound :]
         given = dict(zip(old, texts[: len(call.args)], strict=False))
         extra, keywords = texts[len(given) : len(call.args)], texts[len(call.args) :]
-        if is_addition:
+        if kind in ("add_optional", "add_required"):
             given[name] = self._value_at(use)
-        elif change.kind == "remove_parameter":
+        elif kind == "remove_parameter":
             given.pop(name, None)
             keywords = [text for text, keyword in zip(keywords, call.keywords, strict=True) if keyword.arg != name]
         positional = []
@@ -104,9 +129,7 @@ class SignatureEdit:
             if each not in given:
                 break
             positional.append(given.pop(each))
-        items.rewrite([*positional, *extra, *(f"{each}={text}" for each, text in given.items()), *keywords])
-        self._prune_for_removed(use.file, call)
-        return change.kind != "remove_parameter" or all(keyword.arg for keyword in call.keywords)
+        return [*positional, *extra, *(f"{each}={text}" for each, text in given.items()), *keywords]
 
     def _value_at(self, use: Use) -> str:
         """An override that calls what it overrides passes on what it was given."""
@@ -132,13 +155,20 @@ def _by_position(slots: list[_Slot]) -> list[str]:
     return [slot.name for slot in slots[: _star_index(slots)] if slot.name != "/"]
 
 
+def _takes_any_number(slots: list[_Slot]) -> bool:
+    return any(slot.name.startswith("*") and slot.name[1:].isidentifier() for slot in slots)
+
+
+def _has_room(slots: list[_Slot], arguments: int) -> bool:
+    return arguments <= len(_by_position(slots)) or _takes_any_number(slots)
+
+
 def _added(slots: list[_Slot], name: str, change: ParameterChange) -> list[_Slot]:
     text = f"{name}: {change.annotation}" if change.annotation else name
     if change.default:
         text += f" = {change.default}" if change.annotation else f"={change.default}"
     new, star = _Slot(name, text, bool(change.default)), _star_index(slots)
-    takes_any_number = star < len(slots) and slots[star].name != "*" and not slots[star].name.startswith("**")
-    if change.keyword_only or takes_any_number:
+    if change.keyword_only or _takes_any_number(slots):
         return _after_the_star(slots, [new])
     at = star if change.default else next((i for i, slot in enumerate(slots[:star]) if slot.has_default), star)
     return [*slots[:at], new, *slots[at:]]
