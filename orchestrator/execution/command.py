@@ -29,6 +29,9 @@ class Command:
         if operator := next((word for word in words if word in _SHELL_OPERATORS), None):
             raise InputError(f"Commands run without a shell, so {operator} does not work; use sh -c '...'")
         variables = {}
+        # Left to `env`, its variables would replace those that Volks adds to, such as PYTHONPATH.
+        if words[:1] == ["env"] and words[1:] and _ASSIGNMENT.match(words[1]):
+            del words[0]
         while words and _ASSIGNMENT.match(words[0]):
             name, _, variables[name] = words.pop(0).partition("=")
         if not words:

@@ -32,6 +32,11 @@ def test_a_line_that_cannot_run_says_why(line, words):
         Command.parse(line)
 
 
+def test_variables_that_are_set_through_env_are_the_commands_own():
+    assert Command.parse("env PYTHONPATH=src pytest") == Command(("pytest",), {"PYTHONPATH": "src"})
+    assert Command.parse("env -i A=b pytest").arguments[0] == "env"
+
+
 def test_a_missing_program_is_named(tmp_path):
     with pytest.raises(InputError, match="Cannot start no-such-program"):
         run("no-such-program", tmp_path)
