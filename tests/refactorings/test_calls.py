@@ -1,5 +1,7 @@
 """Changes of signature, and replacements, from the words to the edited calls."""
 
+import re
+
 import pytest
 
 from orchestrator.changes.rehearsal import refusal
@@ -60,6 +62,27 @@ def test_overrides_follow_and_pass_a_new_parameter_on(project):
     done = carried_out(project, REQUIRED, {"lib.py": lib, "main.py": "from lib import *\nprint(use(B()))"})
     assert "def f(self, a, c): return super().f(a, c)" in done.text("lib.py")
     assert "x.f(1, 9), A.f(x, 2, 9)" in done.text("lib.py")
+
+
+def test_a_new_option_goes_only_to_the_overrides_below_that_would_not_take_it(project):
+    lib = """
+        class A:
+            def f(self): ...
+        class B(A):
+            def f(self): ...
+        class C(B):
+            def f(self): ...
+        class D(B):
+            def f(self, *args, **kwargs): return super().f(*args, **kwargs)
+        """
+    done = carried_out(project, "Add a parameter c=2 to B.f", {"lib.py": lib})
+    parameters = re.findall(r"def f\((.*?)\)", done.text("lib.py"))
+    assert parameters == [
+        "self",
+        "self, c=2",
+        "self, c=2",
+        "self, *args, **kwargs",
+    ]
 
 
 WIDER_OVERRIDE = {

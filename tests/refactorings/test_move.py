@@ -191,6 +191,13 @@ def test_helpers_that_only_it_needs_go_along_and_type_variables_are_copied(proje
     assert done.notice("MOVED_TOO") == "Only tax needs _double, _RATE, which moved with it"
 
 
+def test_a_helper_arrives_before_what_an_earlier_move_brought_and_needs_it(project):
+    lib = "_RATE = 2\n_LOW = _RATE\n_HIGH = _RATE + 1\ndef low(): return _LOW\ndef high(): return _HIGH\n"
+    done = project({"lib.py": lib, "main.py": "from lib import low, high\nprint(low(), high())"})
+    done.refactor(change("move", "lib.py:low", "rates.py"), change("move", "lib.py:high", "rates.py"))
+    assert done.text("lib.py") == ""
+
+
 def test_a_refusal_names_what_makes_the_cycle(project):
     lib = "RATE = 2\ndef tax(): return RATE\ndef bill(): return tax() + RATE\n"
     with pytest.raises(ChangeError, match=r"\(lib\.py uses tax; tax needs RATE\)"):

@@ -110,7 +110,7 @@ class _Move:
             for path in [] if need.for_type_checkers else self._files_of(need):
                 self.graph.add(destination.path, path, f"{self.name} needs {need.variable}")
         self._respell_inner_imports(statements)
-        self._put(self._code(statements), reads)
+        self._put(self._code(statements), [self.name, *moved], reads)
         if (
             (entries := export_entries(destination))
             and self.symbol.public
@@ -146,12 +146,13 @@ class _Move:
             parts += ["\n\n\n" if is_apart else "\n", source.edited(source.extent(statement)).rstrip("\r\n")]
         return "".join(parts[1:])
 
-    def _put(self, code: str, reads: list[Occurrence]) -> None:
-        """At the end, or before the first statement of the destination that uses it."""
+    def _put(self, code: str, names: list[str], reads: list[Occurrence]) -> None:
+        """At the end, or before the first statement of the destination that uses one of the names that it defines."""
         destination = self.destination
         if destination.path not in holders(self.draft, self.symbol):
             destination.require_free(self.name)
-        uses = [each.offset for each in destination.variables.named(self.name) if each.is_global and not each.binds]
+        named = (each for name in names for each in destination.variables.named(name))
+        uses = [each.offset for each in named if each.is_global and not each.binds]
         users = (each for each in destination.tree.body if uses and destination.extent(each).holds(min(uses)))
         if not (first := next(users, None)):
             destination.append(code)

@@ -36,7 +36,7 @@ class SignatureEdit:
 
     def apply(self) -> None:
         draft, symbol = self._draft, self._symbol
-        family = sharing_parameters(draft, symbol)
+        family = self._family()
         slots = {symbol: self._rewrite_definitions(symbol)}
         for member in family[1:]:
             own = self._rewrite_definitions(member)
@@ -50,6 +50,16 @@ class SignatureEdit:
                 left.append(use.place)
         draft.report_left(f"These may call {symbol.name} in the old way, and were left", left)
 
+    def _family(self) -> list[Symbol]:
+        """An override may offer an option that what it overrides does not."""
+        symbol = self._symbol
+        family = sharing_parameters(self._draft, symbol)
+        if self._change.kind != "add_optional" or self._change.value or not symbol.parent:
+            return family
+        heirs = self._draft.codebase.subclasses(symbol.path, symbol.parent)
+        classes = {(symbol.path, symbol.parent), *((each.path, each.name) for each in heirs)}
+        return [each for each in family if (each.path.removesuffix("i"), each.parent) in classes or each is symbol]
+
     def _rewrite_definitions(self, member: Symbol) -> _Slots:
         """Overloads too. Returns the slots of the implementation, before and after."""
         file = self._draft.file(member.path)
@@ -60,6 +70,9 @@ class SignatureEdit:
         for function in functions:
             items = ItemList(file, function)
             before = [*map(_slot, items.items())]
+            if member is not self._symbol and self._takes_it_already(function):
+                after = before
+                continue
             after = _without_idle_marks(before[:receivers] + self._changed(file, function, before[receivers:]))
             _require_valid(member, after)
             items.rewrite([slot.text for slot in after])
@@ -85,6 +98,10 @@ class SignatureEdit:
             moved = iter([slot for each in change.order for slot in slots if slot.name == each])
             return [next(moved) if slot.name in change.order else slot for slot in slots]
         return _keyword_only(slots, wanted or _by_position(slots))
+
+    def _takes_it_already(self, override: Function) -> bool:
+        """Naming a new option beside `*args` and `**kwargs` would keep it from being passed on."""
+        return self._change.kind == "add_optional" and bool(override.args.vararg and override.args.kwarg)
 
     def _only_forwards(self, slots: list[_Slot]) -> bool:
         """An override that takes `*args` in place of the parameter is called as the target is."""
