@@ -72,6 +72,16 @@ def test_a_sibling_that_cannot_follow_is_named_and_the_break_is_flagged(project)
     assert done.notice("UNTESTED_USE").endswith("main.py:2")
 
 
+@pytest.mark.parametrize("function", ["json.loads", "os.path.normcase", "urllib.parse.unquote"])
+def test_a_function_of_a_librarys_module_is_no_use_of_a_method_of_its_name(project, function):
+    module, _, name = function.rpartition(".")
+    lib = f"import {module}\nclass Cart:\n    def {name}(self, s): return {function}(s)\n"
+    lib += f"def use(x): return x.{name}('1')\n"
+    done = renamed(project, "print(use(Cart()))", lib, change("rename", f"lib.py:Cart.{name}", "read"))
+    assert f"def read(self, s): return {function}(s)" in done.text("lib.py")
+    assert not done.notice("UNTESTED_USE")
+
+
 def test_a_name_that_a_built_in_type_has_too_is_left_unless_the_call_rules_it_out(project):
     lib = "class Cart:\n    def add(self, item, count=1): pass\n"
     main = "def one(x): x.add(1)\ndef two(x): x.add(1, 2)"

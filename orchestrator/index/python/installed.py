@@ -50,6 +50,13 @@ class Installed:
         names = (package, f"{package}.py") if package else ()
         return any((folder / name).exists() for folder in self._folders for name in names)
 
+    def is_module(self, dotted: str) -> bool:
+        """Of a name that is imported from outside. Without a dot it can be nothing else."""
+        if "." not in dotted or dotted == "os.path":
+            return True
+        places = [folder.joinpath(*dotted.split(".")) for folder in self._folders_of(dotted.partition(".")[0])]
+        return any(place.is_dir() or place.with_name(f"{place.name}.py").is_file() for place in places)
+
     def is_unreadable(self, module: str) -> bool:
         """A package that the project's environment lacks is optional, and so does not count."""
         is_known = self._has_environment or module.partition(".")[0] in sys.stdlib_module_names
@@ -65,9 +72,11 @@ class Installed:
                 found += _written_members(top, parse(decode_source(data).text)[0], name)
         return found
 
+    def _folders_of(self, top: str) -> list[Path]:
+        return [Path(sysconfig.get_path("stdlib"))] if top in sys.stdlib_module_names else self._folders
+
     def _read(self, top: str) -> list[bytes]:
-        is_standard = top in sys.stdlib_module_names
-        folders = [Path(sysconfig.get_path("stdlib"))] if is_standard else self._folders
+        folders = self._folders_of(top)
         # `pytest` keeps its code in `_pytest`, and `attrs` in `attr`.
         stems = [folder / stem for folder in folders for stem in {top, f"_{top}", f"_{top}_abc", top.removesuffix("s")}]
         return [data for stem in stems for data in _contents([stem.with_suffix(".py"), *_files_below(stem)])]

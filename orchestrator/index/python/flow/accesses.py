@@ -34,6 +34,8 @@ class Access:
     """The definitions that values were seen to lead to."""
     libraries: set[str] = field(default_factory=set)
     """The modules from outside the repository whose objects were seen to arrive here."""
+    imported: frozenset[str] = frozenset()
+    """The dotted names of what arrives, if all of it is imported from outside the repository."""
     is_open: bool = False
     """Values may arrive that were not seen."""
     is_observed: bool = False
@@ -55,7 +57,10 @@ def accesses_in(evaluator: FlowEvaluator, path: str, name: str) -> Iterator[Acce
             before = last_name(node.value) if isinstance(node, ast.Attribute) else ""
             access = Access(path, *position, visible_owner(owner), shape, before)
             access.also_used = frozenset(members_used.get(_variable(owner, node), set()) - {name})
-            for value in evaluator.follow(path, receiver).values or (UNKNOWN,):
+            values = evaluator.follow(path, receiver).values or (UNKNOWN,)
+            if all(value.kind == "outside" for value in values):
+                access.imported = frozenset(value.name for value in values if value != NONE)
+            for value in values:
                 _arrive(evaluator, access, value, name)
             access.is_open |= not (access.reached or access.libraries)
             yield access

@@ -68,6 +68,8 @@ class Evidence:
         """
         owners, seen = self._owners, self._owners.of(access.reached)
         arrival = _OBSERVED if access.is_observed else _REACHED
+        if self._libraries.is_of_module(access):
+            return Meant(set(), "")
         if library := self._libraries.arriving(access, self._name):
             unknown = owners.fitting(access) if self._is_guess(access) else set()
             return Meant(seen or unknown, "", f"objects of {library} reach them too")

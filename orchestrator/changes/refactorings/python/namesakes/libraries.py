@@ -50,6 +50,10 @@ class Libraries:
             modules, (each for each in self._members(modules, name) if _fits(each, access, is_data=False))
         )
 
+    def is_of_module(self, access: Access) -> bool:
+        """Whether it takes a name from a library's module, as `json.loads` does."""
+        return bool(access.imported) and all(map(self._installed.is_module, access.imported))
+
     def _members(self, modules: list[str], name: str) -> Iterator[LibraryMember]:
         return (member for module in modules for member in self._installed.members(module, name))
 
