@@ -26,7 +26,3 @@ def payload_classes():
 
 def root_command():
     return typer.main.get_command(importlib.import_module("volks.cli").app)
-
-
-def variable_prefix():
-    return settings_class().model_config.get("env_prefix") or importlib.import_module("volks.config.variables").PREFIX

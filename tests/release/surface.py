@@ -36,7 +36,7 @@ def commands(folder):
 
 def settings(folder):
     model = internals.settings_class()
-    return with_traits(of_schema(model.model_json_schema()), f"prefix-{internals.variable_prefix()}")
+    return with_traits(of_schema(model.model_json_schema()), f"prefix-{model.model_config['env_prefix']}")
 
 
 def messages(folder):

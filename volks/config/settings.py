@@ -5,16 +5,8 @@ from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    Field,
-    PositiveFloat,
-    PositiveInt,
-    SecretStr,
-    ValidationError,
-    field_validator,
-)
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
 
 from orchestrator.changes.governance import Policy
 from orchestrator.errors import InputError
@@ -22,7 +14,6 @@ from orchestrator.home import volks_home
 from orchestrator.impact.break_policy import DEFAULT_POLICY, BreakPolicy
 from orchestrator.text import decode_text
 from orchestrator.vcs.repository import Repository
-from volks.config.variables import overruled, read_variables
 
 SETTINGS_FILE = "volks.toml"
 TEAM = ("U:BA", "U:PM", "U:Ar", "U:Cd", "U:Qa")
@@ -40,10 +31,10 @@ _NEVER_IN_THE_FILE = (
 )
 
 
-class Settings(BaseModel):
+class Settings(BaseSettings):
     """Every setting is described in docs/settings.md. Times are in seconds."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", validate_default=True)
+    model_config = SettingsConfigDict(env_prefix="VOLKS_", env_ignore_empty=True, frozen=True)
 
     home: Path = Field(default_factory=volks_home)
     repositories: dict[str, Path] = {}
@@ -102,9 +93,6 @@ class Settings(BaseModel):
     queue_limit: PositiveInt = 1_000
     metrics_port: int | None = Field(None, ge=1, le=65_535)
     metrics_host: str = "127.0.0.1"
-
-    def __init__(self, **values: Any) -> None:
-        super().__init__(**overruled(read_variables(Settings), values))
 
     @field_validator("model")
     @classmethod
@@ -176,8 +164,10 @@ def load_settings(repo: Path | None = None, **flags: Any) -> Settings:
     served = {"repositories": {repo.resolve().name: repo.resolve()}} if repo else {}
     given = {name: value for name, value in flags.items() if value is not None}
     try:
-        values: dict[str, Any] = stored | read_variables(Settings) | served | given
+        values: dict[str, Any] = stored | EnvSettingsSource(Settings)() | served | given
         return Settings(**values)
+    except SettingsError as error:
+        raise InputError(f"A VOLKS_ variable that holds a list or table must be JSON: {error}") from None
     except ValidationError as error:
         fault = error.errors()[0]
         reason = "there is no such setting" if fault["type"] == "extra_forbidden" else fault["msg"]
