@@ -82,6 +82,28 @@ def test_a_function_of_a_librarys_module_is_no_use_of_a_method_of_its_name(proje
     assert not done.notice("UNTESTED_USE")
 
 
+@pytest.mark.parametrize("field", ["os.stat('.').st_size", "urllib.parse.urlparse('a').netloc"])
+def test_a_field_of_what_the_standard_library_returns_is_left(project, field):
+    name = field.rpartition(".")[2]
+    lib = f"import os, urllib.parse\nclass Cart:\n    def __init__(self): self.{name} = {field}\n"
+    done = renamed(project, f"def f(x): x.{name}\nf(Cart())", lib, change("rename", f"lib.py:Cart.{name}", "part"))
+    assert f"self.part = {field}" in done.text("lib.py")
+    assert done.notice("NAMESAKE").endswith("lib.py:3")
+
+
+def test_a_logger_keeps_its_methods(project):
+    lib = "import logging\nlog = logging.getLogger('a')\nclass Cart:\n    def info(self, s): log.info(s)\n"
+    done = renamed(project, "def f(x): x.info(1)\nf(Cart())", lib, change("rename", "lib.py:Cart.info", "tell"))
+    assert "def tell(self, s): log.info(s)" in done.text("lib.py")
+    assert not done.notice("UNCERTAIN_USE")
+
+
+def test_every_library_of_one_import_statement_is_within_reach(project):
+    lib = "import os, logging\nclass Cart:\n    def info(self, s): ...\ndef f(x): x.info(1)\n"
+    done = project({"lib.py": lib}).refactor(change("rename", "lib.py:Cart.info", "tell"))
+    assert "logging.Logger" in done.notice("UNCERTAIN_USE")
+
+
 def test_a_name_that_a_built_in_type_has_too_is_left_unless_the_call_rules_it_out(project):
     lib = "class Cart:\n    def add(self, item, count=1): pass\n"
     main = "def one(x): x.add(1)\ndef two(x): x.add(1, 2)"

@@ -10,10 +10,11 @@ from collections.abc import Callable
 from orchestrator.index.python import chains
 from orchestrator.index.python.scopes import ANYTHING, Chain, as_written, extend, fixed
 from orchestrator.index.python.symbols import last_name
-from orchestrator.index.python.walker import DOTTED_NAME, LITERAL, Walker, text_of
+from orchestrator.index.python.walker import DOTTED_NAME, Walker, text_of
 
 _MODULE_NAME = re.compile(r"\.*+(?:\w++\.?)*+")
 _COPYING_MODULES = frozenset({"copy", "dataclasses", "attr", "attrs"})
+_LOGGER = extend(extend(fixed(f"{chains.MODULE}logging"), "Logger"), chains.TYPED)
 
 
 def _arguments(walker: Walker, call: ast.Call) -> list[Chain]:
@@ -104,7 +105,7 @@ def _logger(walker: Walker, call: ast.Call) -> Chain:
     """A logger's name looks like a module's, but does not need it."""
     if not call.args or not text_of(call.args[0]):
         _arguments(walker, call)
-    return LITERAL
+    return _LOGGER
 
 
 def _fixtures(walker: Walker, call: ast.Call) -> None:

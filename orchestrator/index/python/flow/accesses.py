@@ -11,7 +11,7 @@ from orchestrator.index.python import chains
 from orchestrator.index.python.flow.evaluator import FlowEvaluator
 from orchestrator.index.python.flow.walker import EMPTY, FlowModule
 from orchestrator.index.python.symbols import last_name
-from orchestrator.index.python.values import NONE, UNKNOWN, Value
+from orchestrator.index.python.values import NONE, UNKNOWN, Value, is_standard
 from orchestrator.index.records import Call, Location, visible_owner
 
 _DECORATING = Call(1, (), unpacks_positional=False, unpacks_keywords=False, bound=True, awaited=False)
@@ -36,6 +36,8 @@ class Access:
     """The modules from outside the repository whose objects were seen to arrive here."""
     imported: frozenset[str] = frozenset()
     """The dotted names of what arrives, if all of it is imported from outside the repository."""
+    is_standard: bool = False
+    """All that arrives are objects of the standard library, other than built-in ones."""
     is_open: bool = False
     """Values may arrive that were not seen."""
     is_observed: bool = False
@@ -60,6 +62,7 @@ def accesses_in(evaluator: FlowEvaluator, path: str, name: str) -> Iterator[Acce
             values = evaluator.follow(path, receiver).values or (UNKNOWN,)
             if all(value.kind == "outside" for value in values):
                 access.imported = frozenset(value.name for value in values if value != NONE)
+            access.is_standard = all(map(_is_standard_object, values))
             for value in values:
                 _arrive(evaluator, access, value, name)
             access.is_open |= not (access.reached or access.libraries)
@@ -97,6 +100,11 @@ def _may_be_anything(outside: Value) -> bool:
     module, _, rest = outside.name.partition(".")
     is_unbound = module == "builtins" and not hasattr(builtins, rest.partition(".")[0])
     return is_unbound or any(word in outside.name for word in _MIMICS)
+
+
+def _is_standard_object(value: Value) -> bool:
+    is_made_there = value.kind == "foreign" and is_standard(value) and not value.name.startswith("builtins.")
+    return is_made_there and not _may_be_anything(value)
 
 
 def _is_built_in(value: Value) -> bool:

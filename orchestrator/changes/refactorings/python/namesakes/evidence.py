@@ -53,7 +53,8 @@ class Evidence:
             pass
         for access, (families, evidence, obstacle) in meant.items():
             if families.isdisjoint(settlement.renamed):
-                if self._is_guess(access) and any(self._owners.takes(each, access.call) for each in settlement.renamed):
+                is_unresolved = self._is_guess(access) or (access.is_standard and not obstacle)
+                if is_unresolved and any(self._owners.takes(each, access.call) for each in settlement.renamed):
                     settlement.namesakes.append(access)
             elif not obstacle and families <= settlement.renamed:
                 settlement.edits[evidence].append(access)
@@ -73,6 +74,8 @@ class Evidence:
         if library := self._libraries.arriving(access, self._name):
             unknown = owners.fitting(access) if self._is_guess(access) else set()
             return Meant(seen or unknown, "", f"objects of {library} reach them too")
+        if access.is_standard:  # Its fields may be made in C or at run time, where they cannot be read.
+            return Meant(set(), "")
         if access.reached and not seen:  # It is a module's.
             return Meant(set(), "")
         if seen and not self._is_guess(access):

@@ -17,7 +17,7 @@ from orchestrator.index.traversal import reachable
 # What follows the name tells a statement from a line of prose that starts with "from the".
 _IMPORT = re.compile(
     rb"^[ \t]*(?:from(?=[ \t]+[\w.]+[ \t]+(?:import\b|\\))|import(?=[ \t]+[\w.]+[ \t]*(?:[,;#\r\\]|as\b|$)))"
-    rb"[ \t]+([A-Za-z_]\w*)",
+    rb"[ \t]+([A-Za-z_]\w*)([\w., \t]*)",
     re.MULTILINE,
 )
 # Most objects of the standard library stay in the file that makes them. Values, and objects of frameworks, travel.
@@ -90,13 +90,20 @@ class Libraries:
         return [*sorted(EVERYWHERE), *sorted((own | (further - _STAYING)) - EVERYWHERE)]
 
     def _read_imports(self, path: str) -> set[str]:
-        names = {name.decode() for name in _IMPORT.findall(self._codebase.read(path))} - _KNOWN_BY_ORIGIN
+        names = {name.decode() for name in _imported_names(self._codebase.read(path))} - _KNOWN_BY_ORIGIN
         return {name for name in names if not self._is_own(name)}
 
     def _is_in_repository(self, module: str) -> bool:
         return module not in sys.stdlib_module_names and bool(
             self._codebase.module_paths(module) or any(path.startswith(f"{module}/") for path in self._codebase.files)
         )
+
+
+def _imported_names(source: bytes) -> Iterator[bytes]:
+    for found in _IMPORT.finditer(source):
+        yield found[1]
+        if found[0].lstrip().startswith(b"import"):
+            yield from re.findall(rb",[ \t]*(\w+)", found[2])
 
 
 def _fits(member: LibraryMember, access: Access, *, is_data: bool) -> bool:
