@@ -8,6 +8,7 @@ from tests.support.command import VOLKS
 from tests.support.repos import git, write_files
 from volks.client.summary import RunSummary
 from volks.mcp.answer import fit
+from volks.mcp.runs import _headline
 from volks.protocol import messages
 
 FILES = {
@@ -90,3 +91,13 @@ def test_a_long_list_cannot_crowd_out_the_others():
     assert len(answer.encode()) <= 900
     assert "Few (2):\none\ntwo" in answer
     assert f"{1000 - answer.count('é' * 50)} more left out" in answer
+
+
+def test_the_headline_asks_for_no_proof_of_an_edit_to_a_document_or_a_site():
+    def headline(**found):
+        return _headline(RunSummary.model_construct(run_id="r", status="succeeded", branch="volks/r", **found))
+
+    start = "Run r succeeded on the branch volks/r"
+    assert headline(verified=False, is_content=True) == f"{start}."
+    assert headline(verified=False, is_content=False) == f"{start}, NOT verified by tests."
+    assert headline(verified=True, is_content=True) == f"{start}, verified by tests."

@@ -132,7 +132,7 @@ def _headline(run: RunSummary) -> str:
             f"with `volks approve {run.run_id}`. Or submit again with a target, or with deprecate."
         )
     if run.branch:
-        return (
-            f"Run {run.run_id} succeeded on the branch {run.branch}, {'' if run.verified else 'NOT '}verified by tests."
-        )
+        lacks_proof = "" if run.is_content else ", NOT verified by tests"
+        proof = ", verified by tests" if run.verified else lacks_proof
+        return f"Run {run.run_id} succeeded on the branch {run.branch}{proof}."
     return f"Run {run.run_id}: {run.status}."
