@@ -125,6 +125,20 @@ def test_a_retry_is_shown_while_it_runs_and_can_be_cancelled(page, studio):
     expect(page.get_by_label("What should change?")).to_have_value("Fix the rounding bug in shop/pricing.py")
 
 
+def test_a_run_that_is_edited_and_run_again_keeps_its_base(page, studio):
+    run_id = studio.submit(base="HEAD~0", plan_only=True)
+    page.goto(f"/#/runs/{run_id}")
+    button(page, "Edit and run again").click()
+    expect(page.locator(".chip")).to_have_text(["Start from HEAD~0"])
+    button(page, "Options").click()
+    page.get_by_label("Stop at the plan").check()
+    button(page, "Run it").click()
+    expect(page.locator(".heading .pill")).to_have_text("Planned")
+    again = page.url.partition("#/runs/")[2].partition("/")[0]
+    assert again != run_id
+    assert studio.api.get(f"/runs/{again}/options").json()["base"] == "HEAD~0"
+
+
 def test_an_intent_that_matches_nothing_has_an_unknown_impact_and_its_draft_keeps_its_repository(page):
     page.get_by_label("Repository").select_option("odd")
     page.get_by_label("What should change?").fill("Rename no_such_name to other")

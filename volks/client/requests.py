@@ -98,6 +98,7 @@ def pin(
         repository=name,
         commit=commit,
         target=history.full_name(base or "HEAD"),
+        base_name=base,
         uncommitted=commit if include_uncommitted and commit != history.resolve("HEAD") else None,
         read_only=repository.read_only(),
         identity=repository.identity(),

@@ -55,6 +55,8 @@ class Source(Record):
     """Those that a revision or a landing reads as well, and that the snapshot must therefore hold."""
     target: str | None = Field(None, pattern=r"^refs/")
     """The user's branch that the work began on, by its full name."""
+    base_name: str | None = None
+    """The branch, tag or commit that was named to start from, as it was written."""
     uncommitted: CommitId | None = None
     """The commit that Volks made of the user's uncommitted changes, if the work began with one."""
     branch: str | None = Field(None, pattern=r"^volks/[A-Za-z0-9_-]+$")

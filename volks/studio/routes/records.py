@@ -42,6 +42,7 @@ class Diff(Record):
 
 class Choices(Options):
     include_uncommitted: bool = False
+    base: str | None = None
 
 
 def router(repositories: Repositories) -> APIRouter:
@@ -89,7 +90,12 @@ def _choices(folder: RunFolder) -> Choices:
     asked = run if run and run.intent else _request(folder)
     if not asked:
         return Choices()
-    return Choices(**asked.options.model_dump(), include_uncommitted=bool(asked.source and asked.source.uncommitted))
+    source = asked.source
+    return Choices(
+        **asked.options.model_dump(),
+        include_uncommitted=bool(source and source.uncommitted),
+        base=source.base_name if source else None,
+    )
 
 
 def _request(folder: RunFolder) -> Implement | None:

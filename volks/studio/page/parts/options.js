@@ -11,7 +11,11 @@ export const SWITCHES = {
   include_uncommitted: "Include my uncommitted changes",
   plan_only: "Stop at the plan",
 };
-const TEXTS = { target: ["Target", "path/to/file.py::name"], each: ["For each", "a name's users, or src/**/*.py"] };
+const TEXTS = {
+  target: ["Target", "path/to/file.py::name"],
+  each: ["For each", "a name's users, or src/**/*.py"],
+  base: ["Start from", "a branch, tag or commit; by default HEAD"],
+};
 
 /** Gives the `panel`, its `toggle`, the `chips`, and `read()` and `write(values)`. A chip's press calls `onchange`. */
 export function optionFields(onchange) {
