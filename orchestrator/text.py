@@ -62,6 +62,11 @@ def with_lf(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def last_line(text: str) -> str:
+    """The last that is not blank."""
+    return text.strip().rpartition("\n")[2]
+
+
 def without_colours(text: str) -> str:
     return _COLOUR.sub("", text)
 

@@ -45,6 +45,12 @@ class Command:
             return replace(self, arguments=(str(repository / program), *rest))
         return self
 
+    def extended(self, *words: str) -> Self:
+        return replace(self, arguments=(*self.arguments, *words))
+
+    def has_placeholder(self, placeholder: str) -> bool:
+        return any(placeholder in word for word in self.arguments)
+
     def filled(self, placeholder: str, values: Sequence[str]) -> Self:
         """Inside a longer word the placeholder is taken to be part of a shell line, as in sh -c '...'."""
         arguments: list[str] = []

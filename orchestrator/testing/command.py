@@ -1,7 +1,6 @@
 """Finds a repository's test commands, and hands them the chosen test files."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from orchestrator.execution.commands import Command
@@ -68,14 +67,14 @@ def takes_files(command: Command) -> bool:
     """As arguments, or because Volks can narrow what the runner discovers."""
     names = {Path(word).name for word in command.arguments}
     discovers = {"unittest", "discover"} <= names or not names.isdisjoint(_DJANGO_SCRIPTS)
-    return discovers or runner_of(command) is not None or any(PLACEHOLDER in word for word in command.arguments)
+    return discovers or runner_of(command) is not None or command.has_placeholder(PLACEHOLDER)
 
 
 def with_files(command: Command, files: Sequence[str]) -> Command:
     """No files means the whole suite."""
     files = [f"./{path}" if path.startswith(("-", "@")) else path for path in files]
-    if not any(PLACEHOLDER in word for word in command.arguments):
-        return replace(command, arguments=(*command.arguments, *(files if runner_of(command) else ())))
+    if not command.has_placeholder(PLACEHOLDER):
+        return command.extended(*files) if runner_of(command) else command
     return command.filled(PLACEHOLDER, files)
 
 

@@ -12,6 +12,7 @@ from orchestrator.testing.models import ChangedExpectation
 from orchestrator.testing.required import is_file, matching
 from orchestrator.testing.results import Results, Selection, file_of, function_of
 from orchestrator.testing.runs import SuiteRuns
+from orchestrator.text import last_line
 
 _PROGRAM_NOT_FOUND = 127
 _UNTRACKED_HINT = "If the tests need files that git does not hold, set copy_paths, link_paths or setup_command"
@@ -106,10 +107,9 @@ class Comparison:
         elif branch.passed:
             found.doubt = f"the test command {branch.ending} at the base commit too, naming no failed test"
         else:
-            last_line = branch.output.strip().rpartition("\n")[2][:300]
             hint = f". {_UNTRACKED_HINT}" if branch.status == _PROGRAM_NOT_FOUND else ""
             found.broken = f"the test command {branch.ending} without running a test, at the base commit too: "
-            found.broken += last_line + hint
+            found.broken += last_line(branch.output)[:300] + hint
 
     def _confirmed(self, found: Findings, tree: str, failures: set[str], base: Results) -> set[str]:
         """Those that fail on this tree every time, and do not fail at the base now and then."""

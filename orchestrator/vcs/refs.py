@@ -9,6 +9,7 @@ from pathlib import Path
 
 from orchestrator.errors import InputError, VolksError
 from orchestrator.git import GitError, git, git_text
+from orchestrator.vcs.history import History
 
 BRANCH_PREFIX = "volks"
 _KEPT = "refs/volks"
@@ -26,6 +27,7 @@ def kept_ref(run_id: str, part: str) -> str:
 class Refs:
     def __init__(self, root: Path) -> None:
         self._root = root
+        self._history = History(root)
 
     def keep(self, run_id: str, part: str, commit: str, packs: Sequence[bytes] = ()) -> None:
         """`packs` hold objects that the repository may lack. Raises `IncompleteHistoryError`, and writes no ref."""
@@ -75,7 +77,7 @@ class Refs:
                     taken = self.branches()
                     if _is_free(name, taken):
                         raise
-            if name in taken and self._is_ancestor(commit, taken[name]):
+            if name in taken and self._history.contains(taken[name], commit):
                 return name
         raise AssertionError("the names never end")
 
@@ -107,13 +109,7 @@ class Refs:
             return False
         if not git(self._root, "rev-list", "--cherry-pick", "--right-only", f"{head}...{commit}", "--"):
             return True
-        return self._changed(fork, commit).isdisjoint(self._changed(head, commit))
-
-    def _changed(self, before: str, after: str) -> set[bytes]:
-        return set(git(self._root, "diff-tree", "-r", "-z", "--name-only", before, after, "--").split(b"\0")[:-1])
-
-    def _is_ancestor(self, commit: str, tip: str) -> bool:
-        return not git(self._root, "rev-list", "-1", commit, "--not", tip, "--")
+        return set(self._history.changed(fork, commit)).isdisjoint(self._history.changed(head, commit))
 
     def _listed(self, *patterns: str) -> dict[str, str]:
         rows = git_text(self._root, "for-each-ref", "--format=%(refname) %(objectname)", *patterns).splitlines()

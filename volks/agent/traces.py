@@ -21,6 +21,7 @@ from orchestrator.testing.imports import ImportRoots
 from orchestrator.testing.recordings import Recordings
 from orchestrator.testing.results import Results, Selection
 from orchestrator.testing.runner import Runner
+from orchestrator.text import last_line
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.graph import graph_for
 from volks.agent.workspaces import preparation_for
@@ -55,8 +56,8 @@ def trace_tests(
         line = _command_line(codebase, source, settings, files)
         results = _run(Command.parse(line), codebase, workspace, source, settings, stop, files)
         if not results.ran and not any("::" in name for name in results.outcomes):
-            last_line = results.output.strip().rpartition("\n")[2][:_OUTPUT_SHOWN]
-            raise InputError(f"{line} {results.ending} without running a test: {last_line}")
+            said = last_line(results.output)[:_OUTPUT_SHOWN]
+            raise InputError(f"{line} {results.ending} without running a test: {said}")
         recordings = Recordings(codebase)
         recordings.read(results)
         if recordings.test_files:

@@ -17,7 +17,7 @@ from pydantic import Field
 from bus import CXPMessage
 from orchestrator.changes.changeset import ChangeSet
 from orchestrator.errors import InputError
-from orchestrator.impact.models import Record
+from orchestrator.impact.models import ImpactReport, Record
 from orchestrator.text import counted
 from volks.protocol.messages import Implement, RunFinished
 from volks.protocol.state import Run
@@ -169,6 +169,11 @@ class RunFolder:
         """What the run changed, or else what it would; empty if that is not known."""
         run = self.state()
         return ChangeSet.load(self.blob(run.changes)) if run and run.changes else ChangeSet()
+
+    def report(self, run: Run) -> ImpactReport | None:
+        """None if the run has none, or its file is damaged."""
+        digest = run.assessment.report if run.assessment else None
+        return ImpactReport.model_validate_json(self.blob(digest)) if digest and self.has_blob(digest) else None
 
     def blobs(self) -> dict[str, bytes]:
         """Those that are whole."""

@@ -14,6 +14,7 @@ from filelock import Timeout
 
 from bus import Bus, CXPMessage
 from orchestrator.errors import InputError, Notice
+from orchestrator.text import last_line
 from volks.agent.threads import in_thread
 from volks.client.archive import Launch, RunFolder
 from volks.client.delivery import keep_base
@@ -223,5 +224,5 @@ class PrivateRun(RunHandle):
                 await asyncio.sleep(_PAUSE)
             if not took_effect():
                 errors.seek(0)
-                said = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+                said = last_line(errors.read().decode(errors="replace"))
                 raise InputError(said.removeprefix("error: ") or f"`volks {arguments[0]}` ended without a message")

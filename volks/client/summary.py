@@ -122,9 +122,7 @@ def summarize(
     """`queued` names the tasks that were sent out, and that no worker has taken."""
     launch = folder.launch()
     run = folder.state() or Run(run_id=launch.run_id, created_at=launch.created_at)
-    report = run.assessment.report if run.assessment and with_report else None
-    report = report if report and folder.has_blob(report) else None
-    impact = ImpactReport.model_validate_json(folder.blob(report)) if report else None
+    impact = folder.report(run) if with_report else None
     faults = archive_faults(folder, run) if with_report else []
     moved = target_moved(run, impact, launch.repo) if with_report else []
     publication = Publication.load(folder)

@@ -42,7 +42,7 @@ class AgentTests:
         return cls(command, folder) if is_allowed else None
 
     def instructions(self) -> str:
-        takes_files = runner_of(self.command) or _has_placeholder(self.command)
+        takes_files = runner_of(self.command) or self.command.has_placeholder(PLACEHOLDER)
         hint = load_prompt("test_files", folder=self.folder or ".") if takes_files else ""
         return load_prompt("test_script", script=TEST_SCRIPT, command=str(with_files(self.command, [])), hint=hint)
 
@@ -70,13 +70,9 @@ class AgentTests:
 
 def _passing_arguments(command: Command) -> str:
     """As a shell line that hands the script's arguments on, if the command takes test files."""
-    if not _has_placeholder(command):
+    if not command.has_placeholder(PLACEHOLDER):
         return f'{command} "$@"' if runner_of(command) else str(command)
     return " ".join('"$@"' if word == PLACEHOLDER else _quoted(word) for word in command.arguments)
-
-
-def _has_placeholder(command: Command) -> bool:
-    return any(PLACEHOLDER in word for word in command.arguments)
 
 
 def _quoted(word: str) -> str:

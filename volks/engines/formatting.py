@@ -24,8 +24,8 @@ def formatted(
     paths = formattable(command, [path for path, file in files.items() if file])
     if not paths:
         return dict(files), []
-    if not any(_PLACEHOLDER in word for word in command.arguments):
-        command = Command((*command.arguments, _PLACEHOLDER), command.variables)
+    if not command.has_placeholder(_PLACEHOLDER):
+        command = command.extended(_PLACEHOLDER)
     checkout = tree.workspace.checkout(tree.with_files(files), source.repository)
     preparation = preparation_for(settings, source, settings.task_timeout)
     finished = run_tool(command.filled(_PLACEHOLDER, [f"./{path}" for path in paths]), checkout, preparation, stop)

@@ -1,7 +1,7 @@
 """Command lines for well-known coding agents. Each may edit files, run the tests and read the history, unasked."""
 
 import shlex
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from orchestrator.execution.commands import Command
 from volks.engines.task_folder import TEST_SCRIPT, USAGE_FILE
@@ -50,5 +50,5 @@ def coder_command(setting: str, cost_budget: float | None = None) -> Command:
     preset = PRESETS.get(setting.strip().lower(), Preset(setting))
     command = Command.parse(preset.line)
     if preset.budget_flag and cost_budget:
-        return replace(command, arguments=(*command.arguments, preset.budget_flag, f"{max(cost_budget, 0.0001):.4f}"))
+        return command.extended(preset.budget_flag, f"{max(cost_budget, 0.0001):.4f}")
     return command

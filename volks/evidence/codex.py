@@ -1,12 +1,12 @@
 """Keeps the user's MCP servers from Codex when it is an analyzer."""
 
 import json
-import os
 import tomllib
 from pathlib import Path
 
 from orchestrator.errors import InputError
 from orchestrator.text import decode_text
+from volks.engines.output.codex import codex_home
 
 _SYSTEM_FILES = (Path("/etc/codex/config.toml"), Path("/etc/codex/managed_config.toml"))
 
@@ -16,8 +16,7 @@ def without_mcp_servers() -> str:
 
     Codex merges an empty table into the user's, and `--ignore-user-config` would also drop the user's provider.
     """
-    home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
-    names = {name for file in (*_SYSTEM_FILES, home / "config.toml") for name in _servers_in(file)}
+    names = {name for file in (*_SYSTEM_FILES, codex_home() / "config.toml") for name in _servers_in(file)}
     switches = ",".join(f"{json.dumps(name, ensure_ascii=False)}={{enabled=false}}" for name in sorted(names))
     return f"mcp_servers={{{switches}}}"
 

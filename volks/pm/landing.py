@@ -1,6 +1,7 @@
 """Lands a queue of runs: combine them, check the combination, find the run at fault, repair or reject it, repeat."""
 
 from orchestrator.impact.wording import listed
+from orchestrator.testing.results import file_of
 from volks.pm import gate, repairs
 from volks.pm.step import Step
 from volks.protocol.landing import Combine, Combined, Landing, PassedCheck, Placement
@@ -177,7 +178,7 @@ def _take_success(step: Step) -> None:
     edited = {test for each in accepted for edit in each.edits for test in edit.tests}
     run.approved_names += [name for each in accepted for name in each.breaks]
     run.approved_losses += [test for each in accepted for test in each.losses]
-    run.approved_losses += [test for test in run.tests.lost if test.partition("::")[0] in refactored]
+    run.approved_losses += [test for test in run.tests.lost if file_of(test) in refactored]
     run.approved_edits += [each for each in run.tests.changed if each.path in refactored or edited >= set(each.tests)]
     _conclude(step)
 

@@ -4,6 +4,7 @@ from pathlib import PurePosixPath
 
 from orchestrator.errors import Notice
 from orchestrator.impact.wording import listed
+from orchestrator.testing.results import file_of
 from volks.protocol.lineage import Revision
 from volks.protocol.messages import Patch, TestsChecked, Verify
 from volks.protocol.state import Run
@@ -63,7 +64,7 @@ def _unsettled(run: Run, tests: TestsChecked) -> TestsChecked:
     files = run.files_changed_since(0)
     settled = set(run.revision.files) - files
     changed = [edit for edit in tests.changed if edit.path not in settled]
-    lost = [test for test in tests.lost if test.partition("::")[0] not in settled]
+    lost = [test for test in tests.lost if file_of(test) not in settled]
     return tests.model_copy(update={"changed": changed, "lost": lost})
 
 

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from orchestrator.execution.commands import Command
@@ -51,7 +51,3 @@ class Adapter:
 
     def trace(self, invocation: Invocation) -> Trace:
         return Trace(problem="Volks cannot measure it with this test runner")
-
-
-def extended(command: Command, *words: str) -> Command:
-    return replace(command, arguments=(*command.arguments, *words))

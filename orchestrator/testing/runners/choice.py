@@ -5,7 +5,7 @@ from pathlib import Path
 
 from orchestrator.execution.commands import Command
 from orchestrator.testing.command import runner_of
-from orchestrator.testing.runners.base import Adapter, extended
+from orchestrator.testing.runners.base import Adapter
 from orchestrator.testing.runners.cargo import CargoAdapter
 from orchestrator.testing.runners.go import GoAdapter
 from orchestrator.testing.runners.javascript import JestAdapter, VitestAdapter
@@ -28,7 +28,7 @@ def adapter_for(command: Command, start: Path, junit_xml: str | None) -> tuple[A
     if program in _BY_TEST_SUBCOMMAND and "test" in command.arguments:
         return _BY_TEST_SUBCOMMAND[program], command
     if program in ("npm", "pnpm", "yarn") and (adapter := _BY_RUNNER.get(_runner_of_script(command, start))):
-        return adapter, extended(command, "--") if program == "npm" and "--" not in command.arguments else command
+        return adapter, command.extended("--") if program == "npm" and "--" not in command.arguments else command
     return PythonAdapter(), command
 
 

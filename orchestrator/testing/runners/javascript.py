@@ -10,7 +10,7 @@ from typing import Any
 from orchestrator.execution.commands import Command
 from orchestrator.index.typescript.language import SUFFIXES
 from orchestrator.testing.results import Outcome, merged
-from orchestrator.testing.runners.base import Adapter, Invocation, extended
+from orchestrator.testing.runners.base import Adapter, Invocation
 from orchestrator.testing.traces import Trace, read_istanbul
 from orchestrator.text import decode_text
 
@@ -33,7 +33,7 @@ class _JsonAdapter(Adapter):
         titles = [_SPECIAL.sub(r"\\\g<0>", test.rpartition("::")[2]) for test in invocation.tests]
         if titles and len(pattern := f"({'|'.join(titles)})$") < _LONGEST_PATTERN:
             options.append(f"--testNamePattern={pattern}")
-        return extended(super().command(command, invocation), "--passWithNoTests", "--bail=0", *options)
+        return super().command(command, invocation).extended("--passWithNoTests", "--bail=0", *options)
 
     def report_options(self, report: Path) -> list[str]:
         raise NotImplementedError

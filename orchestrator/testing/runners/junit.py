@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from orchestrator.execution.commands import Command
 from orchestrator.testing.results import Outcome, merged
-from orchestrator.testing.runners.base import Adapter, Invocation, extended
+from orchestrator.testing.runners.base import Adapter, Invocation
 from orchestrator.text import decode_text, printable
 
 _CONTROL_REFERENCE = re.compile(r"&#0*([12]?\d|3[01]|x0*1?[0-9a-fA-F]);")
@@ -23,7 +23,7 @@ class JUnitAdapter(Adapter):
         # A report that was committed, or is left from the last run, says nothing about this one.
         for report in self._reports(invocation):
             report.unlink()
-        return extended(super().command(command, invocation), *self._options)
+        return super().command(command, invocation).extended(*self._options)
 
     def outcomes(self, invocation: Invocation, output: str) -> dict[str, Outcome]:
         return read_junit(self._reports(invocation))

@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from orchestrator.execution.commands import Command
 from orchestrator.testing.command import runner_of, with_files
 from orchestrator.testing.results import Outcome
-from orchestrator.testing.runners.base import Adapter, Invocation, extended
+from orchestrator.testing.runners.base import Adapter, Invocation
 from orchestrator.testing.runners.junit import read_junit
 from orchestrator.testing.traces import Trace, read_coverage_py
 
@@ -25,7 +25,7 @@ class PythonAdapter(Adapter):
         options = ["--continue-on-collection-errors", "--maxfail=0"]
         if runner_of(command) in ("pytest", "py.test"):
             # Last, so that they overrule the user's own -x: an old failure must not hide a new one.
-            return replace(extended(with_files(command, []), *options, "-p", "volks_pytest"), variables=variables)
+            return replace(with_files(command, []).extended(*options, "-p", "volks_pytest"), variables=variables)
         # The JUnit file is for a pytest that is out of the guard's reach, as under a script that sets PYTHONPATH.
         options.append(f"--junitxml={invocation.reports}/$VOLKS_PYTHON_ID.xml")
         variables["PYTEST_ADDOPTS"] = f"{variables.get('PYTEST_ADDOPTS', '')} {shlex.join(options)}"

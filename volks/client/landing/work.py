@@ -123,12 +123,7 @@ class Work:
 
     @cached_property
     def report(self) -> ImpactReport | None:
-        digest = self.run.assessment.report if self.run.assessment else None
-        return (
-            ImpactReport.model_validate_json(self.folder.blob(digest))
-            if digest and self.folder.has_blob(digest)
-            else None
-        )
+        return self.folder.report(self.run)
 
     @property
     def refactoring_steps(self) -> list[RefactoringStep]:

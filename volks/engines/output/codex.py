@@ -12,6 +12,10 @@ from volks.engines.output.report import AgentReport, total
 _THREAD_ID = re.compile(r"[0-9a-f-]{36}")
 
 
+def codex_home() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+
+
 class CodexReader:
     def __init__(self, report: AgentReport) -> None:
         self._report = report
@@ -39,8 +43,7 @@ class CodexReader:
         """A turn that did not complete prints no usage. Codex's own transcript has it."""
         if not self._unfinished_thread:
             return
-        home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
-        for transcript in home.glob(f"sessions/*/*/*/rollout-*-{self._unfinished_thread}.jsonl"):
+        for transcript in codex_home().glob(f"sessions/*/*/*/rollout-*-{self._unfinished_thread}.jsonl"):
             with suppress(OSError, ValueError), transcript.open("rb") as lines:
                 for line in lines:
                     match json.loads(line):
