@@ -103,7 +103,7 @@ def bubblewrap_works() -> bool:
 
 
 class _SandboxEntry:
-    """Parts what the sandbox prints while it starts from what the command prints."""
+    """Separates what the sandbox prints while it starts from what the command prints."""
 
     def __init__(self, output: Output) -> None:
         self.word = uuid.uuid4().hex

@@ -217,8 +217,8 @@ class Comparison:
 
     def _fails_on_its_own_account(self, test: str, old: Results, base: Results) -> bool:
         """An old test does not, if its file merely imports something new for the sake of another."""
-        is_bystander = test not in old.outcomes and base.outcomes.get(test) == "passed"
-        return old.outcome(test) == "failed" and not (is_bystander and not edits.is_edited(self.trees, test))
+        only_failed_to_load = test not in old.outcomes and base.outcomes.get(test) == "passed"
+        return old.outcome(test) == "failed" and not (only_failed_to_load and not edits.is_edited(self.trees, test))
 
     def _preserving(self, branch: Results, base: Results) -> set[str]:
         if branch.unnamed_passes:
@@ -227,7 +227,7 @@ class Comparison:
         before = ("passed",) if self.guard_tests else ("passed", None)
         steady = {test for test in branch.having("passed") if base.passed and base.outcome(test) in before}
         exercising = {test for test in steady if self.code.is_exercised_by(test, branch.trace)}
-        # Resolved names made a computed change, so the graph's word on what reaches it is enough.
+        # Resolved names made a computed change, so the graph can be trusted on what reaches it.
         return exercising | {test for test in steady if not self.guard_tests and file_of(test) in self.reaching}
 
 

@@ -17,7 +17,7 @@ Outcome = Literal["passed", "failed", "skipped", "flaky"]
 
 NO_TESTS_COLLECTED = 5
 
-_GRAVITY: tuple[Outcome, ...] = ("passed", "skipped", "flaky", "failed")
+_BEST_TO_WORST: tuple[Outcome, ...] = ("passed", "skipped", "flaky", "failed")
 
 
 @dataclass(frozen=True)
@@ -67,22 +67,22 @@ class Results:
         return {name for name, outcome in self.outcomes.items() if outcome in outcomes}
 
     def outcome(self, test: str) -> Outcome | None:
-        """A test shares the fate of a file that could not be loaded. None if nothing is known of it."""
+        """A test has the outcome of a file that could not be loaded. None if nothing is known of it."""
         if test in self.outcomes:
             return self.outcomes[test]
         if self.unnamed_passes:
             return "passed"
         if self.is_unexplained_failure and not self.outcomes:
             return "failed"
-        fates = (self.outcomes.get(container) for container in _containers(test))
-        return next((fate for fate in fates if fate in ("failed", "skipped")), None)
+        inherited = (self.outcomes.get(container) for container in _containers(test))
+        return next((outcome for outcome in inherited if outcome in ("failed", "skipped")), None)
 
 
 def merged(outcomes: Iterable[tuple[str, Outcome]]) -> dict[str, Outcome]:
-    """A name that is reported more than once keeps its gravest outcome."""
+    """A name that is reported more than once keeps its worst outcome."""
     found: dict[str, Outcome] = {}
     for name, outcome in outcomes:
-        found[name] = max(outcome, found.get(name, "passed"), key=_GRAVITY.index)
+        found[name] = max(outcome, found.get(name, "passed"), key=_BEST_TO_WORST.index)
     return found
 
 

@@ -1,4 +1,4 @@
-"""Makes less work of the patches that git has written between two trees."""
+"""Joins and narrows git's patches, so that they are quicker to apply."""
 
 import os
 import re

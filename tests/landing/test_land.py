@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.landing import NAMES, STATS, fix
 from tests.support.repos import git, write_files
-from volks.cli.render.landing import ways_on
+from volks.cli.render.landing import next_commands
 from volks.client.archive import RunFolder
 from volks.config.settings import load_settings
 from volks.evidence.runs import packet_of
@@ -47,11 +47,11 @@ async def test_fixes_that_each_add_to_one_test_file_all_land(team, volks_home):
 async def test_a_rename_covers_the_callers_that_the_target_and_a_later_run_add(team):
     rename = await team.run("Rename mean to average", allow_breaking=True)
     half = await team.run(*ADD_HALF)
-    assert "Merge it" in ways_on(await team.broker.status(rename.run_id))
+    assert "Merge it" in next_commands(await team.broker.status(rename.run_id))
     team.commit({"NOTES.md": "Of no concern\n"})
     assert not (await team.broker.status(rename.run_id)).target_moved
     team.commit({"double.py": HALF.replace("half", "double")})
-    assert ways_on(await team.broker.status(rename.run_id)) == {"Land it": f"volks land {rename.run_id}"}
+    assert next_commands(await team.broker.status(rename.run_id)) == {"Land it": f"volks land {rename.run_id}"}
     landing = await team.land(rename, half)
     assert (landing.landed, landing.verified) == ([rename.run_id, half.run_id], True)
     assert team.show(landing.branch, "half.py") == HALF.replace("mean", "average")
@@ -161,7 +161,9 @@ async def test_after_including_uncommitted_changes_the_printed_merge_works(team)
     run_id = await team.broker.submit(team.teach(*fix("low")), include_uncommitted=True)
     await team.broker.wait(run_id)
     write_files(team.repo, {"later notes.txt": "Not a part of it\n"})
-    subprocess.run(ways_on(await team.broker.status(run_id))["Merge it"], shell=True, check=True, capture_output=True)
+    subprocess.run(
+        next_commands(await team.broker.status(run_id))["Merge it"], shell=True, check=True, capture_output=True
+    )
     assert git(team.repo, "status", "--porcelain") == '?? "later notes.txt"'
     assert team.holds("main", "stats.MINE and stats.low([]) == 0")
 
@@ -184,4 +186,4 @@ async def test_approving_a_rename_after_the_target_gained_a_caller_offers_a_land
     await team.broker.approve(waiting.run_id)
     approved = await team.broker.wait(waiting.run_id)
     assert any("half.py may have new uses of mean" in warning.message for warning in approved.warnings)
-    assert ways_on(approved) == {"Land it": f"volks land {waiting.run_id}"}
+    assert next_commands(approved) == {"Land it": f"volks land {waiting.run_id}"}

@@ -3,7 +3,7 @@ import pytest
 from orchestrator.errors import InputError
 from tests.support.landing import STATS, fix
 from tests.support.repos import git
-from volks.cli.render.landing import ways_on
+from volks.cli.render.landing import next_commands
 
 NONE = "swap('stats.py', 'def low(xs):\\n    ys = list(xs)', 'def low(xs):\\n    ys = list(xs or [])')\n"
 NONE_TEST = "case('none', 'stats.low(None) == 0')"
@@ -58,7 +58,7 @@ async def test_what_a_failed_run_broke_must_be_mended_by_its_revision(team):
 async def test_a_failed_run_can_be_finished_by_hand_and_landed(team):
     intent, script = fix("low")
     failed = await team.run(intent, script + BREAK_MEAN)
-    git(team.repo, *ways_on(failed)["Finish it by hand"].split()[3:], "--quiet")
+    git(team.repo, *next_commands(failed)["Finish it by hand"].split()[3:], "--quiet")
     team.commit({"stats.py": (team.repo / "stats.py").read_text().replace("+ 1 /", "/")}, on=f"volks/{failed.run_id}")
     landed = await team.land(failed)
     assert team.holds(landed.branch, "stats.low([]) == 0")

@@ -131,8 +131,9 @@ def _headline(run: RunSummary) -> str:
             f"Run {run.run_id} is blocked, and waits for a person. Tell the user why; the decision is theirs, "
             f"with `volks approve {run.run_id}`. Or submit again with a target, or with deprecate."
         )
-    if run.branch:
-        lacks_proof = "" if run.is_content else ", NOT verified by tests"
-        proof = ", verified by tests" if run.verified else lacks_proof
-        return f"Run {run.run_id} succeeded on the branch {run.branch}{proof}."
-    return f"Run {run.run_id}: {run.status}."
+    if not run.branch:
+        return f"Run {run.run_id}: {run.status}."
+    succeeded = f"Run {run.run_id} succeeded on the branch {run.branch}"
+    if run.verified:
+        return f"{succeeded}, verified by tests."
+    return f"{succeeded}." if run.is_content else f"{succeeded}, NOT verified by tests."

@@ -1,4 +1,4 @@
-"""How often Python looks for garbage in Volks's own processes."""
+"""How often Python's garbage collector runs in Volks's own processes."""
 
 import gc
 

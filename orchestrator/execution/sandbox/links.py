@@ -33,7 +33,7 @@ def _opens_something_hidden(target: Path, access: Access) -> bool:
 
 
 def _links_in(top: Path) -> Iterator[tuple[Path, Path]]:
-    """Each with what it says."""
+    """Each link, with its target as it is written."""
     folders = [top]
     while folders:
         folder = folders.pop()

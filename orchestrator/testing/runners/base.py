@@ -36,7 +36,7 @@ class Invocation:
 
 
 class Adapter:
-    """As it stands, that of a runner of which nothing is known."""
+    """The defaults suit a runner of which nothing is known."""
 
     def command(self, command: Command, invocation: Invocation) -> Command:
         """The user's command, made to run the chosen tests to the end and to report on them."""

@@ -43,7 +43,7 @@ def batch_table(run: RunSummary) -> Table:
     return table
 
 
-def ways_on(run: RunSummary) -> dict[str, str]:
+def next_commands(run: RunSummary) -> dict[str, str]:
     """Commands, by what they do."""
     elsewhere = run.repo and not Path.cwd().is_relative_to(run.repo)
     git = f"git -C {shlex.quote(str(run.repo))}" if elsewhere else "git"

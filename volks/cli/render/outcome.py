@@ -7,7 +7,7 @@ import typer
 
 from orchestrator.text import counted, dollars, printable
 from volks.cli.common import EXIT_FAILED, EXIT_WAITING, console, print_json
-from volks.cli.render.landing import batch_table, lineage_lines, ways_on
+from volks.cli.render.landing import batch_table, lineage_lines, next_commands
 from volks.cli.render.proof import proof_lines
 from volks.client.summary import RunSummary
 from volks.protocol.words import plain
@@ -44,10 +44,11 @@ def show(summary: RunSummary, as_json: bool) -> None:
 
 def _headline(run: RunSummary) -> Iterator[Line]:
     state = "waits for approval" if run.status == "blocked" else "is running" if run.status == "running" else run.status
-    lacks_proof = run.branch and not run.is_content
-    proof = (
-        ", verified by tests" if run.branch and run.verified else ", but is NOT verified by tests" * bool(lacks_proof)
-    )
+    proof = ""
+    if run.branch and run.verified:
+        proof = ", verified by tests"
+    elif run.branch and not run.is_content:
+        proof = ", but is NOT verified by tests"
     yield f"Run {run.run_id} {state}{proof}", f"bold {STATUS_STYLES.get(run.status, '')}"
     reasons = [plain(reason) for reason in run.hold.reasons] if run.hold else []
     for text in filter(None, [plain(run.reason or ""), run.answer, *_capped(reasons)]):
@@ -95,7 +96,7 @@ def _next_steps(run: RunSummary) -> Iterator[Line]:
     steps = {}
     if run.has_diff:
         steps["See the change"] = f"volks diff {run.run_id}"
-    steps |= ways_on(run)
+    steps |= next_commands(run)
     if run.hold and run.report and run.report.needs_other_words:
         steps["Drop it, and say it in other words"] = f"volks cancel {run.run_id}"
     elif run.hold:

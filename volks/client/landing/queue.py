@@ -90,7 +90,7 @@ def _start(work: Work, target: str) -> str:
     start = history.merge_base(work.first_base, tip) or work.first_base
     later = [history.merge_base(target, tip)]
     if start == work.source.uncommitted and (parent := history.resolve(f"{start}^")):
-        # Once the user has committed to those files, the target has their later word on them.
+        # Once the user has committed to those files, the target's version of them is the newer one.
         is_committed = not set(history.changed(parent, start)).isdisjoint(history.changed(parent, target))
         start = start if is_committed else parent
     landed = history.runs_in(start, target)

@@ -38,7 +38,7 @@ def merge_commands(run: Run, repo: Path | None) -> list[str]:
         return [merge]
     if uncommitted.isdisjoint(brought):
         return [merge]
-    # Git will not merge over uncommitted files, even if the branch has the same. Others are none of its business.
+    # Git will not merge over uncommitted files, even if the branch has the same. Other files are not stashed.
     others = [f":(top,exclude,literal){path}" for path in sorted(uncommitted.difference(brought))]
     return [shlex.join(["stash", "-u", *(["--", ":/", *others] if others else [])]), merge]
 
