@@ -109,7 +109,6 @@ def _search(step: Step) -> None:
 def _check(step: Step, count: int) -> None:
     run, landing = step.run, _landing(step)
     run.patches, run.tests, run.interfaces = landing.patches[:count], None, None
-    landing.checks += 1
     step.send("U:Ar", _verification(step))
 
 

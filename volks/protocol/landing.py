@@ -87,7 +87,6 @@ class Landing(BaseModel):
     complaint: str = ""
     output: str = ""
     """Of the tests of that beginning."""
-    checks: int = 0
 
     @property
     def placements(self) -> list[Placement]:
