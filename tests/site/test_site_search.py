@@ -95,7 +95,7 @@ def test_a_question_never_downloads_the_model(sentence_model, monkeypatch):
 def test_without_the_extra_keywords_answer_and_say_so(bridge):
     weak, strong = bridge.search_projects("guitar"), bridge.search_projects("guitar chords")
     assert (weak.source, names(weak.results)) == ("keyword", ["Chord Finder"])
-    assert "volks[search]" in weak.message
+    assert "'.[search]'" in weak.message
     assert 0 < weak.confidence < strong.confidence < 1
     assert names(bridge.search_projects("something in C++").results) == ["Chord Finder"]
     assert bridge.search_projects("something in C#").results == []

@@ -46,7 +46,7 @@ class SentenceModel:
         It is downloaded only if `on_download` is given, which is first called with a line to show the user.
         """
         if not all(map(find_spec, _LIBRARIES)):
-            raise SemanticSearchError("semantic search needs the extra: pip install 'volks[search]'")
+            raise SemanticSearchError("semantic search needs the extra: pip install '.[search]' in Volks's folder")
         try:
             return cls(folder or _default_folder(on_download))
         except SemanticSearchError:
