@@ -85,8 +85,9 @@ async def test_an_honest_fix_is_proven_and_code_that_never_ran_is_named(run):
             "swap('src/report.ts', 'avg', 'mean:'); swap('src/report.test.ts', 'avg', 'mean:')",
             {"intent": "Make report in src/report.ts start with 'mean:'", "allow_breaking": True},
         ),
+        (r"fix(); case(r'a\0b', 'stats.mean([]) === 0')", {}),
     ],
-    ids=["named test now passes", "honest feature", "expectation changed with consent"],
+    ids=["named test now passes", "honest feature", "expectation changed with consent", "a NUL in the title"],
 )
 async def test_what_is_proven(run, script, arguments):
     result = await run(script, **arguments)

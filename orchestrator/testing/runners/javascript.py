@@ -12,10 +12,11 @@ from orchestrator.index.typescript.language import SUFFIXES
 from orchestrator.testing.results import Outcome, merged
 from orchestrator.testing.runners.base import Adapter, Invocation
 from orchestrator.testing.traces import Trace, read_istanbul
-from orchestrator.text import decode_text
+from orchestrator.text import decode_text, printable
 
 _REPORT = "tests.json"
 _SPECIAL = re.compile(r"[\\^$.*+?()[\]{}|]")
+_SPELLED_OUT = re.compile(r"\\(?:x\w\w|u\w{4}|r)")
 _LONGEST_PATTERN = 20_000
 _TITLE = r"""\(\s*(["'`])(.*?)\1"""
 # Both runners report such a test as passed when it fails.
@@ -30,7 +31,7 @@ class _JsonAdapter(Adapter):
         options = self.report_options(invocation.reports / _REPORT)
         if measured := _measured(invocation):
             options += self.coverage_options(invocation, measured)
-        titles = [_SPECIAL.sub(r"\\\g<0>", test.rpartition("::")[2]) for test in invocation.tests]
+        titles = [_pattern_of(test.rpartition("::")[2]) for test in invocation.tests]
         if titles and len(pattern := f"({'|'.join(titles)})$") < _LONGEST_PATTERN:
             options.append(f"--testNamePattern={pattern}")
         return super().command(command, invocation).extended("--passWithNoTests", "--bail=0", *options)
@@ -79,6 +80,11 @@ class VitestAdapter(_JsonAdapter):
         return super().trace(invocation)
 
 
+def _pattern_of(title: str) -> str:
+    """Where a control character may have been spelled out, anything matches."""
+    return "[^]*".join(_SPECIAL.sub(r"\\\g<0>", part) for part in _SPELLED_OUT.split(title))
+
+
 def _measured(invocation: Invocation) -> list[str]:
     """As glob patterns, from where the runner starts."""
     paths = [posixpath.relpath(path, invocation.folder or ".") for path in invocation.measure]
@@ -100,7 +106,8 @@ def _outcomes_in(file: Mapping[str, Any], checkout: Path) -> Iterator[tuple[str,
     source = decode_text((checkout / path).read_bytes()) if (checkout / path).is_file() else ""
     expected_to_fail = {found[2] for pattern in _EXPECTED_TO_FAIL for found in pattern.finditer(source)}
     for test in tests:
-        name = "::".join(filter(None, [path, *test["ancestorTitles"], test["title"]]))
+        # A title may hold any character, but neither a command line nor a commit message can hold a NUL.
+        name = printable("::".join(filter(None, [path, *test["ancestorTitles"], test["title"]])))
         yield name, "skipped" if test["title"] in expected_to_fail else _outcome(test)
 
 
