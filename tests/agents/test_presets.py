@@ -136,7 +136,7 @@ async def test_a_run_goes_on_after_a_limit_without_spending_an_attempt(till, hom
     agent = AGENTS["claude"]
 
     def script(request):
-        if "A usage limit interrupted you" in request:
+        if "An earlier attempt at this task did not finish" in request:
             return [*agent.run(TEST_SCRIPT), "Done."]
         if NEW in git(checkout(), "show", "HEAD:till.py"):
             return ["Nothing is left to do."]

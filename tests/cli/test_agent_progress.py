@@ -21,7 +21,7 @@ AGENT = """
     import json
     if agent != "U:Cd":
         sys.exit()
-    if "A usage limit interrupted you" in prompt:
+    if "An earlier attempt at this task did not finish" in prompt:
         Path("a.py").write_text(Path("a.py").read_text() + "SECOND = 2\\n")
         print(json.dumps({"type": "result", "result": "Both are there", "usage": {}, "total_cost_usd": 0.5}))
         sys.exit()

@@ -120,7 +120,7 @@ def test_a_change_that_needs_an_agent_is_said_to_before_it_runs(page, studio):
     assert len(studio.api.get("/runs").json()) == len(before)
     assert_fits_every_size(page)
     button(page, "Run it anyway").click()
-    expect(page.get_by_text("neither is configured")).to_be_visible()
+    expect(page.get_by_text("neither is configured").first).to_be_visible()
     expect(page.locator("main")).not_to_contain_text("--coder-command")
 
 

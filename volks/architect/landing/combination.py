@@ -109,9 +109,9 @@ class Combination:
             try:
                 tree, notices = self._refactorer.again(change, progress.refactorings, before)
             except ChangeError as error:
-                if merge_trees(self._workspace, base.tree, before, tip.tree).tree == before:
-                    return
-                raise ChangeError(f"Its refactoring can no longer be made: {error}") from None
+                if merge_trees(self._workspace, base.tree, before, tip.tree).tree != before:
+                    raise ChangeError(f"Its refactoring can no longer be made: {error}") from None
+                tree, notices = before, []  # It has landed before, and the later runs must still follow it.
             progress.warnings += notices
             self._append(progress, tree, _squashed([self._commit(each) for each in change.commits]))
         progress.refactorings.append(change)
