@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from orchestrator.errors import ChangeError
-from orchestrator.index.python.syntax import decode_source
+from orchestrator.languages.python.syntax import decode_source
 from orchestrator.text import decode
 
 TEXT = "price = '5 €'\r\n"

@@ -1,7 +1,8 @@
 """The interface between the index and a programming language."""
 
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -22,6 +23,9 @@ class Sources(Protocol):
         """Empty for a file that does not exist."""
 
     def read(self, path: str) -> bytes: ...
+
+    def prefetch(self, paths: Iterable[str], parts: Iterable[str]) -> None:
+        """Saves a round trip to the graph for each file."""
 
 
 class Resolver(Protocol):
@@ -51,28 +55,44 @@ class Resolver(Protocol):
         """In the order in which members are looked up."""
 
 
-class Language(Protocol):
+class Language(ABC):
+    """Which files are a language's, and how they are read. The defaults suit a compiled language."""
+
     name: str
 
+    @abstractmethod
     def is_source(self, path: str) -> bool: ...
 
     def reads(self, path: str) -> bool:
         """True for its source files, and for other files that may refer to them."""
+        return self.is_source(path)
 
     def has_code(self, path: str) -> bool:
         """True for its source files, and for files that hold its code among other things, such as notebooks."""
+        return self.is_source(path)
 
+    @abstractmethod
     def is_test(self, path: str) -> bool: ...
 
+    def with_configured_tests(
+        self, files: Mapping[str, SourceFile], read: Callable[[str], bytes]
+    ) -> Mapping[str, SourceFile]:
+        """Also marks the files that the project's settings make tests. This runs on every call, so it reads little."""
+        return files
+
+    @abstractmethod
     def is_hook(self, name: str) -> bool:
         """Whether the language or a test runner calls a member of this name without naming it."""
 
+    @abstractmethod
     def is_duck_typed(self, name: str) -> bool:
         """Whether libraries commonly call a member of this name on whatever object they are given."""
 
+    @abstractmethod
     def extract(self, path: str, data: bytes) -> Facts:
         """The result may depend on the path's suffix, but on nothing else of it."""
 
+    @abstractmethod
     def resolver(self, sources: Sources) -> Resolver: ...
 
 

@@ -1,22 +1,37 @@
-"""The languages that the index reads."""
+"""The registry of languages: the only way to a pack of `orchestrator/languages`."""
 
-from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from importlib import import_module
+from typing import Any, Literal
 
 from orchestrator.index.conventions import Conventions
 from orchestrator.index.language import Language
-from orchestrator.index.python.conventions import PythonConventions
-from orchestrator.index.python.language import Python
-from orchestrator.index.typescript.conventions import TypeScriptConventions
-from orchestrator.index.typescript.language import TypeScript
 
-LANGUAGES: tuple[Language, ...] = (Python(), TypeScript())
-CONVENTIONS: Mapping[str, Conventions] = {"python": PythonConventions(), "typescript": TypeScriptConventions()}
+NAMES = ("python", "typescript")
+
+Part = Literal["language", "conventions", "refactorings", "testing", "merging"]
+"""A module of every pack, which offers one object under its own name in capitals."""
+
+
+@cache
+def part_of(language: str, part: Part) -> Any:
+    """Imported on use, so that a command loads only what it needs."""
+    return getattr(import_module(f"orchestrator.languages.{language}.{part}"), part.upper())
+
+
+@cache
+def all_languages() -> tuple[Language, ...]:
+    return tuple(part_of(name, "language") for name in NAMES)
+
+
+def all_conventions() -> list[Conventions]:
+    return [part_of(name, "conventions") for name in NAMES]
 
 
 @lru_cache(maxsize=2**17)
 def reader_of(path: str) -> Language | None:
-    for language in LANGUAGES:
+    for language in all_languages():
         if language.reads(path):
             return language
     return None
@@ -24,16 +39,17 @@ def reader_of(path: str) -> Language | None:
 
 def is_source(path: str) -> bool:
     """The file need not exist."""
-    return any(language.is_source(path) for language in LANGUAGES)
+    return any(language.is_source(path) for language in all_languages())
 
 
 def is_test(path: str) -> bool:
-    return any(language.is_source(path) and language.is_test(path) for language in LANGUAGES)
+    return any(language.is_source(path) and language.is_test(path) for language in all_languages())
 
 
 def conventions_of(path: str) -> Conventions:
     """Those of the first language for a file that none reads."""
-    return CONVENTIONS[(reader_of(path) or LANGUAGES[0]).name]
+    conventions: Conventions = part_of((reader_of(path) or all_languages()[0]).name, "conventions")
+    return conventions
 
 
 def package_folder(path: str) -> str | None:

@@ -9,8 +9,7 @@ from orchestrator.graph.interface import Definition
 from orchestrator.index.facts import PARTS, decode_symbols, fact_key, unpack
 from orchestrator.index.files import Files
 from orchestrator.index.language import Language, Resolver
-from orchestrator.index.languages import reader_of
-from orchestrator.index.python.language import with_configured_tests
+from orchestrator.index.languages import all_languages, reader_of
 from orchestrator.index.records import SourceFile, Symbol
 from orchestrator.index.scan import Scan
 
@@ -20,7 +19,9 @@ class StoredSources:
         self.origin = origin
         self.root = origin.root
         self.scan = scan
-        self.files: Mapping[str, SourceFile] = with_configured_tests(scan.files, self.read)
+        self.files: Mapping[str, SourceFile] = scan.files
+        for language in all_languages():
+            self.files = language.with_configured_tests(self.files, self.read)
         self.aliases: Mapping[str, str] = scan.aliases
         self.graph = graph
         self._surfaces: dict[str, Mapping[str, Any]] = {}

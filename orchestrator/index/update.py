@@ -15,7 +15,7 @@ from typing import NamedTuple, TypeVar
 from orchestrator.graph.interface import Snapshot, Unit
 from orchestrator.index.facts import FORMAT, PARTS, fact_key, pack, unpack
 from orchestrator.index.language import Language, lookup_key
-from orchestrator.index.languages import LANGUAGES, reader_of
+from orchestrator.index.languages import all_languages, reader_of
 from orchestrator.index.scan import content_digest
 from orchestrator.index.sources import StoredSources
 
@@ -58,7 +58,7 @@ def update(sources: StoredSources, repository: str, progress: Progress) -> tuple
     changed = [path for path, digest in sources.indexed.items() if before.digests.get(path) != digest]
     _parse(sources, changed, progress)
     readers = {path: reader for path in sources.indexed if (reader := reader_of(path))}
-    used = [language for language in LANGUAGES if language in readers.values()]
+    used = [language for language in all_languages() if language in readers.values()]
     layouts = {each.name: content_digest(sources.resolver(each).layout().encode(errors="replace")) for each in used}
     stale = {path for path, reader in readers.items() if layouts[reader.name] != before.layouts.get(reader.name)}
     if len(stale) < len(readers):

@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from orchestrator.execution.commands import Command
 from orchestrator.index.conventions import Suite
-from orchestrator.index.languages import CONVENTIONS, by_language, conventions_of, is_source
+from orchestrator.index.languages import all_conventions, by_language, conventions_of, is_source
 from orchestrator.text import decode_text
 
 PLACEHOLDER = "{tests}"
@@ -25,7 +25,7 @@ def detect_suites(root: Path, test_files: Sequence[str] = (), changed_files: Seq
     files_by_language = {conventions_of(group[0]): group for group in by_language(test_files)} or {
         conventions_of(group[0]): [] for group in by_language(changed_files)
     }
-    languages = files_by_language or {conventions: [] for conventions in CONVENTIONS.values()}
+    languages = files_by_language or {conventions: [] for conventions in all_conventions()}
     suites = [suite for language, files in languages.items() for suite in language.suites(root, files)]
     suites += [] if files_by_language else _other_suites(root, "")
     left = [path for path in test_files if not any(path in suite.files for suite in suites)]
@@ -60,7 +60,7 @@ def runner_of(command: Command) -> str | None:
     names = [Path(word).name for word in command.arguments]
     if names[0] in ("make", "tox", "nox", "sh", "bash") or "discover" in names:
         return None
-    return next((name for name in names if any(name in each.runners for each in CONVENTIONS.values())), None)
+    return next((name for name in names if any(name in each.runners for each in all_conventions())), None)
 
 
 def takes_files(command: Command) -> bool:

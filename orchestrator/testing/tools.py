@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from orchestrator.execution.commands import Command
-from orchestrator.index.typescript.language import SUFFIXES
+from orchestrator.languages.typescript.language import SUFFIXES
 from orchestrator.text import decode_text
 
 _INSTALLED_IN = (".venv/bin", "venv/bin", "node_modules/.bin")

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import Self
 
 from orchestrator.errors import ChangeError
-from orchestrator.index.python.syntax import decode_source
+from orchestrator.languages.python.syntax import decode_source
 from orchestrator.text import LINE_END, Decoded, decode, with_lf
 
 

@@ -8,17 +8,14 @@ from typing import Any, NamedTuple
 
 from orchestrator.changes.actions import ActionPlan, Reader, file_reader
 from orchestrator.changes.refactorings.draft import Circumstances, Draft, OldName
-from orchestrator.changes.refactorings.python import PythonDraft
-from orchestrator.changes.refactorings.typescript import TypeScriptDraft
 from orchestrator.changes.refactorings.untested import untested
 from orchestrator.errors import ChangeError, Notice, NoticeKind
 from orchestrator.graph import Graph
 from orchestrator.impact.models import Refactoring
 from orchestrator.index import Codebase
 from orchestrator.index.files import ListedFile, ListedFiles
+from orchestrator.index.languages import part_of
 from orchestrator.vcs.tree import File
-
-_LANGUAGES: Mapping[str | None, type[Draft[Any]]] = {"python": PythonDraft, "typescript": TypeScriptDraft}
 
 
 @dataclass
@@ -127,9 +124,9 @@ def _draft(codebase: Codebase, refactoring: Refactoring, circumstances: Circumst
     path = refactoring.target.path
     if path not in codebase.files:
         raise ChangeError(f"There is no file {path}", "ERR-003")
-    if not (language := _LANGUAGES.get(codebase.files[path].language)):
+    if not (language := codebase.files[path].language):
         raise ChangeError(f"{path} is not in a language that Volks can refactor")
-    draft = language(
+    draft: Draft[Any] = part_of(language, "refactorings")(
         codebase, replace(circumstances, old_name=OldName.WARNS) if refactoring.deprecate else circumstances
     )
     draft.providers.add(path)

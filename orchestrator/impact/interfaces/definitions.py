@@ -10,8 +10,8 @@ from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.index.conventions import Lineage, Revision
 from orchestrator.index.languages import conventions_of
-from orchestrator.index.python.subtyping import is_kind_of
 from orchestrator.index.records import Symbol, Use
+from orchestrator.languages.python.subtyping import is_kind_of
 
 _DATA = ("variable", "attribute", "property")
 _TYPE_VARIABLE = "TypeVar"

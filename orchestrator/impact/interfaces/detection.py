@@ -11,8 +11,8 @@ from orchestrator.impact.interfaces.new_uses import broken_new_uses
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.visibility import is_public_file, public_holders, public_names
 from orchestrator.impact.models import BreakingChange, BreakingType
-from orchestrator.index.python.subtyping import standard_class
 from orchestrator.index.records import Symbol
+from orchestrator.languages.python.subtyping import standard_class
 
 
 def detect_breaks(successors: Successors) -> list[BreakingChange]:

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from orchestrator.index.python.symbols import last_name
 from orchestrator.index.records import Parameter
+from orchestrator.languages.python.names.symbols import last_name
 
 _DECORATORS = frozenset({"dataclass", "define", "frozen", "mutable"})
 _FIELD_MAKERS = frozenset({"field", "Field", "ib"})

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from orchestrator.index.python.syntax import decode_source, parse, split_lines
 from orchestrator.index.records import Symbol
+from orchestrator.languages.python.syntax import decode_source, parse, split_lines
 from orchestrator.text import decode_text
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Assign | ast.AnnAssign

@@ -7,8 +7,8 @@ from orchestrator.impact.break_policy import DEFAULT_POLICY, BreakPolicy
 from orchestrator.impact.interfaces.similarity import body, pair_up, tokens
 from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.index import Codebase
-from orchestrator.index.python.symbols import is_special
 from orchestrator.index.records import Symbol
+from orchestrator.languages.python.names.symbols import is_special
 
 _LFS_POINTER = b"version https://git-lfs"
 

@@ -11,8 +11,8 @@ from orchestrator.impact.interfaces.file_text import FileText
 from orchestrator.impact.interfaces.signatures import Signature
 from orchestrator.index import Codebase
 from orchestrator.index.languages import conventions_of
-from orchestrator.index.python.symbols import is_special
 from orchestrator.index.records import Parameter, Symbol
+from orchestrator.languages.python.names.symbols import is_special
 
 MAX_ALIAS_HOPS = 10
 _CALLED_BY_NAME = ("__init__", "__new__", "__call__")

@@ -11,7 +11,7 @@ from orchestrator.impact.requests.references import Reference
 from orchestrator.impact.requests.words import Kind, is_file_name
 from orchestrator.impact.wording import listed
 from orchestrator.index import Codebase, Symbol
-from orchestrator.index.languages import CONVENTIONS, conventions_of
+from orchestrator.index.languages import all_conventions, conventions_of
 
 # Among more definitions of one name than this, overrides are not looked for.
 _MAX_SAME_NAME = 100
@@ -70,7 +70,7 @@ def _files_called(codebase: Codebase, name: str) -> list[str]:
         return [path for path in exact if path in codebase.files]
     stem = name.rstrip("/") if "/" in name else name.replace(".", "/")
     if not is_file_name(name):
-        return _ending_in(codebase, tuple(path for each in CONVENTIONS.values() for path in each.module_files(stem)))
+        return _ending_in(codebase, tuple(path for each in all_conventions() for path in each.module_files(stem)))
     return _ending_in(codebase, (name,)) or [p for p in codebase.files if f"/{p}".lower().endswith(f"/{name.lower()}")]
 
 

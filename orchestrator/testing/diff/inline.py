@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from orchestrator.index.python.syntax import decode_source, parse
+from orchestrator.languages.python.syntax import decode_source, parse
 from orchestrator.testing.diff.roles import is_document
 
 _EXAMPLE = re.compile(rb"^[ \t]*>>> .*(?:\n[ \t]*\S.*)*", re.MULTILINE)

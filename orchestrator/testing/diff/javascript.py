@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from orchestrator.index.typescript.syntax import Syntax, line_of
+from orchestrator.languages.typescript.syntax import Syntax, line_of
 from orchestrator.testing.diff.code import ChangedCode, differences
 
 # Formatters add and drop these, and what they separate shows in the tree's shape.

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from orchestrator.index.python.syntax import decode_source, parse, split_lines
+from orchestrator.languages.python.syntax import decode_source, parse, split_lines
 from orchestrator.testing.diff.code import ChangedCode, differences
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)

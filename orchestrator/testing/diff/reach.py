@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from orchestrator.impact.file_kinds import is_program
-from orchestrator.index.typescript.language import SUFFIXES
+from orchestrator.languages.typescript.language import SUFFIXES
 from orchestrator.testing.diff.code import ChangedCode
 from orchestrator.testing.diff.edits import source_of
 from orchestrator.testing.diff.javascript import changed_javascript

@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 
 from orchestrator.impact.file_kinds import is_program
 from orchestrator.index.languages import is_source, is_test
-from orchestrator.index.python.syntax import parse
+from orchestrator.languages.python.syntax import parse
 from orchestrator.text import decode_text
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.execution.commands import Command
-from orchestrator.index.typescript.language import SUFFIXES
+from orchestrator.languages.typescript.language import SUFFIXES
 from orchestrator.testing.results import Outcome, merged
 from orchestrator.testing.runners.base import Adapter, Invocation
 from orchestrator.testing.traces import Trace, read_istanbul

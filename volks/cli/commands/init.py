@@ -22,7 +22,7 @@ def init(
     import shutil
 
     from orchestrator.execution.commands import bubblewrap_works
-    from orchestrator.index.languages import CONVENTIONS
+    from orchestrator.index.languages import all_conventions
     from orchestrator.testing.command import detect_suites
     from orchestrator.testing.tools import detect_checks, detect_formatter
     from orchestrator.vcs.repository import Repository
@@ -46,7 +46,7 @@ def init(
     agents = [name for name in PRESETS if shutil.which(name)]
     sandbox = "bubblewrap" if bubblewrap_works() else "off"
     formatter, checks = detect_formatter(root), detect_checks(root)
-    kind = "library" if any(each.is_library(root) for each in CONVENTIONS.values()) else "application"
+    kind = "library" if any(each.is_library(root) for each in all_conventions()) else "application"
     template = files("volks.cli").joinpath("volks.toml.template").read_text(encoding="utf-8")
     text = template.format(
         test_command=f"test_command = {json.dumps(test_command)}" if test_command else '# test_command = "pytest -q"',

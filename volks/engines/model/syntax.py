@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 import yaml
 
-from orchestrator.index.python import syntax as python
+from orchestrator.languages.python import syntax as python
 
 
 def syntax_fault(path: str, before: str, after: str) -> str | None:

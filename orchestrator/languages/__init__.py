@@ -1,0 +1,1 @@
+"""One pack for each language. Only `orchestrator/index/languages.py` loads them."""

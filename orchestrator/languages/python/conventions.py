@@ -1,0 +1,88 @@
+"""Python's conventions: names, tests and types."""
+
+import keyword
+import re
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from orchestrator.index.conventions import Conventions, Lineage, Repository, Revision, Suite
+from orchestrator.index.records import Symbol
+from orchestrator.languages.python.runners import RUNNERS, suites
+
+# Django's runners take dotted names, which start below the given folder.
+_DJANGO_RUNNERS = (("tests/runtests.py", (), "tests/"), ("manage.py", ("test",), ""))
+_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
+_IS_BUILT = re.compile(rb"\[build-system\]|\[metadata\]|\bsetup\(")
+_IS_NOT_SHARED = re.compile(rb"Private ::|\bpackage(?:-mode)? *= *false")
+
+
+class PythonConventions:
+    constructors: tuple[str, ...] = ("__init__", "__new__")
+    declares_exports = False
+    embedded_in: tuple[str, ...] = (".pyx",)
+    runners: tuple[str, ...] = RUNNERS
+
+    def is_name(self, name: str) -> bool:
+        return name.isidentifier() and not keyword.iskeyword(name)
+
+    def is_mechanical(self, kind: str, symbol: str | None, parameter: str | None) -> bool:
+        return True
+
+    def reads_parameter(self, source: bytes, function: Symbol, parameter: str) -> bool:
+        from orchestrator.languages.python.parameter_uses import reads_parameter
+
+        return reads_parameter(source, function, parameter)
+
+    def module_files(self, name: str) -> Sequence[str]:
+        return f"{name}.py", f"{name}/__init__.py"
+
+    def package_folder(self, path: str) -> str | None:
+        return path.removesuffix("__init__.py") if path.rpartition("/")[2] == "__init__.py" else None
+
+    def package_of(self, path: str, module: str) -> str:
+        return module if "__init__." in path else module.rpartition(".")[0]
+
+    def new_file(self, name: str, neighbour: str) -> str:
+        return f"{name}.py"
+
+    def test_path(self, source: str, nearest: str | None) -> str:
+        path = PurePosixPath(source)
+        name = f"test_{path.parent.name if path.stem == '__init__' else path.stem.lstrip('_')}.py"
+        return str(PurePosixPath(nearest).with_name(name)) if nearest else f"tests/{name}"
+
+    def test_commands(self, repository: Repository, paths: Sequence[str]) -> list[list[str]]:
+        files = repository.files
+        for script, arguments, folder in _DJANGO_RUNNERS:
+            if script in files and "conftest.py" not in files and "pytest.ini" not in files:
+                labels = [re.sub(r"\.py::|::|/", ".", path.removeprefix(folder).removesuffix(".py")) for path in paths]
+                if b"DJANGO_SETTINGS_MODULE" in repository.read(script):
+                    return [["python", script, *arguments, *labels]]
+        return [["python", "-m", "pytest", *paths]]
+
+    def suites(self, root: Path, test_files: Sequence[str]) -> list[Suite]:
+        return suites(root, test_files)
+
+    def lines_using(self, path: str, data: bytes, name: str) -> list[int]:
+        from orchestrator.languages.python.library_uses import lines_using
+
+        return lines_using(data, name)
+
+    def exported_as_types(self, path: str, source: bytes) -> set[str]:
+        return set()
+
+    def is_library(self, root: Path) -> bool:
+        manifests = [path for name in _MANIFESTS for path in (*root.glob(name), *root.glob(f"packages/*/{name}"))]
+        texts = [path.read_bytes() for path in manifests if path.is_file()]
+        is_built = any(_IS_BUILT.search(text) and not _IS_NOT_SHARED.search(text) for text in texts)
+        return is_built and not (root / "manage.py").exists()
+
+    def type_holds(self, old: str, new: str, old_lineage: Lineage, new_lineage: Lineage) -> bool:
+        from orchestrator.languages.python.subtyping import return_type_holds
+
+        return return_type_holds(old, new, old_lineage, new_lineage)
+
+    def compiler_faults(self, revision: Revision) -> list[tuple[str, str]]:
+        return []
+
+
+CONVENTIONS: Conventions = PythonConventions()

@@ -1,0 +1,71 @@
+"""What an annotation says about a value."""
+
+import ast
+
+from orchestrator.languages.python.names.chains import COLLECT, MAP, TYPE_OF, TYPED
+from orchestrator.languages.python.names.expressions import ExpressionWalker
+from orchestrator.languages.python.names.scopes import ANYTHING, Chain, extend, fixed
+from orchestrator.languages.python.names.symbols import last_name
+from orchestrator.languages.python.names.walker import MAX_DOTTED_NAME
+from orchestrator.languages.python.syntax import parse_strictly
+
+_TRANSPARENT = frozenset({"Optional", "Union", "Final", "ClassVar", "Awaitable", "InitVar", "Mapped"})
+_MAPPINGS = frozenset({"dict", "defaultdict", "ordereddict", "mapping", "mutablemapping"})
+_COLLECTIONS = frozenset(
+    {"list", "set", "frozenset", "tuple", "deque", "sequence", "mutablesequence", "collection", "iterable", "iterator"}
+    | {"generator", "asynciterable", "asynciterator", "asyncgenerator", "contextmanager"}
+)
+
+
+def walk_annotation(walker: ExpressionWalker, node: ast.expr) -> list[Chain]:
+    """Notes the references in an annotation, and returns the values that it allows, leaving out None."""
+    if isinstance(node, ast.Constant):
+        inner = _unquoted(node)
+        return walk_annotation(walker, inner) if inner else []
+    if isinstance(node, ast.BinOp):
+        return walk_annotation(walker, node.left) + walk_annotation(walker, node.right)
+    if isinstance(node, ast.Tuple | ast.List):
+        return [value for element in node.elts for value in walk_annotation(walker, element)]
+    if isinstance(node, ast.Subscript):
+        return _generic(walker, node)
+    named = walker.walk_as(node, "annotation")
+    if last_name(node) == "Self" and (holder := walker.scope.enclosing("class") or walker.scope).kind == "class":
+        named = fixed(holder.name)
+    return [extend(named, TYPED)]
+
+
+def _generic(walker: ExpressionWalker, node: ast.Subscript) -> list[Chain]:
+    container, name = walk_annotation(walker, node.value), last_name(node.value)
+    if name == "Literal":
+        return [ANYTHING]
+    if name == "Annotated" and isinstance(node.slice, ast.Tuple) and node.slice.elts:
+        for metadata in node.slice.elts[1:]:
+            walker.walk(metadata)
+        return walk_annotation(walker, node.slice.elts[0])
+    if name.lower() in _MAPPINGS and isinstance(node.slice, ast.Tuple) and len(node.slice.elts) == 2:
+        _, values = (walk_annotation(walker, part) for part in node.slice.elts)
+        return [extend(value, MAP) for value in values]
+    arguments = walk_annotation(walker, node.slice)
+    if name in _TRANSPARENT:
+        return arguments
+    if name.lower() == "type":
+        return [extend(argument, TYPE_OF) for argument in arguments]
+    if name.lower() in _COLLECTIONS and arguments:
+        return [extend(argument, COLLECT) for argument in arguments]
+    return container
+
+
+def _unquoted(node: ast.Constant) -> ast.expr | None:
+    """The expression in a quoted annotation, moved to where it stands in the file."""
+    if not isinstance(node.value, str) or len(node.value) > 4 * MAX_DOTTED_NAME:
+        return None
+    try:
+        (statement,) = parse_strictly(f"({node.value})").body
+    except (SyntaxError, ValueError):
+        return None
+    for inner in ast.walk(statement):
+        if isinstance(inner, ast.expr):
+            # The opening bracket takes the place of the opening quote.
+            inner.col_offset += node.col_offset if inner.lineno == 1 else 0
+            inner.end_col_offset = (inner.end_col_offset or 0) + (node.col_offset if inner.end_lineno == 1 else 0)
+    return ast.increment_lineno(statement.value, node.lineno - 1) if isinstance(statement, ast.Expr) else None

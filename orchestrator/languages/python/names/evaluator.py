@@ -1,0 +1,178 @@
+"""Follows a chain to the values and definitions that it may stand for."""
+
+from orchestrator.index.language import any_global, any_member, lookup_key
+from orchestrator.index.records import Location
+from orchestrator.languages.python.names import chains
+from orchestrator.languages.python.names.classes import Classes
+from orchestrator.languages.python.names.values import (
+    NO_MEANING,
+    NONE,
+    UNKNOWN,
+    UNKNOWN_MEANING,
+    Meaning,
+    Value,
+    ValueKind,
+    call_outside,
+    container_attribute,
+    instance_of_outside,
+    is_standard,
+    merge,
+    union,
+)
+
+# A function that yields counts as returning a collection, and `@contextmanager` makes `with` take from that.
+_UNWRAPPING = {
+    "collection": (chains.ELEMENT, chains.SUBSCRIPT, chains.ENTER),
+    "mapping": (chains.SUBSCRIPT,),
+    "getter": (chains.CALL,),
+    "pair": (chains.SECOND,),
+}
+_WRAPPING: dict[str, ValueKind] = {chains.COLLECT: "collection", chains.MAP: "mapping", chains.PAIR: "pair"}
+_OPERATORS = {chains.CALL: "__call__", chains.SUBSCRIPT: "__getitem__", chains.ELEMENT: "__iter__"}
+
+
+class Evaluator(Classes):
+    max_values = 12
+
+    def follow(self, path: str, chain: str) -> Meaning:
+        root, *steps = chain.split(" ")
+        meaning = self.root(path, root)
+        for step in steps:
+            meaning = self.step(meaning, step)
+        return meaning
+
+    def root(self, path: str, root: str) -> Meaning:
+        mark, name = root[0], root[1:]
+        if mark == chains.MODULE:
+            return self.module(path, name)
+        if mark == chains.BUILTIN:
+            return Meaning((Value("outside", name=f"builtins.{name}"),))
+        if mark == chains.FIXTURE:
+            return self._fixture(path, name)
+        if mark == chains.COMMAND:
+            self.memo.note_name(name)
+            return merge([self._module_at(base, name) for base in self.modules.commands.get(name, ())])
+        if mark == chains.UNKNOWN:
+            return UNKNOWN_MEANING
+        if mark == chains.ANY_MODULE:
+            return Meaning((Value("any_module"),))
+        found = self.lookup(path, root)
+        is_builtin = found is NO_MEANING and self.memo.entry(path, root) is None
+        return Meaning((Value("outside", name=f"builtins.{root}"),)) if is_builtin else found
+
+    def step(self, meaning: Meaning, step: str) -> Meaning:
+        values = meaning.values if 0 < len(meaning.values) <= self.max_values else (UNKNOWN,)
+        if step == chains.SUBMODULES:
+            return self._submodules(values)
+        if step == chains.AS_SCRIPT:
+            return self._script(meaning)
+        if step[0] in "([<":
+            results = [self._operate(value, step) for value in meaning.values and values]
+            return Meaning(results[0] if len(results) == 1 else union(results), certain=meaning.certain)
+        if len(values) == 1:
+            found = self._attribute(values[0], step)
+        else:
+            found = merge([self._attribute(value, step) for value in values])
+        # A doubt about which module was imported carries over to what is taken from it.
+        return found if meaning.certain else found._replace(certain=False)
+
+    def dotted(self, path: str, text: str) -> list[Meaning]:
+        """The meaning of each name in a string such as `pkg.mod:Class.method`; empty unless they all have one."""
+        names = text.replace(":", ".").split(".")
+        for length in range(text.partition(":")[0].count(".") + 1, 0, -1):
+            if self.module(path, ".".join(names[:length])).named:
+                meanings = [self.module(path, ".".join(names[: index + 1])) for index in range(length)]
+                for name in names[length:]:
+                    meanings.append(self.step(meanings[-1], name))
+                in_modules = meanings[length : length + 1]
+                return meanings if all(meaning.values for meaning in in_modules) else []
+        return []
+
+    def _attribute(self, value: Value, name: str) -> Meaning:
+        kind = value.kind
+        if kind in ("instance", "class", "super"):
+            return self.member(value, name)
+        if kind == "module":
+            return self.module_attribute(value, name)
+        if kind == "outside" or (kind == "foreign" and is_standard(value)):
+            return Meaning((Value("outside", name=f"{value.name}.{name}"[:100]),))
+        if kind in ("foreign", "collection", "mapping"):
+            return UNKNOWN_MEANING if kind == "foreign" else Meaning((container_attribute(value, name),))
+        return Meaning((UNKNOWN,), loose=(any_global(name) if kind == "any_module" else any_member(name),))
+
+    def _operate(self, value: Value, step: str) -> tuple[Value, ...]:
+        if value.kind == "instance" and step in _OPERATORS:
+            return self._operator(value, step)
+        if step == chains.CALL and not value.element:
+            return self._call(value)
+        if step == chains.VALUE:
+            return (value,)
+        if step in _WRAPPING:
+            is_nested_deeply = value.element and value.element.element
+            element = UNKNOWN if is_nested_deeply or value == NONE else value
+            return (Value(_WRAPPING[step], element=element),)
+        if value.element and step in _UNWRAPPING[value.kind]:
+            return (value.element,)
+        if step == chains.ENTER:
+            return self._enter(value)
+        return (_convert(value, step),)
+
+    def _call(self, callee: Value) -> tuple[Value, ...]:
+        if callee.kind == "class":
+            return (Value("instance", callee.path, callee.name, callee.exact),)
+        if callee.kind == "function":
+            return self.results(callee)
+        return (call_outside(callee) if callee.kind == "outside" else UNKNOWN,)
+
+    def _operator(self, instance: Value, step: str) -> tuple[Value, ...]:
+        methods = self.member(instance, _OPERATORS[step]).values
+        results = union([self.results(method) for method in methods if method.kind == "function"])
+        if step == chains.ELEMENT:
+            results = tuple((each.kind == "collection" and each.element) or UNKNOWN for each in results)
+        return results or (UNKNOWN,)
+
+    def _enter(self, manager: Value) -> tuple[Value, ...]:
+        if manager.kind != "instance":
+            return (manager if manager.kind == "foreign" and "contextlib" not in manager.name else UNKNOWN,)
+        methods = [*self.member(manager, "__enter__").values, *self.member(manager, "__aenter__").values]
+        return union([self.results(method) for method in methods if method.kind == "function"]) or (manager,)
+
+    def _submodules(self, packages: tuple[Value, ...]) -> Meaning:
+        bases = [package.path for package in packages if package.kind == "module"]
+        self.memo.reads.update(lookup_key(base, "/") for base in bases)
+        paths = [self.modules.files[child] for base in bases for child in self.modules.children(base)]
+        return Meaning((), tuple(map(Location, paths)), certain=False)
+
+    def _script(self, module: Meaning) -> Meaning:
+        self.memo.note_name("__main__")
+        bases = [value.path for value in module.values if value.kind == "module"]
+        paths = filter(
+            None, (self.modules.files.get(f"{base}/__main__") or self.modules.files.get(base) for base in bases)
+        )
+        return module._replace(named=tuple(Location(path, owner) for path in paths for owner in (None, chains.MAIN)))
+
+    def _fixture(self, path: str, key: str) -> Meaning:
+        holder, _, name = key.removesuffix(chains.HIDDEN).rpartition(".")
+        found = []
+        if holder:
+            renamed = self.memo.entry(path, chains.RENAMED_FIXTURE + key)
+            member = self.lookup(path, renamed[0]) if renamed else self.member(Value("instance", path, holder), name)
+            found = [member] if any(self.kind_of(value) == "fixture" for value in member.values) else []
+        found = [*found, *self.fixtures(path, name)][key.endswith(chains.HIDDEN) :]
+        if not found:
+            return Meaning((UNKNOWN,), loose=(any_global(name),))
+        values = union([self.results(value) for value in found[0].values if value.kind == "function"])
+        return found[0]._replace(values=values or (UNKNOWN,), virtual=True)
+
+
+def _convert(value: Value, step: str) -> Value:
+    """Between a class and its instances."""
+    if value.kind == "class":
+        if step in (chains.TYPED, chains.SELF):
+            return Value("instance", value.path, value.name, exact=False, own=step == chains.SELF)
+        if step == chains.SUPER:
+            return Value("super", value.path, value.name)
+        return value if step == chains.SUBSCRIPT else UNKNOWN
+    if value.kind == "instance" and step == chains.TYPE_OF:
+        return value._replace(kind="class")
+    return instance_of_outside(value) if value.kind == "outside" and step == chains.TYPED else UNKNOWN

@@ -1,0 +1,159 @@
+"""Which binding a name refers to, by Python's rules of scope."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from orchestrator.languages.python.names.chains import BUILTIN, LOCALS, UNKNOWN
+
+Chain = tuple["Scope | None", str, str, int]
+"""The scope that its first name is looked up in (None if the root is final), that name, the steps, and the line.
+
+A name may be bound further down, so chains are spelled out only after the whole file has been read.
+"""
+
+ANYTHING: Chain = (None, UNKNOWN, "", 0)
+_MAX_VALUES = 8
+_MAX_INLINED = 6
+
+
+def fixed(root: str) -> Chain:
+    return (None, root, "", 0)
+
+
+def extend(chain: Chain, step: str) -> Chain:
+    scope, name, steps, line = chain
+    return (scope, name, f"{steps} {step}", line)
+
+
+def as_written(chain: Chain) -> str:
+    """Such as `sys modules`, with the first name not looked up."""
+    _, name, steps, _ = chain
+    return name + steps
+
+
+@dataclass(slots=True)
+class Binding:
+    key: str
+    kind: str
+    line: int
+    """From the end of this line on, the name is bound."""
+    values: list[Chain]
+    imports: list[Chain]
+    annotated: bool = False
+    """The values come from an annotation, which outweighs whatever is assigned."""
+    earlier: "Binding | None" = None
+    """The import that this replaced, as in `class Base(Base)`."""
+
+    def assign(self, value: Chain) -> None:
+        if not self.annotated and value not in self.values and len(self.values) <= _MAX_VALUES:
+            self.values.append(value if len(self.values) < _MAX_VALUES else ANYTHING)
+
+    def annotate(self, values: list[Chain]) -> None:
+        self.values = [*self.values, *values] if self.annotated else [*values]
+        self.annotated = True
+
+
+class Scope:
+    def __init__(self, kind: Literal["module", "class", "function"], name: str = "", parent: "Scope | None" = None):
+        self.kind = kind
+        self.name = name
+        self.parent = parent
+        self.module: Scope = parent.module if parent else self
+        self.prefix = f"{name}{LOCALS}." if kind == "function" else name and f"{name}."
+        self.bindings: dict[str, Binding] = {}
+        self.declared: dict[str, Scope] = {}
+        """Where `global` and `nonlocal` send a name."""
+        self.stars: list[str] = []
+        self.narrowed: dict[str, Chain] = {}
+        """The variables of which more is known at this point of the walk than their bindings say."""
+
+    def bind(self, name: str, line: int) -> Binding:
+        if name in self.narrowed:
+            self.forget({name})
+        scope = self.declared.get(name, self)
+        if not (binding := scope.bindings.get(name)):
+            kind = "local" if scope.kind == "function" else "variable"
+            binding = scope.bindings[name] = Binding(scope.prefix + name, kind, line, [], [])
+        return binding
+
+    def forget(self, names: set[str]) -> None:
+        self.narrowed = {name: value for name, value in self.narrowed.items() if name not in names}
+
+    def narrow(self, values: dict[str, Chain]) -> dict[str, Chain]:
+        """Returns what was known before, for `widen`."""
+        before = self.narrowed
+        if values:
+            self.narrowed = before | values
+        return before
+
+    def widen(self, before: dict[str, Chain], values: dict[str, Chain]) -> None:
+        """Ends a branch. What was known before it still holds of the variables that it did not assign."""
+        now = self.narrowed
+        if now is not before:
+            self.narrowed = {name: old for name, old in before.items() if now.get(name) is values.get(name, old)}
+
+    def rebind(self, name: str, line: int) -> Binding:
+        """For a statement that always runs, and so hides an earlier import of the name."""
+        earlier = self.bindings.get(name)
+        if not earlier or not earlier.imports:
+            return self.bind(name, line)
+        del self.bindings[name]
+        earlier.key += f"#{line}"
+        binding = self.bind(name, line)
+        binding.earlier = earlier
+        return binding
+
+    def find(self, name: str, line: int) -> Binding | None:
+        scope: Scope | None = self.declared.get(name, self)
+        runs_in_order = True
+        while scope:
+            if binding := scope.bindings.get(name):
+                if scope.kind != "class":
+                    while runs_in_order and binding.earlier and line <= binding.line:
+                        binding = binding.earlier
+                    return binding
+                # A class's names are seen only from its own body, and only once they are bound.
+                if scope is self and line > binding.line:
+                    return binding
+            runs_in_order = runs_in_order and scope.kind != "function"
+            scope = scope.declared.get(name, scope.parent)
+        return None
+
+    def enclosing(self, kind: str) -> "Scope | None":
+        scope = self.parent
+        while scope and scope.kind != kind:
+            scope = scope.parent
+        return scope
+
+
+class Speller:
+    """Writes chains as text, and collects the bindings that they start from."""
+
+    def __init__(self) -> None:
+        self.needed: dict[int, Binding] = {}
+
+    def start(self, scope: Scope, name: str, line: int) -> tuple[str, bool]:
+        """How a chain that begins with this name is written, and whether the name alone may be a definition."""
+        steps, is_named = "", None
+        for inlined in range(_MAX_INLINED + 1):
+            binding = scope.find(name, line)
+            if not binding:
+                has_stars = bool(scope.module.stars)
+                return (name if has_stars else BUILTIN + name) + steps, has_stars and is_named is None
+            is_local = binding.kind == "local" and not binding.imports
+            is_named = not is_local if is_named is None else is_named
+            # A local with one value is replaced by it, so that every `self.save` of a class is the same chain.
+            if not is_local or len(binding.values) != 1 or inlined == _MAX_INLINED:
+                break
+            inner, name, before, line = binding.values[0]
+            steps = before + steps
+            if not inner:
+                return name + steps, False
+            scope = inner
+        assert binding
+        self.needed[id(binding)] = binding
+        return binding.key + steps, bool(is_named)
+
+    def spell(self, chain: Chain) -> str:
+        scope, name, steps, line = chain
+        return (self.start(scope, name, line)[0] if scope else name) + steps

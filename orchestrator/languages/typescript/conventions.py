@@ -1,0 +1,93 @@
+"""The conventions of TypeScript and JavaScript: names, tests and types."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from orchestrator.index.conventions import Conventions, Lineage, Repository, Revision, Suite
+from orchestrator.index.records import Symbol
+from orchestrator.languages.typescript.language import COMPONENT_SUFFIXES, CONSTRUCTOR, module_files
+from orchestrator.languages.typescript.runners import RUNNERS, reported_commands, suites
+
+_HAS_ENTRY_POINT = re.compile(rb'"(?:main|module|exports|types)"\s*:')
+_IS_PRIVATE = re.compile(rb'"private"\s*:\s*true')
+_RESERVED = """
+    arguments await break case catch class const continue debugger default delete do else enum eval export extends false
+    finally for function if implements import in instanceof interface let new null package private protected public
+    return static super switch this throw true try typeof undefined var void while with yield
+"""
+
+
+class TypeScriptConventions:
+    constructors: tuple[str, ...] = (CONSTRUCTOR,)
+    declares_exports = True
+    embedded_in: tuple[str, ...] = (".astro", ".mdx")
+    runners: tuple[str, ...] = RUNNERS
+
+    def is_name(self, name: str) -> bool:
+        return name.replace("$", "_").isidentifier() and name not in _RESERVED.split()
+
+    def is_mechanical(self, kind: str, symbol: str | None, parameter: str | None) -> bool:
+        return kind == "rename" and symbol is not None and "." not in symbol and not parameter
+
+    def reads_parameter(self, source: bytes, function: Symbol, parameter: str) -> bool:
+        return True
+
+    def module_files(self, name: str) -> Sequence[str]:
+        return module_files(name)
+
+    def package_folder(self, path: str) -> str | None:
+        return None
+
+    def package_of(self, path: str, module: str) -> str:
+        return posixpath.dirname(path)
+
+    def new_file(self, name: str, neighbour: str) -> str:
+        return name.replace("_", "-") + _script_suffix(neighbour).removesuffix("x")
+
+    def test_path(self, source: str, nearest: str | None) -> str:
+        """Beside the source, unless the nearest test stands in a folder of tests."""
+        folder, _, name = source.rpartition("/")
+        stem, suffix = posixpath.splitext(name)[0], _script_suffix(name)
+        if nearest and not {"test", "tests", "__tests__", "spec"}.isdisjoint(nearest.split("/")):
+            folder = posixpath.dirname(nearest)
+        return posixpath.join(folder, f"{stem}.{'spec' if '.spec.' in (nearest or '') else 'test'}{suffix}")
+
+    def test_commands(self, repository: Repository, paths: Sequence[str]) -> list[list[str]]:
+        return reported_commands(repository, paths)
+
+    def suites(self, root: Path, test_files: Sequence[str]) -> list[Suite]:
+        return suites(root, test_files)
+
+    def lines_using(self, path: str, data: bytes, name: str) -> list[int]:
+        from orchestrator.languages.typescript.library_uses import lines_using
+
+        return lines_using(path, data, name)
+
+    def exported_as_types(self, path: str, source: bytes) -> set[str]:
+        from orchestrator.languages.typescript.type_exports import exported_as_types
+
+        return exported_as_types(path, source)
+
+    def is_library(self, root: Path) -> bool:
+        manifests = [*root.glob("package.json"), *root.glob("packages/*/package.json")]
+        texts = [path.read_bytes() for path in manifests if path.is_file()]
+        return any(_HAS_ENTRY_POINT.search(text) and not _IS_PRIVATE.search(text) for text in texts)
+
+    def type_holds(self, old: str, new: str, old_lineage: Lineage, new_lineage: Lineage) -> bool:
+        from orchestrator.languages.typescript.subtyping import fits
+
+        return old == "void" or fits(new, new_lineage, old, old_lineage)
+
+    def compiler_faults(self, revision: Revision) -> list[tuple[str, str]]:
+        from orchestrator.languages.typescript.contracts import compiler_faults
+
+        return compiler_faults(revision)
+
+
+def _script_suffix(path: str) -> str:
+    return ".js" if path.endswith(COMPONENT_SUFFIXES) else posixpath.splitext(path)[1]
+
+
+CONVENTIONS: Conventions = TypeScriptConventions()

@@ -1,0 +1,61 @@
+"""TypeScript and JavaScript, as the index sees a language."""
+
+from orchestrator.index.facts import Facts
+from orchestrator.index.language import Language, Resolver, Sources
+
+TYPED_SUFFIXES = (".ts", ".tsx", ".mts", ".cts")
+PLAIN_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs")
+SUFFIXES = TYPED_SUFFIXES + PLAIN_SUFFIXES
+COMPONENT_SUFFIXES = (".vue", ".svelte")
+ENDINGS = (".ts", ".tsx", ".d.ts", ".js", ".jsx")
+"""What an import that names no suffix tries, in order."""
+CONSTRUCTOR = "constructor"
+
+_COPIED_FOLDERS = frozenset({"vendor", "vendored", "third_party", "bower_components", ".yarn"})
+_HOOKS = frozenset(
+    {CONSTRUCTOR, "toString", "toJSON", "valueOf", "then", "render", "connectedCallback", "disconnectedCallback"}
+)
+_HOOK_PREFIXES = ("componentDid", "componentWill", "ngOn", "ngAfter")
+_DUCK_TYPED = frozenset({"next", "return", "throw", "handleEvent", "_read", "_write", "_transform", "_flush"})
+
+
+def module_files(name: str) -> list[str]:
+    return [stem + ending for stem in (name, f"{name}/index") for ending in ENDINGS]
+
+
+class TypeScript(Language):
+    name = "typescript"
+
+    def is_source(self, path: str) -> bool:
+        """Not minified files or copies of other projects: they are large, and nobody edits them."""
+        if not path.endswith(SUFFIXES + COMPONENT_SUFFIXES):
+            return False
+        *folders, name = path.split("/")
+        is_copy = name.endswith(PLAIN_SUFFIXES) and (".min." in name or not _COPIED_FOLDERS.isdisjoint(folders))
+        return not is_copy and "node_modules" not in folders
+
+    def is_test(self, path: str) -> bool:
+        """By the names that Jest and Vitest collect by default."""
+        *folders, name = path.split("/")
+        last_word = name.split(".")[-2]
+        return last_word in ("test", "spec") or ("__tests__" in folders and last_word != "d")
+
+    def is_hook(self, name: str) -> bool:
+        return name in _HOOKS or name.startswith(_HOOK_PREFIXES)
+
+    def is_duck_typed(self, name: str) -> bool:
+        return name in _DUCK_TYPED
+
+    # Imported on use, so that a repository without such files never loads the grammars.
+    def extract(self, path: str, data: bytes) -> Facts:
+        from orchestrator.languages.typescript.names.extractor import ParsedScript
+
+        return ParsedScript(path, data).facts()
+
+    def resolver(self, sources: Sources) -> Resolver:
+        from orchestrator.languages.typescript.names.resolver import TypeScriptResolver
+
+        return TypeScriptResolver(sources)
+
+
+LANGUAGE = TypeScript()
