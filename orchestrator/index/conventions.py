@@ -1,11 +1,15 @@
 """What reports, plans and comparisons need to know of a language, beyond what its files say."""
 
+import posixpath
+import re
 import shlex
-from collections.abc import Callable, Collection, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from orchestrator.index.records import SourceFile, Symbol
+from orchestrator.text import decode_text
 
 Lineage = Callable[[str], Collection[str]]
 """Gives, for a name in a type, the plain name of the class that it means, then those of its ancestors."""
@@ -44,60 +48,91 @@ class Suite(NamedTuple):
         return f"(cd {shlex.quote(self.folder)} && {self.command})" if self.folder else self.command
 
 
-class Conventions(Protocol):
-    constructors: tuple[str, ...]
+class Conventions(ABC):
+    """The defaults suit a compiled language."""
+
+    suffix: str
+    """That of a new source file."""
+    keywords: Collection[str] = ()
+    constructors: tuple[str, ...] = ("new",)
     """The names of the methods that make an object, the usual one first."""
-    declares_exports: bool
+    declares_exports = False
     """Other files can import only what a file says that it exports."""
-    embedded_in: tuple[str, ...]
+    embedded_in: tuple[str, ...] = ()
     """The suffixes of files that the index does not read, and that can import its modules all the same."""
-    runners: tuple[str, ...]
+    runners: tuple[str, ...] = ()
     """The programs that take its test files as arguments."""
 
     def is_name(self, name: str) -> bool:
         """Whether a definition may be called that."""
+        return name.isidentifier() and name not in self.keywords
 
     def is_mechanical(self, kind: str, symbol: str | None, parameter: str | None) -> bool:
         """Whether Volks can make that kind of refactoring of such a target by itself, without a model."""
+        return kind == "rename" and symbol is not None and not parameter
 
     def reads_parameter(self, source: bytes, function: Symbol, parameter: str) -> bool:
         """Whether the function's body uses it, other than to pass it on to what it overrides."""
+        return True
 
     def module_files(self, name: str) -> Sequence[str]:
         """The paths that a module may have, given its path without a suffix."""
+        return (name + self.suffix,)
 
     def package_folder(self, path: str) -> str | None:
         """The folder, with its closing slash, whose modules cannot be imported without running the file `path`.
 
         The repository's own folder is the empty string.
         """
+        return None
 
     def package_of(self, path: str, module: str) -> str:
         """What reports call the group that a module belongs to."""
+        return posixpath.dirname(path)
 
     def new_file(self, name: str, neighbour: str) -> str:
         """The file name for a new module, such as `order_history`, that goes beside the file `neighbour`."""
+        return name + self.suffix
 
+    @abstractmethod
     def test_path(self, source: str, nearest: str | None) -> str:
         """Where the tests of `source` go, given an existing test that is near it."""
 
+    @abstractmethod
     def test_commands(self, repository: Repository, paths: Sequence[str]) -> list[list[str]]:
-        """For people to run in the repository's root. Each ends with one word for each of its paths."""
+        """For people to run in the repository's root. A path may name one test, as in `path::Class::method`."""
 
+    @abstractmethod
     def suites(self, root: Path, test_files: Sequence[str]) -> list[Suite]:
         """For Volks to run, with what is installed under `root`. Those that have none of the files come last."""
 
     def lines_using(self, path: str, data: bytes, name: str) -> list[int]:
         """Where a file uses a dotted name that the repository does not define, such as a library's function."""
+        spelling = re.compile(r"(?<![\w.])" + r"(?:\.|::)".join(map(re.escape, name.split(".")[-2:])) + r"\b")
+        lines = enumerate(decode_text(data).split("\n"), 1)
+        return [number for number, line in lines if spelling.search(line.partition("//")[0])]
 
     def exported_as_types(self, path: str, source: bytes) -> set[str]:
         """The names that the file exports for type checkers only."""
+        return set()
 
+    @abstractmethod
     def is_library(self, root: Path) -> bool:
         """Whether the project's manifest makes it something that others install and import."""
 
     def type_holds(self, old: str, new: str, old_lineage: Lineage, new_lineage: Lineage) -> bool:
         """Whether a value of the new type can be used wherever one of the old type could."""
+        return old.split() == new.split()
 
     def compiler_faults(self, revision: Revision) -> list[tuple[str, str]]:
         """The breaks that only a compiler would notice, each with a way to avoid it."""
+        return []
+
+
+def names_by_file(paths: Iterable[str]) -> dict[str, list[str]]:
+    """Groups the likes of `path::name`. A file that is wanted whole has no names."""
+    names: dict[str, list[str]] = {}
+    for path in paths:
+        file, _, name = path.partition("::")
+        names.setdefault(file, []).append(name)
+    return {file: wanted if all(wanted) else [] for file, wanted in names.items()}

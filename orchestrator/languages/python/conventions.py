@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from orchestrator.index.conventions import Conventions, Lineage, Repository, Revision, Suite
+from orchestrator.index.conventions import Conventions, Lineage, Repository, Suite
 from orchestrator.index.records import Symbol
 from orchestrator.languages.python.runners import RUNNERS, suites
 
@@ -16,14 +16,12 @@ _IS_BUILT = re.compile(rb"\[build-system\]|\[metadata\]|\bsetup\(")
 _IS_NOT_SHARED = re.compile(rb"Private ::|\bpackage(?:-mode)? *= *false")
 
 
-class PythonConventions:
-    constructors: tuple[str, ...] = ("__init__", "__new__")
-    declares_exports = False
-    embedded_in: tuple[str, ...] = (".pyx",)
-    runners: tuple[str, ...] = RUNNERS
-
-    def is_name(self, name: str) -> bool:
-        return name.isidentifier() and not keyword.iskeyword(name)
+class PythonConventions(Conventions):
+    suffix = ".py"
+    keywords = frozenset(keyword.kwlist)
+    constructors = ("__init__", "__new__")
+    embedded_in = (".pyx",)
+    runners = RUNNERS
 
     def is_mechanical(self, kind: str, symbol: str | None, parameter: str | None) -> bool:
         return True
@@ -41,9 +39,6 @@ class PythonConventions:
 
     def package_of(self, path: str, module: str) -> str:
         return module if "__init__." in path else module.rpartition(".")[0]
-
-    def new_file(self, name: str, neighbour: str) -> str:
-        return f"{name}.py"
 
     def test_path(self, source: str, nearest: str | None) -> str:
         path = PurePosixPath(source)
@@ -67,9 +62,6 @@ class PythonConventions:
 
         return lines_using(data, name)
 
-    def exported_as_types(self, path: str, source: bytes) -> set[str]:
-        return set()
-
     def is_library(self, root: Path) -> bool:
         manifests = [path for name in _MANIFESTS for path in (*root.glob(name), *root.glob(f"packages/*/{name}"))]
         texts = [path.read_bytes() for path in manifests if path.is_file()]
@@ -81,8 +73,5 @@ class PythonConventions:
 
         return return_type_holds(old, new, old_lineage, new_lineage)
 
-    def compiler_faults(self, revision: Revision) -> list[tuple[str, str]]:
-        return []
 
-
-CONVENTIONS: Conventions = PythonConventions()
+CONVENTIONS = PythonConventions()

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from orchestrator.index.conventions import Conventions, Lineage, Repository, Revision, Suite
-from orchestrator.index.records import Symbol
 from orchestrator.languages.typescript.language import COMPONENT_SUFFIXES, CONSTRUCTOR, module_files
 from orchestrator.languages.typescript.runners import RUNNERS, reported_commands, suites
 
@@ -19,29 +18,22 @@ _RESERVED = """
 """
 
 
-class TypeScriptConventions:
-    constructors: tuple[str, ...] = (CONSTRUCTOR,)
+class TypeScriptConventions(Conventions):
+    suffix = ".ts"
+    keywords = frozenset(_RESERVED.split())
+    constructors = (CONSTRUCTOR,)
     declares_exports = True
-    embedded_in: tuple[str, ...] = (".astro", ".mdx")
-    runners: tuple[str, ...] = RUNNERS
+    embedded_in = (".astro", ".mdx")
+    runners = RUNNERS
 
     def is_name(self, name: str) -> bool:
-        return name.replace("$", "_").isidentifier() and name not in _RESERVED.split()
+        return super().is_name(name.replace("$", "_"))
 
     def is_mechanical(self, kind: str, symbol: str | None, parameter: str | None) -> bool:
         return kind == "rename" and symbol is not None and "." not in symbol and not parameter
 
-    def reads_parameter(self, source: bytes, function: Symbol, parameter: str) -> bool:
-        return True
-
     def module_files(self, name: str) -> Sequence[str]:
         return module_files(name)
-
-    def package_folder(self, path: str) -> str | None:
-        return None
-
-    def package_of(self, path: str, module: str) -> str:
-        return posixpath.dirname(path)
 
     def new_file(self, name: str, neighbour: str) -> str:
         return name.replace("_", "-") + _script_suffix(neighbour).removesuffix("x")
@@ -90,4 +82,4 @@ def _script_suffix(path: str) -> str:
     return ".js" if path.endswith(COMPONENT_SUFFIXES) else posixpath.splitext(path)[1]
 
 
-CONVENTIONS: Conventions = TypeScriptConventions()
+CONVENTIONS = TypeScriptConventions()

@@ -1,0 +1,50 @@
+"""Java's conventions: names, tests and projects."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from orchestrator.index.conventions import Conventions, Repository, Suite
+from orchestrator.index.projects import manifests_in
+from orchestrator.languages.java.runners import MANIFESTS, reported_commands, suites
+
+_KEYWORDS = """
+    _ abstract assert boolean break byte case catch char class const continue default do double else enum extends false
+    final finally float for goto if implements import instanceof int interface long native new null package private
+    protected public return short static strictfp super switch synchronized this throw throws transient true try void
+    volatile while
+"""
+
+
+class JavaConventions(Conventions):
+    suffix = ".java"
+    keywords = frozenset(_KEYWORDS.split())
+
+    def is_name(self, name: str) -> bool:
+        return super().is_name(name.replace("$", "S"))
+
+    def package_of(self, path: str, module: str) -> str:
+        return module.rpartition(".")[0]
+
+    def new_file(self, name: str, neighbour: str) -> str:
+        return "".join(word[:1].upper() + word[1:] for word in name.split("_")) + self.suffix
+
+    def test_path(self, source: str, nearest: str | None) -> str:
+        """In the same package, which lets it use what is not public."""
+        path = PurePosixPath(source.replace("src/main/", "src/test/", 1))
+        beside = PurePosixPath(nearest) if nearest and "src/main/" not in source else path
+        return str(beside.with_name(f"{path.stem}Test.java"))
+
+    def test_commands(self, repository: Repository, paths: Sequence[str]) -> list[list[str]]:
+        return reported_commands(repository.read, paths)
+
+    def suites(self, root: Path, test_files: Sequence[str]) -> list[Suite]:
+        return suites(root, test_files)
+
+    def is_library(self, root: Path) -> bool:
+        """Its build says how it is published."""
+        is_published = re.compile(rb"<distributionManagement>|<scm>|maven-publish|java-library").search
+        return any(is_published((root / path).read_bytes()) for path in manifests_in(root, MANIFESTS))
+
+
+CONVENTIONS = JavaConventions()
