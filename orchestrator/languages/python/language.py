@@ -7,6 +7,7 @@ from fnmatch import translate
 from orchestrator.index.facts import Facts
 from orchestrator.index.language import Language, Resolver, Sources
 from orchestrator.index.records import SourceFile
+from orchestrator.languages.python.suffixes import has_code, is_python
 
 _CALLED_BY_RUNNERS = ("test", "setUp", "tearDown", "setup_", "teardown_", "asyncSetUp", "asyncTearDown")
 _DUCK_TYPED = frozenset(
@@ -15,21 +16,11 @@ _DUCK_TYPED = frozenset(
     | {"load", "loads", "dump", "dumps", "encode", "decode", "keys", "items", "send", "throw"}
 )
 _HELPERS = ("ing", "util", "help", "base", "case", "data", "lib", "support", "settings", "app")
-_SOURCES = (".py", ".pyi", ".pyw")
 _CONFIGURATION = (".toml", ".cfg", ".ini", ".yaml", ".yml", "Procfile", "Dockerfile")
 _SETTINGS_FILES = ("pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 _SETTING = r"(?m)^python_files[ \t]*=[ \t]*(\[[^=]*?\][ \t\r]*$|.*(?:\n[ \t].*)*)"
 _KNOWN_ANYWAY = frozenset({"test_*.py", "*_test.py", "*_tests.py", "tests.py"})
 _NEVER_TESTS = ("conftest.py", "__init__.py")
-
-
-def is_python(path: str) -> bool:
-    return path.endswith(_SOURCES)
-
-
-def has_code(path: str) -> bool:
-    """A module, or a notebook. Nothing can import a notebook, so it counts as no source file."""
-    return path.endswith((*_SOURCES, ".ipynb"))
 
 
 class Python(Language):

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from orchestrator.graph.interface import Link, place, split_places
 from orchestrator.index.language import any_member, node
 from orchestrator.index.records import IMPORT_KINDS, Location
-from orchestrator.languages.python.language import has_code
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.evaluator import Evaluator
 from orchestrator.languages.python.names.modules import base_of, is_package_file
 from orchestrator.languages.python.names.values import Meaning
+from orchestrator.languages.python.suffixes import has_code
 
 _PACKAGING_FILES = ("pyproject.toml", "setup.cfg")
 

@@ -15,7 +15,6 @@ from orchestrator.index.records import (
     certainty_of,
     visible_owner,
 )
-from orchestrator.languages.python.language import has_code
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.configuration import dotted_names
 from orchestrator.languages.python.names.evaluator import Evaluator
@@ -24,6 +23,7 @@ from orchestrator.languages.python.names.linker import Linker
 from orchestrator.languages.python.names.values import Meaning
 from orchestrator.languages.python.names.walker import text_of
 from orchestrator.languages.python.positions import Position, Positions
+from orchestrator.languages.python.suffixes import has_code
 from orchestrator.languages.python.syntax import source_text, split_lines
 from orchestrator.text import decode_text
 

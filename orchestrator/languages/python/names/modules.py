@@ -10,8 +10,8 @@ from posixpath import join
 from typing import NamedTuple
 
 from orchestrator.index.language import Sources, folders_above
-from orchestrator.languages.python.language import is_python
 from orchestrator.languages.python.names.manifests import read_manifests
+from orchestrator.languages.python.suffixes import is_python
 
 _SOURCE_FOLDERS = ("src", "lib")
 _SIDE_FOLDERS = frozenset(

@@ -6,12 +6,12 @@ from typing import Any
 from orchestrator.graph.interface import Definition, Link
 from orchestrator.index.language import Sources
 from orchestrator.index.records import Demand, Location, Mention
-from orchestrator.languages.python.language import is_python
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.evaluator import Evaluator
 from orchestrator.languages.python.names.implicit import ImplicitLinker
 from orchestrator.languages.python.names.linker import Linker
 from orchestrator.languages.python.names.modules import is_package_file
+from orchestrator.languages.python.suffixes import is_python
 
 
 class PythonResolver:

@@ -8,10 +8,10 @@ from pathlib import PurePosixPath
 
 from orchestrator.changes.refactorings.text import Text
 from orchestrator.index import Location
-from orchestrator.languages.python.language import is_python
 from orchestrator.languages.python.names.flow.accesses import Access, accesses_in
 from orchestrator.languages.python.names.flow.evaluator import FlowEvaluator
 from orchestrator.languages.python.names.flow.walker import FlowModule
+from orchestrator.languages.python.suffixes import is_python
 from orchestrator.languages.python.syntax import split_lines
 
 DOCUMENTS = (".rst", ".md", ".txt", ".markdown")

@@ -8,7 +8,7 @@ from orchestrator.changes.refactorings.text import Span, Text
 from orchestrator.errors import ChangeError
 from orchestrator.index import Mention
 from orchestrator.languages.python import notebooks
-from orchestrator.languages.python.language import has_code
+from orchestrator.languages.python.suffixes import has_code
 from orchestrator.languages.python.syntax import decode_source, parse, source_text
 from orchestrator.text import Decoded, decode
 

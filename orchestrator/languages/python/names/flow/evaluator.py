@@ -6,12 +6,12 @@ from typing import Any
 
 from orchestrator.index.codebase import Codebase
 from orchestrator.index.records import Location, Use
-from orchestrator.languages.python.language import has_code
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.evaluator import Evaluator
 from orchestrator.languages.python.names.flow.walker import EMPTY, FlowModule
 from orchestrator.languages.python.names.symbols import Function, last_name, parameters_of
 from orchestrator.languages.python.names.values import NONE, UNKNOWN, Meaning, Value, union
+from orchestrator.languages.python.suffixes import has_code
 from orchestrator.languages.python.syntax import source_text
 
 MAX_FILES = 300

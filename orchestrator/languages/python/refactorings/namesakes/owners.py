@@ -7,9 +7,9 @@ from functools import cache
 from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.index import Call, Location, Symbol
 from orchestrator.index.language import node
-from orchestrator.languages.python.language import is_python
 from orchestrator.languages.python.names.flow.accesses import Access
 from orchestrator.languages.python.names.flow.evaluator import FlowEvaluator
+from orchestrator.languages.python.suffixes import is_python
 
 Family = frozenset[Symbol]
 """A member, with what it overrides and what overrides it."""

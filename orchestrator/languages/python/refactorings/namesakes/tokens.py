@@ -6,13 +6,13 @@ from functools import cached_property
 
 from orchestrator.changes.refactorings.text import Text
 from orchestrator.index.language import any_global, any_member
-from orchestrator.languages.python.language import has_code
 from orchestrator.languages.python.names.flow.accesses import Access, accesses_in
 from orchestrator.languages.python.names.flow.evaluator import FlowEvaluator
 from orchestrator.languages.python.refactorings.doctests import DOCUMENTS, Examples
 from orchestrator.languages.python.refactorings.file import PythonFileDraft
 from orchestrator.languages.python.refactorings.namesakes.libraries import Libraries
 from orchestrator.languages.python.refactorings.namesakes.observed import add_observed
+from orchestrator.languages.python.suffixes import has_code
 
 ACCESSED = r"""\.\s*{0}\b|["']{0}["']"""
 """A name after a dot, or as a string."""
