@@ -12,7 +12,7 @@ from orchestrator.graph.interface import GRACE_SECONDS, Link, split_places
 from orchestrator.index.files import Files, files_at
 from orchestrator.index.garbage import paused_gc
 from orchestrator.index.language import Resolver, any_global, any_member, location, node, own_member
-from orchestrator.index.languages import all_languages, reader_of
+from orchestrator.index.languages import all_languages, part_of, reader_of
 from orchestrator.index.links import Links
 from orchestrator.index.records import (
     IMPORT_KINDS,
@@ -304,6 +304,9 @@ class Codebase:
             for keyword in (call.call.keywords if call.call else ())
             if keyword.name == short
         ]
+
+    def resolver(self, language: str) -> Resolver:
+        return self._sources.resolver(part_of(language, "language"))
 
     def _all_symbols(self, path: str) -> list[Symbol]:
         if path not in self._symbols:

@@ -1,0 +1,182 @@
+"""Renames a definition in any language that is built on the shared resolver."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from orchestrator.changes.refactorings.documents import rename_in_documents
+from orchestrator.changes.refactorings.draft import Draft, OldName
+from orchestrator.changes.refactorings.text import Span, Text
+from orchestrator.errors import ChangeError
+from orchestrator.impact.models import Refactoring
+from orchestrator.index import Location, Symbol
+from orchestrator.index.languages import conventions_of, part_of
+from orchestrator.index.resolution import chains
+from orchestrator.index.resolution.meanings import Meaning
+from orchestrator.index.resolution.record import Record, Token
+from orchestrator.index.resolution.resolver import ChainResolver
+from orchestrator.index.resolution.syntax import descendants, is_comment
+
+
+class ParsedFile(Text):
+    def __init__(self, path: str, record: Record) -> None:
+        super().__init__(path, record.syntax.saved)
+        self.record = record
+
+
+class Occurrence(NamedTuple):
+    path: str
+    token: Token
+    meaning: Meaning
+
+    @property
+    def place(self) -> tuple[str, int]:
+        return self.path, self.token.line
+
+
+class Rename(NamedTuple):
+    family: list[Symbol]
+    """The target, and then all that must keep the same name."""
+    new: str
+
+    @property
+    def old(self) -> str:
+        return self.family[0].short_name
+
+    @property
+    def sort(self) -> str:
+        """A field and a method may share a name, and only one of them is meant."""
+        return chains.lookup_for(self.family[0].kind)
+
+    def covers(self, meaning: Meaning) -> bool:
+        """What is ambiguous is covered if all its candidates are."""
+        if meaning.state == "ambiguous":
+            return all(map(self.covers, meaning.candidates))
+        is_member = any(meaning.location == (symbol.path, symbol.name) for symbol in self.family)
+        return meaning.state == "definition" and is_member and chains.lookup_for(meaning.entry.kind) == self.sort
+
+
+class RenamingDraft(Draft[ParsedFile]):
+    """A pack names its language, and overrides the public methods where it differs."""
+
+    def apply(self, refactoring: Refactoring) -> None:
+        rename = self._rename_of(refactoring)
+        self.check(rename)
+        found = [*self._occurrences(rename.old)]
+        meant = [each for each in found if rename.covers(each.meaning)]
+        doubtful = [each for each in found if not rename.covers(each.meaning) and self.may_mean(each, rename)]
+        is_unique = not self._has_namesakes(rename, found)
+        for occurrence in meant + (doubtful if is_unique else []):
+            self._edit(occurrence, rename)
+        places = [each.place for each in doubtful]
+        if is_unique:
+            self.report(
+                "EDITED_ON_EVIDENCE", f"{rename.old} was renamed here because nothing else is called so", places
+            )
+        else:
+            self.report_left(f"These may use {rename.old}, and were left", places)
+        if self.old_name is not OldName.GOES:
+            self.keep_old_name(rename, meant)
+        self.finish(rename)
+        self.renamed.update((symbol.path, symbol.name, rename.new) for symbol in rename.family)
+        if refactoring.docs:
+            rename_in_documents(self, rename.family, rename.new)
+        self.report_prose(rename.old)
+
+    @cached_property
+    def resolver(self) -> ChainResolver:
+        resolver = self.codebase.resolver(self.language)
+        assert isinstance(resolver, ChainResolver)
+        return resolver
+
+    def check(self, rename: Rename) -> None:
+        """Raises `ChangeError` for what cannot be renamed at all."""
+        for symbol in rename.family:
+            if problem := self.file(symbol.path).record.syntax.problem:
+                raise ChangeError(f"{symbol.path} {problem}")
+            declarations = filter(rename.covers, self.resolver.declarations(Location(symbol.path, symbol.name)))
+            if any(map(self.resolver.overrides.implements_outside, declarations)):
+                raise ChangeError(f"{rename.old} cannot be renamed: {symbol.name} in {symbol.path} must have that name")
+
+    def may_mean(self, occurrence: Occurrence, rename: Rename) -> bool:
+        """For a token that is not surely the target's."""
+        if occurrence.meaning.state != "unknown":
+            return any(map(rename.covers, occurrence.meaning.candidates))
+        return _may_find(occurrence.token, rename)
+
+    def is_taken(self, occurrence: Occurrence, rename: Rename) -> bool:
+        """Whether the new name would mean something else there."""
+        token, evaluator = occurrence.token, self.resolver.evaluator
+        *start, (lookup, _, arguments) = token.chain
+        step = (lookup, rename.new, arguments)
+        if token.kind == "definition":
+            holder = self.resolver.overrides.holder_of(occurrence.meaning.location)
+            if holder.state == "definition":
+                return evaluator.member(occurrence.path, holder, step).state in ("definition", "ambiguous")
+            start = [*chains.scope(token.context.holder)]
+        elif len(start) == 1 and start[0][0] == chains.SCOPE and token.context.scope.find(rename.new, lookup):
+            return True
+        return evaluator.meaning(occurrence.path, (*start, step)).state in ("definition", "ambiguous", "module")
+
+    def keep_old_name(self, rename: Rename, renamed: list[Occurrence]) -> None:
+        raise ChangeError(f"Volks cannot keep {rename.old} as an alias in this language; rename it without one")
+
+    def finish(self, rename: Rename) -> None:
+        """Changes what else goes with the name, such as a file's."""
+
+    def _rename_of(self, refactoring: Refactoring) -> Rename:
+        target, new, conventions = refactoring.target, refactoring.to, conventions_of(refactoring.target.path)
+        symbol = self.codebase.definition(target.path, target.symbol) if target.symbol else None
+        if target.symbol and not symbol:
+            raise ChangeError(f"{target.path} does not define {target.symbol}", "ERR-003")
+        if not symbol or refactoring.kind != "rename" or target.parameter:
+            raise ChangeError(f"Cannot {refactoring.kind} {target}: in this language, Volks only renames definitions")
+        if not new or not conventions.is_name(new):
+            raise ChangeError(f"{new} is not a valid name in {target.path}")
+        if new == symbol.short_name:
+            raise ChangeError(f"{new} has that name already")
+        return Rename([symbol, *self.codebase.overrides(symbol.path, symbol.name)], new)
+
+    def _occurrences(self, name: str) -> Iterator[Occurrence]:
+        for path in self.codebase.files_holding(name):
+            if self.codebase.files[path].language == self.language:
+                for token, meaning in self.resolver.occurrences(path, self.file(path).record, name):
+                    yield Occurrence(path, token, meaning)
+
+    def _has_namesakes(self, rename: Rename, found: list[Occurrence]) -> bool:
+        """Whether an unresolved token could be anything else: another definition, or a library's."""
+        others = [
+            candidate
+            for each in found
+            for candidate in each.meaning.candidates
+            if _may_find(each.token, rename) and candidate.state != "unknown" and not rename.covers(candidate)
+        ]
+        return bool(others) or part_of(self.language, "language").is_duck_typed(rename.old)
+
+    def _edit(self, occurrence: Occurrence, rename: Rename) -> None:
+        file, token = self.file(occurrence.path), occurrence.token
+        if self.is_taken(occurrence, rename):
+            place = f"{occurrence.path}:{token.line}"
+            raise ChangeError(f"{rename.old} cannot be renamed: at {place}, {rename.new} means something else")
+        spelling = token.spelling.format(old=rename.old, new=rename.new)
+        file.replace_word(file.record.syntax.offset(token.start), rename.old, spelling)
+
+    def _load(self, path: str) -> ParsedFile:
+        return ParsedFile(path, self.resolver.read(path, self.codebase.read(path)))
+
+    def _encode(self, source: ParsedFile) -> bytes:
+        data = source.encoded()
+        if not source.record.syntax.problem and (problem := self.resolver.read(source.path, data).syntax.problem):
+            raise ChangeError(f"After the change, {source.path} {problem}")
+        return data
+
+    def _prose(self, source: ParsedFile) -> list[Span]:
+        syntax = source.record.syntax
+        nodes = [node for node in descendants(syntax.root) if is_comment(node) or "string" in node.type]
+        return [Span(syntax.offset(node.start_byte), syntax.offset(node.end_byte)) for node in nodes]
+
+
+def _may_find(token: Token, rename: Rename) -> bool:
+    """Whether a lookup of this kind can find a definition of the target's sort."""
+    lookup = token.chain[-1][0]
+    return lookup in (chains.ANY, rename.sort) or (lookup == chains.VALUE and rename.sort != chains.TYPE)
