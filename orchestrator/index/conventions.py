@@ -4,15 +4,12 @@ import posixpath
 import re
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from orchestrator.index.records import SourceFile, Symbol
 from orchestrator.text import decode_text
-
-Lineage = Callable[[str], Collection[str]]
-"""Gives, for a name in a type, the plain name of the class that it means, then those of its ancestors."""
 
 
 class Repository(Protocol):
@@ -20,19 +17,6 @@ class Repository(Protocol):
     def files(self) -> Mapping[str, SourceFile]: ...
 
     def read(self, path: str) -> bytes: ...
-
-
-class Revision(NamedTuple):
-    """One definition before and after a change."""
-
-    old: Symbol
-    new: Symbol
-    holder: Symbol | None
-    """Its class, afterwards."""
-    added: Sequence[Symbol]
-    """The members that are new, and are not old ones under another name."""
-    old_lineage: Lineage
-    new_lineage: Lineage
 
 
 class Suite(NamedTuple):
@@ -56,6 +40,10 @@ class Conventions(ABC):
     keywords: Collection[str] = ()
     constructors: tuple[str, ...] = ("new",)
     """The names of the methods that make an object, the usual one first."""
+    static_decorator = "static"
+    """Marks the methods that have no receiver among their parameters."""
+    package_file = ""
+    """The name of the file that runs whenever a module of its folder is imported, if the language has one."""
     declares_exports = False
     """Other files can import only what a file says that it exports."""
     embedded_in: tuple[str, ...] = ()
@@ -66,6 +54,15 @@ class Conventions(ABC):
     def is_name(self, name: str) -> bool:
         """Whether a definition may be called that."""
         return name.isidentifier() and name not in self.keywords
+
+    def is_private_name(self, name: str) -> bool:
+        """Whether its spelling alone tells others to leave a member alone."""
+        return False
+
+    def has_receiver(self, symbol: Symbol) -> bool:
+        """Whether its first parameter is the object, or the class, that it is called on."""
+        is_named = bool(symbol.parameters) and symbol.parameters[0].kind in ("positional", "positional_only")
+        return symbol.kind == "method" and is_named and self.static_decorator not in symbol.decorators
 
     def is_mechanical(self, kind: str, symbol: str | None, parameter: str | None) -> bool:
         """Whether Volks can make that kind of refactoring of such a target by itself, without a model."""
@@ -84,7 +81,7 @@ class Conventions(ABC):
 
         The repository's own folder is the empty string.
         """
-        return None
+        return path.removesuffix(self.package_file) if path.rpartition("/")[2] == self.package_file else None
 
     def package_of(self, path: str, module: str) -> str:
         """What reports call the group that a module belongs to."""
@@ -112,21 +109,9 @@ class Conventions(ABC):
         lines = enumerate(decode_text(data).split("\n"), 1)
         return [number for number, line in lines if spelling.search(line.partition("//")[0])]
 
-    def exported_as_types(self, path: str, source: bytes) -> set[str]:
-        """The names that the file exports for type checkers only."""
-        return set()
-
     @abstractmethod
     def is_library(self, root: Path) -> bool:
         """Whether the project's manifest makes it something that others install and import."""
-
-    def type_holds(self, old: str, new: str, old_lineage: Lineage, new_lineage: Lineage) -> bool:
-        """Whether a value of the new type can be used wherever one of the old type could."""
-        return old.split() == new.split()
-
-    def compiler_faults(self, revision: Revision) -> list[tuple[str, str]]:
-        """The breaks that only a compiler would notice, each with a way to avoid it."""
-        return []
 
 
 def names_by_file(paths: Iterable[str]) -> dict[str, list[str]]:

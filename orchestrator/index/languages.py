@@ -10,7 +10,7 @@ from orchestrator.index.language import Language
 
 NAMES = ("python", "typescript")
 
-Part = Literal["language", "conventions", "refactorings", "testing", "merging"]
+Part = Literal["language", "conventions", "compatibility", "refactorings", "testing", "merging"]
 """A module of every pack, which offers one object under its own name in capitals."""
 
 

@@ -6,15 +6,16 @@ from pathlib import PurePosixPath
 
 from orchestrator.impact.interfaces.signatures import Fault
 from orchestrator.impact.interfaces.successors import Successors
-from orchestrator.impact.interfaces.surface import Surface, has_receiver
+from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.index import Codebase
 from orchestrator.index.languages import conventions_of
 from orchestrator.index.records import Call, Mention, Symbol, Use
 
 
 def enclosing_package(path: str, paths: Collection[str]) -> str | None:
-    """The outermost `__init__.py` of `paths` whose package holds `path`. A package that goes is one break, not many."""
-    packages = (str(folder / "__init__.py") for folder in reversed(PurePosixPath(path).parents))
+    """The own file of the outermost package among `paths` that holds `path`. A package that goes is one break."""
+    name = conventions_of(path).package_file
+    packages = (str(folder / name) for folder in reversed(PurePosixPath(path).parents))
     return next((package for package in packages if package in paths and package != path), None)
 
 
@@ -34,7 +35,8 @@ def calls_of(surface: Surface, symbol: Symbol) -> list[Mention]:
 
 def argument_count(call: Call, symbol: Symbol) -> int:
     """The positional arguments, not counting a receiver that is passed by hand, as in `Base.save(self)`."""
-    needs_receiver = has_receiver(symbol) or symbol.short_name in conventions_of(symbol.path).constructors
+    conventions = conventions_of(symbol.path)
+    needs_receiver = conventions.has_receiver(symbol) or symbol.short_name in conventions.constructors
     return call.positional - (needs_receiver and not call.bound and call.positional > 0)
 
 

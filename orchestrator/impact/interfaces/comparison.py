@@ -18,16 +18,6 @@ from orchestrator.impact.models import BreakingChange
 from orchestrator.index.languages import conventions_of
 from orchestrator.index.records import Symbol, Use
 
-_BOILERPLATE = frozenset(
-    {"__all__", "__getattr__", "__slots__", "__post_init__", "__del__", "__path__", "__author__", *dir(object)}
-) - {"__lt__", "__le__", "__gt__", "__ge__"}
-
-
-def is_boilerplate(symbol: Symbol) -> bool:
-    """Special names that can go without a caller failing. Constructors are compared with their class."""
-    is_constructor = bool(symbol.parent) and symbol.short_name in conventions_of(symbol.path).constructors
-    return is_constructor or symbol.short_name in _BOILERPLATE
-
 
 class Comparison:
     def __init__(self, successors: Successors) -> None:

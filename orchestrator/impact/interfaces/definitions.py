@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from orchestrator.impact.interfaces.callers import assignments, calls_on_the_class, unedited_uses, uses_as_a_class
+from orchestrator.impact.interfaces.compatibility import Lineage, Revision, compatibility_of
 from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, Fault, Signature, signature_faults
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
-from orchestrator.index.conventions import Lineage, Revision
 from orchestrator.index.languages import conventions_of
 from orchestrator.index.records import Symbol, Use
-from orchestrator.languages.python.subtyping import is_kind_of
 
 _DATA = ("variable", "attribute", "property")
 _TYPE_VARIABLE = "TypeVar"
+"""The name of a type variable means nothing to a caller, so all count as one."""
 _MAYBE_CALLABLE = re.compile(r"lambda|[\w.]*\w\(|\w+\.[\w.]*[^\W\d]$")
 # A framework supplies the arguments of commands, routes and fixtures.
 _HANDLER = re.compile(r"(?:.*\.)?(?:command|group|fixture|pass_context)|.+\.(?:route|get|post|put|patch|delete)")
@@ -43,7 +43,7 @@ def call_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]
 def return_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:
     if not (old.returns and new.returns) or (old.kind in _DATA) != (new.kind in _DATA) or old.returns == new.returns:
         return []
-    if conventions_of(old.path).type_holds(old.returns, new.returns, *_lineages(successors, old, new)):
+    if compatibility_of(old.path).type_holds(old.returns, new.returns, *_lineages(successors, old, new)):
         return []
     what = "type" if old.kind in _DATA else "return type"
     return [Fault(f"its {what} changes from `{old.returns}` to `{new.returns}`", NEW_BESIDE_OLD)]
@@ -61,34 +61,30 @@ def compiler_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Fa
     was, now = known.get(conventions.constructors[0]), after.members(new).get(conventions.constructors[0])
     if was and now:
         revisions.append(Revision(was, now, new, (), *_lineages(successors, was, now)))
-    return [Fault(*fault) for revision in revisions for fault in conventions.compiler_faults(revision)]
+    return [Fault(*fault) for revision in revisions for fault in compatibility_of(old.path).compiler_faults(revision)]
 
 
 def _lineages(successors: Successors, old: Symbol, new: Symbol) -> tuple[Lineage, Lineage]:
     def old_lineage(name: str) -> list[str]:
         meant = _type_definition(successors.before, old, name)
-        if meant and _is_type_variable(meant):
+        if meant and compatibility_of(meant.path).is_type_variable(meant):
             return [_TYPE_VARIABLE]
         return [((successors.symbol(meant) or meant).short_name if meant else name.rpartition(".")[2])]
 
     def new_lineage(name: str) -> list[str]:
         meant = _type_definition(successors.after, new, name)
-        if meant and _is_type_variable(meant):
+        if meant and compatibility_of(meant.path).is_type_variable(meant):
             return [_TYPE_VARIABLE]
         return _ancestry(successors.after, meant) if meant else [name.rpartition(".")[2]]
 
     return old_lineage, new_lineage
 
 
-def _is_type_variable(symbol: Symbol) -> bool:
-    """Its name means nothing to a caller, so all count as one."""
-    return (symbol.value or "").partition("(")[0].rpartition(".")[2] == _TYPE_VARIABLE
-
-
 def lost_bases(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:
-    """`isinstance` and `except` notice a lost public base even if every member stays."""
+    """Code that checks types, or catches errors, notices a lost public base even if every member stays."""
     before, kept = successors.before, _ancestry(successors.after, new)
     inside = [(successors.symbol(base) or base).short_name for base in before.lineage(old)[1:] if base.public]
+    is_kind_of = compatibility_of(old.path).is_kind_of
     lost = [name for name in inside + before.outside_bases(old) if not any(is_kind_of(now, name) for now in kept)]
     return [Fault(f"it no longer inherits from `{name}`", f"Keep `{name}` among the bases.") for name in lost[:1]]
 
@@ -139,7 +135,7 @@ def _async_changed(_: Successors, old: Symbol, new: Symbol) -> Iterator[str]:
 
 
 def _needs_instance(_: Successors, old: Symbol, new: Symbol) -> Iterator[str]:
-    unbound = {"staticmethod", "classmethod"}
+    unbound = set(compatibility_of(old.path).class_level_decorators)
     if new.kind == "method" and not unbound & set(new.decorators):
         yield from (f"it is no longer a {name}, so it needs an instance" for name in unbound & set(old.decorators))
 
@@ -150,8 +146,7 @@ def _made_read_only(successors: Successors, old: Symbol, new: Symbol) -> Iterato
 
 
 def _is_writable(surface: Surface, symbol: Symbol) -> bool:
-    is_cached = any("cached_property" in decorator for decorator in symbol.decorators)
-    return symbol.kind != "property" or is_cached or surface.source(symbol.path).has_setter(symbol)
+    return symbol.kind != "property" or surface.source(symbol.path).has_setter(symbol)
 
 
 # Each rule, with the uses that such a change breaks.

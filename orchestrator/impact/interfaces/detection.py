@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from orchestrator.impact.interfaces import breaks
 from orchestrator.impact.interfaces.callers import dangling_imports, dangling_uses, enclosing_package
-from orchestrator.impact.interfaces.comparison import Comparison, is_boilerplate
+from orchestrator.impact.interfaces.comparison import Comparison
+from orchestrator.impact.interfaces.compatibility import compatibility_of
 from orchestrator.impact.interfaces.exports import export_breaks
 from orchestrator.impact.interfaces.inheritance import inheritance_breaks
 from orchestrator.impact.interfaces.new_uses import broken_new_uses
@@ -12,7 +13,6 @@ from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.visibility import is_public_file, public_holders, public_names
 from orchestrator.impact.models import BreakingChange, BreakingType
 from orchestrator.index.records import Symbol
-from orchestrator.languages.python.subtyping import standard_class
 
 
 def detect_breaks(successors: Successors) -> list[BreakingChange]:
@@ -53,10 +53,11 @@ def _module_breaks(comparison: Comparison, gone: set[str]) -> Iterator[BreakingC
 def _definition_breaks(comparison: Comparison, symbols: Iterable[Symbol]) -> Iterator[BreakingChange]:
     before, successors = comparison.before, comparison.successors
     for old in symbols:
-        if is_boilerplate(old):
+        rules = compatibility_of(old.path)
+        if rules.is_boilerplate(old):
             continue
         new = successors.symbol(old)
-        if not successors.keeps(old) and (new or not _only_overrode(successors, old)):
+        if not successors.keeps(old) and (new or not rules.is_still_supplied(successors, old)):
             public, uses = _is_public_loss(successors, old), dangling_uses(successors, old, new)
             yield from comparison.report(_loss(old, new), old.path, old.line, public, uses)
         meant, means = before.unaliased(old) or old, successors.after.unaliased(new)
@@ -73,16 +74,6 @@ def _loss(old: Symbol, new: Symbol | None) -> breaks.BreakDescription:
         return breaks.removed(old.name)
     is_moved = new.short_name == old.short_name
     return breaks.moved(old.name, new.path) if is_moved else breaks.renamed(old.name, new.short_name)
-
-
-def _only_overrode(successors: Successors, member: Symbol) -> bool:
-    """Whether a base from outside the repository is known to have the member too."""
-    holder = successors.before.holder(member)
-    now = successors.symbol(holder) if holder else None
-    bases = successors.after.outside_bases(now) if now else []
-    is_standard = any(hasattr(standard_class(base), member.short_name) for base in bases if standard_class(base))
-    calls_up = f"super().{member.short_name}" in successors.before.source(member.path).text_of(member)
-    return is_standard or (bool(bases) and calls_up)
 
 
 def _is_public_loss(successors: Successors, old: Symbol) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from orchestrator.impact.interfaces import breaks
 from orchestrator.impact.interfaces.comparison import Comparison
+from orchestrator.impact.interfaces.compatibility import compatibility_of
 from orchestrator.impact.interfaces.visibility import is_public_file
 from orchestrator.impact.models import BreakingChange
 from orchestrator.index.languages import conventions_of, package_folder
@@ -16,9 +17,9 @@ def export_breaks(comparison: Comparison, path: str, now: str) -> Iterator[Break
     """`now` is where the file `path` is after the change."""
     before, after = comparison.before, comparison.after
     exported, own = before.exports(path), before.top_level(path)
-    conventions = conventions_of(path)
-    only_types = conventions.exported_as_types(now, after.codebase.read(now))
-    only_types -= conventions.exported_as_types(path, before.codebase.read(path)) if only_types else set()
+    conventions, rules = conventions_of(path), compatibility_of(path)
+    only_types = rules.exported_as_types(now, after.codebase.read(now))
+    only_types -= rules.exported_as_types(path, before.codebase.read(path)) if only_types else set()
     for name in sorted((exported.keys() | before.source(path).imports.keys()) - {"*"}):
         old = before.symbol(path, name)
         if not before.binds(path, name) or _is_reported(comparison, path, name, old):
@@ -40,7 +41,7 @@ def export_breaks(comparison: Comparison, path: str, now: str) -> Iterator[Break
                 description, path, _line(comparison, path, name), public, _values(comparison, now, new)
             )
         elif _is_unlisted(comparison, path, now, name):
-            description = breaks.removed(name, "is dropped from `__all__`")
+            description = breaks.removed(name, f"is dropped from `{after.source(now).export_list}`")
             yield from comparison.report(description, path, _line(comparison, path, name), public)
         elif name not in own and old and new and new != comparison.successors.symbol(old):
             reported_as = old._replace(path=path, name=name, line=_line(comparison, path, name), public=public)
@@ -66,7 +67,7 @@ def _is_reported(comparison: Comparison, path: str, name: str, old: Symbol | Non
         return comparison.is_reported(old)
     codebase = comparison.before.codebase
     origin = codebase.resolve(name, within=path)
-    # A submodule can be imported from its package whether or not `__init__.py` names it.
+    # A submodule can be imported from its package whether or not the package's own file names it.
     is_submodule = bool(codebase.module_paths(f"{codebase.module_name(path)}.{name}"))
     return is_submodule or (origin is not None and (origin.path, None) in comparison.lost)
 
@@ -80,13 +81,13 @@ def _dropped(comparison: Comparison, path: str, now: str, name: str) -> breaks.B
 
 
 def _is_unlisted(comparison: Comparison, path: str, now: str, name: str) -> bool:
-    """Star imports lose it. A name that `__getattr__` deprecates is left out on purpose, or they would all warn."""
+    """Star imports lose it. A name that is served lazily, to deprecate it, is left out on purpose."""
     old, new = comparison.before.source(path), comparison.after.source(now)
     if new.listed_exports is None or name in new.listed_exports or new.serves_lazily(name):
         return False
     if old.listed_exports is not None:
         return name in old.listed_exports
-    # A module's first `__all__` is only tidying, unless a package passed the name on by a star import.
+    # A module's first list of exports is only tidying, unless a package passed the name on by a star import.
     packages = {found.path for found in comparison.before.codebase.importers(path) if package_folder(found.path)}
     return any(
         name in comparison.before.exports(package)

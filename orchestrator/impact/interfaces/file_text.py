@@ -1,165 +1,56 @@
-"""The facts about a Python file that only a comparison needs, and that the index therefore does not keep."""
+"""The facts about a file that only a comparison needs, and that the index therefore does not keep."""
 
-import ast
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from orchestrator.index.records import Symbol
-from orchestrator.languages.python.syntax import decode_source, parse, split_lines
-from orchestrator.text import decode_text
-
-_Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Assign | ast.AnnAssign
+from orchestrator.text import with_lf
 
 
 class FileText:
-    """A file in another language has lines, and none of the other facts."""
+    """Goes by the lines alone. A language that knows more has a subclass."""
 
-    def __init__(self, data: bytes, language: str | None) -> None:
-        self._is_python = language == "python"
-        self._text = decode_source(data).text if self._is_python else decode_text(data)
+    export_list = ""
+    """The name of the list that `listed_exports` reads."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
 
     @cached_property
     def lines(self) -> list[str]:
-        return split_lines(self._text)
-
-    @cached_property
-    def _tree(self) -> ast.Module:
-        return parse(self._text)[0] if self._is_python else ast.Module([], [])
+        return with_lf(self._text).split("\n")
 
     def text_of(self, symbol: Symbol) -> str:
         return "\n".join(self.lines[symbol.start_line - 1 : symbol.end_line])
 
     @cached_property
     def imports(self) -> dict[str, tuple[str, str | None]]:
-        """Each name that an import binds when the module runs: its module, with leading dots, and its name there."""
-        bound: dict[str, tuple[str, str | None]] = {}
-        for node in _statements(self._tree.body):
-            if isinstance(node, ast.ImportFrom):
-                module = "." * node.level + (node.module or "")
-                bound |= {alias.asname or alias.name: (module, alias.name) for alias in node.names}
-            elif isinstance(node, ast.Import):
-                bound |= {alias.asname or alias.name.partition(".")[0]: (alias.name, None) for alias in node.names}
-        return bound
+        """Each name that others can import because the file does: its module, and its name there."""
+        return {}
 
     @cached_property
     def listed_exports(self) -> set[str] | None:
-        """The names in `__all__`; None without one, or if it is computed."""
-        values = [
-            node.value
-            for node in _statements(self._tree.body)
-            if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign) and "__all__" in _targets(node)
-        ]
-        literals = [value for value in values if isinstance(value, ast.List | ast.Tuple)]
-        items = [item for literal in literals for item in literal.elts]
-        if not values or len(literals) < len(values) or not all(isinstance(item, ast.Constant) for item in items):
-            return None
-        return None if "__all__." in self._text else {text for item in items for text in _strings(item)}
+        """The names that a wildcard import gets, if the file lists them."""
+        return None
 
     def serves_lazily(self, name: str, holder: Symbol | None = None) -> bool:
-        """Whether a `__getattr__` of the module, or of the class `holder`, knows the name."""
-        if "__getattr__" not in self._text:
-            return False
-        scope = self.node(holder) if holder else self._tree
-        body = list(_statements(scope.body)) if isinstance(scope, ast.Module | ast.ClassDef) else []
-        hooks = [node for node in body if isinstance(node, ast.FunctionDef) and node.name == "__getattr__"]
-        tables = [node for node in body if isinstance(node, ast.Assign | ast.AnnAssign)]
-        used = {node.id for hook in hooks for node in ast.walk(hook) if isinstance(node, ast.Name)}
-        return any(name in _strings(node) for node in [*hooks, *(t for t in tables if used & set(_targets(t)))])
-
-    def node(self, symbol: Symbol) -> _Definition | None:
-        return self._definitions.get(symbol.name)
+        """Whether the module, or the class `holder`, makes up the name when it is asked for."""
+        return False
 
     def top_level_code(self, definitions: Sequence[Symbol]) -> list[str]:
-        """What runs on import and belongs to no definition, leaving out Python's imports and docstrings."""
-        if not self._is_python:
-            owned = {number for symbol in definitions for number in range(symbol.start_line, symbol.end_line + 1)}
-            lines = (line.strip() for number, line in enumerate(self.lines, 1) if number not in owned)
-            return [line for line in lines if line and not line.startswith(("//", "/*", "*"))]
-        return [ast.dump(node) for node in self._tree.body if not _only_binds_names(node)]
+        """What belongs to no definition, and may concern all of them."""
+        owned = {number for symbol in definitions for number in range(symbol.start_line, symbol.end_line + 1)}
+        lines = (line.strip() for number, line in enumerate(self.lines, 1) if number not in owned)
+        return [line for line in lines if line and not line.startswith(("//", "/*", "*"))]
 
     def has_setter(self, symbol: Symbol) -> bool:
-        return f"@{symbol.short_name}.setter" in self._text
+        """For a property."""
+        return False
 
     def lines_naming(self, name: str) -> set[int]:
-        """The lines whose code, not their comments, has this identifier."""
-        if self._is_python:
-            return self._identifiers.get(name, set())
         return {number for number, line in enumerate(self.lines, 1) if name in re.findall(r"\w+", line)}
 
     def lines_assigning(self, attribute: str) -> set[int]:
-        if self._is_python:
-            return {line for name, line in self._stores if name == attribute}
         assignment = re.compile(rf"\.{re.escape(attribute)}\s*(?:[-+*/%|&?]*=(?!=)|\+\+|--)")
         return {number for number, line in enumerate(self.lines, 1) if assignment.search(line)}
-
-    @cached_property
-    def _stores(self) -> list[tuple[str, int]]:
-        attributes = (node for node in ast.walk(self._tree) if isinstance(node, ast.Attribute))
-        return [(node.attr, node.end_lineno or 0) for node in attributes if not isinstance(node.ctx, ast.Load)]
-
-    @cached_property
-    def _identifiers(self) -> dict[str, set[int]]:
-        found = defaultdict(set)
-        for node in ast.walk(self._tree):
-            match node:
-                case ast.Name(id=text) | ast.alias(name=text) | ast.ImportFrom(module=str(text)):
-                    line = node.lineno
-                case ast.Attribute(attr=text):
-                    line = node.end_lineno or node.lineno
-                case ast.Constant(value=str(text)) if " " not in text:
-                    line = node.lineno
-                case _:
-                    continue
-            for name in re.split("[.:]", text):
-                found[name].add(line)
-        return found
-
-    @cached_property
-    def _definitions(self) -> dict[str, _Definition]:
-        return dict(_definitions(self._tree.body, ""))
-
-
-def _definitions(body: list[ast.stmt], prefix: str) -> Iterator[tuple[str, _Definition]]:
-    for node in _statements(body, with_typing=True):
-        if isinstance(node, ast.Assign | ast.AnnAssign):
-            yield from ((prefix + name, node) for name in _targets(node))
-        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            yield prefix + node.name, node
-        if isinstance(node, ast.ClassDef):
-            yield from _definitions(node.body, f"{prefix}{node.name}.")
-
-
-def _statements(body: list[ast.stmt], with_typing: bool = False) -> Iterator[ast.stmt]:
-    """The statements of one scope, with those under `if`, `try` and `with`."""
-    waiting = body[::-1]
-    while waiting:
-        node = waiting.pop()
-        if isinstance(node, ast.If):
-            for_types = not with_typing and ast.unparse(node.test).rpartition(".")[2] == "TYPE_CHECKING"
-            waiting += reversed(node.orelse if for_types else node.body + node.orelse)
-        elif isinstance(node, ast.Try):
-            handlers = [statement for handler in node.handlers for statement in handler.body]
-            waiting += reversed(handlers + node.body + node.orelse + node.finalbody)
-        elif isinstance(node, ast.With):
-            waiting += reversed(node.body)
-        else:
-            yield node
-
-
-def _only_binds_names(node: ast.stmt) -> bool:
-    if isinstance(node, ast.Assign | ast.AnnAssign):
-        return bool(_targets(node))
-    is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    is_for_types = isinstance(node, ast.If) and not any(_statements([node]))
-    return is_docstring or is_for_types or isinstance(node, _Definition | ast.Import | ast.ImportFrom)
-
-
-def _targets(node: ast.Assign | ast.AnnAssign | ast.AugAssign) -> list[str]:
-    targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-    return [target.id for target in targets if isinstance(target, ast.Name)]
-
-
-def _strings(tree: ast.AST) -> set[str]:
-    return {node.value for node in ast.walk(tree) if isinstance(node, ast.Constant) and isinstance(node.value, str)}

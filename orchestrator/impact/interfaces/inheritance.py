@@ -1,11 +1,11 @@
 """What a class loses by a change of its bases, or by overriding what it used to inherit."""
 
-import re
 from collections.abc import Iterator
 
 from orchestrator.impact.interfaces import breaks
 from orchestrator.impact.interfaces.callers import dangling_uses
-from orchestrator.impact.interfaces.comparison import Comparison, is_boilerplate
+from orchestrator.impact.interfaces.comparison import Comparison
+from orchestrator.impact.interfaces.compatibility import compatibility_of
 from orchestrator.impact.interfaces.definitions import lost_bases
 from orchestrator.impact.interfaces.signatures import Fault
 from orchestrator.impact.interfaces.surface import Surface
@@ -27,15 +27,14 @@ def inheritance_breaks(comparison: Comparison, old: Symbol, new: Symbol) -> Iter
 
 
 def abstract_members(surface: Surface, holder: Symbol) -> list[str]:
-    """The names that keep Python from instantiating the class."""
+    """The names that keep the class from being instantiated."""
     names = [name for name, member in surface.members(holder).items() if _is_abstract(member)]
-    texts = (surface.source(each.path).text_of(each).partition(":\n")[0] for each in surface.lineage(holder))
-    is_enforced = names and any(re.search(r"\b(?:ABC|ABCMeta|Protocol)\b", header) for header in texts)
+    is_enforced = names and compatibility_of(holder.path).enforces_abstract_members(surface, holder)
     return names if is_enforced and not surface.outside_bases(holder) else []
 
 
 def _is_abstract(member: Symbol) -> bool:
-    return any(re.search(r"\babstract\w*(?:method|property)$", decorator) for decorator in member.decorators)
+    return compatibility_of(member.path).is_abstract(member)
 
 
 def _new_abstract_members(comparison: Comparison, old: Symbol, new: Symbol) -> Iterator[BreakingChange]:
@@ -73,7 +72,7 @@ def _inherited_members(comparison: Comparison, old: Symbol, new: Symbol) -> Iter
     for name, member in before.members(old).items():
         if (
             (member.path, member.parent) == (old.path, old.name)
-            or is_boilerplate(member)
+            or compatibility_of(member.path).is_boilerplate(member)
             or comparison.is_reported(member)
         ):
             continue

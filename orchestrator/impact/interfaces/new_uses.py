@@ -1,21 +1,15 @@
 """Imports and calls that a change adds, and that cannot work."""
 
-import ast
 from collections.abc import Iterator, Sequence
 
 from orchestrator.impact.interfaces.breaks import BreakDescription
 from orchestrator.impact.interfaces.callers import argument_count
+from orchestrator.impact.interfaces.compatibility import compatibility_of
 from orchestrator.impact.interfaces.inheritance import abstract_members
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.impact.models import BreakingChange, BreakingType, Place
 from orchestrator.index.records import Call, Demand, Location, Symbol
-
-# Any other decorator may change how its function or class is called.
-_KEEP_THE_SIGNATURE = frozenset(
-    {"staticmethod", "classmethod", "abstractmethod", "override", "final", "cache", "lru_cache", "contextmanager"}
-    | {"asynccontextmanager", "total_ordering", "dataclass"}
-)
 
 
 def broken_new_uses(successors: Successors, reported: Sequence[BreakingChange]) -> list[BreakingChange]:
@@ -79,18 +73,10 @@ def _call_fault(surface: Surface, symbol: Symbol, call: Call) -> str | None:
 
 def _is_plain(surface: Surface, symbol: Symbol) -> bool:
     """Whether what is written is all there is to know about calling it."""
-    parts = surface.lineage(symbol) if symbol.kind == "class" else [symbol]
-    if symbol.kind == "class":
-        nodes = [surface.source(each.path).node(each) for each in parts]
-        members = surface.members(symbol)
-        if any(not isinstance(node, ast.ClassDef) or node.keywords for node in nodes) or "__new__" in members:
-            return False
-        if any("(" in base for each in parts for base in each.bases):  # Such as `NamedTuple("Pair", fields)`.
-            return False
-        if "__init__" in members:
-            parts.append(members["__init__"])
-        elif set(surface.outside_bases(symbol)) - {"NamedTuple"}:
-            return False
+    rules = compatibility_of(symbol.path)
+    parts = rules.deciding_definitions(surface, symbol)
+    if not parts:
+        return False
     decorators = {text.partition("(")[0].rpartition(".")[2] for each in parts for text in each.decorators}
     definitions = [each.name for each in surface.codebase.definitions(parts[-1].path)]
-    return decorators <= _KEEP_THE_SIGNATURE and definitions.count(parts[-1].name) == 1
+    return decorators.issubset(rules.plain_decorators) and definitions.count(parts[-1].name) == 1

@@ -4,11 +4,12 @@ from functools import cache, cached_property
 from pathlib import PurePosixPath
 
 from orchestrator.impact.break_policy import DEFAULT_POLICY, BreakPolicy
+from orchestrator.impact.interfaces.compatibility import compatibility_of
 from orchestrator.impact.interfaces.similarity import body, pair_up, tokens
 from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.index import Codebase
+from orchestrator.index.languages import conventions_of
 from orchestrator.index.records import Symbol
-from orchestrator.languages.python.names.symbols import is_special
 
 _LFS_POINTER = b"version https://git-lfs"
 
@@ -69,6 +70,7 @@ class Successors:
         else:
             path_now = self.file(path)
             old, new = self.before.top_level(path), self.after.top_level(path_now) if path_now else {}
+        is_special = compatibility_of(path).is_special
         gone = [it for name, it in old.items() if name not in new and (it.path, it.parent) == (path, parent)]
         gone = [symbol for symbol in gone if not is_special(symbol.short_name) and not self._is_moved(symbol)]
         fresh = [symbol for name, symbol in new.items() if name not in old and not is_special(name)]
@@ -116,10 +118,11 @@ class Successors:
         old = {path: tokens("\n".join(self.before.source(path).lines)) for path in gone}
         new = {path: tokens("\n".join(self.after.source(path).lines)) for path in fresh}
         pairs = pair_up({path: text for path, text in old.items() if text}, new)
-        # An `__init__.py` is often empty, so it follows its modules.
+        # A package's own file is often empty, so it follows its modules.
         for was, now in list(pairs.items()):
+            name = conventions_of(was).package_file
             for old_folder, new_folder in zip(PurePosixPath(was).parents, PurePosixPath(now).parents, strict=False):
-                old_package, new_package = str(old_folder / "__init__.py"), str(new_folder / "__init__.py")
+                old_package, new_package = str(old_folder / name), str(new_folder / name)
                 if old_package in old and new_package in new:
                     pairs.setdefault(old_package, new_package)
         return pairs

@@ -20,6 +20,7 @@ from orchestrator.impact.models import (
 )
 from orchestrator.impact.requests import Reference, Request, parse_requests
 from orchestrator.index import Codebase
+from orchestrator.index.languages import all_conventions, package_folder
 
 
 class InterfaceVerifier:
@@ -68,7 +69,7 @@ def _targets(request: Request, current: InterfaceContract) -> Iterator[Target]:
     for holder in current.classes:
         names += [holder.name, *(f"{holder.name}.{member}" for member in holder.public_methods + holder.attributes)]
     said = _parts(*reversed(subject.within), subject.name)
-    file = _parts(current.module_path.removesuffix("/__init__.py"))
+    file = _parts(package_folder(current.module_path) or current.module_path)
     matches = [name for name in names if _means(said, file + name.split("."))]
     for name in [name for name in matches if "." not in name] or matches:
         yield Target(path=current.module_path, symbol=name, parameter=parameter)
@@ -78,7 +79,8 @@ def _targets(request: Request, current: InterfaceContract) -> Iterator[Target]:
 
 def _parts(*names: str) -> list[str]:
     """Descriptions such as "the user service" are left out."""
-    spelled = (re.sub(r"\.py\b|\(\)", "", name) for name in names if " " not in name)
+    suffixes = "|".join(re.escape(each.suffix) for each in all_conventions())
+    spelled = (re.sub(rf"(?:{suffixes})\b|\(\)", "", name) for name in names if " " not in name)
     return [part for name in spelled for part in re.split(r"[./\\:]+", name) if part]
 
 

@@ -1,15 +1,13 @@
 """Which names code outside the repository may rely on."""
 
-import re
 from pathlib import PurePosixPath
 
+from orchestrator.impact.interfaces.compatibility import compatibility_of
 from orchestrator.impact.interfaces.surface import Surface, is_private
 from orchestrator.index.languages import conventions_of
 from orchestrator.index.records import Location, Symbol
 
 _NOT_SHIPPED = frozenset({"test", "docs", "doc", "examples", "benchmarks", "scripts"})
-_TOOL_FILES = frozenset({"conftest", "setup", "noxfile", "manage", "__main__"})
-_TYPE_VARIABLE_OR_LOGGER = re.compile(r"[\w.]*\b(?:TypeVar|ParamSpec|TypeVarTuple|getLogger|get_logger)\(")
 
 
 def is_public_file(surface: Surface, path: str) -> bool:
@@ -18,14 +16,14 @@ def is_public_file(surface: Surface, path: str) -> bool:
         return False
     if codebase.files[path].is_test or "tests" in file.parts or file.parts[0] in _NOT_SHIPPED:
         return False
-    names = re.split("[./]", codebase.module_name(path))
-    return file.stem not in _TOOL_FILES and not any(name.startswith("_") for name in names)
+    rules = compatibility_of(path)
+    return file.stem not in rules.tool_files and rules.is_public_file(surface, path)
 
 
 def public_names(surface: Surface, symbol: Symbol) -> list[tuple[str, str]]:
     """The pairs of file and name by which outsiders import a top-level definition."""
     codebase = surface.codebase
-    if symbol.kind == "variable" and _TYPE_VARIABLE_OR_LOGGER.match(symbol.value or ""):
+    if symbol.kind == "variable" and compatibility_of(symbol.path).is_incidental(symbol):
         return []
     if symbol.public and is_public_file(surface, symbol.path):
         return [(symbol.path, symbol.name)]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from orchestrator.index.conventions import Conventions, Lineage, Repository, Suite
+from orchestrator.index.conventions import Conventions, Repository, Suite
 from orchestrator.index.records import Symbol
 from orchestrator.languages.python.runners import RUNNERS, suites
 
@@ -20,8 +20,13 @@ class PythonConventions(Conventions):
     suffix = ".py"
     keywords = frozenset(keyword.kwlist)
     constructors = ("__init__", "__new__")
+    static_decorator = "staticmethod"
+    package_file = "__init__.py"
     embedded_in = (".pyx",)
     runners = RUNNERS
+
+    def is_private_name(self, name: str) -> bool:
+        return name.startswith("_") and not (name.startswith("__") and name.endswith("__"))
 
     def is_mechanical(self, kind: str, symbol: str | None, parameter: str | None) -> bool:
         return True
@@ -33,9 +38,6 @@ class PythonConventions(Conventions):
 
     def module_files(self, name: str) -> Sequence[str]:
         return f"{name}.py", f"{name}/__init__.py"
-
-    def package_folder(self, path: str) -> str | None:
-        return path.removesuffix("__init__.py") if path.rpartition("/")[2] == "__init__.py" else None
 
     def package_of(self, path: str, module: str) -> str:
         return module if "__init__." in path else module.rpartition(".")[0]
@@ -67,11 +69,6 @@ class PythonConventions(Conventions):
         texts = [path.read_bytes() for path in manifests if path.is_file()]
         is_built = any(_IS_BUILT.search(text) and not _IS_NOT_SHARED.search(text) for text in texts)
         return is_built and not (root / "manage.py").exists()
-
-    def type_holds(self, old: str, new: str, old_lineage: Lineage, new_lineage: Lineage) -> bool:
-        from orchestrator.languages.python.subtyping import return_type_holds
-
-        return return_type_holds(old, new, old_lineage, new_lineage)
 
 
 CONVENTIONS = PythonConventions()

@@ -5,7 +5,7 @@ import builtins
 import collections.abc
 from typing import NamedTuple
 
-from orchestrator.index.conventions import Lineage
+from orchestrator.impact.interfaces.compatibility import Lineage
 
 _ANYTHING = frozenset({"Any", "object"})
 _OLD_SPELLINGS = {name.title(): name for name in ("list", "dict", "set", "tuple", "type")} | {

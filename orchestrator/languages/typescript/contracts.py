@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from orchestrator.index.conventions import Revision
+from orchestrator.impact.interfaces.compatibility import Revision
 from orchestrator.index.records import Symbol
 from orchestrator.languages.typescript.subtyping import fits
 

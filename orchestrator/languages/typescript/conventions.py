@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from orchestrator.index.conventions import Conventions, Lineage, Repository, Revision, Suite
+from orchestrator.index.conventions import Conventions, Repository, Suite
 from orchestrator.languages.typescript.language import COMPONENT_SUFFIXES, CONSTRUCTOR, module_files
 from orchestrator.languages.typescript.runners import RUNNERS, reported_commands, suites
 
@@ -22,12 +22,16 @@ class TypeScriptConventions(Conventions):
     suffix = ".ts"
     keywords = frozenset(_RESERVED.split())
     constructors = (CONSTRUCTOR,)
+    static_decorator = ""  # The index gives a static method a `this` as well.
     declares_exports = True
     embedded_in = (".astro", ".mdx")
     runners = RUNNERS
 
     def is_name(self, name: str) -> bool:
         return super().is_name(name.replace("$", "_"))
+
+    def is_private_name(self, name: str) -> bool:
+        return name.startswith("_") and not (name.startswith("__") and name.endswith("__"))
 
     def is_mechanical(self, kind: str, symbol: str | None, parameter: str | None) -> bool:
         return kind == "rename" and symbol is not None and "." not in symbol and not parameter
@@ -57,25 +61,10 @@ class TypeScriptConventions(Conventions):
 
         return lines_using(path, data, name)
 
-    def exported_as_types(self, path: str, source: bytes) -> set[str]:
-        from orchestrator.languages.typescript.type_exports import exported_as_types
-
-        return exported_as_types(path, source)
-
     def is_library(self, root: Path) -> bool:
         manifests = [*root.glob("package.json"), *root.glob("packages/*/package.json")]
         texts = [path.read_bytes() for path in manifests if path.is_file()]
         return any(_HAS_ENTRY_POINT.search(text) and not _IS_PRIVATE.search(text) for text in texts)
-
-    def type_holds(self, old: str, new: str, old_lineage: Lineage, new_lineage: Lineage) -> bool:
-        from orchestrator.languages.typescript.subtyping import fits
-
-        return old == "void" or fits(new, new_lineage, old, old_lineage)
-
-    def compiler_faults(self, revision: Revision) -> list[tuple[str, str]]:
-        from orchestrator.languages.typescript.contracts import compiler_faults
-
-        return compiler_faults(revision)
 
 
 def _script_suffix(path: str) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from orchestrator.index.conventions import Lineage
+from orchestrator.impact.interfaces.compatibility import Lineage
 
 _TOKEN = re.compile(r"""//[^\n]*|/\*.*?(?:\*/|\Z)|"[^"\n]*"|'[^'\n]*'|=>|[\w$][\w$.]*|\S""", re.DOTALL)
 _DEPTH = {**dict.fromkeys("<([{", 1), **dict.fromkeys(">)]}", -1)}
