@@ -1,7 +1,9 @@
 """How each compiler is asked. Nothing here comes from Volks, whose answers it is to judge."""
 
 import json
+import os
 import subprocess
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -28,8 +30,23 @@ def _resolve_go(root: Path) -> list[dict]:
     return _records([program], root)
 
 
+def _resolve_java(root: Path) -> list[dict]:
+    """Maven gives the libraries and says which folders it builds; then all modules are compiled as one."""
+    goals = ["test-compile", "dependency:build-classpath", "-Dmdep.outputFile=target/classpath.txt"]
+    subprocess.run(["mvn", "--batch-mode", "--quiet", *goals], cwd=root, check=True, stdout=sys.stderr)
+    listings = sorted(root.rglob("target/classpath.txt"))
+    libraries = [entry for listing in listings for entry in listing.read_text().split(os.pathsep) if entry]
+    patterns = ("src/main/java/**/*.java", "src/test/java/**/*.java")
+    sources = [file for listing in listings for pattern in patterns for file in listing.parents[1].glob(pattern)]
+    classes = sorted(file for file in sources if file.name != "module-info.java")
+    return _records(["java", HERE / "CompilerUses.java", os.pathsep.join(dict.fromkeys(libraries)), *classes], root)
+
+
 TOOLCHAINS = [
     Toolchain("go.mod", _resolve_go, "go test -vet=off -exec true ./...", "go test ./..."),
+    Toolchain(
+        "pom.xml", _resolve_java, "mvn --batch-mode --quiet clean test-compile", "mvn --batch-mode --quiet clean test"
+    ),
 ]
 
 
