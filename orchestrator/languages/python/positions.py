@@ -2,9 +2,9 @@
 
 import ast
 import re
-from typing import Any
 
 from orchestrator.index.records import Call, Keyword
+from orchestrator.languages.python.syntax import Positioned
 
 Position = tuple[int, int]
 """A line, and a column in characters."""
@@ -14,11 +14,11 @@ class Positions:
     def __init__(self, lines: list[str]) -> None:
         self._lines = lines
 
-    def start(self, node: Any) -> Position:
+    def start(self, node: Positioned) -> Position:
         """Of an attribute access, where its last name starts."""
         line, offset = node.lineno, node.col_offset
         if isinstance(node, ast.Attribute):
-            line, offset = node.end_lineno, (node.end_col_offset or 0) - len(node.attr.encode())
+            line, offset = node.end_lineno or line, (node.end_col_offset or 0) - len(node.attr.encode())
         text = self._lines[line - 1] if line <= len(self._lines) else ""
         return line, len(text.encode()[: max(offset, 0)].decode(errors="ignore"))
 

@@ -10,6 +10,8 @@ import warnings
 from orchestrator.languages.python import notebooks
 from orchestrator.text import Decoded, decode, with_lf
 
+Positioned = ast.stmt | ast.expr | ast.alias | ast.arg | ast.keyword | ast.pattern | ast.excepthandler
+
 _MAX_MENDS = 40
 _HEADER = re.compile(r"\s*(?:(?:async\s+)?def|(class))\s+\w+")
 # The warning filters are process-wide, and before 3.12 so is the depth counter of `ast.parse`.

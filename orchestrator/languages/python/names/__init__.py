@@ -1,5 +1,5 @@
 """Python, resolved as the interpreter would, without running anything.
 
-Reading a file (`statements`, `expressions`, `scopes`) depends on its content alone and reduces every reference to a
+Reading a file (`walk`, `scopes`, `extractor`) depends on its content alone and reduces every reference to a
 *chain*, described in `chains`. Linking (`modules`, `evaluator`, `linker`) follows those chains through the other files.
 """

@@ -6,6 +6,8 @@ name or one of the operations below. The surface maps each key to `[kind, values
 lists of chains: a class's bases, a function's results, a variable's values; and the imports that bind the name.
 """
 
+import re
+
 KIND, VALUES, IMPORTS = range(3)
 """The fields of an entry of the surface. It is a plain tuple, because linking reads millions of them."""
 
@@ -13,6 +15,8 @@ MODULE = "@"
 """`@a.b`, `@..sibling`: an imported module."""
 DOTTED = "$"
 """`$a.b.c`: a string that may name a module, or something in one."""
+DOTTED_NAME = re.compile(r"[^\W\d]\w*+(?:[.:][^\W\d]\w*+)++")
+MAX_DOTTED_NAME = 300
 FIXTURE = "%"
 """`%client`: what pytest passes for a parameter; `%TestCase.client` inside a class."""
 HIDDEN = "^"

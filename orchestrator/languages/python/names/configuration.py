@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from orchestrator.graph.interface import place
 from orchestrator.index.facts import Facts
 from orchestrator.languages.python.names import chains
-from orchestrator.languages.python.names.walker import DOTTED_NAME, MAX_DOTTED_NAME
+from orchestrator.languages.python.names.chains import DOTTED_NAME, MAX_DOTTED_NAME
 from orchestrator.text import decode_text
 
 _WORD = re.compile(r"[\w.:/@\\-]++")

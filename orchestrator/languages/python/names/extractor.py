@@ -8,19 +8,19 @@ from orchestrator.graph.interface import join_places
 from orchestrator.index.facts import Facts
 from orchestrator.index.records import Symbol
 from orchestrator.languages.python.names import chains
-from orchestrator.languages.python.names.definitions import ModuleWalker
 from orchestrator.languages.python.names.scopes import Binding, Scope, Speller
-from orchestrator.languages.python.names.walker import Reference
+from orchestrator.languages.python.names.walk.handlers import HANDLERS
+from orchestrator.languages.python.names.walk.walker import Handlers, Reference, Walker
 from orchestrator.languages.python.syntax import parse, split_lines
 
 
 class ParsedModule:
     """A file that has been parsed and walked."""
 
-    def __init__(self, text: str, walker: type[ModuleWalker] = ModuleWalker) -> None:
+    def __init__(self, text: str, walker: type[Walker] = Walker, handlers: Handlers = HANDLERS) -> None:
         self.tree, self.problem = parse(text)
         self.lines = split_lines(text)
-        self.walker = walker(self.lines)
+        self.walker = walker(self.lines, handlers)
         self.walker.run(self.tree.body)
         self.speller = Speller()
 
@@ -50,10 +50,6 @@ class ParsedModule:
             if kind != "definition":
                 places[chain, kind] += owner, line
         references = {key: join_places(found) for key, found in places.items()}
-        # The walker is part of a cycle, and would keep the tree alive until the garbage collector had visited it all.
-        self.walker.references.clear()
-        self.walker.definitions.clear()
-        self.tree.body.clear()
         return Facts(self._symbols(), self.surface(), references, self.problem)
 
     def _symbols(self) -> list[Symbol]:

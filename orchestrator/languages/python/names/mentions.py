@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
-from typing import Any, cast
+from typing import cast
 
 from orchestrator.index.language import any_global, any_member, own_member
 from orchestrator.index.records import (
@@ -20,11 +20,11 @@ from orchestrator.languages.python.names.configuration import dotted_names
 from orchestrator.languages.python.names.evaluator import Evaluator
 from orchestrator.languages.python.names.extractor import ParsedModule
 from orchestrator.languages.python.names.linker import Linker
+from orchestrator.languages.python.names.symbols import text_of
 from orchestrator.languages.python.names.values import Meaning
-from orchestrator.languages.python.names.walker import text_of
 from orchestrator.languages.python.positions import Position, Positions
 from orchestrator.languages.python.suffixes import has_code
-from orchestrator.languages.python.syntax import source_text, split_lines
+from orchestrator.languages.python.syntax import Positioned, source_text, split_lines
 from orchestrator.text import decode_text
 
 
@@ -52,7 +52,7 @@ class MentionFinder:
                 use = "string" if isinstance(node, ast.Constant) else "import"
                 line, column = self._positions.start(node)
                 column += text_of(node).find("=") + 1  # An entry point's own name comes first.
-                yield from self._in_dotted(chain, use, owner, (line, column), node.end_lineno)
+                yield from self._in_dotted(chain, use, owner, (line, column), node.end_lineno or line)
             elif kind not in ("registers", "implicit"):
                 yield from self._in_reference(chain, "import" if kind in IMPORT_KINDS else kind, owner, node, call)
 
@@ -71,7 +71,9 @@ class MentionFinder:
                 yield self._mention(name, position, kind, owner, meaning, certain)
             start = position[0], position[1] + len(name)
 
-    def _in_reference(self, chain: str, kind: str, owner: str, node: Any, call: ast.Call | None) -> Iterator[Mention]:
+    def _in_reference(
+        self, chain: str, kind: str, owner: str, node: Positioned, call: ast.Call | None
+    ) -> Iterator[Mention]:
         meaning = self._linker.meaning(chain)
         constructs = bool(call) and self._target in self._linker.implied_methods(meaning)
         certain = meaning.certain if constructs else self._certainty(meaning)
@@ -83,7 +85,7 @@ class MentionFinder:
             certain = True
         start = self._positions.start(node)
         for name in _names(node, chain):
-            if position := self._positions.locate(name, start, node.end_lineno):
+            if position := self._positions.locate(name, start, node.end_lineno or node.lineno):
                 shape = self._shape(call, meaning) if call else None
                 yield self._mention(name, position, kind, owner, meaning, certain)._replace(call=shape)
                 start = position[0], position[1] + len(name)

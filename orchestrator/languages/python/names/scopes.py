@@ -1,9 +1,10 @@
-"""Which binding a name refers to, by Python's rules of scope."""
+"""Which binding a name refers to, by Python's rules of scope. The index, refactorings and comparisons all ask here."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from orchestrator.languages.python.names.chains import BUILTIN, LOCALS, UNKNOWN
+from orchestrator.languages.python.names.chains import BUILTIN, CALL, LOCALS, UNKNOWN
 
 Chain = tuple["Scope | None", str, str, int]
 """The scope that its first name is looked up in (None if the root is final), that name, the steps, and the line.
@@ -12,6 +13,11 @@ A name may be bound further down, so chains are spelled out only after the whole
 """
 
 ANYTHING: Chain = (None, UNKNOWN, "", 0)
+NOTHING: Chain = (None, f"{BUILTIN}None", "", 0)
+LITERAL: Chain = (None, f"{BUILTIN}str", f" {CALL}", 0)
+"""Any value of a built-in type."""
+NEVER = 2**31
+"""As the line of a binding: an attribute that is set on `self` is not a name in the class's body."""
 _MAX_VALUES = 8
 _MAX_INLINED = 6
 
@@ -58,6 +64,10 @@ class Scope:
         self.kind = kind
         self.name = name
         self.parent = parent
+        self.outer: Scope | None = parent.outer if parent and parent.kind == "class" else parent
+        """Where the names are looked up that this one does not bind."""
+        self.runs_on_import: bool = kind != "function" and (not parent or parent.runs_on_import)
+        self.is_comprehension = False
         self.module: Scope = parent.module if parent else self
         self.prefix = f"{name}{LOCALS}." if kind == "function" else name and f"{name}."
         self.bindings: dict[str, Binding] = {}
@@ -74,6 +84,8 @@ class Scope:
         if not (binding := scope.bindings.get(name)):
             kind = "local" if scope.kind == "function" else "variable"
             binding = scope.bindings[name] = Binding(scope.prefix + name, kind, line, [], [])
+        elif line < binding.line:
+            binding.line = line
         return binding
 
     def forget(self, names: set[str]) -> None:
@@ -103,21 +115,43 @@ class Scope:
         binding.earlier = earlier
         return binding
 
-    def find(self, name: str, line: int) -> Binding | None:
-        scope: Scope | None = self.declared.get(name, self)
-        runs_in_order = True
+    def declare_global(self, name: str) -> None:
+        self.declared[name] = self.module
+
+    def declare_nonlocal(self, name: str) -> None:
+        """If no function around this one has bound the name yet, the nearest does so further down."""
+        home = self.outer.home_of(name) if self.outer else self
+        if outer := home if home.kind == "function" else self.enclosing("function"):
+            self.declared[name] = outer
+
+    def reader_of(self, name: str) -> "Scope":
+        """Where a name is looked up that is read at this point. A class's body sees its own only once it is bound."""
+        scope = self
+        binding = self.bindings.get(name)
+        if name not in self.declared and (not binding or binding.line == NEVER):
+            while scope.kind == "class" and scope.parent:
+                scope = scope.parent
+        return scope
+
+    def outwards(self) -> Iterator["Scope"]:
+        """Where a name is looked up from here. Classes further out are passed over."""
+        scope: Scope | None = self
         while scope:
-            if binding := scope.bindings.get(name):
-                if scope.kind != "class":
-                    while runs_in_order and binding.earlier and line <= binding.line:
-                        binding = binding.earlier
-                    return binding
-                # A class's names are seen only from its own body, and only once they are bound.
-                if scope is self and line > binding.line:
-                    return binding
-            runs_in_order = runs_in_order and scope.kind != "function"
-            scope = scope.declared.get(name, scope.parent)
-        return None
+            yield scope
+            scope = scope.outer
+
+    def home_of(self, name: str) -> "Scope":
+        """Whose variable the name is. The module also stands for built-in and unknown names."""
+        scope = self
+        while scope.outer and name not in scope.bindings and name not in scope.declared:
+            scope = scope.outer
+        return scope.declared.get(name, scope)
+
+    def find(self, name: str, line: int) -> Binding | None:
+        binding = self.home_of(name).bindings.get(name)
+        while binding and binding.earlier and self.runs_on_import and line <= binding.line:
+            binding = binding.earlier
+        return binding
 
     def enclosing(self, kind: str) -> "Scope | None":
         scope = self.parent

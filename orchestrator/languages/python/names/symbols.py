@@ -17,6 +17,11 @@ def last_name(node: ast.expr) -> str:
     return node.id if type(node) is ast.Name else node.attr if type(node) is ast.Attribute else ""
 
 
+def text_of(node: ast.AST) -> str:
+    """The value of a string literal; empty for anything else."""
+    return node.value if type(node) is ast.Constant and type(node.value) is str else ""
+
+
 def is_public(name: str) -> bool:
     return "._" not in f".{name}" or not any(part[0] == "_" and not is_special(part) for part in name.split("."))
 

@@ -10,7 +10,7 @@ from orchestrator.index import Symbol
 from orchestrator.languages.python.refactorings.definitions import add_export, bindings_of, export_entries
 from orchestrator.languages.python.refactorings.file import PythonFile, PythonFileDraft
 from orchestrator.languages.python.refactorings.syntax_tree import Definition, Function
-from orchestrator.languages.python.refactorings.variables import parameters_of
+from orchestrator.languages.python.refactorings.variables import parameter_nodes
 
 _FORWARDER = '''\
 {prefix}def {old}({receiver}*args, **kwargs):
@@ -85,7 +85,7 @@ def alias_lazily(file: PythonFile, old: str, body: str) -> None:
     for function in existing:
         if not isinstance(function, Function):
             raise ChangeError(f"Cannot keep {old} in {file.path}: its __getattr__ is not a plain function")
-        file.insert_first(function, f'if {parameters_of(function)[0].arg} == "{old}":\n{_nested(body)}')
+        file.insert_first(function, f'if {parameter_nodes(function)[0].arg} == "{old}":\n{_nested(body)}')
 
 
 def alias_member(draft: PythonFileDraft, symbol: Symbol, new: str) -> None:

@@ -17,7 +17,7 @@ def bindings_of(file: PythonFile, name: str) -> list[Occurrence]:
     if not owner:
         return file.variables.bindings(short)
     classes = [each.node for each in bindings_of(file, owner)]
-    return [each for each in file.variables.named(short) if each.binds and each.home.node in classes]
+    return [each for each in file.variables.named(short) if each.binds and file.variables.nodes[each.home] in classes]
 
 
 def functions_of(file: PythonFile, symbol: Symbol) -> list[Function]:

@@ -4,9 +4,8 @@ import ast
 from collections.abc import Collection, Iterator
 
 from orchestrator.index import Location, Symbol
-from orchestrator.languages.python.names.symbols import last_name
+from orchestrator.languages.python.names.symbols import last_name, text_of
 from orchestrator.languages.python.names.values import UNKNOWN, Value
-from orchestrator.languages.python.names.walker import text_of
 from orchestrator.languages.python.refactorings.file import PythonFile
 from orchestrator.languages.python.refactorings.namesakes.tokens import Tokens
 from orchestrator.languages.python.refactorings.strings import words_in

@@ -8,8 +8,10 @@ from functools import cached_property
 from orchestrator.changes.refactorings.draft import Draft
 from orchestrator.changes.refactorings.text import Span
 from orchestrator.errors import ChangeError
-from orchestrator.languages.python.refactorings.syntax_tree import Definition, Positioned, SyntaxTree
-from orchestrator.languages.python.refactorings.variables import Occurrence, Scope, Variables
+from orchestrator.languages.python.names.scopes import Scope
+from orchestrator.languages.python.refactorings.syntax_tree import Definition, SyntaxTree
+from orchestrator.languages.python.refactorings.variables import Occurrence, Variables
+from orchestrator.languages.python.syntax import Positioned
 
 _LEVEL = re.compile(r"^(?:    )+", re.MULTILINE)
 

@@ -10,9 +10,10 @@ from pathlib import PurePosixPath
 from orchestrator.changes.refactorings.text import Span
 from orchestrator.errors import ChangeError
 from orchestrator.index import Mention
+from orchestrator.languages.python.names.scopes import Scope
 from orchestrator.languages.python.refactorings.definitions import export_entries
 from orchestrator.languages.python.refactorings.file import PythonFile, PythonFileDraft
-from orchestrator.languages.python.refactorings.variables import Occurrence, Scope
+from orchestrator.languages.python.refactorings.variables import Occurrence
 
 _FROM = re.compile(r"from[\s\\]*(.+?)[\s\\]*(?<!\w)import\b", re.DOTALL)
 

@@ -6,8 +6,9 @@ from difflib import SequenceMatcher
 
 from orchestrator.changes.refactorings.text import Span
 from orchestrator.languages.python.refactorings.file import PythonFile
-from orchestrator.languages.python.refactorings.syntax_tree import Function, Positioned
-from orchestrator.languages.python.refactorings.variables import parameters_of
+from orchestrator.languages.python.refactorings.syntax_tree import Function
+from orchestrator.languages.python.refactorings.variables import parameter_nodes
+from orchestrator.languages.python.syntax import Positioned
 
 _COMMENT = re.compile(r"#[^\r\n]*|\\(?=[\r\n])")
 _ITEM = re.compile(r"[^,\s](?:[^,]*[^,\s])?")
@@ -92,7 +93,7 @@ def _parts(node: Function | ast.Call) -> list[Positioned]:
     if isinstance(node, ast.Call):
         return [*node.args, *node.keywords]
     defaults = [each for each in [*node.args.defaults, *node.args.kw_defaults] if each]
-    return [*parameters_of(node), *defaults, *getattr(node, "type_params", [])]
+    return [*parameter_nodes(node), *defaults, *getattr(node, "type_params", [])]
 
 
 def _masked(text: str, within: Span, parts: list[Span]) -> str:

@@ -13,7 +13,7 @@ from orchestrator.languages.python.refactorings.keywords import callee_of, renam
 from orchestrator.languages.python.refactorings.namesakes.tokens import Tokens
 from orchestrator.languages.python.refactorings.rename import rename_tokens
 from orchestrator.languages.python.refactorings.syntax_tree import Function
-from orchestrator.languages.python.refactorings.variables import parameters_of
+from orchestrator.languages.python.refactorings.variables import parameter_nodes
 
 _DECORATOR = "_renamed_parameter"
 _DECORATOR_SOURCE = '''\
@@ -74,7 +74,7 @@ def sharing_parameters(draft: PythonFileDraft, symbol: Symbol) -> list[Symbol]:
 
 def _functions_with(file: PythonFile, symbol: Symbol, name: str) -> dict[Function, ast.arg]:
     functions = functions_of(file, symbol)
-    return {function: each for function in functions for each in parameters_of(function) if each.arg == name}
+    return {function: each for function in functions for each in parameter_nodes(function) if each.arg == name}
 
 
 def _rename_in_definition(draft: PythonFileDraft, symbol: Symbol, old: str, new: str) -> bool:

@@ -49,7 +49,7 @@ def rename_tokens(file: PythonFile, offsets: set[int], old: str, new: str) -> No
     for home in dict.fromkeys(each.home for each in renamed):
         same = [each for each in occurrences if each.home is home]
         file.require_free(new, home, same)
-        for offset in naming_parameter(file, home.node, old):
+        for offset in naming_parameter(file, file.variables.nodes[home], old):
             file.replace_word(offset, old, new)
         for each in same:
             is_foreign_import = isinstance(each.node, ast.alias) and not each.node.asname and each not in renamed

@@ -10,7 +10,7 @@ from orchestrator.errors import ChangeError
 from orchestrator.languages.python.refactorings.file import PythonFile, PythonFileDraft, is_for_type_checkers
 from orchestrator.languages.python.refactorings.imports import absolute, module_name, package_of, spelled
 from orchestrator.languages.python.refactorings.syntax_tree import Function
-from orchestrator.languages.python.refactorings.variables import Occurrence, parameters_of
+from orchestrator.languages.python.refactorings.variables import Occurrence, parameter_nodes
 
 
 class RequiredImport(NamedTuple):
@@ -89,7 +89,9 @@ def only_annotates(file: PythonFile, reads: list[Occurrence]) -> bool:
         for each in file.variables.bindings("annotations")
     )
     functions = [node for node in ast.walk(file.tree) if isinstance(node, Function) and not node.decorator_list]
-    annotations = [part for node in functions for part in (node.returns, *(a.annotation for a in parameters_of(node)))]
+    annotations = [
+        part for node in functions for part in (node.returns, *(a.annotation for a in parameter_nodes(node)))
+    ]
     spans = [file.span(each) for each in annotations if each]
     return all(
         (is_lazy or isinstance(read.node, ast.Constant)) and any(span.holds(read.offset) for span in spans)

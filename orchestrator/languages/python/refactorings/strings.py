@@ -4,8 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from orchestrator.languages.python.names.symbols import last_name
-from orchestrator.languages.python.names.walker import text_of
+from orchestrator.languages.python.names.symbols import last_name, text_of
 from orchestrator.languages.python.refactorings.file import PythonFile
 from orchestrator.languages.python.refactorings.syntax_tree import Definition, Function
 

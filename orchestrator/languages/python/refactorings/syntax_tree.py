@@ -9,12 +9,11 @@ from orchestrator.errors import ChangeError
 from orchestrator.index import Mention
 from orchestrator.languages.python import notebooks
 from orchestrator.languages.python.suffixes import has_code
-from orchestrator.languages.python.syntax import decode_source, parse, source_text
+from orchestrator.languages.python.syntax import Positioned, decode_source, parse, source_text
 from orchestrator.text import Decoded, decode
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Function | ast.ClassDef
-Positioned = ast.stmt | ast.expr | ast.alias | ast.arg | ast.keyword | ast.pattern | ast.excepthandler
 
 _PROSE = re.compile(
     r"""#[^\r\n]*|(\"\"\"|''')(?:\\.|(?!\1).)*+(?:\1|\Z)|(["'])(?:\\\r\n|\\.|(?!\2)[^\r\n])*+\2?""", re.DOTALL

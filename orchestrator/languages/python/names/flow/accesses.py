@@ -5,7 +5,6 @@ import builtins
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
 from orchestrator.index.records import Call, Location, visible_owner
 from orchestrator.languages.python.names import chains
@@ -54,7 +53,7 @@ def accesses_in(evaluator: FlowEvaluator, path: str, name: str) -> Iterator[Acce
         is_by_name = kind == "string" and chain[0] != chains.DOTTED
         if last != name or not receiver or not (isinstance(node, ast.Attribute) or is_by_name):
             continue
-        if position := module.positions.locate(name, module.positions.start(node), node.end_lineno):
+        if position := module.positions.locate(name, module.positions.start(node), node.end_lineno or node.lineno):
             shape = module.positions.shape(call) if call else _DECORATING if node in module.decorators else None
             before = last_name(node.value) if isinstance(node, ast.Attribute) else ""
             access = Access(path, *position, visible_owner(owner), shape, before)
@@ -72,14 +71,13 @@ def accesses_in(evaluator: FlowEvaluator, path: str, name: str) -> Iterator[Acce
 def _members_by_variable(module: FlowModule) -> dict[tuple[str, str] | None, set[str]]:
     used: dict[tuple[str, str] | None, set[str]] = defaultdict(set)
     for _, (_, _, owner, _, node, _) in module.references:
-        if (variable := _variable(owner, node)) and isinstance(node.ctx, ast.Load):
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load) and (variable := _variable(owner, node)):
             used[variable].add(node.attr)
     return used
 
 
-def _variable(owner: str, node: Any) -> tuple[str, str] | None:
-    is_of_variable = isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name)
-    return (owner, node.value.id) if is_of_variable else None
+def _variable(owner: str, node: ast.AST) -> tuple[str, str] | None:
+    return (owner, node.value.id) if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name) else None
 
 
 def _arrive(evaluator: FlowEvaluator, access: Access, value: Value, name: str) -> None:

@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from orchestrator.languages.python.names import chains
-from orchestrator.languages.python.names.definitions import ModuleWalker
 from orchestrator.languages.python.names.extractor import ParsedModule
-from orchestrator.languages.python.names.scopes import ANYTHING, Chain, Scope, extend, fixed
-from orchestrator.languages.python.names.symbols import Function, Parameters, last_name
-from orchestrator.languages.python.names.walker import LITERAL, NOTHING, Reference, text_of
+from orchestrator.languages.python.names.scopes import ANYTHING, LITERAL, NOTHING, Chain, Scope, extend, fixed
+from orchestrator.languages.python.names.symbols import Function, last_name, parameters_of, text_of
+from orchestrator.languages.python.names.walk.walker import Handlers, Reference, Walker
 from orchestrator.languages.python.positions import Positions
 
 EMPTY = "empty"
@@ -31,14 +30,13 @@ class Store(NamedTuple):
     """It counts only if the attribute is a container."""
 
 
-class FlowWalker(ModuleWalker):
+class FlowWalker(Walker):
     max_alternatives = 60
     defines_nested_functions = True
 
-    def __init__(self, lines: list[str]) -> None:
-        super().__init__(lines)
+    def __init__(self, lines: list[str], handlers: Handlers) -> None:
+        super().__init__(lines, handlers)
         self.chain_of: dict[ast.expr, Chain] = {}
-        self.allowed_by: dict[ast.expr, list[Chain]] = {}
         self.functions: dict[str, Function] = {}
         self.decorators: set[ast.expr] = set()
         self.stores: dict[str, list[Store]] = defaultdict(list)
@@ -65,13 +63,25 @@ class FlowWalker(ModuleWalker):
             self.chain_of[node] = (scope, name, steps, line)
         return chain
 
-    def annotation(self, node: ast.expr) -> list[Chain]:
-        self.allowed_by[node] = super().annotation(node)
-        return self.allowed_by[node]
-
     def unpacked(self, value: Chain, index: int, count: int) -> Chain:
         """A tuple's parts are not kept apart, so each may be any of them."""
         return self.either([super().unpacked(value, index, count), extend(value, chains.ELEMENT)])
+
+    def run(self, statements: Iterable[ast.AST]) -> None:
+        for statement in statements:
+            super().run([statement])
+            if type(statement) is ast.Assign:
+                for target in statement.targets:
+                    self._note_assignment(target, statement.value)
+            elif type(statement) is ast.AnnAssign and statement.value:
+                self._note_annotated(statement.target, statement.value)
+
+    def opened(self, scope: Scope, node: ast.AST) -> None:
+        if isinstance(node, Function | ast.ClassDef):
+            self.decorators.update(node.decorator_list)
+        if isinstance(node, Function):
+            self.functions[scope.name] = node
+            self._note_parameters(node, scope)
 
     def finish(self) -> None:
         """A function may fill a variable that is bound further down."""
@@ -80,21 +90,11 @@ class FlowWalker(ModuleWalker):
             if binding and any(map(_is_container, binding.values)):
                 binding.values.append(value)
 
-    def _decorators(self, node: Function | ast.ClassDef) -> None:
-        self.decorators.update(node.decorator_list)
-        super()._decorators(node)
-
-    def _assign(self, node: ast.Assign) -> None:
-        super()._assign(node)
-        for target in node.targets:
-            self._note_assignment(target, node.value)
-
-    def _annotated_assign(self, node: ast.AnnAssign) -> None:
-        super()._annotated_assign(node)
-        if node.value and type(node.target) is ast.Name:  # What is assigned need not be of the annotated type.
-            self.scope.bind(node.target.id, node.lineno).values.append(self.chain_of.get(node.value, ANYTHING))
-        elif node.value:
-            self._note_assignment(node.target, node.value)
+    def _note_annotated(self, target: ast.expr, assigned: ast.expr) -> None:
+        if type(target) is ast.Name:  # What is assigned need not be of the annotated type.
+            self.scope.bind(target.id, target.lineno).values.append(self.chain_of.get(assigned, ANYTHING))
+        else:
+            self._note_assignment(target, assigned)
 
     def _note_assignment(self, target: ast.expr, assigned: ast.expr) -> None:
         value = self.chain_of.get(assigned, ANYTHING)
@@ -115,11 +115,9 @@ class FlowWalker(ModuleWalker):
         elif type(holder) is ast.Attribute:
             self.stores[holder.attr].append(Store(self.chain_of.get(holder.value, ANYTHING), value, fills=True))
 
-    def _parameters(self, node: Function, parameters: Parameters, kind: str, scope: Scope) -> None:
-        super()._parameters(node, parameters, kind, scope)
-        self.functions[scope.name] = node
-        has_receiver = self.scope.kind == "class" and kind != "staticmethod"
-        for parameter, passing, default in parameters[has_receiver:]:
+    def _note_parameters(self, node: Function, scope: Scope) -> None:
+        has_receiver = self.scope.kind == "class" and "staticmethod" not in map(last_name, node.decorator_list)
+        for parameter, passing, default in parameters_of(node.args)[has_receiver:]:
             binding = scope.bindings[parameter.arg]
             if passing.startswith("var_"):
                 binding.values = [ANYTHING]

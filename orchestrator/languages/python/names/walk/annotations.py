@@ -2,11 +2,10 @@
 
 import ast
 
-from orchestrator.languages.python.names.chains import COLLECT, MAP, TYPE_OF, TYPED
-from orchestrator.languages.python.names.expressions import ExpressionWalker
+from orchestrator.languages.python.names.chains import COLLECT, MAP, MAX_DOTTED_NAME, TYPE_OF, TYPED
 from orchestrator.languages.python.names.scopes import ANYTHING, Chain, extend, fixed
 from orchestrator.languages.python.names.symbols import last_name
-from orchestrator.languages.python.names.walker import MAX_DOTTED_NAME
+from orchestrator.languages.python.names.walk.walker import Walker
 from orchestrator.languages.python.syntax import parse_strictly
 
 _TRANSPARENT = frozenset({"Optional", "Union", "Final", "ClassVar", "Awaitable", "InitVar", "Mapped"})
@@ -17,15 +16,19 @@ _COLLECTIONS = frozenset(
 )
 
 
-def walk_annotation(walker: ExpressionWalker, node: ast.expr) -> list[Chain]:
+def walk_annotation(walker: Walker, node: ast.expr) -> list[Chain]:
     """Notes the references in an annotation, and returns the values that it allows, leaving out None."""
+    allowed = walker.allowed_by[node] = _allowed(walker, node)
+    return allowed
+
+
+def _allowed(walker: Walker, node: ast.expr) -> list[Chain]:
     if isinstance(node, ast.Constant):
-        inner = _unquoted(node)
-        return walk_annotation(walker, inner) if inner else []
+        return _quoted(walker, node)
     if isinstance(node, ast.BinOp):
-        return walk_annotation(walker, node.left) + walk_annotation(walker, node.right)
+        return _allowed(walker, node.left) + _allowed(walker, node.right)
     if isinstance(node, ast.Tuple | ast.List):
-        return [value for element in node.elts for value in walk_annotation(walker, element)]
+        return [value for element in node.elts for value in _allowed(walker, element)]
     if isinstance(node, ast.Subscript):
         return _generic(walker, node)
     named = walker.walk_as(node, "annotation")
@@ -34,18 +37,21 @@ def walk_annotation(walker: ExpressionWalker, node: ast.expr) -> list[Chain]:
     return [extend(named, TYPED)]
 
 
-def _generic(walker: ExpressionWalker, node: ast.Subscript) -> list[Chain]:
-    container, name = walk_annotation(walker, node.value), last_name(node.value)
+def _generic(walker: Walker, node: ast.Subscript) -> list[Chain]:
+    container, name = _allowed(walker, node.value), last_name(node.value)
     if name == "Literal":
+        for value in node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]:
+            if not isinstance(value, ast.Constant):  # Such as the member of an enum.
+                walker.walk(value)
         return [ANYTHING]
     if name == "Annotated" and isinstance(node.slice, ast.Tuple) and node.slice.elts:
         for metadata in node.slice.elts[1:]:
             walker.walk(metadata)
-        return walk_annotation(walker, node.slice.elts[0])
+        return _allowed(walker, node.slice.elts[0])
     if name.lower() in _MAPPINGS and isinstance(node.slice, ast.Tuple) and len(node.slice.elts) == 2:
-        _, values = (walk_annotation(walker, part) for part in node.slice.elts)
+        _, values = (_allowed(walker, part) for part in node.slice.elts)
         return [extend(value, MAP) for value in values]
-    arguments = walk_annotation(walker, node.slice)
+    arguments = _allowed(walker, node.slice)
     if name in _TRANSPARENT:
         return arguments
     if name.lower() == "type":
@@ -53,6 +59,15 @@ def _generic(walker: ExpressionWalker, node: ast.Subscript) -> list[Chain]:
     if name.lower() in _COLLECTIONS and arguments:
         return [extend(argument, COLLECT) for argument in arguments]
     return container
+
+
+def _quoted(walker: Walker, node: ast.Constant) -> list[Chain]:
+    inner = _unquoted(node)
+    outside = walker.quoted
+    walker.quoted = outside or node
+    allowed = _allowed(walker, inner) if inner else []
+    walker.quoted = outside
+    return allowed
 
 
 def _unquoted(node: ast.Constant) -> ast.expr | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.scopes import Chain, extend
 from orchestrator.languages.python.names.symbols import last_name
-from orchestrator.languages.python.names.walker import Walker
+from orchestrator.languages.python.names.walk.walker import Walker
 
 # These say less than the variable's own annotation, which also names the elements.
 _VAGUE = frozenset(

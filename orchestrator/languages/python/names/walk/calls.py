@@ -5,12 +5,12 @@ They are known by their last name alone. Each handler walks the arguments, and r
 
 import ast
 import re
-from collections.abc import Callable
 
 from orchestrator.languages.python.names import chains
+from orchestrator.languages.python.names.chains import DOTTED_NAME
 from orchestrator.languages.python.names.scopes import ANYTHING, Chain, as_written, extend, fixed
-from orchestrator.languages.python.names.symbols import last_name
-from orchestrator.languages.python.names.walker import DOTTED_NAME, Walker, text_of
+from orchestrator.languages.python.names.symbols import last_name, text_of
+from orchestrator.languages.python.names.walk.walker import CallHandlers, Walker
 
 _MODULE_NAME = re.compile(r"\.*+(?:\w++\.?)*+")
 _COPYING_MODULES = frozenset({"copy", "dataclasses", "attr", "attrs"})
@@ -105,6 +105,8 @@ def _logger(walker: Walker, call: ast.Call) -> Chain:
     """A logger's name looks like a module's, but does not need it."""
     if not call.args or not text_of(call.args[0]):
         _arguments(walker, call)
+    else:
+        walker.walk_all([*call.args[1:], *(keyword.value for keyword in call.keywords)])
     return _LOGGER
 
 
@@ -162,7 +164,7 @@ def _fixed_start(node: ast.expr) -> str:
     return text_of(start).partition("%")[0]
 
 
-KNOWN_CALLS: dict[str, Callable[[Walker, ast.Call], Chain | None]] = {
+KNOWN_CALLS: CallHandlers = {
     "getLogger": _logger,
     "cast": _cast,
     "call_command": _django_command,

@@ -1,0 +1,178 @@
+"""Walks the definitions of functions and classes."""
+
+import ast
+
+from orchestrator.index.records import SymbolKind
+from orchestrator.languages.python.names import chains
+from orchestrator.languages.python.names.scopes import (
+    ANYTHING,
+    LITERAL,
+    Binding,
+    Chain,
+    Scope,
+    extend,
+    fixed,
+)
+from orchestrator.languages.python.names.symbols import Function, Parameters, last_name, parameters_of, text_of
+from orchestrator.languages.python.names.walk.annotations import walk_annotation
+from orchestrator.languages.python.names.walk.walker import StatementHandlers, Walker
+
+_ACCESSORS = frozenset({"setter", "getter", "deleter"})
+_IMPLICIT_CLASS_METHODS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
+
+
+def _class(walker: Walker, node: ast.ClassDef) -> None:
+    key = walker.scope.prefix + node.name
+    with walker.inside(walker.scope, key):
+        _decorators(walker, node)
+        _type_parameters(walker, node)
+        bases = [_base(walker, base) for base in node.bases]
+        for keyword in node.keywords:
+            walker.walk(keyword.value)
+    scope = Scope("class", key, walker.scope)
+    walker.classes.append(scope)
+    binding = _named(walker, node, "class")
+    binding.values += bases
+    walker.symbols.append((walker.describe.class_(node, key), binding))
+    walker.opened(scope, node)
+    with walker.inside(scope, key):
+        walker.run(node.body)
+
+
+def _base(walker: Walker, node: ast.expr) -> Chain:
+    if isinstance(node, ast.Subscript):
+        walk_annotation(walker, node.slice)
+        node = node.value
+    return walker.walk_as(node, "inherit")
+
+
+def _decorators(walker: Walker, node: Function | ast.ClassDef) -> None:
+    for decorator in node.decorator_list:
+        walker.walk(decorator)
+        called = decorator.func if isinstance(decorator, ast.Call) else decorator
+        if isinstance(called, ast.Attribute) and called.attr not in _ACCESSORS and walker.scope.kind == "module":
+            holder = called.value
+            if isinstance(holder, ast.Name):
+                walker.refer(extend((walker.scope, holder.id, "", node.lineno), chains.VALUE), "registers", decorator)
+
+
+def _type_parameters(walker: Walker, node: Function | ast.ClassDef) -> None:
+    """Their bounds and defaults, from Python 3.12 on."""
+    for parameter in getattr(node, "type_params", ()):
+        for child in ast.iter_child_nodes(parameter):
+            if isinstance(child, ast.expr):
+                walk_annotation(walker, child)
+
+
+def _named(walker: Walker, node: Function | ast.ClassDef, kind: str) -> Binding:
+    binding = walker.define(node.name, node, node.end_lineno or node.lineno)
+    if binding.kind != kind:
+        binding.kind, binding.values, binding.annotated = kind, [], False
+    walker.definitions.append((fixed(binding.key), "definition", binding.key, node.lineno, node, None))
+    return binding
+
+
+def _function(walker: Walker, node: Function) -> None:
+    is_nested = walker.scope.kind == "function"
+    key = walker.scope.prefix + node.name
+    decorators = {last_name(decorator) for decorator in node.decorator_list}
+    kind = "fixture" if decorators & walker.fixture_marks else _kind(node, decorators, walker.scope.kind == "class")
+    scope = Scope("function", key, walker.scope)
+    owner = walker.owner if is_nested else key
+    parameters = parameters_of(node.args)
+    outside, walker.owner = walker.owner, owner
+    _decorators(walker, node)
+    _type_parameters(walker, node)
+    _parameters(walker, node, parameters, kind, scope)
+    walker.opened(scope, node)
+    declared = walk_annotation(walker, node.returns) if node.returns else None
+    walker.owner = outside
+    returned, yielded = _body(walker, node, kind, scope, owner)
+    if is_nested and not walker.defines_nested_functions:
+        walker.bind(node.name, node, node.lineno).assign(ANYTHING)
+        return
+    binding = _named(walker, node, kind)
+    results = declared if declared is not None else [extend(one, chains.COLLECT) for one in yielded] or returned
+    for result in results:
+        binding.assign(extend(result, chains.ELEMENT) if yielded and kind == "fixture" else result)
+    shown: SymbolKind = "function" if walker.scope.kind == "module" else "property" if kind == "property" else "method"
+    walker.symbols.append((walker.describe.function(node, parameters, key, shown), binding))
+    if kind == "fixture" or (walker.scope.kind == "module" and node.name.startswith("pytest_")):
+        _note_fixture(walker, node, key)
+
+
+def _body(walker: Walker, node: Function, kind: str, scope: Scope, owner: str) -> tuple[list[Chain], list[Chain]]:
+    """What it returns, and what it yields."""
+    outside = walker.scope, walker.owner, walker.timing, walker.receiver, walker.returned, walker.yielded
+    if walker.scope.kind == "class":
+        positional = [*node.args.posonlyargs, *node.args.args]
+        walker.receiver = (positional[0].arg, walker.scope) if positional and kind != "staticmethod" else None
+    walker.timing = "typing" if walker.timing == "typing" else "deferred"
+    walker.scope, walker.owner, walker.returned, walker.yielded = scope, owner, [], []
+    walker.run(node.body)
+    results = walker.returned, walker.yielded
+    walker.scope, walker.owner, walker.timing, walker.receiver, walker.returned, walker.yielded = outside
+    return results
+
+
+def _parameters(walker: Walker, node: Function, parameters: Parameters, kind: str, scope: Scope) -> None:
+    takes_fixtures = kind == "fixture" or (node.name.startswith("test") and walker.scope.kind != "function")
+    supplied = _parametrized(node) if takes_fixtures and node.decorator_list else set()
+    has_receiver = walker.scope.kind == "class" and kind != "staticmethod"
+    for index, (parameter, passing, default) in enumerate(parameters):
+        binding = scope.bind(parameter.arg, node.lineno)
+        allowed = walk_annotation(walker, parameter.annotation) if parameter.annotation else None
+        if default:
+            walker.walk(default)
+        if passing.startswith("var_"):
+            binding.assign(LITERAL)
+        elif has_receiver and not index:
+            instance = extend(fixed(walker.scope.name), chains.SELF)
+            binding.annotate([extend(instance, chains.TYPE_OF) if kind == "classmethod" else instance])
+        else:
+            is_fixture = takes_fixtures and not default and parameter.arg not in supplied
+            value = ANYTHING
+            if is_fixture:
+                value = walker.fixture(parameter.arg + chains.HIDDEN * (parameter.arg == node.name))
+                walker.refer(value, "fixture", parameter)
+            binding.assign(value)
+            if allowed:
+                binding.annotate(allowed)
+
+
+def _note_fixture(walker: Walker, node: Function, key: str) -> None:
+    options = {
+        keyword.arg: keyword.value
+        for decorator in node.decorator_list
+        if isinstance(decorator, ast.Call) and last_name(decorator) in walker.fixture_marks
+        for keyword in decorator.keywords
+    }
+    if "name" in options:
+        walker.notes[chains.RENAMED_FIXTURE + walker.scope.prefix + text_of(options["name"])] = [key]
+    is_autouse = "autouse" in options and getattr(options["autouse"], "value", True)
+    if is_autouse or node.name.startswith("pytest_"):
+        walker.notes.setdefault(chains.AUTOUSE, []).append(key)
+
+
+def _kind(node: Function, decorators: set[str], in_class: bool) -> str:
+    if not in_class:
+        return "function"
+    if decorators & _ACCESSORS or any(name.lower().endswith("property") for name in decorators):
+        return "property"
+    if "classmethod" in decorators or node.name in _IMPLICIT_CLASS_METHODS:
+        return "classmethod"
+    return "staticmethod" if "staticmethod" in decorators else "method"
+
+
+def _parametrized(node: Function) -> set[str]:
+    """The parameters that `pytest.mark.parametrize` fills, which are therefore not fixtures."""
+    names: set[str] = set()
+    for decorator in node.decorator_list:
+        is_direct = isinstance(decorator, ast.Call) and all(option.arg != "indirect" for option in decorator.keywords)
+        if is_direct and isinstance(decorator, ast.Call) and last_name(decorator) == "parametrize" and decorator.args:
+            for part in ast.walk(decorator.args[0]):
+                names.update(text_of(part).replace(",", " ").split())
+    return names
+
+
+DEFINITIONS: StatementHandlers = {ast.ClassDef: _class, ast.FunctionDef: _function, ast.AsyncFunctionDef: _function}
