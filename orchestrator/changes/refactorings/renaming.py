@@ -10,6 +10,7 @@ from orchestrator.changes.refactorings.text import Span, Text
 from orchestrator.errors import ChangeError
 from orchestrator.impact.models import Refactoring
 from orchestrator.index import Location, Symbol
+from orchestrator.index.language import any_global, any_member
 from orchestrator.index.languages import conventions_of, part_of
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.meanings import Meaning
@@ -102,7 +103,14 @@ class RenamingDraft(Draft[ParsedFile]):
         """For a token that is not surely the target's."""
         if occurrence.meaning.state != "unknown":
             return any(map(rename.covers, occurrence.meaning.candidates))
-        return _may_find(occurrence.token, rename)
+        wanted = any_member(rename.old) if rename.family[0].parent else any_global(rename.old)
+        return _may_find(occurrence.token, rename) and wanted in self.resolver.unresolved(occurrence.token.chain)
+
+    def check_place(self, occurrence: Occurrence, rename: Rename) -> None:
+        """Raises `ChangeError` if the new name cannot be written there."""
+        if self.is_taken(occurrence, rename):
+            place = f"{occurrence.path}:{occurrence.token.line}"
+            raise ChangeError(f"{rename.old} cannot be renamed: at {place}, {rename.new} means something else")
 
     def is_taken(self, occurrence: Occurrence, rename: Rename) -> bool:
         """Whether the new name would mean something else there."""
@@ -155,9 +163,7 @@ class RenamingDraft(Draft[ParsedFile]):
 
     def _edit(self, occurrence: Occurrence, rename: Rename) -> None:
         file, token = self.file(occurrence.path), occurrence.token
-        if self.is_taken(occurrence, rename):
-            place = f"{occurrence.path}:{token.line}"
-            raise ChangeError(f"{rename.old} cannot be renamed: at {place}, {rename.new} means something else")
+        self.check_place(occurrence, rename)
         spelling = token.spelling.format(old=rename.old, new=rename.new)
         file.replace_word(file.record.syntax.offset(token.start), rename.old, spelling)
 

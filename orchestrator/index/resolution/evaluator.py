@@ -168,7 +168,8 @@ class Evaluator(ABC):
     def extensions(self, holder: Meaning) -> Iterator[Meaning]:
         """Each is located at the holder of its members."""
         if self.has_extensions and holder.state in ("definition", "outside"):
-            for extension, extended in self.memo.recall(self._extensions, holder.identity, holder.short_name, []):
+            none: list[tuple[Meaning, Meaning]] = []
+            for extension, extended in self.memo.recall(self._extensions, holder.identity, holder.short_name, none):
                 yield extension._replace(bindings=tuple(inferred(extended, holder).items()))
 
     def _evaluate(self, chain: Chain, path: str) -> Meaning:

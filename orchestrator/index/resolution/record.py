@@ -14,6 +14,8 @@ from orchestrator.index.resolution.scopes import Context
 from orchestrator.index.resolution.surfaces import EXTENSIONS, Entry, qualified, to_surface
 from orchestrator.index.resolution.syntax import Syntax, line_of
 
+_MAX_TYPE_TOKENS = 30
+
 
 class Token(NamedTuple):
     """A name in the text that is not a local's."""
@@ -43,6 +45,19 @@ class Record:
     def use(self, name: Node, kind: UseKind, chain: Chain, context: Context, call: Call | None = None) -> Chain:
         self.tokens.append(Token(self.syntax.of(name), name.start_byte, line_of(name), kind, chain, context, call))
         return chain
+
+    def use_in(self, node: Node, start: int, kind: UseKind, chain: Chain, context: Context) -> None:
+        """A name inside a string or a comment, spelled as the chain ends."""
+        line = line_of(node) + self.syntax.source.count(b"\n", node.start_byte, start)
+        self.tokens.append(Token(chain[-1][1], start, line, kind, chain, context))
+
+    def mark(self, chain: Chain, kind: UseKind) -> None:
+        """Gives another kind to the token of a type that was just walked, such as `Base` of `Base<T>`."""
+        named = chain[:-1] if chain[-1][0] == chains.APPLY else chain
+        for position in range(len(self.tokens) - 1, max(len(self.tokens) - _MAX_TYPE_TOKENS, 0) - 1, -1):
+            if self.tokens[position].chain == named:
+                self.tokens[position] = self.tokens[position]._replace(kind=kind)
+                return
 
     def define(self, name: Node, symbol: Symbol, entry: Entry, context: Context) -> Chain:
         self.symbols.append(symbol)

@@ -1,0 +1,1 @@
+"""Reads Go files, and resolves their names as the compiler would."""
