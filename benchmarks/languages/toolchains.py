@@ -8,6 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.languages import rust_analyzer
+
 HERE = Path(__file__).resolve().parent
 
 
@@ -46,6 +48,9 @@ TOOLCHAINS = [
     Toolchain("go.mod", _resolve_go, "go test -vet=off -exec true ./...", "go test ./..."),
     Toolchain(
         "pom.xml", _resolve_java, "mvn --batch-mode --quiet clean test-compile", "mvn --batch-mode --quiet clean test"
+    ),
+    Toolchain(
+        "Cargo.toml", rust_analyzer.resolve, "cargo check --workspace --tests --examples", "cargo test --workspace"
     ),
 ]
 

@@ -22,7 +22,7 @@ class Definition(NamedTuple):
     name: str
     """As a user would write it: `Type.member`. A constructor is `Type.new`."""
     kind: str
-    """function, type, method, constructor, field, variant, constant; or other, which is not measured."""
+    """function, type, method, constructor, field, variant, constant, generated (by a macro); other is not measured."""
     local: bool
     """It is inside a function."""
     test: bool

@@ -16,7 +16,11 @@ It fails unless 98% of the certain uses are right, and certain and possible toge
 - `new Foo()` uses both the class and its constructor, if one is written. `this()`, `super()` and `Foo::new` use a
   constructor. A record's implicit accessor is its component.
 - A use that is only implied counts neither way: of a Go type by the field that embeds it, of a Java class by the name
-  of its constructor, of a constructor by an enum constant, and of a Rust type by `Self`.
+  of its constructor, of a constructor by an enum constant, of a Rust type by `Self`, of a trait's member by the member
+  that implements it, and of a method by an operator.
+- What a Rust macro call defines is a definition; what a `derive` adds is not.
+
+It needs `go`; or a JDK (17 or later) and Maven; or cargo, and `rust-analyzer` with the standard library's sources.
 """
 
 import argparse
