@@ -6,7 +6,8 @@ from functools import cache
 from pathlib import PurePath, PurePosixPath
 
 from orchestrator.index import Codebase, SourceFile
-from orchestrator.index.languages import is_test
+from orchestrator.index.conventions import Conventions
+from orchestrator.index.languages import all_conventions, conventions_of, is_source, is_test, package_folder
 
 _CODE_SUFFIXES = ".js .jsx .mjs .cjs .ts .tsx .go .rs .java .kt .rb .php .c .h .cc .cpp .cs .swift .scala .sh .pyx"
 _RANKED_AS_CODE = (*_CODE_SUFFIXES.split(), ".hpp", ".sql")
@@ -34,7 +35,7 @@ def wanted_files(files: Mapping[str, SourceFile], title: str) -> set[str]:
     for path, file in files.items():
         if file.language or path.endswith(_RANKED_AS_CODE):
             folder = path.rpartition("/")[0]
-            if file.is_test or in_tests(folder):
+            if file.is_test or in_tests(folder) or _is_in_test_folder(path):
                 tests.add(path)
             elif not aside(folder):
                 code.add(path)
@@ -49,7 +50,12 @@ def is_configuration(path: str) -> bool:
 
 def is_program(path: str) -> bool:
     """Source code in any well-known language, as opposed to data."""
-    return path.endswith((".py", *_CODE_SUFFIXES.split()))
+    return path.endswith((*(each.suffix for each in all_conventions()), *_CODE_SUFFIXES.split()))
+
+
+def is_package_file(path: str) -> bool:
+    """The file that runs when any module of its folder is imported."""
+    return package_folder(path) is not None
 
 
 def is_unread_code(file: SourceFile) -> bool:
@@ -59,8 +65,18 @@ def is_unread_code(file: SourceFile) -> bool:
 def belongs_to_tests(codebase: Codebase, path: str) -> bool:
     """A test, or a fixture or helper of tests. `path` need not exist."""
     file, parts = codebase.files.get(path), PurePosixPath(path).parts
-    is_helper = parts[-1] == "conftest.py" or not {"tests", "__mocks__"}.isdisjoint(parts[:-1])
+    is_helper = "tests" in parts[:-1] or any(each.is_test_helper(path) for each in _conventions_for(path))
     return (file.is_test if file else is_test(path)) or is_helper or parts[0] in ("test", "testing")
+
+
+def _is_in_test_folder(path: str) -> bool:
+    conventions = conventions_of(path)
+    return bool(conventions.test_folders) and conventions.is_test_helper(path)
+
+
+def _conventions_for(path: str) -> list[Conventions]:
+    """Data may serve the tests of any language."""
+    return [conventions_of(path)] if is_source(path) else all_conventions()
 
 
 def is_inside_repository(name: str) -> bool:

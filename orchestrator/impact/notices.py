@@ -15,7 +15,7 @@ from orchestrator.impact.models import (
 from orchestrator.impact.targeting import lookup
 from orchestrator.impact.wording import listed
 from orchestrator.index import Codebase
-from orchestrator.index.languages import conventions_of
+from orchestrator.index.languages import all_conventions, conventions_of
 
 LOW_CONFIDENCE = 0.5
 NOTHING_MATCHES = Notice(
@@ -47,8 +47,9 @@ def unknown_dependents(codebase: Codebase, targets: Sequence[Target]) -> list[No
 
 
 def _is_script(codebase: Codebase, path: str) -> bool:
-    """Python in a file without a suffix."""
-    return "." not in path and re.match(r"#!.*python", codebase.read_text(path)) is not None
+    """Code in a language that Volks reads, in a file without a suffix."""
+    interpreters = "|".join(each.interpreter for each in all_conventions() if each.interpreter)
+    return "." not in path and re.match(rf"#!.*(?:{interpreters})", codebase.read_text(path)) is not None
 
 
 def _unread_users(codebase: Codebase, targets: Sequence[Target]) -> list[str]:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from orchestrator.errors import Notice
 from orchestrator.git import GitError, git, git_text
@@ -11,6 +11,7 @@ from orchestrator.graph import Graph
 from orchestrator.impact.models import Target
 from orchestrator.impact.wording import listed
 from orchestrator.index import Codebase
+from orchestrator.index.languages import conventions_of
 
 _SHOWN = 10
 
@@ -59,5 +60,4 @@ def _is_mentioned_outside(top: Path, folder: str, targets: Sequence[Target]) -> 
 def _name_of(folder: str, target: Target) -> str:
     if target.symbol:
         return target.symbol.rpartition(".")[2]
-    path = PurePosixPath(folder, target.path)
-    return path.parent.name if path.stem in ("__init__", "index") else path.stem
+    return conventions_of(target.path).plain_name(folder + target.path)

@@ -4,12 +4,12 @@ import posixpath
 import re
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Protocol
 
 from orchestrator.index.records import SourceFile, Symbol
-from orchestrator.text import decode_text
+from orchestrator.text import Decoded, decode, decode_text
 
 
 class Repository(Protocol):
@@ -32,6 +32,28 @@ class Suite(NamedTuple):
         return f"(cd {shlex.quote(self.folder)} && {self.command})" if self.folder else self.command
 
 
+class Layout(NamedTuple):
+    """Patterns for the paths of a new project. `{package}`, `{name}` and `{Name}` are filled in."""
+
+    skeleton: tuple[str, ...]
+    module: str
+    test: str
+    entry_point: str
+
+
+class Manifest(NamedTuple):
+    """What the files at the top of a repository say of its project. None is "not known"."""
+
+    language: str
+    project_type: str | None
+    packaging: str | None
+    dependencies: Collection[str]
+    tools: Collection[str]
+    """The names of what it is developed with."""
+    may_be_tooling: bool = False
+    """Projects in other languages often have such a manifest as well."""
+
+
 class Conventions(ABC):
     """The defaults suit a compiled language."""
 
@@ -44,12 +66,46 @@ class Conventions(ABC):
     """Marks the methods that have no receiver among their parameters."""
     package_file = ""
     """The name of the file that runs whenever a module of its folder is imported, if the language has one."""
+    entry_stems: tuple[str, ...] = ()
+    """The names, without a suffix, of the files that people call by their folder's name."""
+    private_by_underscore = False
+    export_list = ""
+    """The variable that lists a module's exports."""
     declares_exports = False
     """Other files can import only what a file says that it exports."""
     embedded_in: tuple[str, ...] = ()
     """The suffixes of files that the index does not read, and that can import its modules all the same."""
     runners: tuple[str, ...] = ()
     """The programs that take its test files as arguments."""
+    interpreter = ""
+    """What the first line of a script without a suffix names."""
+    layouts: Mapping[str, Layout] = {}
+    """By each word for the language, in lower case."""
+    test_prefix = ""
+    """Starts the name of a test file, before that of the module that it tests."""
+    test_function_prefix = ""
+    """Starts the name of every function that a runner collects."""
+    test_affix = r"[_.](?:tests?|spec)$"
+    """What the stem of a test file has, and that of its module lacks."""
+    test_folders: tuple[str, ...] = ()
+    """Everything in them belongs to the tests."""
+    chooses_single_tests = False
+    """The graph is exact enough to say which tests of a file matter."""
+    has_inline_tests = False
+    """Any source file may hold tests."""
+    is_traced = False
+    """Volks can record what each test runs."""
+    stack_frames: tuple[str, ...] = (r"\s*at (?:(?P<name>[\w.$<>]+) ?\()?(?:file://|\w:)?{file}:(?P<line>\d+)",)
+    """Patterns for a line of a stack trace, from its start or from that of its `{file}`."""
+    innermost_frame_first = True
+
+    def decode(self, data: bytes) -> Decoded:
+        """A source file, as the language reads it."""
+        return decode(data)
+
+    def check_syntax(self, text: str) -> None:
+        """Raises `SyntaxError`, unless that is left to the compiler."""
+        return
 
     def is_name(self, name: str) -> bool:
         """Whether a definition may be called that."""
@@ -57,7 +113,28 @@ class Conventions(ABC):
 
     def is_private_name(self, name: str) -> bool:
         """Whether its spelling alone tells others to leave a member alone."""
+        is_special = name.startswith("__") and name.endswith("__")
+        return self.private_by_underscore and name.startswith("_") and not is_special
+
+    def with_visibility(self, name: str, is_private: bool) -> str | None:
+        """The other spelling of a name. None if it has that visibility, or if a new name is not all that it takes."""
+        return None
+
+    def free_module_name(self, name: str) -> str:
+        """The name itself, unless the language has taken it."""
+        return f"{name}_app" if name in self.keywords else name
+
+    def can_import(self, path: str, former: str) -> bool:
+        """Whether what the file `former` holds can be imported from a file of that path."""
+        return True
+
+    def is_tool_file(self, name: str) -> bool:
+        """Whether a tool looks for a source file of that name at the top of the project."""
         return False
+
+    def imported_names(self, text: str) -> dict[str, str]:
+        """The dotted name behind each name that an example in an intent imports."""
+        return {}
 
     def has_receiver(self, symbol: Symbol) -> bool:
         """Whether its first parameter is the object, or the class, that it is called on."""
@@ -87,9 +164,21 @@ class Conventions(ABC):
         """What reports call the group that a module belongs to."""
         return posixpath.dirname(path)
 
+    def plain_name(self, path: str) -> str:
+        """The last part of the name that others import the file by."""
+        file = PurePosixPath(path)
+        return file.parent.name if file.stem in self.entry_stems else file.stem
+
     def new_file(self, name: str, neighbour: str) -> str:
         """The file name for a new module, such as `order_history`, that goes beside the file `neighbour`."""
         return name + self.suffix
+
+    def is_test(self, symbol: Symbol) -> bool:
+        """Whether a runner would run the function, or what the group holds."""
+        return False
+
+    def is_test_helper(self, path: str) -> bool:
+        return any(f"/{folder}/" in f"/{path}" for folder in self.test_folders)
 
     @abstractmethod
     def test_path(self, source: str, nearest: str | None) -> str:
@@ -108,6 +197,10 @@ class Conventions(ABC):
         spelling = re.compile(r"(?<![\w.])" + r"(?:\.|::)".join(map(re.escape, name.split(".")[-2:])) + r"\b")
         lines = enumerate(decode_text(data).split("\n"), 1)
         return [number for number, line in lines if spelling.search(line.partition("//")[0])]
+
+    def manifest(self, names: Collection[str], text: Callable[[str], str]) -> Manifest | None:
+        """`names` are the top folder's files, in lower case. `text` gives one, or nothing if it is missing."""
+        return None
 
     @abstractmethod
     def is_library(self, root: Path) -> bool:

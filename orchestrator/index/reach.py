@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from orchestrator.graph.interface import SEPARATOR, Link, count_places, first_line
 from orchestrator.index.codebase import Codebase
 from orchestrator.index.language import any_global, any_member, every_member, node, own_member
-from orchestrator.index.languages import reader_of
+from orchestrator.index.languages import conventions_of, reader_of
 from orchestrator.index.records import IMPORT_KINDS, visible_owner
 
 Rule = Literal["resolved", "by_name", "by_class"]
@@ -137,6 +137,8 @@ def _unresolved_nodes(name: str) -> tuple[str, ...]:
     holder, _, short = symbol.rpartition(".")
     if not holder:
         return (any_global(short),) if short else ()
-    if short.startswith("__"):
+    conventions = conventions_of(path)
+    if conventions.private_by_underscore and short.startswith("__"):
         return ()
-    return any_member(short), own_member(short), *([] if short.startswith("_") else [every_member(path, holder)])
+    is_private = conventions.is_private_name(short)
+    return any_member(short), own_member(short), *([] if is_private else [every_member(path, holder)])

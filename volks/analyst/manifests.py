@@ -1,17 +1,19 @@
 """What a repository's manifests say about its technology. They are read, never run."""
 
-import json
 import re
-import tomllib
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from orchestrator.index.conventions import Manifest
+from orchestrator.index.languages import all_conventions
 from orchestrator.text import decode_text
 from volks.analyst.stack import FRAMEWORKS, TEST_TOOLS, Stack
 
 _MAX_BYTES = 1_000_000
+_FAULTY = (OSError, ValueError, TypeError, AttributeError, RecursionError)
 _NAME = re.compile(r"[\w@][\w@/.-]*")
 _DEPLOYMENTS = {
     "dockerfile": "Docker",
@@ -22,8 +24,6 @@ _DEPLOYMENTS = {
     "vercel.json": "Vercel",
     "serverless.yml": "Serverless",
 }
-_LOCK_FILES = {"uv.lock": "uv", "poetry.lock": "Poetry", "pdm.lock": "PDM"}
-_BUILD_BACKENDS = {"hatchling": "Hatch", "flit_core": "Flit", "poetry": "Poetry", "pdm": "PDM", "uv_build": "uv"}
 # Language, packaging and built-in test tool, for the manifests that are only searched for names.
 _OTHER_MANIFESTS = {
     "cargo.toml": ("Rust", "Cargo", "cargo test"),
@@ -45,57 +45,23 @@ def read_stack(root: Path | None) -> Stack:
         files = {path.name.lower(): path for path in root.iterdir() if path.is_file()} if root else {}
     except OSError:
         return Stack()
-    readers: tuple[Callable[[Files], Stack | None], ...] = (_python, _other, _node)
     stack = Stack(deployment=_first(_DEPLOYMENTS, files))
-    for reader in readers:
-        with suppress(OSError, ValueError, TypeError, AttributeError, RecursionError):
-            if found := reader(files):
-                return found.or_else(stack)
-    return stack
+    tooling = Stack()
+    for conventions in all_conventions():
+        with suppress(*_FAULTY):
+            if manifest := conventions.manifest(files, partial(_text, files)):
+                if not manifest.may_be_tooling:
+                    return _stack_of(manifest).or_else(stack)
+                tooling = _stack_of(manifest)
+    with suppress(*_FAULTY):
+        return (_other(files) or tooling).or_else(stack)
+    return tooling.or_else(stack)
 
 
-def _python(files: Files) -> Stack | None:
-    if not files.keys() & {"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "pipfile"}:
-        return None
-    pyproject = tomllib.loads(_text(files, "pyproject.toml"))
-    project, poetry = pyproject.get("project", {}), pyproject.get("tool", {}).get("poetry", {})
-    declared = re.search(r"install_requires ?= ?\[([^\]]*)", _text(files, "setup.py"))
-    lines = [
-        *project.get("dependencies", []),
-        *poetry.get("dependencies", {}),
-        *(declared[1].split(",") if declared else []),
-        *_text(files, "requirements.txt", "pipfile").splitlines(),
-    ]
-    needs = {name[0].lower() for line in lines if (name := _NAME.match(line.strip(" \n'\"")))}
-    tooling = _text(files, "pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt")
-    backend = pyproject.get("build-system", {}).get("build-backend", "").partition(".")[0]
-    packaged = bool(backend) or "setup.py" in files
-    has_commands = project.get("scripts") or poetry.get("scripts") or "console_scripts" in _text(files, "setup.py")
-    return _by_framework(needs).or_else(
-        Stack(
-            project_type="cli" if has_commands else "library" if packaged else None,
-            language="Python",
-            packaging=_first(_LOCK_FILES, files)
-            or _BUILD_BACKENDS.get(backend, backend)
-            or ("setuptools" if packaged else "pip" if "requirements.txt" in files else None),
-            testing="pytest" if "pytest" in tooling or files.keys() & {"pytest.ini", "conftest.py"} else None,
-        )
-    )
-
-
-def _node(files: Files) -> Stack | None:
-    if "package.json" not in files:
-        return None
-    package = json.loads(_text(files, "package.json"))
-    needs, tools = package.get("dependencies", {}), package.get("devDependencies", {})
-    return _by_framework(needs).or_else(
-        Stack(
-            project_type="cli" if package.get("bin") else "library" if package.get("exports") else None,
-            language="TypeScript" if "tsconfig.json" in files or "typescript" in tools else "JavaScript",
-            packaging=_first({"pnpm-lock.yaml": "pnpm", "yarn.lock": "Yarn", "bun.lock": "Bun"}, files) or "npm",
-            testing=_first(TEST_TOOLS, tools),
-        )
-    )
+def _stack_of(manifest: Manifest) -> Stack:
+    testing = _first(TEST_TOOLS, manifest.tools)
+    own = Stack(manifest.project_type, manifest.language, packaging=manifest.packaging, testing=testing)
+    return _by_framework(manifest.dependencies).or_else(own)
 
 
 def _other(files: Files) -> Stack | None:
@@ -118,6 +84,6 @@ def _first(meanings: Mapping[str, T], present: Container[str]) -> T | None:
     return next((meaning for name, meaning in meanings.items() if name in present), None)
 
 
-def _text(files: Files, *names: str) -> str:
-    paths = (files[name] for name in names if name in files)
-    return "\n".join(decode_text(path.read_bytes()) for path in paths if path.stat().st_size <= _MAX_BYTES)
+def _text(files: Files, name: str) -> str:
+    path = files.get(name)
+    return decode_text(path.read_bytes()) if path and path.stat().st_size <= _MAX_BYTES else ""

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import Self
 
 from orchestrator.errors import ChangeError
-from orchestrator.languages.python.syntax import decode_source
+from orchestrator.index.languages import conventions_of, is_source
 from orchestrator.text import LINE_END, Decoded, decode, with_lf
 
 
@@ -18,7 +18,7 @@ class TextFile:
     @classmethod
     def decode(cls, path: str, data: bytes) -> Self:
         """Raises `ChangeError` for a binary file."""
-        saved = decode_source(data) if path.endswith((".py", ".pyi")) else decode(data)
+        saved = conventions_of(path).decode(data) if is_source(path) else decode(data)
         if "\0" in saved.text or saved.encode(saved.text, path) != data:
             raise ChangeError(f"{path} is not a text file")
         return cls(path, saved)

@@ -12,7 +12,7 @@ from orchestrator.impact.planner.layout import new_test_path
 from orchestrator.impact.planner.schedule import Job, Stages, distribute, file_summary, group_by_cycle
 from orchestrator.impact.wording import headline
 from orchestrator.index import Codebase
-from orchestrator.index.languages import is_source
+from orchestrator.index.languages import conventions_of, is_source
 
 _IMPERATIVES = """
     add allow avoid cache change check clean convert correct create delete deprecate document drop enable ensure expose
@@ -24,7 +24,6 @@ _ONLY_TESTS = re.compile(
     r"(?i)(?:add|write) (?:[\w-]+ ){0,2}tests?(?: cases?)? (?:for|of|that|to|covering) (?!.*\band fix).*"
 )
 _HINTS = 6
-_TEST_AFFIX = re.compile(r"^test_|[_.](?:tests?|spec)$")
 _VERBS = {IntentType.BUGFIX: "Fix", IntentType.REFACTOR: "Refactor"}
 
 
@@ -114,7 +113,8 @@ def _same_name_first(report: ImpactReport, sources: Sequence[str]) -> list[str]:
     """New tests of gate.py belong in test_gate.py, even if another file runs more of it."""
     stems = {PurePosixPath(path).stem for path in sources}
     certain = [test.path for test in report.tests if test.certainty == "certain"]
-    same_name = [path for path in certain if _TEST_AFFIX.sub("", PurePosixPath(path).stem) in stems]
+    tested = {path: re.sub(conventions_of(path).test_affix, "", PurePosixPath(path).stem) for path in certain}
+    same_name = [path for path in certain if tested[path] in stems]
     return same_name + [test.path for test in report.tests]
 
 

@@ -33,7 +33,7 @@ from orchestrator.impact.targeting.named import find_named_places
 from orchestrator.impact.targeting.resolve import Resolution
 from orchestrator.impact.wording import headline
 from orchestrator.index import Codebase
-from orchestrator.index.languages import is_source
+from orchestrator.index.languages import conventions_of, is_source
 
 _NEW_MODULE = re.compile(
     r"""\b(?:a|new) (?:[`'"“]?(?!new\b|separate\b|python\b)(?P<before>[a-z]\w*)[`'"”]? )?module\b"""
@@ -41,7 +41,6 @@ _NEW_MODULE = re.compile(
     re.IGNORECASE | re.ASCII,
 )
 _SURE = 0.85
-_ROOT_SCRIPTS = frozenset({"setup.py", "noxfile.py", "manage.py", "conftest.py"})
 
 
 class ParallelPlanner:
@@ -146,8 +145,9 @@ def _own_files(codebase: Codebase, report: ImpactReport, resolution: Resolution)
 
 def _placed(codebase: Codebase, name: str, likely: Sequence[str]) -> str:
     """A bare module name goes among the repository's other modules."""
-    if "/" in name or not is_source(name) or ".config." in name or name in _ROOT_SCRIPTS:
+    conventions = conventions_of(name)
+    if "/" in name or not is_source(name) or conventions.is_tool_file(name):
         return name
-    if name.startswith("test_"):
-        return new_test_path(codebase, name.removeprefix("test_"))
+    if conventions.test_prefix and name.startswith(conventions.test_prefix):
+        return new_test_path(codebase, name.removeprefix(conventions.test_prefix))
     return new_source_path(codebase, name, likely)

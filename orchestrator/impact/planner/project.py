@@ -1,10 +1,7 @@
 """The plan for a new project: a skeleton, a module and its tests for each story, then the entry point."""
 
-import keyword
 import re
-import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from orchestrator.impact.context import Context, Item
@@ -13,31 +10,8 @@ from orchestrator.impact.planner.layout import slug
 from orchestrator.impact.planner.schedule import Job, Stages, file_summary
 from orchestrator.impact.wording import headline
 from orchestrator.index import Codebase
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Patterns of paths, in which `{package}` and `{name}` are filled in."""
-
-    skeleton: tuple[str, ...]
-    module: str
-    test: str
-    entry_point: str
-
-
-_LAYOUTS = {
-    "python": Layout(
-        ("pyproject.toml", "{package}/__init__.py"),
-        "{package}/{name}.py",
-        "tests/test_{name}.py",
-        "{package}/__main__.py",
-    ),
-    "typescript": Layout(("package.json", "tsconfig.json"), "src/{name}.ts", "tests/{name}.test.ts", "src/index.ts"),
-    "javascript": Layout(("package.json",), "src/{name}.js", "tests/{name}.test.js", "src/index.js"),
-    "go": Layout(("go.mod",), "{name}.go", "{name}_test.go", "main.go"),
-    "rust": Layout(("Cargo.toml", "src/lib.rs"), "src/{name}.rs", "tests/{name}.rs", "src/main.rs"),
-}
-_ALIASES = {"node": "javascript", "nodejs": "javascript", "golang": "go"}
+from orchestrator.index.conventions import Conventions, Layout
+from orchestrator.index.languages import all_conventions
 
 
 def is_empty(codebase: Codebase) -> bool:
@@ -51,16 +25,16 @@ def is_empty(codebase: Codebase) -> bool:
 
 
 def project_stages(intent: str, context: Context) -> Stages:
-    layout = _layout(context.technology.get("language") or intent)
+    conventions, layout = _layout(context.technology.get("language") or intent)
     called = re.search(r"(?i)\b(?:called|named) [`'\"“]?([a-z][\w-]*)", intent, re.ASCII)
     package = called[1].lower().replace("-", "_") if called else slug(headline(intent), "_", 2, "app")
-    package = _importable(package)
+    package = conventions.free_module_name(package)
     stories = context.user_stories or [Item(id="US-001", description=headline(intent))]
     runs = not re.search(r"(?i)librar|package|sdk", context.project_type or headline(intent))
-    modules = _modules(stories, limit=max(1, (context.max_tasks - 1 - runs) // 2))
+    modules = _modules(conventions, stories, limit=max(1, (context.max_tasks - 1 - runs) // 2))
 
     def path(pattern: str, name: str = "") -> str:
-        return pattern.format(package=package, name=name)
+        return pattern.format(package=package, name=name, Name=name.title().replace("_", ""))
 
     skeleton = [*map(path, layout.skeleton), "README.md"]
     coding, testing = [], []
@@ -73,26 +47,23 @@ def project_stages(intent: str, context: Context) -> Stages:
     return [[Job(f"Lay out the {package} project", skeleton, "U:Ar")], coding, entry + testing]
 
 
-def _layout(language: str) -> Layout:
-    """Python, unless another known language is named. "go" as a verb is not one."""
+def _layout(language: str) -> tuple[Conventions, Layout]:
+    """The first language's, unless another is named. "go" as a verb is not one."""
+    layouts = {word: (each, layout) for each in all_conventions() for word, layout in each.layouts.items()}
     words = re.findall(r"\w+", re.sub(r"(?<!\bin )(?<!^)\bgo\b", "", language.lower()))
-    return next((_LAYOUTS[key] for word in words if (key := _ALIASES.get(word, word)) in _LAYOUTS), _LAYOUTS["python"])
+    return next((layouts[word] for word in words if word in layouts), next(iter(layouts.values())))
 
 
-def _modules(stories: Sequence[Item], limit: int) -> dict[str, list[Item]]:
+def _modules(conventions: Conventions, stories: Sequence[Item], limit: int) -> dict[str, list[Item]]:
     modules: dict[str, list[Item]] = {}
     for story in stories:
-        name = _importable(slug(story.description, "_", 2, "core")) if len(stories) > 1 else "core"
+        name = conventions.free_module_name(slug(story.description, "_", 2, "core")) if len(stories) > 1 else "core"
         if name in ("main", "index", "lib"):
             name = "core"
         if name not in modules and len(modules) == limit:
             name = min(modules, key=lambda other: len(modules[other]))
         modules.setdefault(name, []).append(story)
     return modules
-
-
-def _importable(name: str) -> str:
-    return f"{name}_app" if keyword.iskeyword(name) or name in sys.stdlib_module_names else name
 
 
 def _story_number(item: Item) -> int | None:

@@ -3,12 +3,12 @@
 from pathlib import PurePosixPath
 
 from orchestrator.errors import ChangeError
-from orchestrator.impact.file_kinds import is_inside_repository
+from orchestrator.impact.file_kinds import is_inside_repository, is_package_file
 from orchestrator.impact.models import Target
 from orchestrator.impact.requests.words import is_file_name
 from orchestrator.impact.targeting.lookup import files_in_folder, find_files, from_top, is_path, last_part
 from orchestrator.index import Codebase
-from orchestrator.index.languages import conventions_of
+from orchestrator.index.languages import conventions_of, package_folder
 
 
 def new_name(codebase: Codebase, target: Target, written: str) -> str:
@@ -33,29 +33,25 @@ def new_name(codebase: Codebase, target: Target, written: str) -> str:
 
 
 def with_visibility(codebase: Codebase, target: Target, is_private: bool) -> str | None:
-    """A Python definition's name with or without its underscore. None if more than the name would have to change."""
-    if codebase.files[target.path].language != "python" or not target.symbol or target.parameter:
+    """The name that gives a definition that visibility. None if more than the name would have to change."""
+    if not codebase.files[target.path].language or not target.symbol or target.parameter:
         return None
-    name = last_part(target.symbol)
-    if not is_private:
-        return name[1:] if name.startswith("_") and not name.startswith("__") else None
-    mentions = codebase.mentions(target.path, target.symbol)
-    is_exported = any(
-        each.kind == "export" or (each.kind == "import" and each.path.endswith("__init__.py")) for each in mentions
-    )
-    return None if is_exported or name.startswith("_") else f"_{name}"
+    name = conventions_of(target.path).with_visibility(last_part(target.symbol), is_private)
+    mentions = codebase.mentions(target.path, target.symbol) if name and is_private else []
+    is_exported = any(it.kind == "export" or (it.kind == "import" and is_package_file(it.path)) for it in mentions)
+    return None if is_exported else name
 
 
 def new_path(codebase: Codebase, path: str, written: str, *, moving: bool) -> str:
     """For a file. A bare name stays in the file's folder, unless the file is `moving` and a folder has that name."""
-    if path.endswith("/__init__.py"):
+    if folder := package_folder(path):
         # A package is named as a module beside it would be.
-        module = path.removesuffix("/__init__.py") + ".py"
+        file, old = PurePosixPath(path), folder.rstrip("/")
         written = written if moving else written.rstrip("/")
-        package = new_path(codebase, module, written, moving=moving).removesuffix(".py")
+        package = new_path(codebase, old + file.suffix, written, moving=moving).removesuffix(file.suffix)
         if any(other.startswith(f"{package}/") for other in codebase.files):
-            raise ChangeError(f"{module.removesuffix('.py')} cannot become {package}, which exists")
-        return f"{package}/__init__.py"
+            raise ChangeError(f"{old} cannot become {package}, which exists")
+        return f"{package}/{file.name}"
     folders = {_folder_named(inner, written) for inner in files_in_folder(codebase, written)} if moving else set()
     if len(folders) > 1:
         raise ChangeError(f"{written} could be any of the folders {', '.join(sorted(folders)[:5])}")
@@ -89,7 +85,7 @@ def _beside(codebase: Codebase, path: str, written: str) -> str:
     if is_path(written) or "." not in written:
         return str(source.parent / (written + suffix))
     # A dotted name starts where the source's own dotted name does, such as in `src/`.
-    depth = codebase.module_name(path).count(".") + (source.stem == "__init__")
+    depth = codebase.module_name(path).count(".") + is_package_file(path)
     return str(source.parents[min(depth, len(source.parents) - 1)] / (written.replace(".", "/") + suffix))
 
 
@@ -99,9 +95,8 @@ def _folder_named(path: str, written: str) -> str:
 
 
 def _checked(destination: str, source: str) -> str:
-    path = PurePosixPath(destination)
     if not is_inside_repository(destination):
         raise ChangeError(f"{destination} is outside the repository's files")
-    if source.endswith(".py") and not (path.suffix == ".py" and conventions_of(source).is_name(path.stem)):
+    if not conventions_of(source).can_import(destination, source):
         raise ChangeError(f"{destination} cannot be imported as a module")
     return destination

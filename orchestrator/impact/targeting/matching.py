@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
+from pathlib import PurePosixPath
 
 from orchestrator.errors import ChangeError, Notice
-from orchestrator.impact.file_kinds import is_unread_code
+from orchestrator.impact.file_kinds import is_package_file, is_unread_code
 from orchestrator.impact.models import Refactoring, SignatureChange, Target
 from orchestrator.impact.requests.parser import ParsedIntent, Request
 from orchestrator.impact.requests.references import Reference
@@ -189,7 +190,7 @@ class RequestMatcher:
     def _reexported(self, request: Request) -> list[Target]:
         """A package's name for a definition can be renamed. Removing it "from" the package is another matter."""
         holders = lookup.find_holders(self._codebase, request.subject) if request.action == "rename" else []
-        packages = (holder.path for holder in holders if holder.path.endswith("__init__.py") and not holder.symbol)
+        packages = (holder.path for holder in holders if is_package_file(holder.path) and not holder.symbol)
         reached = filter(None, (self._codebase.resolve(request.subject.name, within=path) for path in packages))
         return [Target(path=place.path, symbol=place.symbol) for place in reached if place.symbol]
 
@@ -221,8 +222,8 @@ class RequestMatcher:
         codebase, to, deprecate = self._codebase, request.to, request.deprecate
         if to and to.isupper() and request.subject.name.isupper() and request.subject.name not in str(target):
             to = to.lower()
-        is_package = target.symbol is None and target.path.endswith("__init__.py")
-        names_file = "__init__" in request.subject.name
+        is_package = target.symbol is None and is_package_file(target.path)
+        names_file = PurePosixPath(target.path).stem in request.subject.name
         if codebase.files[target.path].language is None or (is_package and names_file != (request.action == "remove")):
             return None  # A package is renamed whole, and removed file by file.
         if request.action == "remove":

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from orchestrator.errors import Notice
-from orchestrator.impact.file_kinds import belongs_to_tests, is_inside_repository
+from orchestrator.impact.file_kinds import belongs_to_tests, is_inside_repository, is_package_file
 from orchestrator.impact.models import Target
 from orchestrator.impact.requests.entities import extract_entities
 from orchestrator.impact.requests.parser import FAULT_REPORT, parse_requests
@@ -71,7 +71,7 @@ def find_named_places(codebase: Codebase, intent: str) -> NamedPlaces:
     if not (places.targets or places.choices or places.new_files) and is_one_line:
         defined = _defined_once(codebase, words, extract_entities(instruction)) or _sole_object(codebase, instruction)
         # One line has no other evidence, so its names count. But a package's own file mostly passes names on.
-        places.targets = [target for target in defined if not (only_paths and target.path.endswith("__init__.py"))]
+        places.targets = [target for target in defined if not (only_paths and is_package_file(target.path))]
     places.targets = narrow_to_definitions(codebase, places.targets, instruction)
     return places
 

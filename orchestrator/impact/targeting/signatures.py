@@ -45,7 +45,7 @@ def insert_in_order(codebase: Codebase, refactorings: list[Refactoring], new: Re
 
 
 def _order(function: Symbol, request: Request) -> list[str]:
-    has_receiver = function.kind == "method" and "staticmethod" not in function.decorators
+    has_receiver = conventions_of(function.path).has_receiver(function)
     names = [each.name for each in function.parameters[has_receiver:] if each.kind.startswith("positional")]
     if not request.order:
         return names[::-1] if len(names) == 2 else []

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from orchestrator.impact.traces.parts import CONTENT, FileParts, Fingerprint, holders, is_traced
 from orchestrator.impact.traces.store import WHOLE_FILE, StoredRecording, TraceStore, reading, trace_file
 from orchestrator.index import Codebase, Location
+from orchestrator.index.languages import conventions_of
 
 T = TypeVar("T")
 
@@ -92,12 +93,13 @@ class CurrentTrace:
         stale: dict[int, int] = defaultdict(int)
         for version in self._edited:
             changed = {part for part in self._recorded(version) if not self._is_unchanged(version, part)}
+            prefix = conventions_of(self._paths[version]).test_function_prefix
             affected = {part for part in self._recorded(version) if not changed.isdisjoint(holders(part))}
             for recording, part, tests in self._store.runs(version):
                 if part in affected:
                     stale[recording] |= tests
                     # A class that test files inherit their tests from may have gained some, which no recording names.
-                    if part.rpartition(".")[2].startswith("test") and not changed.isdisjoint(holders(part)[1:]):
+                    if part.rpartition(".")[2].startswith(prefix) and not changed.isdisjoint(holders(part)[1:]):
                         stale[recording] |= WHOLE_FILE
         return stale
 

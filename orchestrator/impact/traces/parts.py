@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from orchestrator.index import Codebase, Symbol
+from orchestrator.index.languages import conventions_of
 from orchestrator.index.scan import content_digest
 
 MODULE = ""
@@ -24,7 +25,7 @@ def is_function(symbol: Symbol) -> bool:
 
 
 def is_traced(codebase: Codebase, path: str) -> bool:
-    return codebase.files[path].language == "python"
+    return codebase.files[path].language is not None and conventions_of(path).is_traced
 
 
 def holders(part: str) -> list[str]:

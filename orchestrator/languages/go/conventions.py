@@ -4,18 +4,28 @@ import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from orchestrator.index.conventions import Conventions, Repository, Suite
+from orchestrator.index.conventions import Conventions, Layout, Repository, Suite
+from orchestrator.index.records import Symbol
 from orchestrator.languages.go.runners import reported_commands, suites
 
 _KEYWORDS = """
     _ break case chan const continue default defer else fallthrough for func go goto if import interface map package
     range return select struct switch type var
 """
+_TEST_FUNCTION = re.compile(r"(?:Test|Example|Fuzz|Benchmark)(?![a-z])\w*")
 
 
 class GoConventions(Conventions):
     suffix = ".go"
     keywords = frozenset(_KEYWORDS.split())
+    layouts = dict.fromkeys(("go", "golang"), Layout(("go.mod",), "{name}.go", "{name}_test.go", "main.go"))
+    test_folders = ("testdata",)
+    chooses_single_tests = True
+    stack_frames = (r"(?:\s+\w:)?{file}:(?P<line>\d+)(?P<name>) \+0x",)
+
+    def is_test(self, symbol: Symbol) -> bool:
+        is_named_so = _TEST_FUNCTION.fullmatch(symbol.name) is not None and symbol.name != "TestMain"
+        return is_named_so and symbol.kind == "function" and symbol.path.endswith("_test.go")
 
     def test_path(self, source: str, nearest: str | None) -> str:
         return str(PurePosixPath(source).with_suffix("")) + "_test.go"

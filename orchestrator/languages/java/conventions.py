@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from orchestrator.index.conventions import Conventions, Repository, Suite
+from orchestrator.index.conventions import Conventions, Layout, Repository, Suite
 from orchestrator.index.projects import manifests_in
+from orchestrator.index.records import Symbol
 from orchestrator.languages.java.runners import MANIFESTS, reported_commands, suites
 
 _KEYWORDS = """
@@ -14,11 +15,27 @@ _KEYWORDS = """
     protected public return short static strictfp super switch synchronized this throw throws transient true try void
     volatile while
 """
+_TEST_ANNOTATIONS = ("Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory")
+_LAYOUT = Layout(
+    ("pom.xml",),
+    "src/main/java/{package}/{Name}.java",
+    "src/test/java/{package}/{Name}Test.java",
+    "src/main/java/{package}/Main.java",
+)
 
 
 class JavaConventions(Conventions):
     suffix = ".java"
     keywords = frozenset(_KEYWORDS.split())
+    layouts = {"java": _LAYOUT}
+    test_affix = r"^Test(?=[A-Z])|(?:Tests?|TestCase|IT)$"
+    test_folders = ("src/test",)
+    chooses_single_tests = True
+
+    def is_test(self, symbol: Symbol) -> bool:
+        annotations = {text.partition("(")[0].rpartition(".")[2] for text in symbol.decorators}
+        is_of_junit_3 = symbol.short_name.startswith("test") and annotations == {"public"} and not symbol.parameters[1:]
+        return symbol.kind == "method" and (is_of_junit_3 or not annotations.isdisjoint(_TEST_ANNOTATIONS))
 
     def is_name(self, name: str) -> bool:
         return super().is_name(name.replace("$", "S"))

@@ -1,11 +1,13 @@
 """Rust's conventions: names, tests and projects."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from orchestrator.index.conventions import Conventions, Repository, Suite
+from orchestrator.index.conventions import Conventions, Layout, Repository, Suite
 from orchestrator.index.projects import manifests_in, reader_in
+from orchestrator.index.records import Symbol
 from orchestrator.languages.rust.runners import MANIFEST, manifest_of, reported_commands, suites
 
 _KEYWORDS = """
@@ -13,11 +15,22 @@ _KEYWORDS = """
     if impl in let loop macro match mod move mut override priv pub ref return self static struct super trait true try
     type typeof unsafe unsized use virtual where while yield
 """
+_TEST_FUNCTION = re.compile(r"(?:\w+::)*(?:test|rstest|test_case|quickcheck)(?:$|\()")
+_TEST_MODULE = re.compile(r"cfg\((?:all\(\s*)?test\b")
 
 
 class RustConventions(Conventions):
     suffix = ".rs"
     keywords = frozenset(_KEYWORDS.split())
+    entry_stems = ("mod",)
+    layouts = {"rust": Layout(("Cargo.toml", "src/lib.rs"), "src/{name}.rs", "tests/{name}.rs", "src/main.rs")}
+    chooses_single_tests = True
+    has_inline_tests = True
+    stack_frames = (r"(?:thread .* panicked|\s*) at (?:\./)?{file}:(?P<line>\d+)(?P<name>):\d+",)
+
+    def is_test(self, symbol: Symbol) -> bool:
+        marks = _TEST_MODULE if symbol.kind == "class" else _TEST_FUNCTION
+        return any(map(marks.match, symbol.decorators))
 
     def module_files(self, name: str) -> Sequence[str]:
         return f"{name}.rs", f"{name}/mod.rs"

@@ -1,11 +1,12 @@
 """The conventions of TypeScript and JavaScript: names, tests and types."""
 
+import json
 import posixpath
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
-from orchestrator.index.conventions import Conventions, Repository, Suite
+from orchestrator.index.conventions import Conventions, Layout, Manifest, Repository, Suite
 from orchestrator.languages.typescript.language import COMPONENT_SUFFIXES, CONSTRUCTOR, module_files
 from orchestrator.languages.typescript.runners import RUNNERS, reported_commands, suites
 
@@ -16,6 +17,9 @@ _RESERVED = """
     finally for function if implements import in instanceof interface let new null package private protected public
     return static super switch this throw true try typeof undefined var void while with yield
 """
+_LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "Yarn", "bun.lock": "Bun"}
+_TYPESCRIPT = Layout(("package.json", "tsconfig.json"), "src/{name}.ts", "tests/{name}.test.ts", "src/index.ts")
+_JAVASCRIPT = Layout(("package.json",), "src/{name}.js", "tests/{name}.test.js", "src/index.js")
 
 
 class TypeScriptConventions(Conventions):
@@ -23,6 +27,9 @@ class TypeScriptConventions(Conventions):
     keywords = frozenset(_RESERVED.split())
     constructors = (CONSTRUCTOR,)
     static_decorator = ""  # The index gives a static method a `this` as well.
+    entry_stems = ("index",)
+    private_by_underscore = True
+    layouts = {"typescript": _TYPESCRIPT, "javascript": _JAVASCRIPT, "node": _JAVASCRIPT, "nodejs": _JAVASCRIPT}
     declares_exports = True
     embedded_in = (".astro", ".mdx")
     runners = RUNNERS
@@ -30,8 +37,8 @@ class TypeScriptConventions(Conventions):
     def is_name(self, name: str) -> bool:
         return super().is_name(name.replace("$", "_"))
 
-    def is_private_name(self, name: str) -> bool:
-        return name.startswith("_") and not (name.startswith("__") and name.endswith("__"))
+    def is_tool_file(self, name: str) -> bool:
+        return ".config." in name
 
     def is_mechanical(self, kind: str, symbol: str | None, parameter: str | None) -> bool:
         return kind == "rename" and symbol is not None and "." not in symbol and not parameter
@@ -41,6 +48,9 @@ class TypeScriptConventions(Conventions):
 
     def new_file(self, name: str, neighbour: str) -> str:
         return name.replace("_", "-") + _script_suffix(neighbour).removesuffix("x")
+
+    def is_test_helper(self, path: str) -> bool:
+        return "/__mocks__/" in f"/{path}"
 
     def test_path(self, source: str, nearest: str | None) -> str:
         """Beside the source, unless the nearest test stands in a folder of tests."""
@@ -60,6 +70,20 @@ class TypeScriptConventions(Conventions):
         from orchestrator.languages.typescript.library_uses import lines_using
 
         return lines_using(path, data, name)
+
+    def manifest(self, names: Collection[str], text: Callable[[str], str]) -> Manifest | None:
+        if "package.json" not in names:
+            return None
+        package = json.loads(text("package.json"))
+        tools = package.get("devDependencies", {})
+        return Manifest(
+            language="TypeScript" if "tsconfig.json" in names or "typescript" in tools else "JavaScript",
+            project_type="cli" if package.get("bin") else "library" if package.get("exports") else None,
+            packaging=next((tool for name, tool in _LOCK_FILES.items() if name in names), "npm"),
+            dependencies=package.get("dependencies", {}),
+            tools=tools,
+            may_be_tooling=True,
+        )
 
     def is_library(self, root: Path) -> bool:
         manifests = [*root.glob("package.json"), *root.glob("packages/*/package.json")]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from pathlib import PurePosixPath
 
 from orchestrator.changes.actions import outcome
 from orchestrator.changes.governance import GovernanceEngine, SpecialPaths
@@ -11,6 +10,7 @@ from orchestrator.changes.refactorings.sequence import following
 from orchestrator.errors import ChangeError, InputError, Notice
 from orchestrator.impact.models import Refactoring
 from orchestrator.index import Codebase
+from orchestrator.index.languages import conventions_of
 from orchestrator.vcs.commits import read_commit
 from orchestrator.vcs.tree import Tree
 from orchestrator.vcs.workspace import Workspace
@@ -47,7 +47,8 @@ class Refactorer:
     def _concerns(self, refactorings: Sequence[Refactoring], before: str, after: str) -> bool:
         """Saves two refactorings where no changed file has any of the names."""
         targets = [each.target for each in refactorings]
-        names = [(target.symbol or _module_name(target.path)).rpartition(".")[2].encode() for target in targets]
+        full_names = [target.symbol or conventions_of(target.path).plain_name(target.path) for target in targets]
+        names = [name.rpartition(".")[2].encode() for name in full_names]
         changed, tree = self._workspace.changed(before, after), Tree(self._workspace, after)
         contents = [file.content for file in map(tree.read, changed) if file]
         is_named = any(name in content.replace(b"\0", b"") for name in names for content in contents)
@@ -75,8 +76,3 @@ def _moved(refactoring: Refactoring, moves: dict[str, str]) -> Refactoring:
     return refactoring.model_copy(
         update={"target": target.model_copy(update={"path": moves.get(target.path, target.path)})}
     )
-
-
-def _module_name(path: str) -> str:
-    file = PurePosixPath(path)
-    return file.parent.name if file.stem in ("__init__", "index") else file.stem

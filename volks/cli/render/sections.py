@@ -21,6 +21,7 @@ from orchestrator.impact.models import (
     ImpactSeverity,
     Target,
 )
+from orchestrator.index.languages import conventions_of
 from orchestrator.text import counted
 from volks.protocol.words import BREAKS, DISTANCES, KINDS, plain
 
@@ -230,7 +231,8 @@ def _commands(report: ImpactReport) -> list[tuple[str, int]]:
     commands = [[*words] for is_joint, words in parts if not is_joint]
     counts = [len(paths.intersection(words)) for words in commands]
     # Where several commands respell theirs, the shares are unknown, and none is shortened.
-    respelled = len(report.tests) - sum(counts) if counts.count(0) == 1 else 0
+    as_arguments = sum(bool(conventions_of(test.path).runners) for test in report.tests)
+    respelled = as_arguments - sum(counts) if counts.count(0) == 1 else 0
     return [(shlex.join(words), count or respelled) for words, count in zip(commands, counts, strict=True)]
 
 

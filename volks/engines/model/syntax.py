@@ -1,4 +1,4 @@
-"""Whether a file still parses. Python, JSON, TOML and YAML are checked; the tests judge other languages."""
+"""Whether a file still parses. JSON, TOML and YAML are checked here, and source files by their language."""
 
 import json
 import tomllib
@@ -7,12 +7,12 @@ from pathlib import PurePosixPath
 
 import yaml
 
-from orchestrator.languages.python import syntax as python
+from orchestrator.index.languages import conventions_of, is_source
 
 
 def syntax_fault(path: str, before: str, after: str) -> str | None:
     """A file that did not parse before (a template, JSON with comments) is not held to it."""
-    parse = _PARSERS.get(PurePosixPath(path).suffix.lower())
+    parse = conventions_of(path).check_syntax if is_source(path) else _PARSERS.get(PurePosixPath(path).suffix.lower())
     if not parse or (before.strip() and _fault(parse, before)):
         return None
     return _fault(parse, after)
@@ -28,20 +28,11 @@ def _fault(parse: Callable[[str], object], text: str) -> str | None:
     return None
 
 
-def _python(text: str) -> None:
-    # The index accepts syntax that is newer than this interpreter, but the interpreter explains a fault better.
-    _, problem = python.parse(text)
-    if problem:
-        python.parse_strictly(text)
-
-
 def _yaml(text: str) -> object:
     return list(yaml.parse(text, Loader=yaml.SafeLoader))
 
 
 _PARSERS: dict[str, Callable[[str], object]] = {
-    ".py": _python,
-    ".pyi": _python,
     ".json": json.loads,
     ".toml": tomllib.loads,
     ".yml": _yaml,

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from posixpath import dirname
 
+from orchestrator.impact.file_kinds import is_package_file
 from orchestrator.impact.targeting.ranking.scoring import Evidence
 from orchestrator.impact.targeting.ranking.search import Search
 
@@ -35,7 +36,7 @@ def file_priors(search: Search, paths: Sequence[str]) -> Iterator[Evidence]:
         yield Evidence("imports", path, math.log1p(imports[path]) / 3)
         yield Evidence("length", path, math.log1p(search.index.lengths[path]) / 8)
         yield Evidence("passages", path, math.log1p(len(search.index.outline(path))) / 3)
-        yield Evidence("package_file", path, path.endswith("__init__.py"))
+        yield Evidence("package_file", path, is_package_file(path))
         yield Evidence("outsider", path, path not in search.wanted)
         longest = max((passage.length for passage in search.index.outline(path)), default=0)
         yield Evidence("longest_passage", path, math.log1p(longest) / 6)

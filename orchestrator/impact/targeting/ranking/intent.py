@@ -2,8 +2,11 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
+
+from orchestrator.index.languages import all_conventions
 
 MAX_RANKED_CHARACTERS = 20_000
 _MAX_TITLE_CHARACTERS = 300
@@ -23,13 +26,6 @@ _NAME = re.compile(r"(?<!\w)[^\W\d]\w*(?:(?:\.|::)[^\W\d]\w*){0,12}")
 _PATH = re.compile(r"(?<![\w./-])[\w./-]*\w\.[A-Za-z]\w{0,9}(?![\w(])")
 _BARE_FILE = re.compile(r"\b(?:README|CHANGELOG|CONTRIBUTING|Dockerfile|Makefile)\b(?!\.\w)", re.IGNORECASE)
 _FILE = r"(?P<path>[\w./-]+\.[A-Za-z]\w{0,4})"
-_INNERMOST_LAST = (
-    re.compile(rf'{_FILE}", line (?P<line>\d+)(?:, in (?P<name>\w+))?'),  # Python
-    re.compile(rf"{_FILE}:(?P<line>\d+)(?:,? |: )in (?P<name>[\w.]+)"),  # pytest, IPython 8
-    re.compile(rf"{_FILE}(?P<line>) in (?P<name>\w+)\("),  # older IPython
-    re.compile(rf"{_FILE}:(?P<line>\d+): (?P<name>)(?:\w+Error)?$"),  # pytest's long form
-)
-_INNERMOST_FIRST = re.compile(rf"\s*at (?:(?P<name>[\w.$<>]+) ?\()?(?:file://|\w:)?{_FILE}:(?P<line>\d+)")  # Node, JVM
 _ERROR_MESSAGE = re.compile(r"(?:Error|Exception|Warning|error|ERROR|WARNING)\]?: (.{8,})")
 _QUOTED = re.compile(r"\"([^\"]{8,200})\"|(?<!\w)'([^']{8,200})'(?!\w)|`([^`]{8,200})`")
 _VALUE = re.compile(r"""(?<!\w)'[^']*'|"[^"]*"|<[^<>]*>|\[[^\[\]]*\]|\([^()]*\)|\d+|[.:;,] """)
@@ -112,14 +108,25 @@ def _split_frames(lines: list[str]) -> tuple[list[Frame], list[str]]:
     for line in lines:
         # Patterns are tried only where a path starts, which keeps a long line cheap.
         starts = [path.start() for path in _PATH.finditer(line)]
-        attempts = (pattern.match(line, start) for start in starts for pattern in _INNERMOST_LAST)
-        if found := next(filter(None, attempts), None):
+        if found := _match_frame(line, starts, innermost_first=False):
             innermost_last.append(_frame(found))
-        elif starts and (found := _INNERMOST_FIRST.match(line)):
+        elif starts and (found := _match_frame(line, [0, *starts], innermost_first=True)):
             innermost_first.append(_frame(found))
         else:
             others.append(line)
     return innermost_first + innermost_last[::-1], others
+
+
+def _match_frame(line: str, starts: list[int], innermost_first: bool) -> re.Match[str] | None:
+    attempts = (pattern.match(line, start) for start in starts for pattern in _frame_patterns(innermost_first))
+    return next(filter(None, attempts), None)
+
+
+@cache
+def _frame_patterns(innermost_first: bool) -> list[re.Pattern[str]]:
+    languages = (each for each in all_conventions() if each.innermost_frame_first == innermost_first)
+    patterns = dict.fromkeys(pattern for each in languages for pattern in each.stack_frames)
+    return [re.compile(pattern.replace("{file}", _FILE)) for pattern in patterns]
 
 
 def _frame(found: re.Match[str]) -> Frame:

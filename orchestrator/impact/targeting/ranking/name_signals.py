@@ -5,10 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from orchestrator.impact.file_kinds import is_package_file
 from orchestrator.impact.targeting.ranking.intent import names_in
 from orchestrator.impact.targeting.ranking.scoring import Evidence
 from orchestrator.impact.targeting.ranking.search import FILLER, Search
 from orchestrator.index import Location
+from orchestrator.index.languages import all_conventions
 from orchestrator.search.segment import Field
 from orchestrator.search.terms import STOP_WORDS
 
@@ -17,8 +19,6 @@ _MAX_DOTTED_NAMES = 25
 _MAX_DEFINERS = 15
 _MAX_OWNERS = 3
 _MAX_MEASURED = 3
-_FROM_IMPORT = re.compile(r"\bfrom ([\w.]{1,100}) import \(?([\w, ]{1,300})")
-_IMPORT_AS = re.compile(r"\bimport ([\w.]{1,100}) as (\w+)")
 
 
 def named_definitions(search: Search) -> Iterator[Evidence]:
@@ -34,7 +34,9 @@ def named_definitions(search: Search) -> Iterator[Evidence]:
 
 def resolved_names(search: Search) -> Iterator[Evidence]:
     """Dotted names and imported names, followed through re-exports and base classes to their definitions."""
-    imported = _imported_names(search.intent.text)
+    imported: dict[str, str] = {}
+    for conventions in all_conventions():
+        imported |= conventions.imported_names(search.intent.text)
     for part, text in search.intent.sections.items():
         names = [name for name in names_in(text) if "." in name or (part == "code" and name in imported)]
         for name in names[:_MAX_DOTTED_NAMES]:
@@ -42,7 +44,7 @@ def resolved_names(search: Search) -> Iterator[Evidence]:
             places = _resolve(search, imported.get(head, head) + dot + rest)
             for path, symbol in places:
                 reason = f"defines {name}" if symbol else f"is the module {name}"
-                is_package = not symbol and path.endswith("__init__.py")
+                is_package = not symbol and is_package_file(path)
                 signal = "package_named" if is_package else f"resolved_in_{part}"
                 yield Evidence(signal, path, 1 / len(places), reason, symbol)
 
@@ -81,14 +83,6 @@ def _simple_names(text: str) -> dict[str, bool]:
     return names
 
 
-def _imported_names(text: str) -> dict[str, str]:
-    """What each name that the intent's code imports stands for."""
-    imported = {alias: module for module, alias in _IMPORT_AS.findall(text)}
-    for module, listed in _FROM_IMPORT.findall(text):
-        imported |= {parts[-1]: f"{module}.{parts[0]}" for item in listed.split(",") if (parts := item.split())}
-    return imported
-
-
 def _resolve(search: Search, dotted: str) -> list[Location]:
     """Tries it as an absolute name, then as `Class.member` or `module.name` from anywhere."""
     owner, name = f".{dotted}".split(".")[-2:]
@@ -103,7 +97,7 @@ def _resolve(search: Search, dotted: str) -> list[Location]:
 
 def _behind_alias(search: Search, place: Location) -> Location:
     """In a package's own file, `Array = DenseArray` is a re-export by other means."""
-    if not (place.symbol and place.path.endswith("__init__.py")):
+    if not (place.symbol and is_package_file(place.path)):
         return place
     symbol = search.codebase.definition(place.path, place.symbol)
     if symbol and symbol.kind == "variable" and symbol.value and symbol.value.replace(".", "_").isidentifier():

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from orchestrator.impact.models import Candidate
 from orchestrator.impact.targeting.ranking.model import load_model
+from orchestrator.index.languages import conventions_of
 
 MAX_CANDIDATES = 10
 
@@ -59,7 +60,7 @@ def top_keys(scores: Mapping[str, float], count: int) -> list[str]:
 def _symbol(evidence: list[Evidence]) -> str | None:
     votes = defaultdict[str, float](float)
     for piece in evidence:
-        if piece.symbol and piece.symbol != "__all__":
+        if piece.symbol and piece.symbol != conventions_of(piece.path).export_list:
             votes[piece.symbol] += _strength(piece)
     return next(iter(top_keys(votes, 1)), None)
 

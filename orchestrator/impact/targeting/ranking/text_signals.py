@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from orchestrator.impact.targeting.ranking.scoring import Evidence, top_keys
 from orchestrator.impact.targeting.ranking.search import Search
+from orchestrator.index.languages import all_conventions
 from orchestrator.search.segment import Field, Passage
 
 _PASSAGES_COUNTED = 3
 _WORDS_SHOWN = 4
 _OUTSIDER_DISCOUNT = 0.7
-_ENTRY_POINTS = ("__init__", "__main__", "index", "mod")
 
 
 class FileScores:
@@ -117,7 +117,8 @@ def _stem_of(path: str) -> str:
     """The name that people use for the file: that of its folder, if it is the folder's entry point."""
     folder, _, name = path.rpartition("/")
     stem = name.partition(".")[0]
-    return folder.rpartition("/")[2] if stem in _ENTRY_POINTS else stem
+    is_entry_point = any(stem in each.entry_stems for each in all_conventions())
+    return folder.rpartition("/")[2] if is_entry_point else stem
 
 
 def _relative(search: Search, scores: Mapping[str, float]) -> dict[str, float]:
