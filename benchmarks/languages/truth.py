@@ -53,7 +53,7 @@ class Truth(NamedTuple):
 
 
 def git(repository: Path, *arguments: str | Path) -> str:
-    return subprocess.check_output(["git", "-C", repository, *arguments], text=True).strip()
+    return subprocess.check_output(["git", "-C", repository, *arguments], text=True, errors="replace").strip()
 
 
 def load(project: Path, file: Path | None) -> Truth:
