@@ -187,8 +187,9 @@ class Codebase:
     def members(self, path: str, name: str) -> dict[str, Symbol]:
         """A class's members by short name, inherited ones included."""
         members: dict[str, Symbol] = {}
-        for holder in [*self._defined([Location(path, name)]), *self.ancestors(path, name)]:
-            own = (Location(s.path, s.name) for s in self._all_symbols(holder.path) if s.parent == holder.name)
+        resolver, heir = self._resolver(path), Location(path, name)
+        for holder in [heir, *resolver.ancestors(heir)] if resolver else ():
+            own = (Location(s.path, s.name) for s in self._all_symbols(holder.path) if s.parent == holder.symbol)
             for member in self._defined(own):
                 members.setdefault(member.short_name, member)
         return members

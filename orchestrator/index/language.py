@@ -52,7 +52,7 @@ class Resolver(Protocol):
     def exports(self, path: str) -> dict[str, Location | None]: ...
 
     def ancestors(self, of: Location) -> list[Location]:
-        """In the order in which members are looked up."""
+        """In the order in which members are looked up, with the places where other files add members to them."""
 
 
 class Language(ABC):

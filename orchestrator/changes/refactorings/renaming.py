@@ -61,14 +61,14 @@ class RenamingDraft(Draft[ParsedFile]):
     """A pack names its language, and overrides the public methods where it differs."""
 
     def apply(self, refactoring: Refactoring) -> None:
-        rename = self._rename_of(refactoring)
+        rename = self.rename_of(refactoring)
         self.check(rename)
-        found = [*self._occurrences(rename.old)]
+        found = [*self.occurrences(rename.old)]
         meant = [each for each in found if rename.covers(each.meaning)]
         doubtful = [each for each in found if not rename.covers(each.meaning) and self.may_mean(each, rename)]
-        is_unique = not self._has_namesakes(rename, found)
+        is_unique = not self.has_namesakes(rename, found)
         for occurrence in meant + (doubtful if is_unique else []):
-            self._edit(occurrence, rename)
+            self.edit(occurrence, rename)
         places = [each.place for each in doubtful]
         if is_unique:
             self.report(
@@ -132,7 +132,7 @@ class RenamingDraft(Draft[ParsedFile]):
     def finish(self, rename: Rename) -> None:
         """Changes what else goes with the name, such as a file's."""
 
-    def _rename_of(self, refactoring: Refactoring) -> Rename:
+    def rename_of(self, refactoring: Refactoring) -> Rename:
         target, new, conventions = refactoring.target, refactoring.to, conventions_of(refactoring.target.path)
         symbol = self.codebase.definition(target.path, target.symbol) if target.symbol else None
         if target.symbol and not symbol:
@@ -143,15 +143,18 @@ class RenamingDraft(Draft[ParsedFile]):
             raise ChangeError(f"{new} is not a valid name in {target.path}")
         if new == symbol.short_name:
             raise ChangeError(f"{new} has that name already")
-        return Rename([symbol, *self.codebase.overrides(symbol.path, symbol.name)], new)
+        return Rename(self.family(symbol), new)
 
-    def _occurrences(self, name: str) -> Iterator[Occurrence]:
+    def family(self, symbol: Symbol) -> list[Symbol]:
+        return [symbol, *self.codebase.overrides(symbol.path, symbol.name)]
+
+    def occurrences(self, name: str) -> Iterator[Occurrence]:
         for path in self.codebase.files_holding(name):
             if self.codebase.files[path].language == self.language:
                 for token, meaning in self.resolver.occurrences(path, self.file(path).record, name):
                     yield Occurrence(path, token, meaning)
 
-    def _has_namesakes(self, rename: Rename, found: list[Occurrence]) -> bool:
+    def has_namesakes(self, rename: Rename, found: list[Occurrence]) -> bool:
         """Whether an unresolved token could be anything else: another definition, or a library's."""
         others = [
             candidate
@@ -161,7 +164,7 @@ class RenamingDraft(Draft[ParsedFile]):
         ]
         return bool(others) or part_of(self.language, "language").is_duck_typed(rename.old)
 
-    def _edit(self, occurrence: Occurrence, rename: Rename) -> None:
+    def edit(self, occurrence: Occurrence, rename: Rename) -> None:
         file, token = self.file(occurrence.path), occurrence.token
         self.check_place(occurrence, rename)
         spelling = token.spelling.format(old=rename.old, new=rename.new)

@@ -139,13 +139,13 @@ class Evaluator(ABC):
         """Those that a type and its extensions declare, and that the lookup accepts."""
         return [
             member._replace(bindings=tuple(bindings.items()))
-            for location, bindings in self._parts(holder).items()
+            for location, bindings in self.parts(holder).items()
             for member in self.declared(location, step)
         ]
 
     def member_names(self, holder: Meaning) -> list[str]:
         """Without the inherited ones."""
-        return [name for part in self._parts(holder) for name in self.surfaces.names(part.path, part.symbol or "")]
+        return [name for part in self.parts(holder) for name in self.surfaces.names(part.path, part.symbol or "")]
 
     def lineage(self, heir: Meaning) -> list[Meaning]:
         """A type and then its ancestors, nearest first. Some may be outside, or unknown."""
@@ -164,6 +164,13 @@ class Evaluator(ABC):
         for extension in self.extensions(heir):
             bases += [self.written_in(extension, base) for base in extension.entry.bases]
         return [candidate for base in bases for candidate in self.type_of(base).candidates]
+
+    def parts(self, holder: Meaning) -> dict[Location, dict[str, Meaning]]:
+        """The places that declare its members, each with what the type parameters stand for there."""
+        parts = {holder.location: holder.type_arguments} if holder.state == "definition" else {}
+        for extension in self.extensions(holder):
+            parts.setdefault(extension.location, {}).update(extension.bindings)
+        return parts
 
     def extensions(self, holder: Meaning) -> Iterator[Meaning]:
         """Each is located at the holder of its members."""
@@ -207,13 +214,6 @@ class Evaluator(ABC):
             found = self.meaning(location.path, narrowed).candidates if is_defined else found
             found = tuple(each for each in found if each.state in ("definition", "module") or not is_defined)
         return [each._replace(through=(location, *each.through)) for each in found]
-
-    def _parts(self, holder: Meaning) -> dict[Location, dict[str, Meaning]]:
-        """The places that declare its members, each with what the type parameters stand for there."""
-        parts = {holder.location: holder.type_arguments} if holder.state == "definition" else {}
-        for extension in self.extensions(holder):
-            parts.setdefault(extension.location, {}).update(extension.bindings)
-        return parts
 
     def _extensions(self, identity: object, name: str) -> list[tuple[Meaning, Meaning]]:
         """Each with the type that it extends, as written there."""

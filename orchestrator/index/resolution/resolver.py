@@ -85,23 +85,32 @@ class ChainResolver(ABC):
         """The tokens that are spelled so."""
         return [(token, self.evaluator.meaning(path, token.chain)) for token in record.tokens if token.text == name]
 
+    def refers_to(self, path: str, token: Token, target: Location) -> Meaning | None:
+        """The token's meaning, if that is or may be the target."""
+        meaning = self.evaluator.meaning(path, token.chain)
+        if meaning.state == "unknown":
+            holder, _, name = (target.symbol or "").rpartition(".")
+            wanted = any_member(name) if holder else any_global(name)
+            return meaning if wanted in self.unresolved(token.chain) else None
+        return meaning if any(target in (each.location, *each.through) for each in meaning.candidates) else None
+
     def mentions(self, path: str, target: Location) -> list[Mention]:
-        record, found = self.read(path, self.sources.read(path)), []
-        holder, _, name = (target.symbol or "").rpartition(".")
-        unresolved = any_member(name) if holder else any_global(name)
-        for token in record.tokens:
-            meaning = self.evaluator.meaning(path, token.chain)
-            is_unresolved = meaning.state == "unknown" and unresolved in self.unresolved(token.chain)
-            if is_unresolved or any(target in (each.location, *each.through) for each in meaning.candidates):
-                column = record.syntax.column(token.start)
-                certainty = certainty_of(meaning.state not in ("unknown", "ambiguous"))
-                owner = token.context.owner or None
-                found.append(
-                    Mention(
-                        path, token.line, column, token.text, token.kind, certainty, owner, meaning.through, token.call
-                    )
-                )
-        return found
+        record = self.read(path, self.sources.read(path))
+        return [
+            Mention(
+                path=path,
+                line=token.line,
+                column=record.syntax.column(token.start),
+                text=token.text,
+                kind=token.kind,
+                certainty=certainty_of(meaning.state not in ("unknown", "ambiguous")),
+                owner=token.context.owner or None,
+                through=meaning.through,
+                call=token.call,
+            )
+            for token in record.tokens
+            if (meaning := self.refers_to(path, token, target))
+        ]
 
     def demands(self, path: str) -> list[Demand]:
         tokens = self.read(path, self.sources.read(path)).tokens
@@ -136,7 +145,8 @@ class ChainResolver(ABC):
 
     def ancestors(self, of: Location) -> list[Location]:
         lineage = self.evaluator.lineage(self.evaluator.meaning(of.path, chains.defined(of.symbol or "")))
-        return [ancestor.location for ancestor in lineage[1:] if ancestor.state == "definition"]
+        places = [part for ancestor in lineage for part in self.evaluator.parts(ancestor)]
+        return [part for part in dict.fromkeys(places) if part != of]
 
     def declarations(self, location: Location) -> list[Meaning]:
         entries = self.evaluator.surfaces.entries(location.path, location.symbol or "")
