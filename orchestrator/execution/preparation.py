@@ -2,16 +2,16 @@
 
 import shutil
 import threading
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
 
 from orchestrator.errors import InputError
 from orchestrator.execution.commands import Command, describe_status, run_command
 from orchestrator.execution.sandbox.policy import Sandbox
 
-_INSTALLED = "node_modules"
+Linker = Callable[[Path, Path, Path, Path], None]
+"""Is given a folder of the user's, its place in the checkout, the user's working tree and the checkout."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class Preparation:
     environment: Mapping[str, str]
     timeout: float
     sandbox: Sandbox = field(default_factory=Sandbox)
+    linkers: Mapping[str, Linker] = field(default_factory=dict)
+    """By the name of a folder that one symbolic link cannot bring."""
 
     @property
     def is_empty(self) -> bool:
@@ -43,19 +45,6 @@ class Preparation:
                 ending = describe_status(finished.status)
                 raise InputError(f"The setup command {ending}: {finished.output[-1000:].strip()}")
 
-    def for_command(self, command: Command, checkout: Path) -> Self:
-        """Node's programs need each package's `node_modules`, unless the user has said how to bring things."""
-        is_needed = _INSTALLED in command.arguments[0].split("/") or command.arguments == ("npm", "test")
-        if not is_needed or self.setup or not self.repository:
-            return self
-        packages = {checkout, *(manifest.parent for manifest in checkout.rglob("package.json"))}
-        wanted = {
-            (it / _INSTALLED).relative_to(checkout).as_posix() for it in packages if not (it / _INSTALLED).exists()
-        }
-        settled = [*self.copy_paths, *self.link_paths]
-        missing = [name for name in sorted(wanted) if not any(map(Path(name).is_relative_to, settled))]
-        return replace(self, link_paths=[*self.link_paths, *(it for it in missing if (self.repository / it).is_dir())])
-
     def _bring(self, name: str, checkout: Path) -> None:
         if Path(name).is_absolute() or not (checkout / name).resolve().is_relative_to(checkout):
             raise InputError(f"Cannot copy or link {name}: it is outside the repository")
@@ -67,24 +56,11 @@ class Preparation:
         if copy.exists():
             raise InputError(f"Cannot copy or link {name}: it is tracked, so the checkout has its own")
         copy.parent.mkdir(parents=True, exist_ok=True)
-        if name in self.link_paths and original.name == _INSTALLED:
-            _link_packages(original, copy, self.repository.resolve(), checkout)
+        if name in self.link_paths and original.name in self.linkers:
+            self.linkers[original.name](original, copy, self.repository.resolve(), checkout)
         elif name in self.link_paths:
             copy.symlink_to(original)
         elif original.is_dir():
             shutil.copytree(original, copy, symlinks=True)
         else:
             shutil.copy2(original, copy)
-
-
-def _link_packages(installed: Path, copy: Path, repository: Path, checkout: Path) -> None:
-    """One by one, because the links to a workspace's own packages must lead to the checkout's changed code."""
-    copy.mkdir()
-    for entry in installed.iterdir():
-        target = entry.resolve()
-        if entry.name.startswith("@") and entry.is_dir():
-            _link_packages(entry, copy / entry.name, repository, checkout)
-        elif target.is_relative_to(repository) and _INSTALLED not in (inside := target.relative_to(repository)).parts:
-            (copy / entry.name).symlink_to(checkout / inside)
-        else:
-            (copy / entry.name).symlink_to(entry)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from orchestrator.testing.language import all_testing
 from orchestrator.testing.results import Outcome, Results, file_of
 from orchestrator.testing.runner import Runner
 
@@ -94,9 +95,9 @@ def _installed(runner: Runner) -> Iterator[Path]:
     search_path = [""] if "/" in program else preparation.environment.get("PATH", "").split(os.pathsep)
     places = [root / runner.folder / folder / program for folder in search_path]
     prefixes = [place.parent.parent for place in places if place.exists()][:1]
-    for prefix in [*prefixes, root / ".venv"]:
-        yield from prefix.glob("lib/python*/site-packages")
-    for name in ["node_modules", f"./{runner.folder}/node_modules", *preparation.copy_paths, *preparation.link_paths]:
+    for testing in all_testing():
+        yield from testing.installed(prefixes, root, runner.folder)
+    for name in [*preparation.copy_paths, *preparation.link_paths]:
         yield root / name
 
 

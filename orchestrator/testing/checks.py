@@ -9,6 +9,7 @@ from pathlib import Path
 
 from orchestrator.execution.commands import Command, Finished, describe_status, run_command
 from orchestrator.execution.preparation import Preparation
+from orchestrator.testing.checkouts import for_commands
 
 _OUTPUT_KEPT = 1_000
 # `a.py:3:7:`, `a.ts(3,7):`, or ESLint's `  3:7` below the file's name.
@@ -18,7 +19,7 @@ _WORD = re.compile(r"[^\s:()'\"]+")
 
 def run_tool(command: Command, checkout: Path, preparation: Preparation, stop: threading.Event) -> Finished:
     """Prepares the checkout, and runs one of the project's tools there. Raises `InputError` if it cannot start."""
-    preparation.for_command(command, checkout).apply(checkout, stop)
+    for_commands(preparation, [command], checkout).apply(checkout, stop)
     command = command.found_from(checkout, preparation.repository)
     environment = {**preparation.environment, "NO_COLOR": "1"}
     timeout, confinement = preparation.timeout, preparation.sandbox.for_tests(checkout)

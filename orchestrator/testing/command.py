@@ -17,7 +17,6 @@ _OTHER_PROJECTS = {
     "pom.xml": "mvn --batch-mode test",
     "gradlew": "./gradlew test",
 }
-_DJANGO_SCRIPTS = ("manage.py", "runtests.py", "django", "django-admin")
 
 
 def detect_suites(root: Path, test_files: Sequence[str] = (), changed_files: Sequence[str] = ()) -> list[Suite]:
@@ -61,13 +60,6 @@ def runner_of(command: Command) -> str | None:
     if names[0] in ("make", "tox", "nox", "sh", "bash") or "discover" in names:
         return None
     return next((name for name in names if any(name in each.runners for each in all_conventions())), None)
-
-
-def takes_files(command: Command) -> bool:
-    """As arguments, or because Volks can narrow what the runner discovers."""
-    names = {Path(word).name for word in command.arguments}
-    discovers = {"unittest", "discover"} <= names or not names.isdisjoint(_DJANGO_SCRIPTS)
-    return discovers or runner_of(command) is not None or command.has_placeholder(PLACEHOLDER)
 
 
 def with_files(command: Command, files: Sequence[str]) -> Command:

@@ -1,4 +1,4 @@
-"""Turns what guard/volks_calls.py wrote in one run of a suite into recordings, and stores them."""
+"""Turns the calls that a runner's adapter observed in one run of a suite into recordings, and stores them."""
 
 import json
 from collections import Counter, defaultdict

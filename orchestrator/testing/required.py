@@ -3,10 +3,12 @@
 An entry is a test's full name, a test file, or a bare name or title. A bare one that matches no test is no test's name.
 """
 
+import posixpath
 import re
 from collections.abc import Callable, Collection, Sequence
 
 from orchestrator.index.languages import is_test
+from orchestrator.testing.language import testing_of
 from orchestrator.testing.results import file_of, function_of
 from orchestrator.text import decode_text
 
@@ -14,8 +16,8 @@ _MOST_NAMES = 50
 _LONGEST_SENTENCE = 2_000
 
 _SENTENCE_END = re.compile(r"[.;!?]\s|\n")
-_FULL_NAME = re.compile(r"(?<![\w./-])[\w./-]+\.py(?:::\w+)+(?:\[[^\]\s]*\])?")
-_PATH = re.compile(r"(?<![\w./-])[\w./-]+\.(?:py|[cm]?[jt]sx?)\b")
+_FULL_NAME = re.compile(r"(?<![\w./-])[\w./-]+\.\w+(?:::\w+)+(?:\[[^\]\s]*\])?")
+_PATH = re.compile(r"(?<![\w./-])[\w./-]+\.\w+")
 _BARE_NAME = re.compile(r"(?<![\w/])(?:test_\w+|[tT]est[A-Z]\w*)\b(?![./]\w)")
 _TITLE = re.compile(r"""(?<!\w)(["'`“])([^"`”\n]{3,200}?)["'`”](?!\w)""")
 _ABOUT_OUTCOMES = re.compile(r"\b(pass(es|ing)?|fail(s|ed|ing|ures?)?|green|red|broken)\b", re.IGNORECASE)
@@ -34,8 +36,11 @@ def named_in(intent: str) -> list[str]:
         sentence = sentence[:_LONGEST_SENTENCE]
         if _EXCUSES.search(sentence) and not _MUST_PASS.search(sentence):
             continue
-        found += [name for name in _FULL_NAME.findall(sentence) if is_test(file_of(name))]
-        rest = _FULL_NAME.sub("", sentence)
+        names = [name for name in _FULL_NAME.findall(sentence) if not testing_of(file_of(name)).has_test_titles]
+        found += [name for name in names if is_test(file_of(name))]
+        rest = sentence
+        for name in sorted(names, key=len, reverse=True):
+            rest = rest.replace(name, "")
         found += _BARE_NAME.findall(rest)
         if _ABOUT_OUTCOMES.search(sentence):
             found += [path for path in _PATH.findall(rest) if is_test(path)]
@@ -47,9 +52,11 @@ def files_with(required: Sequence[str], test_files: Collection[str], read: Calla
     """The test files that may hold the required tests."""
     paths = [file_of(entry) for entry in required if not _is_bare(entry)]
     found = [file for file in test_files if any(_is_same_file(file, path) for path in paths)]
-    if bare := [re.escape(entry) for entry in required if _is_bare(entry)]:
-        definition = re.compile(rf"""(def |class |["'`])({"|".join(bare)})(?!\w)""")
-        found += [file for file in test_files if definition.search(decode_text(read(file)))]
+    bare = [entry for entry in required if _is_bare(entry)]
+    for file in test_files if bare else ():
+        text, testing = decode_text(read(file)), testing_of(file)
+        if any(name in text and (testing.has_test_titles or testing.opening_of(name).search(text)) for name in bare):
+            found.append(file)
     return list(dict.fromkeys(found))
 
 
@@ -91,4 +98,5 @@ def _means(entry: str, test: str) -> bool:
 
 def _is_same_module(classname: str, given: str) -> bool:
     """JUnit XML has a dotted name where the file would be."""
-    return given.endswith(".py") and f".{given[:-3].replace('/', '.')}." in f".{classname}."
+    module, suffix = posixpath.splitext(given)
+    return bool(suffix) and f".{module.replace('/', '.')}." in f".{classname}."

@@ -9,11 +9,10 @@ from pathlib import Path
 
 from orchestrator.execution.commands import Command, run_command
 from orchestrator.execution.preparation import Preparation
-from orchestrator.testing.command import takes_files
-from orchestrator.testing.imports import ImportRoots
+from orchestrator.testing.checkouts import Variables
 from orchestrator.testing.results import Results, Selection
 from orchestrator.testing.runners.base import Invocation
-from orchestrator.testing.runners.choice import adapter_for
+from orchestrator.testing.runners.choice import adapter_for, takes_files
 from orchestrator.testing.runners.text import scrape
 from orchestrator.text import without_colours
 
@@ -25,14 +24,10 @@ _STOPPED_EARLY = re.compile(r"^!{3,} (?:stopping after|Interrupted|xdist|_pytest
 class Runner:
     command: Command
     preparation: Preparation
-    roots: ImportRoots
+    variables: Variables
     folder: str = ""
     """Where the command starts."""
     junit_xml: str | None = None
-
-    def prepare(self, checkout: Path, stop: threading.Event) -> None:
-        """Once for each checkout, before it is run in."""
-        self.preparation.for_command(self.command, checkout).apply(checkout, stop)
 
     def run(
         self,
@@ -53,7 +48,8 @@ class Runner:
         reports = Path(tempfile.mkdtemp(dir=outputs))
         invocation = Invocation(checkout, self.folder, reports, files, tests, measure, observe)
 
-        adapter, command = adapter_for(self._command_in(checkout), invocation.start, self.junit_xml)
+        command = self.variables.added_to(self.command, checkout, self.folder, self.preparation)
+        adapter = adapter_for(command, invocation.start, self.junit_xml)
         command = adapter.command(command, invocation)
         timeout, confinement = self.preparation.timeout, self.preparation.sandbox.for_tests(checkout)
         finished = run_command(command, invocation.start, {}, timeout=timeout, stop=stop, confinement=confinement)
@@ -64,10 +60,3 @@ class Runner:
         stopped_early = finished.status is None or bool(results.failures and _STOPPED_EARLY.search(output))
         trace = adapter.trace(invocation) if measure else None
         return replace(results, stopped_early=stopped_early, trace=trace, reports=reports if observe else None)
-
-    def _command_in(self, checkout: Path) -> Command:
-        """With its whole environment."""
-        own = self.preparation.repository
-        command = self.command.found_from(checkout / self.folder, own and own / self.folder)
-        environment = {**self.preparation.environment, **command.variables}
-        return replace(command, variables=environment | self.roots.variables(checkout, own, environment))

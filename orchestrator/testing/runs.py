@@ -3,14 +3,13 @@
 import threading
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from orchestrator.errors import InputError
 from orchestrator.testing.cache import ResultCache
-from orchestrator.testing.command import takes_files
+from orchestrator.testing.checkouts import Checkouts
 from orchestrator.testing.diff.trees import Trees
 from orchestrator.testing.results import Results, Selection, file_of
 from orchestrator.testing.runner import Runner
+from orchestrator.testing.runners.choice import takes_files
 
 
 class SuiteRuns:
@@ -20,16 +19,16 @@ class SuiteRuns:
         self,
         runner: Runner,
         trees: Trees,
-        name: str,
+        checkouts: Checkouts,
         cache: ResultCache,
         stop: threading.Event,
         *,
         observe: bool = False,
     ) -> None:
-        """`name` is what the checkouts' folders are called. `observe` applies to the branch's first run."""
+        """`observe` applies to the branch's first run."""
         self._observe = observe
-        self._runner, self._trees, self._name, self._cache, self._stop = runner, trees, name, cache, stop
-        self._checkouts: dict[str, Path] = {}
+        self._runner, self._trees, self._cache, self._stop = runner, trees, cache, stop
+        self._checkouts = checkouts
         self._known: dict[tuple[str, tuple[str, ...] | None], Results] = {}
 
     def results(self, tree: str, selection: Selection) -> Results:
@@ -86,20 +85,9 @@ class SuiteRuns:
     def _run(self, tree: str, selection: Selection, measure: Sequence[str]) -> Results:
         if self._present(tree, selection) == ():
             return Results()
-        if self._stop.is_set():
-            raise InputError("The tests were stopped")
         observe = self._observe and tree == self._trees.branch
         self._observe = self._observe and not observe
-        if tree not in self._checkouts:
-            checkout = self._checkout_of(tree)
-            self._runner.prepare(checkout, self._stop)
-            self._checkouts[tree] = checkout
-        return self._runner.run(self._checkouts[tree], selection, self._stop, measure, observe=observe)
-
-    def _checkout_of(self, tree: str) -> Path:
-        """One checkout serves all trees in turn, unless it would have to be set up again each time."""
-        spare = self._checkouts.popitem()[1] if self._checkouts and self._runner.preparation.is_empty else None
-        return self._trees.workspace.checkout(tree, self._name, reuse=spare)
+        return self._runner.run(self._checkouts.of(tree), selection, self._stop, measure, observe=observe)
 
 
 def _gave_both_answers(test: str, first: Results, again: Results) -> bool:

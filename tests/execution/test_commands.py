@@ -11,6 +11,7 @@ from orchestrator.errors import InputError
 from orchestrator.execution.commands import Command, run_command
 from orchestrator.execution.output import MAX_OUTPUT_BYTES
 from orchestrator.execution.preparation import Preparation
+from orchestrator.testing.checkouts import for_commands
 from tests.support.processes import eventually, is_alive, written_pid
 from tests.support.repos import write_files
 
@@ -90,7 +91,8 @@ def test_a_command_does_not_outlive_a_killed_worker(tmp_path):
 def prepare(tmp_path, copy=(), link=(), setup=None):
     repo = write_files(tmp_path / "repo", {".env": "A=1", "node_modules/x.js": "", "tracked": ""})
     checkout = write_files(tmp_path / "checkout", {"tracked": ""})
-    Preparation(repo, copy, link, setup and Command.parse(setup), os.environ, 60).apply(checkout, threading.Event())
+    preparation = Preparation(repo, copy, link, setup and Command.parse(setup), os.environ, 60)
+    for_commands(preparation, [], checkout).apply(checkout, threading.Event())
     return checkout
 
 

@@ -4,17 +4,17 @@ import pytest
 
 from orchestrator.errors import InputError
 from orchestrator.execution.commands import Command, Finished
+from orchestrator.testing import language
 from orchestrator.testing.checks import new_findings
 from orchestrator.testing.command import suites_around
 from orchestrator.testing.diff.inline import with_tests_from
-from orchestrator.testing.diff.javascript import changed_javascript
-from orchestrator.testing.diff.python import changed_python
 from orchestrator.testing.diff.roles import Role, Roles, setup_files
 from orchestrator.testing.required import matching, named_in
 from orchestrator.testing.runners.base import Invocation
 from orchestrator.testing.runners.choice import adapter_for
 from orchestrator.testing.runners.junit import read_junit
 from orchestrator.testing.tools import detect_checks, detect_formatter
+from orchestrator.text import decode_text
 from tests.support.repos import write_files
 from volks.config.settings import load_settings
 
@@ -90,7 +90,7 @@ def test_setup_files_are_read_from_the_runners_configuration():
     ("path", "text"),
     [
         ("a.py", 'class A:\n    def f():\n        """é\n        >>> A.f()\n        TESTS\n        """\n        CODE\n'),
-        ("a.rs", "fn f() { CODE }\n#[cfg(test)]\nmod tests {\n    TESTS\n}\n"),
+        ("a.rs", "fn f() { CODE }\n#[cfg(test)]\nmod tests {\n    fn TESTS() {}\n}\n"),
         ("a.ts", "CODE;\nif (import.meta.vitest) {\n  TESTS;\n}\n"),
     ],
 )
@@ -98,25 +98,26 @@ def test_tests_inside_a_file_are_taken_apart_from_its_code(path, text, newline):
     def version(code, tests):
         return ("\ufeff" + text.replace("CODE", code).replace("TESTS", tests).replace("\n", newline)).encode()
 
-    assert with_tests_from(path, version("new", "lax"), version("old", "strict")) == version("new", "strict")
+    mixed = with_tests_from(path, version("new", "lax"), version("old", "strict"))
+    assert decode_text(mixed) == decode_text(version("new", "strict"))
 
 
 @pytest.mark.parametrize(
-    ("compare", "path", "old", "new", "is_inert"),
+    ("path", "old", "new", "is_inert"),
     [
-        (changed_python, "a.py", "x = f('a')\n", '\ufeff"""Doc."""\r\nx = f(\r\n    "a",  # b\r\n)\r\n', True),
-        (changed_python, "a.py", "if a:\n    b\n    c\n", "if a:\n    b\nc\n", False),
-        (changed_python, "a.py", "x = 1", "x = 1.0", False),
-        (changed_javascript, "a.ts", "f('a', 1)", '/** Doc. */\r\nf(\r\n  "a",\r\n  1,\r\n);', True),
-        (changed_javascript, "a.js", "function f() { return 1 }", "function f() { return\n1 }", False),
+        ("a.py", "x = f('a')\n", '\ufeff"""Doc."""\r\nx = f(\r\n    "a",  # b\r\n)\r\n', True),
+        ("a.py", "if a:\n    b\n    c\n", "if a:\n    b\nc\n", False),
+        ("a.py", "x = 1", "x = 1.0", False),
+        ("a.ts", "f('a', 1)", '/** Doc. */\r\nf(\r\n  "a",\r\n  1,\r\n);', True),
+        ("a.js", "function f() { return 1 }", "function f() { return\n1 }", False),
     ],
 )
-def test_only_a_change_to_the_syntax_tree_is_a_change(compare, path, old, new, is_inert):
-    assert compare(path, old.encode(), new.encode()).is_inert is is_inert
+def test_only_a_change_to_the_syntax_tree_is_a_change(path, old, new, is_inert):
+    assert language.testing_of(path).changed_code(path, old.encode(), new.encode()).is_inert is is_inert
 
 
 def test_a_comment_on_a_line_that_runs_does_not_make_it_changed():
-    change = changed_python(
+    change = language.testing_of("a.py").changed_code(
         "a.py", b"def f():\n    return 1\n", b"def f():\n    return 1  # fixed\ndef g():\n    pass\n"
     )
     assert (set(change.lines), change.witnesses, change.is_diffuse) == ({3, 4}, {4}, False)
@@ -176,7 +177,7 @@ def test_tools_are_detected_where_they_are_both_set_up_and_installed(tmp_path, m
     ]
     write_files(tmp_path, settings | dict.fromkeys(programs, ""))
     assert detect_formatter(tmp_path) == ".venv/bin/black --quiet"
-    assert [line.split()[0] for line in detect_checks(tmp_path)] == [programs[0], programs[3], programs[2]]
+    assert [line.split()[0] for line in detect_checks(tmp_path)] == [programs[0], programs[2], programs[3]]
 
 
 def test_a_file_of_unknown_readers_means_the_suite_of_its_own_project(tmp_path):
@@ -189,5 +190,5 @@ def test_a_file_of_unknown_readers_means_the_suite_of_its_own_project(tmp_path):
 def test_gradles_reports_are_read_where_it_writes_them(tmp_path):
     cases = '<testcase classname="a.T" name="x()"/><testcase classname="a.T" name="y()"><skipped/></testcase>'
     write_files(tmp_path, {"app/build/test-results/test/TEST-a.T.xml": f"<testsuite>{cases}</testsuite>"})
-    adapter, _ = adapter_for(Command.parse("./gradlew test"), tmp_path, None)
+    adapter = adapter_for(Command.parse("./gradlew test"), tmp_path, None)
     assert adapter.outcomes(Invocation(tmp_path, "", tmp_path), "") == {"a.T::x()": "passed", "a.T::y()": "skipped"}

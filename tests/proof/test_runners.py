@@ -135,9 +135,9 @@ def test_go(make_repo):
         "stats_test.go": tests + "func TestTop(t *testing.T) { Top() }\n",
     }
     checked = judge(repo, added, test_files=[])
-    assert (checked.command, checked.proof.tests) == ("go test ./...", ["stats::TestTop"])
+    assert (checked.command, checked.proof.tests) == ("go test ./...", ["stats_test.go::TestTop"])
     broken = judge(repo, {"stats.go": code.replace("[0]", "[1]")}, test_files=[])
-    assert (broken.new_failures, "index out of range" in broken.output) == (["stats::TestOne"], True)
+    assert (broken.new_failures, "index out of range" in broken.output) == (["stats_test.go::TestOne"], True)
 
 
 @pytest.mark.slow
@@ -170,7 +170,7 @@ def test_maven(make_repo):
     test = "public class StatsTest { @org.junit.Test public void empty() { Stats.first(); } }"
     repo = make_repo({"pom.xml": pom, code: stats, tests: test})
     checked = judge(repo, {code: stats.replace("xs[0]", "0")}, test_files=[])
-    assert checked.proof.tests == ["StatsTest::empty"], checked.output
+    assert checked.proof.tests == [f"{tests}::StatsTest::empty"], checked.output
 
 
 def test_a_nested_project_is_tested_with_its_own_environment_and_settings(make_repo):

@@ -16,8 +16,10 @@ from orchestrator.impact.traces.parts import is_traced
 from orchestrator.impact.traces.store import has_pinned_recordings, trace_file
 from orchestrator.index import Codebase
 from orchestrator.index.files import Files
+from orchestrator.index.languages import package_folder
+from orchestrator.testing.checkouts import Checkouts, Variables
 from orchestrator.testing.command import detect_suites
-from orchestrator.testing.imports import ImportRoots
+from orchestrator.testing.language import testing_of
 from orchestrator.testing.recordings import Recordings
 from orchestrator.testing.results import Results, Selection
 from orchestrator.testing.runner import Runner
@@ -79,9 +81,9 @@ def trace_likeliest(
     tests: Sequence[ChosenTest], workspace: Workspace, source: Source, settings: Settings, stop: threading.Event
 ) -> bool:
     """Traces the first of these files that no trace chose, and tells whether that recorded anything."""
-    files = [test.path for test in tests if not test.observed and test.path.endswith(".py")][:_FILES_FOR_EVIDENCE]
+    files = [test.path for test in tests if not test.observed and testing_of(test.path).records_calls]
     try:
-        return bool(files and trace_tests(workspace, source, settings, stop, files).tests)
+        return bool(files and trace_tests(workspace, source, settings, stop, files[:_FILES_FOR_EVIDENCE]).tests)
     except InputError:
         return False  # The gate runs the same command, and says what is wrong with it.
 
@@ -130,9 +132,8 @@ def _run(
         decision = GovernanceEngine(settings.governance).execute_command(list(each.arguments))
         if not decision.allowed:
             raise InputError(str(decision))
-    runner = Runner(command, preparation, ImportRoots(_packaged(codebase), codebase.files))
-    checkout = workspace.checkout(workspace.base_tree, source.repository)
-    runner.prepare(checkout, stop)
+    runner = Runner(command, preparation, Variables(_packaged(codebase), codebase.files))
+    checkout = Checkouts(workspace, source.repository, preparation, [command], stop).of(workspace.base_tree)
     results = runner.run(checkout, Selection(None if files is None else tuple(files)), stop, observe=True)
     if stop.is_set():
         raise InputError("The tests were stopped")
@@ -141,4 +142,4 @@ def _run(
 
 def _packaged(codebase: Codebase) -> list[str]:
     """The packages that the tests must import from the checkout, even where a copy is installed."""
-    return sorted(path for path in wanted_files(codebase.files, "") if path.endswith("/__init__.py"))
+    return sorted(path for path in wanted_files(codebase.files, "") if package_folder(path))

@@ -10,7 +10,8 @@ import typer
 from bus import BusError
 from orchestrator.errors import Notice
 from orchestrator.execution.commands import Command
-from orchestrator.testing.command import detect_suites, takes_files
+from orchestrator.testing.command import detect_suites
+from orchestrator.testing.runners.choice import takes_files
 from volks.cli.common import note
 from volks.cli.render.progress import Progress
 from volks.cli.signals import SignalledError, run_until_signalled

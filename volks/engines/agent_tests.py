@@ -12,8 +12,10 @@ from typing import Self
 
 from orchestrator.changes.governance import GovernanceEngine
 from orchestrator.execution.commands import Command
+from orchestrator.execution.sandbox.policy import OFF
+from orchestrator.testing.checkouts import Variables
 from orchestrator.testing.command import PLACEHOLDER, detect_suites, runner_of, with_files
-from orchestrator.testing.imports import ImportRoots
+from orchestrator.testing.language import Site
 from prompts import load_prompt
 from volks.config.secrets import command_environment, project_environment
 from volks.config.settings import Settings
@@ -53,8 +55,8 @@ class AgentTests:
         command = self.command.found_from(start, repository and repository / self.folder)
         inherited = project_environment(settings)
         keys = command_environment(with_provider_keys=True).keys() - inherited.keys()
-        roots = ImportRoots(order.task.target_files, paths)
-        variables = {**command.variables, **roots.variables(checkout, repository, {**inherited, **command.variables})}
+        site = Site(checkout, repository, {**inherited, **command.variables}, settings.sandbox != OFF)
+        variables = {**command.variables, **Variables(order.task.target_files, paths).at(site)}
         # A login shell, which some agents use, resets PATH.
         variables.setdefault("PATH", inherited.get("PATH", ""))
         lines = [

@@ -9,7 +9,8 @@ from orchestrator.errors import Notice
 from orchestrator.execution.commands import Command
 from orchestrator.execution.preparation import Preparation
 from orchestrator.impact.plan_file import MAX_PLAN_CHARACTERS
-from orchestrator.testing.imports import redirection
+from orchestrator.testing.checkouts import agent_variables, for_commands
+from orchestrator.testing.language import Site
 from orchestrator.text import decode_text
 from orchestrator.vcs.tree import Tree
 from orchestrator.vcs.workspace import EXECUTABLE, FILE
@@ -74,8 +75,7 @@ class CommandEngine:
         stop: threading.Event,
     ) -> Tree:
         """The tree that the agent starts from. What the preparation left is no part of the change."""
-        if tests:
-            preparation = preparation.for_command(tests.command, checkout)
+        preparation = for_commands(preparation, [tests.command] if tests else [], checkout)
         preparation.apply(checkout, stop)
         create_task_folder(checkout)
         if tests:
@@ -93,7 +93,8 @@ class CommandEngine:
 
     def _environment(self, order: TaskOrder, checkout: Path) -> dict[str, str]:
         environment = command_environment(with_provider_keys=True)
-        environment |= redirection(checkout, self._settings.local_repository(order.source.repository), environment)
+        repository = self._settings.local_repository(order.source.repository)
+        environment |= agent_variables(Site(checkout, repository, environment))
         if order.task.lead:
             environment["VOLKS_PLAN_FILE"] = str(checkout / PLAN_FILE)
         return environment | {

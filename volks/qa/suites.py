@@ -1,6 +1,5 @@
 """Chooses what to run, from the real diff."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -9,15 +8,16 @@ from pathlib import Path, PurePosixPath
 from orchestrator.execution.commands import Command
 from orchestrator.index.conventions import Suite
 from orchestrator.index.languages import is_source, is_test
-from orchestrator.testing.command import detect_suites, given_suite, suites_around, takes_files
+from orchestrator.testing.command import detect_suites, given_suite, suites_around
 from orchestrator.testing.diff.roles import Role, is_note
 from orchestrator.testing.diff.trees import Trees
+from orchestrator.testing.language import all_testing, testing_of
 from orchestrator.testing.required import files_with
 from orchestrator.testing.results import Selection
+from orchestrator.testing.runners.choice import takes_files
+from orchestrator.text import decode_text
 from volks.config.settings import Settings
 from volks.protocol.messages import Verify
-
-_RUNS_INLINE_TESTS = re.compile(rb"--doctest-(modules|glob)|\bincludeSource\b")
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def choose(request: Verify, trees: Trees, checkout: Callable[[], Path], settings
         whole = (suites_around(root, unknown) or suites_around(checkout(), unknown)) if unknown else []
     if request.full_tests:
         whole = [*suites, *whole]
-    chosen = {suite[:2]: (suite, _selection(suite)) for suite in suites if suite.files}
+    chosen = {suite[:2]: (suite, _selection(suite, trees)) for suite in suites if suite.files}
     if not chosen and suites and not takes_files(Command.parse(suites[0].command)):
         whole = whole or suites[:1]
     for suite in whole:
@@ -61,16 +61,20 @@ def files_named_by(settings: Settings) -> set[str]:
     return {path for path in named if not is_test(path)} | ({"Makefile"} if "make" in words else set())
 
 
-def _selection(suite: Suite) -> Selection:
-    return Selection(tuple(suite.files)) if takes_files(Command.parse(suite.command)) else Selection()
+def _selection(suite: Suite, trees: Trees) -> Selection:
+    if not takes_files(Command.parse(suite.command)):
+        return Selection()
+    others = (path for testing in all_testing() for path in testing.run_together(suite.files, trees.roles.test_files))
+    return Selection(tuple(dict.fromkeys([*suite.files, *others])))
 
 
 def _runs_inline_tests(trees: Trees, settings: Settings) -> bool:
     """Any source file may then be a test, and the graph does not know it for one."""
-    return any(map(_RUNS_INLINE_TESTS.search, [ascii(settings.test_command).encode(), *trees.runner_settings.values()]))
+    texts = [settings.test_command or "", *map(decode_text, trees.runner_settings.values())]
+    return any(testing.runs_inline_tests.search(text) for testing in all_testing() for text in texts)
 
 
 def _has_unknown_readers(path: str, trees: Trees) -> bool:
     """The graph knows who imports a source file, but not who reads any other, nor whom a runner's file affects."""
-    is_for_the_runner = path in trees.having(Role.SETTINGS) or PurePosixPath(path).name == "conftest.py"
+    is_for_the_runner = path in trees.having(Role.SETTINGS) or bool(testing_of(path).implicit_files.fullmatch(path))
     return is_for_the_runner or not (is_source(path) or is_note(path))

@@ -12,12 +12,12 @@ from orchestrator.execution.commands import Command, Finished
 from orchestrator.index.conventions import Suite
 from orchestrator.index.languages import conventions_of, is_source
 from orchestrator.testing.cache import ResultCache
+from orchestrator.testing.checkouts import Checkouts, Variables
 from orchestrator.testing.checks import new_findings, run_tool
 from orchestrator.testing.comparison import Comparison, Findings
 from orchestrator.testing.diff.reach import CodeChange
 from orchestrator.testing.diff.roles import Role
 from orchestrator.testing.diff.trees import Trees
-from orchestrator.testing.imports import ImportRoots
 from orchestrator.testing.proof import MOST_TESTS_KEPT, conclude
 from orchestrator.testing.required import files_with, is_full_name
 from orchestrator.testing.results import Results, Selection, file_of
@@ -51,7 +51,7 @@ class Verification:
         self._request, self._trees, self._settings, self._stop = request, trees, settings, stop
         self._code = CodeChange(trees)
         self._preparation = preparation_for(settings, request.source, settings.test_timeout)
-        self._roots = ImportRoots(trees.changed, trees.paths)
+        self._variables = Variables(trees.changed, trees.paths)
         self._found: list[Findings] = []
         self._decisions: list[Decision] = []
         self._warnings: list[Notice] = []
@@ -66,10 +66,12 @@ class Verification:
         elif choice.left_out:
             what = "of the test files that reach the change had no command for their language"
             self._doubts.append(_count_with_examples(choice.left_out, what))
+        commands = [Command.parse(suite.command) for suite, _ in choice.suites]
+        checkouts = Checkouts(self._trees.workspace, request.source.repository, self._preparation, commands, self._stop)
         error, findings = None, []
         try:
             for suite, selection in choice.suites:
-                self._run_suite(suite, selection, is_essential=bool(suite.files) or len(choice.suites) == 1)
+                self._run_suite(suite, selection, checkouts, is_essential=bool(suite.files) or len(choice.suites) == 1)
             findings = [line for command in self._settings.check_commands for line in self._run_check(command)]
         except InputError as problem:
             error = str(problem)
@@ -99,15 +101,16 @@ class Verification:
         if refused := [str(decision) for decision in decisions if not decision.allowed]:
             raise InputError("; ".join(refused))
 
-    def _run_suite(self, suite: Suite, selection: Selection, *, is_essential: bool) -> None:
+    def _run_suite(self, suite: Suite, selection: Selection, checkouts: Checkouts, *, is_essential: bool) -> None:
         request, settings = self._request, self._settings
-        runner = Runner(Command.parse(suite.command), self._preparation, self._roots, suite.folder, settings.junit_xml)
+        command = Command.parse(suite.command)
+        runner = Runner(command, self._preparation, self._variables, suite.folder, settings.junit_xml)
         self._permit(runner.command)
         keys = provider_keys(settings)
         cache = ResultCache(settings.home / "test-results", runner, lambda text: redact(text, keys) != text)
         workspace, name = self._trees.workspace, request.source.repository
         observe = has_trace(workspace, request.source)
-        runs = SuiteRuns(runner, self._trees, name, cache, self._stop, observe=observe)
+        runs = SuiteRuns(runner, self._trees, checkouts, cache, self._stop, observe=observe)
         comparison = Comparison(
             runs, self._trees, self._code, selection, suite.files, request.required_tests, request.guard_tests
         )

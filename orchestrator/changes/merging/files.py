@@ -1,25 +1,17 @@
 """Merges three versions of one file, however each was saved."""
 
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from orchestrator.changes.merging.definitions import defined_twice, merge_definitions
 from orchestrator.changes.merging.grammar import Grammar
 from orchestrator.changes.merging.insertions import joiner_for
 from orchestrator.changes.merging.lines import count_markers, merge_lines
-from orchestrator.changes.merging.python import PythonGrammar
 from orchestrator.changes.merging.sides import ConflictError, changed_side, one_changed
-from orchestrator.changes.merging.typescript import TypeScriptGrammar
 from orchestrator.errors import ChangeError
+from orchestrator.index.languages import part_of
 from orchestrator.text import Decoded, decode
 
 MAX_PARSED_BYTES = 2_000_000
-
-_SCRIPT_SUFFIXES = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".json")
-_GRAMMARS: dict[str, Grammar] = {
-    **dict.fromkeys((".py", ".pyi"), PythonGrammar()),
-    **dict.fromkeys(_SCRIPT_SUFFIXES, TypeScriptGrammar()),
-}
 
 
 class SavedText(NamedTuple):
@@ -88,4 +80,7 @@ def _merge_text(path: str, base: bytes, ours: bytes, theirs: bytes) -> bytes:
 
 
 def _grammar_for(path: str, content: bytes) -> Grammar | None:
-    return _GRAMMARS.get(PurePosixPath(path).suffix.lower()) if len(content) <= MAX_PARSED_BYTES else None
+    if len(content) > MAX_PARSED_BYTES:
+        return None
+    grammars: list[Grammar] = [part_of(name, "merging") for name in ("python", "typescript")]
+    return next((grammar for grammar in grammars if path.lower().endswith(grammar.suffixes)), None)

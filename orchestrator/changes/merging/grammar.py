@@ -1,4 +1,4 @@
-"""What merging by definition needs to know about a language."""
+"""What merging by definition needs to know about a language: the part `merging` of a pack."""
 
 from abc import ABC, abstractmethod
 from enum import Enum, auto
@@ -14,6 +14,8 @@ class Members(Enum):
 
 
 class Grammar(ABC):
+    suffixes: tuple[str, ...]
+
     @abstractmethod
     def parse(self, source: bytes) -> Node | None:
         """None if the source has a syntax error."""

@@ -41,6 +41,10 @@ class Sandbox:
     also_run: Sequence[str] = ()
     """The words of a command that the sandboxed one may start, so that its programs must be there too."""
 
+    @property
+    def is_on(self) -> bool:
+        return self.setting != OFF
+
     def for_tests(self, checkout: Path) -> "Confinement | None":
         return self._confinement(checkout, network=False, is_agent=False)
 
@@ -51,7 +55,7 @@ class Sandbox:
         return self._confinement(checkout, network=True, is_agent=True)
 
     def _confinement(self, checkout: Path, *, network: bool, is_agent: bool) -> "Confinement | None":
-        if self.setting == OFF:
+        if not self.is_on:
             return None
         backend = Bubblewrap() if self.setting == BUBBLEWRAP else Wrapper(Command.parse(self.setting))
         return Confinement(self, backend, checkout, network, is_agent)

@@ -1,7 +1,6 @@
 """The `go test` commands for some test files: one for each module."""
 
 import posixpath
-import shlex
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -23,7 +22,7 @@ def suites(root: Path, test_files: Sequence[str]) -> list[Suite]:
     if not test_files:
         return [Suite("go test ./...", posixpath.dirname(path)) for path in manifests_in(root, ["go.mod"])]
     modules = _by_module(reader_in(root), test_files)
-    return [Suite(shlex.join(["go", "test", *_packages(it, files)]), it, files) for it, files in modules.items()]
+    return [Suite("go test ./...", module, files) for module, files in modules.items()]
 
 
 def _by_module(read: Read, files: Iterable[str]) -> dict[str, list[str]]:

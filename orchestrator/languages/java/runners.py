@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -31,13 +30,16 @@ def reported_commands(read: Read, paths: Sequence[str]) -> list[list[str]]:
 
 
 def suites(root: Path, test_files: Sequence[str]) -> list[Suite]:
-    read = reader_in(root)
+    found = commands_for(reader_in(root), test_files or manifests_in(root, MANIFESTS), "test", "test")
+    return found if test_files else [suite._replace(files=()) for suite in found]
+
+
+def commands_for(read: Read, files: Sequence[str], maven: str, gradle: str) -> list[Suite]:
+    """One for each build that holds any of the files, with the arguments for its tool."""
     found = []
-    for build, paths in _by_build(read, test_files or manifests_in(root, MANIFESTS)).items():
-        files = paths if test_files else []
-        program = [_program(read, build, start=build.folder), *(["--batch-mode"] if build.is_maven else [])]
-        arguments = _arguments(build, {file: [] for file in files})
-        found.append(Suite(shlex.join(program + arguments), build.folder, files))
+    for build, paths in _by_build(read, files).items():
+        arguments = f"--batch-mode {maven}" if build.is_maven else gradle
+        found.append(Suite(f"{_program(read, build, start=build.folder)} {arguments}", build.folder, paths))
     return found
 
 

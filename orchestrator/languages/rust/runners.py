@@ -1,7 +1,6 @@
 """The `cargo test` commands for some files with tests."""
 
 import posixpath
-import shlex
 import tomllib
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
@@ -16,7 +15,6 @@ MANIFEST = "Cargo.toml"
 class _Package(NamedTuple):
     name: str
     folder: str
-    workspace: str
 
 
 def reported_commands(read: Read, paths: Sequence[str]) -> list[list[str]]:
@@ -33,17 +31,13 @@ def reported_commands(read: Read, paths: Sequence[str]) -> list[list[str]]:
 
 
 def suites(root: Path, test_files: Sequence[str]) -> list[Suite]:
-    """Whole packages are tested, since the examples in their documentation are tests too."""
+    """Whole workspaces are tested: cargo cannot choose by file, and the examples in documentation are tests too."""
     read = reader_in(root)
-    if not test_files:
-        folders = dict.fromkeys(_workspace(read, path) for path in manifests_in(root, [MANIFEST]))
-        return [Suite("cargo test --no-fail-fast --workspace", folder) for folder in folders]
-    found: dict[str, Suite] = {}
-    for package, files in _by_package(read, test_files).items():
-        suite = found.get(package.workspace) or Suite("cargo test --no-fail-fast", package.workspace)
-        command = f"{suite.command} --package {shlex.quote(package.name)}"
-        found[package.workspace] = Suite(command, suite.folder, [*suite.files, *files])
-    return [*found.values()]
+    by_workspace: dict[str, list[str]] = {}
+    for path in test_files or manifests_in(root, [MANIFEST]):
+        if projects_above(read, path, MANIFEST):
+            by_workspace.setdefault(workspace_of(read, path), []).extend([path] if test_files else [])
+    return [Suite("cargo test --workspace", folder, files) for folder, files in by_workspace.items()]
 
 
 def manifest_of(read: Read, folder: str) -> dict[str, Any]:
@@ -60,11 +54,11 @@ def _by_package(read: Read, files: Iterable[str]) -> dict[_Package, list[str]]:
     for file in files:
         for folder in projects_above(read, file, MANIFEST)[:1]:
             if name := manifest_of(read, folder).get("package", {}).get("name"):
-                packages.setdefault(_Package(str(name), folder, _workspace(read, file)), []).append(file)
+                packages.setdefault(_Package(str(name), folder), []).append(file)
     return packages
 
 
-def _workspace(read: Read, file: str) -> str:
+def workspace_of(read: Read, file: str) -> str:
     above = projects_above(read, file, MANIFEST)
     for folder in above:
         workspace = manifest_of(read, folder).get("workspace")

@@ -1,18 +1,19 @@
 """What a change did to the tests that were already there, read from their source."""
 
-import re
 import textwrap
 from collections.abc import Collection, Iterable
 
 from orchestrator.testing.diff.code import differences
 from orchestrator.testing.diff.roles import Role
 from orchestrator.testing.diff.trees import Trees
+from orchestrator.testing.language import testing_of
 from orchestrator.testing.models import ChangedExpectation
 from orchestrator.testing.results import file_of, function_of
 from orchestrator.text import decode_text
 
 _CHARACTERS_KEPT = 2_000
-_CLOSES = (")", "}", "]")
+_CONTINUES = (")", "}", "]", "{")
+_DECORATES = ("@", "#[")
 
 
 def source_of(trees: Trees, tree: str, test: str) -> str:
@@ -24,7 +25,7 @@ def source_of(trees: Trees, tree: str, test: str) -> str:
     start: int | None = 0
     for name in names:
         # A class may inherit the test, and a group's title may be computed.
-        found = _line_that_opens(name, lines, start or 0)
+        found = _line_that_opens(path, name, lines, start or 0)
         start = found if found is not None or name is names[-1] else start
     return "" if start is None else _block_at(start, lines)
 
@@ -73,9 +74,8 @@ def _changed_lines(old: str, new: str) -> tuple[str, str]:
     return "\n...\n".join(hunk[0] for hunk in hunks).strip("\n."), "\n...\n".join(hunk[1] for hunk in hunks).strip("\n")
 
 
-def _line_that_opens(name: str, lines: list[str], start: int) -> int | None:
-    word = re.escape(name)
-    opening = re.compile(rf"""\b(def|class|fn) {word}\b|\(\s*["'`]{word}["'`]\s*,""")
+def _line_that_opens(path: str, name: str, lines: list[str], start: int) -> int | None:
+    opening = testing_of(path).opening_of(name)
     return next((number for number in range(start, len(lines)) if opening.search(lines[number])), None)
 
 
@@ -84,13 +84,13 @@ def _block_at(start: int, lines: list[str]) -> str:
     depth = _indent(lines[start])
 
     def continues(line: str) -> bool:
-        return _indent(line) > depth or (_indent(line) == depth and line.lstrip().startswith(_CLOSES))
+        return _indent(line) > depth or (_indent(line) == depth and line.lstrip().startswith(_CONTINUES))
 
     end = start + 1
     while end < len(lines) and (not lines[end].strip() or continues(lines[end]) or _is_in_string(lines[start:end])):
         end += 1
     for number in reversed(range(start)):
-        if lines[number].lstrip().startswith("@") and _indent(lines[number]) == depth:
+        if lines[number].lstrip().startswith(_DECORATES) and _indent(lines[number]) == depth:
             start = number
         elif not lines[number].strip() or not continues(lines[number]):
             break

@@ -2,27 +2,21 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from orchestrator.impact.file_kinds import is_program
-from orchestrator.languages.typescript.language import SUFFIXES
 from orchestrator.testing.diff.code import ChangedCode
 from orchestrator.testing.diff.edits import source_of
-from orchestrator.testing.diff.javascript import changed_javascript
-from orchestrator.testing.diff.python import changed_python
 from orchestrator.testing.diff.roles import Role, is_document
 from orchestrator.testing.diff.trees import Trees
+from orchestrator.testing.language import testing_of
 from orchestrator.testing.models import UnrunCode
 from orchestrator.testing.traces import OUTSIDE_TESTS, Trace
 from orchestrator.text import decode_text
 
 _STRING = re.compile(r"""(?<![fF])(["']).*?\1""")
-_SIGN_OF_A_RUNNER = re.compile(
-    r"(^|[:;])\s*(from\s+|import\s+([\w. ]*,)*\s*)(_?pytest|unittest(?!\.mock|\s+import\s+mock\b(?!\s*,)))\b"
-    r"|\bdef\s+pytest_\w+"
-    r"""|["'](_?pytest(\.\w+)*|unittest(\.case)?|vitest|@jest/globals)["']|\bNODE_ENV\W+test\b|\b__vitest_\w+"""
-    r"""|\b(PYTEST_\w+|VITEST\w*|JEST_WORKER_ID|VOLKS_(CURRENT_TEST|REPORTS|CHECKOUT))\b"""
-)
+_VARIABLE_OF_VOLKS = re.compile(r"\bVOLKS_(CURRENT_TEST|REPORTS|CHECKOUT)\b")
 
 
 class CodeChange:
@@ -59,7 +53,7 @@ class CodeChange:
         return any(self._names(test, file) for file in self._effective if file.names)
 
     def _is_invisible_to(self, trace: Trace) -> bool:
-        """Istanbul knows nothing of imports, types and the like."""
+        """A report that lists the lines that can run knows nothing of imports, types and the like."""
         if trace.executable is None:
             return False
         return all(file.witnesses.isdisjoint(trace.executable.get(file.path, ())) for file in self._effective)
@@ -86,8 +80,8 @@ class CodeChange:
         trees, unrun = self._trees, {code.path: code.lines for code in self.unrun(traces)}
         for file in (file for file in self._effective if file.lines):
             # The branch's code with the old tests, because tests inside the file may well name their runner.
-            new, old = (_signs_of_a_runner(trees.read(tree, file.path)) for tree in (trees.old_tests, trees.base))
-            for line, sign in _signs_of_a_runner(trees.read(trees.branch, file.path)).items():
+            new, old = (_signs_of_a_runner(trees, tree, file.path) for tree in (trees.old_tests, trees.base))
+            for line, sign in _signs_of_a_runner(trees, trees.branch, file.path).items():
                 has_run = line in file.lines and line not in unrun.get(file.path, ())
                 if has_run and sign in new.values() and sign not in old.values():
                     yield f"{file.path}:{line} refers to the test runner, so the tests may not show what the code does"
@@ -102,13 +96,9 @@ class CodeChange:
         old, new = trees.read(trees.base, path), trees.read(trees.branch, path)
         if old == new:  # Its mode changed, or it is an empty file that came or went.
             return ChangedCode(path, is_diffuse=True)
-        try:
-            if path.endswith(".py"):
-                return changed_python(path, old, new)
-            if path.endswith(SUFFIXES):
-                return changed_javascript(path, old, new)
-        except RecursionError:
-            pass
+        with suppress(RecursionError):
+            if change := testing_of(path).changed_code(path, old, new):
+                return change
         # A new file that comes with new code is taken to be read by that code.
         has_readers = trees.has(trees.base, path) or not any(map(is_program, trees.having(Role.CODE)))
         return ChangedCode(path, names={PurePosixPath(path).name}, is_diffuse=has_readers and not is_document(path))
@@ -122,9 +112,10 @@ def _runs(file: ChangedCode, test: str, trace: Trace) -> bool:
     return any(not file.witnesses.isdisjoint(lines) for lines in executed)
 
 
-def _signs_of_a_runner(content: bytes) -> dict[int, str]:
+def _signs_of_a_runner(trees: Trees, tree: str, path: str) -> dict[int, str]:
     """By line number."""
-    found = map(_SIGN_OF_A_RUNNER.search, re.split(r"\r\n?|\n", decode_text(content)))
+    lines, of_language = decode_text(trees.read(tree, path)).split("\n"), testing_of(path).sign_of_a_runner
+    found = (of_language.search(line) or _VARIABLE_OF_VOLKS.search(line) for line in lines)
     return {number: sign[0].strip() for number, sign in enumerate(found, 1) if sign}
 
 

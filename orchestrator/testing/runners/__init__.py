@@ -1,1 +1,1 @@
-"""One module for each family of test runners: how to ask it for a report, and how to read that."""
+"""How a test runner is asked for a report, and the reports that belong to no language."""

@@ -10,6 +10,8 @@ from orchestrator.testing.command import with_files
 from orchestrator.testing.results import Outcome
 from orchestrator.testing.traces import Trace
 
+_LOG = "output.log"
+
 
 @dataclass(frozen=True)
 class Invocation:
@@ -34,6 +36,15 @@ class Invocation:
     def relative_files(self) -> list[str]:
         return [posixpath.relpath(path, self.folder or ".") for path in self.files]
 
+    def logged(self, command: Command) -> Command:
+        """Made to print into a file, because only the end of a command's output is kept."""
+        script = 'command -v "$1" >/dev/null || { echo "$1 is not installed"; exit 127; }; exec "$@" >"$0" 2>&1'
+        return Command(("/bin/sh", "-c", script, str(self.reports / _LOG), *command.arguments), command.variables)
+
+    def log(self) -> str:
+        file = self.reports / _LOG
+        return file.read_text("utf-8", errors="replace") if file.exists() else ""
+
 
 class Adapter:
     """The defaults suit a runner of which nothing is known."""
@@ -48,6 +59,10 @@ class Adapter:
     def output(self, invocation: Invocation, output: str) -> str:
         """What a person should read."""
         return output
+
+    def failed_to_compile(self, output: str) -> bool:
+        """Whether a compiler's error kept tests from running that `outcomes` does not name."""
+        return False
 
     def trace(self, invocation: Invocation) -> Trace:
         return Trace(problem="Volks cannot measure it with this test runner")

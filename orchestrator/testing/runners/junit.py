@@ -1,4 +1,4 @@
-"""JUnit XML: Maven's and Gradle's reports, and those of any command for which the setting `junit_xml` names them."""
+"""JUnit XML: the reports that many runners write, and that the setting `junit_xml` names."""
 
 import re
 from collections.abc import Iterable
@@ -15,27 +15,26 @@ _CONTROL_REFERENCE = re.compile(r"&#0*([12]?\d|3[01]|x0*1?[0-9a-fA-F]);")
 
 
 class JUnitAdapter(Adapter):
-    def __init__(self, pattern: str, *options: str) -> None:
+    def __init__(self, pattern: str) -> None:
         """`pattern` finds the reports from the folder where the command starts."""
-        self._pattern, self._options = pattern, options
+        self._pattern = pattern
 
     def command(self, command: Command, invocation: Invocation) -> Command:
         # A report that was committed, or is left from the last run, says nothing about this one.
         for report in self._reports(invocation):
             report.unlink()
-        return super().command(command, invocation).extended(*self._options)
+        return super().command(command, invocation)
 
     def outcomes(self, invocation: Invocation, output: str) -> dict[str, Outcome]:
         return read_junit(self._reports(invocation))
+
+    def by_report(self, invocation: Invocation) -> dict[Path, dict[str, Outcome]]:
+        return {report: read_junit([report]) for report in self._reports(invocation)}
 
     def _reports(self, invocation: Invocation) -> list[Path]:
         """A linked folder is the user's own, and is left alone."""
         found = invocation.start.glob(self._pattern)
         return [path for path in found if path.is_file() and path.resolve().is_relative_to(invocation.checkout)]
-
-
-MAVEN = JUnitAdapter("**/target/*-reports/TEST-*.xml", "-Dmaven.test.failure.ignore=true")
-GRADLE = JUnitAdapter("**/build/test-results/**/*.xml", "--continue")
 
 
 def read_junit(reports: Iterable[Path]) -> dict[str, Outcome]:

@@ -16,6 +16,8 @@ _TEST = re.compile(r"(it|test|describe|suite|context)\b")
 
 
 class TypeScriptGrammar(Grammar):
+    suffixes = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".json")
+
     def parse(self, source: bytes) -> Node | None:
         languages = (
             tree_sitter_typescript.language_typescript,
@@ -82,3 +84,6 @@ def _imported_names(node: Node) -> list[str]:
     if node.type == "import_specifier":
         return [text_of(node.named_children[-1])]
     return [name for child in node.named_children for name in _imported_names(child)]
+
+
+MERGING = TypeScriptGrammar()

@@ -9,9 +9,12 @@ from typing import Any
 
 from orchestrator.execution.commands import Command
 from orchestrator.languages.typescript.language import SUFFIXES
+from orchestrator.languages.typescript.testing.istanbul import read_istanbul
+from orchestrator.testing.command import runner_of
+from orchestrator.testing.language import program_of
 from orchestrator.testing.results import Outcome, merged
 from orchestrator.testing.runners.base import Adapter, Invocation
-from orchestrator.testing.traces import Trace, read_istanbul
+from orchestrator.testing.traces import Trace
 from orchestrator.text import decode_text, printable
 
 _REPORT = "tests.json"
@@ -28,6 +31,8 @@ _EXPECTED_TO_FAIL = (
 
 class _JsonAdapter(Adapter):
     def command(self, command: Command, invocation: Invocation) -> Command:
+        if program_of(command) == "npm" and not runner_of(command) and "--" not in command.arguments:
+            command = command.extended("--")
         options = self.report_options(invocation.reports / _REPORT)
         if measured := _measured(invocation):
             options += self.coverage_options(invocation, measured)
@@ -78,6 +83,24 @@ class VitestAdapter(_JsonAdapter):
         if not _coverage_provider(invocation):
             return Trace(problem="Vitest needs the package @vitest/coverage-v8 for that")
         return super().trace(invocation)
+
+
+def adapter_for(command: Command, start: Path) -> Adapter | None:
+    adapters: dict[str | None, Adapter] = {"jest": JestAdapter(), "vitest": VitestAdapter()}
+    if runner_of(command) not in adapters and program_of(command) in ("npm", "pnpm", "yarn"):
+        return adapters.get(_runner_of_script(command, start))
+    return adapters.get(runner_of(command))
+
+
+def _runner_of_script(command: Command, start: Path) -> str | None:
+    """A package manager appends its arguments to the script, so they reach the script's last command."""
+    name = next((word for word in command.arguments[1:] if word != "run" and not word.startswith("-")), "")
+    try:
+        script = json.loads(decode_text((start / "package.json").read_bytes()))["scripts"][name]
+        words = script.rpartition("&&")[2].split()
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return None
+    return runner_of(Command(tuple(words))) if words and not {"|", "||", ";", ">"} & set(words) else None
 
 
 def _pattern_of(title: str) -> str:

@@ -9,13 +9,14 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
+from pathlib import Path
 
 from orchestrator.execution.commands import Command
 from orchestrator.testing.command import runner_of, with_files
 from orchestrator.testing.results import Outcome
 from orchestrator.testing.runners.base import Adapter, Invocation
 from orchestrator.testing.runners.junit import read_junit
-from orchestrator.testing.traces import Trace, read_coverage_py
+from orchestrator.testing.traces import Lines, Trace
 
 
 class PythonAdapter(Adapter):
@@ -49,7 +50,7 @@ class PythonAdapter(Adapter):
         if (reports / "unmeasured").exists():
             return Trace(problem=(reports / "unmeasured").read_text("utf-8", errors="replace"))
         files = [file for file in reports.glob("lines.*") if not file.name.endswith("-journal")]
-        return read_coverage_py(files, invocation.checkout)
+        return _read_coverage_py(files, invocation.checkout)
 
 
 def _write_request(invocation: Invocation) -> None:
@@ -80,3 +81,24 @@ def _outcome(events: set[str]) -> Outcome:
     if "passed" in events:
         return "flaky" if "rerun" in events else "passed"
     return "failed"  # It started, and the process ended or was ended before it did.
+
+
+def _read_coverage_py(files: list[Path], checkout: Path) -> Trace:
+    """`files` are data files whose contexts are the names of tests."""
+    from coverage import CoverageData, CoverageException
+
+    by_test: dict[str, Lines] = defaultdict(lambda: defaultdict(set))
+    for file in files:
+        data = CoverageData(str(file))
+        try:
+            data.read()
+            for measured in data.measured_files():
+                path = measured.removeprefix(f"{checkout}/")
+                for line, tests in data.contexts_by_lineno(measured).items():
+                    for test in tests:
+                        by_test[test][path].add(line)
+        except CoverageException as error:
+            return Trace(problem=f"the data of coverage.py cannot be read: {error}")
+        finally:
+            data.close()
+    return Trace({test: dict(lines) for test, lines in by_test.items()}, suffixes=(".py",))

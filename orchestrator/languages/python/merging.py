@@ -9,6 +9,8 @@ _FROM_IMPORTS = ("import_from_statement", "future_import_statement")
 
 
 class PythonGrammar(Grammar):
+    suffixes = (".py", ".pyi")
+
     def parse(self, source: bytes) -> Node | None:
         root = Parser(Language(tree_sitter_python.language())).parse(source).root_node
         return None if root.has_error else root
@@ -53,3 +55,6 @@ def _holds_definitions(block: Node) -> bool:
     if not owner:
         return False
     return owner.type == "class_definition" or text_of(owner.child_by_field_name("condition")).endswith("TYPE_CHECKING")
+
+
+MERGING = PythonGrammar()
