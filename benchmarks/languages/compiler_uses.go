@@ -202,6 +202,10 @@ func isLocal(object types.Object, info *types.Info) bool {
 	if object.Parent() != nil {
 		return object.Parent() != object.Pkg().Scope()
 	}
+	// The name of a method lies within its own scope.
+	if method, isMethod := object.(*types.Func); isMethod && !types.IsInterface(method.Signature().Recv().Type()) {
+		return false
+	}
 	for node, scope := range info.Scopes {
 		if _, isFunction := node.(*ast.FuncType); isFunction && scope.Contains(object.Pos()) {
 			return true
