@@ -1,0 +1,1 @@
+"""What the names in Java code refer to."""
