@@ -24,6 +24,11 @@ class ParsedFile(Text):
         super().__init__(path, record.syntax.saved)
         self.record = record
 
+    @cached_property
+    def bare_names(self) -> set[tuple[str, str]]:
+        """The lookup and the name of each token that starts a chain."""
+        return {token.chain[1][:2] for token in self.record.tokens if chains.is_bare(token.chain)}
+
 
 class Occurrence(NamedTuple):
     path: str
@@ -122,8 +127,11 @@ class RenamingDraft(Draft[ParsedFile]):
             if holder.state == "definition":
                 return evaluator.member(occurrence.path, holder, step).state in ("definition", "ambiguous")
             start = [*chains.scope(token.context.holder)]
-        elif len(start) == 1 and start[0][0] == chains.SCOPE and token.context.scope.find(rename.new, lookup):
-            return True
+        elif chains.is_bare(token.chain):
+            # The file may use a library's name that the renamed definition would hide.
+            is_used = (lookup, rename.new) in self.file(occurrence.path).bare_names
+            if is_used or token.context.scope.find(rename.new, lookup):
+                return True
         return evaluator.meaning(occurrence.path, (*start, step)).state in ("definition", "ambiguous", "module")
 
     def keep_old_name(self, rename: Rename, renamed: list[Occurrence]) -> None:

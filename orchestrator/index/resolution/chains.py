@@ -60,6 +60,11 @@ def variable(name: str, *bounds: Chain) -> Chain:
     return ((VARIABLE, name, bounds),)
 
 
+def is_bare(chain: Chain) -> bool:
+    """Whether it is a name with nothing before it."""
+    return len(chain) == 2 and chain[0][0] == SCOPE
+
+
 def extended(chain: Chain, operation: str, name: str = "", arguments: tuple[Chain, ...] = ()) -> Chain:
     start = UNKNOWN if chain[0] == UNKNOWN[0] or len(chain) >= _MAX_STEPS else chain
     return (*start, (operation, name, arguments))

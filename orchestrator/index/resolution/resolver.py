@@ -76,8 +76,7 @@ class ChainResolver(ABC):
         lookup, name, _ = chain[-1]
         if lookup not in chains.LOOKUPS:
             return []
-        is_bare = len(chain) == 2 and chain[0][0] == chains.SCOPE
-        if not is_bare and lookup in (chains.FIELD, chains.METHOD):
+        if not chains.is_bare(chain) and lookup in (chains.FIELD, chains.METHOD):
             return [any_member(name)]
         return [any_member(name), any_global(name)]
 
