@@ -8,7 +8,7 @@ from typing import Any, Literal
 from orchestrator.index.conventions import Conventions
 from orchestrator.index.language import Language
 
-NAMES = ("python", "typescript", "go", "java")
+NAMES = ("python", "typescript", "go", "java", "rust")
 
 Part = Literal["language", "conventions", "compatibility", "refactorings", "testing", "merging"]
 """A module of every pack, which offers one object under its own name in capitals."""

@@ -1,0 +1,315 @@
+"""Types in Rust: members, traits, dereferencing and type arguments."""
+
+from collections.abc import Iterator, Mapping
+
+from orchestrator.index.language import Sources
+from orchestrator.index.records import Location
+from orchestrator.index.resolution import chains
+from orchestrator.index.resolution.chains import Chain, Step
+from orchestrator.index.resolution.evaluator import Evaluator
+from orchestrator.index.resolution.meanings import UNKNOWN, Meaning, function, inferred, one_of, outside
+from orchestrator.index.resolution.surfaces import Entry
+from orchestrator.languages.rust import standard
+from orchestrator.languages.rust.names import library, steps
+from orchestrator.languages.rust.names.library import kind_of
+from orchestrator.languages.rust.names.modules import Modules
+
+_MAX_DEREFERENCES = 6
+
+
+class RustEvaluator(Evaluator):
+    language = "rust"
+    has_extensions = True
+
+    def __init__(self, sources: Sources) -> None:
+        super().__init__(sources)
+        self.modules = Modules(self)
+
+    def module(self, importer: str, name: str) -> Meaning:
+        return self.modules.declared_as(importer, name)
+
+    def in_scope(self, scope: Location, step: Step) -> Meaning:
+        return self.modules.in_scope(scope, step)
+
+    def in_module(self, module: Meaning, step: Step) -> Meaning:
+        return self.modules.in_module(module, step)
+
+    def accepts(self, step: Step, entry: Entry) -> bool:
+        lookup, modifiers = step[0], entry.modifiers
+        if steps.MACRO in modifiers:
+            return lookup in (chains.METHOD, chains.ANY)
+        if steps.VARIANT in modifiers or steps.CONSTRUCTOR in modifiers:
+            return lookup in (chains.TYPE, chains.VALUE, chains.ANY)
+        if lookup == chains.METHOD:
+            return entry.kind == "method" and "static" not in modifiers
+        if entry.kind == "attribute" or lookup == chains.FIELD:
+            return entry.kind == "attribute" and lookup in (chains.FIELD, chains.ANY)
+        return super().accepts(step, entry)
+
+    def step(self, path: str, meaning: Meaning, step: Step) -> Meaning:
+        if step[0] == chains.APPLY and kind_of(meaning) == chains.FUNCTION:
+            return self._substituted(meaning, {library.T.name: self.type_at(path, step[2][0])})
+        return super().step(path, meaning, step)
+
+    def special_step(self, path: str, meaning: Meaning, step: Step) -> Meaning:
+        operation, name, written = step
+        arguments = [self.type_at(path, each) for each in written]
+        if operation == steps.MATCH:
+            return self._fields_of(meaning, arguments[0])
+        if operation == steps.PARAMETER:
+            expected = self._signature(meaning, arguments).argument(int(name) - len(arguments))
+            return next((it for it in self.lineage(expected) if kind_of(it) == chains.FUNCTION), UNKNOWN)
+        value = self.type_of(meaning)
+        if operation == steps.IMPLEMENTED_BY:
+            own = arguments[0]
+            return own if own.state == "definition" else Meaning("variable", name=own.name, arguments=(value, own))
+        if operation == steps.ELEMENT:
+            return self._element(value)
+        if operation == steps.INDEX:
+            return self._indexed(value, arguments[-1] if arguments else UNKNOWN)
+        if kind_of(value) in ("Box", "pointer"):
+            return value.argument(0)
+        # References are not tracked, so `*` may undo one of those as well as call `deref`.
+        return value if self._associated(value, "Target").state == "unknown" else UNKNOWN
+
+    def type_at(self, path: str, chain: Chain) -> Meaning:
+        return self.memo.recall(self._type_at, chain, path, UNKNOWN)
+
+    def type_of(self, meaning: Meaning) -> Meaning:
+        modifiers = meaning.entry.modifiers
+        if steps.MODULE in modifiers:
+            return Meaning("module", meaning.location)
+        if steps.ASSOCIATED in modifiers:
+            owner = dict(meaning.bindings).get(chains.SELF, UNKNOWN)
+            return self._associated(owner, meaning.short_name)
+        if kind_of(meaning) == steps.EITHER:
+            return max(meaning.arguments, key=_detail)
+        if kind_of(meaning) == steps.COLLECTED:
+            return _filled(meaning.argument(0), meaning.argument(1))
+        return super().type_of(meaning)
+
+    def written_in(self, definition: Meaning, chain: Chain) -> Meaning:
+        bindings = dict.fromkeys(definition.entry.variables, UNKNOWN) | definition.type_arguments
+        return self._substituted(self.type_at(definition.location.path, chain), bindings)
+
+    def result(self, callee: Meaning, arguments: list[Meaning]) -> Meaning:
+        return self._signature(callee, arguments).argument(0)
+
+    def member(self, path: str, holder: Meaning, step: Step) -> Meaning:
+        """As the compiler probes: a type's own members, then its traits', then those of what it dereferences to."""
+        if holder.state not in ("definition", "outside", "variable"):
+            return UNKNOWN
+        lookup, name, _ = step
+        for receiver in self._receivers(holder) if lookup in (chains.FIELD, chains.METHOD) else [holder]:
+            lineage = self.lineage(receiver)
+            for ancestor in lineage:
+                if found := self._members_for(receiver, ancestor, step):
+                    # A library's type may have a method of its own by that name, which would come first.
+                    is_hidden = receiver.state == "outside" and name in standard.COMMON_MEMBERS
+                    return UNKNOWN if is_hidden else one_of(found)
+            if lookup == chains.METHOD and (listed := self._listed_method(receiver, lineage, name)):
+                return listed
+        if lookup == chains.TYPE and holder.state != "outside" and any(map(kind_of, lineage)):
+            return outside(steps.EITHER, self._associated(holder, name))  # It is declared in a library's trait.
+        return self.outside_member(receiver, step) if receiver.state == "outside" else UNKNOWN
+
+    def outside_member(self, holder: Meaning, step: Step) -> Meaning:
+        lookup, name, _ = step
+        if holder.name == steps.TUPLE and name.isdigit():
+            return holder.argument(int(name))
+        if lookup in (chains.FIELD, chains.METHOD):
+            may_dereference = not library.is_listed(kind_of(holder)) and holder.name != "pointer"
+            if may_dereference and any(each.state != "outside" for each in holder.arguments):
+                return UNKNOWN
+            return UNKNOWN if lookup == chains.METHOD and self._is_in_a_trait(name) else function()
+        if lookup != chains.VALUE or not holder.name[:1].isupper() or name[:1].isupper():
+            return outside(name)
+        if name in standard.TRAIT_METHODS and not library.is_listed(kind_of(holder)):
+            return UNKNOWN  # Such as `Default::default`, which may lead to any implementation.
+        return library.constructor(holder, name) or (UNKNOWN if self._is_in_a_trait(name) else function())
+
+    def _type_at(self, chain: Chain, path: str) -> Meaning:
+        return self.type_of(self.meaning(path, chain))
+
+    def _members_for(self, receiver: Meaning, ancestor: Meaning, step: Step) -> list[Meaning]:
+        """Without those of an `impl` for another type of the same name, or for other type arguments."""
+        found = []
+        for member in self.own_members(ancestor, step):
+            bindings = ancestor.type_arguments
+            if steps.IN_IMPL in member.entry.modifiers:
+                owner = self.type_at(member.location.path, member.entry.parameters[0])
+                # The name of an associated type means the trait's declaration.
+                if member.entry.kind == "class" or _differ(owner, ancestor):
+                    continue
+                bindings = self._inferred(owner, ancestor)
+            own = UNKNOWN if "interface" in receiver.entry.modifiers else receiver
+            found.append(member._replace(bindings=(*bindings.items(), (chains.SELF, own))))
+        # Only a link in the documentation can name a field in a path, and there a method comes first.
+        found = [member for member in found if member.entry.kind != "attribute"] or found
+        return [member for member in found if not member.entry.bases] or found
+
+    def _listed_method(self, receiver: Meaning, lineage: list[Meaning], name: str) -> Meaning | None:
+        for kind in (*map(kind_of, lineage), ""):
+            kind = "Iterator" if kind == "Peekable" else kind
+            if signature := library.method(kind, name):
+                first = self._element(receiver) if kind == "Iterator" else receiver.argument(0)
+                types = {library.SELF: receiver, library.A: first, library.B: receiver.argument(1)}
+                return self._substituted(signature, {variable.name: it for variable, it in types.items()})
+        return None
+
+    def _is_in_a_trait(self, name: str) -> bool:
+        """Then an `impl` for all types, or one that a macro writes, may give it to a library's type."""
+        holders = [(path, (symbol or "").rpartition(".")[0]) for path, symbol in self.surfaces.defining(name)]
+        return any("interface" in entry.modifiers for holder in holders for entry in self.surfaces.entries(*holder))
+
+    def _receivers(self, value: Meaning) -> Iterator[Meaning]:
+        for _ in range(_MAX_DEREFERENCES):
+            yield value
+            if kind_of(value) == "Box":
+                value = value.argument(0)
+            elif target := self._binding(value, "Target"):
+                value = target
+            else:
+                return
+
+    def _binding(self, owner: Meaning, name: str) -> Meaning | None:
+        """What the type's `impl`s or bounds say that an associated type is."""
+        arguments = (argument for ancestor in self.lineage(owner) for argument in ancestor.arguments)
+        found = [each.argument(0) for each in arguments if each.name == steps.BINDING + name]
+        if len({each.identity for each in found if each.state != "variable"}) > 1:
+            return UNKNOWN
+        return max(found, key=_detail, default=None)
+
+    def _associated(self, owner: Meaning, name: str) -> Meaning:
+        return self.memo.recall(self._find_associated, owner, name, UNKNOWN)
+
+    def _find_associated(self, owner: Meaning, name: str) -> Meaning:
+        bound = self._binding(owner, name)
+        if not bound and name == "Item" and kind_of(owner):
+            return self._element(owner)
+        own_name = f"{owner.name}{steps.PROJECTION}{name}"
+        if owner.state != "variable" or (bound and bound.name != own_name):
+            return bound or UNKNOWN
+        step = (chains.TYPE, name, ())
+        declared = [member for trait in self.lineage(owner) for member in self._members_for(owner, trait, step)]
+        bounds = [self.written_in(member, base) for member in declared for base in member.entry.bases]
+        if not declared and not bound and name == "Target":
+            return UNKNOWN
+        return Meaning("variable", name=own_name, arguments=(*bounds, *(bound.arguments if bound else ())))
+
+    def _element(self, collection: Meaning) -> Meaning:
+        for each in self._receivers(collection):
+            kind = kind_of(each)
+            if item := self._binding(each, "Item"):
+                return item
+            if kind == "Peekable":
+                return self._element(each.argument(0))
+            if kind == "HashMap" or (kind == "Iterator" and len(each.arguments) == 2):
+                return outside(steps.TUPLE, *each.arguments[:2])
+            if kind in ("Vec", "Option", "Result", "Iterator"):
+                return each.argument(0)
+        return UNKNOWN
+
+    def _indexed(self, collection: Meaning, index: Meaning) -> Meaning:
+        for each in self._receivers(collection):
+            if kind_of(each) in ("Vec", "str") and index.name.startswith("Range"):
+                return each
+            if kind_of(each) in ("Vec", "HashMap"):
+                return each.argument(0 if kind_of(each) == "Vec" else 1)
+            traits = [it for it in self.lineage(each) if it.name == "Index" and not _differ(it.argument(0), index)]
+            if traits:
+                return one_of(trait.argument(-1).argument(0) for trait in traits)
+        return UNKNOWN
+
+    def _fields_of(self, name: Meaning, value: Meaning) -> Meaning:
+        if name.state == "outside":
+            position = {"Some": 0, "Ok": 0, "Err": 1}.get(name.name)
+            return function() if position is None else outside(steps.TUPLE, value.argument(position))
+        holder = self.type_of(name)
+        arguments = value.arguments if holder.identity == value.identity else holder.arguments
+        if steps.VARIANT in name.entry.modifiers:
+            return Meaning("definition", name.location, Entry("class", variables=name.entry.variables), "", arguments)
+        return holder._replace(arguments=arguments)
+
+    def _signature(self, callee: Meaning, arguments: list[Meaning]) -> Meaning:
+        """The types of its result and its parameters in one call."""
+        entry = callee.entry
+        if entry.kind in ("function", "method") or {steps.VARIANT, steps.CONSTRUCTOR} & {*entry.modifiers}:
+            parameters = entry.parameters[1:] if steps.IN_IMPL in entry.modifiers else entry.parameters
+            types = [self.type_at(callee.location.path, chain) for chain in (entry.gives, *parameters)]
+            given, variables = callee.type_arguments, entry.variables
+        else:
+            value = self.type_of(callee)
+            if value.state == "definition" and value.entry.kind == "class":
+                return function(value)  # A constructor that was passed on as a function.
+            if value.identity != callee.identity and value.entry.kind in ("function", "method"):
+                return self._signature(value, arguments)
+            known = (it for each in self._receivers(value) for it in self.lineage(each))
+            found = next((each for each in known if kind_of(each) == chains.FUNCTION), None)
+            types = [*(found or library.free_function(kind_of(value)) or function()).arguments]
+            given, variables = {}, (library.R.name, library.T.name)
+        bindings = dict.fromkeys(variables, UNKNOWN)
+        # From the end, since a method that is called by its path has its receiver as one more argument.
+        for parameter, argument in zip(reversed(types[1:]), reversed(arguments), strict=False):
+            bindings |= self._inferred(parameter, argument)
+        bindings = {name: bindings[name] for name in variables}
+        bindings |= {name: it for name, it in given.items() if it.state != "unknown" or name not in bindings}
+        padding = [UNKNOWN] * (len(arguments) - len(types) + 1)
+        result = self._substituted(types[0], bindings) if types else UNKNOWN
+        expected = [self._substituted(_callable_bound(each), bindings) for each in types[1:]]
+        return outside(chains.FUNCTION, self.type_of(result), *padding, *expected)
+
+    def _inferred(self, declared: Meaning, actual: Meaning) -> dict[str, Meaning]:
+        """Also through bounds: from what a closure gives, and what an iterator yields."""
+        if actual.state == "unknown":
+            return {}
+        if kind_of(declared) == chains.FUNCTION:
+            return self._inferred(declared.argument(0), self.result(actual, []))
+        found = inferred(declared, actual)
+        for bound in declared.arguments if declared.state == "variable" else ():
+            if kind_of(bound) == chains.FUNCTION:
+                found = self._inferred(bound, actual) | found
+            for each in bound.arguments:
+                if each.name == f"{steps.BINDING}Item":
+                    found = inferred(each.argument(0), self._element(actual)) | found
+        return found
+
+    def _substituted(self, meaning: Meaning, bindings: Mapping[str, Meaning]) -> Meaning:
+        """Unlike the shared one, it also enters bounds, and follows `T::Item` to the type that `T` stands for."""
+        if meaning.state == "variable":
+            name, *associated = meaning.name.split(steps.PROJECTION)
+            if found := bindings.get(name):
+                for each in associated:
+                    found = self._associated(found, each)
+                return found
+        if not meaning.arguments or not bindings:
+            return meaning
+        return meaning._replace(arguments=tuple(self._substituted(each, bindings) for each in meaning.arguments))
+
+
+def _callable_bound(parameter: Meaning) -> Meaning:
+    bounds = parameter.arguments if parameter.state == "variable" else ()
+    return next((bound for bound in bounds if kind_of(bound) == chains.FUNCTION), parameter)
+
+
+def _differ(one: Meaning, other: Meaning) -> bool:
+    """Whether the two surely are not the same type. Of two types of libraries, too little is known."""
+    if not {one.state, other.state} <= {"definition", "outside"} or "definition" not in (one.state, other.state):
+        return False
+    return one.identity != other.identity or any(map(_differ, one.arguments, other.arguments))
+
+
+def _detail(meaning: Meaning) -> int:
+    """How much is known of a type. `Some(item)` tells more than `None`."""
+    own = {"unknown": 0, "outside": 1}.get(meaning.state, 2)
+    return own + sum(map(_detail, meaning.arguments))
+
+
+def _filled(collection: Meaning, element: Meaning) -> Meaning:
+    """For `Vec<_>` and `Result<Vec<_>, _>`."""
+    kind, first = kind_of(collection), collection.argument(0)
+    if kind in ("Result", "Option"):
+        return collection._replace(arguments=(_filled(first, element.argument(0)), *collection.arguments[1:]))
+    if kind in ("Vec", "HashMap") and first.state == "unknown":
+        return collection._replace(arguments=(element,) if kind == "Vec" else element.arguments)
+    return collection

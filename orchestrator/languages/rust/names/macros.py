@@ -1,0 +1,158 @@
+"""The code in macro calls, in macro definitions and in attributes."""
+
+import re
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from orchestrator.index.resolution import chains
+from orchestrator.index.resolution.chains import Chain
+from orchestrator.index.resolution.scopes import Context
+from orchestrator.index.resolution.surfaces import EXPORTED, WILDCARD
+from orchestrator.index.resolution.syntax import descendants, field, first_part, parts
+from orchestrator.languages.rust.names.fragments import blanked, parsed
+from orchestrator.languages.rust.names.types import PATH_KEYWORDS, Types
+
+_FORMATS = re.compile(r"e?print(ln)?|write(ln)?|format.*|(debug_)?assert.*|panic|todo|unimplemented|unreachable"
+                      r"|trace|debug|info|warn|error|log|anyhow|bail|ensure")  # fmt: skip
+_PLACEHOLDER = re.compile(rb"\{\{|\\u\{|\{[^{}]*\}")
+_CAPTURED = re.compile(rb"(?<=\{)[A-Za-z_]\w*(?=\s*[:}])|[A-Za-z_]\w*(?=\$)")
+_SERDE_PATH = re.compile(rb'\b(?:default|getter|skip_serializing_if|\w*with|from|try_from|into)\s*=\s*"([\w:]+)"')
+_ATTRIBUTE_VALUE = re.compile(rb"=\s*([A-Za-z_][\w:]*)")
+_TREES = ("token_tree", "token_repetition")
+_RESULTS = {"format": chains.outside("String")}
+
+
+class Macros:
+    def __init__(self, types: Types, items: Callable[[Node, Context], Chain]) -> None:
+        self.types, self.items = types, items
+        self.walker, self.record, self.text = types.walker, types.record, types.text
+        self.walker.visits |= {"macro_invocation": self._expression, "attribute_item": self.attribute}
+
+    def among_items(self, call: Node, context: Context) -> None:
+        """What reads as items is taken to be defined by the call, though it may define others too."""
+        self.types.path(field(call, "macro"), context, chains.METHOD, "call")
+        self.record.alias(WILDCARD, chains.UNKNOWN, context, (EXPORTED,))
+        self._tree(parts(call)[-1], context, defines=True)
+
+    def definition(self, node: Node, context: Context) -> None:
+        for rule in parts(node):
+            if body := field(rule, "right"):
+                self._tree(body, context)
+
+    def attribute(self, node: Node, context: Context, fields: Chain | None = None) -> None:
+        """`fields` is the holder of those that the message of an error type may name."""
+        text = node.text or b""
+        if fields and re.match(rb"#\[(error|display)\(", text):
+            for start, name in _captured(node):
+                self.record.use_in(node, start, "reference", chains.extended(fields, chains.FIELD, name), context)
+        elif b"serde" in text or not re.match(rb"#\[(cfg|doc|path)", text):
+            unquoted = re.sub(rb'(?s)"(?:\\.|[^"\\])*"', lambda found: blanked(found[0]), text)
+            for found in _SERDE_PATH.finditer(text) if b"serde" in text else _ATTRIBUTE_VALUE.finditer(unquoted):
+                written_path(self.types, node, node.start_byte + found.start(1), found[1].decode(), context)
+
+    def _expression(self, call: Node, context: Context) -> Chain:
+        name = self.types.path(field(call, "macro"), context, chains.METHOD, "call")[-1][1]
+        tree = parts(call)[-1]
+        if name.endswith("matches") and self._as_match(tree, context):
+            return chains.UNKNOWN
+        array = first_part(first_part(_reread(tree, b"[", b"];")))
+        if not array or array.type != "array_expression":
+            self._tree(tree, context)
+            return chains.UNKNOWN
+        if name == "vec":
+            return chains.outside("Vec", chains.argument(self.walker.walk(array, context), 0))
+        self._arguments(array, context, formats=bool(_FORMATS.fullmatch(name)))
+        return _RESULTS.get(name, chains.UNKNOWN)
+
+    def _arguments(self, array: Node, context: Context, *, formats: bool) -> None:
+        named = context.block()
+        for argument in parts(array):
+            key = field(argument, "left") if argument.type == "assignment_expression" else None
+            if key and key.type == "identifier":
+                named.scope.declare(self.text(key), chains.UNKNOWN, chains.VALUE)
+                self.walker.walk(field(argument, "right"), context)
+            elif formats or not argument.type.endswith("identifier"):
+                self.walker.walk(argument, context)
+            elif not context.scope.find(self.text(argument), chains.VALUE):
+                self.types.path(argument, context, chains.ANY, "reference")
+        for string in parts(array):
+            for start, name in _captured(string) if string.type.endswith("string_literal") else ():
+                if (formats or name.isupper()) and not named.scope.find(name, chains.VALUE):
+                    chain = chains.extended(chains.scope(context.holder), chains.VALUE, name)
+                    self.record.use_in(string, start, "reference", chain, context)
+
+    def _as_match(self, tree: Node, context: Context) -> bool:
+        """Reads `(value, pattern)` as `match value {pattern => ()}`."""
+        comma = next((child for child in tree.children if child.type == ","), None)
+        if not comma:
+            return False
+        text, at = tree.text or b"", comma.start_byte - tree.start_byte
+        arms = text[1:at] + b"{" + text[at + 1 : -1].rstrip().removesuffix(b",")
+        root = parsed(tree.start_byte + 1, tree.start_point[0], arms, b"match ", b"=>()}")
+        if not root.has_error:
+            self.walker.walk(root, context)
+        return not root.has_error
+
+    def _tree(self, tree: Node, context: Context, *, defines: bool = False) -> None:
+        if array := first_part(first_part(_reread(tree, b"[", b"];"))):
+            self._arguments(array, context, formats=False)
+        elif block := first_part(first_part(_reread(tree, b"{", b"}"))):
+            (self.items if defines else self.walker.walk)(block, context)
+        else:
+            self._tokens(tree, context, defines=defines)
+
+    def _tokens(self, tree: Node, context: Context, *, defines: bool) -> None:
+        """Only paths are resolved. Any other name may be anything that is called so."""
+        tokens = [None, *(child for child in tree.children if not child.is_extra), None]
+        holder = chains.UNKNOWN
+        for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+            assert token
+            previous, following = before.type if before else "", after.type if after else ""
+            is_name = token.type in ("identifier", *PATH_KEYWORDS) or self.text(token) == "$crate"
+            lookup = {"::": chains.TYPE, "!": chains.METHOD}.get(following, chains.ANY)
+            if token.type in _TREES:
+                if previous != "#":
+                    (self._tree if token.type == "token_tree" else self._tokens)(token, context, defines=defines)
+            elif is_name and previous == "::":
+                holder = self.types.segment(holder, token, context, lookup, "reference")
+            elif is_name and previous == ".":
+                lookup = chains.METHOD if following in ("token_tree", "::") else chains.FIELD
+                self.types.segment(chains.UNKNOWN, token, context, lookup, "reference")
+            elif is_name and (lookup != chains.ANY or (self.text(token)[0].isupper() and following != ":")):
+                holder = self.types.path(token, context, lookup, "reference")
+            elif is_name and previous != "'" and not context.scope.find(self.text(token), chains.VALUE):
+                self.types.segment(chains.UNKNOWN, token, context, chains.ANY, "reference")
+            if not is_name and token.type != "::":
+                holder = chains.UNKNOWN
+
+
+def written_path(types: Types, node: Node, start: int, path: str, context: Context, last: str = chains.ANY) -> None:
+    """A path inside a string or a comment, at the byte `start`."""
+    chain, names = chains.scope(context.holder), path.split("::")
+    for position, name in enumerate(names, 1):
+        chain = chains.extended(chain, last if position == len(names) else chains.TYPE, name)
+        if position == 1 and (local := context.scope.find(name, chains.TYPE)):
+            chain = local.chain
+        elif name and name not in PATH_KEYWORDS:
+            types.record.use_in(node, start, "string", chain, context)
+        start += len(name.encode()) + len("::")
+
+
+def _captured(string: Node) -> list[tuple[int, str]]:
+    """The names in a format string, each with its place."""
+    text = string.text or b""
+    names = (name for each in _PLACEHOLDER.finditer(text) for name in _CAPTURED.finditer(text, *each.span()))
+    return [(string.start_byte + name.start(), name[0].decode()) for name in names]
+
+
+def _reread(tree: Node, opening: bytes, closing: bytes) -> Node | None:
+    """A token tree between other brackets, with what it repeats written once. None if that is no valid code."""
+    text = bytearray(tree.text or b"")
+    for node in descendants(tree) if b"$" in text else ():
+        if node.type == "token_repetition":
+            start, end = node.start_byte - tree.start_byte, node.end_byte - tree.start_byte
+            first, last = text.index(b"(", start) + 1, text.rindex(b")", start, end)
+            text[start:first], text[last:end] = blanked(bytes(text[start:first])), blanked(bytes(text[last:end]))
+    root = parsed(tree.start_byte + 1, tree.start_point[0], bytes(text[1:-1]), opening, closing)
+    return None if root.has_error else root
