@@ -159,7 +159,7 @@ class ChosenTest(Record):
     certainty: Certainty
     reason: str
     tests: list[str] = []
-    """Full names, where a trace shows that only these of the file's tests matter."""
+    """Full names, where a trace or the graph shows that only these of the file's tests matter."""
     observed: bool = False
     """A trace chose it."""
 

@@ -5,13 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from orchestrator.impact.data_files import readers_of
 from orchestrator.impact.models import ChosenTest, Target
+from orchestrator.impact.single_tests import full_name, tests_reached
 from orchestrator.impact.traces.choice import TracedChoice
 from orchestrator.impact.traces.current import ask_trace
 from orchestrator.index import Codebase
 from orchestrator.index.garbage import paused_gc
 from orchestrator.index.language import location, node
 from orchestrator.index.languages import package_folder, reader_of
-from orchestrator.index.reach import Reach
+from orchestrator.index.reach import Reach, is_in_test, single_test
+from orchestrator.index.records import certainty_of
 
 MAX_LINKS = 6_000
 """For each walk. Code that is used more widely than this is taken to matter to every test."""
@@ -24,7 +26,7 @@ def choose_tests(codebase: Codebase, targets: Sequence[Target], *, names_disappe
     """Most relevant first. If the targets' names disappear, importing them is enough to fail."""
     own = [*dict.fromkeys(target.path for target in targets)]
     modules = [target.path for target in targets if not target.symbol]
-    chosen = [_chosen(path, "is a target") for path in own if path in codebase.files and codebase.files[path].is_test]
+    chosen = [test for target in targets if (test := _as_test(codebase, target))]
     with paused_gc():
         traced = ask_trace(codebase, lambda it: TracedChoice(codebase, it, targets, names_disappear=names_disappear))
         chosen += _users_by_trace(codebase, traced) if traced else _users(codebase, targets)
@@ -45,6 +47,17 @@ def choose_tests(codebase: Codebase, targets: Sequence[Target], *, names_disappe
         if traced and not traced.unsettled:
             chosen = _only_importing(chosen, traced)
     return by_file(chosen)
+
+
+def _as_test(codebase: Codebase, target: Target) -> ChosenTest | None:
+    if target.path not in codebase.files:
+        return None
+    name = node(target.path, target.symbol)
+    test = single_test(codebase, name)
+    if test and test.kind != "class":
+        return ChosenTest(path=target.path, certainty="certain", reason="is a target", tests=[full_name(test)])
+    is_test = codebase.files[target.path].is_test or is_in_test(codebase, name)
+    return _chosen(target.path, "is a target") if is_test else None
 
 
 def by_file(tests: Iterable[ChosenTest]) -> list[ChosenTest]:
@@ -107,12 +120,14 @@ def _users(codebase: Codebase, targets: Sequence[Target]) -> Iterator[ChosenTest
         return path not in resolved.hits, -weight, -len(folder_words.intersection(_WORD.findall(path))), path
 
     readers = {reader_of(target.path) for target in targets}
-    tests = (path for path, file in codebase.files.items() if file.is_test and reader_of(path) in readers)
+    tests = {path for path, file in codebase.files.items() if file.is_test and reader_of(path) in readers}
+    tests.update(path for reach in reaches for path in reach.hits if not codebase.files[path].is_test)
+    names = tests_reached(codebase, reaches[:2])
     likely = [path for path in tests if all(path in reach.hits for reach in reaches[1:] if reach.complete)]
     for path in sorted({*resolved.hits, *likely}, key=relevance):
         reach = next((reach for reach in reaches if path in reach.hits), None)
         reason = _reason(reach, path) if reach else "the target may be reached in too many ways to rule any test out"
-        yield _chosen(path, reason, certain=reach is resolved)
+        yield ChosenTest(path=path, certainty=certainty_of(reach is resolved), reason=reason, tests=names.get(path, []))
 
 
 def _starts(codebase: Codebase, targets: Sequence[Target]) -> set[str]:

@@ -95,6 +95,8 @@ class Conventions(ABC):
     """Any source file may hold tests."""
     is_traced = False
     """Volks can record what each test runs."""
+    spellings: Mapping[str, str] = {}
+    """Patterns for the language's own ways to write a qualified name, each with a replacement that is plain."""
     stack_frames: tuple[str, ...] = (r"\s*at (?:(?P<name>[\w.$<>]+) ?\()?(?:file://|\w:)?{file}:(?P<line>\d+)",)
     """Patterns for a line of a stack trace, from its start or from that of its `{file}`."""
     innermost_frame_first = True

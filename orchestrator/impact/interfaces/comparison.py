@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from orchestrator.impact.interfaces import breaks
 from orchestrator.impact.interfaces.callers import broken_calls, unedited_uses
+from orchestrator.impact.interfaces.compatibility import compatibility_of
+from orchestrator.impact.interfaces.compiled import CompiledCompatibility
 from orchestrator.impact.interfaces.definitions import (
     broken_by_usage,
     call_faults,
@@ -12,7 +14,6 @@ from orchestrator.impact.interfaces.definitions import (
     usage_faults,
 )
 from orchestrator.impact.interfaces.successors import Successors
-from orchestrator.impact.interfaces.surface import is_private
 from orchestrator.impact.interfaces.visibility import is_public
 from orchestrator.impact.models import BreakingChange
 from orchestrator.index.languages import conventions_of
@@ -39,6 +40,13 @@ class Comparison:
     def compare(self, old: Symbol, new: Symbol, reported_as: Symbol) -> Iterator[BreakingChange]:
         """`reported_as` is how callers reach `old`: itself, or an alias, a re-export or a subclass's member."""
         successors = self.successors
+        if isinstance(rules := compatibility_of(old.path), CompiledCompatibility):
+            if faults := rules.faults(successors, old, new):
+                description, uses = breaks.changed(reported_as.name, faults), rules.broken_uses(successors, old, new)
+                yield from self.report(
+                    description, reported_as.path, reported_as.line, self.is_public(reported_as), uses
+                )
+            return
         usage = usage_faults(successors, old, new)
         typing = compiler_faults(successors, old, new)
         if old.kind == "class" and not (usage or typing):
@@ -59,7 +67,7 @@ class Comparison:
     def is_public(self, symbol: Symbol) -> bool:
         """Also for a member that its class only inherits, or has no text for."""
         holder = self.before.holder(symbol)
-        is_offered = holder is not None and not is_private(symbol) and is_public(self.before, holder)
+        is_offered = holder is not None and not self.before.is_private(symbol) and is_public(self.before, holder)
         return is_offered or is_public(self.before, symbol)
 
     def _inherits_same_constructor(self, old: Symbol, new: Symbol) -> bool:

@@ -42,6 +42,10 @@ class Compatibility:
     """Any other decorator may change how its function or class is called."""
     tool_files: Collection[str] = ()
     """The names, without a suffix, of files that tools load and nobody imports."""
+    unshipped_folders: Collection[str] = ("test", "docs", "doc", "examples", "benchmarks", "scripts")
+    """At the top of the repository."""
+    packages_are_modules = False
+    """Users name a definition by its package, so it does not matter which of the package's files holds it."""
 
     def file_text(self, data: bytes) -> FileText:
         return FileText(decode_text(data))
@@ -53,6 +57,9 @@ class Compatibility:
     def is_public_file(self, surface: "Surface", path: str) -> bool:
         """Whether the language lets outsiders import from it."""
         return not any(name.startswith("_") for name in re.split("[./]", surface.codebase.module_name(path)))
+
+    def is_private(self, surface: "Surface", member: Symbol) -> bool:
+        return "private" in member.decorators or conventions_of(member.path).is_private_name(member.short_name)
 
     def is_incidental(self, symbol: Symbol) -> bool:
         """A variable that is visible from outside without being meant for it."""

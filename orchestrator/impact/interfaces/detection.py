@@ -25,6 +25,7 @@ def detect_breaks(successors: Successors) -> list[BreakingChange]:
     compared = {path: now for path, now in pairs if now and successors.after.is_readable(now)}
     for path in compared:
         found += _definition_breaks(comparison, before.top_level(path).values())
+        found += _definition_breaks(comparison, _members_of_others(successors, path))
     comparison.lost |= {(it.path, it.entity) for it in found if it.type is not BreakingType.SIGNATURE_CHANGE}
     # Re-exported and inherited names come last, as they are skipped when what they lead to has been reported.
     for path, now in compared.items():
@@ -36,10 +37,23 @@ def detect_breaks(successors: Successors) -> list[BreakingChange]:
     return sorted(found, key=lambda change: (change.path, change.line or 0))
 
 
+def _members_of_others(successors: Successors, path: str) -> Iterator[Symbol]:
+    """Those that the file adds to another file's types. A type that goes is one break."""
+    symbols = {symbol.name: symbol for symbol in successors.before.codebase.definitions(path)}
+    for symbol in symbols.values():
+        holder = successors.before.holder(symbol) if symbol.parent not in symbols else None
+        if holder and successors.symbol(holder):
+            yield symbol
+
+
 def _module_breaks(comparison: Comparison, gone: set[str]) -> Iterator[BreakingChange]:
     before, successors = comparison.before, comparison.successors
+    modules: dict[str, list[str]] = {}
     for path in sorted(path for path in gone if not enclosing_package(path, gone)):
-        inside = [path, *(other for other in gone if enclosing_package(other, gone) == path)]
+        key = before.codebase.module_name(path) if compatibility_of(path).packages_are_modules else path
+        modules.setdefault(key, []).append(path)
+    for path, *others in modules.values():
+        inside = [path, *others, *(other for other in gone if enclosing_package(other, gone) == path)]
         name, now = before.codebase.module_name(path), successors.file(path)
         public = is_public_file(before, path)
         if not (public or now):

@@ -72,6 +72,7 @@ def _inherited_members(comparison: Comparison, old: Symbol, new: Symbol) -> Iter
     for name, member in before.members(old).items():
         if (
             (member.path, member.parent) == (old.path, old.name)
+            or before.holder(member) == old
             or compatibility_of(member.path).is_boilerplate(member)
             or comparison.is_reported(member)
         ):

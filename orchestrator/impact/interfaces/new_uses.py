@@ -16,7 +16,7 @@ def broken_new_uses(successors: Successors, reported: Sequence[BreakingChange]) 
     """A line that was as wrong before, or that another break lists, is left out."""
     before, after = successors.before, successors.after
     listed = {(site.path, site.line) for change in reported for site in change.call_sites}
-    origins = {successors.file(path): path for path in successors.edited + successors.deleted}
+    origins = {successors.file(path): path for path in successors.deleted + successors.edited}
     found: dict[tuple[Location, str], list[Place]] = {}
     for path in successors.edited + successors.added:
         faults = [(demand, fault) for demand, fault in _faults(after, path) if (path, demand.line) not in listed]

@@ -1,5 +1,6 @@
 """What became of each file and definition between two snapshots."""
 
+import posixpath
 from functools import cache, cached_property
 from pathlib import PurePosixPath
 
@@ -33,8 +34,19 @@ class Successors:
         """The file that the same import reaches now: `cart.py` may have become `cart/__init__.py`."""
         if path in self.after.codebase.files:
             return path
+        if compatibility_of(path).packages_are_modules:
+            return self._in_same_package(path)
         paths = self.after.codebase.module_paths(self.before.codebase.module_name(path))
         return next((found for found in paths if found not in self.before.codebase.files), None)
+
+    def _in_same_package(self, path: str) -> str | None:
+        """The file that it was renamed to, or else any."""
+        renamed = self._renamed_files.get(path)
+        if renamed and self.after.package_of(renamed) == self.before.package_of(path):
+            return renamed
+        file, folder = self.before.codebase.files[path], posixpath.dirname(path)
+        beside = (other for other in self.after.codebase.files.values() if posixpath.dirname(other.path) == folder)
+        return next((it.path for it in beside if (it.language, it.is_test) == (file.language, file.is_test)), None)
 
     def file(self, path: str) -> str | None:
         return self.same_module(path) or self._renamed_files.get(path)
@@ -64,7 +76,7 @@ class Successors:
         return same or self._renames_in(old.path, old.parent).get(old) or (None if holder else self._moved(old))
 
     def _find_renames(self, path: str, parent: str | None) -> dict[Symbol, Symbol]:
-        if holder := self.before.codebase.definition(path, parent or ""):
+        if holder := self.before.holder_named(path, parent):
             now = self.symbol(holder)
             old, new = self.before.members(holder), self.after.members(now) if now else {}
         else:
@@ -113,7 +125,7 @@ class Successors:
     @cached_property
     def _renamed_files(self) -> dict[str, str]:
         gone = [path for path in self.deleted if self.before.codebase.files[path].language]
-        gone = [path for path in gone if not self.same_module(path)]
+        gone = [path for path in gone if compatibility_of(path).packages_are_modules or not self.same_module(path)]
         fresh = [path for path in self.added if self.after.codebase.files[path].language] if gone else []
         old = {path: tokens("\n".join(self.before.source(path).lines)) for path in gone}
         new = {path: tokens("\n".join(self.after.source(path).lines)) for path in fresh}

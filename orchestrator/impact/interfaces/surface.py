@@ -9,7 +9,7 @@ from orchestrator.impact.interfaces.file_text import FileText
 from orchestrator.impact.interfaces.signatures import Signature
 from orchestrator.index import Codebase
 from orchestrator.index.languages import conventions_of
-from orchestrator.index.records import Symbol
+from orchestrator.index.records import Location, Symbol
 
 MAX_ALIAS_HOPS = 10
 
@@ -20,6 +20,7 @@ class Surface:
         self.policy = policy
         self.source = cache(self._read)
         self.members = cache(self._members)
+        self.own_members = cache(self._own_members)
         self.top_level = cache(self._top_level)
         self.exports = cache(codebase.exports)
 
@@ -31,6 +32,13 @@ class Surface:
     def _members(self, holder: Symbol) -> dict[str, Symbol]:
         return self.codebase.members(holder.path, holder.name) if holder.kind == "class" else {}
 
+    def _own_members(self, holder: Symbol) -> list[Symbol]:
+        """Each overload by itself, and nothing that is inherited."""
+        home = Location(holder.path, holder.name)
+        resolver = self.codebase.resolver(self.codebase.files[holder.path].language or "")
+        parts = [home, *(part for part in resolver.ancestors(home) if self.holder_named(*part) == holder)]
+        return [each for path, name in parts for each in self.codebase.definitions(path) if each.parent == name]
+
     def is_readable(self, path: str) -> bool:
         """False if the index may have missed definitions, so that their absence means nothing."""
         return bool(self.codebase.files[path].digest) and path not in self.codebase.unparsed
@@ -38,8 +46,15 @@ class Surface:
     def _top_level(self, path: str) -> dict[str, Symbol]:
         return {symbol.name: symbol for symbol in self.codebase.definitions(path) if not symbol.parent}
 
+    def package_of(self, path: str) -> str:
+        return conventions_of(path).package_of(path, self.codebase.module_name(path))
+
     def holder(self, member: Symbol) -> Symbol | None:
-        return self.codebase.definition(member.path, member.parent) if member.parent else None
+        return self.holder_named(member.path, member.parent)
+
+    def holder_named(self, path: str, name: str | None) -> Symbol | None:
+        """The type that members of the file name as their parent. Another file may define it."""
+        return (self.codebase.definition(path, name) or self._resolve(path, name)) if name else None
 
     def binds(self, path: str, name: str) -> bool:
         """Whether importing `name` from the file works. What cannot be followed is taken to work."""
@@ -83,7 +98,7 @@ class Surface:
 
     def outside_bases(self, holder: Symbol) -> list[str]:
         """The plain names of its ancestors that are not in the repository."""
-        written = [(each.path, re.split(r"[\[(]", base)[0]) for each in self.lineage(holder) for base in each.bases]
+        written = [(each.path, _dotted(base)) for each in self.lineage(holder) for base in each.bases]
         names = [base.rpartition(".")[2] for path, base in written if "=" not in base and not self.symbol(path, base)]
         return [name for name in names if name not in compatibility_of(holder.path).empty_bases]
 
@@ -98,6 +113,10 @@ class Surface:
         names = (f"{holder.name}.{name}" for name in conventions_of(holder.path).constructors)
         return next((method for name in names if (method := self.codebase.definition(holder.path, name))), None)
 
+    def is_private(self, member: Symbol) -> bool:
+        return compatibility_of(member.path).is_private(self, member)
 
-def is_private(member: Symbol) -> bool:
-    return "private" in member.decorators or conventions_of(member.path).is_private_name(member.short_name)
+
+def _dotted(base: str) -> str:
+    """Without its type arguments."""
+    return re.split(r"[\[(<]", base)[0].lstrip("*").replace("::", ".")

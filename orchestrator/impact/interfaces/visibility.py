@@ -3,20 +3,17 @@
 from pathlib import PurePosixPath
 
 from orchestrator.impact.interfaces.compatibility import compatibility_of
-from orchestrator.impact.interfaces.surface import Surface, is_private
+from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.index.languages import conventions_of
 from orchestrator.index.records import Location, Symbol
 
-_NOT_SHIPPED = frozenset({"test", "docs", "doc", "examples", "benchmarks", "scripts"})
-
 
 def is_public_file(surface: Surface, path: str) -> bool:
-    codebase, file = surface.codebase, PurePosixPath(path)
+    codebase, file, rules = surface.codebase, PurePosixPath(path), compatibility_of(path)
     if not surface.policy.may_be_public(path):
         return False
-    if codebase.files[path].is_test or "tests" in file.parts or file.parts[0] in _NOT_SHIPPED:
+    if codebase.files[path].is_test or "tests" in file.parts or file.parts[0] in rules.unshipped_folders:
         return False
-    rules = compatibility_of(path)
     return file.stem not in rules.tool_files and rules.is_public_file(surface, path)
 
 
@@ -47,7 +44,7 @@ def public_names(surface: Surface, symbol: Symbol) -> list[tuple[str, str]]:
 def public_holders(surface: Surface, member: Symbol) -> list[Symbol]:
     """The public classes that offer a member: its own, or else those that inherit it."""
     holder = surface.holder(member)
-    if not holder or is_private(member):
+    if not holder or surface.is_private(member):
         return []
     if is_public(surface, holder):
         return [holder]

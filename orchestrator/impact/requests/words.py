@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from orchestrator.index.languages import all_conventions
+
 Kind = Literal["function", "method", "class", "variable", "parameter", "module"]
 
 _KIND_WORDS: dict[Kind, str] = {
     "function": "function func fn def decorator fixture",
     "method": "method classmethod staticmethod property",
-    "class": "class exception dataclass enum mixin interface",
+    "class": "class exception dataclass enum mixin interface struct trait",
     "variable": "constant const variable var global attribute",
     "parameter": "parameter param argument arg kwarg keyword",
     "module": "module file package script folder directory",
@@ -86,6 +88,7 @@ def split_words(text: str, *, patterns: bool = False) -> list[Word]:
 
     With `patterns`, `get_*` is one word.
     """
+    text = plainly_spelled(text)
     if patterns and (found := _PATTERN.search(text)):
         before, after = split_words(text[: found.start()]), split_words(text[found.end() :], patterns=True)
         return [*before, Word(found[1], is_code=True), *after]
@@ -99,6 +102,14 @@ def split_words(text: str, *, patterns: bool = False) -> list[Word]:
         elif not found["skipped"]:
             words.append(Word("->" if found["arrow"] else found[0]))
     return words
+
+
+def plainly_spelled(text: str) -> str:
+    """With `Command.Execute` for the likes of `(*Command).Execute`."""
+    for conventions in all_conventions():
+        for pattern, plain in conventions.spellings.items():
+            text = re.sub(pattern, plain, text)
+    return text
 
 
 def is_prose(key: str) -> bool:

@@ -125,8 +125,13 @@ def _ending_in(codebase: Codebase, endings: tuple[str, ...]) -> list[str]:
 def _anywhere(codebase: Codebase, name: str, kind: Kind | None) -> list[Target]:
     if "::" in name:
         file, _, symbol = name.partition("::")
-        return [t for path in find_files(codebase, file) for t in _in_file(codebase, path, symbol.replace("::", "."))]
+        found = [t for path in find_files(codebase, file) for t in _in_file(codebase, path, symbol.replace("::", "."))]
+        # Some languages qualify any name so.
+        return found if found or is_path(file) else _anywhere(codebase, name.replace("::", "."), kind)
     files = [Target(path=path) for path in find_files(codebase, name)]
+    if "/" in name and not (files or is_file_name(name)) and "." in name.rpartition("/")[2]:
+        place = codebase.resolve(name)  # A module's name may have slashes.
+        return [Target(path=place.path, symbol=place.symbol)] if place and place.symbol else []
     if kind == "module" or "/" in name or (files and is_file_name(name)):
         return files
     symbols = _dotted(codebase, name) if "." in name else _targets(codebase.named(name))

@@ -21,6 +21,7 @@ class GoConventions(Conventions):
     layouts = dict.fromkeys(("go", "golang"), Layout(("go.mod",), "{name}.go", "{name}_test.go", "main.go"))
     test_folders = ("testdata",)
     chooses_single_tests = True
+    spellings = {r"(?<![\w)])\(\*([\w.]+)(?:\[[\w., ]*\])?\)\.(?=\w)": r"\1."}
     stack_frames = (r"(?:\s+\w:)?{file}:(?P<line>\d+)(?P<name>) \+0x",)
 
     def is_test(self, symbol: Symbol) -> bool:

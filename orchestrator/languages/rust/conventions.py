@@ -26,6 +26,7 @@ class RustConventions(Conventions):
     layouts = {"rust": Layout(("Cargo.toml", "src/lib.rs"), "src/{name}.rs", "tests/{name}.rs", "src/main.rs")}
     chooses_single_tests = True
     has_inline_tests = True
+    spellings = {r"<([\w:]+) as [\w:]+(?:<[^<>]*>)?>::": r"\1::", r"(?<![\w:./])(?:crate|self|super)::(?=\w)": ""}
     stack_frames = (r"(?:thread .* panicked|\s*) at (?:\./)?{file}:(?P<line>\d+)(?P<name>):\d+",)
 
     def is_test(self, symbol: Symbol) -> bool:

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+from orchestrator.impact.requests.words import plainly_spelled
 from orchestrator.index.languages import all_conventions
 
 MAX_RANKED_CHARACTERS = 20_000
@@ -22,7 +23,7 @@ _CODE_LINE = re.compile(
     r"\t|    |\s*(?:>>>|\.\.\. |\$ |(?:In |Out)\[\d|@\w|Traceback |File \"|[\w.]+ = |[\w.]+\(.*\)$"
     r"|from [\w.]+ import |import [\w.]+(?:$| as |,)|(?:async )?def \w+\(|class \w+[(:])"
 )
-_NAME = re.compile(r"(?<!\w)[^\W\d]\w*(?:(?:\.|::)[^\W\d]\w*){0,12}")
+_NAME = re.compile(r"(?<!\w)[^\W\d]\w*(?:(?:\.|::|(?<=[a-z])#(?=[a-z]+[A-Z(]))[^\W\d]\w*){0,12}")
 _PATH = re.compile(r"(?<![\w./-])[\w./-]*\w\.[A-Za-z]\w{0,9}(?![\w(])")
 _BARE_FILE = re.compile(r"\b(?:README|CHANGELOG|CONTRIBUTING|Dockerfile|Makefile)\b(?!\.\w)", re.IGNORECASE)
 _FILE = r"(?P<path>[\w./-]+\.[A-Za-z]\w{0,4})"
@@ -64,6 +65,7 @@ class IntentParts:
 
 def split_intent(intent: str) -> IntentParts:
     text = _TEMPLATE_COMMENT.sub(" ", intent[:MAX_RANKED_CHARACTERS].translate(_PLAIN_TYPOGRAPHY)).strip()
+    text = plainly_spelled(text)
     lines = text.splitlines() or [""]
     title = _URL.sub(" ", lines[0])[:_MAX_TITLE_CHARACTERS]
     frames, others = _split_frames([re.sub(r"\\+", "/", line[:_MAX_LINE_CHARACTERS]) for line in lines])
@@ -86,7 +88,7 @@ def names_in(text: str) -> dict[str, bool]:
     for found in _NAME.finditer(text):
         name, before, after = found[0], text[found.start() - 1 : found.start()], text[found.end() : found.end() + 1]
         is_code = not name.isalpha() or name[1:] != name[1:].lower() or before in ("`", ".", "@") or after in ("(", "`")
-        name = name.replace("::", ".")
+        name = name.replace("::", ".").replace("#", ".")
         names[name] = names.get(name, False) or is_code
     return names
 
