@@ -80,10 +80,12 @@ class Types:
         if entry.kind == "method":
             parameters[:0] = self._spelled(receiver) or [Parameter("_", "positional_only")]
         returns = field(whole, "result") if entry.kind in ("function", "method") else field(whole, "type")
+        if returns and returns.type in COMPOSITES and (members_of(returns) or entry.kind == "class"):
+            returns = None  # Its members are definitions of their own.
         return self._record.symbol(name, entry, at, whole)._replace(
             public=self._text(at)[:1].isupper(),
             parameters=tuple(parameters),
-            returns=self._text(returns) if returns and returns.type not in COMPOSITES else None,
+            returns=self._text(returns) if returns else None,
         )
 
     def _spelled(self, parameters: Node | None) -> list[Parameter]:
