@@ -59,6 +59,17 @@ FUNCTION = {
     "local": "from barn.tools import *\ndef f():\n    dig()\n    dig = 1",
     "enclosing local": "from barn.tools import *\ndef f(dig):\n    return lambda: dig()",
     "comprehension": "from barn.tools import *\n[dig for dig in range(3)]\ndig()  # !",
+    "nonlocal that is bound further down": """
+        def f():
+            def g():
+                nonlocal dig  # !
+                dig()  # !
+            from barn.tools import dig  # !
+    """,
+    "class body, before it binds the name": "from barn.tools import *\nclass A: x = dig(); dig = 1  # !",
+    "class body, after it binds the name": "from barn.tools import *\nclass A: dig = print; x = dig()",
+    "walrus in a lambda": "from barn.tools import *\ndef f():\n    lambda: (dig := 1)\n    dig()  # !",
+    "value of a Literal": "from barn import tools\nx: Literal['tools', tools.dig]  # !",
     "with, except, match": """
         from barn.tools import *
         def f(x):

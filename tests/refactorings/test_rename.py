@@ -119,6 +119,25 @@ def test_awkward_bindings_keep_working(project, files):
 
 
 @pytest.mark.parametrize(
+    "line",
+    [
+        'def f(x: """old | old""", y: "Literal[\'old\']"): ...',
+        "def f(x: Literal[old.__name__]): ...",
+        "Kind: TypeAlias = 'list[old]'",
+    ],
+    ids=["triple quotes", "value of a Literal", "quoted alias"],
+)
+def test_a_name_in_an_annotation_counts_as_a_use_of_the_variable(project, line):
+    main = f"from typing import Literal, TypeAlias\nfrom lib import old\n{line}\n"
+    done = project({"lib.py": LIB, "main.py": main}).refactor(RENAME)
+    assert done.text("main.py") == main.replace("old", "new").replace("['new']", "['old']")
+    with pytest.raises(ChangeError, match=r"in use at main\.py"):
+        project({"lib.py": "def a(): ...", "main.py": f"from lib import a\n{line}"}).refactor(
+            change("rename", "lib.py:a", "old")
+        )
+
+
+@pytest.mark.parametrize(
     ("files", "new", "message"),
     [
         ({"lib.py": LIB + "new = 1"}, "new", "in use at lib.py:3"),

@@ -3,14 +3,29 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from orchestrator.impact.interfaces.file_text import FileText
 from orchestrator.index.records import Symbol
+from orchestrator.languages.python.names import chains
+from orchestrator.languages.python.names.symbols import Function
+from orchestrator.languages.python.names.walk.handlers import HANDLERS
+from orchestrator.languages.python.names.walk.statements import is_typing_flag
+from orchestrator.languages.python.names.walk.tokens import Token, TokenWalker
+from orchestrator.languages.python.names.walk.walker import Walker
 from orchestrator.languages.python.syntax import parse
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Assign | ast.AnnAssign
+
+
+def _name_only(walker: Walker, node: Function) -> None:
+    walker.define(node.name, node, node.lineno)
+
+
+_WITHOUT_FUNCTION_BODIES = HANDLERS._replace(
+    statements={**HANDLERS.statements, ast.FunctionDef: _name_only, ast.AsyncFunctionDef: _name_only}
+)
 
 
 class PythonFileText(FileText):
@@ -21,48 +36,55 @@ class PythonFileText(FileText):
         return parse(self._text)[0]
 
     @cached_property
+    def _outline(self) -> TokenWalker:
+        walker = TokenWalker(self.lines, _WITHOUT_FUNCTION_BODIES)
+        walker.run(self._tree.body)
+        return walker
+
+    @cached_property
+    def _bindings(self) -> list[Token]:
+        """Of two that bind one name the later counts, so a fallback under `except` comes first."""
+        bindings = [token for token in self._outline.tokens if token.binds]
+        return sorted(bindings, key=lambda token: ast.ExceptHandler not in map(type, token.statements))
+
+    @cached_property
     def imports(self) -> dict[str, tuple[str, str | None]]:
         """Each name that an import binds when the module runs: its module, with leading dots, and its name there."""
         bound: dict[str, tuple[str, str | None]] = {}
-        for node in _statements(self._tree.body):
-            if isinstance(node, ast.ImportFrom):
-                module = "." * node.level + (node.module or "")
-                bound |= {alias.asname or alias.name: (module, alias.name) for alias in node.names}
-            elif isinstance(node, ast.Import):
-                bound |= {alias.asname or alias.name.partition(".")[0]: (alias.name, None) for alias in node.names}
+        for token in self._bindings:
+            if isinstance(token.node, ast.alias) and token.scope.kind == "module" and not token.for_typing:
+                statement, name = token.statements[-1], token.node.name
+                bound[token.name] = (
+                    (_source(statement), name) if isinstance(statement, ast.ImportFrom) else (name, None)
+                )
+        for _, kind, _, _, node, _ in self._outline.references:
+            if isinstance(node, ast.ImportFrom) and node.names[0].name == "*" and kind != "typing":
+                bound["*"] = (_source(node), "*")
         return bound
 
     @cached_property
     def listed_exports(self) -> set[str] | None:
         """The names in `__all__`; None without one, or if it is computed."""
-        values = [
-            node.value
-            for node in _statements(self._tree.body)
-            if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign) and "__all__" in _targets(node)
-        ]
-        literals = [value for value in values if isinstance(value, ast.List | ast.Tuple)]
-        items = [item for literal in literals for item in literal.elts]
-        if not values or len(literals) < len(values) or not all(isinstance(item, ast.Constant) for item in items):
-            return None
-        return None if "__all__." in self._text else {text for item in items for text in _strings(item)}
+        listed = self._outline.notes.get(chains.ALL, [chains.UNKNOWN])
+        return None if chains.UNKNOWN in listed or "__all__." in self._text else set(listed)
 
     def serves_lazily(self, name: str, holder: Symbol | None = None) -> bool:
         """Whether a `__getattr__` of the module, or of the class `holder`, knows the name."""
         if "__getattr__" not in self._text:
             return False
-        scope = self.node(holder) if holder else self._tree
-        body = list(_statements(scope.body)) if isinstance(scope, ast.Module | ast.ClassDef) else []
-        hooks = [node for node in body if isinstance(node, ast.FunctionDef) and node.name == "__getattr__"]
-        tables = [node for node in body if isinstance(node, ast.Assign | ast.AnnAssign)]
+        scope = holder.name if holder else ""
+        own = [token for token in self._bindings if token.scope.name == scope and not token.for_typing]
+        hooks = [token.node for token in own if token.name == "__getattr__" and isinstance(token.node, Function)]
         used = {node.id for hook in hooks for node in ast.walk(hook) if isinstance(node, ast.Name)}
-        return any(name in _strings(node) for node in [*hooks, *(t for t in tables if used & set(_targets(t)))])
+        tables = [token.statements[-1] for token in own if token.name in used and _is_assigned(token)]
+        return any(name in _strings(node) for node in [*hooks, *tables])
 
     def node(self, symbol: Symbol) -> _Definition | None:
         return self._definitions.get(symbol.name)
 
     def top_level_code(self, definitions: Sequence[Symbol]) -> list[str]:
         """What runs on import and belongs to no definition, leaving out imports and docstrings."""
-        return [ast.dump(node) for node in self._tree.body if not _only_binds_names(node)]
+        return [ast.dump(node) for node in self._tree.body if not self._only_binds_names(node)]
 
     def has_setter(self, symbol: Symbol) -> bool:
         is_cached = any("cached_property" in decorator for decorator in symbol.decorators)
@@ -99,47 +121,33 @@ class PythonFileText(FileText):
 
     @cached_property
     def _definitions(self) -> dict[str, _Definition]:
-        return dict(_definitions(self._tree.body, ""))
+        return {
+            token.scope.prefix + token.name: statement
+            for token in self._bindings
+            if isinstance(statement := token.statements[-1], _Definition)
+            and (token.node is statement or _is_assigned(token))
+        }
 
-
-def _definitions(body: list[ast.stmt], prefix: str) -> Iterator[tuple[str, _Definition]]:
-    for node in _statements(body, with_typing=True):
+    def _only_binds_names(self, node: ast.stmt) -> bool:
         if isinstance(node, ast.Assign | ast.AnnAssign):
-            yield from ((prefix + name, node) for name in _targets(node))
-        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            yield prefix + node.name, node
-        if isinstance(node, ast.ClassDef):
-            yield from _definitions(node.body, f"{prefix}{node.name}.")
-
-
-def _statements(body: list[ast.stmt], with_typing: bool = False) -> Iterator[ast.stmt]:
-    """The statements of one scope, with those under `if`, `try` and `with`."""
-    waiting = body[::-1]
-    while waiting:
-        node = waiting.pop()
+            return any(isinstance(target, ast.Name) for target in _targets(node))
         if isinstance(node, ast.If):
-            for_types = not with_typing and ast.unparse(node.test).rpartition(".")[2] == "TYPE_CHECKING"
-            waiting += reversed(node.orelse if for_types else node.body + node.orelse)
-        elif isinstance(node, ast.Try):
-            handlers = [statement for handler in node.handlers for statement in handler.body]
-            waiting += reversed(handlers + node.body + node.orelse + node.finalbody)
-        elif isinstance(node, ast.With):
-            waiting += reversed(node.body)
-        else:
-            yield node
+            return not node.orelse and is_typing_flag(self._outline, node.test)
+        is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+        return is_docstring or isinstance(node, _Definition | ast.Import | ast.ImportFrom)
 
 
-def _only_binds_names(node: ast.stmt) -> bool:
-    if isinstance(node, ast.Assign | ast.AnnAssign):
-        return bool(_targets(node))
-    is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    is_for_types = isinstance(node, ast.If) and not any(_statements([node]))
-    return is_docstring or is_for_types or isinstance(node, _Definition | ast.Import | ast.ImportFrom)
+def _source(node: ast.ImportFrom) -> str:
+    return "." * node.level + (node.module or "")
 
 
-def _targets(node: ast.Assign | ast.AnnAssign | ast.AugAssign) -> list[str]:
-    targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-    return [target.id for target in targets if isinstance(target, ast.Name)]
+def _is_assigned(token: Token) -> bool:
+    statement = token.statements[-1]
+    return isinstance(statement, ast.Assign | ast.AnnAssign) and token.node in _targets(statement)
+
+
+def _targets(node: ast.Assign | ast.AnnAssign) -> list[ast.expr]:
+    return node.targets if isinstance(node, ast.Assign) else [node.target]
 
 
 def _strings(tree: ast.AST) -> set[str]:

@@ -2,14 +2,10 @@
 
 A chain is a root and its steps, with spaces between: `Silo().put` is `Silo () put`. The root is a key of the file's
 *surface* (`Silo`, `Silo.put`, `run.<locals>.store`), or starts with one of the marks below. A step is an attribute's
-name or one of the operations below. The surface maps each key to `[kind, values, imports]`, where the last two are
-lists of chains: a class's bases, a function's results, a variable's values; and the imports that bind the name.
+name or one of the operations below.
 """
 
 import re
-
-KIND, VALUES, IMPORTS = range(3)
-"""The fields of an entry of the surface. It is a plain tuple, because linking reads millions of them."""
 
 MODULE = "@"
 """`@a.b`, `@..sibling`: an imported module."""

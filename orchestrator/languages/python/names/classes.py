@@ -4,9 +4,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from orchestrator.index.language import any_member, own_member
+from orchestrator.index.memo import Memo
 from orchestrator.index.records import Location
 from orchestrator.languages.python.names import chains
-from orchestrator.languages.python.names.namespaces import Namespaces
+from orchestrator.languages.python.names.namespaces import Chains, Namespaces
+from orchestrator.languages.python.names.surfaces import Surfaces
 from orchestrator.languages.python.names.values import NO_MEANING, UNKNOWN, Meaning, Value, is_standard, union
 
 _PLAIN_BASES = frozenset({"object", "ABC", "Generic", "Protocol", "NamedTuple", "TypedDict"})
@@ -28,18 +30,23 @@ class Lineage(NamedTuple):
 _NO_LINEAGE = Lineage(())
 
 
-class Classes(Namespaces):
+class Classes:
+    def __init__(self, memo: Memo, namespaces: Namespaces, evaluator: Chains) -> None:
+        self._memo, self._namespaces, self._evaluator = memo, namespaces, evaluator
+        self._surfaces = Surfaces(memo)
+
     def lineage(self, path: str, key: str) -> Lineage:
-        return self.memo.recall(self._lineage, path, key, _NO_LINEAGE)
+        return self._memo.recall(self._lineage, path, key, _NO_LINEAGE)
 
     def definers(self, classes: tuple[tuple[str, str], ...], name: str) -> list[tuple[str, str]]:
         """The paths and keys of the members called `name` in these classes, the one that wins first."""
-        self.memo.note_name(name)
+        self._memo.note_name(name)
         found, kinds = [], []
         for path, key in classes:
-            if entry := self.memo.surface(path).get(member := f"{key}.{name}"):
+            if entry := self._surfaces.peek(path, member := f"{key}.{name}"):
+                kind, _, _ = entry
                 found.append((path, member))
-                kinds.append(entry[chains.KIND])
+                kinds.append(kind)
         if "property" in kinds and kinds[0] == "attribute":
             # `self.size = 1` in a subclass goes through a property of the base.
             found.insert(0, found.pop(kinds.index("property")))
@@ -51,7 +58,7 @@ class Classes(Namespaces):
     def member(self, receiver: Value, name: str) -> Meaning:
         lineage = self.lineage(receiver.path, receiver.name)
         if self._has(lineage, name):
-            return self.memo.recall(self._member, receiver, name, NO_MEANING)
+            return self._memo.recall(self._member, receiver, name, NO_MEANING)
         return self._missing(receiver, name, lineage)
 
     def _member(self, receiver: Value, name: str) -> Meaning:
@@ -59,20 +66,20 @@ class Classes(Namespaces):
         found = self.definers(lineage.classes[1:] if receiver.kind == "super" else lineage.classes, name)
         if not found:
             return self._missing(receiver, name, lineage)
-        meaning = self.lookup(*found[0])
+        meaning = self._namespaces.lookup(*found[0])
         values = [bound for value in meaning.values for bound in self._bind(value, receiver, found[0])]
         loose = (any_member(name),) if lineage.is_protocol and not receiver.own else ()
         return Meaning((*values,), meaning.named, meaning.through, loose, meaning.certain, not receiver.exact)
 
     def results(self, function: Value) -> tuple[Value, ...]:
-        return self.memo.recall(self._results, function.path, function.name, ())
+        return self._memo.recall(self._results, function.path, function.name, ())
 
     def _results(self, path: str, key: str) -> tuple[Value, ...]:
-        values = self.values_of(path, self.memo.entry(path, key)[chains.VALUES])
+        values = self._evaluator.values_of(path, self._surfaces.values(path, key))
         return tuple(value._replace(own=False) if value.kind == "instance" else value for value in values) or (UNKNOWN,)
 
     def _has(self, lineage: Lineage, name: str) -> bool:
-        self.memo.note_name(name)
+        self._memo.note_name(name)
         return name in lineage.own_names or name in lineage.inherited_names
 
     def _missing(self, receiver: Value, name: str, lineage: Lineage) -> Meaning:
@@ -92,10 +99,10 @@ class Classes(Namespaces):
     def _bind(self, value: Value, receiver: Value, member: tuple[str, str]) -> tuple[Value, ...]:
         """What the member's value becomes when it is read from the receiver."""
         on_instance = receiver.kind != "class"
-        kind = self.kind_of(value)
+        kind = self._namespaces.kind_of(value)
         if kind == "property":
             return self.results(value) if on_instance else (Value("foreign", name="builtins.property"),)
-        if self.memo.entry(*member)[chains.KIND] == "attribute":
+        if self._surfaces.kind(*member) == "attribute":
             return (value,)
         if kind:
             return (value._replace(own=kind == "classmethod" or (on_instance and kind != "staticmethod")),)
@@ -106,8 +113,8 @@ class Classes(Namespaces):
         return (UNKNOWN if value.kind == "foreign" and not is_standard(value) else value,)
 
     def bases(self, path: str, key: str) -> tuple[Value, ...]:
-        entry = self.memo.entry(path, key)
-        return self.values_of(path, entry[chains.VALUES]) if entry and entry[chains.KIND] == "class" else ()
+        kind, bases, _ = self._surfaces.entry(path, key) or (None, [], None)
+        return self._evaluator.values_of(path, bases) if kind == "class" else ()
 
     def _lineage(self, path: str, key: str) -> Lineage:
         bases = self.bases(path, key)
@@ -120,14 +127,14 @@ class Classes(Namespaces):
             bool(outside - _PLAIN_BASES) or any(lineage.has_outside_base for lineage in inside),
             "Protocol" in outside,
             len(inside) > 1,
-            union([self.memo.entry(path, chains.COMPUTED + key) or (), *(base.computed_prefixes for base in inside)]),
-            frozenset(self.memo.surface(path).get(chains.NAMES + key, ())),
+            union([self._surfaces.note(path, chains.COMPUTED + key), *(base.computed_prefixes for base in inside)]),
+            frozenset(self._memo.surface(path).get(chains.NAMES + key, ())),
             _all_of(*[names for base in inside for names in (base.own_names, base.inherited_names)]),
         )
 
     def member_names(self, holder: tuple[str, str]) -> list[str]:
         path, key = holder
-        return self.memo.entry(path, chains.NAMES + key) or []
+        return self._surfaces.note(path, chains.NAMES + key)
 
     def ancestors(self, of: Location) -> list[Location]:
         return [Location(*ancestor) for ancestor in self.lineage(of.path, of.symbol or "").classes[1:]]

@@ -67,7 +67,7 @@ class DemandFinder:
         parent = parent if parent.strip(".") == "" else parent[:-1]
         if not name or not parent or self._evaluator.modules.find(self._path, module).bases:
             return None
-        package = self._evaluator.module(self._path, parent)
+        package = self._evaluator.namespaces.module(self._path, parent)
         if not (package.certain and package.named and package.named[0].path.endswith("__init__.py")):
             return None
         path = package.named[0].path

@@ -1,9 +1,16 @@
 """Follows a chain to the values and definitions that it may stand for."""
 
-from orchestrator.index.language import any_global, any_member, lookup_key
+import weakref
+
+from orchestrator.index.language import Sources, any_global, any_member, lookup_key
+from orchestrator.index.memo import Memo
 from orchestrator.index.records import Location
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.classes import Classes
+from orchestrator.languages.python.names.fixtures import Fixtures
+from orchestrator.languages.python.names.modules import Modules
+from orchestrator.languages.python.names.namespaces import Namespaces
+from orchestrator.languages.python.names.surfaces import Surfaces
 from orchestrator.languages.python.names.values import (
     NO_MEANING,
     NONE,
@@ -31,8 +38,18 @@ _WRAPPING: dict[str, ValueKind] = {chains.COLLECT: "collection", chains.MAP: "ma
 _OPERATORS = {chains.CALL: "__call__", chains.SUBSCRIPT: "__getitem__", chains.ELEMENT: "__iter__"}
 
 
-class Evaluator(Classes):
+class Evaluator:
     max_values = 12
+
+    def __init__(self, sources: Sources) -> None:
+        self.modules = Modules(sources)
+        self.memo = Memo(sources)
+        self.surfaces = Surfaces(self.memo)
+        # Weak, so that all that is remembered goes with the evaluator, and is not left to the garbage collector.
+        itself = weakref.proxy(self)
+        self.namespaces = Namespaces(self.modules, self.memo, itself)
+        self.classes = Classes(self.memo, self.namespaces, itself)
+        self.fixtures = Fixtures(self.modules, self.memo, self.namespaces, self.classes)
 
     def follow(self, path: str, chain: str) -> Meaning:
         root, *steps = chain.split(" ")
@@ -41,23 +58,35 @@ class Evaluator(Classes):
             meaning = self.step(meaning, step)
         return meaning
 
+    def values_of(self, path: str, stored: list[str]) -> tuple[Value, ...]:
+        """Leaves out None, which has no members worth following."""
+        values: dict[Value, None] = {}
+        for chain in stored:
+            values |= dict.fromkeys(self.follow(path, chain).values)
+        values.pop(NONE, None)
+        return (*values,)
+
+    def held_by(self, path: str, variable: str, stored: list[str]) -> tuple[Value, ...]:
+        """The values of a variable or attribute, to which its own file assigns the chains `stored`."""
+        return self.values_of(path, stored) or (UNKNOWN,)
+
     def root(self, path: str, root: str) -> Meaning:
         mark, name = root[0], root[1:]
         if mark == chains.MODULE:
-            return self.module(path, name)
+            return self.namespaces.module(path, name)
         if mark == chains.BUILTIN:
             return Meaning((Value("outside", name=f"builtins.{name}"),))
         if mark == chains.FIXTURE:
-            return self._fixture(path, name)
+            return self.fixtures.passed(path, name)
         if mark == chains.COMMAND:
             self.memo.note_name(name)
-            return merge([self._module_at(base, name) for base in self.modules.commands.get(name, ())])
+            return merge([self.namespaces.module_at(base, name) for base in self.modules.commands.get(name, ())])
         if mark == chains.UNKNOWN:
             return UNKNOWN_MEANING
         if mark == chains.ANY_MODULE:
             return Meaning((Value("any_module"),))
-        found = self.lookup(path, root)
-        is_builtin = found is NO_MEANING and self.memo.entry(path, root) is None
+        found = self.namespaces.lookup(path, root)
+        is_builtin = found is NO_MEANING and not self.surfaces.has(path, root)
         return Meaning((Value("outside", name=f"builtins.{root}"),)) if is_builtin else found
 
     def step(self, meaning: Meaning, step: str) -> Meaning:
@@ -80,8 +109,8 @@ class Evaluator(Classes):
         """The meaning of each name in a string such as `pkg.mod:Class.method`; empty unless they all have one."""
         names = text.replace(":", ".").split(".")
         for length in range(text.partition(":")[0].count(".") + 1, 0, -1):
-            if self.module(path, ".".join(names[:length])).named:
-                meanings = [self.module(path, ".".join(names[: index + 1])) for index in range(length)]
+            if self.namespaces.module(path, ".".join(names[:length])).named:
+                meanings = [self.namespaces.module(path, ".".join(names[: index + 1])) for index in range(length)]
                 for name in names[length:]:
                     meanings.append(self.step(meanings[-1], name))
                 in_modules = meanings[length : length + 1]
@@ -91,9 +120,9 @@ class Evaluator(Classes):
     def _attribute(self, value: Value, name: str) -> Meaning:
         kind = value.kind
         if kind in ("instance", "class", "super"):
-            return self.member(value, name)
+            return self.classes.member(value, name)
         if kind == "module":
-            return self.module_attribute(value, name)
+            return self.namespaces.module_attribute(value, name)
         if kind == "outside" or (kind == "foreign" and is_standard(value)):
             return Meaning((Value("outside", name=f"{value.name}.{name}"[:100]),))
         if kind in ("foreign", "collection", "mapping"):
@@ -121,12 +150,12 @@ class Evaluator(Classes):
         if callee.kind == "class":
             return (Value("instance", callee.path, callee.name, callee.exact),)
         if callee.kind == "function":
-            return self.results(callee)
+            return self.classes.results(callee)
         return (call_outside(callee) if callee.kind == "outside" else UNKNOWN,)
 
     def _operator(self, instance: Value, step: str) -> tuple[Value, ...]:
-        methods = self.member(instance, _OPERATORS[step]).values
-        results = union([self.results(method) for method in methods if method.kind == "function"])
+        methods = self.classes.member(instance, _OPERATORS[step]).values
+        results = union([self.classes.results(method) for method in methods if method.kind == "function"])
         if step == chains.ELEMENT:
             results = tuple((each.kind == "collection" and each.element) or UNKNOWN for each in results)
         return results or (UNKNOWN,)
@@ -134,8 +163,11 @@ class Evaluator(Classes):
     def _enter(self, manager: Value) -> tuple[Value, ...]:
         if manager.kind != "instance":
             return (manager if manager.kind == "foreign" and "contextlib" not in manager.name else UNKNOWN,)
-        methods = [*self.member(manager, "__enter__").values, *self.member(manager, "__aenter__").values]
-        return union([self.results(method) for method in methods if method.kind == "function"]) or (manager,)
+        methods = [
+            *self.classes.member(manager, "__enter__").values,
+            *self.classes.member(manager, "__aenter__").values,
+        ]
+        return union([self.classes.results(method) for method in methods if method.kind == "function"]) or (manager,)
 
     def _submodules(self, packages: tuple[Value, ...]) -> Meaning:
         bases = [package.path for package in packages if package.kind == "module"]
@@ -150,19 +182,6 @@ class Evaluator(Classes):
             None, (self.modules.files.get(f"{base}/__main__") or self.modules.files.get(base) for base in bases)
         )
         return module._replace(named=tuple(Location(path, owner) for path in paths for owner in (None, chains.MAIN)))
-
-    def _fixture(self, path: str, key: str) -> Meaning:
-        holder, _, name = key.removesuffix(chains.HIDDEN).rpartition(".")
-        found = []
-        if holder:
-            renamed = self.memo.entry(path, chains.RENAMED_FIXTURE + key)
-            member = self.lookup(path, renamed[0]) if renamed else self.member(Value("instance", path, holder), name)
-            found = [member] if any(self.kind_of(value) == "fixture" for value in member.values) else []
-        found = [*found, *self.fixtures(path, name)][key.endswith(chains.HIDDEN) :]
-        if not found:
-            return Meaning((UNKNOWN,), loose=(any_global(name),))
-        values = union([self.results(value) for value in found[0].values if value.kind == "function"])
-        return found[0]._replace(values=values or (UNKNOWN,), virtual=True)
 
 
 def _convert(value: Value, step: str) -> Value:

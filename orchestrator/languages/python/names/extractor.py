@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 from orchestrator.graph.interface import join_places
 from orchestrator.index.facts import Facts
 from orchestrator.index.records import Symbol
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.scopes import Binding, Scope, Speller
+from orchestrator.languages.python.names.surfaces import Entry, Kind, References, Surface
 from orchestrator.languages.python.names.walk.handlers import HANDLERS
 from orchestrator.languages.python.names.walk.walker import Handlers, Reference, Walker
 from orchestrator.languages.python.syntax import parse, split_lines
@@ -49,7 +49,7 @@ class ParsedModule:
         for chain, (_, kind, owner, line, _, _) in self.references():
             if kind != "definition":
                 places[chain, kind] += owner, line
-        references = {key: join_places(found) for key, found in places.items()}
+        references: References = {key: join_places(found) for key, found in places.items()}
         return Facts(self._symbols(), self.surface(), references, self.problem)
 
     def _symbols(self) -> list[Symbol]:
@@ -65,25 +65,26 @@ class ParsedModule:
             symbols.append(symbol)
         return symbols
 
-    def surface(self) -> dict[str, Any]:
+    def surface(self) -> Surface:
         module = self.walker.scope
-        surface: dict[str, Any] = {**self.walker.notes, chains.STARS: module.stars}
+        notes = {**self.walker.notes, chains.STARS: module.stars}
         pending = self.speller.needed
         for scope in (module, *self.walker.classes):
-            surface[chains.NAMES + scope.name] = sorted({*scope.bindings, *surface.get(chains.NAMES + scope.name, ())})
+            notes[chains.NAMES + scope.name] = sorted({*scope.bindings, *notes.get(chains.NAMES + scope.name, ())})
             pending.update({id(binding): binding for binding in scope.bindings.values()})
         pending.update({id(binding): binding for _, binding in self.walker.symbols})
+        entries: dict[str, Entry] = {}
         done = set()
         while pending:
             identity, binding = pending.popitem()
             if identity not in done:
                 done.add(identity)
-                entry = surface.setdefault(binding.key, (_kind(binding), [], []))
-                entry[chains.VALUES].extend(map(self.speller.spell, binding.values))
-                entry[chains.IMPORTS].extend(map(self.speller.spell, binding.imports))
-        return surface
+                _, values, imports = entries.setdefault(binding.key, (_kind(binding), [], []))
+                values += map(self.speller.spell, binding.values)
+                imports += map(self.speller.spell, binding.imports)
+        return {**notes, **entries}
 
 
-def _kind(binding: Binding) -> str:
+def _kind(binding: Binding) -> Kind:
     """An import with a fallback such as `yaml = None` is still an import."""
     return "import" if binding.imports and binding.kind in ("variable", "local") else binding.kind

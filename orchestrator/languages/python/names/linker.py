@@ -1,7 +1,7 @@
 """Turns one file's references into links."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from orchestrator.graph.interface import Link, place, split_places
 from orchestrator.index.language import any_member, node
@@ -9,6 +9,7 @@ from orchestrator.index.records import IMPORT_KINDS, Location
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.evaluator import Evaluator
 from orchestrator.languages.python.names.modules import base_of, is_package_file
+from orchestrator.languages.python.names.surfaces import References
 from orchestrator.languages.python.names.values import Meaning
 from orchestrator.languages.python.suffixes import has_code
 
@@ -21,8 +22,7 @@ class Linker:
         self._path = path
         self._meanings: dict[str, Meaning] = {}
 
-    def links(self, references: Mapping[tuple[str, str], str]) -> list[Link]:
-        """`references` maps a chain and a kind to its places."""
+    def links(self, references: References) -> list[Link]:
         links: list[Link] = []
         merged: dict[tuple[str, str, bool, bool], list[str]] = defaultdict(list)
         for (chain, kind), places in references.items():
@@ -73,7 +73,9 @@ class Linker:
         found: tuple[Location, ...] = ()
         for value in callee.values:
             if value.kind in ("class", "instance"):
-                found += self._evaluator.member(value, "__init__" if value.kind == "class" else "__call__").named
+                found += self._evaluator.classes.member(
+                    value, "__init__" if value.kind == "class" else "__call__"
+                ).named
         return found
 
     def dotted(self, chain: str) -> list[Meaning]:
@@ -87,7 +89,7 @@ class Linker:
         if meaning.named or meaning.through or not root.isidentifier() or not is_package_file(self._path):
             return meaning
         # In a package, `__all__` may list submodules, and importing one binds its name.
-        submodule = self._evaluator.module(self._path, f".{root}")
+        submodule = self._evaluator.namespaces.module(self._path, f".{root}")
         return submodule if submodule.named else meaning
 
     def _imported(self, chain: str, meaning: Meaning, kind: str) -> list[tuple[str, str, bool]]:

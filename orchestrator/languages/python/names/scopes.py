@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from orchestrator.languages.python.names.chains import BUILTIN, CALL, LOCALS, UNKNOWN
+from orchestrator.languages.python.names.surfaces import Kind
 
 Chain = tuple["Scope | None", str, str, int]
 """The scope that its first name is looked up in (None if the root is final), that name, the steps, and the line.
@@ -40,7 +41,7 @@ def as_written(chain: Chain) -> str:
 @dataclass(slots=True)
 class Binding:
     key: str
-    kind: str
+    kind: Kind
     line: int
     """From the end of this line on, the name is bound."""
     values: list[Chain]
@@ -82,7 +83,7 @@ class Scope:
             self.forget({name})
         scope = self.declared.get(name, self)
         if not (binding := scope.bindings.get(name)):
-            kind = "local" if scope.kind == "function" else "variable"
+            kind: Kind = "local" if scope.kind == "function" else "variable"
             binding = scope.bindings[name] = Binding(scope.prefix + name, kind, line, [], [])
         elif line < binding.line:
             binding.line = line

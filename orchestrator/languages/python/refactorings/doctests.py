@@ -30,7 +30,7 @@ class Examples:
         if is_python(host.path):  # A docstring's examples see the names of its module.
             stem = PurePosixPath(host.path).stem.replace("__init__", "")
             lines.append(f"from .{stem} import *")
-            if name.startswith("_") and evaluator.lookup(host.path, name).named:
+            if name.startswith("_") and evaluator.namespaces.lookup(host.path, name).named:
                 lines.append(f"from .{stem} import {name}")
         evaluator.sources.modules[self._path] = FlowModule("\n".join(lines))
 

@@ -68,7 +68,7 @@ class Fields:
 
     def _takes_parameter(self, holder: Value) -> bool:
         """Whether its constructor is written out, and does more than pass keywords on."""
-        constructors = self._evaluator.member(holder, "__init__").named
+        constructors = self._evaluator.classes.member(holder, "__init__").named
         symbols = (self._evaluator.codebase.definition(path, name or "") for path, name in constructors)
         return any(
             any(each.name == self._name for each in symbol.parameters) or symbol.parameters[-1].kind != "var_keyword"
@@ -120,11 +120,11 @@ class Fields:
 
     def _have_field(self, values: tuple[Value, ...]) -> bool | None:
         objects = [each for each in values if each.kind in ("instance", "class")]
-        found = {place for each in objects for place in self._evaluator.member(each, self._name).named}
+        found = {place for each in objects for place in self._evaluator.classes.member(each, self._name).named}
         if found & self._members:
             return True if found <= self._members else None
         return False if objects or (values and UNKNOWN not in values and not self._is_key) else None
 
     def _is_typed_dict(self, path: str, name: str) -> bool:
-        classes = self._evaluator.lineage(path, name).classes
-        return any(base.name.endswith("TypedDict") for each in classes for base in self._evaluator.bases(*each))
+        classes = self._evaluator.classes.lineage(path, name).classes
+        return any(base.name.endswith("TypedDict") for each in classes for base in self._evaluator.classes.bases(*each))

@@ -68,7 +68,7 @@ def _functions(tokens: Tokens, callee: Value) -> list[Symbol]:
     """What runs when the value is called."""
     codebase = tokens.draft.codebase
     if callee.kind in _CALLED_THROUGH:
-        named = tokens.evaluator.member(callee, _CALLED_THROUGH[callee.kind]).named
+        named = tokens.evaluator.classes.member(callee, _CALLED_THROUGH[callee.kind]).named
         found = [codebase.definition(path, name or "") for path, name in named[:1]]
     else:
         found = [codebase.definition(callee.path, callee.name)] if callee.kind == "function" else []

@@ -84,7 +84,7 @@ def _arrive(evaluator: FlowEvaluator, access: Access, value: Value, name: str) -
     if value.kind in ("instance", "class", "super"):
         _arrive_object(evaluator, access, value, name)
     elif value.kind == "module":
-        access.reached.update(evaluator.module_attribute(value, name).named)
+        access.reached.update(evaluator.namespaces.module_attribute(value, name).named)
     elif _is_built_in(value):
         access.libraries.add("builtins")
     elif value.kind not in ("outside", "foreign") or _may_be_anything(value):
@@ -110,17 +110,19 @@ def _is_built_in(value: Value) -> bool:
 
 
 def _arrive_object(evaluator: FlowEvaluator, access: Access, value: Value, name: str) -> None:
-    lineage = evaluator.lineage(value.path, value.name)
-    if found := evaluator.definers(lineage.classes[value.kind == "super" :], name):
+    lineage = evaluator.classes.lineage(value.path, value.name)
+    if found := evaluator.classes.definers(lineage.classes[value.kind == "super" :], name):
         access.reached.add(Location(*found[0]))
         return
     heirs = evaluator.codebase.subclasses(value.path, value.name) if not value.exact or value.kind == "super" else []
-    supplied = [evaluator.definers(evaluator.lineage(heir.path, heir.name).classes, name)[:1] for heir in heirs]
+    supplied = [
+        evaluator.classes.definers(evaluator.classes.lineage(heir.path, heir.name).classes, name)[:1] for heir in heirs
+    ]
     if any(supplied):
         access.reached.update(Location(*member) for members in supplied for member in members)
-    elif evaluator.definers(lineage.classes, "__getattr__") or not (value.exact or lineage.has_outside_base):
+    elif evaluator.classes.definers(lineage.classes, "__getattr__") or not (value.exact or lineage.has_outside_base):
         access.is_open = True
     elif lineage.has_outside_base:
-        bases = [base for each in lineage.classes for base in evaluator.bases(*each) if base.kind != "class"]
+        bases = [base for each in lineage.classes for base in evaluator.classes.bases(*each) if base.kind != "class"]
         for base in bases:
             _arrive(evaluator, access, base if base.kind in ("outside", "foreign") else UNKNOWN, name)

@@ -1,14 +1,14 @@
 """Evaluates chains with what the callers pass, and what is stored from outside."""
 
 import ast
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 from orchestrator.index.codebase import Codebase
 from orchestrator.index.records import Location, Use
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.evaluator import Evaluator
 from orchestrator.languages.python.names.flow.walker import EMPTY, FlowModule
+from orchestrator.languages.python.names.surfaces import Surface
 from orchestrator.languages.python.names.symbols import Function, last_name, parameters_of
 from orchestrator.languages.python.names.values import NONE, UNKNOWN, Meaning, Value, union
 from orchestrator.languages.python.suffixes import has_code
@@ -42,7 +42,7 @@ class FlowSources:
                 self.modules[path] = FlowModule("")
         return self.modules[path]
 
-    def surface(self, path: str) -> Mapping[str, Any]:
+    def surface(self, path: str) -> Surface:
         return self.module(path).surface if path in self.files or path in self.modules else {}
 
     def prefetch(self, paths: Iterable[str], parts: Iterable[str]) -> None:
@@ -72,7 +72,7 @@ class FlowEvaluator(Evaluator):
         """By the annotation of the parameter that it is passed for."""
         for callee in self.value_of(path, call.func):
             is_class = callee.kind == "class"
-            for target in self.member(callee, "__init__").values if is_class else [callee]:
+            for target in self.classes.member(callee, "__init__").values if is_class else [callee]:
                 function = self.sources.module(target.path).functions.get(target.name) if target.path else None
                 given = _arguments(call, function, int(is_class or target.own)) if function else {}
                 for parameter, _, _ in parameters_of(function.args) if function else ():
@@ -88,15 +88,12 @@ class FlowEvaluator(Evaluator):
             return super().root(path, root)
         return Meaning(self._once(path, root, self._passed(path, *root[1:].split(":"))))
 
-    def _lookup(self, path: str, key: str) -> Meaning:
-        meaning, entry = super()._lookup(path, key), self.memo.surface(path).get(key)
-        if entry and entry[chains.KIND] in ("attribute", "variable") and "." in key:
-            is_container = any(
-                value == _EMPTY or value.element or value.name == "builtins.str" for value in meaning.values
-            )
-            stored = self._once(path, key, self._stored(path, key, is_container))
-            return meaning._replace(values=union([meaning.values, stored]))
-        return meaning
+    def held_by(self, path: str, variable: str, stored: list[str]) -> tuple[Value, ...]:
+        values = super().held_by(path, variable, stored)
+        if "." not in variable or self.surfaces.kind(path, variable) == "local":
+            return values
+        is_container = any(value == _EMPTY or value.element or value.name == "builtins.str" for value in values)
+        return union([values, self._once(path, variable, self._stored(path, variable, is_container))])
 
     def _operate(self, value: Value, step: str) -> tuple[Value, ...]:
         if value == _EMPTY and step != chains.VALUE:
@@ -132,7 +129,9 @@ class FlowEvaluator(Evaluator):
         name = (member.symbol or "").rpartition(".")[2]
         for receiver in receivers:
             if receiver.kind in ("instance", "class"):
-                if tuple(member) in self.definers(self.lineage(receiver.path, receiver.name).classes, name):
+                if tuple(member) in self.classes.definers(
+                    self.classes.lineage(receiver.path, receiver.name).classes, name
+                ):
                     return True
             elif receiver == UNKNOWN and len(self.codebase.members_named(name)) == 1:
                 return True
@@ -173,7 +172,7 @@ class FlowEvaluator(Evaluator):
                 return int(callee.own)
             if callee.kind in ("class", "instance") and name in ("__init__", "__call__"):
                 is_implied = (callee.kind == "class") == (name == "__init__")
-                if is_implied and not set(family).isdisjoint(self.member(callee, name).named):
+                if is_implied and not set(family).isdisjoint(self.classes.member(callee, name).named):
                     return 1
             elif callee == UNKNOWN and last_name(call) == name and isinstance(call.func, ast.Attribute):
                 owners = {Location(each.path, each.name) for each in self.codebase.members_named(name)}

@@ -13,6 +13,7 @@ from orchestrator.languages.python.names.scopes import (
     extend,
     fixed,
 )
+from orchestrator.languages.python.names.surfaces import FunctionKind, Kind
 from orchestrator.languages.python.names.symbols import Function, Parameters, last_name, parameters_of, text_of
 from orchestrator.languages.python.names.walk.annotations import walk_annotation
 from orchestrator.languages.python.names.walk.walker import StatementHandlers, Walker
@@ -64,7 +65,7 @@ def _type_parameters(walker: Walker, node: Function | ast.ClassDef) -> None:
                 walk_annotation(walker, child)
 
 
-def _named(walker: Walker, node: Function | ast.ClassDef, kind: str) -> Binding:
+def _named(walker: Walker, node: Function | ast.ClassDef, kind: Kind) -> Binding:
     binding = walker.define(node.name, node, node.end_lineno or node.lineno)
     if binding.kind != kind:
         binding.kind, binding.values, binding.annotated = kind, [], False
@@ -75,8 +76,7 @@ def _named(walker: Walker, node: Function | ast.ClassDef, kind: str) -> Binding:
 def _function(walker: Walker, node: Function) -> None:
     is_nested = walker.scope.kind == "function"
     key = walker.scope.prefix + node.name
-    decorators = {last_name(decorator) for decorator in node.decorator_list}
-    kind = "fixture" if decorators & walker.fixture_marks else _kind(node, decorators, walker.scope.kind == "class")
+    kind = _kind(walker, node)
     scope = Scope("function", key, walker.scope)
     owner = walker.owner if is_nested else key
     parameters = parameters_of(node.args)
@@ -101,7 +101,9 @@ def _function(walker: Walker, node: Function) -> None:
         _note_fixture(walker, node, key)
 
 
-def _body(walker: Walker, node: Function, kind: str, scope: Scope, owner: str) -> tuple[list[Chain], list[Chain]]:
+def _body(
+    walker: Walker, node: Function, kind: FunctionKind, scope: Scope, owner: str
+) -> tuple[list[Chain], list[Chain]]:
     """What it returns, and what it yields."""
     outside = walker.scope, walker.owner, walker.timing, walker.receiver, walker.returned, walker.yielded
     if walker.scope.kind == "class":
@@ -115,7 +117,7 @@ def _body(walker: Walker, node: Function, kind: str, scope: Scope, owner: str) -
     return results
 
 
-def _parameters(walker: Walker, node: Function, parameters: Parameters, kind: str, scope: Scope) -> None:
+def _parameters(walker: Walker, node: Function, parameters: Parameters, kind: FunctionKind, scope: Scope) -> None:
     takes_fixtures = kind == "fixture" or (node.name.startswith("test") and walker.scope.kind != "function")
     supplied = _parametrized(node) if takes_fixtures and node.decorator_list else set()
     has_receiver = walker.scope.kind == "class" and kind != "staticmethod"
@@ -154,8 +156,11 @@ def _note_fixture(walker: Walker, node: Function, key: str) -> None:
         walker.notes.setdefault(chains.AUTOUSE, []).append(key)
 
 
-def _kind(node: Function, decorators: set[str], in_class: bool) -> str:
-    if not in_class:
+def _kind(walker: Walker, node: Function) -> FunctionKind:
+    decorators = {last_name(decorator) for decorator in node.decorator_list}
+    if decorators & walker.fixture_marks:
+        return "fixture"
+    if walker.scope.kind != "class":
         return "function"
     if decorators & _ACCESSORS or any(name.lower().endswith("property") for name in decorators):
         return "property"

@@ -36,7 +36,7 @@ def _if(walker: Walker, node: ast.If) -> None:
     while True:
         walker.walk(node.test)
         flag = node.test.operand if type(node.test) is ast.UnaryOp and type(node.test.op) is ast.Not else node.test
-        negated, for_typing = flag is not node.test, _is_typing_flag(walker, flag)
+        negated, for_typing = flag is not node.test, is_typing_flag(walker, flag)
         if walker.scope.kind == "module" and _is_main_check(node.test):
             with walker.inside(walker.scope, chains.MAIN):
                 _branch(walker, node.body, "deferred")
@@ -54,9 +54,9 @@ def _if(walker: Walker, node: ast.If) -> None:
         node = node.orelse[0]
 
 
-def _is_typing_flag(walker: Walker, test: ast.expr) -> bool:
+def is_typing_flag(walker: Walker, test: ast.expr) -> bool:
     if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And):
-        return any(_is_typing_flag(walker, part) for part in test.values)
+        return any(is_typing_flag(walker, part) for part in test.values)
     return last_name(test) in walker.typing_flags or (isinstance(test, ast.Constant) and test.value is False)
 
 

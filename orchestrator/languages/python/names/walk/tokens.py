@@ -1,6 +1,7 @@
 """Reads a file as the index does, and also notes every token that is a variable, local ones included."""
 
 import ast
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from orchestrator.languages.python.names.scopes import Binding, Chain, Scope
@@ -19,6 +20,8 @@ class Token(NamedTuple):
     binds: bool
     for_typing: bool
     """Only type checkers run it."""
+    statements: tuple[ast.AST, ...]
+    """The statements, handlers and patterns around it, outermost first."""
 
 
 class TokenWalker(Walker):
@@ -29,6 +32,14 @@ class TokenWalker(Walker):
         """In the order of evaluation."""
         self.nodes: dict[Scope, ast.AST] = {}
         """What opens each scope but the module's."""
+        self._statements_around: tuple[ast.AST, ...] = ()
+
+    def run(self, statements: Iterable[ast.AST]) -> None:
+        outside = self._statements_around
+        for statement in statements:
+            self._statements_around = (*outside, statement)
+            super().run([statement])
+        self._statements_around = outside
 
     def walk_as(self, node: ast.expr, kind: str = "reference", call: ast.Call | None = None) -> Chain:
         if type(node) is ast.Name and type(node.ctx) is ast.Load:
@@ -58,7 +69,9 @@ class TokenWalker(Walker):
                 self._note(parameter.arg, parameter, scope, binds=True)
 
     def _note(self, name: str, node: Positioned, scope: Scope, *, binds: bool) -> None:
-        self.tokens.append(Token(name, self.quoted or node, scope, binds, self.timing == "typing"))
+        self.tokens.append(
+            Token(name, self.quoted or node, scope, binds, self.timing == "typing", self._statements_around)
+        )
 
 
 def _walk_name(walker: Walker, node: ast.expr) -> Chain:

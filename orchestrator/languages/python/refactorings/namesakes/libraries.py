@@ -115,7 +115,7 @@ def _fits(member: LibraryMember, access: Access, *, is_data: bool) -> bool:
 
 
 def _outside_bases(member: Symbol, evaluator: FlowEvaluator) -> Iterator[str]:
-    for path, key in evaluator.lineage(member.path, member.parent or "").classes:
-        for base in evaluator.bases(path, key):
+    for path, key in evaluator.classes.lineage(member.path, member.parent or "").classes:
+        for base in evaluator.classes.bases(path, key):
             if base.kind in ("outside", "foreign") and base.name.rpartition(".")[2] not in _PLAIN_BASES:
                 yield base.name

@@ -61,7 +61,7 @@ class Owners:
         return any(re.search(rf"getattr\(self\b[^,]*\b{attribute}\b", text) for text in texts if attribute)
 
     def _is_in_protocol(self, member: Symbol) -> bool:
-        return self._evaluator.lineage(member.path, member.parent or "").is_protocol
+        return self._evaluator.classes.lineage(member.path, member.parent or "").is_protocol
 
     def _implements(self, member: Symbol, declared: Symbol) -> bool:
         wanted = self._codebase.members(declared.path, declared.parent or "")
