@@ -59,6 +59,7 @@ class Conventions(ABC):
 
     suffix: str
     """That of a new source file."""
+    other_suffixes: tuple[str, ...] = ()
     keywords: Collection[str] = ()
     constructors: tuple[str, ...] = ("new",)
     """The names of the methods that make an object, the usual one first."""
@@ -91,6 +92,10 @@ class Conventions(ABC):
     """Everything in them belongs to the tests."""
     chooses_single_tests = False
     """The graph is exact enough to say which tests of a file matter."""
+    declares_interfaces = False
+    """A library can call a member only if its class names one of the library's types as a base."""
+    marker_interfaces: tuple[str, ...] = ()
+    """The standard ones that have no members."""
     has_inline_tests = False
     """Any source file may hold tests."""
     is_traced = False

@@ -129,11 +129,20 @@ class Reach:
             self._add(node(path, visible_owner(symbol)), distance + 1, name)
         if not language:
             return
-        is_called_unseen = not is_used or language.is_duck_typed(member)
+        is_called_unseen = not is_used or (language.is_duck_typed(member) and self._may_serve_a_library(path, holder))
         if language.is_hook(member):
             self._add(node(path, holder), distance + 1, name)
         elif self._rule == "by_class" or (self._rule == "by_name" and is_called_unseen):
             self._add(node(path, holder), distance + _GUESS, name)
+
+    def _may_serve_a_library(self, path: str, holder: str) -> bool:
+        codebase, conventions = self._codebase, conventions_of(path)
+        symbol = codebase.definition(path, holder) if conventions.declares_interfaces else None
+        if not symbol:
+            return True
+        lineage = [symbol, *codebase.ancestors(path, holder)]
+        bases = {base.partition("<")[0].rpartition(".")[2] for each in lineage for base in each.bases}
+        return not bases <= {*conventions.marker_interfaces, *(each.short_name for each in lineage)}
 
     def _add(self, name: str, distance: int, next_step: str) -> None:
         if distance < self._distances.get(name, distance + 1):

@@ -165,7 +165,7 @@ def test_a_missing_name_in_an_open_intent_is_reported_with_close_matches(analyze
 
 
 def test_dependents_of_an_unread_language_are_said_to_be_unknown(analyze):
-    assert "UNSUPPORTED" in codes(analyze("Make web/banner.go fade in"))
+    assert "UNSUPPORTED" in codes(analyze("Make web/banner.kt fade in"))
 
 
 def test_each_call_sees_the_current_files(shop, analyze):
@@ -203,10 +203,10 @@ def test_dependencies_of_a_module_by_any_of_its_names(shop, module):
     assert "shop/prices.py" in scope.downstream_dependencies
 
 
-@pytest.mark.parametrize("intent", ["Rename showBanner to drawHeader", "Rename web/banner.go to web/header.go"])
+@pytest.mark.parametrize("intent", ["Rename showBanner to drawHeader", "Rename web/banner.kt to web/header.kt"])
 def test_a_rename_in_an_unread_language_has_unknown_impact_and_no_missing_name(analyze, intent):
     report = analyze(intent)
-    assert [target.path for target in report.targets] == ["web/banner.go"]
+    assert [target.path for target in report.targets] == ["web/banner.kt"]
     assert "UNSUPPORTED" in codes(report)
     assert "ERR-003" not in codes(report)
     assert report.scope.severity == "MEDIUM"

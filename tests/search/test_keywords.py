@@ -31,7 +31,7 @@ FILES = {
                 self.discount = coupon.percent
     ''',
     "shop/mail.py": "def send_receipt(cart):\n    print(cart.total(), 'total of the receipt, total')\n",
-    "web/basket.go": "func emptyBasket() {}\n",
+    "web/basket.swift": "func emptyBasket() {}\n",
     "docs/refunds.md": "# Refunds\n\nA refund takes five days.\n",
     "config.yaml": "smtp_timeout: 30\n",
     "tests/test_cart.py": "def test_coupon(coupon):\n    assert coupon\n",
@@ -86,7 +86,7 @@ def test_search_finds_the_definition_or_passage(root, query, path, symbol, line)
 
 
 def test_a_file_in_another_language_is_searchable(root):
-    assert set(scores(root, "empty basket")) == {"web/basket.go"}
+    assert set(scores(root, "empty basket")) == {"web/basket.swift"}
 
 
 @pytest.mark.parametrize("query", ["", "zeppelin", "' OR 1=1 --", "\ud800\0"])

@@ -50,7 +50,7 @@ SHOP = {
         """,
     "shop/checkout.py": "from shop.invoice import bill\n\n\ndef pay(amount):\n    return bill(amount)\n",
     "tests/test_prices.py": "from shop.prices import add_tax\n\n\ndef test_tax():\n    assert add_tax(10) == 12\n",
-    "web/banner.go": "func showBanner() {}\n",
+    "web/banner.kt": "fun showBanner() {}\n",
     "docs/specs/gift-cards.md": "# Gift cards\n",
 }
 

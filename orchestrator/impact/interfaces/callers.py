@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
 
+from orchestrator.impact.interfaces.compatibility import compatibility_of
 from orchestrator.impact.interfaces.signatures import Fault
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
@@ -67,7 +68,10 @@ def dangling_imports(successors: Successors, gone: Collection[str]) -> Iterator[
         if path := successors.file(use.path):
             text = successors.before.source(use.path).lines[use.line - 1]
             lines = enumerate(successors.after.source(path).lines, 1)
-            yield from (use._replace(path=path, line=number) for number, line in lines if line == text)
+            is_indirect = compatibility_of(path).uses_without_imports
+            working = {found.line for found in successors.after.codebase.imports(path)} if is_indirect else set()
+            numbers = (number for number, line in lines if line == text and number not in working)
+            yield from (use._replace(path=path, line=number) for number in numbers)
 
 
 def _lines_now(successors: Successors, use: Use, lost: Symbol) -> list[int]:

@@ -44,6 +44,8 @@ class Compatibility:
     """The names, without a suffix, of files that tools load and nobody imports."""
     unshipped_folders: Collection[str] = ("test", "docs", "doc", "examples", "benchmarks", "scripts")
     """At the top of the repository."""
+    uses_without_imports = False
+    """A file depends on those whose definitions it uses, although it may not name them."""
     packages_are_modules = False
     """Users name a definition by its package, so it does not matter which of the package's files holds it."""
 
@@ -62,8 +64,15 @@ class Compatibility:
         return "private" in member.decorators or conventions_of(member.path).is_private_name(member.short_name)
 
     def is_incidental(self, symbol: Symbol) -> bool:
-        """A variable that is visible from outside without being meant for it."""
-        return _LOGGER.match(symbol.value or "") is not None
+        """A definition that is visible from outside without being meant for it."""
+        return symbol.kind == "variable" and _LOGGER.match(symbol.value or "") is not None
+
+    def has_members(self, symbol: Symbol) -> bool:
+        return symbol.kind == "class"
+
+    def aliased_type(self, surface: "Surface", symbol: Symbol) -> str | None:
+        """What a type is only another name for, as written."""
+        return None
 
     def is_special(self, name: str) -> bool:
         """Whether the language gives the name its meaning, so that no other can take its place."""

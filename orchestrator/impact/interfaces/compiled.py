@@ -37,6 +37,7 @@ class _Source(FileText):
 
 
 class CompiledCompatibility(Compatibility):
+    uses_without_imports = True
     import_statement: str
     """A pattern without groups."""
     inherits_overloads = False
@@ -48,8 +49,6 @@ class CompiledCompatibility(Compatibility):
         return _Source(decode_text(data), self.import_statement)
 
     def passes_on(self, surface: Surface, path: str, name: str) -> bool:
-        if not self.packages_are_modules:
-            return super().passes_on(surface, path, name)
         place = surface.codebase.resolve(name, within=path)
         return place is not None and surface.package_of(place.path) == surface.package_of(path)
 
@@ -73,6 +72,10 @@ class CompiledCompatibility(Compatibility):
     def still_accepts(self, old: Type, new: Type) -> bool:
         """Whether every argument for a parameter of the old type fits one of the new."""
         return is_same(old, new)
+
+    def is_required(self, surface: Surface, member: Symbol) -> bool:
+        """Whether whoever implements its type has to write it."""
+        return "abstract" in member.decorators
 
     def is_sealed(self, surface: Surface, interface: Symbol) -> bool:
         """Whether outsiders cannot implement it."""
@@ -144,7 +147,7 @@ class CompiledCompatibility(Compatibility):
         members = (each for base in surface.lineage(holder)[1:] for each in surface.own_members(base))
         return [each for each in members if each.short_name == member.short_name]
 
-    def _readers(self, successors: Successors, old: Symbol, new: Symbol) -> tuple[TypeReader, TypeReader]:
+    def readers(self, successors: Successors, old: Symbol, new: Symbol) -> tuple[TypeReader, TypeReader]:
         before = TypeReader(successors, successors.before, old, self.plain_type)
         return before, TypeReader(successors, successors.after, new, self.plain_type)
 
@@ -157,7 +160,7 @@ class CompiledCompatibility(Compatibility):
         if not is_exact and len(now) == len(was) + 1 and now[-1].kind == "var_positional":
             now = now[:-1]
         fits = is_same if is_exact else self.still_accepts
-        before, after = self._readers(successors, old, new)
+        before, after = self.readers(successors, old, new)
         return len(was) == len(now) and all(
             one.kind == other.kind and fits(before.read(one.annotation), after.read(other.annotation))
             for one, other in zip(was, now, strict=True)
@@ -165,7 +168,10 @@ class CompiledCompatibility(Compatibility):
 
     def _faults_of(self, successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:
         found = [*_modifier_faults(old, new), *self.own_faults(successors, old, new)]
-        before, after = self._readers(successors, old, new)
+        holder = successors.after.holder(new)
+        if old.public and not new.public and old.short_name == new.short_name and (not holder or holder.public):
+            found.append(Fault("it is no longer public", "Keep it public, and deprecate it."))
+        before, after = self.readers(successors, old, new)
         is_stated = old.kind in _CALLABLE or (old.returns and new.returns)
         if is_stated and not is_same(before.read(old.returns), after.read(new.returns)):
             what = "return type" if old.kind in _CALLABLE else "type"
@@ -182,7 +188,7 @@ class CompiledCompatibility(Compatibility):
         """A member that is only renamed, or whose parameters change, is a break of its own."""
         if new.kind != "class":
             return []
-        was, now = _abstract_members(successors.before, old), _abstract_members(successors.after, new)
+        was, now = self._required(successors.before, old), self._required(successors.after, new)
         known = [(successors.symbol(member) or member).short_name for member in was]
         added = []
         for member in now:
@@ -191,6 +197,18 @@ class CompiledCompatibility(Compatibility):
             elif successors.after.holder(member) == new or not _had_base(successors, old, member):
                 added.append(member)
         return added
+
+    def _required(self, surface: Surface, holder: Symbol) -> list[Symbol]:
+        """What an implementer has to write. A nearer declaration hides a further one with as many parameters."""
+        if "interface" not in holder.decorators and "abstract" not in holder.decorators:
+            return []
+        found: list[Symbol] = []
+        hidden: set[tuple[str, int]] = set()
+        for each in surface.lineage(holder):
+            members = [(member, (member.short_name, len(member.parameters))) for member in surface.own_members(each)]
+            found += [member for member, shape in members if self.is_required(surface, member) and shape not in hidden]
+            hidden.update(shape for _, shape in members)
+        return found
 
 
 def arguments_of(function: Symbol) -> Sequence[Parameter]:
@@ -224,28 +242,13 @@ def _removed(old: Symbol) -> Fault:
 
 
 def _modifier_faults(old: Symbol, new: Symbol) -> Iterator[Fault]:
-    if old.public and not new.public and old.short_name == new.short_name:
-        yield Fault("it is no longer public", "Keep it public, and deprecate it.")
     if ("static" in old.decorators) != ("static" in new.decorators) and old.kind != "class":
         yield Fault("it becomes static" if "static" in new.decorators else "it is no longer static", NEW_BESIDE_OLD)
     if old.is_async != new.is_async:
         yield Fault("it becomes async" if new.is_async else "it is no longer async", NEW_BESIDE_OLD)
     keywords = set(old.decorators) ^ set(new.decorators)
-    if old.kind == "class" and "alias" not in keywords and not keywords.isdisjoint(_TYPE_KEYWORDS):
+    if old.kind == "class" and not keywords.isdisjoint(_TYPE_KEYWORDS):
         yield Fault("it becomes another kind of type", NEW_BESIDE_OLD)
-
-
-def _abstract_members(surface: Surface, holder: Symbol) -> list[Symbol]:
-    """What an implementer has to write. A nearer declaration hides a further one with as many parameters."""
-    if "interface" not in holder.decorators and "abstract" not in holder.decorators:
-        return []
-    found: list[Symbol] = []
-    hidden: set[tuple[str, int]] = set()
-    for each in surface.lineage(holder):
-        members = [(member, (member.short_name, len(member.parameters))) for member in surface.own_members(each)]
-        found += [member for member, shape in members if "abstract" in member.decorators and shape not in hidden]
-        hidden.update(shape for _, shape in members)
-    return found
 
 
 def _had_base(successors: Successors, old: Symbol, member: Symbol) -> bool:

@@ -10,7 +10,7 @@ from orchestrator.impact.interfaces.exports import export_breaks
 from orchestrator.impact.interfaces.inheritance import inheritance_breaks
 from orchestrator.impact.interfaces.new_uses import broken_new_uses
 from orchestrator.impact.interfaces.successors import Successors
-from orchestrator.impact.interfaces.visibility import is_public_file, public_holders, public_names
+from orchestrator.impact.interfaces.visibility import is_member, is_public_file, public_holders, public_names
 from orchestrator.impact.models import BreakingChange, BreakingType
 from orchestrator.index.records import Symbol
 
@@ -78,7 +78,7 @@ def _definition_breaks(comparison: Comparison, symbols: Iterable[Symbol]) -> Ite
         is_same_alias = meant != old and successors.symbol(meant) == means
         if means and not is_same_alias:
             yield from comparison.compare(meant, means, old)
-        if new and old.kind == new.kind == "class":
+        if new and old.kind == new.kind and rules.has_members(old):
             own = [it for it in before.members(old).values() if (it.path, it.parent) == (old.path, old.name)]
             yield from _definition_breaks(comparison, own)
 
@@ -92,7 +92,7 @@ def _loss(old: Symbol, new: Symbol | None) -> breaks.BreakDescription:
 
 def _is_public_loss(successors: Successors, old: Symbol) -> bool:
     """Whether one of the public ways to reach it is gone. Private code may move freely behind a re-export."""
-    if old.parent:
+    if is_member(successors.before, old):
         holders = map(successors.symbol, public_holders(successors.before, old))
         return any(holder and not successors.has_member(holder, old.short_name) for holder in holders)
     names = [(successors.file(path), name) for path, name in public_names(successors.before, old)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from orchestrator.impact.file_kinds import is_package_file
 from orchestrator.impact.interfaces import breaks
 from orchestrator.impact.interfaces.comparison import Comparison
 from orchestrator.impact.interfaces.compatibility import compatibility_of
@@ -66,9 +67,9 @@ def _is_reported(comparison: Comparison, path: str, name: str, old: Symbol | Non
     if old:
         return comparison.is_reported(old)
     codebase = comparison.before.codebase
-    origin = codebase.resolve(name, within=path)
+    origin = codebase.resolve(name, within=path) or comparison.before.exports(path).get(name)
     # A submodule can be imported from its package whether or not the package's own file names it.
-    is_submodule = bool(codebase.module_paths(f"{codebase.module_name(path)}.{name}"))
+    is_submodule = is_package_file(path) and bool(codebase.module_paths(f"{codebase.module_name(path)}.{name}"))
     return is_submodule or (origin is not None and (origin.path, None) in comparison.lost)
 
 

@@ -46,7 +46,8 @@ def _faults(surface: Surface, path: str) -> Iterator[tuple[Demand, str]]:
     for demand in dict.fromkeys(surface.codebase.demands(path)):
         module, name = demand.target
         symbol = surface.codebase.definition(module, name or "")
-        if not surface.is_readable(module):
+        # A file that is not there may be one that the build generates.
+        if module not in surface.codebase.files or not surface.is_readable(module):
             continue
         if demand.is_missing:
             yield demand, f"{module} has no `{name}`"

@@ -1,11 +1,13 @@
 """The breaks that the requests of an intent will cause. Their call sites are the uses that have to change."""
 
+import posixpath
 from collections.abc import Iterator, Sequence
 
 from orchestrator.impact.break_policy import DEFAULT_POLICY, BreakPolicy
 from orchestrator.impact.interfaces import breaks
 from orchestrator.impact.interfaces.callers import argument_count, calls_of, enclosing_package, imports_of
 from orchestrator.impact.interfaces.comparison import Comparison
+from orchestrator.impact.interfaces.compatibility import compatibility_of
 from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, Fault, Signature
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
@@ -68,6 +70,11 @@ def renamed_parameter(old: str | None, new: str | None) -> Fault:
 def _file_refactored(surface: Surface, refactoring: Refactoring, files: set[str]) -> Iterator[BreakingChange]:
     codebase, path = surface.codebase, refactoring.target.path
     if not codebase.files[path].language:
+        return
+    if compatibility_of(path).packages_are_modules:
+        if refactoring.kind == "remove" or posixpath.dirname(refactoring.to or path) != posixpath.dirname(path):
+            each = refactoring if refactoring.kind == "remove" else refactoring.model_copy(update={"kind": "move"})
+            yield from (it for name in surface.top_level(path) for it in _definition_refactored(surface, each, name))
         return
     inside = [path, *(other for other in files if enclosing_package(other, files) == path)]
     if refactoring.kind == "rename" and (folder := package_folder(path)):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from orchestrator.impact.interfaces.compatibility import compatibility_of
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import MAX_ALIAS_HOPS, Surface
 from orchestrator.index.records import Symbol
@@ -36,8 +37,9 @@ class TypeReader:
         names: Type = []
         for token in _TOKEN.findall(re.sub(r",\s*(?=[)>\]])", "", self._plain(code_of(written)))):
             meant = self._definition(user, token.replace("::", "."))
-            if meant and "alias" in meant.decorators and meant.returns and hops < MAX_ALIAS_HOPS:
-                names += self._read(meant.returns, meant, hops + 1)
+            aliased = compatibility_of(meant.path).aliased_type(self._surface, meant) if meant else None
+            if meant and aliased and hops < MAX_ALIAS_HOPS:
+                names += self._read(aliased, meant, hops + 1)
             elif meant:
                 # A type that is renamed or moved is one break, and not one for each signature that has it.
                 successor = self._successors.symbol(meant) if self._surface is self._successors.before else None
@@ -71,6 +73,16 @@ def spelled(type_: Type) -> str:
 def code_of(text: str) -> str:
     """On one line, without comments, and with empty strings."""
     return " ".join(_COMMENT_OR_STRING.sub(lambda found: '""' if found[0][0] == '"' else " ", text).split())
+
+
+def in_brackets(text: str) -> str:
+    """What the round bracket that starts the text encloses."""
+    depth = 0
+    for position, character in enumerate(text):
+        depth += (character == "(") - (character == ")")
+        if not depth:
+            return text[1:position]
+    return text[1:]
 
 
 def split_list(text: str) -> list[str]:

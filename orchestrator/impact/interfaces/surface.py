@@ -30,7 +30,8 @@ class Surface:
         return compatibility_of(path).file_text(self.codebase.read(path))
 
     def _members(self, holder: Symbol) -> dict[str, Symbol]:
-        return self.codebase.members(holder.path, holder.name) if holder.kind == "class" else {}
+        has_members = compatibility_of(holder.path).has_members(holder)
+        return self.codebase.members(holder.path, holder.name) if has_members else {}
 
     def _own_members(self, holder: Symbol) -> list[Symbol]:
         """Each overload by itself, and nothing that is inherited."""
@@ -74,8 +75,11 @@ class Surface:
         return self.codebase.definition(place.path, place.symbol) if place and place.symbol else None
 
     def unaliased(self, symbol: Symbol | None) -> Symbol | None:
-        """Follows `old = new` to a function or class."""
+        """Follows `old = new` to a function or class, and a type's alias to the type."""
         found = symbol
+        if symbol and (aliased := compatibility_of(symbol.path).aliased_type(self, symbol)):
+            meant = self._resolve(symbol.path, aliased) if re.fullmatch(r"[\w.:]+", aliased) else None
+            return meant or symbol
         for _ in range(MAX_ALIAS_HOPS):
             if not found or found.kind not in ("variable", "attribute"):
                 break

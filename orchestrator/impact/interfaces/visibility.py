@@ -20,13 +20,13 @@ def is_public_file(surface: Surface, path: str) -> bool:
 def public_names(surface: Surface, symbol: Symbol) -> list[tuple[str, str]]:
     """The pairs of file and name by which outsiders import a top-level definition."""
     codebase = surface.codebase
-    if symbol.kind == "variable" and compatibility_of(symbol.path).is_incidental(symbol):
+    if compatibility_of(symbol.path).is_incidental(symbol):
         return []
     if symbol.public and is_public_file(surface, symbol.path):
         return [(symbol.path, symbol.name)]
     found: list[tuple[str, str]] = []
     # Its own file may export it under another name.
-    waiting = {symbol.path} if conventions_of(symbol.path).declares_exports else set()
+    waiting = {symbol.path} if conventions_of(symbol.path).declares_exports or symbol.parent else set()
     seen = {symbol.path} - waiting
     waiting |= {use.path for use in codebase.uses(symbol.path, symbol.name) if use.kind == "import"}
     waiting |= {edge.path for edge in codebase.importers(symbol.path)}
@@ -56,5 +56,11 @@ def public_holders(surface: Surface, member: Symbol) -> list[Symbol]:
     ]
 
 
+def is_member(surface: Surface, symbol: Symbol) -> bool:
+    """Not what an inline module holds, which can be imported and re-exported by itself."""
+    holder = surface.holder(symbol)
+    return bool(symbol.parent) and not (holder and "mod" in holder.decorators)
+
+
 def is_public(surface: Surface, symbol: Symbol) -> bool:
-    return bool(public_holders(surface, symbol) if symbol.parent else public_names(surface, symbol))
+    return bool(public_holders(surface, symbol) if is_member(surface, symbol) else public_names(surface, symbol))

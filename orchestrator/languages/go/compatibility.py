@@ -24,6 +24,9 @@ class GoCompatibility(CompiledCompatibility):
         is_program = any(re.match(r"package main\b", line) for line in surface.source(path).lines)
         return "internal" not in path.split("/") and not is_program
 
+    def aliased_type(self, surface: Surface, symbol: Symbol) -> str | None:
+        return symbol.returns if "alias" in symbol.decorators else None
+
     def is_special(self, name: str) -> bool:
         return name in ("init", "main")
 

@@ -29,8 +29,10 @@ class JavaConventions(Conventions):
     keywords = frozenset(_KEYWORDS.split())
     layouts = {"java": _LAYOUT}
     test_affix = r"^Test(?=[A-Z])|(?:Tests?|TestCase|IT)$"
-    test_folders = ("src/test",)
+    test_folders = ("src/test", "src/testFixtures", "src/it")
     chooses_single_tests = True
+    declares_interfaces = True
+    marker_interfaces = ("Serializable", "Cloneable", "RandomAccess")
 
     def is_test(self, symbol: Symbol) -> bool:
         annotations = {text.partition("(")[0].rpartition(".")[2] for text in symbol.decorators}

@@ -46,7 +46,8 @@ class PythonCompatibility(Compatibility):
         return any(surface.defines(it, original) or self.passes_on(surface, it, original, hops + 1) for it in origins)
 
     def is_incidental(self, symbol: Symbol) -> bool:
-        return super().is_incidental(symbol) or _TYPE_PARAMETER.match(symbol.value or "") is not None
+        is_type_parameter = symbol.kind == "variable" and _TYPE_PARAMETER.match(symbol.value or "") is not None
+        return is_type_parameter or super().is_incidental(symbol)
 
     def is_special(self, name: str) -> bool:
         return is_special(name)

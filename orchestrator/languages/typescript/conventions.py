@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from orchestrator.index.conventions import Conventions, Layout, Manifest, Repository, Suite
-from orchestrator.languages.typescript.language import COMPONENT_SUFFIXES, CONSTRUCTOR, module_files
+from orchestrator.languages.typescript.language import COMPONENT_SUFFIXES, CONSTRUCTOR, SUFFIXES, module_files
 from orchestrator.languages.typescript.runners import RUNNERS, reported_commands, suites
 
 _HAS_ENTRY_POINT = re.compile(rb'"(?:main|module|exports|types)"\s*:')
@@ -24,6 +24,7 @@ _JAVASCRIPT = Layout(("package.json",), "src/{name}.js", "tests/{name}.test.js",
 
 class TypeScriptConventions(Conventions):
     suffix = ".ts"
+    other_suffixes = SUFFIXES
     keywords = frozenset(_RESERVED.split())
     constructors = (CONSTRUCTOR,)
     static_decorator = ""  # The index gives a static method a `this` as well.
