@@ -50,6 +50,7 @@ SHOP = {
             @BeforeEach void start() { cart = Cart.empty(); }
             private void fill() { cart.add("a", 1); }
             @Test void adds() { fill(); }
+            @Test void saves() { cart.save(null); }
             @ParameterizedTest @ValueSource(ints = {1}) void clears(int n) { cart.clear(); }
         }
     """,
@@ -74,7 +75,8 @@ def test_classes_that_use_each_other_are_no_cycle(shop):
 
 
 def test_tests_are_chosen_by_name_through_their_helpers(shop):
-    assert chosen(shop, f"{CART}::Cart.round") == [f"{TESTS}/CartTest.java::CartTest::adds"]
+    tests = [f"{TESTS}/CartTest.java::CartTest::{name}" for name in ("adds", "saves")]
+    assert chosen(shop, f"{CART}::Cart.round") == tests
     assert "-Dtest=CartTest#clears" in command(shop, f"{CART}::Cart.clear")
 
 
