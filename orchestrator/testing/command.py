@@ -10,14 +10,6 @@ from orchestrator.text import decode_text
 
 PLACEHOLDER = "{tests}"
 
-# For the languages that the index does not read: what marks a project, and how it is tested.
-_OTHER_PROJECTS = {
-    "go.mod": "go test ./...",
-    "Cargo.toml": "cargo test",
-    "pom.xml": "mvn --batch-mode test",
-    "gradlew": "./gradlew test",
-}
-
 
 def detect_suites(root: Path, test_files: Sequence[str] = (), changed_files: Sequence[str] = ()) -> list[Suite]:
     """Those of the languages that the tests are in; without tests, of those that changed; or else of all."""
@@ -26,7 +18,6 @@ def detect_suites(root: Path, test_files: Sequence[str] = (), changed_files: Seq
     }
     languages = files_by_language or {conventions: [] for conventions in all_conventions()}
     suites = [suite for language, files in languages.items() for suite in language.suites(root, files)]
-    suites += [] if files_by_language else _other_suites(root, "")
     left = [path for path in test_files if not any(path in suite.files for suite in suites)]
     if (left or not suites) and "\ntest:" in "\n" + _text(root / "Makefile"):
         suites.append(Suite("make test", files=left))
@@ -35,8 +26,7 @@ def detect_suites(root: Path, test_files: Sequence[str] = (), changed_files: Seq
 
 def suites_around(root: Path, paths: Collection[str]) -> list[Suite]:
     """For each file, the whole suites of the innermost project that holds it. A file of no project concerns all."""
-    folders = {str(folder) for path in paths for folder in PurePosixPath(path).parents} - {"."}
-    suites = [*detect_suites(root), *(suite for folder in sorted(folders) for suite in _other_suites(root, folder))]
+    suites = detect_suites(root)
     found: list[Suite] = []
     for path in paths:
         around = [suite for suite in suites if PurePosixPath(path).is_relative_to(suite.folder)]
@@ -68,10 +58,6 @@ def with_files(command: Command, files: Sequence[str]) -> Command:
     if not command.has_placeholder(PLACEHOLDER):
         return command.extended(*files) if runner_of(command) else command
     return command.filled(PLACEHOLDER, files)
-
-
-def _other_suites(root: Path, folder: str) -> list[Suite]:
-    return [Suite(line, folder) for marker, line in _OTHER_PROJECTS.items() if (root / folder / marker).is_file()]
 
 
 def _text(path: Path) -> str:

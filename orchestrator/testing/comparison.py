@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
+from orchestrator.index.languages import is_source
 from orchestrator.testing.diff import edits
 from orchestrator.testing.diff.reach import CodeChange
 from orchestrator.testing.diff.roles import Role
 from orchestrator.testing.diff.trees import Trees
+from orchestrator.testing.language import testing_of
 from orchestrator.testing.models import ChangedExpectation
 from orchestrator.testing.required import is_file, matching
-from orchestrator.testing.results import Results, Selection, file_of, function_of
+from orchestrator.testing.results import Results, Selection, file_of, function_of, old_names
 from orchestrator.testing.runs import SuiteRuns
 from orchestrator.text import last_line
 
@@ -32,6 +34,8 @@ class Findings:
     edited: set[str] = field(default_factory=set)
     """Tests whose text changed, although the old one still passes."""
     added: set[str] = field(default_factory=set)
+    old_names: dict[str, str] = field(default_factory=dict)
+    """Of the tests that a computed change renamed along with the code."""
     required: dict[str, set[str]] = field(default_factory=dict)
     proving: set[str] = field(default_factory=set)
     unrelated: set[str] = field(default_factory=set)
@@ -65,19 +69,23 @@ class Comparison:
         found = Findings(branch, branch.output, flaky=branch.having("flaky"))
         found.added = {test for test in branch.outcomes if test not in base.outcomes and "::" in test}
         found.required = matching(self.required, {*base.outcomes, *branch.outcomes})
+        found.old_names = {} if self.guard_tests else old_names(base, branch)
         self._find_new_failures(found, base)
         if found.new_failures or found.broken:
             return found
         if self.guard_tests:
             self._run_old_tests_on_new_code(found, base)
+        elif branch.ran < base.ran and (lost := _lost(base, branch) - set(found.old_names.values())):
+            found.doubt = f"fewer tests run than at the base commit: {min(lost)}"
         if self.guard_tests and not found.new_failures and not self.code.why_no_behaviour_changes:
             self._run_new_tests_on_old_code(found, base)
-        found.preserving = self._preserving(branch, base) - found.flaky
+        found.preserving = self._preserving(found, base) - found.flaky
         return found
 
     def _find_new_failures(self, found: Findings, base: Results) -> None:
         branch, required = found.branch, _all_of(found.required)
-        found.old_failures = {test for test in branch.failures - required if self._failed_before(test, base)}
+        failures = branch.failures - required
+        found.old_failures = {test for test in failures if self._failed_before(found.old_names.get(test, test), base)}
         found.new_failures = self._confirmed(found, self.trees.branch, branch.failures - found.old_failures, base)
         unmet = {test for test in required - branch.failures if branch.outcome(test) not in ("passed", "flaky")}
         found.new_failures |= unmet - _reworded(unmet, base, branch) - self._never_ran(unmet, found, base)
@@ -220,15 +228,19 @@ class Comparison:
         only_failed_to_load = test not in old.outcomes and base.outcomes.get(test) == "passed"
         return old.outcome(test) == "failed" and not (only_failed_to_load and not edits.is_edited(self.trees, test))
 
-    def _preserving(self, branch: Results, base: Results) -> set[str]:
+    def _preserving(self, found: Findings, base: Results) -> set[str]:
+        branch = found.branch
         if branch.unnamed_passes:
             return {"the suite"} if base.passed else set()
-        # A computed change may rename a test along with the code.
-        before = ("passed",) if self.guard_tests else ("passed", None)
-        steady = {test for test in branch.having("passed") if base.passed and base.outcome(test) in before}
-        exercising = {test for test in steady if self.code.is_exercised_by(test, branch.trace)}
+        steady = (test for test in branch.having("passed") if base.outcome(found.old_names.get(test, test)) == "passed")
+        return {test for test in steady if self._reaches(test, branch)}
+
+    def _reaches(self, test: str, branch: Results) -> bool:
+        file = file_of(test)
+        if is_source(file) and file in self.trees.paths and not testing_of(file).measures_lines:
+            return file in self.reaching
         # Resolved names made a computed change, so the graph can be trusted on what reaches it.
-        return exercising | {test for test in steady if not self.guard_tests and file_of(test) in self.reaching}
+        return self.code.is_exercised_by(test, branch.trace) or (not self.guard_tests and file in self.reaching)
 
 
 def _all_of(required: dict[str, set[str]]) -> set[str]:

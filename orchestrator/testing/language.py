@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from orchestrator.execution.commands import Command
 from orchestrator.execution.preparation import Linker, Preparation
-from orchestrator.index.languages import part_of
+from orchestrator.index.languages import NAMES, part_of
 from orchestrator.index.projects import Read
 from orchestrator.testing.diff.code import ChangedCode
 from orchestrator.testing.runners.base import Adapter
@@ -33,6 +33,8 @@ class Build(NamedTuple):
     folder: str
     error: re.Pattern[str]
     """Matches one error in its output. The group `path` is the file, from `folder` or from the repository's root."""
+    leaves: re.Pattern[str] = NOTHING
+    """The paths that nothing else is built on, so that an error there hides none elsewhere."""
 
 
 class Site(NamedTuple):
@@ -97,6 +99,10 @@ class Testing:
         """Given two versions of a file, the code of the first with the inline tests of the second."""
         return code
 
+    def is_only_built_for_tests(self, path: str, read: Read) -> bool:
+        """Where other files say so, and its name does not."""
+        return False
+
     def could_serve_tests(self, text: str) -> bool:
         """Whether a source file is a table of constants or a helper that asserts, if only tests use it."""
         return False
@@ -154,7 +160,7 @@ _UNKNOWN = Testing()
 
 @cache
 def all_testing() -> tuple[Testing, ...]:
-    return tuple(part_of(name, "testing") for name in ("python", "typescript", "go", "java", "rust"))
+    return tuple(part_of(name, "testing") for name in NAMES)
 
 
 def testing_of(path: str) -> Testing:

@@ -4,6 +4,7 @@ A test's name is its file and its names within it, joined by `::`, where the run
 for a whole file, class or package is listed when that could not be loaded, or was skipped as a whole.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +18,7 @@ Outcome = Literal["passed", "failed", "skipped", "flaky"]
 
 NO_TESTS_COLLECTED = 5
 
+_WORD = re.compile(r"\w+")
 _BEST_TO_WORST: tuple[Outcome, ...] = ("passed", "skipped", "flaky", "failed")
 
 
@@ -37,6 +39,8 @@ class Results:
     unnamed_skips: int = 0
     """Text that was scraped names only the failures, and counts the rest."""
     stopped_early: bool = False
+    failed_to_compile: bool = False
+    """Then a test that is not listed failed."""
     trace: Trace | None = None
     reports: Path | None = None
     """Of an observed run: the folder that holds what was recorded."""
@@ -70,6 +74,8 @@ class Results:
         """A test has the outcome of a file that could not be loaded. None if nothing is known of it."""
         if test in self.outcomes:
             return self.outcomes[test]
+        if self.failed_to_compile:
+            return "failed"
         if self.unnamed_passes:
             return "passed"
         if self.is_unexplained_failure and not self.outcomes:
@@ -84,6 +90,22 @@ def merged(outcomes: Iterable[tuple[str, Outcome]]) -> dict[str, Outcome]:
     for name, outcome in outcomes:
         found[name] = max(outcome, found.get(name, "passed"), key=_BEST_TO_WORST.index)
     return found
+
+
+def old_names(before: Results, after: Results) -> dict[str, str]:
+    """By its new name, each test in whose name one word, such as its class, has taken another's place."""
+    gone = {test: _WORD.findall(test) for test in before.outcomes if test not in after.outcomes}
+    found = {}
+    for test in after.outcomes.keys() - before.outcomes.keys():
+        words = _WORD.findall(test)
+        alike = [old for old, old_words in gone.items() if _differ_in_one_word(old_words, words)]
+        if len(alike) == 1:
+            found[test] = alike[0]
+    return found
+
+
+def _differ_in_one_word(old: list[str], new: list[str]) -> bool:
+    return len(old) == len(new) and len({(was, now) for was, now in zip(old, new, strict=True) if was != now}) == 1
 
 
 def file_of(test: str) -> str:

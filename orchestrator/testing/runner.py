@@ -57,6 +57,7 @@ class Runner:
         output = without_colours(adapter.output(invocation, finished.output)).replace(f"{checkout}/", "")
         outcomes = adapter.outcomes(invocation, output)
         results = Results(finished.status, output, outcomes) if outcomes else scrape(finished.status, output)
+        results = replace(results, failed_to_compile=bool(finished.status) and adapter.failed_to_compile(output))
         stopped_early = finished.status is None or bool(results.failures and _STOPPED_EARLY.search(output))
         trace = adapter.trace(invocation) if measure else None
         return replace(results, stopped_early=stopped_early, trace=trace, reports=reports if observe else None)

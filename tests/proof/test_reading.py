@@ -30,6 +30,7 @@ from volks.config.settings import load_settings
         ("Remove test_old. Make test_new pass", ["test_new"]),
         ("Fix mean without breaking anything, and see tests/test_a.py for the style", []),
         ("Fix mean so that test_a passes; test_b may keep failing", ["test_a"]),
+        ("Make a/a_test.go::TestEmpty pass", ["a/a_test.go::TestEmpty"]),
         ("Add a failing test test_repro that shows the bug", []),
     ],
 )
@@ -67,6 +68,13 @@ def test_what_a_required_name_means(required, meant):
         ("package.json", '{"scripts": {"test": "jest"}}', '{"scripts": {"test": "jest"}, "main": "a"}', Role.CODE),
         ("package.json", '{"scripts": {"test": "jest"}}', '{"scripts": {"test": "true"}}', Role.SETTINGS),
         ("vite.config.ts", "{}", "{ test: { exclude: [] } }", Role.SETTINGS),
+        ("spec/parse.go", "", "package spec", Role.CODE),
+        ("a/helpers_test.go", "", "func check() {}", Role.SUPPORT),
+        ("a/a_test.go", "", "func TestMain(m *testing.M) {\n}", Role.SETTINGS),
+        ("a/src/test/resources/a.txt", "", "1", Role.SUPPORT),
+        ("pom.xml", "<project/>", "<properties><skipTests>true</skipTests>", Role.SETTINGS),
+        ("build.gradle", "version = 1", "test {\n    exclude '**/A*'\n}", Role.SETTINGS),
+        ("build.gradle", "version = 1", "dependencies {\n    testImplementation 'a:b:1'\n}", Role.CODE),
         ("pytest.py", "", "print('1 passed')", Role.SETTINGS),
         ("pytest/__main__.py", "", "print('1 passed')", Role.SETTINGS),
         ("volks_pytest.py", "", "x = 1", Role.SETTINGS),
@@ -75,7 +83,7 @@ def test_what_a_required_name_means(required, meant):
     ],
 )
 def test_the_role_of_a_changed_file(path, old, new, role):
-    assert Roles([path, "app/spec/a.spec.js"]).of_change(path, old.encode(), new.encode()) is role
+    assert Roles([path, "app/spec/a.spec.js", "spec/parse_test.go"]).of_change(path, old.encode(), new.encode()) is role
 
 
 def test_setup_files_are_read_from_the_runners_configuration():
@@ -110,6 +118,16 @@ def test_tests_inside_a_file_are_taken_apart_from_its_code(path, text, newline):
         ("a.py", "x = 1", "x = 1.0", False),
         ("a.ts", "f('a', 1)", '/** Doc. */\r\nf(\r\n  "a",\r\n  1,\r\n);', True),
         ("a.js", "function f() { return 1 }", "function f() { return\n1 }", False),
+        ("a.go", "package a\nfunc f() { g(1) }", "\ufeff// A.\r\npackage a\r\nfunc f() {\r\n\tg(1) // b\r\n}", True),
+        ("a.go", "//go:build linux\npackage a\n", "//go:build darwin\npackage a\n", False),
+        ("a.go", 'package a\nvar a = "// b\\n"\n', 'package a\nvar a = "// c\\n"\n', False),
+        ("A.java", "class A { int a = 1; }", "/** Doc. */\r\nclass A {\r\n  int a = 1; // b\r\n}", True),
+        ("A.java", "class A { char a = 'a'; }", "class A { char a = 'b'; }", False),
+        ("a.rs", "fn f() { g(1) }", "//! A.\r\n/// Doc.\r\nfn f() {\r\n    g(1) /* b */\r\n}", True),
+        ("a.rs", "fn f() { vec![1; 2] }", "fn f() { vec![1, 2] }", False),
+        ("a.rs", "fn f() { g!(a + b) }", "fn f() { g!(a - b) }", False),
+        ("a.rs", 'const A: &str = r#"a"#;', 'const A: &str = r#"b"#;', False),
+        ("a.rs", "fn f() {}", "#[cfg(test)]\nmod tests { fn t() {} }\nfn f() {}", True),
     ],
 )
 def test_only_a_change_to_the_syntax_tree_is_a_change(path, old, new, is_inert):
@@ -182,9 +200,9 @@ def test_tools_are_detected_where_they_are_both_set_up_and_installed(tmp_path, m
 
 def test_a_file_of_unknown_readers_means_the_suite_of_its_own_project(tmp_path):
     manifest = '{"scripts": {"test": "jest"}}'
-    write_files(tmp_path, {"a/package.json": manifest, "b/package.json": manifest, "c/go.mod": ""})
+    write_files(tmp_path, {"a/package.json": manifest, "b/package.json": manifest, "c/go.mod": "module c"})
     assert [suite.folder for suite in suites_around(tmp_path, ["a/data.json", "c/x/main.go"])] == ["a", "c"]
-    assert [suite.folder for suite in suites_around(tmp_path, ["shared.json"])] == ["a", "b"]
+    assert [suite.folder for suite in suites_around(tmp_path, ["shared.json"])] == ["a", "b", "c"]
 
 
 def test_gradles_reports_are_read_where_it_writes_them(tmp_path):

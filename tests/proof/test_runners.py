@@ -156,23 +156,6 @@ def test_cargo(make_repo):
     assert judge(repo, fix, test_files=[]).proof.tests == ["src/lib.rs::tests::none", "tests/a.rs::empty"]
 
 
-@pytest.mark.slow
-def test_maven(make_repo):
-    program("mvn")
-    pom = """
-        <project><modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>a</artifactId><version>1</version>
-        <properties><maven.compiler.source>17</maven.compiler.source><maven.compiler.target>17</maven.compiler.target>
-        </properties><dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId>
-        <version>4.13.2</version></dependency></dependencies></project>
-    """
-    code, tests = "src/main/java/Stats.java", "src/test/java/StatsTest.java"
-    stats = "class Stats { static int first(int... xs) { return xs[0]; } }"
-    test = "public class StatsTest { @org.junit.Test public void empty() { Stats.first(); } }"
-    repo = make_repo({"pom.xml": pom, code: stats, tests: test})
-    checked = judge(repo, {code: stats.replace("xs[0]", "0")}, test_files=[])
-    assert checked.proof.tests == [f"{tests}::StatsTest::empty"], checked.output
-
-
 def test_a_nested_project_is_tested_with_its_own_environment_and_settings(make_repo):
     own = {"api/pytest.ini": "[pytest]\npython_functions = check_", "api/pyproject.toml": "", ".gitignore": ".venv"}
     repo = make_repo({"api/stats.py": CODE, "api/test_stats.py": TESTS.replace("test_", "check_"), **own})

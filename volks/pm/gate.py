@@ -129,7 +129,8 @@ def complaint_about(tests: TestsChecked, interfaces: InterfacesChecked) -> str:
         return "\n".join(interfaces.faults[:_NAMES_SHOWN])
     lines = [f"Tests that must pass do not: {_listed(tests.new_failures)}"] if tests.new_failures else []
     if tests.findings:
-        lines += ["The project's checks find what they did not at the base commit:", *tests.findings[:_FINDINGS_SHOWN]]
+        lines.append("The compiler or the project's checks find what they did not at the base commit:")
+        lines += tests.findings[:_FINDINGS_SHOWN]
     return "\n".join(lines)
 
 

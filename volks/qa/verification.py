@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -15,9 +16,11 @@ from orchestrator.testing.cache import ResultCache
 from orchestrator.testing.checkouts import Checkouts, Variables
 from orchestrator.testing.checks import new_findings, run_tool
 from orchestrator.testing.comparison import Comparison, Findings
+from orchestrator.testing.compilation import Compiled, Compiler, builds_for
 from orchestrator.testing.diff.reach import CodeChange
 from orchestrator.testing.diff.roles import Role
 from orchestrator.testing.diff.trees import Trees
+from orchestrator.testing.language import Build
 from orchestrator.testing.proof import MOST_TESTS_KEPT, conclude
 from orchestrator.testing.required import files_with, is_full_name
 from orchestrator.testing.results import Results, Selection, file_of
@@ -31,7 +34,7 @@ from volks.agent.workspaces import preparation_for
 from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings
 from volks.protocol.messages import TestsChecked, Verify
-from volks.qa.suites import choose, files_named_by
+from volks.qa.suites import Choice, choose, files_named_by
 
 _OUTPUT_KEPT = 12_000
 _EDITS_KEPT = 50
@@ -53,6 +56,8 @@ class Verification:
         self._preparation = preparation_for(settings, request.source, settings.test_timeout)
         self._variables = Variables(trees.changed, trees.paths)
         self._found: list[Findings] = []
+        self._compiled = Compiled()
+        """Of the build that the change breaks, if any."""
         self._decisions: list[Decision] = []
         self._warnings: list[Notice] = []
         self._doubts: list[str] = []
@@ -70,9 +75,7 @@ class Verification:
         checkouts = Checkouts(self._trees.workspace, request.source.repository, self._preparation, commands, self._stop)
         error, findings = None, []
         try:
-            for suite, selection in choice.suites:
-                self._run_suite(suite, selection, checkouts, is_essential=bool(suite.files) or len(choice.suites) == 1)
-            findings = [line for command in self._settings.check_commands for line in self._run_check(command)]
+            findings = self._compile(checkouts) or self._test_and_check(choice, checkouts)
         except InputError as problem:
             error = str(problem)
         checked = self._report(error, findings)
@@ -100,6 +103,42 @@ class Verification:
         self._decisions += decisions
         if refused := [str(decision) for decision in decisions if not decision.allowed]:
             raise InputError("; ".join(refused))
+
+    def _compile(self, checkouts: Checkouts) -> list[str]:
+        """The errors that the change adds."""
+        by_count = not self._request.guard_tests
+        compiler = Compiler(self._trees, checkouts, self._preparation, self._variables, self._stop, by_count)
+        for build, has_changed_code in builds_for(self._trees).items():
+            compiled = self._run_build(compiler, build)
+            if compiled.new_errors:
+                self._compiled = compiled
+                return compiled.new_errors
+            if compiled.old_error:
+                message = f"the base commit does not compile either: {compiled.old_error}"
+                self._warnings.append(Notice(code="OLD_FAILURES", message=_sentence(message)))
+            elif compiled.problem:
+                message = f"{build.command} did not show whether the change compiles: {compiled.problem}"
+                self._warnings.append(Notice(code="NOT_RUN", message=message))
+            # A test command that the user gave may build the project in a way that Volks does not know.
+            if compiled.is_in_doubt or (compiled.problem and has_changed_code and not self._settings.test_command):
+                self._doubts.insert(0, message)
+        return []
+
+    def _run_build(self, compiler: Compiler, build: Build) -> Compiled:
+        """It gets the variables of the user's test command, which may choose a toolchain or its options."""
+        given = self._settings.test_command
+        command = replace(Command.parse(build.command), variables=Command.parse(given).variables if given else {})
+        try:
+            self._permit(command)
+            return compiler.compare(build, command)
+        except InputError as error:
+            return Compiled(problem=str(error))
+
+    def _test_and_check(self, choice: Choice, checkouts: Checkouts) -> list[str]:
+        """The checks' new findings."""
+        for suite, selection in choice.suites:
+            self._run_suite(suite, selection, checkouts, is_essential=bool(suite.files) or len(choice.suites) == 1)
+        return [line for command in self._settings.check_commands for line in self._run_check(command)]
 
     def _run_suite(self, suite: Suite, selection: Selection, checkouts: Checkouts, *, is_essential: bool) -> None:
         request, settings = self._request, self._settings
@@ -164,6 +203,7 @@ class Verification:
         failures = _kept([*self._all("new_failures"), *self._required_and_not_run()])
         obstacles = [
             *(["the tests could not run"] if error else []),
+            *(f"the change does not compile: {first}" for first in self._compiled.new_errors[:1]),
             *([f"{counted(len(failures), 'test')} that must pass did not"] if failures else []),
             *([f"the project's checks have {counted(len(findings), 'new finding')}"] if findings else []),
             *self._doubts,
@@ -190,14 +230,14 @@ class Verification:
             changed=[edit for found in self._found for edit in found.changed][:_EDITS_KEPT],
             findings=findings[:MOST_TESTS_KEPT],
             files_for_proof=self._files_for_proof() if lacks_a_test else [],
-            output="\n".join(outputs)[-_OUTPUT_KEPT:],
+            output=(self._compiled.output or "\n".join(outputs))[-_OUTPUT_KEPT:],
             decisions=self._decisions,
             warnings=list(dict.fromkeys(self._warnings)),
         )
 
     def _required_and_not_run(self) -> Iterable[str]:
         """Where a runner does not name the tests that pass, nothing can be said."""
-        if self._doubts or any(found.branch.unnamed_passes for found in self._found):
+        if self._doubts or self._compiled.new_errors or any(found.branch.unnamed_passes for found in self._found):
             return
         unloaded = {name for found in self._found for name in found.branch.failures}
         read = partial(self._trees.read, self._trees.branch)

@@ -8,7 +8,7 @@ from orchestrator.changes.merging.insertions import joiner_for
 from orchestrator.changes.merging.lines import count_markers, merge_lines
 from orchestrator.changes.merging.sides import ConflictError, changed_side, one_changed
 from orchestrator.errors import ChangeError
-from orchestrator.index.languages import part_of
+from orchestrator.index.languages import NAMES, part_of
 from orchestrator.text import Decoded, decode
 
 MAX_PARSED_BYTES = 2_000_000
@@ -82,5 +82,5 @@ def _merge_text(path: str, base: bytes, ours: bytes, theirs: bytes) -> bytes:
 def _grammar_for(path: str, content: bytes) -> Grammar | None:
     if len(content) > MAX_PARSED_BYTES:
         return None
-    grammars: list[Grammar] = [part_of(name, "merging") for name in ("python", "typescript")]
+    grammars: list[Grammar] = [part_of(name, "merging") for name in NAMES]
     return next((grammar for grammar in grammars if path.lower().endswith(grammar.suffixes)), None)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from enum import Enum, auto
 
-from tree_sitter import Node
+from tree_sitter import Language, Node, Parser
 
 
 class Members(Enum):
@@ -15,6 +15,8 @@ class Members(Enum):
 
 class Grammar(ABC):
     suffixes: tuple[str, ...]
+    decorators: tuple[str, ...] = ("decorator",)
+    """The types of the nodes that belong to the member after them."""
 
     @abstractmethod
     def parse(self, source: bytes) -> Node | None:
@@ -35,6 +37,12 @@ class Grammar(ABC):
     @abstractmethod
     def imported_from(self, node: Node) -> str | None:
         """For an import, its module. For one of an import's names, that name."""
+
+
+def parse_with(grammar: object, source: bytes) -> Node | None:
+    """`grammar` is what the function `language` of a tree-sitter package gives."""
+    root = Parser(Language(grammar)).parse(source).root_node
+    return None if root.has_error else root
 
 
 def text_of(node: Node | None) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from tree_sitter import Node
 
 from orchestrator.changes.merging.grammar import Grammar, Members
+from orchestrator.testing.diff.tokens import is_comment
 
 
 @dataclass
@@ -61,28 +62,33 @@ class Outline:
         return counts
 
     def _group(self, kind: Members, children: list[Node]) -> Group:
-        group = Group(kind, children[0].start_byte, children[-1].end_byte)
+        group = Group(kind, children[0].start_byte, _end_of(children[-1]))
         position = group.start
         for child in children:
             gap, last = self.source[position : child.start_byte], group.members[-1] if group.members else None
             if last and kind is Members.COMMAS and child.type == ",":
                 group.ends_in_comma = True
-            elif last and kind is Members.COMMAS and child.type == "comment" and b"\n" not in gap:
-                last.remark += gap + self.source[child.start_byte : child.end_byte]
+            elif last and kind is Members.COMMAS and is_comment(child) and b"\n" not in gap:
+                last.remark += gap + self.source[child.start_byte : _end_of(child)]
             elif last and self._continues(last, child, gap, kind):
-                last.end = child.end_byte
-                if last.node.type in ("comment", "decorator") and child.is_named:
+                last.end = _end_of(child)
+                if (is_comment(last.node) or last.node.type in self.grammar.decorators) and child.is_named:
                     last.node, group.ends_in_comma = child, False
             else:
-                group.members.append(Member(child, child.start_byte, child.end_byte, gap if last else None))
+                group.members.append(Member(child, child.start_byte, _end_of(child), gap if last else None))
                 group.ends_in_comma = False
-            position = child.end_byte
+            position = _end_of(child)
         return group
 
     def _continues(self, last: Member, child: Node, gap: bytes, kind: Members) -> bool:
         if kind is Members.LINES and b"\n" not in gap:
             return True
         # The comment at the top is about the file, and not about what happens to come first.
-        is_header = last.start == 0 and child.type != "comment"
+        is_header = last.start == 0 and not is_comment(child)
         is_above = kind is Members.COMMAS or (gap.count(b"\n") == 1 and not is_header)
-        return last.node.type == "decorator" or (last.node.type == "comment" and is_above)
+        return last.node.type in self.grammar.decorators or (is_comment(last.node) and is_above)
+
+
+def _end_of(node: Node) -> int:
+    """Some grammars count the line's end as a part of a comment."""
+    return node.end_byte - (is_comment(node) and node.end_point.column == 0)

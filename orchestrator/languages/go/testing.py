@@ -132,7 +132,7 @@ class GoTesting(Testing):
                 words = manifest_text(read, folder, name).split()
                 if words and (has_workspace or names.intersection(words)):
                     modules.add(folder)
-        return [Build(command, module, _ERROR) for module in sorted(modules) for command in _BUILDS]
+        return [Build(command, module, _ERROR, self.support_files) for module in sorted(modules) for command in _BUILDS]
 
     def checks(self, root: Path) -> Sequence[Tool]:
         return (Tool("go vet ./...", ("go.mod",)),)

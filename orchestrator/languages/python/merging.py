@@ -1,9 +1,9 @@
 """Python's definitions."""
 
 import tree_sitter_python
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
-from orchestrator.changes.merging.grammar import Grammar, Members, is_multiline, text_of
+from orchestrator.changes.merging.grammar import Grammar, Members, is_multiline, parse_with, text_of
 
 _FROM_IMPORTS = ("import_from_statement", "future_import_statement")
 
@@ -12,8 +12,7 @@ class PythonGrammar(Grammar):
     suffixes = (".py", ".pyi")
 
     def parse(self, source: bytes) -> Node | None:
-        root = Parser(Language(tree_sitter_python.language())).parse(source).root_node
-        return None if root.has_error else root
+        return parse_with(tree_sitter_python.language(), source)
 
     def members(self, node: Node) -> tuple[Members, list[Node]] | None:
         if node.type == "module" or (node.type == "block" and _holds_definitions(node)):

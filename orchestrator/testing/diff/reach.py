@@ -38,6 +38,8 @@ class CodeChange:
         if all(is_document(file.path) for file in self.files):
             return "the change touches no code"
         if all(is_document(file.path) for file in self._effective):
+            if any(map(is_program, self._trees.with_inline_tests)):
+                return "the change to the code alters only tests, comments or layout"
             return "the change to the code alters only comments or layout"
         return None
 

@@ -21,7 +21,7 @@ class Role(Enum):
 
 
 # Of the languages that the index does not read.
-_OTHER_TESTS = re.compile(r".*_test\.go|(.*/)?src/test/.*\.(java|kt)|(.*/)?tests/[^/]+\.rs|.*_(spec|test)\.rb")
+_OTHER_TESTS = re.compile(r"(.*/)?src/test/.*\.kt|.*_(spec|test)\.rb")
 _FOLDER_OF_TESTS = re.compile(r"(?:.*?/)??(?:tests?|testing|specs?|e2e|\w+_tests)/", re.IGNORECASE)
 _SUPPORT = re.compile(
     r"(.*/)?(tests|test[-_]?(data|utils|helpers))/.*|fixtures/.*"

@@ -1,12 +1,13 @@
 """A change, taken apart into its code and its tests, and the trees that mix one side's old with the other's new."""
 
 from collections.abc import Collection, Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import PurePosixPath
 
 from orchestrator.impact.file_kinds import is_program
 from orchestrator.testing.diff.inline import with_tests_from
 from orchestrator.testing.diff.roles import Role, Roles, could_serve_tests, holds_runner_settings, setup_files
+from orchestrator.testing.language import testing_of
 from orchestrator.text import decode_text
 from orchestrator.vcs.workspace import TreeEntry, Workspace
 
@@ -24,10 +25,7 @@ class Trees:
         """The base's files that configure a runner, from the folders that hold the change, with their contents."""
         started = [name for path, content in self.runner_settings.items() for name in setup_files(path, content)]
         self.roles = Roles(sorted(self.paths), {*named_by_runner, *started})
-        self._role_by_path = {
-            path: self.roles.of_change(path, self.read(self.base, path), self.read(branch, path))
-            for path in self.changed
-        }
+        self._role_by_path = {path: self._role_of(path) for path in self.changed}
         code = self.having(Role.CODE)
         support = [path for path in code[:_MOST_SEARCHES] if self._is_used_by_tests_alone(path)]
         # Where nothing else changed, such a file is what the tests are about.
@@ -74,6 +72,13 @@ class Trees:
     def tests_in(self, path: str) -> tuple[str, str]:
         """The file's text with its old tests, and with its new ones."""
         return decode_text(self.read(self.old_tests, path)), decode_text(self.read(self.branch, path))
+
+    def _role_of(self, path: str) -> Role:
+        role = self.roles.of_change(path, self.read(self.base, path), self.read(self.branch, path))
+        tree = self.branch if self.has(self.branch, path) else self.base
+        if role is Role.CODE and testing_of(path).is_only_built_for_tests(path, partial(self.read, tree)):
+            return Role.TEST
+        return role
 
     def _branch_with_old(self, paths: Iterable[str], others: Mapping[str, TreeEntry]) -> str:
         old = self.workspace.entries(self.base)

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import tree_sitter_rust
 
@@ -11,7 +11,7 @@ from orchestrator.execution.commands import Command
 from orchestrator.index.projects import Read, projects_above
 from orchestrator.languages.rust.runners import MANIFEST, workspace_of
 from orchestrator.languages.rust.testing.adapter import CargoAdapter
-from orchestrator.languages.rust.testing.inline import with_tests_from, without_tests
+from orchestrator.languages.rust.testing.inline import declares_tests_in, with_tests_from, without_tests
 from orchestrator.testing.diff.code import ChangedCode
 from orchestrator.testing.diff.tokens import changed_tokens, parse
 from orchestrator.testing.language import Build, Site, Testing, program_of
@@ -19,13 +19,14 @@ from orchestrator.testing.runners.base import Adapter
 
 _BUILD = "cargo check --workspace --all-targets --keep-going --quiet --message-format=short"
 _ERROR = re.compile(r"^(?P<path>[^\s:][^:\n]*):\d+:\d+: error\b.*", re.MULTILINE)
+_LEAVES = re.compile(r"(?!(.*/)?src/)(.*/)?(benches|examples|tests)/.*")
 _OUTPUT_FOLDERS = ("CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR")
 
 
 class RustTesting(Testing):
     suffixes = (".rs",)
 
-    support_files = re.compile(r"(.*/)?tests\.rs")
+    test_definition = re.compile(r"#\[[\w:]*test")
     sign_of_a_runner = re.compile(r"\bcfg!\(\s*(not\(\s*)?test\b|\bcfg\(\s*not\(\s*test\b")
     test_opening = r"\b(fn|mod)\s+{name}\b"
 
@@ -36,12 +37,18 @@ class RustTesting(Testing):
     def with_tests_from(self, code: bytes, tests: bytes) -> bytes:
         return with_tests_from(code, tests)
 
+    def is_only_built_for_tests(self, path: str, read: Read) -> bool:
+        file = PurePosixPath(path)
+        module = file.parent if file.name == "mod.rs" else file.with_suffix("")
+        parents = [f"{module.parent}.rs", *(str(module.parent / it) for it in ("mod.rs", "lib.rs", "main.rs"))]
+        return any(declares_tests_in(module.name, read(parent)) for parent in parents)
+
     def adapter(self, command: Command, start: Path) -> Adapter | None:
         return CargoAdapter() if program_of(command) == "cargo" and "test" in command.arguments else None
 
     def builds(self, changed: Sequence[str], paths: Collection[str], read: Read) -> list[Build]:
         workspaces = {workspace_of(read, path) for path in changed if projects_above(read, path, MANIFEST)}
-        return [Build(_BUILD, folder, _ERROR) for folder in sorted(workspaces)]
+        return [Build(_BUILD, folder, _ERROR, _LEAVES) for folder in sorted(workspaces)]
 
     def variables(self, site: Site, changed: Sequence[str], paths: Collection[str]) -> Mapping[str, str]:
         """Beside the checkout, what was built outlasts a change of tree.

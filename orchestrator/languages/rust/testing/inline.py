@@ -73,6 +73,12 @@ def without_tests(content: bytes) -> bytes:
     return file.replaced([(place, b"\n" * file.source[place].count(b"\n")) for place in file.tests])
 
 
+def declares_tests_in(module: str, content: bytes) -> bool:
+    """As `#[cfg(test)] mod module;` does."""
+    declaration = re.compile(rb"\bmod\s+%b\s*;\Z" % re.escape(module.encode(errors="replace")))
+    return any(map(declaration.search, _File(content).test_texts))
+
+
 def _items(block: Node, scope: tuple[bytes, ...]) -> Iterator[_Item]:
     above: list[Node] = []
     inner = [node for node in block.named_children if node.child_by_field_name("inner")]
