@@ -149,13 +149,7 @@ class Evaluator(ABC):
 
     def lineage(self, heir: Meaning) -> list[Meaning]:
         """A type and then its ancestors, nearest first. Some may be outside, or unknown."""
-        found, seen = [heir], {heir.identity}
-        for ancestor in found:
-            for base in self.bases(ancestor):
-                if base.identity not in seen and len(found) < _MAX_ANCESTORS:
-                    seen.add(base.identity)
-                    found.append(base)
-        return found
+        return self.memo.recall(self._ancestry, heir, "", [heir])
 
     def bases(self, heir: Meaning) -> list[Meaning]:
         if heir.state == "variable":
@@ -191,6 +185,15 @@ class Evaluator(ABC):
             types = tuple(self.type_at(path, each) for each in arguments)
             return Meaning("outside" if operation == chains.OUTSIDE else "variable", name=name, arguments=types)
         return UNKNOWN
+
+    def _ancestry(self, heir: Meaning, _: str) -> list[Meaning]:
+        found, seen = [heir], {heir.identity}
+        for ancestor in found:
+            for base in self.bases(ancestor):
+                if base.identity not in seen and len(found) < _MAX_ANCESTORS:
+                    seen.add(base.identity)
+                    found.append(base)
+        return found
 
     def _look_up(self, path: str, meaning: Meaning, step: Step) -> Meaning:
         if meaning.state == "scope":

@@ -55,9 +55,9 @@ class Overrides:
         for ancestor in self.evaluator.lineage(holder)[1:] if self.joins_types(holder) else ():
             for name in self.evaluator.member_names(ancestor):
                 for member in self.evaluator.own_members(ancestor, (chains.ANY, name, ())):
-                    joined = self.overridden(member, holder)
-                    anyway = {other.location for other in self.overridden(member)} if joined else set()
-                    yield from ((member, other) for other in joined if other.location not in anyway)
+                    for other in self.overridden(member, holder):
+                        if not self._is_override(member, other) and not self._is_override(other, member):
+                            yield member, other
 
     def holder_of(self, member: Location) -> Meaning:
         """The type that a member belongs to, which an extension's file need not define."""
@@ -68,3 +68,6 @@ class Overrides:
             return own
         extensions = evaluator.surfaces.entries(member.path, qualified(EXTENSIONS, name.rpartition(".")[2]))
         return one_of(evaluator.type_at(member.path, each.gives) for each in extensions if each.holder == name)
+
+    def _is_override(self, member: Meaning, other: Meaning) -> bool:
+        return any(each.location == other.location for each in self.overridden(member))
