@@ -95,7 +95,7 @@ def test_a_user_depends_on_the_function_and_on_its_file(tmp_path, sample):
 def test_only_the_tests_that_reach_a_change_are_chosen(make_repo, sample):
     intent = f"Make `{short_name(sample.roles['function'])}` take off two"
     report = ImpactAnalyzer(make_repo(sample.files)).analyze_intent(intent)
-    assert [test.path for test in report.affected_tests] == [sample.test]
+    assert [test.path for test in report.tests] == [sample.test]
 
 
 def test_edits_give_the_links_of_a_fresh_index(tmp_path, sample):
