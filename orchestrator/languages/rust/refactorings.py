@@ -53,7 +53,8 @@ class RustDraft(RenamingDraft):
 
     def is_taken(self, occurrence: Occurrence, rename: Rename) -> bool:
         token = occurrence.token
-        if token.kind == "definition" and occurrence.meaning.entry.kind != "attribute":
+        entry = occurrence.meaning.entry
+        if token.kind == "definition" and (entry.kind != "attribute" or "variant" in entry.modifiers):
             occurrence = occurrence._replace(token=token._replace(chain=(*token.chain[:-1], _path_step(rename))))
         return token.kind != "string" and super().is_taken(occurrence, rename)
 

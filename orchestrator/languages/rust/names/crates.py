@@ -42,8 +42,12 @@ class Crates:
         """The `mod name;` that load a file. Several test crates may share one."""
         self.roots: dict[str, list[str]] = defaultdict(list)
         sources.prefetch(self._paths, ["surface"])
-        for path in filter(self._is_root, self._paths):
-            self._load(path, path, posixpath.dirname(path))
+        roots = [*filter(self._is_root, self._paths)]
+        # A file beside the root of a test crate is a module of it, if that says so.
+        modules = {child for root in roots for _, child, _ in self._modules(root, posixpath.dirname(root))}
+        for root in roots:
+            if root not in modules or posixpath.basename(root) in ("lib.rs", "main.rs"):
+                self._load(root, root, posixpath.dirname(root))
         for path in sorted(self._paths, key=lambda path: (path.count("/") - path.endswith("/mod.rs"), path)):
             if path not in self.roots:
                 self._load(path, self._likely_root(path), _children_folder(path))
@@ -67,15 +71,18 @@ class Crates:
         if root in self.roots[path]:
             return
         self.roots[path].append(root)
+        for declaration, child, its_folder in self._modules(path, folder):
+            if child not in self.files[declaration]:
+                self.files[declaration].append(child)
+                self.parents[child].append(declaration)
+            self._load(child, root, its_folder)
+
+    def _modules(self, path: str, folder: str) -> Iterator[tuple[Location, str, str]]:
+        """Each `mod name;` with its file, and the folder of that file's own modules."""
         for entry in map(Entry._make, self._sources.surface(path).get(f".{steps.MODULE_FILES}", ())):
-            declaration = Location(path, entry.holder)
-            for child, its_folder in self._candidates(path, folder, entry):
-                child = self._sources.aliases.get(child, child)
-                if child in self._paths:
-                    if child not in self.files[declaration]:
-                        self.files[declaration].append(child)
-                        self.parents[child].append(declaration)
-                    self._load(child, root, its_folder)
+            for written, its_folder in self._candidates(path, folder, entry):
+                if (child := self._sources.aliases.get(written, written)) in self._paths:
+                    yield Location(path, entry.holder), child, its_folder
 
     def _candidates(self, path: str, folder: str, entry: Entry) -> Iterator[tuple[str, str]]:
         *inline, name = (part.removeprefix("r#") for part in entry.holder.split("."))

@@ -48,7 +48,11 @@ class RustEvaluator(Evaluator):
 
     def step(self, path: str, meaning: Meaning, step: Step) -> Meaning:
         if step[0] == chains.APPLY and kind_of(meaning) == chains.FUNCTION:
-            return self._substituted(meaning, {library.T.name: self.type_at(path, step[2][0])})
+            given = self.type_at(path, step[2][0])
+            is_unlisted = meaning.argument(0).name == steps.FOREIGN
+            return function() if is_unlisted else self._substituted(meaning, {library.T.name: given})
+        if step[0] == chains.ARGUMENT and meaning.name == steps.FOREIGN:
+            return meaning
         return super().step(path, meaning, step)
 
     def special_step(self, path: str, meaning: Meaning, step: Step) -> Meaning:
@@ -93,7 +97,8 @@ class RustEvaluator(Evaluator):
         return self._substituted(self.type_at(definition.location.path, chain), bindings)
 
     def result(self, callee: Meaning, arguments: list[Meaning]) -> Meaning:
-        return self._signature(callee, arguments).argument(0)
+        result = self._signature(callee, arguments).argument(0)
+        return UNKNOWN if result.name == steps.FOREIGN and not all(map(_is_foreign, arguments)) else result
 
     def member(self, path: str, holder: Meaning, step: Step) -> Meaning:
         """As the compiler probes: a type's own members, then its traits', then those of what it dereferences to."""
@@ -105,13 +110,15 @@ class RustEvaluator(Evaluator):
             for ancestor in lineage:
                 if found := self._members_for(receiver, ancestor, step):
                     # A library's type may have a method of its own by that name, which would come first.
-                    is_hidden = receiver.state == "outside" and name in standard.COMMON_MEMBERS
+                    is_hidden = ancestor.state == "outside" and name in standard.COMMON_MEMBERS
                     return UNKNOWN if is_hidden else one_of(found)
             if lookup == chains.METHOD and (listed := self._listed_method(receiver, lineage, name)):
                 return listed
         if lookup == chains.TYPE and holder.state != "outside" and any(map(kind_of, lineage)):
             return outside(steps.EITHER, self._associated(holder, name))  # It is declared in a library's trait.
-        return self.outside_member(receiver, step) if receiver.state == "outside" else UNKNOWN
+        if receiver.state == "outside":
+            return self.outside_member(receiver, step)
+        return (lookup == chains.VALUE and library.constructor(holder, name)) or UNKNOWN
 
     def outside_member(self, holder: Meaning, step: Step) -> Meaning:
         lookup, name, _ = step
@@ -121,10 +128,13 @@ class RustEvaluator(Evaluator):
             may_dereference = not library.is_listed(kind_of(holder)) and holder.name != "pointer"
             if may_dereference and any(each.state != "outside" for each in holder.arguments):
                 return UNKNOWN
-            return UNKNOWN if lookup == chains.METHOD and self._is_in_a_trait(name) else function()
+            if lookup == chains.METHOD and self._is_in_a_trait(name):
+                return UNKNOWN
+            gives = outside(steps.FOREIGN) if _is_foreign(holder) else UNKNOWN
+            return function(gives) if lookup == chains.METHOD else outside(steps.EITHER, gives)
         if lookup != chains.VALUE or not holder.name[:1].isupper() or name[:1].isupper():
             return outside(name)
-        if name in standard.TRAIT_METHODS and not library.is_listed(kind_of(holder)):
+        if holder.name in standard.TRAITS:
             return UNKNOWN  # Such as `Default::default`, which may lead to any implementation.
         return library.constructor(holder, name) or (UNKNOWN if self._is_in_a_trait(name) else function())
 
@@ -299,6 +309,12 @@ def _differ(one: Meaning, other: Meaning) -> bool:
     return one.identity != other.identity or any(map(_differ, one.arguments, other.arguments))
 
 
+def _is_foreign(meaning: Meaning) -> bool:
+    """Whether it surely holds none of the repository's types."""
+    is_open = not meaning.arguments and library.is_generic(kind_of(meaning))
+    return meaning.state == "outside" and not is_open and all(map(_is_foreign, meaning.arguments))
+
+
 def _detail(meaning: Meaning) -> int:
     """How much is known of a type. `Some(item)` tells more than `None`."""
     own = {"unknown": 0, "outside": 1}.get(meaning.state, 2)
@@ -308,6 +324,8 @@ def _detail(meaning: Meaning) -> int:
 def _filled(collection: Meaning, element: Meaning) -> Meaning:
     """For `Vec<_>` and `Result<Vec<_>, _>`."""
     kind, first = kind_of(collection), collection.argument(0)
+    if collection.state == "unknown":
+        return outside("Iterator", element)
     if kind in ("Result", "Option"):
         return collection._replace(arguments=(_filled(first, element.argument(0)), *collection.arguments[1:]))
     if kind in ("Vec", "HashMap") and first.state == "unknown":

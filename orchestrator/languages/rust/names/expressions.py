@@ -1,5 +1,7 @@
 """Expressions and statements."""
 
+import re
+
 from tree_sitter import Node
 
 from orchestrator.index.resolution import chains
@@ -20,6 +22,8 @@ _WRAPPERS = (
     "async_block",
     "const_block",
 )
+_LITERALS = ("integer_literal", "float_literal", "boolean_literal", "char_literal")
+_OPEN_ARGUMENT = re.compile(r"<_\b")
 
 
 class Expressions:
@@ -29,12 +33,13 @@ class Expressions:
         visits = self.walker.visits
         visits |= dict.fromkeys(_PATHS, lambda node, context: types.path(node, context, chains.VALUE, "reference"))
         visits |= dict.fromkeys(_WRAPPERS, self.walker.inner)
+        visits |= dict.fromkeys(_LITERALS, lambda node, context: chains.outside(steps.FOREIGN))
+        visits |= dict.fromkeys(("string_literal", "raw_string_literal"), lambda node, context: chains.outside("str"))
         visits |= {
             "reference_expression": lambda node, context: self.walk(field(node, "value"), context),
             "try_expression": lambda node, context: chains.argument(self.walker.inner(node, context), 0),
             "array_expression": lambda node, context: chains.outside(steps.SLICE, self._first(node, context)),
             "range_expression": lambda node, context: chains.outside("Range", self._first(node, context)),
-            "string_literal": lambda node, context: chains.outside("str"),
             "expression_statement": self._statement,
             "tuple_expression": self._tuple,
             "type_cast_expression": self._cast,
@@ -119,7 +124,12 @@ class Expressions:
     def _let(self, node: Node, context: Context) -> None:
         value, written = self.walk(field(node, "value"), context), field(node, "type")
         self.walk(field(node, "alternative"), context)
-        self.patterns.bind(field(node, "pattern"), self.walk(written, context) if written else value, context)
+        if written and _OPEN_ARGUMENT.search(self.types.text(written)):
+            element = steps.bounded(chains.extended(value, steps.ELEMENT))
+            value = chains.outside(steps.COLLECTED, self.walk(written, context), element)
+        elif written:
+            value = self.walk(written, context)
+        self.patterns.bind(field(node, "pattern"), value, context)
 
     def _for(self, node: Node, context: Context) -> None:
         element, inner = chains.extended(self.walk(field(node, "value"), context), steps.ELEMENT), context.block()

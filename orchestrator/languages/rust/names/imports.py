@@ -21,15 +21,15 @@ class Imports:
         self.types, self.record, self.text = types, types.record, types.text
 
     def read(self, node: Node, context: Context, marks: tuple[str, ...]) -> None:
-        modifiers = tuple(mark for mark in marks if mark.startswith(("pub", "cfg(")))
+        modifiers = tuple(mark for mark in marks if mark.startswith(("pub", "cfg(", "macro_use")))
         modifiers += (EXPORTED,) if "pub" in marks else ()
         if tree := field(node, "argument"):
             self._use(tree, None, context, modifiers)
         elif (name := field(node, "name")) and node.type == "mod_item":
             self._module(name, context, marks, modifiers)
         elif name:
-            crate = chains.extended(chains.module(""), chains.TYPE, self.text(name))
-            self.record.alias(self.text(field(node, "alias") or name), crate, context, (*modifiers, "extern"))
+            crate = chains.extended(chains.module(steps.EXTERN), chains.TYPE, self.text(name))
+            self.record.alias(self.text(field(node, "alias") or name), crate, context, (*modifiers, steps.EXTERN))
 
     def _module(self, name: Node, context: Context, marks: tuple[str, ...], modifiers: tuple[str, ...]) -> None:
         full_name = qualified(context.holder, self.text(name))
@@ -60,7 +60,7 @@ class Imports:
 
     def _path(self, node: Node | None, prefix: Chain | None, context: Context, lookup: str, kind: UseKind) -> Chain:
         if not node:
-            return chains.module("")
+            return chains.module(steps.GLOBAL)
         if node.type == "scoped_identifier" and (name := field(node, "name")):
             prefix, node = self._path(field(node, "path"), prefix, context, chains.TYPE, "import"), name
         if prefix and self.text(node) == "self":

@@ -76,7 +76,11 @@ class Items:
             "enum_variant": self._variant,
             "macro_definition": self._macro,
         }
-        self.walker.visits |= {"block": self._block, "inner_attribute_item": lambda node, context: None}
+        self.walker.visits |= {
+            "block": self._block,
+            "ERROR": self._list,
+            "inner_attribute_item": lambda node, context: None,
+        }
         self._list(self.walker.syntax.root, Context(Scope()))
 
     def _block(self, node: Node, context: Context) -> Chain:
@@ -108,6 +112,10 @@ class Items:
             elif call and call.type == "macro_invocation" and not (has_statements or self.documentation.is_in_example):
                 self.documentation.read(leading, context)
                 self.macros.among_items(call, context)
+            elif child.is_error:
+                self._list(child, context, parent)
+            elif node and node.is_error and child.type.endswith("identifier") and not child.children:
+                self.types.segment(chains.UNKNOWN, child, context, chains.ANY, "reference")
             else:
                 result = self.walk(child, context)
             leading = []
@@ -136,7 +144,7 @@ class Items:
             # The index does not know this definition, so it must be renamed as a use of the trait's.
             self.walker.member(parent.trait, name, context, chains.ANY, "reference")
             return
-        visible = [mark for mark in item.marks if mark.startswith(("pub", "cfg(", "macro_export"))]
+        visible = [mark for mark in item.marks if mark.startswith(("pub", "cfg(", "macro_"))]
         entry = entry._replace(modifiers=(*entry.modifiers, *keywords, *visible))
         if parent.is_impl and parent.own_type:
             entry = entry._replace(

@@ -34,6 +34,7 @@ _SIGNATURES = {
     "": {
         "clone to_owned by_ref": _fn(SELF),
         "to_string": _fn(TEXT),
+        "into try_into": _fn(UNKNOWN),
         "parse": _fn(_result(T)),
         "downcast_ref downcast_mut": _fn(_option(T)),
     },
@@ -135,6 +136,10 @@ def is_listed(kind: str) -> bool:
     return kind in _SIGNATURES or kind in _KINDS or kind == steps.TUPLE
 
 
+def is_generic(kind: str) -> bool:
+    return is_listed(kind) and kind != "str"
+
+
 def method(kind: str, name: str) -> Meaning | None:
     """With no kind, one that nearly every type has."""
     return _METHODS.get((kind, name))
@@ -145,7 +150,12 @@ def free_function(name: str) -> Meaning | None:
 
 
 def constructor(owner: Meaning, name: str) -> Meaning | None:
+    """Of a library's type; or, from a standard trait, of any type."""
     kind = kind_of(owner)
+    if name in ("from_str", "try_from", "deserialize"):
+        return _fn(_result(owner))
+    if not kind:
+        return _fn(owner) if name in ("default", "from", "from_iter") else None
     if kind in ("Box", "Cell") and name in ("new", "clone"):
         return _fn(outside(owner.name, R) if name == "new" else R, R)
     if name in ("new", "default", "from", "with_capacity"):

@@ -31,9 +31,13 @@ class Macros:
 
     def among_items(self, call: Node, context: Context) -> None:
         """What reads as items is taken to be defined by the call, though it may define others too."""
-        self.types.path(field(call, "macro"), context, chains.METHOD, "call")
+        name = self.types.path(field(call, "macro"), context, chains.METHOD, "call")[-1][1]
         self.record.alias(WILDCARD, chains.UNKNOWN, context, (EXPORTED,))
-        self._tree(parts(call)[-1], context, defines=True)
+        tree = parts(call)[-1]
+        if name == "bitflags":
+            self.items(parsed(tree.start_byte + 1, tree.start_point[0], _flags_as_enums(tree)), context)
+        else:
+            self._tree(tree, context, defines=True)
 
     def definition(self, node: Node, context: Context) -> None:
         for rule in parts(node):
@@ -56,8 +60,7 @@ class Macros:
         tree = parts(call)[-1]
         if name.endswith("matches") and self._as_match(tree, context):
             return chains.UNKNOWN
-        array = first_part(first_part(_reread(tree, b"[", b"];")))
-        if not array or array.type != "array_expression":
+        if not (array := _reread(tree, b"[", b"];")):
             self._tree(tree, context)
             return chains.UNKNOWN
         if name == "vec":
@@ -95,9 +98,9 @@ class Macros:
         return not root.has_error
 
     def _tree(self, tree: Node, context: Context, *, defines: bool = False) -> None:
-        if array := first_part(first_part(_reread(tree, b"[", b"];"))):
+        if array := _reread(tree, b"[", b"];"):
             self._arguments(array, context, formats=False)
-        elif block := first_part(first_part(_reread(tree, b"{", b"}"))):
+        elif block := _reread(tree, b"{", b"}"):
             (self.items if defines else self.walker.walk)(block, context)
         else:
             self._tokens(tree, context, defines=defines)
@@ -155,4 +158,16 @@ def _reread(tree: Node, opening: bytes, closing: bytes) -> Node | None:
             first, last = text.index(b"(", start) + 1, text.rindex(b")", start, end)
             text[start:first], text[last:end] = blanked(bytes(text[start:first])), blanked(bytes(text[last:end]))
     root = parsed(tree.start_byte + 1, tree.start_point[0], bytes(text[1:-1]), opening, closing)
-    return None if root.has_error else root
+    code = first_part(first_part(root))
+    if not root.has_error or not code:
+        return code
+    # Many macros take items with a few words of their own in them, which the parser can skip.
+    is_whole = code.type == "block" and code.end_byte == tree.end_byte and not code.children[-1].is_missing
+    return code if is_whole and all(part.type.endswith("_item") for part in parts(code)) else None
+
+
+def _flags_as_enums(tree: Node) -> bytes:
+    """`struct Mode: u8 { const READ = 1; }` has the members of `enum Mode { READ = 1, }`."""
+    text = (tree.text or b"")[1:-1]
+    text = re.sub(rb"\bstruct(\s+\w+)([^{]*)", lambda found: b"enum  " + found[1] + blanked(found[2]), text)
+    return re.sub(rb"\bconst\b", b"     ", text).replace(b";", b",")

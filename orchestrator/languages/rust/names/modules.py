@@ -13,9 +13,6 @@ from orchestrator.languages.rust import standard
 from orchestrator.languages.rust.names import steps
 from orchestrator.languages.rust.names.crates import Crates
 
-CRATES = Meaning("module", name="::")
-"""What a path that starts with `::` is looked up in, once it has the place of that path."""
-
 
 class Modules:
     def __init__(self, evaluator: Evaluator) -> None:
@@ -26,9 +23,8 @@ class Modules:
         return Crates(self.evaluator.sources)
 
     def declared_as(self, path: str, name: str) -> Meaning:
-        """`mod name;`, or with no name the start of `::std`."""
-        if not name:
-            return CRATES._replace(location=Location(path))
+        if name in (steps.GLOBAL, steps.EXTERN):
+            return Meaning("module", Location(path), name=name)
         return one_of(_module(Location(child)) for child in self.crates.files.get(Location(path, name), ()))
 
     def in_scope(self, scope: Location, step: Step) -> Meaning:
@@ -57,16 +53,14 @@ class Modules:
 
     def in_module(self, module: Meaning, step: Step) -> Meaning:
         location, name = module.location, step[1]
-        if module.name == CRATES.name:
-            roots = self.crates.roots.get(location.path, []) if name == "self" else []
-            found = [_module(Location(root)) for root in roots]
-            return self._crate(location.path, name) or one_of(found or self._in_roots(location.path, step))
-        if name == "self":
-            return module
-        if name == "super":
-            return one_of(map(_module, self._parents(location)))
-        if name == "crate":
+        if name == "crate" or (name == "self" and module.name == steps.EXTERN):
             return one_of(_module(Location(root)) for root in self.crates.roots.get(location.path, ()))
+        if module.name == steps.EXTERN:
+            return self._crate(location.path, name) or outside(name)
+        if module.name == steps.GLOBAL:
+            return self._crate(location.path, name) or one_of(self._in_roots(location.path, step))
+        if name in ("self", "super"):
+            return module if name == "self" else one_of(map(_module, self._parents(location)))
         found, doubts = self._declared(location, step), list[Meaning]()
         if not found:
             found, doubts = self._through_globs(location, step)
@@ -168,7 +162,7 @@ class Modules:
         """An `extern crate` there is seen everywhere. In the edition of 2015, every `use` starts there."""
         found = []
         for root in self.crates.roots.get(path, ()):
-            is_extern = any("extern" in entry.modifiers for entry in self.surfaces.entries(root, step[1]))
+            is_extern = any(steps.EXTERN in entry.modifiers for entry in self.surfaces.entries(root, step[1]))
             if is_extern or self.crates.package_of(path).is_2015:
                 found += self._declared(Location(root), step)
         return found
@@ -190,9 +184,17 @@ class Modules:
         exported = within({*self.crates.package_of(path).dependencies.values()})
         return (
             [macro for macro in macros if macro.location.path == path]
-            or within({*self.crates.roots.get(path, ())})
+            or [macro for macro in within({*self.crates.roots.get(path, ())}) if self._reaches(macro, path)]
             or [macro for macro in exported if "macro_export" in macro.entry.modifiers]
         )
+
+    def _reaches(self, macro: Meaning, path: str) -> bool:
+        """Whether a macro is seen in another file of its crate."""
+        home = macro.location.path
+        declarations = [self.surfaces.entries(file, name or "") for file, name in self.crates.parents.get(home, ())]
+        entries = [macro.entry, *(entry for entries in declarations for entry in entries)]
+        is_lifted = any(modifier.startswith("macro_") for entry in entries for modifier in entry.modifiers)
+        return is_lifted or self.is_inside(Location(path), Location(home))
 
 
 def _module(location: Location) -> Meaning:

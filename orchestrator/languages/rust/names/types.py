@@ -43,7 +43,7 @@ class Types:
             return chains.applied(generic, *self._arguments(generic, field(node, "type_arguments"), context))
         if node.type in _SCOPED and (name := field(node, "name")):
             start = field(node, "path")
-            holder = self.path(start, context, chains.TYPE, "reference") if start else chains.module("")
+            holder = self.path(start, context, chains.TYPE, "reference") if start else chains.module(steps.GLOBAL)
             associated = context.scope.find(self.text(node))
             return self.segment(associated.chain if associated else holder, name, context, lookup, kind, call)
         if node.type == "field_expression" and (name := field(node, "field")):

@@ -1,0 +1,112 @@
+"""What is particular to a rename in Rust."""
+
+import subprocess
+
+import pytest
+
+from orchestrator.changes.actions import folder_reader, outcome
+from orchestrator.changes.refactorings import refactor
+from orchestrator.errors import ChangeError
+from orchestrator.impact.models import Refactoring
+from tests.support.codebases import target
+from tests.support.parts import program
+from tests.support.repos import write_files
+
+MANIFEST = '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n'
+SHOP = r"""
+    //! Start with [`Item::new`], or [the limit](crate::MOST).
+    pub const MOST: u8 = 9;
+    pub trait Priced { type Unit; fn price(&self) -> Self::Unit; }
+    /// ```
+    /// # use shop::*;
+    /// struct Free;
+    /// impl Priced for Free { type Unit = u8; fn price(&self) -> u8 { 0 } }
+    /// assert_eq!(
+    ///     Item::new(MOST).price() + Free.price(),
+    ///     Item { size: 9 }.size,
+    /// );
+    /// ```
+    pub struct Item { pub size: u8 }
+    impl Item {
+        /// It sets [`Self::size`].
+        pub fn new(size: u8) -> Self { Self { size } }
+    }
+    impl Priced for Item { type Unit = u8; fn price(&self) -> u8 { let Item { ref size } = *self; *size } }
+    macro_rules! at_one { ($($t:ty),*) => { $(impl Priced for $t { type Unit = u8; fn price(&self) -> u8 { 1 } })* } }
+    at_one!(u8, u16);
+    pub enum Line { One(Item), Empty }
+    pub fn show(line: Line) -> String {
+        use Line::*;
+        match line { One(item) => format!("{} of {MOST}", item.price() + 1u8.price()), Empty => String::new() }
+    }
+"""
+
+
+def renamed(root, library, definition, new, **others):
+    """Gives the library's new text."""
+    files = {f"src/{name}.rs": text for name, text in others.items()}
+    write_files(root, {"Cargo.toml": MANIFEST, "src/lib.rs": library, **files})
+    plan, _ = refactor(root, [Refactoring(kind="rename", target=target(definition), to=new)])
+    write_files(root, {path: file.content for path, file in outcome(plan, folder_reader(root)).items()})
+    return (root / "src/lib.rs").read_text()
+
+
+@pytest.mark.parametrize("name", ["MOST", "Priced", "Priced.price", "Priced.Unit", "Item", "Line.One", "at_one"])
+def test_a_rename_reaches_doc_tests_links_macros_and_format_strings(tmp_path, name):
+    old = name.rpartition(".")[2]
+    assert f"{old}2" in (text := renamed(tmp_path, SHOP, f"src/lib.rs::{name}", f"{old}2"))
+    assert text.count(old) == text.count(f"{old}2")
+
+
+def test_shorthands_are_written_out(tmp_path):
+    text = renamed(tmp_path, SHOP, "src/lib.rs::Item.size", "weight")
+    for expected in ("Self { weight: size }", "Item { weight: ref size }", "{ weight: 9 }.weight", "[`Self::weight`]"):
+        assert expected in text
+
+
+@pytest.mark.slow
+def test_after_renames_the_doc_tests_pass(tmp_path):
+    text = SHOP
+    for name in ("MOST", "Priced.price", "Priced.Unit", "Priced", "Item.size", "Item.new", "Item", "Line.Empty"):
+        text = renamed(tmp_path, text, f"src/lib.rs::{name}", f"{name.rpartition('.')[2]}2")
+    done = subprocess.run([program("cargo"), "test", "--offline"], cwd=tmp_path, capture_output=True, text=True)
+    assert "1 passed" in done.stdout, done.stderr
+
+
+def test_what_cfg_chooses_between_is_renamed_together(tmp_path):
+    library = "mod a; mod b; #[cfg(unix)] use a::open; #[cfg(not(unix))] use b::open; fn f() { open() }"
+    text = renamed(tmp_path, library, "src/a.rs::open", "start", a="pub fn open() {}", b="pub fn open() {}")
+    assert text == library.replace("open", "start")
+    assert (tmp_path / "src/b.rs").read_text() == "pub fn start() {}"
+
+
+def test_names_in_attributes_follow(tmp_path):
+    library = """fn one() -> u8 { 1 }
+struct A { #[serde(rename = "one", default = "one")] a: u8, #[arg(default_value_t = one())] b: u8 }
+enum E { #[error("size {size}")] Big { size: u8 } }"""
+    text = renamed(tmp_path, renamed(tmp_path, library, "src/lib.rs::one", "two"), "src/lib.rs::E.Big.size", "n")
+    for expected in ('rename = "one", default = "two"', "default_value_t = two()", '"size {n}"'):
+        assert expected in text
+
+
+def test_a_method_that_a_library_may_have_is_left_where_the_receiver_is_unknown(tmp_path):
+    library = "struct A; impl A { fn len(&self) {} } fn f() { other::get().len(); }"
+    assert renamed(tmp_path, library, "src/lib.rs::A.len", "size") == library.replace("fn len", "fn size")
+
+
+@pytest.mark.parametrize(
+    ("library", "name", "new", "reason"),
+    [
+        ("struct A; impl Drop for A { fn drop(&mut self) {} }", "A.drop", "end", "must have that name"),
+        ("fn main() {}", "main", "start", "linker"),
+        ("#[no_mangle] fn a() {}", "a", "b", "linker"),
+        ("fn a() {} fn b() {}", "a", "b", "means something else"),
+        ("struct A; impl A { fn a() {} fn b() {} }", "A.a", "b", "means something else"),
+        ("enum E { A, B }", "E.A", "B", "means something else"),
+        ("fn a() {} fn f(b: u8) { a() }", "a", "b", "means something else"),
+        ("fn a() {}", "a", "match", "not a valid name"),
+    ],
+)
+def test_a_rename_that_cannot_work_is_refused(tmp_path, library, name, new, reason):
+    with pytest.raises(ChangeError, match=reason):
+        renamed(tmp_path, library, f"src/lib.rs::{name}", new)
