@@ -62,7 +62,8 @@ class Evaluator:
         """Leaves out None, which has no members worth following."""
         values: dict[Value, None] = {}
         for chain in stored:
-            values |= dict.fromkeys(self.follow(path, chain).values)
+            for value in self.follow(path, chain).values:
+                values[value] = None
         values.pop(NONE, None)
         return (*values,)
 

@@ -74,14 +74,16 @@ class ParsedModule:
             pending.update({id(binding): binding for binding in scope.bindings.values()})
         pending.update({id(binding): binding for _, binding in self.walker.symbols})
         entries: dict[str, Entry] = {}
-        done = set()
+        done, spell = set(), self.speller.spell
         while pending:
             identity, binding = pending.popitem()
             if identity not in done:
                 done.add(identity)
                 _, values, imports = entries.setdefault(binding.key, (_kind(binding), [], []))
-                values += map(self.speller.spell, binding.values)
-                imports += map(self.speller.spell, binding.imports)
+                for chain in binding.values:
+                    values.append(spell(chain))
+                for chain in binding.imports:
+                    imports.append(spell(chain))
         return {**notes, **entries}
 
 

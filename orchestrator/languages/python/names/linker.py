@@ -59,13 +59,12 @@ class Linker:
         while (meaning := meanings.get(start)) is None:
             before, _, step = start.rpartition(" ")
             if before:
+                steps.append((start, step))
                 start = before
-                steps.append(step)
             else:
                 meanings[start] = self._root(start)
-        for step in reversed(steps):
-            start = f"{start} {step}"
-            meaning = meanings[start] = self._evaluator.step(meaning, step)
+        for longer, step in reversed(steps):
+            meaning = meanings[longer] = self._evaluator.step(meaning, step)
         return meaning
 
     def implied_methods(self, callee: Meaning) -> tuple[Location, ...]:

@@ -3,7 +3,7 @@
 from posixpath import join
 from typing import Protocol
 
-from orchestrator.index.language import any_global
+from orchestrator.index.language import any_global, lookup_key
 from orchestrator.index.memo import Memo
 from orchestrator.index.records import Location
 from orchestrator.languages.python.names import chains
@@ -48,7 +48,8 @@ class Namespaces:
         """A key of the file's surface, or a name that one of its star imports brings."""
         kind, _, imports = self._surfaces.peek(path, key) or (None, None, None)
         if kind in _DEFINITIONS and not imports:
-            return self._lookup(path, key)  # Quicker than remembering it.
+            self._memo.reads.add(lookup_key(path, key))
+            return _definition(path, key, kind)  # Quicker than remembering it.
         found = self._memo.recall(self._lookup, path, key, self._not_found(key))
         if len(found.through) > _MAX_REMEMBERED_IMPORTS:
             self._memo.forget(self._lookup, path, key)
@@ -117,7 +118,7 @@ class Namespaces:
             through = here + imported.through if values or imported.named else ()
             return Meaning(values, imported.named, through, imported.loose, imported.certain)
         if kind in _DEFINITIONS:
-            own = Meaning((Value("class" if kind == "class" else "function", path, key),), here)
+            own = _definition(path, key, kind)
         else:
             own = Meaning(self._evaluator.held_by(path, key, stored), () if kind == "local" else here)
         if not imports:
@@ -133,6 +134,10 @@ class Namespaces:
     def _star_sources(self, path: str) -> list[str]:
         stars = self._surfaces.note(path, chains.STARS)
         return [source.path for star in stars for source in self.module(path, star[1:]).named]
+
+
+def _definition(path: str, key: str, kind: Kind | None) -> Meaning:
+    return Meaning((Value("class" if kind == "class" else "function", path, key),), (Location(path, key),))
 
 
 def _anything_called(name: str) -> Meaning:

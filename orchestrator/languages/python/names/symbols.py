@@ -57,11 +57,11 @@ class Describer:
         self._lines = lines
 
     def function(self, node: Function, parameters: Parameters, name: str, kind: SymbolKind) -> Symbol:
-        described = tuple(
+        described = [
             Parameter(argument.arg, passing, self._optional(default), self._optional(argument.annotation))
             for argument, passing, default in parameters
-        )
-        return self._block(node, name, kind, described, self._optional(node.returns), ())
+        ]
+        return self._block(node, name, kind, (*described,), self._optional(node.returns), ())
 
     def class_(self, node: ast.ClassDef, name: str) -> Symbol:
         return self._block(node, name, "class", (), None, (*map(self._text, node.bases),))

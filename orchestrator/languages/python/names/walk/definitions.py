@@ -157,6 +157,8 @@ def _note_fixture(walker: Walker, node: Function, key: str) -> None:
 
 
 def _kind(walker: Walker, node: Function) -> FunctionKind:
+    if not node.decorator_list and node.name not in _IMPLICIT_CLASS_METHODS:
+        return "method" if walker.scope.kind == "class" else "function"
     decorators = {last_name(decorator) for decorator in node.decorator_list}
     if decorators & walker.fixture_marks:
         return "fixture"

@@ -27,10 +27,10 @@ _NAME_IN_STRING = re.compile(rf"({DOTTED_NAME.pattern})|[\w.-]++ *= *(?=[\w.]++:
 
 def _name(walker: Walker, node: Name) -> Chain:
     scope = walker.scope
+    binding = scope.bindings.get(node.id)
     if scope.kind == "class":
         scope = scope.reader_of(node.id)
     chain = (scope, node.id, "", node.lineno)
-    binding = walker.scope.bindings.get(node.id)
     if not binding or binding.kind != "local" or binding.imports:
         walker.references.append((chain, "reference", walker.owner, node.lineno, node, None))
     elif scope.narrowed:
@@ -40,9 +40,11 @@ def _name(walker: Walker, node: Name) -> Chain:
 
 def _constant(walker: Walker, node: Constant) -> Chain:
     value = node.value
-    if type(value) is str and len(value) < MAX_DOTTED_NAME and (found := _NAME_IN_STRING.fullmatch(value)):
+    if type(value) is not str:
+        return NOTHING if value is None else LITERAL
+    if ("." in value or ":" in value) and len(value) < MAX_DOTTED_NAME and (found := _NAME_IN_STRING.fullmatch(value)):
         walker.refer(fixed(chains.DOTTED + (found[1] or found[2])), "string", node)
-    return NOTHING if value is None else LITERAL
+    return LITERAL
 
 
 def _call(walker: Walker, node: ast.Call) -> Chain:
@@ -68,6 +70,11 @@ def _children(walker: Walker, node: ast.expr) -> Chain:
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.expr):
             walker.walk(child)
+    return ANYTHING
+
+
+def _unary(walker: Walker, node: ast.UnaryOp) -> Chain:
+    walker.walk(node.operand)
     return ANYTHING
 
 
@@ -214,6 +221,7 @@ EXPRESSIONS: ExpressionHandlers = {
     ast.Call: _call,
     ast.Subscript: _subscript,
     ast.BinOp: _operation,
+    ast.UnaryOp: _unary,
     ast.IfExp: _choice,
     ast.BoolOp: _boolean,
     ast.Await: _await,

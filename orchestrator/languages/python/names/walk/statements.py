@@ -24,6 +24,11 @@ def _other(walker: Walker, node: ast.AST) -> None:
             _branch(walker, [child])
 
 
+def _raise(walker: Walker, node: ast.Raise) -> None:
+    for part in filter(None, (node.exc, node.cause)):
+        walker.walk(part)
+
+
 def _return(walker: Walker, node: ast.Return) -> None:
     if node.value:
         walker.returned.append(walker.walk(node.value))
@@ -145,6 +150,7 @@ def _is_main_check(test: ast.expr) -> bool:
 
 STATEMENTS: StatementHandlers = {
     **dict.fromkeys((*ast.stmt.__subclasses__(), *ast.pattern.__subclasses__(), ast.match_case), _other),
+    ast.Raise: _raise,
     ast.Return: _return,
     ast.If: _if,
     ast.While: _while,
