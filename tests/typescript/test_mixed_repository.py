@@ -72,9 +72,7 @@ def test_the_report_gives_one_test_command_for_each_language(make_repo):
     ]
 
 
-@pytest.mark.parametrize(
-    "intent", ["Move calcTotal to web/cart.ts", "Rename web/price.ts to cost.ts", "Remove calcTotal"]
-)
+@pytest.mark.parametrize("intent", ["Move calcTotal to web/cart.ts", "Remove calcTotal"])
 def test_other_refactorings_are_foreseen_and_planned_for_a_coder(make_repo, intent):
     report = ImpactAnalyzer(make_repo(MIXED)).analyze_intent(intent, {})
     assert (report.refactorings, len(report.breaking_changes)) == ([], 1)
@@ -112,6 +110,26 @@ async def test_a_run_in_two_languages_is_verified_by_vitest_and_pytest(installed
     assert (run.status, run.verified, run.tests.passed) == ("succeeded", True, 2)
     assert sorted(run.tests.test_files) == ["test_tax.py", "web/cart.test.ts"]
     assert git(repo, "show", f"{run.branch}:web/cart.ts") == MIXED["web/cart.ts"].replace("calc", "order").strip()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("intent", "written"), [("Move web/till.ts to web/shop/", "./shop/till"), ("Rename Till.sum to add", ".add()")]
+)
+async def test_a_file_is_moved_and_a_method_renamed_without_a_model(installed, intent, written):
+    files = {
+        "web/till.ts": 'import { due } from "./cart";\n\nexport class Till {\n  sum() { return due() }\n}\n',
+        "web/till.test.ts": """
+            import { expect, test } from "vitest";
+            import { Till } from "./till";
+
+            test("due", () => expect(new Till().sum()).toBe(2));
+        """,
+    }
+    repo = installed(MIXED | files)
+    run = await run_intent(repo, intent, ALLOWED)
+    assert (run.status, run.verified) == ("succeeded", True)
+    assert written in git(repo, "show", f"{run.branch}:web/till.test.ts")
 
 
 async def test_a_run_says_which_tests_its_command_could_not_run(make_repo):

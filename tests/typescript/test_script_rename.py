@@ -146,9 +146,8 @@ def test_what_may_use_the_name_is_reported_and_left(tmp_path):
             "b.ts already exports fresh",
         ),
         ("", ("rename", "a.ts:old", "delete"), "not a valid name"),
-        ("class B { m() {} }", ("rename", "b.ts:B.m", "n"), "only renames top-level"),
-        ("", ("move", "a.ts:old", "b.ts"), "only renames top-level"),
-        ("", ("remove", "a.ts"), "only renames top-level"),
+        ("", ("move", "a.ts:old", "b.ts"), "only renames definitions"),
+        ("", ("remove", "a.ts"), "only renames definitions"),
     ],
 )
 def test_what_cannot_be_done_safely_is_refused_with_its_reason(tmp_path, user, asked, reason):

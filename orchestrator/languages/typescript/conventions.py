@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from orchestrator.index.conventions import Conventions, Layout, Manifest, Repository, Suite
-from orchestrator.languages.typescript.language import COMPONENT_SUFFIXES, CONSTRUCTOR, SUFFIXES, module_files
+from orchestrator.languages.typescript.constants import COMPONENT_SUFFIXES, CONSTRUCTOR, SUFFIXES, module_files
 from orchestrator.languages.typescript.runners import RUNNERS, reported_commands, suites
 
 _HAS_ENTRY_POINT = re.compile(rb'"(?:main|module|exports|types)"\s*:')
@@ -42,7 +42,7 @@ class TypeScriptConventions(Conventions):
         return ".config." in name
 
     def is_mechanical(self, kind: str, symbol: str | None, parameter: str | None) -> bool:
-        return kind == "rename" and symbol is not None and "." not in symbol and not parameter
+        return not parameter and (kind == "rename" or (kind == "move" and symbol is None))
 
     def module_files(self, name: str) -> Sequence[str]:
         return module_files(name)

@@ -2,14 +2,7 @@
 
 from orchestrator.index.facts import Facts
 from orchestrator.index.language import Language, Resolver, Sources
-
-TYPED_SUFFIXES = (".ts", ".tsx", ".mts", ".cts")
-PLAIN_SUFFIXES = (".js", ".jsx", ".mjs", ".cjs")
-SUFFIXES = TYPED_SUFFIXES + PLAIN_SUFFIXES
-COMPONENT_SUFFIXES = (".vue", ".svelte")
-ENDINGS = (".ts", ".tsx", ".d.ts", ".js", ".jsx")
-"""What an import that names no suffix tries, in order."""
-CONSTRUCTOR = "constructor"
+from orchestrator.languages.typescript.constants import COMPONENT_SUFFIXES, CONSTRUCTOR, PLAIN_SUFFIXES, SUFFIXES
 
 _COPIED_FOLDERS = frozenset({"vendor", "vendored", "third_party", "bower_components", ".yarn"})
 _HOOKS = frozenset(
@@ -17,10 +10,6 @@ _HOOKS = frozenset(
 )
 _HOOK_PREFIXES = ("componentDid", "componentWill", "ngOn", "ngAfter")
 _DUCK_TYPED = frozenset({"next", "return", "throw", "handleEvent", "_read", "_write", "_transform", "_flush"})
-
-
-def module_files(name: str) -> list[str]:
-    return [stem + ending for stem in (name, f"{name}/index") for ending in ENDINGS]
 
 
 class TypeScript(Language):
@@ -48,14 +37,14 @@ class TypeScript(Language):
 
     # Imported on use, so that a repository without such files never loads the grammars.
     def extract(self, path: str, data: bytes) -> Facts:
-        from orchestrator.languages.typescript.names.extractor import ParsedScript
+        from orchestrator.languages.typescript.names.extractor import read_script
 
-        return ParsedScript(path, data).facts()
+        return read_script(path, data).facts()
 
     def resolver(self, sources: Sources) -> Resolver:
-        from orchestrator.languages.typescript.names.resolver import TypeScriptResolver
+        from orchestrator.languages.typescript.names.resolver import ScriptResolver
 
-        return TypeScriptResolver(sources)
+        return ScriptResolver(sources)
 
 
 LANGUAGE = TypeScript()

@@ -2,7 +2,8 @@
 
 from tree_sitter import Node
 
-from orchestrator.languages.typescript.syntax import Syntax, descendants, field, line_of
+from orchestrator.index.resolution.syntax import descendants, field, line_of
+from orchestrator.languages.typescript.syntax import Syntax
 
 _NAMES = ("identifier", "type_identifier", "member_expression")
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from orchestrator.index.conventions import Repository, Suite
 from orchestrator.index.language import folders_above
-from orchestrator.languages.typescript.language import SUFFIXES
+from orchestrator.languages.typescript.constants import SUFFIXES
 from orchestrator.languages.typescript.manifests import joined, table
 from orchestrator.text import decode_text
 

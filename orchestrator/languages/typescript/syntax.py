@@ -1,19 +1,26 @@
 """One file's text and its tree."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser, Tree
 
+from orchestrator.index.resolution import syntax
+from orchestrator.index.resolution.syntax import first_part
 from orchestrator.languages.typescript.components import code_in
-from orchestrator.languages.typescript.language import COMPONENT_SUFFIXES, PLAIN_SUFFIXES
-from orchestrator.text import decode
+from orchestrator.languages.typescript.constants import COMPONENT_SUFFIXES, PLAIN_SUFFIXES
+
+STRINGS = ("string", "template_string")
 
 _MINIFIED_LINE_LENGTH = 500
 _MINIFIED_SIZE = 20_000
-_LONE_RETURN = re.compile(rb"\r(?!\n)")
+_BRIEF_LENGTH = 30
+_TRANSPARENT = frozenset(
+    {"parenthesized_expression", "await_expression", "non_null_expression", "satisfies_expression", "as_expression"}
+    | {"type_annotation", "parenthesized_type", "type_query"}
+)
 # Valid code that the grammar does not know. The first group is overwritten, so that every position stays.
 _GAPS = (
     (re.compile(rb"\bexport (type) \*"), b" "),
@@ -29,79 +36,57 @@ _OVERLOAD = re.compile(
 )
 
 
-class Syntax:
+class Syntax(syntax.Syntax):
     def __init__(self, path: str, data: bytes) -> None:
-        self.saved = decode(data)
-        self.text = self.saved.text
-        self._source = _LONE_RETURN.sub(b"\n", self.text.encode())
-        is_minified = len(data) > max(_MINIFIED_SIZE, _MINIFIED_LINE_LENGTH * self._source.count(b"\n"))
+        self._path = path
         self.is_typed = not path.endswith(PLAIN_SUFFIXES)
-        is_skipped = is_minified and not self.is_typed
         self.is_component = path.endswith(COMPONENT_SUFFIXES)
-        code = code_in(path, self._source) if self.is_component else self._source
-        self.root = _parse(path, b"" if is_skipped else code).root_node
-        self.problem = "was skipped, so its uses are unknown: it is minified" if is_skipped else self._fault()
+        super().__init__(data, grammar=None)
 
-    def of(self, node: Node) -> str:
-        return self._source[node.start_byte : node.end_byte].decode(errors="replace")
+    def parse(self, grammar: object) -> Node:
+        """The path and the text choose the grammar."""
+        code = code_in(self._path, self.source) if self.is_component else self.source
+        return _parse(self._path, b"" if self._is_skipped() else code).root_node
+
+    @property
+    def problem(self) -> str | None:
+        if self._is_skipped():
+            return "was skipped, so its uses are unknown: it is minified"
+        # A server-side template is not meant to parse.
+        return None if b"{% " in self.source and b" %}" in self.source else super().problem
 
     def name(self, node: Node) -> str:
         """An identifier, or what stands between the quotes of a string."""
-        return self.of(node)[1:-1] if node.type in ("string", "template_string") else self.of(node)
+        return self.of(node)[1:-1] if node.type in STRINGS else self.of(node)
 
     def literal(self, node: Node | None) -> str | None:
         """A string's text, unless it is computed."""
-        is_string = node and node.type in ("string", "template_string")
-        if node and is_string and all(part.type == "string_fragment" for part in node.named_children):
+        if node and node.type in STRINGS and all(part.type == "string_fragment" for part in node.named_children):
             return self.name(node)
         return None
 
-    def column(self, node: Node) -> int:
-        """In characters. That of a string is the one inside its quote."""
-        before = self._source[node.start_byte - node.start_point[1] : node.start_byte]
-        return len(before.decode(errors="replace")) + (node.type in ("string", "template_string"))
+    def brief(self, node: Node | None) -> str:
+        """To compare with a known name, without decoding a long expression."""
+        return self.of(node) if node and node.end_byte - node.start_byte < _BRIEF_LENGTH else ""
 
-    def offset(self, byte: int) -> int:
-        """The index in `text` of one of the tree's positions."""
-        return len(self._source[:byte].decode(errors="replace"))
+    def specifier(self, node: Node) -> tuple[int, str]:
+        """The first byte and the text of a module's name, also where the parser saw `import("x")` as one word."""
+        before, after = (1, 1) if node.type in STRINGS else (len('import("'), len('")'))
+        return node.start_byte + before, self.of(node)[before:-after]
 
-    def _fault(self) -> str | None:
-        # A server-side template is not meant to parse.
-        if not self.root.has_error or (b"{% " in self._source and b" %}" in self._source):
-            return None
-        node = self.root
-        while not node.is_error and (inner := next((child for child in node.children if child.has_error), None)):
-            node = inner
-        return f"has a syntax error near line {line_of(node)}, so some of its uses may be missing"
+    def node_at(self, byte: int) -> Node:
+        return self.root.descendant_for_byte_range(byte, byte + 1) or self.root
+
+    def _is_skipped(self) -> bool:
+        limit = max(_MINIFIED_SIZE, _MINIFIED_LINE_LENGTH * self.source.count(b"\n"))
+        return not self.is_typed and len(self.source) > limit
 
 
-def line_of(node: Node) -> int:
-    return node.start_point[0] + 1
-
-
-def field(node: Node, *names: str) -> Node | None:
-    """The first that is there: the two grammars name some fields differently."""
-    return next((child for name in names if (child := node.child_by_field_name(name))), None)
-
-
-def parts(node: Node | None) -> list[Node]:
-    """The named children, without comments."""
-    return [child for child in node.named_children if child.type != "comment"] if node else []
-
-
-def first_part(node: Node | None) -> Node | None:
-    return next(iter(parts(node)), None)
-
-
-def has_keyword(node: Node, keyword: str) -> bool:
-    return any(child.type == keyword for child in node.children)
-
-
-def descendants(node: Node) -> Iterator[Node]:
-    waiting = [node]
-    while waiting:
-        yield (node := waiting.pop())
-        waiting += node.named_children
+def unwrapped(node: Node | None) -> Node | None:
+    """Without parentheses, `await` and type assertions."""
+    while node and node.type in _TRANSPARENT:
+        node = first_part(node)
+    return node
 
 
 def _parse(path: str, source: bytes) -> Tree:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from orchestrator.languages.typescript.syntax import Syntax, descendants, field, has_keyword
+from orchestrator.index.resolution.syntax import descendants, field, has_keyword
+from orchestrator.languages.typescript.syntax import Syntax
 
 
 def exported_as_types(path: str, source: bytes) -> set[str]:

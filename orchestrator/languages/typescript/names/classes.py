@@ -2,112 +2,149 @@
 
 from tree_sitter import Node
 
-from orchestrator.languages.typescript.language import CONSTRUCTOR
-from orchestrator.languages.typescript.names.chains import UNKNOWN, Chain, module
-from orchestrator.languages.typescript.names.declarations import DeclarationWalker
-from orchestrator.languages.typescript.names.record import Record
-from orchestrator.languages.typescript.names.scopes import Binding, Context, Scope, Space
-from orchestrator.languages.typescript.names.symbols import bases_of
-from orchestrator.languages.typescript.syntax import descendants, field, has_keyword, parts
+from orchestrator.index.resolution import chains
+from orchestrator.index.resolution.chains import TYPE, UNKNOWN, VALUE, Chain
+from orchestrator.index.resolution.scopes import Context, Scope
+from orchestrator.index.resolution.surfaces import ALIAS, Entry
+from orchestrator.index.resolution.syntax import field, first_part, parts
+from orchestrator.languages.typescript.constants import CONSTRUCTOR
+from orchestrator.languages.typescript.names import steps
+from orchestrator.languages.typescript.names.functions import Functions
+from orchestrator.languages.typescript.names.symbols import bases_of, is_field
+from orchestrator.languages.typescript.names.types import Types
+from orchestrator.languages.typescript.names.variables import CLASSES, NAMESPACES, TYPES, Variables, declared_names
+from orchestrator.languages.typescript.names.walker import Body, ScriptWalker
 
-_SPACES: dict[str, Space] = {
-    "class_declaration": "both",
-    "abstract_class_declaration": "both",
-    "enum_declaration": "both",
-    "interface_declaration": "type",
-    "type_alias_declaration": "type",
-}
+INTERFACE = "interface"
+"""The modifier of a type that `new` cannot make."""
 _MEMBER_NAMES = ("property_identifier", "private_property_identifier")
 
 
-class ClassWalker(DeclarationWalker):
-    def __init__(self, record: Record) -> None:
-        super().__init__(record)
-        self.visits |= {
-            **dict.fromkeys(_SPACES, self._declared),
-            **dict.fromkeys(("internal_module", "module"), self._namespace),
-            "class": self._class_value,
+class Classes:
+    def __init__(self, walker: ScriptWalker, types: Types, variables: Variables, functions: Functions) -> None:
+        self._walker, self._record, self._syntax = walker, walker.record, walker.syntax
+        self._types, self._variables, self._functions = types, variables, functions
+        walker.visits |= {
+            **dict.fromkeys((*CLASSES, *TYPES), self._declared),
+            **dict.fromkeys(NAMESPACES, self._namespace),
+            "class": lambda node, context: self.holder(node, None, node, context),
+            "object_type": lambda node, context: self._members(node, None, UNKNOWN, context),
         }
+
+    def holder(self, node: Node, defined: str | None, key: Node, context: Context) -> None:
+        """`defined` is None for a local class, whose members are no definitions."""
+        inner, name, body = context.inside(defined or context.owner), field(node, "name"), field(node, "body", "value")
+        for lookup in (VALUE, TYPE) if name and node.type == "class" else ():
+            inner.scope.declare(self._syntax.of(name or node), UNKNOWN, lookup)
+        variables = self._types.parameters(node, inner)
+        for decorator in node.children_by_field_name("decorator"):
+            self._walker.walk(decorator, inner)
+        bases = tuple(self._base(base, inner) for base in bases_of(node))
+        if defined:
+            modifiers = (INTERFACE,) if node.type in TYPES else ()
+            entry = Entry("class", bases=bases, variables=variables, modifiers=modifiers)
+            self._record.add(defined, key, node, "class", entry, context)
+        inherited = chains.outside(steps.INTERSECTION, *map(chains.brief, bases)) if bases else UNKNOWN
+        inner.scope.declare("super", bases[0] if bases else UNKNOWN, VALUE)
+        self._members(body, defined, chains.defined(defined) if defined else inherited, inner)
 
     def _declared(self, node: Node, context: Context) -> None:
         name, body = field(node, "name"), field(node, "body", "value")
         if not name or not body:
             return
-        if node.type == "type_alias_declaration" and body.type != "object_type":
-            gives = self.record.chain(body, context)
-            owner = self.record.declare(name, node, "variable", "type", context, gives)
-            self.walk_parts(node, context.inside(owner).block(), name)
-        else:
-            self.holder(node, self.record.declare(name, node, "class", _SPACES[node.type], context), context)
+        defined = self._walker.definition_name(name, context)
+        if node.type != "type_alias_declaration" or body.type == "object_type":
+            self.holder(node, defined, name, context)
+            return
+        inner = context.inside(defined or context.owner)
+        variables = self._types.parameters(node, inner)
+        entry = Entry("class", self._walker.walk(body, inner), variables=variables, modifiers=(ALIAS,))
+        if defined:
+            self._record.add(defined, name, node, "variable", entry, context)
+        elif not variables:
+            context.scope.declare(self._syntax.of(name), entry.gives, TYPE)
 
-    def _class_value(self, node: Node, context: Context) -> None:
-        inner = context.block()
-        if name := field(node, "name"):
-            inner.scope.declare(self.syntax.of(name), "both", Binding())
-        self.holder(node, None, inner)
+    def _base(self, node: Node, context: Context) -> Chain:
+        written = node.next_named_sibling
+        arguments = parts(written) if written and written.type == "type_arguments" else []
+        # After `extends`, a class is named as a value is, so a parameter may hide it.
+        local = context.scope.find(self._syntax.of(node), VALUE) if node.type == "identifier" else None
+        base = local.chain if local and not local.is_definition else self._types.named(node, context, "inherit")
+        return chains.applied(base, *(chains.brief(self._walker.walk(each, context)) for each in arguments))
 
-    def holder(self, node: Node, qualified: str | None, context: Context) -> None:
-        """`qualified` is None for a local class, whose members are no definitions."""
-        inner, body, bases = context.inside(qualified).block(), field(node, "body", "value"), [*bases_of(node)]
-        inner.scope.declare("this", "value", Binding(tuple(qualified.split(".")) if qualified else UNKNOWN))
-        inner.scope.declare("super", "value", Binding(self.record.chain(bases[0], inner) if bases else UNKNOWN))
-        first = len(self.record.tokens)
-        self.walk_parts(node, inner, field(node, "name"), body)
-        self.record.tokens[first:] = [
-            token._replace(kind="inherit") if token.meaning in bases else token for token in self.record.tokens[first:]
-        ]
-        for member in parts(body):
-            self._member(member, qualified, inner)
+    def _members(self, body: Node | None, holder: str | None, this: Chain, context: Context) -> None:
+        if body and body.type == "class_body":
+            context.scope.declare("this", this, VALUE)
+        for node in parts(body):
+            name = node if node.type in _MEMBER_NAMES else field(node, "name", "property")
+            if not name or name.type not in _MEMBER_NAMES:
+                self._member(node, this, context)
+            elif not holder:
+                self._record.note_key(name, this if self._syntax.of(name) != CONSTRUCTOR else UNKNOWN, context)
+                self._member(node, this, context)
+            else:
+                defined = f"{holder}.{self._syntax.of(name)}"
+                inner = context.inside(defined)
+                gives = self._member(node, this, inner)
+                self._record.add(defined, name, node, "attribute", Entry("attribute", gives), context)
+                if body and body.type == "enum_body":
+                    context.scope.declare(
+                        self._syntax.of(name), chains.defined(defined, VALUE), VALUE, is_definition=True
+                    )
+                if self._syntax.of(name) == CONSTRUCTOR:
+                    self._constructed_fields(node, holder, steps.signature(gives)[1:], inner)
 
-    def _member(self, node: Node, holder: str | None, context: Context) -> None:
-        name = node if node.type in _MEMBER_NAMES else field(node, "name", "property")
-        if holder and name and name.type in _MEMBER_NAMES:
-            gives = self.record.chain(field(node, "type", "return_type", "value"), context)
-            member = self.record.define(f"{holder}.{self.syntax.of(name)}", name, node, "attribute", context, gives)
-            context = context.inside(member)
-            if member == f"{holder}.{CONSTRUCTOR}":
-                self._constructed_fields(node, holder, context)
+    def _member(self, node: Node, this: Chain, context: Context) -> Chain:
         if node.type == "method_definition":
-            self.function(node, context, is_member=True)
-        else:
-            self.walk(node, context)
+            return self._functions.function(node, context, this)
+        annotation, value = field(node, "type"), field(node, "value")
+        if node.type in ("index_signature", "construct_signature") or not (annotation or value):
+            return self._walker.walk(node, context)
+        self._walker.walk_parts(node, context, annotation, value)
+        declared = self._walker.walk(annotation, context)
+        self._walker.expect(value, declared)
+        given = self._walker.walk(value, context)
+        return declared if annotation else given
 
-    def _constructed_fields(self, constructor: Node, holder: str, context: Context) -> None:
+    def _constructed_fields(self, constructor: Node, holder: str, types: tuple[Chain, ...], context: Context) -> None:
         """`constructor(private size: number)` declares a field, and in JavaScript so does `this.size = 0`."""
-        for parameter in parts(field(constructor, "parameters")):
-            is_field = has_keyword(parameter, "accessibility_modifier") or has_keyword(parameter, "readonly")
-            if is_field and (name := field(parameter, "pattern")):
-                gives = self.record.chain(field(parameter, "type"), context)
-                self.record.define(f"{holder}.{self.syntax.of(name)}", name, parameter, "attribute", context, gives)
-        for statement in parts(field(constructor, "body")) if not self.syntax.is_typed else ():
-            for assignment in parts(statement):
-                left = field(assignment, "left") if assignment.type == "assignment_expression" else None
-                if left and left.type == "member_expression" and left.children[0].type == "this":
-                    qualified = f"{holder}.{self.syntax.of(left.children[-1])}"
-                    if qualified not in self.record.entries:
-                        self.record.define(qualified, left.children[-1], assignment, "attribute", context)
+        for parameter, gives in zip(parts(field(constructor, "parameters")), types, strict=False):
+            if is_field(parameter) and (name := field(parameter, "pattern")):
+                defined = f"{holder}.{self._syntax.of(name)}"
+                self._record.add(defined, name, parameter, "attribute", Entry("attribute", gives), context)
+        for statement in parts(field(constructor, "body")) if not self._syntax.is_typed else ():
+            assignment = first_part(statement) or statement
+            left = field(assignment, "left") if assignment.type == "assignment_expression" else None
+            if left and left.type == "member_expression" and left.children[0].type == "this":
+                defined = f"{holder}.{self._syntax.of(left.children[-1])}"
+                if defined not in self._record.entries:
+                    self._record.add(defined, left.children[-1], assignment, "attribute", Entry("attribute"), context)
 
     def _namespace(self, node: Node, context: Context) -> None:
-        name, body = field(node, "name"), field(node, "body")
-        qualified = None
-        if name and name.type == "identifier":
-            qualified = self.record.declare(name, node, "class", "both", context)
-        elif name and name.type == "nested_identifier":
-            outermost = min(descendants(name), key=lambda part: part.end_byte)
-            self.record.declare(outermost, node, "class", "both", context)
-        elif name and self.syntax.name(name).startswith("."):
-            self.record.load(self.syntax.name(name), "typing", name, context)
-        if body:
-            # What it declares is never an export of the file, so a nameless one needs no prefix.
-            inner = Context(Scope(context.scope), qualified or context.owner, qualified and f"{qualified}.")
-            if name and name.type == "string":
-                self._augment(module(self.syntax.name(name)), body, inner)
-            self.walk_parts(body, inner)
+        walker, name, body = self._walker, field(node, "name"), field(node, "body")
+        defined = None
+        for outermost, _ in declared_names(node):
+            if found := walker.definition_name(outermost, context):
+                self._record.add(found, outermost, node, "class", Entry("class"), context)
+                defined = found if outermost == name else None
+        specifier = self._syntax.literal(name)
+        if name and specifier and specifier.startswith("."):
+            self._record.load_named(name, "typing", name, context)
+        if not body:
+            return
+        inner = Context(Scope(context.scope), defined or context.owner, defined or "")
+        if defined:
+            walker.defining.add(inner.scope)
+        self._variables.hoist(body, inner)
+        if specifier:
+            self._augment(chains.module(specifier), body, inner)
+        outer, walker.body = walker.body, Body(body, inner, UNKNOWN)
+        walker.walk_parts(body, inner)
+        walker.body = outer
 
     def _augment(self, augmented: Chain, body: Node, context: Context) -> None:
         """In `declare module "./a"`, an interface or namespace merges with that module's of the same name."""
         for statement in parts(body):
-            for node in (statement, *parts(statement)):
-                name = field(node, "name") if node.type in ("interface_declaration", "internal_module") else None
-                if name:
-                    self.record.alias(name, (*augmented, self.syntax.of(name)), context)
+            for name, _ in declared_names(statement):
+                if name.parent and name.parent.type in ("interface_declaration", "internal_module"):
+                    self._walker.alias(name, chains.extended(augmented, chains.ANY, self._syntax.of(name)), context)

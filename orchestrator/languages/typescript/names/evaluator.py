@@ -1,162 +1,181 @@
-"""Follows a chain through imports, re-exports and members to what it means."""
+"""How TypeScript and JavaScript look names up: in modules and their exports, and in unions and collections."""
 
-from typing import Any, Literal, NamedTuple
-
-from orchestrator.index.language import Sources, lookup_key
+from orchestrator.index.language import Sources
 from orchestrator.index.records import Location
+from orchestrator.index.resolution import chains
+from orchestrator.index.resolution.chains import Chain, Step
+from orchestrator.index.resolution.evaluator import Evaluator
+from orchestrator.index.resolution.meanings import UNKNOWN, Meaning, one_of, outside, substituted
+from orchestrator.index.resolution.surfaces import WILDCARD, Entry, qualified
 from orchestrator.index.traversal import reachable
-from orchestrator.languages.typescript.language import CONSTRUCTOR
-from orchestrator.languages.typescript.names import chains
-from orchestrator.languages.typescript.names.chains import Chain, SurfaceEntry
+from orchestrator.languages.typescript.constants import CONSTRUCTOR
+from orchestrator.languages.typescript.names import built_ins, steps
 from orchestrator.languages.typescript.names.modules import Modules
 
-_MAX_DEPTH = 100
+_OUTSIDE = outside()
 
 
-class Meaning(NamedTuple):
-    state: Literal["found", "missing", "outside", "unknown"]
-    """An export that its module lacks is missing. Outside is what is of another project, or of the language."""
-    location: Location = Location("")
-    through: tuple[Location, ...] = ()
-    """The exports that its name passes, nearest first."""
+class ScriptEvaluator(Evaluator):
+    language = "typescript"
 
-    @property
-    def is_module(self) -> bool:
-        return self.state == "found" and not self.location.symbol
-
-
-_UNKNOWN, _OUTSIDE = Meaning("unknown"), Meaning("outside")
-
-
-class Evaluator:
     def __init__(self, sources: Sources) -> None:
-        self._sources = sources
-        self.modules = Modules(sources)
-        self.reads: set[int] = set()
-        """A `lookup_key` for all that the answers so far depend on."""
-        self._known: dict[tuple[str, Chain], tuple[Meaning, set[int]]] = {}
-        self._open: set[tuple[str, Chain]] = set()
-        self._circles = 0
+        super().__init__(sources)
+        self.modules = Modules(sources, self.memo)
 
     def meaning(self, path: str, chain: Chain) -> Meaning:
-        """A module that exports one thing as a whole stands for that thing."""
-        meaning = self._follow(path, chain)
-        return (self._own_export(meaning.location.path, chains.WHOLE) if meaning.is_module else None) or meaning
+        return self._as_value(super().meaning(path, chain))
 
-    def file(self, importer: str, specifier: str) -> str | None:
-        path, reads = self.modules.find(importer, specifier)
-        self.reads |= reads
-        return path
+    def module(self, importer: str, name: str) -> Meaning:
+        path = self.modules.find(importer, name) if name else importer
+        return Meaning("module", Location(path)) if path and self.sources.files[path].language else _OUTSIDE
 
-    def entry(self, location: Location) -> SurfaceEntry | None:
-        found = self._read(location.path, location.symbol or "")
-        return SurfaceEntry._make(found) if found else None
+    def in_scope(self, scope: Location, step: Step) -> Meaning:
+        return next(iter(self.declared(scope, step)), None) or outside(step[1])
 
-    def export_names(self, path: str) -> list[str]:
-        names = []
-        for module in self.star_closure(path):
-            own = self._read(module, chains.EXPORTS) or ()
-            names += [name for name in own if name != "default" or module == path]
-        return [*dict.fromkeys("default" if name == chains.WHOLE else name for name in names)]
+    def in_module(self, module: Meaning, step: Step) -> Meaning:
+        return self.memo.recall(self._export, step, module.location.path, UNKNOWN)
 
-    def lineage(self, holder: Location) -> list[Location]:
-        """Itself, then what it extends and implements."""
+    def declared(self, holder: Location, step: Step) -> list[Meaning]:
+        """Of a type and a value with one name, the one that the step asks for."""
+        location = Location(holder.path, qualified(holder.symbol, step[1]))
+        entries = self.surfaces.entries(holder.path, location.symbol or "")
+        if not entries:
+            return []
+        entry = next((each for each in entries if (each.kind == "class") == (step[0] == chains.TYPE)), entries[0])
+        if entry.kind == "import":
+            return [self._target(holder.path, entry, step[0])]
+        return [Meaning("definition", location, entry)]
 
-        def bases(heir: Location) -> list[Location]:
-            entry = self.entry(heir)
-            meanings = [self.meaning(heir.path, base) for base in (entry.bases if entry else ())]
-            return [each.location for each in meanings if each.state == "found" and each.location.symbol]
-
-        return reachable(holder, bases)
-
-    def member(self, holders: list[Location], name: str) -> Location | None:
-        members = (Location(holder.path, f"{holder.symbol}.{name}") for holder in holders)
-        return next((member for member in members if self.entry(member)), None)
-
-    def constructor(self, holder: Location) -> Location | None:
-        return self.member(self.lineage(holder), CONSTRUCTOR) if holder.symbol else None
-
-    def _follow(self, path: str, chain: Chain) -> Meaning:
-        key = (path, chain)
-        if key in self._known:
-            self.reads |= self._known[key][1]
-            return self._known[key][0]
-        if key in self._open or len(self._open) > _MAX_DEPTH:
-            self._circles += 1
-            return _UNKNOWN
-        outer, self.reads, circles = self.reads, set(), self._circles
-        self._open.add(key)
-        meaning = self._evaluate(path, chain)
-        self._open.remove(key)
-        # An answer that was cut short at a circle depends on where the question started.
-        if circles == self._circles:
-            self._known[key] = meaning, self.reads
-        outer |= self.reads
-        self.reads = outer
-        return meaning
-
-    def _evaluate(self, path: str, chain: Chain) -> Meaning:
-        if chain[:-1] == chains.OWN_MODULE:
-            return self._export(path, chain[-1])
-        return self._step(self._follow(path, chain[:-1]), chain[-1]) if chain[1:] else self._root(path, chain)
-
-    def _root(self, path: str, chain: Chain) -> Meaning:
-        if chain == chains.UNKNOWN:
-            return _UNKNOWN
-        if (specifier := chains.specifier_of(chain)) is not None:
-            module = self.file(path, specifier) if specifier else path
-            is_source = module and self._sources.files[module].language
-            return Meaning("found", Location(module)) if module and is_source else _OUTSIDE
-        if not (entry := self.entry(Location(path, chain[0]))):
+    def step(self, path: str, meaning: Meaning, step: Step) -> Meaning:
+        if step[0] not in chains.LOOKUPS:
+            return super().step(path, self._as_value(meaning), step)
+        if meaning.state == "outside" and not meaning.arguments:
             return _OUTSIDE
-        return self._follow(path, entry.gives) if entry.kind == "import" else Meaning("found", Location(path, chain[0]))
+        found = super().step(path, meaning, step)
+        # A variable of a library's type may hold an object of this repository.
+        return UNKNOWN if found == _OUTSIDE and meaning.state == "definition" else found
 
-    def _step(self, start: Meaning, name: str, hops: int = 0) -> Meaning:
-        if start.state != "found" or hops > chains.MAX_STEPS:
-            # What an outside function returns may well be an object of this repository.
-            return _OUTSIDE if start.state == "outside" and name != chains.CALL else _UNKNOWN
-        if start.is_module:
-            return self._follow(start.location.path, (*chains.OWN_MODULE, name))
-        location, entry = start.location, self.entry(start.location)
-        if not entry:
-            return _UNKNOWN
-        if name == chains.CALL:
-            if entry.kind in ("function", "method"):
-                return self._follow(location.path, entry.gives)
-            return Meaning("found", location) if entry.kind == "class" else _UNKNOWN
-        if member := self.member(self.lineage(location), name):
-            return Meaning("found", member)
-        if entry.kind in ("class", "function", "method"):
-            return _UNKNOWN
-        value = self._follow(location.path, entry.gives)
-        return _UNKNOWN if value.state == "outside" else self._step(value, name, hops + 1)
+    def special_step(self, path: str, meaning: Meaning, step: Step) -> Meaning:
+        operation, name, _ = step
+        if operation == steps.EVERY_EXPORT:
+            return self.every_export(meaning.location.path) if meaning.state == "module" else UNKNOWN
+        if operation == steps.KEY:
+            return self.step(path, meaning, (chains.VALUE, name, ()))
+        value = self.type_of(meaning)
+        if operation == steps.PARAMETER:
+            return self._parameter(value, int(name))
+        if operation == steps.NEW:
+            is_class = value.state == "definition" and value.entry.kind == "class" and not value.entry.modifiers
+            return value if is_class or (value.state == "outside" and value.arguments) else UNKNOWN
+        if operation == steps.AWAIT:
+            return self._awaited(value)
+        if value.name in (built_ins.ITERABLES if operation == steps.ELEMENT else built_ins.ARRAYS):
+            return value.argument(0)
+        return value.argument(1) if value.name == "Record" and operation == steps.INDEX else UNKNOWN
 
-    def _export(self, path: str, name: str) -> Meaning:
-        if found := self._own_export(path, name):
-            return found
-        for module in self.star_closure(path)[1:] if name != "default" else ():
-            if found := self._own_export(module, name):
-                return found._replace(through=(Location(path, name), *found.through))
-        whole = self._own_export(path, chains.WHOLE)
-        if name == "default" and self._read(path, chains.COMMONJS):
-            return whole or Meaning("found", Location(path))
-        if whole:
-            return self._step(whole, name)
-        return _UNKNOWN if name == chains.CALL else Meaning("missing", Location(path, name))
+    def type_of(self, meaning: Meaning) -> Meaning:
+        found = super().type_of(meaning)
+        return found.argument(0) if found.state == "outside" and found.name in built_ins.SAME_MEMBERS else found
 
-    def _own_export(self, path: str, name: str) -> Meaning | None:
-        if not (chain := self._read(path, chains.export_key(name))):
-            return None
-        meaning = self._follow(path, chain)
-        return meaning._replace(through=(Location(path, name), *meaning.through))
+    def result(self, callee: Meaning, arguments: list[Meaning]) -> Meaning:
+        """What a value of a callable interface gives is not known."""
+        callee = self.type_of(callee)
+        return UNKNOWN if callee.entry.kind == "class" else super().result(callee, arguments)
+
+    def lineage(self, heir: Meaning) -> list[Meaning]:
+        if heir.state == "definition" and heir.entry.bases:
+            return self.memo.recall(self._lineage, heir._replace(through=()), "", [heir])
+        return super().lineage(heir)
+
+    def bases(self, heir: Meaning) -> list[Meaning]:
+        return [*heir.arguments] if heir.name == steps.INTERSECTION else super().bases(heir)
+
+    def outside_member(self, holder: Meaning, step: Step) -> Meaning:
+        if holder.name != steps.UNION:
+            return built_ins.method_of(holder, step[1]) if holder.arguments else _OUTSIDE
+        # The code has narrowed the union to those of its parts that have the member.
+        if any(part.state not in ("definition", "outside") for part in holder.arguments):
+            return UNKNOWN
+        members = [self.member("", part, step) for part in holder.arguments]
+        own = [member for member in members if member.state in ("definition", "ambiguous")]
+        is_sure = step[1] not in built_ins.MEMBERS or all(part.state == "definition" for part in holder.arguments)
+        return one_of(own) if is_sure else UNKNOWN
+
+    def constructor(self, holder: Meaning) -> Meaning:
+        is_class = holder.state == "definition" and holder.entry.kind == "class"
+        found = self.member("", holder, (chains.VALUE, CONSTRUCTOR, ())) if is_class else UNKNOWN
+        return found if found.state == "definition" else UNKNOWN
+
+    def exports(self, path: str) -> dict[str, Meaning]:
+        names = [
+            "default" if name == steps.WHOLE else name
+            for module in self.star_closure(path)
+            for name in self.surfaces.names(module, steps.EXPORTS)
+            if name != WILDCARD and (name != "default" or module == path)
+        ]
+        found = {name: self.meaning(path, chains.extended(steps.OWN_MODULE, chains.ANY, name)) for name in names}
+        return {name: meaning for name, meaning in found.items() if meaning.state != "missing"}
+
+    def every_export(self, path: str) -> Meaning:
+        exported = (meaning._replace(through=()) for meaning in self.exports(path).values())
+        return Meaning("ambiguous", arguments=tuple(each for each in exported if each.state == "definition"))
 
     def star_closure(self, path: str) -> list[str]:
+        """The file, and those whose exports it passes on whole."""
+        return self.memo.recall(self._star_closure, "", path, [path])
+
+    def _star_closure(self, _: str, path: str) -> list[str]:
         def passed_on(barrel: str) -> list[str]:
-            meanings = [self._follow(barrel, chain) for chain in self._read(barrel, chains.STARS) or ()]
-            return [meaning.location.path for meaning in meanings if meaning.is_module]
+            entries = self.surfaces.entries(barrel, qualified(steps.EXPORTS, WILDCARD))
+            meanings = [self._target(barrel, entry, chains.ANY) for entry in entries]
+            return [meaning.location.path for meaning in meanings if meaning.state == "module"]
 
         return reachable(path, passed_on)
 
-    def _read(self, path: str, key: str) -> Any:
-        self.reads.add(lookup_key(path, key))
-        return self._sources.surface(path).get(key)
+    def _lineage(self, heir: Meaning, _: str) -> list[Meaning]:
+        return super().lineage(heir)
+
+    def _export(self, step: Step, path: str) -> Meaning:
+        lookup, name, _ = step
+        if found := self._own_export(path, name, lookup):
+            return found
+        for module in self.star_closure(path)[1:] if name != "default" else ():
+            if found := self._own_export(module, name, lookup):
+                return found._replace(through=(Location(path, name), *found.through))
+        whole = self._own_export(path, steps.WHOLE, lookup)
+        if name == "default" and self.surfaces.entries(path, steps.COMMONJS):
+            return whole or Meaning("module", Location(path))
+        return self.step(path, whole, step) if whole else Meaning("missing", Location(path, name))
+
+    def _own_export(self, path: str, name: str, lookup: str) -> Meaning | None:
+        for entry in self.surfaces.entries(path, qualified(steps.EXPORTS, name)):
+            meaning = self._target(path, entry, lookup)
+            return meaning._replace(through=(Location(path, name), *meaning.through))
+        return None
+
+    def _target(self, path: str, alias: Entry, lookup: str) -> Meaning:
+        return super().meaning(path, steps.narrowed(alias.gives, lookup))
+
+    def _as_value(self, meaning: Meaning) -> Meaning:
+        """A module that exports one thing as a whole stands for that thing."""
+        if meaning.state != "module":
+            return meaning
+        return self._own_export(meaning.location.path, steps.WHOLE, chains.ANY) or meaning
+
+    def _parameter(self, callee: Meaning, position: int) -> Meaning:
+        if callee.name == steps.UNION:
+            functions = [part for part in callee.arguments if part.name == chains.FUNCTION]
+            return functions[0].argument(position + 1) if len(functions) == 1 else UNKNOWN
+        if callee.name == chains.FUNCTION:
+            return callee.argument(position + 1)
+        function = self.constructor(callee) if callee.entry.kind == "class" else callee
+        written = function.entry.parameters[position : position + 1]
+        if not written:
+            return UNKNOWN
+        # The other arguments decide what its own type parameters stand for, and they are not followed.
+        return substituted(self.written_in(function, written[0]), dict.fromkeys(callee.entry.variables, UNKNOWN))
+
+    def _awaited(self, value: Meaning) -> Meaning:
+        if value.name == steps.UNION:
+            return value._replace(arguments=tuple(map(self._awaited, value.arguments)))
+        return value.argument(0) if value.name in built_ins.PROMISES else value

@@ -1,89 +1,165 @@
-"""From an expression or a type to its chain."""
+"""Walks expressions, and notes each name that they use."""
 
 from tree_sitter import Node
 
-from orchestrator.languages.typescript.names import chains
-from orchestrator.languages.typescript.names.chains import UNKNOWN, Chain, extended
-from orchestrator.languages.typescript.names.scopes import Scope, Space
-from orchestrator.languages.typescript.syntax import Syntax, field, first_part, parts
+from orchestrator.index.records import Call, UseKind
+from orchestrator.index.resolution import chains
+from orchestrator.index.resolution.chains import TYPE, UNKNOWN, VALUE, Chain
+from orchestrator.index.resolution.scopes import Context
+from orchestrator.index.resolution.syntax import field, first_part, parts
+from orchestrator.languages.typescript.constants import CONSTRUCTOR
+from orchestrator.languages.typescript.names import steps
+from orchestrator.languages.typescript.names.loading import Loading
+from orchestrator.languages.typescript.names.walker import KEY_ONLY, SHORTHANDS, VALUE_ONLY, ScriptWalker
 
-MEMBERS = frozenset({"member_expression", "nested_identifier", "nested_type_identifier"})
-NAMES = frozenset(
-    {"identifier", "type_identifier", "shorthand_property_identifier", "shorthand_property_identifier_pattern"}
-)
-_TRANSPARENT = frozenset(
-    {"parenthesized_expression", "await_expression", "non_null_expression", "satisfies_expression", "as_expression"}
-    | {"type_annotation", "parenthesized_type", "type_query"}
-)
-_WRAPPER_TYPES = frozenset({"Promise", "Readonly", "Partial", "Required"})
-_LOADERS = frozenset(
-    {"import", "require", "jest.requireActual", "jest.requireMock", "vi.importActual", "vi.importMock"}
-)
-_MAX_DEPTH = 30
-
-
-def unwrapped(node: Node | None) -> Node | None:
-    """Without parentheses, `await` and type assertions."""
-    while node and node.type in _TRANSPARENT:
-        node = first_part(node)
-    return node
-
-
-def space_of(name: Node) -> Space:
-    parent = name.parent.type if name.parent else ""
-    if parent in ("export_specifier", "export_statement", "nested_identifier"):
-        return "both"
-    return "type" if name.type == "type_identifier" or parent == "nested_type_identifier" else "value"
+NAMES = frozenset({"identifier", "type_identifier", *SHORTHANDS})
+MEMBERS = frozenset({"member_expression", "nested_identifier", "nested_type_identifier", "subscript_expression"})
+KEYS = frozenset({"property_identifier", "private_property_identifier", "string", *SHORTHANDS})
+_CALLS = ("call_expression", "new_expression")
+_JSX_TAGS = ("jsx_opening_element", "jsx_closing_element", "jsx_self_closing_element")
+_SPIES = frozenset({"jest.spyOn", "vi.spyOn"})
 
 
 class Expressions:
-    def __init__(self, syntax: Syntax) -> None:
-        self._syntax = syntax
+    def __init__(self, walker: ScriptWalker, loading: Loading) -> None:
+        self._walker, self._record, self._syntax = walker, walker.record, walker.syntax
+        self._loading = loading
+        walker.visits |= {
+            **dict.fromkeys(("identifier", *SHORTHANDS, "member_expression", "subscript_expression"), self._handed_on),
+            **dict.fromkeys(("this", "super"), self._receiver),
+            **dict.fromkeys(("parenthesized_expression", "non_null_expression"), walker.inner),
+            **dict.fromkeys(("as_expression", "satisfies_expression"), self._assertion),
+            **dict.fromkeys(_CALLS, self._call),
+            **dict.fromkeys(_JSX_TAGS, self._tag),
+            "await_expression": self._await,
+            "object": self._object,
+            "array": self._array,
+        }
 
-    def chain(self, node: Node | None, scope: Scope, depth: int = 0) -> Chain:
-        node = unwrapped(node)
-        if not node or depth > _MAX_DEPTH:
-            return UNKNOWN
-        kind, syntax = node.type, self._syntax
-        if kind in NAMES or kind in ("this", "super"):
-            return self._name(node, scope)
-        if (specifier := self.loaded(node)) is not None:
-            return chains.module(specifier)
-        if kind in MEMBERS or kind == "subscript_expression":
-            step = field(node, "property", "name")
-            name = syntax.of(step) if step else syntax.literal(field(node, "index"))
-            start = self.chain(field(node, "object", "module"), scope, depth + 1)
-            if start == ("module",) and name == "exports":
-                return chains.OWN_MODULE
-            return extended(start, name) if name else UNKNOWN
-        if kind in ("call_expression", "new_expression"):
-            callee = self.chain(field(node, "function", "constructor"), scope, depth + 1)
-            return UNKNOWN if callee[0] == UNKNOWN[0] else extended(callee, chains.CALL)
-        return self.chain(self._main_type(node), scope, depth + 1)
+    def use(
+        self,
+        node: Node | None,
+        context: Context,
+        kind: UseKind = "reference",
+        lookup: str = VALUE,
+        call: Call | None = None,
+    ) -> Chain:
+        """Walks an expression or a type, and gives the kind to the name that it ends with."""
+        if node and node.type in NAMES:
+            return self._name(node, context, kind, lookup, call)
+        if node and node.type in MEMBERS:
+            return self._member(node, context, kind, lookup, call)
+        return self._walker.walk(node, context)
 
-    def loaded(self, node: Node) -> str | None:
-        """The module that `require("x")` or `import("x")` gives."""
-        if node.type == "identifier":  # The parser was shown `import("x")` as one name.
-            text = self._syntax.of(node)
-            return text[len('import("') : -2] if text.startswith("import(") else None
-        callee = field(node, "function") if node.type == "call_expression" else None
-        if callee and callee.end_byte - callee.start_byte < 20 and self._syntax.of(callee) in _LOADERS:
-            return self._syntax.literal(first_part(field(node, "arguments"))) or None
-        return None
+    def _name(self, node: Node, context: Context, kind: UseKind, lookup: str, call: Call | None) -> Chain:
+        text = self._syntax.of(node)
+        if local := context.scope.find(text, lookup):
+            if not local.is_definition:
+                return local.chain
+            chain = local.chain
+        elif text == "exports":
+            return steps.OWN_MODULE
+        elif text.startswith("import("):
+            return self._record.load_named(node, "typing", node, context)
+        else:
+            chain = chains.extended(chains.scope(), lookup, text)
+        is_half = node.type in SHORTHANDS and kind != "export"
+        return self._record.note(node, kind, chain, context, call, VALUE_ONLY if is_half else "{new}")
 
-    def _name(self, node: Node, scope: Scope) -> Chain:
-        name = self._syntax.of(node)
-        if binding := scope.find(name, space_of(node)):
-            return binding.chain
-        if specifier := self.loaded(node):
-            return chains.module(specifier)
-        return chains.OWN_MODULE if name == "exports" else UNKNOWN if name in ("this", "super") else (name,)
+    def _member(self, node: Node, context: Context, kind: UseKind, lookup: str, call: Call | None) -> Chain:
+        if self._syntax.brief(node) == "module.exports":
+            return steps.OWN_MODULE
+        start, name = field(node, "object", "module"), field(node, "property", "name", "index")
+        if not name or (node.type == "subscript_expression" and not self._syntax.literal(name)):
+            self._walker.walk(name, context)
+            return steps.taken(self._walker.walk(start, context), steps.INDEX)
+        holder = self.use(start, context, lookup=VALUE if node.type.endswith("expression") else TYPE)
+        return self._record.note(name, kind, chains.extended(holder, lookup, self._syntax.name(name)), context, call)
 
-    def _main_type(self, node: Node) -> Node | None:
-        """`Cart` of `Cart<Item>`, `Promise<Cart>` and `Cart | null`."""
-        if node.type == "generic_type" and (name := field(node, "name")):
-            return first_part(field(node, "type_arguments")) if self._syntax.of(name) in _WRAPPER_TYPES else name
-        if node.type == "union_type":
-            members = [part for part in parts(node) if self._syntax.of(part) not in ("null", "undefined")]
-            return members[0] if len(members) == 1 else None
-        return None
+    def _handed_on(self, node: Node, context: Context) -> Chain:
+        """A value that is used whole, and not just to take a member that the text names."""
+        chain = self.use(node, context)
+        if steps.is_import(chain):
+            name = field(node, "property", "index") or node
+            self._record.note(name, "reference", chains.extended(chain, steps.EVERY_EXPORT), context)
+        return chain
+
+    def _receiver(self, node: Node, context: Context) -> Chain:
+        local = context.scope.find(node.type, VALUE)
+        return local.chain if local else UNKNOWN
+
+    def _assertion(self, node: Node, context: Context) -> Chain:
+        value, *written = parts(node)
+        asserted = self._walker.walk(written[0], context) if written else UNKNOWN
+        self._walker.expect(value, asserted)
+        own = self._walker.walk(value, context)
+        says_more = node.type == "as_expression" and not steps.is_unknown(asserted)
+        return asserted if says_more and not self._loading.imported(value, context) else own
+
+    def _await(self, node: Node, context: Context) -> Chain:
+        value = first_part(node)
+        is_call = value is not None and value.type in _CALLS
+        chain = self._call(value, context, awaited=True) if value and is_call else self._walker.walk(value, context)
+        return chain if steps.is_module(chain) else steps.taken(chain, steps.AWAIT)
+
+    def _call(self, node: Node, context: Context, *, awaited: bool = False) -> Chain:
+        callee, listed = field(node, "function", "constructor"), field(node, "arguments")
+        arguments, name = parts(listed), self._syntax.brief(callee)
+        spread = [argument.type for argument in arguments].count("spread_element")
+        call = Call(len(arguments) - spread, (), bool(spread), unpacks_keywords=False, bound=True, awaited=awaited)
+        function = self.use(callee, context, "call", call=call)
+        if callee and name == "super":
+            self._record.note(callee, "call", chains.extended(function, VALUE, CONSTRUCTOR), context, call)
+        if written := field(node, "type_arguments"):
+            types = [chains.brief(self._walker.walk(part, context)) for part in parts(written)]
+            function = chains.applied(function, *types) if node.type == "new_expression" else function
+        if name in _SPIES and len(arguments) > 1 and (member := self._syntax.literal(arguments[1])):
+            spied = chains.extended(self.use(arguments[0], context), VALUE, member)
+            self._record.note(arguments[1], "string", spied, context)
+            arguments = arguments[2:]
+        module = self._loading.call(name, node, arguments, context)
+        self._arguments(function, arguments, context)
+        return module or steps.taken(function, steps.NEW if node.type == "new_expression" else chains.CALL)
+
+    def _arguments(self, function: Chain, arguments: list[Node], context: Context) -> None:
+        if function[-1][1] == "then" and steps.is_module(function[:-1]):
+            callback = chains.outside(chains.FUNCTION, UNKNOWN, function[:-1])
+            function = chains.outside(chains.FUNCTION, UNKNOWN, callback)
+        for position, argument in enumerate(arguments):
+            if argument.type == "spread_element":
+                function = UNKNOWN
+            elif argument.named_child_count:
+                self._walker.expect(argument, steps.parameter(function, position))
+            self._walker.walk(argument, context)
+
+    def _tag(self, node: Node, context: Context) -> None:
+        name, properties = field(node, "name"), UNKNOWN
+        # A tag in lower case is an element of HTML, whatever the file declares.
+        is_component = name is not None and (name.type in MEMBERS or not self._syntax.of(name)[:1].islower())
+        if is_component:
+            component = self.use(name, context, "reference" if node.type == "jsx_closing_element" else "call")
+            properties = steps.parameter(component, 0)
+        for key, *values in (parts(part) for part in parts(node) if is_component and part.type == "jsx_attribute"):
+            self._walker.expect(next(iter(values), None), self._record.note_key(key, properties, context))
+        self._walker.walk_parts(node, context, name)
+
+    def _object(self, node: Node, context: Context) -> None:
+        expected = self._walker.expected(node)
+        for member in node.named_children:
+            key = field(member, "key", "name") or member
+            if key.type in KEYS:
+                spelling = KEY_ONLY if key == member else "{new}"
+                if steps.is_module(expected):
+                    # A mock's factory, whose keys are exports whether or not the module has them.
+                    chain = chains.extended(expected, VALUE, self._syntax.name(key))
+                    self._record.note(key, "string", chain, context, None, spelling)
+                else:
+                    chain = self._record.note_key(key, expected, context, spelling)
+                self._walker.expect(field(member, "value") or member, chain)
+            self._walker.walk(member, context)
+
+    def _array(self, node: Node, context: Context) -> None:
+        element = steps.taken(self._walker.expected(node), steps.ELEMENT)
+        for part in node.named_children:
+            self._walker.expect(part, element)
+        self._walker.walk_parts(node, context)

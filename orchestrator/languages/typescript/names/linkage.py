@@ -3,19 +3,27 @@
 from tree_sitter import Node
 
 from orchestrator.index.records import ImportKind
-from orchestrator.languages.typescript.names import chains
-from orchestrator.languages.typescript.names.chains import OWN_MODULE, WHOLE, Chain
-from orchestrator.languages.typescript.names.classes import ClassWalker
-from orchestrator.languages.typescript.names.expressions import MEMBERS, NAMES, unwrapped
-from orchestrator.languages.typescript.names.record import Record, Token
-from orchestrator.languages.typescript.names.scopes import Context
-from orchestrator.languages.typescript.syntax import field, first_part, has_keyword, parts
+from orchestrator.index.resolution import chains
+from orchestrator.index.resolution.chains import ANY, Chain
+from orchestrator.index.resolution.scopes import Context
+from orchestrator.index.resolution.surfaces import WILDCARD, Entry, qualified
+from orchestrator.index.resolution.syntax import field, first_part, has_keyword, parts
+from orchestrator.languages.typescript.names import steps
+from orchestrator.languages.typescript.names.classes import Classes
+from orchestrator.languages.typescript.names.expressions import MEMBERS, NAMES, Expressions
+from orchestrator.languages.typescript.names.loading import Loading
+from orchestrator.languages.typescript.names.variables import Variables, declared_names
+from orchestrator.languages.typescript.names.walker import ScriptWalker
+from orchestrator.languages.typescript.syntax import unwrapped
 
 
-class FileWalker(ClassWalker):
-    def __init__(self, record: Record) -> None:
-        super().__init__(record)
-        self.visits |= {
+class Linkage:
+    def __init__(
+        self, walker: ScriptWalker, expressions: Expressions, loading: Loading, variables: Variables, classes: Classes
+    ) -> None:
+        self._walker, self._record, self._syntax = walker, walker.record, walker.syntax
+        self._expressions, self._loading, self._variables, self._classes = expressions, loading, variables, classes
+        walker.visits |= {
             "import_statement": self._import,
             "import_alias": self._import_alias,
             "export_statement": self._export,
@@ -31,28 +39,29 @@ class FileWalker(ClassWalker):
         for part in parts(clause) if clause != source else ():
             if part.type == "identifier":
                 is_whole = clause is not None and clause.type == "import_require_clause"
-                self.record.alias(part, module if is_whole else (*module, "default"), context)
+                self._walker.alias(part, module if is_whole else chains.extended(module, ANY, "default"), context)
             elif part.type == "namespace_import" and (name := first_part(part)):
-                self.record.alias(name, module, context)
+                self._walker.alias(name, module, context)
             elif part.type == "named_imports":
                 for name, alias in _specifiers(part):
-                    chain = (*module, self.syntax.name(name))
-                    self.record.alias(alias, chain, context)
+                    chain = chains.extended(module, ANY, self._syntax.name(name))
+                    self._walker.alias(alias, chain, context)
                     if alias != name:
-                        self.record.tokens.append(Token(name, "import", context, chain))
+                        self._record.note(name, "import", chain, context)
 
     def _import_alias(self, node: Node, context: Context) -> None:
         name, *_, value = parts(node)
-        owner = self.record.declare(name, node, "variable", "both", context, self.record.chain(value, context))
-        self.walk(value, context.inside(owner))
+        defined = self._walker.definition_name(name, context)
+        chain = self._expressions.use(value, context.inside(defined or context.owner), lookup=chains.TYPE)
+        if defined:
+            self._record.add(defined, name, node, "variable", Entry("variable", chain), context)
 
     def _load(self, statement: Node, source: Node, context: Context) -> Chain:
         kind: ImportKind = "typing" if self._is_for_types(statement) else "eager"
-        self.record.load(self.syntax.name(source), kind, statement, context)
-        return chains.module(self.syntax.name(source))
+        return self._record.load_named(source, kind, statement, context)
 
     def _is_for_types(self, statement: Node) -> bool:
-        if has_keyword(statement, "type") or self.syntax.of(statement).startswith("export type"):
+        if has_keyword(statement, "type") or self._syntax.of(statement).startswith("export type"):
             return True
         clause = first_part(statement)
         lists = parts(clause) if clause and clause.type == "import_clause" else [clause]
@@ -61,90 +70,112 @@ class FileWalker(ClassWalker):
 
     def _export(self, node: Node, context: Context) -> None:
         declaration, source = field(node, "declaration"), field(node, "source")
-        is_default = has_keyword(node, "default")
+        is_top, is_default = context.scope in self._walker.defining and not context.holder, has_keyword(node, "default")
         if declaration:
-            self.walk_parts(node, context._replace(is_exported=not is_default))
-            if is_default and context.prefix == "" and (name := field(declaration, "name")):
-                self.record.exports["default"] = Token(name, "export", context, (self.syntax.of(name),))
-        elif context.prefix != "":
-            self.walk_parts(node, context)
-        elif is_default and (value := field(node, "value")):
-            self.walk_parts(node, context, value)
-            self._offer("default", node.children[0], node, value, context)
-        elif has_keyword(node, "=") and (value := first_part(node)):
-            self._offer_whole(node, value, context)
+            self._walker.walk_parts(node, context, declaration)
+            if declaration.type in ("lexical_declaration", "variable_declaration"):
+                self._variables.declaration(declaration, context, is_exported=True)
+            else:
+                self._walker.walk(declaration, context)
+            for name, _ in declared_names(declaration) if is_top else ():
+                text = self._syntax.of(name)
+                self._record.export("default" if is_default else text, _top_level(text), name)
         elif source or has_keyword(node, "export_clause"):
-            self._export_list(node, self._load(node, source, context) if source else None, context)
+            self._export_list(node, self._load(node, source, context) if source else None, context, is_top)
+        elif is_top and is_default and (value := field(node, "value")):
+            self._walker.walk_parts(node, context, value)
+            self._offer("default", node.children[0], node, value, context)
+        elif is_top and has_keyword(node, "=") and (value := first_part(node)):
+            self._offer_whole(node, value, context)
+        elif not has_keyword(node, "namespace"):
+            self._walker.walk_parts(node, context)
 
-    def _export_list(self, node: Node, module: Chain | None, context: Context) -> None:
+    def _export_list(self, node: Node, module: Chain | None, context: Context, is_top: bool) -> None:
         clause = first_part(node)
         if clause and clause.type == "export_clause":
             for name, alias in _specifiers(clause):
-                token = Token(name, "export", context, (*module, self.syntax.name(name)) if module else name)
-                self.record.tokens.append(token)
-                self._name_export(alias, token)
-        elif module and clause and clause.type == "namespace_export":
-            self.record.exports[self.syntax.name(clause.children[-1])] = Token(clause, "export", context, module)
-        elif module:
-            self.record.stars.append(module)
+                if module:
+                    chain = chains.extended(module, ANY, self._syntax.name(name))
+                    self._record.note(name, "export", chain, context)
+                else:
+                    chain = self._expressions.use(name, context, "export", ANY)
+                if is_top:
+                    self._name_export(alias, name, chain, context)
+        elif is_top and module and clause and clause.type == "namespace_export":
+            self._record.export(self._syntax.name(clause.children[-1]), module, clause)
+        elif is_top and module:
+            self._pass_on(module)
 
-    def _name_export(self, name: Node, token: Token) -> None:
-        text = self.syntax.name(name)
-        self.record.exports[text] = token
-        if name != token.node:
-            self.record.tokens.append(Token(name, "export", token.context, (*OWN_MODULE, text)))
+    def _name_export(self, name: Node, value: Node, chain: Chain, context: Context) -> None:
+        text = self._syntax.name(name)
+        self._record.export(text, chain, name)
+        if name != value:
+            self._record.note(name, "export", chains.extended(steps.OWN_MODULE, ANY, text), context)
+
+    def _pass_on(self, module: Chain) -> None:
+        self._record.entries[qualified(steps.EXPORTS, WILDCARD)].append(Entry("import", module))
 
     def _assignment(self, node: Node, context: Context) -> None:
         left, right = field(node, "left"), field(node, "right")
-        chain = self.record.chain(left, context) if left and left.type == "member_expression" else ()
-        if left and right and chain == OWN_MODULE:
+        if not left or not right:
+            return
+        chain = self._loading.imported(left, context) if left.type == "member_expression" else None
+        if chain == steps.OWN_MODULE:
             self._offer_whole(node, right, context)
-        elif left and right and chain[:-1] == OWN_MODULE:
-            self.record.is_commonjs = True
-            self._offer(chain[-1], left.children[-1], node, right, context)
+        elif chain and chain[:-1] == steps.OWN_MODULE:
+            self._record.entries[steps.COMMONJS] = [Entry("import")]
+            self._offer(chain[-1][1], left.children[-1], node, right, context)
+        elif left.type == "object_pattern":
+            self._walker.expect(left, self._walker.walk(right, context))
+            self._walker.walk(left, context)
         else:
-            self.walk_parts(node, context)
+            self._walker.expect(right, self._expressions.use(left, context))
+            self._walker.walk(right, context)
 
     def _offer_whole(self, node: Node, value: Node, context: Context) -> None:
-        self.record.is_commonjs = True
+        self._record.entries[steps.COMMONJS] = [Entry("import")]
         members = unwrapped(value)
         if not members or members.type != "object":
-            self._offer(WHOLE, node.children[0], node, value, context)
+            self._offer(steps.WHOLE, node.children[0], node, value, context)
             return
         for member in parts(members):
             key = field(member, "key", "name") or member
             if member.type == "spread_element":
-                self.record.stars.append(self.record.chain(first_part(member), context))
-            if member.type == "spread_element" or key.type == "computed_property_name":
-                self.walk(member, context)
+                self._pass_on(self._walker.inner(member, context))
+            elif key.type == "computed_property_name":
+                self._walker.walk(member, context)
             else:
-                self._offer(self.syntax.name(key), key, member, field(member, "value") or member, context)
+                self._offer(self._syntax.name(key), key, member, field(member, "value") or member, context)
 
     def _offer(self, name: str, key: Node, node: Node, value: Node, context: Context) -> None:
         """Exports an expression: it passes on something that has a name, or else is a definition of its own."""
-        record, inner = self.record, unwrapped(value) or value
-        if inner.type in NAMES | MEMBERS or record.expressions.loaded(inner):
-            token = Token(inner, "export", context, inner)
-            if name in (WHOLE, "default"):
-                record.exports[name] = token
+        walker, inner = self._walker, unwrapped(value) or value
+        defined = "default" if name == steps.WHOLE else name
+        is_named = inner.type in NAMES or (inner.type in MEMBERS and inner.type != "subscript_expression")
+        if is_named or self._loading.imported(inner, context):
+            if inner == key:
+                chain = self._expressions.use(inner, context, "export", ANY)
             else:
-                self._name_export(key, token)
-            if inner == value:
-                self.use(value, context, "export" if inner == key else None)
+                chain = walker.walk(value, context)
+                chain = steps.widened(chain if inner == value else self._expressions.use(inner, context))
+            if defined == "default":
+                self._record.export(name, chain, inner)
             else:
-                self.walk(value, context)
-            return
-        qualified = "default" if name == WHOLE else name
-        if not qualified.replace("$", "_").isidentifier():
-            self.walk(value, context)
-            return
-        if inner.type == "class":
-            self.holder(inner, record.define(qualified, key, inner, "class", context), context)
+                self._name_export(key, inner, chain, context)
+        elif not defined.replace("$", "_").isidentifier():
+            walker.walk(value, context)
         else:
-            described = inner if inner.type != "method_definition" and field(inner, "body") else node
-            record.define(qualified, key, described, "variable", context, record.chain(inner, context))
-            self.walk(value, context.inside(qualified))
-        record.exports[name] = Token(key, "export", context, (qualified,))
+            if inner.type == "class":
+                self._classes.holder(inner, defined, key, context)
+            else:
+                described = inner if inner.type != "method_definition" and field(inner, "body") else node
+                entry = Entry("variable", walker.walk(value, context.inside(defined)))
+                self._record.add(defined, key, described, "variable", entry, context)
+            self._record.export(name, _top_level(defined), key)
+
+
+def _top_level(name: str) -> Chain:
+    return chains.extended(chains.scope(), ANY, name)
 
 
 def _specifiers(clause: Node) -> list[tuple[Node, Node]]:

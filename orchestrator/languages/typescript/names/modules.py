@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from orchestrator.index.language import Sources, folders_above, lookup_key
-from orchestrator.languages.typescript.language import ENDINGS, SUFFIXES
+from orchestrator.index.memo import Memo
+from orchestrator.languages.typescript.constants import ENDINGS, SUFFIXES
 from orchestrator.languages.typescript.manifests import joined
 from orchestrator.languages.typescript.names.packages import Packages, matches
 from orchestrator.languages.typescript.names.projects import Projects
@@ -33,12 +34,11 @@ def module_name(path: str) -> str:
 
 
 class Modules:
-    def __init__(self, sources: Sources) -> None:
-        self._sources = sources
+    def __init__(self, sources: Sources, memo: Memo) -> None:
+        self._sources, self._memo = sources, memo
         self._packages = Packages(sources)
         self._projects = Projects(sources, self._packages)
         self._tools = Tools(sources)
-        self._found: dict[tuple[str, str], tuple[str | None, set[int]]] = {}
 
     def layout(self) -> str:
         """The index does not notice by itself when a file comes or goes that no language reads."""
@@ -46,22 +46,19 @@ class Modules:
         settings = (self._projects.by_folder, self._tools.by_folder)
         return repr((self._packages.manifests, self._packages.members, settings, assets, self._has_mocks))
 
-    def find(self, importer: str, specifier: str) -> tuple[str | None, set[int]]:
-        """The file, if it is in the repository, and a `lookup_key` for each folder that was searched."""
-        key = (posixpath.dirname(importer), specifier)
-        if key not in self._found:
-            self._found[key] = self._first(self._candidates(importer, specifier.partition("?")[0]))
-        return self._found[key]
+    def find(self, importer: str, specifier: str) -> str | None:
+        """The file, if it is in the repository."""
+        return self._memo.recall(self._find, specifier, posixpath.dirname(importer), None)
 
-    def setup_files(self, test: str) -> list[tuple[str | None, set[int]]]:
-        """Those that the runner loads before the test, each as `find` gives it."""
-        return [self._first(self._at(place)) for place in self._tools.setup_files(test)]
+    def setup_files(self, test: str) -> list[str]:
+        """Those that the runner loads before the test."""
+        return [found for place in self._tools.setup_files(test) if (found := self._first(self._at(place)))]
 
-    def manual_mock(self, importer: str, specifier: str) -> tuple[str | None, set[int]]:
+    def manual_mock(self, importer: str, specifier: str) -> str | None:
         """What stands in `__mocks__` for a module: beside it, or for a package at the top of the project."""
         if not self._has_mocks:
-            return None, set()
-        if module := self.find(importer, specifier)[0]:
+            return None
+        if module := self.find(importer, specifier):
             folder, name = posixpath.split(module)
             return self._first(_files(joined(folder, f"{MOCKS}/{posixpath.splitext(name)[0]}")))
         places = (joined(folder, f"{MOCKS}/{specifier}") for folder in folders_above(importer))
@@ -71,24 +68,27 @@ class Modules:
     def _has_mocks(self) -> bool:
         return any(f"{MOCKS}/" in path for path in self._sources.files)
 
-    def _first(self, candidates: Iterable[str]) -> tuple[str | None, set[int]]:
-        found, folders = None, set()
+    def _find(self, specifier: str, folder: str) -> str | None:
+        """All files of a folder get the same answer."""
+        return self._first(self._candidates(joined(folder, "index"), specifier.partition("?")[0]))
+
+    def _first(self, candidates: Iterable[str]) -> str | None:
         for candidate in candidates:
             path = self._sources.aliases.get(candidate, candidate)
-            folders.add(posixpath.dirname(path))
+            self._memo.reads.add(lookup_key(posixpath.dirname(path), "/"))
             if (file := self._sources.files.get(path)) and (file.language or path.endswith(_ASSETS)):
-                found = path
-                break
-        return found, {lookup_key(folder, "/") for folder in folders}
+                return path
+        return None
 
-    def matching(self, importer: str, pattern: str) -> tuple[list[str], int]:
-        """The source files that a computed specifier may mean, and the `lookup_key` of the folder above them."""
+    def matching(self, importer: str, pattern: str) -> list[str]:
+        """The source files that a computed specifier may mean."""
         place = joined(posixpath.dirname(importer), _CHOICE.sub("*", pattern)).replace("**/", "**")
         # Brackets are part of many a page's name.
         patterns = [each.replace("[", "[[]") for each in _files(place)]
         start = posixpath.dirname(place.partition("*")[0])
         inside = [path for path, file in self._sources.files.items() if file.language and path.startswith(start)]
-        return [path for path in inside if matches(path, patterns)], lookup_key(start, "**")
+        self._memo.reads.add(lookup_key(start, "**"))
+        return [path for path in inside if matches(path, patterns)]
 
     def _candidates(self, importer: str, specifier: str) -> Iterator[str]:
         projects = self._projects.of(importer)

@@ -1,111 +1,65 @@
 """The names of TypeScript and JavaScript in one snapshot."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import Any
 
-from orchestrator.graph.interface import Definition, Link, place
+from orchestrator.graph.interface import Definition, Link, place, split_places
 from orchestrator.index.language import Sources, any_member, node
 from orchestrator.index.records import Demand, Location, Mention
-from orchestrator.languages.typescript.language import CONSTRUCTOR, module_files
-from orchestrator.languages.typescript.names import chains
-from orchestrator.languages.typescript.names.chains import Chain
-from orchestrator.languages.typescript.names.evaluator import Evaluator
+from orchestrator.index.resolution import chains
+from orchestrator.index.resolution.chains import Chain
+from orchestrator.index.resolution.meanings import Meaning
+from orchestrator.index.resolution.overrides import Overrides
+from orchestrator.index.resolution.record import References, Token
+from orchestrator.index.resolution.resolver import ChainResolver
+from orchestrator.languages.typescript.constants import COMPONENT_SUFFIXES, CONSTRUCTOR, module_files
+from orchestrator.languages.typescript.names import steps
+from orchestrator.languages.typescript.names.evaluator import ScriptEvaluator
+from orchestrator.languages.typescript.names.extractor import read_script
 from orchestrator.languages.typescript.names.modules import MOCKS, module_name
+from orchestrator.languages.typescript.names.walker import ScriptRecord
+
+# CommonJS, declarations and what passes on a package have exports that cannot be listed.
+_EXPORTS_UNSEEN = re.compile(rb"""\bexports\b|\bdeclare\b|export\s*=|export\s+(?:type\s+)?\*\s+from\s+["'][^.]""")
 
 
-class TypeScriptResolver:
+class ScriptOverrides(Overrides):
+    evaluator: ScriptEvaluator
+
+    def matches(self, member: Meaning, other: Meaning) -> bool:
+        """A field may implement a method, and parameters may be left out."""
+        return member.short_name != CONSTRUCTOR and not member.short_name.startswith("#")
+
+    def joins_types(self, holder: Meaning) -> bool:
+        """Only a class implements anything."""
+        return not holder.entry.modifiers and super().joins_types(holder)
+
+    def alternatives(self, definition: Meaning) -> list[Meaning]:
+        """A manual mock has to keep the names of the module that it stands in for."""
+        path, symbol = definition.location
+        folder, name = posixpath.split(path)
+        if posixpath.basename(folder) != MOCKS or not symbol:
+            return []
+        original = self.evaluator.modules.find(path, f"../{posixpath.splitext(name)[0]}")
+        is_there = original and self.evaluator.surfaces.entries(original, symbol)
+        return [definition._replace(location=Location(original, symbol))] if original and is_there else []
+
+
+class ScriptResolver(ChainResolver):
+    evaluator: ScriptEvaluator
+    uses_without_imports = False
+
     def __init__(self, sources: Sources) -> None:
-        self._sources = sources
+        evaluator = ScriptEvaluator(sources)
+        super().__init__(evaluator, ScriptOverrides(evaluator))
+        self.modules = evaluator.modules
 
-    @cached_property
-    def _evaluator(self) -> Evaluator:
-        return Evaluator(self._sources)
+    def read(self, path: str, data: bytes) -> ScriptRecord:
+        return read_script(path, data)
 
     def layout(self) -> str:
-        return self._evaluator.modules.layout()
-
-    def link(self, path: str, references: Any, definitions: Sequence[Definition]) -> tuple[list[Link], set[int]]:
-        evaluator, (imports, patterns, uses) = self._evaluator, references
-        evaluator.reads = set()
-        links = [
-            Link(path, target, kind, True, False, place(owner, line))
-            for specifier, kind, owner, line in imports
-            if (target := evaluator.file(path, specifier)) and target != path
-        ]
-        for pattern, places in patterns:
-            targets, read = evaluator.modules.matching(path, pattern)
-            evaluator.reads.add(read)
-            for target in (it for it in targets if it != path):
-                links += [Link(path, target, "dynamic", False, False, places), *self._any_export(path, target, places)]
-        for (chain, kind), places in uses.items():
-            links += self._use_links(path, chain, kind, places)
-        links += self._override_links(path, definitions)
-        links += self._runner_links(path, imports)
-        links += self._mock_links(path, definitions)
-        merged: dict[tuple[str, str, bool, bool], list[str]] = {}
-        for link in links:
-            merged.setdefault((link.target, link.kind, link.certain, link.virtual), []).append(link.places)
-        return [Link(path, *key, "".join(places)) for key, places in merged.items()], set(evaluator.reads)
-
-    def _use_links(self, path: str, chain: Chain, kind: str, places: str) -> Iterator[Link]:
-        meaning = self._evaluator.meaning(path, chain)
-        if meaning.is_module and kind == chains.ESCAPE:
-            yield from self._any_export(path, meaning.location.path, places)
-        kind = "reference" if kind == chains.ESCAPE else kind
-        if meaning.state == "unknown" and chain[1:]:
-            yield Link(path, any_member(chain[-1]), kind, False, True, places)
-        elif symbol := meaning.location.symbol:
-            yield Link(path, node(*meaning.location), kind, True, "." in symbol, places)
-            if kind == "call" and (constructor := self._evaluator.constructor(meaning.location)):
-                yield Link(path, node(*constructor), kind, True, False, places)
-
-    def _any_export(self, path: str, module: str, places: str) -> list[Link]:
-        exported = filter(None, self.exports(module).values())
-        return [Link(path, node(*it), "reference", False, False, places) for it in exported if it.symbol]
-
-    def _runner_links(self, path: str, imports: Sequence[tuple[str, str, str, int]]) -> Iterator[Link]:
-        """To what Jest or Vitest loads for the file, although it does not name it."""
-        evaluator, is_test = self._evaluator, self._sources.files[path].is_test
-        for setup, reads in evaluator.modules.setup_files(path) if is_test else ():
-            evaluator.reads |= reads
-            if setup:
-                yield Link(path, setup, "implicit", True, False, place("", 1))
-        for specifier, kind, owner, line in imports:
-            # A package's mock is used without being asked for.
-            if (is_test and kind == "dynamic") or not evaluator.file(path, specifier):
-                mock, reads = evaluator.modules.manual_mock(path, specifier)
-                evaluator.reads |= reads
-                if mock and mock != path:
-                    yield Link(path, mock, "dynamic", False, False, place(owner, line))
-                    yield from self._any_export(path, mock, place(owner, line))
-
-    def _mock_links(self, path: str, definitions: Sequence[Definition]) -> Iterator[Link]:
-        """A manual mock has to keep the names of the module that it stands in for."""
-        folder, name = posixpath.split(path)
-        is_mock = posixpath.basename(folder) == MOCKS
-        original = self._evaluator.file(path, f"../{posixpath.splitext(name)[0]}") if is_mock else None
-        for symbol, _, line in definitions if original else ():
-            if "." not in symbol and self._evaluator.entry(Location(original or "", symbol)):
-                yield Link(path, node(original or "", symbol), "override", True, False, place(symbol, line))
-
-    def _override_links(self, path: str, definitions: Sequence[Definition]) -> Iterator[Link]:
-        for name, _, line in definitions:
-            holder, _, short = name.rpartition(".")
-            for ancestor in self.ancestors(Location(path, holder)) if holder and short != CONSTRUCTOR else ():
-                if overridden := self._evaluator.member([ancestor], short):
-                    yield Link(path, node(*overridden), "override", True, False, place(name, line))
-
-    def mentions(self, path: str, target: Location) -> list[Mention]:
-        from orchestrator.languages.typescript.names.mentions import find_mentions
-
-        return [*find_mentions(self._evaluator, path, self._sources.read(path), target)]
-
-    def demands(self, path: str) -> list[Demand]:
-        from orchestrator.languages.typescript.names.demands import find_demands
-
-        return [*find_demands(self._evaluator, self._sources, path)]
+        return self.modules.layout()
 
     def module_name(self, path: str) -> str:
         return module_name(path)
@@ -113,27 +67,85 @@ class TypeScriptResolver:
     def module_paths(self, name: str) -> list[str]:
         return [path for path in module_files(name) if self._is_source(path)][:1]
 
+    def links(self, path: str, references: References, definitions: Sequence[Definition]) -> Iterator[Link]:
+        """Also to what Jest or Vitest loads for the file, although it does not name it."""
+        is_test = self.sources.files[path].is_test
+        for [(root, specifier, _)], kind, places in references.imports:
+            if root == steps.PATTERN:
+                yield from self._may_load(path, self.modules.matching(path, specifier), places)
+                continue
+            target = self.modules.find(path, specifier)
+            if target and target != path:
+                yield Link(path, target, kind, True, False, places)
+            # A package's mock is used without being asked for.
+            if ((is_test and kind == "dynamic") or not target) and (mock := self.modules.manual_mock(path, specifier)):
+                yield from self._may_load(path, [mock], places)
+        for setup in self.modules.setup_files(path) if is_test else ():
+            yield Link(path, setup, "implicit", True, False, place("", 1))
+        yield from super().links(path, references._replace(imports=[]), definitions)
+
+    def use_links(self, path: str, chain: Chain, meaning: Meaning, kind: str, places: str) -> Iterator[Link]:
+        yield from super().use_links(path, chain, meaning, kind, places)
+        if kind == "call" and (constructor := self.evaluator.constructor(meaning)).location.symbol:
+            yield Link(path, node(*constructor.location), kind, True, False, places)
+        # A variable that is declared as a `Map` may hold a subclass of this repository.
+        if meaning.name == chains.FUNCTION and self.evaluator.meaning(path, chain[:-1] or chain).state == "definition":
+            yield from (Link(path, target, kind, False, True, places) for target in self.unresolved(chain))
+
+    def unresolved(self, chain: Chain) -> list[str]:
+        return [any_member(chain[-1][1])] if chain[-1][0] in chains.LOOKUPS else []
+
+    def refers_to(self, path: str, token: Token, target: Location) -> Meaning | None:
+        meaning = self.evaluator.meaning(path, token.chain)
+        is_constructed = token.call is not None and self.evaluator.constructor(meaning).location == target
+        return meaning if is_constructed else super().refers_to(path, token, target)
+
+    def mentions(self, path: str, target: Location) -> list[Mention]:
+        """A module is mentioned by the statements that import it."""
+        if target.symbol:
+            return super().mentions(path, target)
+        return [
+            Mention(path, line, 0, specifier, "import", "certain", owner or None)
+            for [(root, specifier, _)], _, places in self.read(path, self.sources.read(path)).imports
+            if root != steps.PATTERN and self.modules.find(path, specifier) == target.path
+            for owner, line in split_places(places)
+        ]
+
+    def demands(self, path: str) -> list[Demand]:
+        """The names that the file lists in an import or export, and that a module of the repository lacks."""
+        record, found = self.read(path, self.sources.read(path)), []
+        for token in (token for token in record.tokens if token.kind in ("import", "export")):
+            meaning = self.evaluator.meaning(path, token.chain)
+            if meaning.state == "missing" and self._lists_exports(meaning.location.path):
+                parent = record.syntax.node_at(token.start).parent
+                if parent and parent.type in ("import_specifier", "export_specifier"):
+                    found.append(Demand(token.line, token.context.owner or None, meaning.location, is_missing=True))
+        return found
+
     def resolve(self, dotted: str, within: str | None) -> Location | None:
         """Without `within`, the name starts with a module's, as in `src/cart.Cart.total`."""
-        names = tuple(dotted.split("."))
+        names = dotted.split(".")
         if not within:
             within, names = next(iter(self.module_paths(names[0])), None), names[1:]
         if not within or not self._is_source(within) or not all(names):
             return None
-        for chain in (names, (*chains.OWN_MODULE, *names)):
-            if chain and (meaning := self._evaluator.meaning(within, chain)).state == "found":
+        for root in (chains.scope(), steps.OWN_MODULE):
+            meaning = self.evaluator.meaning(within, (*root, *((chains.ANY, name, ()) for name in names)))
+            if meaning.state in ("definition", "module"):
                 return meaning.location
         return None
 
     def exports(self, path: str) -> dict[str, Location | None]:
-        names = self._evaluator.export_names(path)
-        meanings = {name: self._evaluator.meaning(path, (*chains.OWN_MODULE, name)) for name in names}
-        return {
-            name: it.location if it.state == "found" else None for name, it in meanings.items() if it.state != "missing"
-        }
+        return {name: it.location if it.location.path else None for name, it in self.evaluator.exports(path).items()}
 
-    def ancestors(self, of: Location) -> list[Location]:
-        return self._evaluator.lineage(of)[1:]
+    def _may_load(self, path: str, modules: list[str], places: str) -> Iterator[Link]:
+        for module in (module for module in modules if module != path):
+            yield Link(path, module, "dynamic", False, False, places)
+            yield from super().use_links(path, chains.UNKNOWN, self.evaluator.every_export(module), "reference", places)
+
+    def _lists_exports(self, path: str) -> bool:
+        is_unseen = any(_EXPORTS_UNSEEN.search(self.sources.read(each)) for each in self.evaluator.star_closure(path))
+        return not is_unseen and not path.endswith((".d.ts", *COMPONENT_SUFFIXES))
 
     def _is_source(self, path: str) -> bool:
-        return path in self._sources.files and self._sources.files[path].language is not None
+        return path in self.sources.files and self.sources.files[path].language is not None

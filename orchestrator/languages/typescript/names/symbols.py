@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from orchestrator.index.records import Parameter, Symbol, SymbolKind
-from orchestrator.languages.typescript.names.expressions import unwrapped
-from orchestrator.languages.typescript.syntax import Syntax, field, first_part, has_keyword, line_of, parts
+from orchestrator.index.resolution.syntax import field, first_part, has_keyword, line_of, parts
+from orchestrator.languages.typescript.syntax import Syntax, unwrapped
 
 FUNCTION_VALUES = frozenset({"arrow_function", "function_expression", "generator_function", "function_type"})
 _WRAPPERS = frozenset({"export_statement", "ambient_declaration", "lexical_declaration", "variable_declaration"})
@@ -26,13 +26,21 @@ def function_of(node: Node) -> Node | None:
 
 
 def bases_of(node: Node) -> Iterator[Node]:
-    """What a class or an interface extends or implements, without type arguments."""
+    """What a class or an interface extends or implements."""
     for part in parts(node):
         if part.type in ("class_heritage", "extends_type_clause"):
             for clause in parts(part):
                 for base in parts(clause) if clause.type in ("extends_clause", "implements_clause") else [clause]:
                     if base.type != "type_arguments":
-                        yield (field(base, "name") or base) if base.type == "generic_type" else base
+                        yield base
+
+
+def type_parameters(syntax: Syntax, node: Node) -> dict[str, Node]:
+    return {syntax.of(field(each, "name") or each): each for each in parts(field(node, "type_parameters"))}
+
+
+def is_field(parameter: Node) -> bool:
+    return has_keyword(parameter, "accessibility_modifier") or has_keyword(parameter, "readonly")
 
 
 def describe(syntax: Syntax, node: Node, name: str, line: int, kind: SymbolKind) -> Symbol:
@@ -67,10 +75,14 @@ def describe(syntax: Syntax, node: Node, name: str, line: int, kind: SymbolKind)
         returns=returns,
         is_async=bool(function and has_keyword(function, "async")),
         decorators=modifiers,
-        bases=tuple(syntax.of(base)[:_VALUE_LENGTH] for base in bases_of(node)),
+        bases=tuple(_base_name(syntax, base) for base in bases_of(node)),
         summary=_summary(syntax, outer),
         value=syntax.of(value)[:_VALUE_LENGTH] if value and not function and kind != "class" else None,
     )
+
+
+def _base_name(syntax: Syntax, base: Node) -> str:
+    return syntax.of((field(base, "name") or base) if base.type == "generic_type" else base)[:_VALUE_LENGTH]
 
 
 def _modifiers(syntax: Syntax, node: Node, name: str) -> Iterator[str]:

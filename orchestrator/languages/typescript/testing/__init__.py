@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from orchestrator.execution.commands import Command
 from orchestrator.execution.preparation import Preparation
-from orchestrator.languages.typescript.language import SUFFIXES
+from orchestrator.languages.typescript.constants import SUFFIXES
 from orchestrator.languages.typescript.syntax import Syntax
 from orchestrator.languages.typescript.testing.adapters import adapter_for
 from orchestrator.languages.typescript.testing.packages import INSTALLED, link_packages, needed_links

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from orchestrator.execution.commands import Command
-from orchestrator.languages.typescript.language import SUFFIXES
+from orchestrator.languages.typescript.constants import SUFFIXES
 from orchestrator.languages.typescript.testing.istanbul import read_istanbul
 from orchestrator.testing.command import runner_of
 from orchestrator.testing.language import program_of
