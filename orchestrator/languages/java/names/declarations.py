@@ -63,7 +63,7 @@ class Declarations:
             outer.scope.declare(self.text(at), chains.defined(name), chains.TYPE, is_definition=True)
         header = outer.inside(name)
         variables = self._variables[name] = self.types.declare_variables(node, header)
-        modifiers = self._modifiers(node, header._replace(holder=name), outer.holder) + _CLASSES[node.type]
+        modifiers = self._modifiers(node, header, outer.holder) + _CLASSES[node.type]
         clauses = [part for part in parts(node) if part.type in _BASES]
         written = [base for it in clauses for base in parts(it if it.type == "superclass" else parts(it)[-1])]
         bases = [self.types.type(base, header, "inherit") for base in written]
@@ -91,10 +91,7 @@ class Declarations:
         this = chains.applied(chains.defined(context.holder), *self._variables.get(context.holder, {}).values())
         context.scope.declare("this", this, chains.FIELD)
         context.scope.declare("super", parent, chains.FIELD)
-        for member in parts(body) if "<" in context.holder else ():  # Its fields hide the method's variables.
-            for name in (self.text(field(it, "name") or it) for it in fields(member, "declarator")):
-                chain = chains.defined(qualified(context.holder, name), chains.FIELD)
-                context.scope.declare(name, chain, chains.FIELD, is_definition=True)
+        self.expressions.class_scopes[context.holder] = context.scope
         self.walker.walk(body, context)
 
     def _component(self, node: Node, context: Context) -> None:

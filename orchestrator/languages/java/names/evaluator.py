@@ -13,6 +13,7 @@ from orchestrator.languages.java.names.overloads import Overloads, merged
 from orchestrator.languages.java.names.packages import Packages
 
 OBJECT = outside("Object")
+_CAPTURED = "captured variable"
 _WITHOUT_OTHER_MEMBERS = frozenset({"Object", "Enum", "Serializable", "Cloneable", "Comparable", "Runnable"})
 
 
@@ -48,6 +49,10 @@ class JavaEvaluator(Evaluator):
     def in_scope(self, scope: Location, step: Step) -> Meaning:
         path, (lookup, name, arguments) = scope.path, step
         classes = self._enclosing_classes(scope)
+        if lookup == FIELD and arguments:
+            local_classes = (each for each in classes if "<" in (each.location.symbol or ""))
+            hiding = [field for holder in local_classes for field in self._declared_members(path, holder, step)]
+            return hiding[0] if hiding else outside(_CAPTURED, self.type_at(path, arguments[0]))
         for sort in (FIELD, TYPE) if lookup == ANY else (lookup,):
             narrowed = (sort, name, arguments)
             for holder in classes:
@@ -86,6 +91,9 @@ class JavaEvaluator(Evaluator):
             if found and (chosen := self._choose(path, found, step, is_complete=not self._open_ancestors(holder))):
                 return chosen
         return self._undeclared_member(holder, step)
+
+    def type_of(self, meaning: Meaning) -> Meaning:
+        return meaning.argument(0) if meaning.name == _CAPTURED else super().type_of(meaning)
 
     def own_members(self, holder: Meaning, step: Step) -> list[Meaning]:
         if holder.state != "outside":

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import UNKNOWN, Chain
-from orchestrator.index.resolution.scopes import Context
+from orchestrator.index.resolution.scopes import Context, Scope
 from orchestrator.index.resolution.syntax import field, fields, first_part, has_keyword, parts
 from orchestrator.index.resolution.walker import Walker, call_of
 from orchestrator.languages.java.names import steps
@@ -27,6 +27,7 @@ class Expressions:
     def __init__(self, walker: Walker, record: JavaRecord, types: Types) -> None:
         self.walker, self.record, self.types, self.text = walker, record, types, walker.syntax.of
         self.anonymous_class: Callable[[Node, Chain, Context], Chain] = lambda *_: UNKNOWN
+        self.class_scopes: dict[str, Scope] = {}
         self._returned = UNKNOWN
         self._takers: dict[str, Callable[..., Chain]] = {
             "lambda_expression": self._lambda,
@@ -99,11 +100,15 @@ class Expressions:
         if component := context.scope.find(text, steps.COMPONENT):
             self.record.follow(node, component.chain, context)
             return component.chain
-        if lookup == chains.ANY and (
-            local := [it for it in (chains.FIELD, chains.TYPE) if context.scope.find(text, it)]
-        ):
-            lookup = local[0]
-        return self.walker.name(node, context, lookup, "reference")
+        if variable := context.scope.find(text, chains.FIELD):
+            around = self.class_scopes.get(context.holder)
+            if not around or around.find(text, chains.FIELD) is not variable:
+                return variable.chain
+            # It is captured by a local class, which may inherit a field that hides it.
+            chain = chains.extended(chains.scope(context.holder), chains.FIELD, text, (variable.chain,))
+            return self.record.use(node, "reference", chain, context)
+        is_type = lookup == chains.ANY and context.scope.find(text, chains.TYPE)
+        return self.walker.name(node, context, chains.TYPE if is_type else lookup, "reference")
 
     def _qualifier(self, node: Node | None, context: Context) -> Chain:
         """Before a dot, a name may be a variable, a type or a package."""

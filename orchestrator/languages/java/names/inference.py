@@ -50,9 +50,14 @@ class Inference:
             return (
                 types[0] if len(set(types)) == 1 else types[0]._replace(arguments=(UNKNOWN,) * len(types[0].arguments))
             )
-        lineages = [self.evaluator.lineage(each) for each in types]
-        shared = [it for it in (lineages or [[]])[0] if all(self.as_ancestor(each, it) != UNKNOWN for each in types)]
-        return shared[0] if shared and len(self.evaluator.lineage(shared[0])) == len(shared) else UNKNOWN
+        if not types or any(each.state != "definition" for each in types):
+            return UNKNOWN
+        shared = [
+            it
+            for it in self.evaluator.lineage(types[0])
+            if all(self.as_ancestor(each, it) != UNKNOWN for each in types)
+        ]
+        return shared[0] if len(shared) > 1 and len(self.evaluator.lineage(shared[0])) == len(shared) else UNKNOWN
 
     def _with_arguments(
         self, path: str, method: Meaning, written: Chain, arguments: tuple[Chain, ...], expected: Chain = chains.UNKNOWN

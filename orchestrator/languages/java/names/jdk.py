@@ -1,4 +1,4 @@
-"""As much of the JDK as is needed to follow the repository's own types through it."""
+"""As much of the JDK, JUnit and Mockito as is needed to follow the repository's own types through it."""
 
 import re
 from collections.abc import Iterator
@@ -13,6 +13,8 @@ from orchestrator.languages.java.names.steps import VARIADIC
 NUMBERS = ("byte", "short", "char", "int", "long", "float", "double")
 BOXES = {name: name.title() for name in (*NUMBERS, "boolean")} | {"char": "Character", "int": "Integer"}
 UNBOXED = {box: name for name, box in BOXES.items()}
+TABLE_PACKAGES = ("java.", "org.junit.", "org.mockito.")
+"""The types of these go by their simple names."""
 ROOT_PACKAGES = frozenset({"java", "javax", "jakarta", "jdk", "sun", "android", "com", "org", "net", "io"})
 
 _JAVA_LANG = """
@@ -105,7 +107,10 @@ AtomicReference<T> ThreadLocal<T> Reference<T> WeakReference<T> SoftReference<T>
 CompletableFuture<T> CompletionStage<T> < Future<T>: T join(); CompletableFuture<R> thenApply(Function<T,R>);
     _ thenAccept(Consumer<T>); CompletableFuture<R> thenCompose(Function<T,CompletionStage<R>>)
 Assertions Assert: A assertThrows assertThrowsExactly assertInstanceOf(Class<A>,Object...)
-Mockito: A mock(Class<A>); A spy(A); A verify(A,Object...)
+Mockito BDDMockito InOrder: A mock(Class<A>); A spy(A); A verify(A,Object...); Then<A> then(A); InOrder inOrder;
+    Stubber doThrow doReturn doAnswer doNothing doCallRealMethod willThrow willReturn willAnswer willDoNothing
+Stubber: A when given(A)
+Then<T>: T should
 """
 
 

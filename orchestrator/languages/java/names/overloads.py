@@ -35,6 +35,9 @@ class Overloads:
             found = [Match(method, self.parameters(method)) for method in methods]
         else:
             found = [match for method in methods if (match := self._match(method, arguments))]
+        exact = [it for it in found if it.is_sure and it.phase == _PLAIN and _are_same(it.parameters, arguments or [])]
+        if exact:
+            return exact[:1]
         kept: list[Match] = []
         for match in found:
             if not any(self.is_same_signature(other.method, match.method) for other in kept):
@@ -126,6 +129,10 @@ def merged(methods: Sequence[Meaning]) -> Meaning:
 
 def _agreed(lists: list[tuple[chains.Chain, ...]]) -> tuple[chains.Chain, ...]:
     return tuple(types[0] if len(set(types)) == 1 else chains.UNKNOWN for types in zip(*lists, strict=False))
+
+
+def _are_same(parameters: list[Meaning], arguments: list[Meaning]) -> bool:
+    return [each.identity for each in parameters] == [each.identity for each in arguments]
 
 
 def _is_known(argument: Meaning) -> bool:

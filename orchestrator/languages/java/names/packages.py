@@ -7,7 +7,7 @@ from orchestrator.index.records import Location
 from orchestrator.index.resolution.meanings import Meaning, outside
 from orchestrator.index.resolution.surfaces import Surfaces
 from orchestrator.languages.java.folders import is_in_test_folder
-from orchestrator.languages.java.names import steps
+from orchestrator.languages.java.names import jdk, steps
 
 
 class Packages:
@@ -46,7 +46,7 @@ class Packages:
         else:
             neighbours = sorted(path for path in self.files(package) if self.package_of(path) == package)
         if not neighbours:
-            return outside(name)
+            return outside(name if f"{package}.".startswith(jdk.TABLE_PACKAGES) else f"{package}.{name}")
         folder = posixpath.dirname(min(neighbours, key=is_in_test_folder))
         return Meaning("missing", Location(posixpath.join(folder, f"{name}.java"), name))
 

@@ -1,12 +1,14 @@
 """Java's links, and the names of its files."""
 
 import re
+from collections.abc import Iterator
 
+from orchestrator.graph.interface import Link
 from orchestrator.index.language import Sources
 from orchestrator.index.records import Location
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
-from orchestrator.index.resolution.meanings import Meaning
+from orchestrator.index.resolution.meanings import UNKNOWN, Meaning
 from orchestrator.index.resolution.overrides import Overrides
 from orchestrator.index.resolution.record import Record, Token
 from orchestrator.index.resolution.resolver import ChainResolver
@@ -86,6 +88,12 @@ class JavaResolver(ChainResolver):
                 if found := super().resolve(".".join(names[end - 1 :]), path):
                     return found
         return super().resolve(dotted, None)
+
+    def use_links(self, path: str, chain: Chain, meaning: Meaning, kind: str, places: str) -> Iterator[Link]:
+        """What is missing may have been inherited, or imported with a wildcard."""
+        yield from super().use_links(path, chain, meaning, kind, places)
+        if meaning.state == "missing":
+            yield from super().use_links(path, chain, UNKNOWN, kind, places)
 
     def unresolved(self, chain: Chain) -> list[str]:
         return [] if chain[-1][1] == steps.CONSTRUCTOR else super().unresolved(chain)
