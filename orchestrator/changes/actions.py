@@ -24,6 +24,7 @@ from orchestrator.vcs.tree import File
 _HIGH_RISK_NAMES = frozenset(
     {"_config.yml", "_config.yaml", "gemfile", "gemfile.lock", "package.json", "package-lock.json", ".gitignore"}
     | {"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "poetry.lock", "uv.lock", "dockerfile"}
+    | {"go.mod", "go.sum", "cargo.toml", "cargo.lock", "pom.xml", "build.gradle", "build.gradle.kts"}
 )
 _MANY_FILES = 5
 _PLAN_MILLISECONDS, _ACTION_MILLISECONDS = 500, 200

@@ -37,6 +37,21 @@ class Build(NamedTuple):
     """The paths that nothing else is built on, so that an error there hides none elsewhere."""
 
 
+class Printed(NamedTuple):
+    """Patterns for the lines of a runner that is out of Volks's reach, as in a script."""
+
+    failed_test: str = ""
+    """Its group is the test's name."""
+    failure: str = ""
+    """Says that something failed."""
+    passed: str = ""
+    """Its group is a number of tests. Without one, each line counts once."""
+    skipped: str = ""
+    other_counts: str = ""
+    """Counts something other than tests, in the same words."""
+    stopped_early: str = ""
+
+
 class Site(NamedTuple):
     """Where a command runs."""
 
@@ -59,6 +74,7 @@ class Testing:
     """By the name of a folder that one symbolic link cannot bring into a checkout."""
     fallback_adapter: Adapter | None = None
     """For commands that nobody recognises, if its runners report however they were started."""
+    printed = Printed()
     measures_lines = False
     """If not, only the graph says which tests reach a change."""
     records_calls = False
@@ -91,6 +107,10 @@ class Testing:
     def opening_of(self, name: str) -> re.Pattern[str]:
         return re.compile(self.test_opening.replace("{name}", re.escape(name)))
 
+    def is_test_name(self, name: str) -> bool:
+        """Whether its runners take a function of that name for a test. Asked only if it `records_calls`."""
+        return False
+
     def changed_code(self, path: str, old: bytes, new: bytes) -> ChangedCode | None:
         """None for a file that is not read as code."""
         return None
@@ -121,6 +141,10 @@ class Testing:
 
     def adapter(self, command: Command, start: Path) -> Adapter | None:
         """If the command, started in that folder, runs one of the language's runners."""
+        return None
+
+    def closing_counts(self, output: str) -> tuple[int, int] | None:
+        """How many tests passed and how many were skipped, where `printed` cannot say how to find that."""
         return None
 
     def narrows(self, command: Command) -> bool:

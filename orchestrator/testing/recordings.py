@@ -11,6 +11,7 @@ from typing import Any
 from orchestrator.impact.traces.parts import CONTENT, FileParts, is_traced
 from orchestrator.impact.traces.store import WHOLE_FILE, Recording, SeenCall, trace_file, writing
 from orchestrator.index import Codebase
+from orchestrator.testing.language import testing_of
 from orchestrator.testing.results import Results, file_of, function_of
 
 _READ = -1
@@ -107,7 +108,7 @@ class Recordings:
         named = {test.rpartition("::")[2] for test in recording.tests}
         unrun = self._parts(recording.path).functions - recording.ran.get(recording.path, {}).keys()
         short_names = {function.rpartition(".")[2] for function in unrun}
-        return len(recording.tests) == 1 or any(name.startswith("test") for name in short_names - named)
+        return len(recording.tests) == 1 or any(map(testing_of(recording.path).is_test_name, short_names - named))
 
 
 def _rows(reports: Path | None) -> Iterator[list[Any]]:

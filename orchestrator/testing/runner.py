@@ -1,6 +1,5 @@
 """Runs the test command in one checkout."""
 
-import re
 import tempfile
 import threading
 from collections.abc import Sequence
@@ -13,11 +12,8 @@ from orchestrator.testing.checkouts import Variables
 from orchestrator.testing.results import Results, Selection
 from orchestrator.testing.runners.base import Invocation
 from orchestrator.testing.runners.choice import adapter_for, takes_files
-from orchestrator.testing.runners.text import scrape
+from orchestrator.testing.runners.text import has_stopped_early, scrape
 from orchestrator.text import without_colours
-
-# As pytest does under a `-x` that is out of reach, in a Makefile or a script.
-_STOPPED_EARLY = re.compile(r"^!{3,} (?:stopping after|Interrupted|xdist|_pytest|KeyboardInterrupt)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -58,6 +54,6 @@ class Runner:
         outcomes = adapter.outcomes(invocation, output)
         results = Results(finished.status, output, outcomes) if outcomes else scrape(finished.status, output)
         results = replace(results, failed_to_compile=bool(finished.status) and adapter.failed_to_compile(output))
-        stopped_early = finished.status is None or bool(results.failures and _STOPPED_EARLY.search(output))
+        stopped_early = finished.status is None or bool(results.failures and has_stopped_early(output))
         trace = adapter.trace(invocation) if measure else None
         return replace(results, stopped_early=stopped_early, trace=trace, reports=reports if observe else None)

@@ -35,7 +35,7 @@ def test_a_test_that_does_not_compile_at_the_base_proves_a_new_function(gate, pr
     assert (checked.proof.level, checked.proof.tests) == ("proven", [project.proof_name]), checked.output
 
 
-@each(GO, RUST, GRADLE)
+@each(GO, RUST, MAVEN)
 def test_an_edited_expectation_is_shown(gate, project):
     checked = gate(project, project.edited((project.code, "xs[0]", "xs[1]"), (project.tests, "= 1", "= 2")))
     [edit] = checked.changed
@@ -104,14 +104,13 @@ def test_a_change_that_makes_the_base_compile_is_proven_by_its_tests(gate):
     assert checked.proof.level == "proven"
 
 
-def test_a_renamed_test_class_is_the_same_test(gate):
-    renamed, text = MAVEN.tests.replace("StatsTest", "NumbersTest"), MAVEN.files[MAVEN.tests]
-    failing = text.replace("// More", MAVEN.proof)
-    files = {path: text.replace("Stats", "Numbers") for path, text in MAVEN.files.items() if "app/src" in path}
-    files[MAVEN.code.replace("Stats", "Numbers")] = MAVEN.files[MAVEN.code].replace("Stats", "Numbers")
-    files |= {renamed: failing.replace("Stats", "Numbers"), MAVEN.tests: None, MAVEN.code: None}
-    checked = gate(MAVEN, files, base={MAVEN.tests: failing}, **COMPUTED)
-    assert (checked.proof.level, checked.old_failures) == ("preserved", [f"{renamed}::NumbersTest::ofNone"])
+@each(MAVEN, GRADLE)
+def test_a_renamed_test_class_is_the_same_test(gate, project):
+    base = project.files | project.edited((project.tests, "// More", project.proof))
+    files = {path.replace("Stats", "Numbers"): text.replace("Stats", "Numbers") for path, text in base.items()}
+    checked = gate(project, files | {project.tests: None, project.code: None}, base=base, **COMPUTED)
+    assert (checked.proof.level, checked.passed) == ("preserved", 1), checked.output
+    assert checked.old_failures == [project.proof_name.replace("Stats", "Numbers")]
 
 
 def test_a_rename_that_keeps_a_test_from_running_preserves_nothing(gate):

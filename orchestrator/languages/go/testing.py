@@ -15,7 +15,7 @@ from orchestrator.index.projects import Read, manifest_text, projects_above, rea
 from orchestrator.testing.command import PLACEHOLDER
 from orchestrator.testing.diff.code import ChangedCode
 from orchestrator.testing.diff.tokens import changed_tokens, parse
-from orchestrator.testing.language import Build, Site, Testing, Tool, program_of
+from orchestrator.testing.language import Build, Printed, Site, Testing, Tool, program_of
 from orchestrator.testing.results import Outcome, merged
 from orchestrator.testing.runners.base import Adapter, Invocation
 from orchestrator.text import decode_text
@@ -93,6 +93,8 @@ def _test_files(package: str, invocation: Invocation) -> list[Path]:
 class GoTesting(Testing):
     suffixes = (".go",)
     formatters = (Tool("gofmt -w", ("go.mod",), suffixes),)
+    # Go prints no count, so each package that passed counts once.
+    printed = Printed(failed_test=r"^ *--- FAIL: (\S+)", failure=r"^FAIL\t", passed=r"^ok  \t\S+\t[^\[\n]*$")
     has_test_folders = False
 
     support_files = re.compile(r".*_test\.go")

@@ -12,7 +12,7 @@ from orchestrator.languages.python.testing.imports import ImportRoots, redirecti
 from orchestrator.languages.python.testing.settings import SETTINGS_IN
 from orchestrator.languages.python.testing.statements import changed_python
 from orchestrator.testing.diff.code import ChangedCode
-from orchestrator.testing.language import Site, Testing, Tool
+from orchestrator.testing.language import Printed, Site, Testing, Tool
 
 _DJANGO_SCRIPTS = ("manage.py", "runtests.py", "django", "django-admin")
 # A module of that name would take the place of a part of the runner, and an entry point would be loaded as its plugin.
@@ -20,6 +20,8 @@ _RUNNER = re.compile(
     r"(src/)?(_?pytest|pluggy|unittest|coverage|volks_(pytest|unittest|probe|calls))(\.py|/__(init|main)__\.py)"
     r"|(.*/)?[^/]+\.(dist|egg)-info/entry_points\.txt"
 )
+_UNITTEST_TOTAL = re.compile(r"^Ran (\d+) tests? in .*\n+(?:OK|FAILED|NO TESTS RAN)(?: \((.*)\))?", re.MULTILINE)
+_UNITTEST_COUNT = re.compile(r"(failures|errors|skipped)=(\d+)")
 _PLUGIN = re.compile(r"""(?<![\w-])-p[\s"',]*([\w.]+)""")
 _SERVES_TESTS = re.compile(
     r"^(import|from) (pytest|unittest|django\.test)\b|^def (assert|check|expect).*\n\s+assert ", re.MULTILINE
@@ -32,6 +34,12 @@ class PythonTesting(Testing):
     formatters = tools.FORMATTERS
     program_folders = (".venv/bin", "venv/bin")
     fallback_adapter = PythonAdapter()
+    printed = Printed(
+        failed_test=r"^(?:FAIL|ERROR): (\S+ \(\S+\))|^(?:FAILED|ERROR) (\S+\.py\S*)",
+        failure=r"^FAILED \(",
+        # As pytest does under a `-x` in a Makefile or a script.
+        stopped_early=r"^!{3,} (?:stopping after|Interrupted|xdist|_pytest|KeyboardInterrupt)",
+    )
     measures_lines = True
     records_calls = True
 
@@ -50,6 +58,9 @@ class PythonTesting(Testing):
         r"""|\bdef\s+pytest_\w+|["'](_?pytest(\.\w+)*|unittest(\.case)?)["']|\bPYTEST_\w+"""
     )
     test_opening = r"\b(def|class) {name}\b"
+
+    def is_test_name(self, name: str) -> bool:
+        return name.startswith("test")
 
     def changed_code(self, path: str, old: bytes, new: bytes) -> ChangedCode:
         return changed_python(path, old, new)
@@ -70,6 +81,14 @@ class PythonTesting(Testing):
     def setup_files(self, configuration: str) -> list[str]:
         modules = _PLUGIN.findall(configuration)
         return [f"{root}{module.replace('.', '/')}.py" for module in modules for root in ("", "src/")]
+
+    def closing_counts(self, output: str) -> tuple[int, int] | None:
+        totals = _UNITTEST_TOTAL.findall(output)
+        if not totals:
+            return None
+        others = [(kind, int(number)) for _, tail in totals for kind, number in _UNITTEST_COUNT.findall(tail)]
+        passed = sum(int(ran) for ran, _ in totals) - sum(number for _, number in others)
+        return max(passed, 0), sum(number for kind, number in others if kind == "skipped")
 
     def narrows(self, command: Command) -> bool:
         names = {Path(word).name for word in command.arguments}

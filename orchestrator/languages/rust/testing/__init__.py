@@ -14,7 +14,7 @@ from orchestrator.languages.rust.testing.adapter import CargoAdapter
 from orchestrator.languages.rust.testing.inline import declares_tests_in, with_tests_from, without_tests
 from orchestrator.testing.diff.code import ChangedCode
 from orchestrator.testing.diff.tokens import changed_tokens, parse
-from orchestrator.testing.language import Build, Site, Testing, program_of
+from orchestrator.testing.language import Build, Printed, Site, Testing, program_of
 from orchestrator.testing.runners.base import Adapter
 
 _BUILD = "cargo check --workspace --all-targets --keep-going --quiet --message-format=short"
@@ -25,6 +25,7 @@ _OUTPUT_FOLDERS = ("CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR")
 
 class RustTesting(Testing):
     suffixes = (".rs",)
+    printed = Printed(failed_test=r"^test (\S+) \.\.\. FAILED")
 
     test_definition = re.compile(r"#\[[\w:]*test")
     sign_of_a_runner = re.compile(r"\bcfg!\(\s*(not\(\s*)?test\b|\bcfg\(\s*not\(\s*test\b")

@@ -13,7 +13,7 @@ from orchestrator.languages.typescript.testing.adapters import adapter_for
 from orchestrator.languages.typescript.testing.packages import INSTALLED, link_packages, needed_links
 from orchestrator.testing.diff.code import ChangedCode
 from orchestrator.testing.diff.tokens import changed_tokens
-from orchestrator.testing.language import Testing, Tool
+from orchestrator.testing.language import Printed, Testing, Tool
 from orchestrator.testing.runners.base import Adapter
 
 # Formatters add and drop these, and what they separate shows in the tree's shape.
@@ -34,6 +34,7 @@ class TypeScriptTesting(Testing):
     )
     program_folders = (f"{INSTALLED}/.bin",)
     linkers = {INSTALLED: link_packages}
+    printed = Printed(failed_test=r"^ FAIL  (.+)|^  ● (?!Console)(.+)", other_counts=r"^ *Test (?:Suites:|Files ).*$")
     measures_lines = True
     has_test_titles = True
 
