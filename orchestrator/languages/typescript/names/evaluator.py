@@ -23,7 +23,7 @@ class ScriptEvaluator(Evaluator):
         self.modules = Modules(sources, self.memo)
 
     def meaning(self, path: str, chain: Chain) -> Meaning:
-        return self._as_value(super().meaning(path, chain))
+        return self._as_value(self._follow(path, chain))
 
     def module(self, importer: str, name: str) -> Meaning:
         path = self.modules.find(importer, name) if name else importer
@@ -49,6 +49,8 @@ class ScriptEvaluator(Evaluator):
     def step(self, path: str, meaning: Meaning, step: Step) -> Meaning:
         if step[0] not in chains.LOOKUPS:
             return super().step(path, self._as_value(meaning), step)
+        if meaning.state == "scope":
+            return self.in_scope(meaning.location, step)
         if meaning.state == "outside" and not meaning.arguments:
             return _OUTSIDE
         found = super().step(path, meaning, step)
@@ -82,13 +84,12 @@ class ScriptEvaluator(Evaluator):
         callee = self.type_of(callee)
         return UNKNOWN if callee.entry.kind == "class" else super().result(callee, arguments)
 
-    def lineage(self, heir: Meaning) -> list[Meaning]:
-        if heir.state == "definition" and heir.entry.bases:
-            return self.memo.recall(self._lineage, heir._replace(through=()), "", [heir])
-        return super().lineage(heir)
-
     def bases(self, heir: Meaning) -> list[Meaning]:
         return [*heir.arguments] if heir.name == steps.INTERSECTION else super().bases(heir)
+
+    def member(self, path: str, holder: Meaning, step: Step) -> Meaning:
+        """The same for every file that asks."""
+        return self.memo.recall(self._member, (holder._replace(through=()), step), "", UNKNOWN)
 
     def outside_member(self, holder: Meaning, step: Step) -> Meaning:
         if holder.name != steps.UNION:
@@ -132,8 +133,8 @@ class ScriptEvaluator(Evaluator):
 
         return reachable(path, passed_on)
 
-    def _lineage(self, heir: Meaning, _: str) -> list[Meaning]:
-        return super().lineage(heir)
+    def _member(self, asked: tuple[Meaning, Step], _: str) -> Meaning:
+        return super().member("", *asked)
 
     def _export(self, step: Step, path: str) -> Meaning:
         lookup, name, _ = step
@@ -154,7 +155,16 @@ class ScriptEvaluator(Evaluator):
         return None
 
     def _target(self, path: str, alias: Entry, lookup: str) -> Meaning:
-        return super().meaning(path, steps.narrowed(alias.gives, lookup))
+        return self._follow(path, steps.narrowed(alias.gives, lookup))
+
+    def _follow(self, path: str, chain: Chain) -> Meaning:
+        """Most chains are unknown, or one imported name, and need not be remembered for each file."""
+        if steps.is_unknown(chain):
+            return UNKNOWN
+        if chain[1:] and steps.is_import(chain):
+            module = self.module(path, chain[0][1])
+            return self.in_module(module, chain[1]) if module.state == "module" else module
+        return super().meaning(path, chain)
 
     def _as_value(self, meaning: Meaning) -> Meaning:
         """A module that exports one thing as a whole stands for that thing."""

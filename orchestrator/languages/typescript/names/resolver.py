@@ -38,8 +38,8 @@ class ScriptOverrides(Overrides):
     def alternatives(self, definition: Meaning) -> list[Meaning]:
         """A manual mock has to keep the names of the module that it stands in for."""
         path, symbol = definition.location
-        folder, name = posixpath.split(path)
-        if posixpath.basename(folder) != MOCKS or not symbol:
+        folder, _, name = path.rpartition("/")
+        if not f"/{folder}".endswith(f"/{MOCKS}") or not symbol:
             return []
         original = self.evaluator.modules.find(path, f"../{posixpath.splitext(name)[0]}")
         is_there = original and self.evaluator.surfaces.entries(original, symbol)
