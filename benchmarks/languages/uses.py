@@ -13,6 +13,7 @@ It fails unless 98% of the certain uses are right, and certain and possible toge
   its uses are wrong.
 - What Volks calls an `override` or a `definition` counts neither way. Nor does a use in, or of, code that the compiler
   left out: by build tags or `cfg`, comments, doc tests, and the bodies of macro definitions.
+- Nor does a name in a string, such as JUnit's `@MethodSource("cases")`, which no compiler can judge.
 - `new Foo()` uses both the class and its constructor, if one is written. `this()`, `super()` and `Foo::new` use a
   constructor. A record's implicit accessor is its component.
 - A use that is only implied counts neither way: of a Go type by the field that embeds it, of a Java class by the name
@@ -74,7 +75,7 @@ def compare(codebase: Codebase, truth: Truth) -> Comparison:
             link = Link(use.path, use.line, target)
             if use.kind in ("override", "definition"):
                 continue
-            if truth.compiles(use.path, use.line) and link not in implied:
+            if truth.compiles(use.path, use.line) and link not in implied and use.kind != "string":
                 found[use.certainty].add(link)
             elif use.certainty == "certain":
                 uncounted.add(link)
@@ -130,7 +131,7 @@ def main() -> int:
     recall = print_share("the compiler's uses found as certain or possible", certain | possible, expected)
     print_share("the compiler's uses found as certain", certain, expected)
     print_share("possible uses that are right", expected, possible)
-    print(f"  certain uses that count neither way, being implied or in code that is left out: {uncounted}")
+    print(f"  certain uses that count neither way, being implied, in a string or left out: {uncounted}")
     return 0 if precision >= PRECISION and recall >= RECALL else 1
 
 
