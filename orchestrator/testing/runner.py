@@ -47,7 +47,9 @@ class Runner:
         command = self.variables.added_to(self.command, checkout, self.folder, self.preparation)
         adapter = adapter_for(command, invocation.start, self.junit_xml)
         command = adapter.command(command, invocation)
-        timeout, confinement = self.preparation.timeout, self.preparation.sandbox.for_tests(checkout)
+        # The adapter may have put a shell before the runner.
+        sandbox = replace(self.preparation.sandbox, also_run=self.command.arguments[:1])
+        timeout, confinement = self.preparation.timeout, sandbox.for_tests(checkout)
         finished = run_command(command, invocation.start, {}, timeout=timeout, stop=stop, confinement=confinement)
 
         output = without_colours(adapter.output(invocation, finished.output)).replace(f"{checkout}/", "")

@@ -1,9 +1,11 @@
 """The gate's rules where a compiler stands between the code and its tests."""
 
+import subprocess
+
 import pytest
 
 from orchestrator.execution.commands import bubblewrap_works
-from tests.support.parts import missing
+from tests.support.parts import missing, program
 from tests.support.proof import judge, warning
 from tests.support.toolchains import GO, GRADLE, MAVEN, RUST
 
@@ -127,6 +129,12 @@ def test_tests_that_pass_without_reaching_a_rename_preserve_nothing(gate):
     assert (checked.passed, checked.proof.level) == (1, "unproven")
 
 
+def test_an_old_panic_that_keeps_go_tests_from_running_leaves_the_change_unproven(gate):
+    base = GO.edited((GO.tests, "// More", "// More\n\nfunc TestOld(t *testing.T) { panic(1) }"))
+    files = GO.edited((GO.code, *GO.fix)) | {GO.tests: base[GO.tests].replace("// More", GO.proof)}
+    assert "stopped at an old failure" in gate(GO, files, base=base).proof.reason
+
+
 def test_an_old_failure_beside_a_new_go_test_file_is_still_old(gate):
     base = GO.edited((GO.tests, "!= 1", "!= 9"))
     added = {"stats/new_test.go": f'package stats\n\nimport "testing"\n\n{GO.proof}\n'}
@@ -145,3 +153,13 @@ def test_a_fix_is_proven_in_the_sandbox(gate, project):
         [project.proof_name],
         ["NOT_MEASURED"],
     )
+
+
+def test_gradle_finds_its_libraries_in_the_sandbox(gate, make_repo):
+    if not bubblewrap_works():
+        missing("bubblewrap")
+    subprocess.run([program("gradle"), "--no-daemon", "testClasses"], cwd=make_repo(GRADLE.files, "first"), check=True)
+    checked = gate(
+        GRADLE, GRADLE.edited((GRADLE.code, "xs", "numbers")), settings={"sandbox": "bubblewrap"}, **COMPUTED
+    )
+    assert checked.proof.level == "preserved", checked.output

@@ -20,14 +20,14 @@ from orchestrator.testing.compilation import Compiled, Compiler, builds_for
 from orchestrator.testing.diff.reach import CodeChange
 from orchestrator.testing.diff.roles import Role
 from orchestrator.testing.diff.trees import Trees
-from orchestrator.testing.language import Build
+from orchestrator.testing.language import Build, testing_of
 from orchestrator.testing.proof import MOST_TESTS_KEPT, conclude
 from orchestrator.testing.required import files_with, is_full_name
 from orchestrator.testing.results import Results, Selection, file_of
 from orchestrator.testing.runner import Runner
 from orchestrator.testing.runs import SuiteRuns
 from orchestrator.testing.traces import Trace
-from orchestrator.text import counted
+from orchestrator.text import counted, decode_text
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.traces import has_trace, update_trace
 from volks.agent.workspaces import preparation_for
@@ -177,10 +177,15 @@ class Verification:
             message = f"No test could be read from {report} (junit_xml), so only the command's output was"
             self._warnings.append(Notice(code="NO_REPORT", message=message))
         named = set(map(file_of, results.outcomes))
-        present = [path for path in suite.files if self._trees.has(self._trees.branch, path)]
+        present = [path for path in suite.files if self._defines_tests(path)]
         if named & self._trees.paths and (absent := [path for path in present if path not in named]):
             message = _count_with_examples(absent, "test files were not run")
             self._warnings.append(Notice(code="NOT_RUN", message=message))
+
+    def _defines_tests(self, path: str) -> bool:
+        trees = self._trees
+        text = decode_text(trees.read(trees.branch, path))
+        return trees.has(trees.branch, path) and bool(testing_of(path).test_definition.search(text))
 
     def _run_check(self, line: str) -> list[str]:
         trees, command = self._trees, Command.parse(line)

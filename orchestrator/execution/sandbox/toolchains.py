@@ -19,7 +19,7 @@ _CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "NODE_EX
 _IN_THE_HOME = (
     *(".pyenv", ".asdf", ".tool-versions", ".rbenv", ".nvm/versions", ".volta", ".sdkman/candidates", ".rustup"),
     *(".cargo/registry", ".cargo/git", "go/pkg/mod", ".m2/repository", ".local/lib", ".cache/ms-playwright"),
-    *(".local/share/uv/python", ".local/share/mise/installs", ".cache/node/corepack"),
+    *(".local/share/uv/python", ".local/share/mise/installs", ".cache/node/corepack", ".gradle/caches/modules-2"),
 )
 _ABSOLUTE_PATH = re.compile(r"""(?<![^\s='":])/[^\s'":;]+""")
 

@@ -27,7 +27,7 @@ _MODULE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
 _ERROR = re.compile(r"^(?:\./)?(?P<path>[^\s:][^:\n]*\.go):\d+(?::\d+)?: .*(?:\n\t.*)*", re.MULTILINE)
 _DIRECTIVE = re.compile(rb"//(go:|export |line )|// \+build")
 # The first links the programs. The second compiles the tests, and prints nothing but errors.
-_BUILDS = ("go build -o /dev/null ./...", "go list -export -test -f '{{/**/}}' ./...")
+_BUILDS = ("go build -buildvcs=false -o /dev/null ./...", "go list -buildvcs=false -export -test -f '{{/**/}}' ./...")
 
 
 class GoAdapter(Adapter):
@@ -94,12 +94,16 @@ class GoTesting(Testing):
     suffixes = (".go",)
     formatters = (Tool("gofmt -w", ("go.mod",), suffixes),)
     # Go prints no count, so each package that passed counts once.
-    printed = Printed(failed_test=r"^ *--- FAIL: (\S+)", failure=r"^FAIL\t", passed=r"^ok  \t\S+\t[^\[\n]*$")
+    printed = Printed(
+        failed_test=r"^ *--- FAIL: (\S+)",
+        failure=r"^FAIL\t",
+        passed=r"^ok  \t\S+\t[^\[\n]*$",
+        stopped_early=r"^panic: ",
+    )
     has_test_folders = False
 
     support_files = re.compile(r".*_test\.go")
-    implicit_files = re.compile(r"(.*/)?main_test\.go")
-    test_definition = _TEST
+    test_definition = re.compile(r"(?m)^func\s+(Test|Fuzz)|(?i://\s*(unordered )?output:)")
     sign_of_a_runner = re.compile(r'\btesting\.Testing\(|"-?test\.(v|run)"|"\.test"')
     test_opening = r"\bfunc\s+{name}\s*\("
 

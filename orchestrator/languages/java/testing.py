@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 import tree_sitter_java
@@ -12,7 +12,7 @@ from orchestrator.index.projects import Read
 from orchestrator.languages.java.runners import commands_for
 from orchestrator.testing.diff.code import ChangedCode
 from orchestrator.testing.diff.tokens import changed_tokens, parse
-from orchestrator.testing.language import Build, Testing, program_of
+from orchestrator.testing.language import Build, Site, Testing, program_of
 from orchestrator.testing.results import Outcome, merged
 from orchestrator.testing.runners.base import Adapter, Invocation
 from orchestrator.testing.runners.junit import JUnitAdapter
@@ -113,6 +113,13 @@ class JavaTesting(Testing):
     def builds(self, changed: Sequence[str], paths: Collection[str], read: Read) -> list[Build]:
         maven, gradle = "--quiet --fail-at-end test-compile", "--quiet --continue --no-daemon testClasses"
         return [Build(suite.command, suite.folder, _ERROR) for suite in commands_for(read, changed, maven, gradle)]
+
+    def variables(self, site: Site, changed: Sequence[str], paths: Collection[str]) -> Mapping[str, str]:
+        """Gradle locks its cache of libraries, which a sandbox shows read-only, unless it is told that."""
+        caches = Path.home() / ".gradle/caches"
+        if site.is_sandboxed and (caches / "modules-2").is_dir():
+            return {"GRADLE_RO_DEP_CACHE": str(caches), "GRADLE_USER_HOME": f"{site.checkout}.gradle"}
+        return {}
 
 
 TESTING = JavaTesting()
