@@ -14,7 +14,7 @@ def full_name(test: Symbol) -> str:
 
 
 def tests_reached(codebase: Codebase, reaches: Sequence[Reach]) -> dict[str, list[str]]:
-    """By file. A file is left out if any of its tests may matter."""
+    """By file; none for a file that only lends helpers to others. A file is left out if all its tests may matter."""
     if not all(reach.complete for reach in reaches):
         return {}
     tests: dict[str, set[Symbol]] = defaultdict(set)
@@ -29,6 +29,8 @@ def tests_reached(codebase: Codebase, reaches: Sequence[Reach]) -> dict[str, lis
             tests[path].add(test)
         elif test or _concerns_every_test(codebase, name, is_unused=name in unused):
             whole.add(path)
+        elif codebase.files[path].is_test:
+            tests.setdefault(path, set())
     ordered = {path: sorted(found, key=lambda test: test.line) for path, found in tests.items() if path not in whole}
     return {path: [*map(full_name, found)] for path, found in ordered.items()}
 

@@ -124,7 +124,8 @@ def _users(codebase: Codebase, targets: Sequence[Target]) -> Iterator[ChosenTest
     tests.update(path for reach in reaches for path in reach.hits if not codebase.files[path].is_test)
     names = tests_reached(codebase, reaches[:2])
     likely = [path for path in tests if all(path in reach.hits for reach in reaches[1:] if reach.complete)]
-    for path in sorted({*resolved.hits, *likely}, key=relevance):
+    only_helpers = {path for path, own in names.items() if not own}
+    for path in sorted({*resolved.hits, *likely} - only_helpers, key=relevance):
         reach = next((reach for reach in reaches if path in reach.hits), None)
         reason = _reason(reach, path) if reach else "the target may be reached in too many ways to rule any test out"
         yield ChosenTest(path=path, certainty=certainty_of(reach is resolved), reason=reason, tests=names.get(path, []))

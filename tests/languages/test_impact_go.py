@@ -103,6 +103,15 @@ def test_tests_are_chosen_by_name_through_their_helpers(shop):
     assert command(shop, f"{TOTAL}::Cart.Clear") == "go test -run '^(TestClear)$' ./cart"
 
 
+def test_a_file_that_only_lends_a_helper_is_not_chosen(tmp_path):
+    files = {
+        "cart/helpers_test.go": 'package cart\n\nfunc reset() { New("", 0).Clear() }\n',
+        "cart/reset_test.go": 'package cart\n\nimport "testing"\n\nfunc TestReset(t *testing.T) { reset() }\n',
+    }
+    tests = chosen(indexed(tmp_path, SHOP | files), f"{TOTAL}::Cart.Clear")
+    assert tests == ["cart/cart_test.go::TestClear", "cart/reset_test.go::TestReset"]
+
+
 def test_what_runs_before_all_tests_chooses_the_whole_package(tmp_path):
     setup = 'package cart\n\nimport "testing"\n\nfunc TestMain(m *testing.M) { New("", 0).Clear() }\n'
     assert command(indexed(tmp_path, SHOP | {"cart/main_test.go": setup}), f"{TOTAL}::Cart.Clear") == "go test ./cart"

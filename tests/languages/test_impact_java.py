@@ -96,6 +96,7 @@ def test_an_inherited_test_is_chosen_where_it_runs(shop):
         [(CART, CLEAR, CLEAR + "\npublic void add(long id) {}\npublic void clear(int from) {}")],
         [(CART, CLEAR, CLEAR + "\npublic Cart() {}\npublic Cart(int size) {}")],
         [(CART, "clear() {}", "clear() throws IllegalStateException {}")],
+        [(CART, "map(List<T> all)", "map(List<? extends T> all)")],
         [(CART, "round", "rounded")],
         [(CART, "@Override public String toString() { return owner; }", "")],
         [(CART, CLEAR, ""), (f"{MAIN}/Base.java", "public int", CLEAR + "\npublic int")],

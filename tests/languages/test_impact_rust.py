@@ -137,6 +137,7 @@ def test_an_edited_inline_test_is_chosen_alone(tmp_path):
             (CART, "pub struct Line", "#[derive(Debug)]\npub struct Line"),
         ],
         [(CART, "Line", "Item"), (CART, "pub enum Payment", "pub type Line = Item;\npub enum Payment")],
+        [(CART, "std::fmt::Result", "Shown"), (CART, "use crate", "use std::fmt::Result as Shown;\nuse crate")],
         [(TOTAL, "pub fn spare() {}", "")],
         [(TOTAL, "pub fn round", "pub(crate) fn round")],
         [(TOTAL, "fn taxes", "fn is_taxed")],
@@ -170,6 +171,16 @@ def test_a_harmless_edit_is_no_break(tmp_path, edits):
 )
 def test_a_break_is_reported_once(tmp_path, edit, detail):
     assert details(edited(tmp_path, SHOP, edit)) == [detail]
+
+
+def test_a_name_that_has_come_to_mean_another_field_is_no_broken_use(tmp_path):
+    moved = [
+        (CART, "items: Vec<u32>,\n}", "inner: Inner,\n}\nstruct Inner { items: Vec<u32> }"),
+        (CART, "items: vec![round(1)]", "inner: Inner { items: vec![round(1)] }"),
+    ]
+    [change] = edited(tmp_path / "half", SHOP, *moved).breaking_changes
+    assert sites(change) == [f"{CART}:31"]
+    assert details(edited(tmp_path / "whole", SHOP, *moved, (CART, "self.items", "self.inner.items"))) == []
 
 
 def test_a_method_added_to_a_trait_names_the_types_that_lack_it(tmp_path):

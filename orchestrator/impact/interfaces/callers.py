@@ -89,9 +89,8 @@ def _lines_now(successors: Successors, use: Use, lost: Symbol) -> list[int]:
     if owner := successors.before.codebase.definition(use.path, use.owner or ""):
         successor = successors.symbol(owner)
         span = range(successor.start_line, successor.end_line + 1) if successor and successor.path == path else range(0)
-    return [
-        line for line in new.lines_naming(name) if line in span and chains & _dotted_names(new.lines[line - 1], name)
-    ]
+    lines = successors.after.lines_needing(path, name)
+    return [line for line in lines if line in span and chains & _dotted_names(new.lines[line - 1], name)]
 
 
 def _dotted_names(line: str, name: str) -> set[str]:

@@ -56,6 +56,10 @@ class Compatibility:
         """Whether a name that the file does not define can be had from it. What cannot be followed is taken to work."""
         return name in surface.exports(path) or surface.symbol(path, name) is not None
 
+    def lines_needing(self, surface: "Surface", path: str, name: str) -> set[int]:
+        """The lines of a file that may still mean a definition of that name, which is gone."""
+        return surface.source(path).lines_naming(name)
+
     def is_public_file(self, surface: "Surface", path: str) -> bool:
         """Whether the language lets outsiders import from it."""
         return not any(name.startswith("_") for name in re.split("[./]", surface.codebase.module_name(path)))

@@ -13,9 +13,12 @@ from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.index.languages import conventions_of
 from orchestrator.index.records import Parameter, Symbol, Use
+from orchestrator.index.resolution.resolver import ChainResolver
 from orchestrator.text import decode_text
 
 _TYPE_KEYWORDS = ("interface", "enum", "struct")
+_UNDEFINED = ("missing", "unknown", "outside")
+_IMPORTED_NAME = re.compile(r'(?:(\w+) as )?(\w+|\*)(?=\s*[,;}"])')
 _CALLABLE = ("function", "method")
 
 
@@ -29,7 +32,8 @@ class _Source(FileText):
     @cached_property
     def imports(self) -> dict[str, tuple[str, str | None]]:
         lines = (line.strip() for statement in self._statements for line in statement.split("\n"))
-        return {name: (line, name) for line in lines for name in re.findall(r'(\w+|\*)(?=\s*[,;}"])', line)}
+        found = ((line, *names) for line in lines for names in _IMPORTED_NAME.findall(line))
+        return {name: (line, original or name) for line, original, name in found}
 
     def top_level_code(self, definitions: Sequence[Symbol]) -> list[str]:
         imports = {line.strip() for statement in self._statements for line in statement.split("\n")}
@@ -51,6 +55,13 @@ class CompiledCompatibility(Compatibility):
     def passes_on(self, surface: Surface, path: str, name: str) -> bool:
         place = surface.codebase.resolve(name, within=path)
         return place is not None and surface.package_of(place.path) == surface.package_of(path)
+
+    def lines_needing(self, surface: Surface, path: str, name: str) -> set[int]:
+        """Not those where the name is a local's, or has come to mean another definition."""
+        resolver = surface.codebase.resolver(surface.codebase.files[path].language or "")
+        assert isinstance(resolver, ChainResolver)
+        found = resolver.occurrences(path, resolver.read(path, surface.codebase.read(path)), name)
+        return {token.line for token, meaning in found if meaning.state in _UNDEFINED}
 
     def is_private(self, surface: Surface, member: Symbol) -> bool:
         return not (member.public or any(each.public for each in self.overloads(surface, member)))

@@ -48,7 +48,8 @@ class TypeReader:
                 names.append(_Name(self._type_parameters.setdefault(token, f"#{len(self._type_parameters)}")))
             else:
                 *qualifiers, name = re.split(r"(?<=\w)(?:\.|::)", token)
-                names.append(_Name(name, "".join(qualifiers[-1:])))
+                _, original = self._surface.source(user.path).imports.get(token, ("", None))
+                names.append(_Name(original or name, "".join(qualifiers[-1:])))
         return names
 
     def _definition(self, user: Symbol, dotted: str) -> Symbol | None:

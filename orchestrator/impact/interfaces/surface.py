@@ -21,6 +21,7 @@ class Surface:
         self.source = cache(self._read)
         self.members = cache(self._members)
         self.own_members = cache(self._own_members)
+        self.lines_needing = cache(lambda path, name: compatibility_of(path).lines_needing(self, path, name))
         self.top_level = cache(self._top_level)
         self.exports = cache(codebase.exports)
 

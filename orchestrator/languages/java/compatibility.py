@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from orchestrator.impact.interfaces.compiled import CompiledCompatibility, arguments_of, declaration_of
 from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, Fault
-from orchestrator.impact.interfaces.spelling import code_of, split_list
+from orchestrator.impact.interfaces.spelling import Type, code_of, is_same, spelled, split_list
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.index.projects import manifest_text, projects_above
@@ -52,6 +52,10 @@ class JavaCompatibility(CompiledCompatibility):
 
     def plain_type(self, written: str) -> str:
         return re.sub(r"@[\w.]+(?:\([^()]*\))? ?| extends Object\b", "", written)
+
+    def still_accepts(self, old: Type, new: Type) -> bool:
+        """A `List<T>` is a `List<? extends T>`."""
+        return is_same(old, new) or spelled(old) == re.sub(r"\? (?:extends|super) ", "", spelled(new))
 
     def is_required(self, surface: Surface, member: Symbol) -> bool:
         return "abstract" in member.decorators and not re.search(r"\) ?default\b", declaration_of(surface, member))
