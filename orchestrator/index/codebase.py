@@ -291,7 +291,8 @@ class Codebase:
     def keyword_edges(self, path: str, name: str) -> list[Edge]:
         """The calls that pass a field to a generated constructor by name. Not stored, so callers are parsed."""
         holder, _, short = name.rpartition(".")
-        field = self.definition(path, name) if holder else None
+        reader = reader_of(path)
+        field = self.definition(path, name) if holder and reader and reader.constructs_by_keyword else None
         if not (field and field.kind == "attribute" and field.returns and (resolver := self._resolver(path))):
             return []
         classes = [Location(path, holder), *(Location(s.path, s.name) for s in self.subclasses(path, holder))]

@@ -59,6 +59,8 @@ class Language(ABC):
     """Which files are a language's, and how they are read. The defaults suit a compiled language."""
 
     name: str
+    constructs_by_keyword = False
+    """Whether a call of a class may pass its fields by their names."""
 
     @abstractmethod
     def is_source(self, path: str) -> bool: ...

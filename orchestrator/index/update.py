@@ -133,7 +133,7 @@ def _link(sources: StoredSources, language: Language, path: str, problems: dict[
         problems[path] = problem
     links, looked_up = resolver.link(path, references, definitions)
     module, reads = resolver.module_name(path), array("I", sorted(looked_up)).tobytes()
-    targets = [(link.target, link.kind, link.certain, link.virtual) for link in links]
+    targets = [(link.target, link.kind, link.certain, link.virtual, link.places) for link in links]
     # Version 2 of marshal writes equal values as equal bytes.
     key = content_digest(marshal.dumps((FORMAT, path, module, digest, reads, targets), 2))
     return Unit(key, path, module, [fact_key(part, path, digest) for part in PARTS], definitions, links, reads)

@@ -25,6 +25,7 @@ _NEVER_TESTS = ("conftest.py", "__init__.py")
 
 class Python(Language):
     name = "python"
+    constructs_by_keyword = True
 
     def is_source(self, path: str) -> bool:
         return is_python(path)
