@@ -19,6 +19,7 @@ ITEMS = """
     pub struct Other;
     impl Other { pub fn price(&self) -> u8 { 2 } }
     pub type Same = Item;
+    impl Same { pub fn twin(&self) -> Self { Item::new() } }
     pub type Outcome<T> = Result<T, ()>;
     pub type Stock = HashMap<Other, Item>;
     pub struct Gift(pub Item);
@@ -42,6 +43,9 @@ ITEMS = """
 """
 BODIES = [
     "Same::new().price();",
+    "Item::new().twin().price();",
+    "Bag::<Item>::default().held.price();",
+    "let all: Vec<_> = all().collect(); all[0].price();",
     "load()?.price();",
     "later().await.price();",
     "Gift(Item::new()).price();",
@@ -124,6 +128,11 @@ def test_a_helper_may_be_shared_by_test_crates(tmp_path):
     files["tests/common/mod.rs"] = "pub fn setup() {}\nfn again() { crate::common::setup() }"
     codebase = indexed(tmp_path, PACKAGE | files)
     assert uses(codebase, "tests/common/mod.rs::setup") == {"tests/a.rs:1", "tests/b.rs:1", "tests/common/mod.rs:2"}
+
+
+def test_a_file_in_the_tests_folder_may_be_a_module_of_another(tmp_path):
+    files = {"tests/all.rs": "mod a; mod b;", "tests/a.rs": "pub fn f() {}", "tests/b.rs": "use crate::a::f;"}
+    assert uses(indexed(tmp_path, PACKAGE | files), "tests/a.rs::f") == {"tests/b.rs:1"}
 
 
 @pytest.mark.parametrize(
@@ -234,6 +243,33 @@ def test_items_inside_a_macro_call_are_definitions(tmp_path):
     codebase = indexed(tmp_path, PACKAGE | files)
     assert uses(codebase, "src/lib.rs::top") == {"src/a.rs:1"}
     assert uses(codebase, "src/a.rs::g") == {"src/lib.rs:3"}
+
+
+def test_items_are_read_past_the_words_that_a_macro_adds(tmp_path):
+    codebase = in_library(
+        tmp_path,
+        "bitflags! { pub struct Mode: u8 { const READ = 1; } }",
+        "template! { pub trait Go { @section one fn go(&self); } }",
+        "fn f(it: impl Go) { it.go(); Mode::READ; }",
+    )
+    assert uses(codebase, "src/lib.rs::Mode.READ") == uses(codebase, "src/lib.rs::Go.go") == {"src/lib.rs:3"}
+
+
+def test_a_macro_is_seen_in_other_files_only_by_macro_use(tmp_path):
+    files = dict.fromkeys(["src/a.rs", "src/b.rs"], "macro_rules! say { () => {} }")
+    codebase = indexed(tmp_path, PACKAGE | files | {"src/lib.rs": "#[macro_use] mod a; mod b; fn f() { say!() }"})
+    assert (uses(codebase, "src/a.rs::say"), uses(codebase, "src/b.rs::say")) == ({"src/lib.rs:1"}, set())
+
+
+def test_a_library_gives_back_the_repository_s_types_only_if_it_gets_them(tmp_path):
+    codebase = in_library(
+        tmp_path,
+        "struct Run { status: u8 }",
+        'fn a() { std::process::Command::new("ls").arg("-l").output().unwrap().status; }',
+        "fn b(run: Run, pool: std::Pool) { pool.keep(run).status; }",
+        "fn c(pool: std::Pool) { pool.get::<Run>().status; }",
+    )
+    assert uses(codebase, "src/lib.rs::Run.status") == {"src/lib.rs:3?", "src/lib.rs:4?"}
 
 
 def test_a_format_string_uses_the_names_that_it_captures(tmp_path):

@@ -73,6 +73,19 @@ def test_after_renames_the_doc_tests_pass(tmp_path):
     assert "1 passed" in done.stdout, done.stderr
 
 
+def test_the_examples_of_an_included_page_follow(tmp_path):
+    page = "# Shop\n```rust\nuse shop::*;\nItem::new(Vec::new());\n```\n"
+    library = '#![doc = include_str!("../README.md")]\npub struct Item; impl Item { pub fn new(_: Vec<u8>) {} }'
+    renamed(write_files(tmp_path, {"README.md": page}), library, "src/lib.rs::Item.new", "of")
+    assert (tmp_path / "README.md").read_text() == page.replace("Item::new", "Item::of")
+
+
+def test_a_library_s_method_comes_before_that_of_a_trait_on_its_type(tmp_path):
+    library = """trait Size { fn len(&self) -> usize; }
+impl Size for String { fn len(&self) -> usize { self.len() } }"""
+    assert renamed(tmp_path, library, "src/lib.rs::Size.len", "size") == library.replace("fn len", "fn size")
+
+
 def test_what_cfg_chooses_between_is_renamed_together(tmp_path):
     library = "mod a; mod b; #[cfg(unix)] use a::open; #[cfg(not(unix))] use b::open; fn f() { open() }"
     text = renamed(tmp_path, library, "src/a.rs::open", "start", a="pub fn open() {}", b="pub fn open() {}")

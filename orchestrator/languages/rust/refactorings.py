@@ -1,13 +1,21 @@
 """What a rename must also do in Rust."""
 
+import posixpath
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from orchestrator.changes.refactorings.renaming import Occurrence, ParsedFile, Rename, RenamingDraft
 from orchestrator.errors import ChangeError
 from orchestrator.index import Location, Symbol
+from orchestrator.index.language import Sources
 from orchestrator.index.resolution import chains
+from orchestrator.index.resolution.record import Record
+from orchestrator.languages.rust.names.items import read, read_markdown
+from orchestrator.languages.rust.names.resolver import RustResolver
 from orchestrator.languages.rust.standard import COMMON_MEMBERS
 
+_INCLUDED_PAGE = re.compile(r'\b(?:include_str|doctest)!\(\s*"([^"]+\.md)"')
 _BINDING_MODE = re.compile(r"\b(?:ref\s+mut|ref|mut)\s+\Z")
 
 
@@ -41,9 +49,8 @@ class RustDraft(RenamingDraft):
         if occurrence.meaning.state == "unknown":
             if token.kind == "string":
                 return False
-            counts = {len(member.parameters) for member in rename.family}
-            is_method_call = token.call and token.call.bound and rename.sort == chains.METHOD
-            if is_method_call and token.call and token.call.positional + 1 not in counts:
+            counts = {len(member.parameters) - 1 for member in rename.family}
+            if token.call and token.call.bound and token.call.positional not in counts:
                 return False
         return super().may_mean(occurrence, rename)
 
@@ -68,10 +75,36 @@ class RustDraft(RenamingDraft):
         else:
             super().edit(occurrence, rename)
 
-    def _load(self, path: str) -> ParsedFile:
-        from orchestrator.languages.rust.names.items import read
+    def finish(self, rename: Rename) -> None:
+        """`cargo test` also runs the examples of a page that is included as documentation."""
+        pages = {
+            posixpath.normpath(posixpath.join(posixpath.dirname(path), page)): path
+            for path in self.codebase.files_holding('.md"')
+            if path.endswith(".rs")
+            for page in _INCLUDED_PAGE.findall(self.codebase.read_text(path))
+        }
+        for page in sorted(pages.keys() & self.codebase.files_holding(rename.old)):
+            record, path = read_markdown(self.codebase.read(page)), f"{pages[page]}.md"
+            resolver = RustResolver(_WithPage(self.resolver.sources, path, record))
+            for token, meaning in resolver.occurrences(path, record, rename.old):
+                if rename.covers(meaning):
+                    spelling = token.spelling.format(old=rename.old, new=rename.new)
+                    self.document(page).replace_word(record.syntax.offset(token.start), rename.old, spelling)
 
+    def _load(self, path: str) -> ParsedFile:
         return ParsedFile(path, read(self.codebase.read(path), with_documentation=True))
+
+
+class _WithPage:
+    """The sources, with the imports and definitions of a page's examples under one more path."""
+
+    def __init__(self, sources: Sources, path: str, record: Record) -> None:
+        self.root, self.files, self.aliases = sources.root, sources.files, sources.aliases
+        self.read, self.prefetch = sources.read, sources.prefetch
+        self._sources, self._path, self._surface = sources, path, record.facts().surface
+
+    def surface(self, path: str) -> Mapping[str, Any]:
+        return self._surface if path == self._path else self._sources.surface(path)
 
 
 def _path_step(rename: Rename) -> chains.Step:

@@ -41,14 +41,17 @@ class Documentation:
         for comment in comments:
             text += blanked(record.syntax.source[first.start_byte + len(text) : comment.start_byte])
             text += _MARKER.sub(_blank, comment.text or b"")
-        for fenced in _FENCED.finditer(text):
-            if _RUST.fullmatch(fenced["info"]):
-                row = first.start_point[0] + text.count(b"\n", 0, fenced.start("code"))
-                self._example(parsed(first.start_byte + fenced.start("code"), row, _HIDING.sub(_blank, fenced["code"])))
+        self.read_examples(text, first.start_byte, first.start_point[0])
         for link in _LINK.finditer(_FENCED.sub(_blank, text) if b"[" in text else b""):
             written_path(self.types, first, first.start_byte + link.start("path"), link["path"].decode(), context)
         self.tokens += record.tokens[kept[0] :]
         del record.tokens[kept[0] :], record.symbols[kept[1] :], record.imports[kept[2] :]
+
+    def read_examples(self, markdown: bytes, start: int = 0, first_row: int = 0) -> None:
+        for fenced in _FENCED.finditer(markdown):
+            if _RUST.fullmatch(fenced["info"]):
+                row = first_row + markdown.count(b"\n", 0, fenced.start("code"))
+                self._example(parsed(start + fenced.start("code"), row, _HIDING.sub(_blank, fenced["code"])))
 
     def _example(self, root: Node) -> None:
         """It is a crate of its own, so it sees nothing of the file."""

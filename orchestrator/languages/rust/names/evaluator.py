@@ -118,6 +118,8 @@ class RustEvaluator(Evaluator):
             return outside(steps.EITHER, self._associated(holder, name))  # It is declared in a library's trait.
         if receiver.state == "outside":
             return self.outside_member(receiver, step)
+        if receiver.state == "variable" and lookup == chains.METHOD and lineage[1:] and all(map(kind_of, lineage[1:])):
+            return UNKNOWN if self._is_in_a_trait(name) else function()
         return (lookup == chains.VALUE and library.constructor(holder, name)) or UNKNOWN
 
     def outside_member(self, holder: Meaning, step: Step) -> Meaning:
@@ -233,8 +235,7 @@ class RustEvaluator(Evaluator):
 
     def _fields_of(self, name: Meaning, value: Meaning) -> Meaning:
         if name.state == "outside":
-            position = {"Some": 0, "Ok": 0, "Err": 1}.get(name.name)
-            return function() if position is None else outside(steps.TUPLE, value.argument(position))
+            return library.fields_of(name.name, value)
         holder = self.type_of(name)
         arguments = value.arguments if holder.identity == value.identity else holder.arguments
         if steps.VARIANT in name.entry.modifiers:

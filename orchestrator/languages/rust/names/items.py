@@ -9,7 +9,7 @@ from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
 from orchestrator.index.resolution.record import Record
 from orchestrator.index.resolution.scopes import Context, Scope
-from orchestrator.index.resolution.surfaces import ALIAS, Entry, qualified
+from orchestrator.index.resolution.surfaces import ALIAS, EXTENSIONS, Entry, qualified
 from orchestrator.index.resolution.syntax import Syntax, field, fields, first_part, is_comment, parts
 from orchestrator.index.resolution.walker import Walker
 from orchestrator.languages.rust.names import steps
@@ -26,8 +26,16 @@ _KEYWORDS = {"struct_item": "struct", "union_item": "struct", "enum_item": "enum
 
 def read(data: bytes, *, with_documentation: bool = False) -> Record:
     items = Items(data)
+    items.read_file()
     if with_documentation:
         items.record.tokens += items.documentation.tokens
+    return items.record
+
+
+def read_markdown(data: bytes) -> Record:
+    """The examples of a page that a crate includes as documentation."""
+    items = Items(data)
+    items.documentation.read_examples(items.record.syntax.source)
     return items.record
 
 
@@ -81,7 +89,20 @@ class Items:
             "ERROR": self._list,
             "inner_attribute_item": lambda node, context: None,
         }
+
+    def read_file(self) -> None:
         self._list(self.walker.syntax.root, Context(Scope()))
+        self._extend_aliased()
+
+    def _extend_aliased(self) -> None:
+        """An `impl` is found by the name of its type, which this file may know by another."""
+        entries = self.record.entries
+        for name in [name for name in entries if name.startswith(f"{EXTENSIONS}.")]:
+            for extension in [*entries[name]]:
+                for alias in entries.get(extension.holder, ()):
+                    *_, (_, original, _) = (step for step in alias.gives if step[0] != chains.APPLY)
+                    if original and extension not in entries[qualified(EXTENSIONS, original)]:
+                        entries[qualified(EXTENSIONS, original)].append(extension)
 
     def _block(self, node: Node, context: Context) -> Chain:
         """One with items is a module without a name, which also sees what is around it."""

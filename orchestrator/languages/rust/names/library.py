@@ -149,6 +149,13 @@ def free_function(name: str) -> Meaning | None:
     return _FUNCTIONS.get(name)
 
 
+def fields_of(variant: str, value: Meaning) -> Meaning:
+    """The holder of the fields that a pattern takes from a library's value."""
+    if variant in ("Some", "Ok", "Err", "Ready", "Owned", "Borrowed") and value.name != steps.FOREIGN:
+        return _tuple(value.argument(int(variant == "Err")))
+    return _tuple(value if kind_of(value) in ("Entry", steps.FOREIGN) else UNKNOWN)
+
+
 def constructor(owner: Meaning, name: str) -> Meaning | None:
     """Of a library's type; or, from a standard trait, of any type."""
     kind = kind_of(owner)

@@ -58,6 +58,13 @@ class Macros:
     def _expression(self, call: Node, context: Context) -> Chain:
         name = self.types.path(field(call, "macro"), context, chains.METHOD, "call")[-1][1]
         tree = parts(call)[-1]
+        if name == "stringify":
+            return chains.outside("str")
+        if "quote" in name:  # Its code is compiled elsewhere.
+            for token in descendants(tree):
+                if token.type == "identifier" and not context.scope.find(self.text(token), chains.VALUE):
+                    self.types.segment(chains.UNKNOWN, token, context, chains.ANY, "reference")
+            return chains.UNKNOWN
         if name.endswith("matches") and self._as_match(tree, context):
             return chains.UNKNOWN
         if not (array := _reread(tree, b"[", b"];")):
