@@ -117,3 +117,9 @@ def test_a_type_parameter_that_the_arguments_decide_is_not_taken_for_its_bound(t
     """
     codebase = indexed(tmp_path, {"a.ts": source})
     assert (users(codebase, "a.ts", "Base.id"), users(codebase, "a.ts", "Base.id", "possible")) == ([], ["a.ts:3"])
+
+
+def test_a_use_on_a_type_of_a_library_is_pointed_out(tmp_path):
+    source = "class A extends Error {\n old() {} }\nfunction f(e: Error) { if (e instanceof A) e.old() }"
+    notices = renamed(tmp_path, {"a.ts": source}, "a.ts:A.old")[1]
+    assert notices == {"UNCERTAIN_USE": "a.ts:2", "NAMESAKE": "a.ts:3"}

@@ -129,3 +129,8 @@ def test_a_computed_import_may_use_each_file_that_it_matches_even_a_later_one(tm
 )
 def test_valid_types_that_the_grammar_lacks_are_no_syntax_errors(tmp_path, source):
     assert not indexed(tmp_path, {"a.ts": source}).unparsed
+
+
+def test_a_parameter_called_module_exports_nothing(tmp_path):
+    source = "exports.f = () => {};\nwrap(function (module, exports) { module.exports = {}; exports.g = () => {} });"
+    assert list(indexed(tmp_path, {"a.js": source}).exports("a.js")) == ["f"]

@@ -10,7 +10,13 @@ from orchestrator.index.resolution.syntax import field, first_part, parts
 from orchestrator.languages.typescript.constants import CONSTRUCTOR
 from orchestrator.languages.typescript.names import steps
 from orchestrator.languages.typescript.names.loading import Loading
-from orchestrator.languages.typescript.names.walker import KEY_ONLY, SHORTHANDS, VALUE_ONLY, ScriptWalker
+from orchestrator.languages.typescript.names.walker import (
+    KEY_ONLY,
+    SHORTHANDS,
+    TYPED_BY_PLACE,
+    VALUE_ONLY,
+    ScriptWalker,
+)
 
 NAMES = frozenset({"identifier", "type_identifier", *SHORTHANDS})
 MEMBERS = frozenset({"member_expression", "nested_identifier", "nested_type_identifier", "subscript_expression"})
@@ -67,14 +73,15 @@ class Expressions:
         return self._record.note(node, kind, chain, context, call, VALUE_ONLY if is_half else "{new}")
 
     def _member(self, node: Node, context: Context, kind: UseKind, lookup: str, call: Call | None) -> Chain:
-        if self._syntax.brief(node) == "module.exports":
-            return steps.OWN_MODULE
         start, name = field(node, "object", "module"), field(node, "property", "name", "index")
         if not name or (node.type == "subscript_expression" and not self._syntax.literal(name)):
             self._walker.walk(name, context)
             return steps.taken(self._walker.walk(start, context), steps.INDEX)
+        text = self._syntax.name(name)
+        if text == "exports" and self._loading.imported(node, context) == steps.OWN_MODULE:
+            return steps.OWN_MODULE
         holder = self.use(start, context, lookup=VALUE if node.type.endswith("expression") else TYPE)
-        return self._record.note(name, kind, chains.extended(holder, lookup, self._syntax.name(name)), context, call)
+        return self._record.note(name, kind, chains.extended(holder, lookup, text), context, call)
 
     def _handed_on(self, node: Node, context: Context) -> Chain:
         """A value that is used whole, and not just to take a member that the text names."""
@@ -128,7 +135,7 @@ class Expressions:
         for position, argument in enumerate(arguments):
             if argument.type == "spread_element":
                 function = UNKNOWN
-            elif argument.named_child_count:
+            elif argument.type in TYPED_BY_PLACE:
                 self._walker.expect(argument, steps.parameter(function, position))
             self._walker.walk(argument, context)
 

@@ -51,11 +51,10 @@ class Loading:
             return chains.module(name) if name else None
         if node.type == "identifier" and (local := context.scope.find(self._syntax.of(node), chains.VALUE)):
             return local.chain if steps.is_import(local.chain) else None
-        if self._syntax.brief(node) in ("exports", "module.exports"):
-            return steps.OWN_MODULE
-        if node.type == "member_expression" and steps.is_module(
-            holder := self.imported(field(node, "object"), context) or chains.UNKNOWN
-        ):
+        if (text := self._syntax.brief(node)) in ("exports", "module.exports"):
+            return None if context.scope.find(text.partition(".")[0], chains.VALUE) else steps.OWN_MODULE
+        holder = self.imported(field(node, "object"), context) if node.type == "member_expression" else None
+        if holder and steps.is_module(holder):
             return chains.extended(holder, chains.VALUE, self._syntax.of(node.children[-1]))
         return None
 

@@ -26,6 +26,7 @@ _LOOKUPS = {
 }
 _VARIABLES = ("lexical_declaration", "variable_declaration")
 _WRAPPERS = ("export_statement", "ambient_declaration", "expression_statement")
+_HOISTED = frozenset({*_LOOKUPS, "lexical_declaration", "export_statement", "ambient_declaration"})
 _HOLDS_STATEMENTS = ("statement", "_block", "_clause", "switch_body", "switch_case", "switch_default")
 
 
@@ -55,13 +56,11 @@ class Variables:
     def hoist(self, block: Node, context: Context) -> None:
         """Declares the names of a block or a namespace, since they may be used above their declarations."""
         is_defining = context.scope in self._walker.defining
-        statements = parts(block)
+        statements = block.named_children
         if block.type == "switch_body":
-            statements = [statement for case in statements for statement in parts(case)]
-        for statement in statements:
-            for name, lookups in (
-                declared_names(statement) if statement.type != "variable_declaration" or is_defining else ()
-            ):
+            statements = [statement for case in statements for statement in case.named_children]
+        for statement in (each for each in statements if is_defining or each.type in _HOISTED):
+            for name, lookups in declared_names(statement):
                 text = self._syntax.of(name)
                 for lookup in lookups:
                     chain = chains.extended(chains.scope(context.holder), lookup, text) if is_defining else UNKNOWN

@@ -26,6 +26,7 @@ _LITERALS = frozenset(
     {"object", "array", "arrow_function", "function_expression", "method_definition", "object_pattern"}
 )
 _CHOICES = frozenset({"parenthesized_expression", "ternary_expression", "binary_expression", "jsx_expression"})
+TYPED_BY_PLACE = _LITERALS | _CHOICES
 
 
 class ScriptRecord(Record):
@@ -129,7 +130,7 @@ class ScriptWalker(Walker):
 
     def expect(self, node: Node | None, chain: Chain) -> None:
         """Says, before an expression is walked, which type its place asks for."""
-        waiting = [node] if node and not steps.is_unknown(chain) else []
+        waiting = [node] if node and node.type in TYPED_BY_PLACE and not steps.is_unknown(chain) else []
         while waiting:
             node = waiting.pop()
             if node.type in _LITERALS:
