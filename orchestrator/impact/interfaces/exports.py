@@ -42,7 +42,7 @@ def export_breaks(comparison: Comparison, path: str, now: str) -> Iterator[Break
                 description, path, _line(comparison, path, name), public, _values(comparison, now, new)
             )
         elif _is_unlisted(comparison, path, now, name):
-            description = breaks.removed(name, f"is dropped from `{after.source(now).export_list}`")
+            description = breaks.removed(name, f"is dropped from `{conventions.export_list}`")
             yield from comparison.report(description, path, _line(comparison, path, name), public)
         elif name not in own and old and new and new != comparison.successors.symbol(old):
             reported_as = old._replace(path=path, name=name, line=_line(comparison, path, name), public=public)

@@ -11,9 +11,6 @@ from orchestrator.text import with_lf
 class FileText:
     """Goes by the lines alone. A language that knows more has a subclass."""
 
-    export_list = ""
-    """The name of the list that `listed_exports` reads."""
-
     def __init__(self, text: str) -> None:
         self._text = text
 

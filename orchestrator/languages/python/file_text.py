@@ -29,8 +29,6 @@ _WITHOUT_FUNCTION_BODIES = HANDLERS._replace(
 
 
 class PythonFileText(FileText):
-    export_list = "__all__"
-
     @cached_property
     def _tree(self) -> ast.Module:
         return parse(self._text)[0]
