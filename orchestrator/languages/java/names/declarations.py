@@ -37,7 +37,7 @@ class Declarations:
         self._public: set[str] = {""}
         self._variables: dict[str, dict[str, Chain]] = {}
         """The type parameters of each class."""
-        self._components: dict[str, list[str]] = {}
+        self._components: dict[str, list[tuple[str, Chain]]] = {}
         expressions.anonymous_class = self._anonymous_class
         walker.visits |= dict.fromkeys(_CLASSES, self._class) | dict.fromkeys(_METHODS, self._method)
         walker.visits |= dict.fromkeys(("field_declaration", "constant_declaration"), self._fields)
@@ -102,7 +102,7 @@ class Declarations:
                 name, Entry("attribute", chain, modifiers=modifiers), at, node, context, returns=self.text(written)
             )
             self.record.entries[name].append(Entry("method", chain, modifiers=modifiers))
-            self._components.setdefault(context.holder, []).append(self.text(at))
+            self._components.setdefault(context.holder, []).append((self.text(at), chain))
 
     def _constant(self, node: Node, outer: Context) -> None:
         at, enum = field(node, "name") or node, chains.defined(outer.holder)
@@ -164,7 +164,8 @@ class Declarations:
                 context.scope.declare(parameter.name, chain, chains.FIELD)
                 names.append(at)
         # The parameters of a record's canonical constructor must be named like its components.
-        if method.type in _CONSTRUCTORS and [*map(self.text, names)] == self._components.get(context.holder):
+        signature = [(parameter.name, chain) for parameter, chain in parameters.items()]
+        if method.type in _CONSTRUCTORS and signature == self._components.get(context.holder):
             for at in names:
                 component = chains.defined(qualified(context.holder, self.text(at)), chains.FIELD)
                 context.scope.declare(self.text(at), component, steps.COMPONENT)

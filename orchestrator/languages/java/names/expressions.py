@@ -134,9 +134,15 @@ class Expressions:
         return self.walker.member(holder, name, context, lookup, "reference")
 
     def _invocation(self, node: Node, context: Context, expected: Chain = UNKNOWN) -> Chain:
-        holder = self._receiver(node, context) if field(node, "object") else chains.scope(context.holder)
-        name = field(node, "name") or node
-        return self.call(holder, self.text(name), name, node, context, expected)
+        """Without recursion, since a builder may make hundreds of calls in a row."""
+        calls = [node]
+        while (receiver := field(calls[-1], "object")) and receiver.type == node.type:
+            calls.append(receiver)
+        chain = self._receiver(calls[-1], context) if receiver else chains.scope(context.holder)
+        for call in reversed(calls):
+            name = field(call, "name") or call
+            chain = self.call(chain, self.text(name), name, call, context, expected if call == node else UNKNOWN)
+        return chain
 
     def _creation(self, node: Node, context: Context) -> Chain:
         written, inner = field(node, "type") or node, self.types.without_annotations(node, context)

@@ -7,8 +7,6 @@ from orchestrator.languages.java.names import steps
 from orchestrator.languages.java.names.jdk import BOXES, NUMBERS, UNBOXED
 from orchestrator.languages.java.names.overloads import Overloads, spread
 
-Bindings = dict[str, Meaning]
-
 
 class Inference:
     """`path` is the file of the call, and `arguments` are chains in it."""
@@ -47,16 +45,12 @@ class Inference:
         """The nearest ancestor of them all, if only one is nearest."""
         types = [each for each in types if each.name != steps.NULL]
         if len({each.identity for each in types}) == 1:
-            return (
-                types[0] if len(set(types)) == 1 else types[0]._replace(arguments=(UNKNOWN,) * len(types[0].arguments))
-            )
+            unknown = (UNKNOWN,) * len(types[0].arguments)
+            return types[0] if len(set(types)) == 1 else types[0]._replace(arguments=unknown)
         if not types or any(each.state != "definition" for each in types):
             return UNKNOWN
-        shared = [
-            it
-            for it in self.evaluator.lineage(types[0])
-            if all(self.as_ancestor(each, it) != UNKNOWN for each in types)
-        ]
+        lineage = self.evaluator.lineage(types[0])
+        shared = [it for it in lineage if all(self.as_ancestor(each, it) != UNKNOWN for each in types)]
         return shared[0] if len(shared) > 1 and len(self.evaluator.lineage(shared[0])) == len(shared) else UNKNOWN
 
     def _with_arguments(
@@ -73,7 +67,7 @@ class Inference:
         if steps.VARIADIC in method.entry.modifiers and parameters and types and types[-1].name != steps.ARRAY:
             parameters = spread(parameters, len(types))
 
-        def bindings() -> Bindings:
+        def bindings() -> dict[str, Meaning]:
             return {name: self._common(candidates) for name, candidates in found.items()} | known
 
         for parameter, chain, actual in zip(parameters, arguments, types, strict=False):
@@ -86,9 +80,8 @@ class Inference:
                 self._infer(parameter, actual, found)
         if expected != chains.UNKNOWN:
             open_ones = {name: candidates for name, candidates in found.items() if not candidates}
-            self._infer(
-                self.evaluator.type_at(home, method.entry.gives), self.evaluator.type_at(path, expected), open_ones
-            )
+            gives = self.evaluator.type_at(home, method.entry.gives)
+            self._infer(gives, self.evaluator.type_at(path, expected), open_ones)
         return substituted(declared, bindings())
 
     def _lambda_result(self, path: str, chain: Chain, inputs: list[Meaning]) -> Meaning:

@@ -39,7 +39,9 @@ CharSequence: int length(); char charAt(int); _ subSequence
 StringBuilder StringBuffer < CharSequence Appendable: Self append insert
 Appendable: _ append
 Throwable Exception RuntimeException: String getMessage getLocalizedMessage(); Throwable getCause(); _ printStackTrace
-Class<T>: T cast newInstance; array<T> getEnumConstants; String getName getSimpleName getCanonicalName
+Class<T> < AnnotatedElement: T cast newInstance; array<T> getEnumConstants; String getName getSimpleName
+AnnotatedElement Method Field Parameter Executable: A getAnnotation getDeclaredAnnotation(Class<A>);
+    array<A> getAnnotationsByType(Class<A>)
 @Runnable: _ run()
 Thread < Runnable: _ start interrupt join
 @AutoCloseable Closeable: _ close()
@@ -76,7 +78,8 @@ Set<E> < Collection<E>: Set<A> of(A...); Set<A> copyOf(Collection<A>)
 HashSet<E> LinkedHashSet<E> AbstractSet<E> EnumSet<E> SortedSet<E> NavigableSet<E> TreeSet<E> < Set<E>: E first last
 Queue<E> < Collection<E>: E peek poll remove element take; boolean offer
 PriorityQueue<E> BlockingQueue<E> LinkedBlockingQueue<E> ConcurrentLinkedQueue<E> < Queue<E>:
-Deque<E> ArrayDeque<E> < Queue<E>: E pop getFirst getLast peekFirst peekLast pollFirst pollLast removeFirst removeLast
+Deque<E> ArrayDeque<E> < Queue<E>: E pop getFirst getLast peekFirst peekLast pollFirst pollLast removeFirst removeLast;
+    Iterator<E> descendingIterator()
 Map<K,V>: V get put remove getOrDefault putIfAbsent replace; Set<K> keySet(); Collection<V> values(); int size();
     Set<Entry<K,V>> entrySet(); _ forEach(BiConsumer<K,V>); V computeIfAbsent(K,Function<K,V>); _ clear putAll;
     V compute computeIfPresent(K,BiFunction<K,V,V>); V merge(K,V,BiFunction<V,V,V>);
