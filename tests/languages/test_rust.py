@@ -20,6 +20,7 @@ ITEMS = """
     impl Other { pub fn price(&self) -> u8 { 2 } }
     pub type Same = Item;
     impl Same { pub fn twin(&self) -> Self { Item::new() } }
+    impl Item { only! { pub fn gated(&self) -> Self { Item::new() } } }
     pub type Outcome<T> = Result<T, ()>;
     pub type Stock = HashMap<Other, Item>;
     pub struct Gift(pub Item);
@@ -45,7 +46,7 @@ BODIES = [
     "Same::new().price();",
     "Item::new().twin().price();",
     "Bag::<Item>::default().held.price();",
-    "let all: Vec<_> = all().collect(); all[0].price();",
+    "Item::new().gated().price();",
     "load()?.price();",
     "later().await.price();",
     "Gift(Item::new()).price();",
@@ -65,7 +66,7 @@ BODIES = [
     "stock.get(&Other).map(|item| item.price());",
     "for item in Shelf { item.price(); }",
     "Shelf[0].price();",
-    "all().filter(|_| true).collect::<Vec<_>>()[0].price();",
+    "all().filter(|_| true).collect::<Vec<Item>>()[0].price();",
     "vec![Item::new()].first().unwrap().price();",
     "Other.again().price();",
     "made(Other).price();",

@@ -1,14 +1,13 @@
 """The examples and links in doc comments. A rename must change them, but they count as no uses."""
 
 import re
-from collections.abc import Callable
 
 from tree_sitter import Node
 
-from orchestrator.index.resolution.chains import Chain
 from orchestrator.index.resolution.record import Token
 from orchestrator.index.resolution.scopes import Context, Scope
 from orchestrator.index.resolution.syntax import field
+from orchestrator.index.resolution.walker import Visit
 from orchestrator.languages.rust.names.fragments import blanked, parsed
 from orchestrator.languages.rust.names.macros import written_path
 from orchestrator.languages.rust.names.types import Types
@@ -24,7 +23,7 @@ _LINK = re.compile(
 
 
 class Documentation:
-    def __init__(self, types: Types, items: Callable[[Node, Context], Chain]) -> None:
+    def __init__(self, types: Types, items: Visit) -> None:
         self.types, self.record, self.items = types, types.record, items
         self.tokens: list[Token] = []
         self.is_in_example = False

@@ -88,8 +88,6 @@ class RustEvaluator(Evaluator):
             return self._associated(owner, meaning.short_name)
         if kind_of(meaning) == steps.EITHER:
             return max(meaning.arguments, key=_detail)
-        if kind_of(meaning) == steps.COLLECTED:
-            return _filled(meaning.argument(0), meaning.argument(1))
         return super().type_of(meaning)
 
     def written_in(self, definition: Meaning, chain: Chain) -> Meaning:
@@ -320,15 +318,3 @@ def _detail(meaning: Meaning) -> int:
     """How much is known of a type. `Some(item)` tells more than `None`."""
     own = {"unknown": 0, "outside": 1}.get(meaning.state, 2)
     return own + sum(map(_detail, meaning.arguments))
-
-
-def _filled(collection: Meaning, element: Meaning) -> Meaning:
-    """For `Vec<_>` and `Result<Vec<_>, _>`."""
-    kind, first = kind_of(collection), collection.argument(0)
-    if collection.state == "unknown":
-        return outside("Iterator", element)
-    if kind in ("Result", "Option"):
-        return collection._replace(arguments=(_filled(first, element.argument(0)), *collection.arguments[1:]))
-    if kind in ("Vec", "HashMap") and first.state == "unknown":
-        return collection._replace(arguments=(element,) if kind == "Vec" else element.arguments)
-    return collection

@@ -1,7 +1,5 @@
 """Expressions and statements."""
 
-import re
-
 from tree_sitter import Node
 
 from orchestrator.index.resolution import chains
@@ -23,7 +21,6 @@ _WRAPPERS = (
     "const_block",
 )
 _LITERALS = ("integer_literal", "float_literal", "boolean_literal", "char_literal")
-_OPEN_ARGUMENT = re.compile(r"<_\b")
 
 
 class Expressions:
@@ -124,12 +121,7 @@ class Expressions:
     def _let(self, node: Node, context: Context) -> None:
         value, written = self.walk(field(node, "value"), context), field(node, "type")
         self.walk(field(node, "alternative"), context)
-        if written and _OPEN_ARGUMENT.search(self.types.text(written)):
-            element = steps.bounded(chains.extended(value, steps.ELEMENT))
-            value = chains.outside(steps.COLLECTED, self.walk(written, context), element)
-        elif written:
-            value = self.walk(written, context)
-        self.patterns.bind(field(node, "pattern"), value, context)
+        self.patterns.bind(field(node, "pattern"), self.walk(written, context) if written else value, context)
 
     def _for(self, node: Node, context: Context) -> None:
         element, inner = chains.extended(self.walk(field(node, "value"), context), steps.ELEMENT), context.block()

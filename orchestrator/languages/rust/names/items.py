@@ -1,6 +1,7 @@
 """Reads a file: its items, and through the other parts all that is in them."""
 
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from tree_sitter import Node
 
@@ -72,7 +73,7 @@ class Items:
         self.record, self.walk, self.text = self.walker.record, self.walker.walk, self.walker.syntax.of
         self.types = Types(self.walker)
         self.patterns, self.imports = Patterns(self.types), Imports(self.types)
-        self.macros, self.documentation = Macros(self.types, self._list), Documentation(self.types, self._list)
+        self.macros, self.documentation = Macros(self.types), Documentation(self.types, self._list)
         Expressions(self.types, self.patterns)
         self._readers = {
             **dict.fromkeys(_KEYWORDS, self._type),
@@ -132,7 +133,7 @@ class Items:
                 self._annotations(item, inner)
             elif call and call.type == "macro_invocation" and not (has_statements or self.documentation.is_in_example):
                 self.documentation.read(leading, context)
-                self.macros.among_items(call, context)
+                self.macros.among_items(call, context, partial(self._list, parent=parent))
             elif child.is_error:
                 self._list(child, context, parent)
             elif node and node.is_error and child.type.endswith("identifier") and not child.children:
@@ -145,7 +146,8 @@ class Items:
     def _item(self, node: Node, leading: list[Node], parent: Parent) -> Item:
         marks = [first_part(each) for each in leading if each.type == "attribute_item"]
         marks += [child for child in node.named_children if child.type == "visibility_modifier"]
-        name = qualified(parent.name, self.text(field(node, "name") or node)) if field(node, "name") else parent.name
+        short = self._written(field(node, "name"))
+        name = qualified(parent.name, short) if short else parent.name
         return Item(node, name, leading, tuple(" ".join(self.text(mark).split()) for mark in marks if mark), parent)
 
     def _annotations(self, item: Item, context: Context) -> None:
@@ -157,7 +159,7 @@ class Items:
                     self.macros.attribute(node, context, holder)
             self.documentation.read(item.leading, context)
 
-    def _define(self, item: Item, context: Context, entry: Entry, *keywords: str, **details: object) -> None:
+    def _define(self, item: Item, context: Context, entry: Entry, *keywords: str, **details: Any) -> None:
         node, name, parent = item.node, field(item.node, "name"), item.parent
         if not name or name.type == "metavariable" or self.text(name) == "_":
             return
@@ -184,7 +186,7 @@ class Items:
             summary=next(filter(None, summaries), "").partition("\n")[0].strip()[:200],
             returns=self._written(field(node, "return_type", "type")),
             bases=tuple(map(self.text, parts(field(node, "bounds")))),
-            **details,  # type: ignore[arg-type]
+            **details,
         )
         self.record.define(name, symbol, entry, context)
 

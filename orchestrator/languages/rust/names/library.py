@@ -98,7 +98,7 @@ _SIGNATURES = {
         "fold": _fn(R, R, _fn(R, R, A)),
         "enumerate": _fn(_iterator(_tuple(PLAIN, A))),
         "zip": _fn(_iterator(_tuple(A, R)), ITEMS),
-        "collect": _fn(outside(steps.COLLECTED, T, A)),
+        "collect": _fn(T),
     },
     "Box": {"as_ref as_mut into_owned to_mut": _fn(A)},
     "Cell": {

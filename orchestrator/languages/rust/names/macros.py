@@ -1,7 +1,6 @@
 """The code in macro calls, in macro definitions and in attributes."""
 
 import re
-from collections.abc import Callable
 
 from tree_sitter import Node
 
@@ -10,6 +9,7 @@ from orchestrator.index.resolution.chains import Chain
 from orchestrator.index.resolution.scopes import Context
 from orchestrator.index.resolution.surfaces import EXPORTED, WILDCARD
 from orchestrator.index.resolution.syntax import descendants, field, first_part, parts
+from orchestrator.index.resolution.walker import Visit
 from orchestrator.languages.rust.names.fragments import blanked, parsed
 from orchestrator.languages.rust.names.types import PATH_KEYWORDS, Types
 
@@ -24,20 +24,20 @@ _RESULTS = {"format": chains.outside("String")}
 
 
 class Macros:
-    def __init__(self, types: Types, items: Callable[[Node, Context], Chain]) -> None:
-        self.types, self.items = types, items
+    def __init__(self, types: Types) -> None:
+        self.types = types
         self.walker, self.record, self.text = types.walker, types.record, types.text
         self.walker.visits |= {"macro_invocation": self._expression, "attribute_item": self.attribute}
 
-    def among_items(self, call: Node, context: Context) -> None:
+    def among_items(self, call: Node, context: Context, define: Visit) -> None:
         """What reads as items is taken to be defined by the call, though it may define others too."""
         name = self.types.path(field(call, "macro"), context, chains.METHOD, "call")[-1][1]
         self.record.alias(WILDCARD, chains.UNKNOWN, context, (EXPORTED,))
         tree = parts(call)[-1]
         if name == "bitflags":
-            self.items(parsed(tree.start_byte + 1, tree.start_point[0], _flags_as_enums(tree)), context)
+            define(parsed(tree.start_byte + 1, tree.start_point[0], _flags_as_enums(tree)), context)
         else:
-            self._tree(tree, context, defines=True)
+            self._tree(tree, context, define)
 
     def definition(self, node: Node, context: Context) -> None:
         for rule in parts(node):
@@ -104,15 +104,15 @@ class Macros:
             self.walker.walk(root, context)
         return not root.has_error
 
-    def _tree(self, tree: Node, context: Context, *, defines: bool = False) -> None:
+    def _tree(self, tree: Node, context: Context, define: Visit | None = None) -> None:
         if array := _reread(tree, b"[", b"];"):
             self._arguments(array, context, formats=False)
         elif block := _reread(tree, b"{", b"}"):
-            (self.items if defines else self.walker.walk)(block, context)
+            (define or self.walker.walk)(block, context)
         else:
-            self._tokens(tree, context, defines=defines)
+            self._tokens(tree, context, define)
 
-    def _tokens(self, tree: Node, context: Context, *, defines: bool) -> None:
+    def _tokens(self, tree: Node, context: Context, define: Visit | None) -> None:
         """Only paths are resolved. Any other name may be anything that is called so."""
         tokens = [None, *(child for child in tree.children if not child.is_extra), None]
         holder = chains.UNKNOWN
@@ -123,7 +123,7 @@ class Macros:
             lookup = {"::": chains.TYPE, "!": chains.METHOD}.get(following, chains.ANY)
             if token.type in _TREES:
                 if previous != "#":
-                    (self._tree if token.type == "token_tree" else self._tokens)(token, context, defines=defines)
+                    (self._tree if token.type == "token_tree" else self._tokens)(token, context, define)
             elif is_name and previous == "::":
                 holder = self.types.segment(holder, token, context, lookup, "reference")
             elif is_name and previous == ".":

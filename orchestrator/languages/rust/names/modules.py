@@ -85,7 +85,7 @@ class Modules:
         lookup, name, _ = step
         location = Location(module.path, qualified(module.symbol, name))
         found, foreign = list[Meaning](), list[Meaning]()
-        for entry in self.surfaces.entries(*location):  # type: ignore[arg-type]
+        for entry in self.surfaces.entries(module.path, location.symbol or ""):
             if entry.kind != "import":
                 found += [Meaning("definition", location, entry)] if self.evaluator.accepts(step, entry) else []
             elif not _needs_itself(entry, step):
