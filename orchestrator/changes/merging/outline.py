@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from tree_sitter import Node
 
 from orchestrator.changes.merging.grammar import Grammar, Members
-from orchestrator.testing.diff.tokens import is_comment
+from orchestrator.index.resolution.syntax import is_comment
 
 
 @dataclass

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from tree_sitter import Language, Node, Parser
 
+from orchestrator.index.resolution.syntax import is_comment, line_of
 from orchestrator.testing.diff.code import ChangedCode, differences
 from orchestrator.text import decode_text
 
@@ -14,10 +15,6 @@ _BRACKETS = {b"(", b")", b"{", b"}", b"[", b"]"}
 def parse(grammar: object, content: bytes) -> Node:
     """`grammar` is what the function `language` of a tree-sitter package gives."""
     return Parser(Language(grammar)).parse(decode_text(content).encode()).root_node
-
-
-def is_comment(node: Node) -> bool:
-    return node.type.endswith("comment")
 
 
 def changed_tokens(path: str, old: Node, new: Node, is_layout: Callable[[Node], bool] = is_comment) -> ChangedCode:
@@ -49,5 +46,5 @@ def _tokens(root: Node, is_layout: Callable[[Node], bool]) -> tuple[list[tuple[i
             waiting += [(child, depth + 1) for child in reversed(node.children)]
         else:
             shape.append((depth, node.text or b""))
-            lines[node.start_point.row + 1].append(node.text or b"")
+            lines[line_of(node)].append(node.text or b"")
     return shape, lines

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import tree_sitter_rust
 from tree_sitter import Node
 
-from orchestrator.testing.diff.tokens import is_comment, parse
+from orchestrator.index.resolution.syntax import is_comment
+from orchestrator.testing.diff.tokens import parse
 from orchestrator.text import decode_text
 
 _MARKS_TESTS = re.compile(rb"#\[\s*(cfg\(\s*(all\(\s*)?test\b|(\w+::)*test\b)")
