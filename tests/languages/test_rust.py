@@ -47,6 +47,7 @@ BODIES = [
     "Item::new().twin().price();",
     "Bag::<Item>::default().held.price();",
     "Item::new().gated().price();",
+    "let mut kept = vec![]; for item in Shelf { kept.push(item); } kept[0].price();",
     "load()?.price();",
     "later().await.price();",
     "Gift(Item::new()).price();",
@@ -171,6 +172,13 @@ def test_a_function_may_be_exported_under_the_name_of_its_module(tmp_path):
     )
     assert uses(codebase, "src/lib.rs::parse.parse") == {"src/lib.rs:2", "src/lib.rs:3"}
     assert uses(codebase, "src/lib.rs::parse.other") == {"src/lib.rs:4"}
+
+
+def test_a_crate_may_be_exported_under_its_own_name(tmp_path):
+    library = "pub mod styles { pub use termcolor; } pub use styles::termcolor; use styles::gone;"
+    manifest = PACKAGE["Cargo.toml"] + '[dependencies]\ntermcolor = "1"\n'
+    demands = indexed(tmp_path, {"Cargo.toml": manifest, "src/lib.rs": library}).demands("src/lib.rs")
+    assert [demand.target.symbol for demand in demands] == ["styles.gone"]
 
 
 def test_a_glob_brings_in_only_what_is_visible(tmp_path):

@@ -86,6 +86,11 @@ impl Size for String { fn len(&self) -> usize { self.len() } }"""
     assert renamed(tmp_path, library, "src/lib.rs::Size.len", "size") == library.replace("fn len", "fn size")
 
 
+def test_the_builder_of_a_dependency_keeps_its_methods(tmp_path):
+    library = "extern crate re; struct A; impl A { fn octal(&self) {} } fn f() { re::Builder::new().a().octal(); }"
+    assert renamed(tmp_path, library, "src/lib.rs::A.octal", "eight") == library.replace("fn octal", "fn eight")
+
+
 def test_what_cfg_chooses_between_is_renamed_together(tmp_path):
     library = "mod a; mod b; #[cfg(unix)] use a::open; #[cfg(not(unix))] use b::open; fn f() { open() }"
     text = renamed(tmp_path, library, "src/a.rs::open", "start", a="pub fn open() {}", b="pub fn open() {}")

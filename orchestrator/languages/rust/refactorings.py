@@ -10,8 +10,10 @@ from orchestrator.errors import ChangeError
 from orchestrator.index import Location, Symbol
 from orchestrator.index.language import Sources
 from orchestrator.index.resolution import chains
+from orchestrator.index.resolution.meanings import UNKNOWN
 from orchestrator.index.resolution.record import Record
 from orchestrator.languages.rust.names.items import read, read_markdown
+from orchestrator.languages.rust.names.library import is_listed, kind_of
 from orchestrator.languages.rust.names.resolver import RustResolver
 from orchestrator.languages.rust.standard import COMMON_MEMBERS
 
@@ -21,6 +23,7 @@ _BINDING_MODE = re.compile(r"\b(?:ref\s+mut|ref|mut)\s+\Z")
 
 class RustDraft(RenamingDraft):
     language = "rust"
+    resolver: RustResolver
 
     def family(self, symbol: Symbol) -> list[Symbol]:
         """With the definitions among which `cfg` chooses, since one use means each of them in turn."""
@@ -55,8 +58,10 @@ class RustDraft(RenamingDraft):
         return super().may_mean(occurrence, rename)
 
     def has_namesakes(self, rename: Rename, found: list[Occurrence]) -> bool:
-        is_common = rename.sort == chains.METHOD and rename.old in COMMON_MEMBERS
-        return is_common or super().has_namesakes(rename, found)
+        if (rename.sort == chains.METHOD and rename.old in COMMON_MEMBERS) or super().has_namesakes(rename, found):
+            return True
+        doubtful = (each for each in found if each.meaning.state == "unknown" and self.may_mean(each, rename))
+        return not self.resolver.evaluator.is_in_a_trait(rename.old) and any(map(self._comes_from_a_crate, doubtful))
 
     def is_taken(self, occurrence: Occurrence, rename: Rename) -> bool:
         token = occurrence.token
@@ -90,6 +95,14 @@ class RustDraft(RenamingDraft):
                 if rename.covers(meaning):
                     spelling = token.spelling.format(old=rename.old, new=rename.new)
                     self.document(page).replace_word(record.syntax.offset(token.start), rename.old, spelling)
+
+    def _comes_from_a_crate(self, occurrence: Occurrence) -> bool:
+        """Whether the last type that is known on the way to a member is a dependency's, as in a builder's calls."""
+        chain = occurrence.token.chain
+        types = (self.resolver.evaluator.type_at(occurrence.path, chain[:end]) for end in range(len(chain) - 1, 0, -1))
+        known = next((each for each in types if each.state != "unknown" and each.name != chains.FUNCTION), UNKNOWN)
+        is_unlisted = known.state == "outside" and not is_listed(kind_of(known))
+        return is_unlisted and all(each.state in ("outside", "unknown") for each in known.arguments)
 
     def _load(self, path: str) -> ParsedFile:
         return ParsedFile(path, read(self.codebase.read(path), with_documentation=True))

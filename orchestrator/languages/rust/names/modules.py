@@ -68,6 +68,8 @@ class Modules:
             found = [macro for macro in self._macros(location.path, step) if "macro_export" in macro.entry.modifiers]
         if found or doubts:
             return one_of(found) if found or UNKNOWN in doubts else outside(name)
+        if self.surfaces.entries(location.path, qualified(location.symbol, name)):
+            return UNKNOWN
         return Meaning("missing", Location(location.path, qualified(location.symbol, name)))
 
     def globbed(self, module: Location) -> Iterator[tuple[Entry, Meaning]]:
@@ -91,6 +93,8 @@ class Modules:
             elif not _needs_itself(entry, step):
                 for each in self._imported(location, entry, step):
                     (found if _has_cfg(entry) or each.state in ("definition", "module") else foreign).append(each)
+            elif len(entry.gives) == 2 and lookup in (chains.TYPE, chains.ANY):
+                foreign += filter(None, [self._crate(module.path, name)])
         # What a library exports under the same name must be in another namespace.
         found = found or foreign
         items = [each for each in found if each.state != "module" and steps.MODULE not in each.entry.modifiers]
