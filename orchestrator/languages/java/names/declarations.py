@@ -73,7 +73,7 @@ class Declarations:
             bases.append(parent)
         self.walker.walk(field(node, "permits"), header)
         modifiers += (steps.GENERATED,) * self.types.imports_lombok
-        entry = Entry("class", parent, tuple(bases), tuple(variables.values()), tuple(variables), modifiers)
+        entry = Entry("class", parent, tuple(bases), (), tuple(variables), modifiers)
         self._define(name, entry, at, node, header, bases=tuple(map(self.text, written)))
         context = Context(header.scope, name, name)
         for component in parts(field(node, "parameters")):

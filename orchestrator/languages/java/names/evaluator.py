@@ -8,7 +8,7 @@ from orchestrator.index.resolution.evaluator import Evaluator
 from orchestrator.index.resolution.meanings import UNKNOWN, Meaning, one_of, outside, substituted
 from orchestrator.index.resolution.surfaces import WILDCARD, Entry, qualified
 from orchestrator.languages.java.names import jdk, steps
-from orchestrator.languages.java.names.inference import Inference
+from orchestrator.languages.java.names.inference import Inference, common
 from orchestrator.languages.java.names.overloads import Overloads, merged
 from orchestrator.languages.java.names.packages import Packages
 
@@ -40,18 +40,11 @@ class JavaEvaluator(Evaluator):
             return self.packages.absent(path, package, name)
         return self.module(path, qualified(package, name))
 
-    def step(self, path: str, meaning: Meaning, step: Step) -> Meaning:
-        found = super().step(path, meaning, step)
-        if step[0] == chains.APPLY and found.entry.kind == "class":
-            return found._replace(arguments=tuple(self._bounded(found, at) for at in range(len(found.arguments))))
-        return found
-
     def in_scope(self, scope: Location, step: Step) -> Meaning:
         path, (lookup, name, arguments) = scope.path, step
         classes = self._enclosing_classes(scope)
-        if lookup == FIELD and arguments:
-            local_classes = (each for each in classes if "<" in (each.location.symbol or ""))
-            hiding = [field for holder in local_classes for field in self._declared_members(path, holder, step)]
+        if lookup == FIELD and arguments:  # A captured variable, which a field of the local class would hide.
+            hiding = self._declared_members(path, classes[0], step) if classes else []
             return hiding[0] if hiding else outside(_CAPTURED, self.type_at(path, arguments[0]))
         for sort in (FIELD, TYPE) if lookup == ANY else (lookup,):
             narrowed = (sort, name, arguments)
@@ -130,28 +123,18 @@ class JavaEvaluator(Evaluator):
         if operation == steps.ELEMENT:
             iterable = held if held.name == steps.ARRAY else self.inference.as_ancestor(held, outside("Iterable"))
             return held if held == outside() else iterable.argument(0)
-        if operation == steps.COMBINE:
-            return self.inference.combined(name, [held, *(self.type_at(path, each) for each in arguments)])
+        if operation == steps.EITHER:
+            return common([held, *(self.type_at(path, each) for each in arguments)])
         if operation == steps.CASES:
             is_constant = held.name in (*jdk.BOXES, *jdk.UNBOXED, "String")
             return self.meaning(path, arguments[0]) if is_constant else held if held.short_name else UNKNOWN
-        if operation == steps.COMPONENT and "record" in held.entry.modifiers:
-            component = self.member_names(held)[int(name) :][:1]
-            return self.member(path, held, (FIELD, component[0], ())) if component else UNKNOWN
-        if operation == "super":
+        if operation == steps.SUPER:
             is_class = held.state == "definition" and "interface" not in held.entry.modifiers
             return self.written_in(held, held.entry.gives) if is_class else held
         return UNKNOWN
 
     def _lineage(self, heir: Meaning, _: str) -> list[Meaning]:
         return [each for each in super().lineage(heir) if each != OBJECT] + [OBJECT]
-
-    def _bounded(self, generic: Meaning, position: int) -> Meaning:
-        """`?` has the bounds of the type parameter that it stands for."""
-        argument, declared = generic.arguments[position], generic.entry.parameters[position : position + 1]
-        if argument.name == steps.WILDCARD_TYPE and declared:
-            return self.meaning(generic.location.path, declared[0])
-        return argument
 
     def _enclosing_classes(self, scope: Location) -> list[Meaning]:
         classes, name = [], scope.symbol or ""

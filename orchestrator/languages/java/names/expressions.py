@@ -18,7 +18,6 @@ _LITERALS |= {"true": "boolean", "false": "boolean"}
 _NUMBERS = [f"{base}_integer_literal" for base in ("decimal", "hex", "octal", "binary")]
 _NUMBERS += ["decimal_floating_point_literal", "hex_floating_point_literal"]
 _CONDITIONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
-_MAX_OPERANDS = 4
 
 
 class Expressions:
@@ -120,7 +119,7 @@ class Expressions:
         receiver = field(node, "object")
         chain = self._qualifier(receiver, context)
         if any(child.type == "super" and child != receiver for child in node.children):
-            return chains.extended(chain, "super")
+            return chains.extended(chain, steps.SUPER)
         return chain
 
     def _keyword(self, node: Node, context: Context) -> Chain:
@@ -198,21 +197,18 @@ class Expressions:
     def _ternary(self, node: Node, context: Context, expected: Chain = UNKNOWN) -> Chain:
         self.walker.walk(field(node, "condition"), context)
         one, other = (self.value(field(node, name), context, expected) for name in ("consequence", "alternative"))
-        return chains.extended(one, steps.COMBINE, "?", (steps.as_argument(other),))
+        return chains.extended(one, steps.EITHER, "", (steps.as_argument(other),))
 
     def _binary(self, node: Node, context: Context) -> Chain:
-        """Without recursion, since a long sum is a deep tree."""
-        operator, left, rights = self.text(field(node, "operator") or node), node, []
-        while left.type == node.type and self.text(field(left, "operator") or left) == operator:
+        """Without recursion, since a long sum is a deep tree. The type of a number is not worked out."""
+        left, rights = node, []
+        while left.type == node.type:
             rights.append(field(left, "right"))
             left = field(left, "left") or left.children[0]
-        first, *others = (self.walker.walk(each, context) for each in (left, *reversed(rights)))
-        if operator in _CONDITIONS:
+        operands = [self.walker.walk(each, context) for each in (left, *reversed(rights))]
+        if self.text(field(node, "operator") or node) in _CONDITIONS:
             return chains.outside("boolean")
-        if chains.outside("String") in (first, *others):
-            return chains.outside("String")
-        operands = () if operator.startswith(("<<", ">>")) else tuple(map(steps.as_argument, others))
-        return chains.extended(first, steps.COMBINE, operator, operands) if len(others) < _MAX_OPERANDS else UNKNOWN
+        return chains.outside("String" if chains.outside("String") in operands else "")
 
     def _assignment(self, node: Node, context: Context) -> Chain:
         target = self.walker.walk(field(node, "left"), context)

@@ -1,10 +1,10 @@
-"""The types of calls, of the parameters of lambdas, and of operators."""
+"""The types of calls, and of the parameters of lambdas."""
 
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
 from orchestrator.index.resolution.meanings import UNKNOWN, Meaning, outside, substituted
 from orchestrator.languages.java.names import steps
-from orchestrator.languages.java.names.jdk import BOXES, NUMBERS, UNBOXED
+from orchestrator.languages.java.names.jdk import BOXES
 from orchestrator.languages.java.names.overloads import Overloads, spread
 
 
@@ -33,26 +33,6 @@ class Inference:
         """With the type arguments that the heir gives it."""
         return next((it for it in self.evaluator.lineage(heir) if it.identity == ancestor.identity), UNKNOWN)
 
-    def combined(self, operator: str, operands: list[Meaning]) -> Meaning:
-        if operator == "?":
-            return self._common(operands)
-        names = {UNBOXED.get(each.name, each.name) for each in operands}
-        if names <= set(NUMBERS):
-            return outside(max("int", *names, key=NUMBERS.index))
-        return next((outside(name) for name in ("String", "boolean") if name in names), outside())
-
-    def _common(self, types: list[Meaning]) -> Meaning:
-        """The nearest ancestor of them all, if only one is nearest."""
-        types = [each for each in types if each.name != steps.NULL]
-        if len({each.identity for each in types}) == 1:
-            unknown = (UNKNOWN,) * len(types[0].arguments)
-            return types[0] if len(set(types)) == 1 else types[0]._replace(arguments=unknown)
-        if not types or any(each.state != "definition" for each in types):
-            return UNKNOWN
-        lineage = self.evaluator.lineage(types[0])
-        shared = [it for it in lineage if all(self.as_ancestor(each, it) != UNKNOWN for each in types)]
-        return shared[0] if len(shared) > 1 and len(self.evaluator.lineage(shared[0])) == len(shared) else UNKNOWN
-
     def _with_arguments(
         self, path: str, method: Meaning, written: Chain, arguments: tuple[Chain, ...], expected: Chain = chains.UNKNOWN
     ) -> Meaning:
@@ -68,7 +48,7 @@ class Inference:
             parameters = spread(parameters, len(types))
 
         def bindings() -> dict[str, Meaning]:
-            return {name: self._common(candidates) for name, candidates in found.items()} | known
+            return {name: common(candidates) for name, candidates in found.items()} | known
 
         for parameter, chain, actual in zip(parameters, arguments, types, strict=False):
             if chain[0][0] == steps.LAMBDA or actual.name == steps.METHOD_REFERENCE:
@@ -99,6 +79,12 @@ class Inference:
         elif declared.arguments:
             for one, other in zip(declared.arguments, self.as_ancestor(actual, declared).arguments, strict=False):
                 self._infer(one, other, found)
+
+
+def common(types: list[Meaning]) -> Meaning:
+    """Known only if all that are not null are the same."""
+    distinct = {each for each in types if each.name != steps.NULL}
+    return distinct.pop() if len(distinct) == 1 else UNKNOWN
 
 
 def _is_foreign(meaning: Meaning) -> bool:

@@ -22,6 +22,7 @@ class Statements:
         self.walker, self.types, self.expressions, self.text = walker, types, expressions, walker.syntax.of
         walker.visits |= dict.fromkeys(_BLOCKS, walker.block)
         walker.visits |= dict.fromkeys(("break_statement", "continue_statement"), lambda *_: None)
+        walker.visits |= dict.fromkeys(("type_pattern", "record_pattern", "record_pattern_component"), self._pattern)
         walker.visits |= {
             "labeled_statement": lambda node, context: walker.walk_parts(node, context, node.children[0]),
             "local_variable_declaration": self._variables,
@@ -33,8 +34,6 @@ class Statements:
             "switch_expression": self._switch,
             "switch_label": self._label,
             "instanceof_expression": self._instanceof,
-            "type_pattern": self._pattern,
-            "record_pattern": self._pattern,
         }
 
     def _declare(self, name: Node | None, chain: Chain, context: Context) -> None:
@@ -72,10 +71,9 @@ class Statements:
         self.walker.walk(field(node, "body"), context)
 
     def _caught(self, node: Node, context: Context) -> None:
-        first, *others = (
-            self.types.type(it, context) for it in parts(self.types.without_annotations(node, context)[0])
-        )
-        self._declare(field(node, "name"), chains.extended(first, steps.COMBINE, "?", tuple(others)), context)
+        written = [each for part in self.types.without_annotations(node, context)[:1] for each in parts(part)]
+        types = [self.types.type(each, context) for each in written]
+        self._declare(field(node, "name"), types[0] if len(types) == 1 else UNKNOWN, context)
 
     def _if(self, node: Node, context: Context) -> None:
         """The variable of a pattern is in scope where it has matched, so after a negated one in what follows."""
@@ -108,11 +106,11 @@ class Statements:
         self._declare(name, self.types.type(written, context), context)
         return chains.outside("boolean")
 
-    def _pattern(self, node: Node, context: Context, matched: Chain = UNKNOWN) -> None:
+    def _pattern(self, node: Node, context: Context) -> None:
         inner = self.types.without_annotations(node, context)
-        chain = (self._written_type(inner[0], context) if inner else None) or matched
-        if node.type != "record_pattern":
-            self._declare(inner[-1] if inner else None, chain, context)
-            return
-        for position, component in enumerate(parts(inner[-1])):
-            self._pattern(component, context, chains.extended(chain, steps.COMPONENT, str(position)))
+        if inner:
+            chain = self._written_type(inner[0], context) or UNKNOWN
+            if node.type == "record_pattern":
+                self.walker.walk(inner[-1], context)
+            else:
+                self._declare(inner[-1], chain, context)

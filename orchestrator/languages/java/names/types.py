@@ -44,7 +44,7 @@ class Types:
         if node.type == "array_type":
             return self.with_dimensions(self.type(inner[0], context), node, context)
         if node.type == "wildcard" and not inner:
-            return chains.variable(steps.WILDCARD_TYPE)
+            return chains.UNKNOWN
         return self.type(inner[-1], context, kind) if node.type in _TYPES else self.walker.walk(node, context)
 
     def without_annotations(self, node: Node | None, context: Context) -> list[Node]:
