@@ -22,6 +22,14 @@ def walk_annotation(walker: Walker, node: ast.expr) -> list[Chain]:
     return allowed
 
 
+def walk_type_parameters(walker: Walker, node: ast.stmt) -> None:
+    """Their bounds and defaults, from Python 3.12 on."""
+    for parameter in getattr(node, "type_params", ()):
+        for child in ast.iter_child_nodes(parameter):
+            if isinstance(child, ast.expr):
+                walk_annotation(walker, child)
+
+
 def _allowed(walker: Walker, node: ast.expr) -> list[Chain]:
     if isinstance(node, ast.Constant):
         return _quoted(walker, node)

@@ -5,17 +5,9 @@ from typing import TypeGuard
 
 from orchestrator.index.records import SymbolKind
 from orchestrator.languages.python.names import chains
-from orchestrator.languages.python.names.scopes import (
-    ANYTHING,
-    NEVER,
-    NOTHING,
-    Binding,
-    Chain,
-    extend,
-    fixed,
-)
+from orchestrator.languages.python.names.scopes import ANYTHING, NEVER, NOTHING, Binding, Chain, extend, fixed
 from orchestrator.languages.python.names.symbols import last_name, text_of
-from orchestrator.languages.python.names.walk.annotations import walk_annotation
+from orchestrator.languages.python.names.walk.annotations import walk_annotation, walk_type_parameters
 from orchestrator.languages.python.names.walk.walker import StatementHandlers, Walker
 
 _LISTS_OF_MODULES = frozenset({"pytest_plugins", "INSTALLED_APPS"})
@@ -79,6 +71,7 @@ def _augmented_assign(walker: Walker, node: ast.AugAssign) -> None:
 
 
 def _type_alias(walker: Walker, node: ast.stmt) -> None:
+    walk_type_parameters(walker, node)
     _assign(walker, ast.copy_location(ast.Assign([vars(node)["name"]], vars(node)["value"]), node))
 
 

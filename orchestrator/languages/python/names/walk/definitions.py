@@ -4,18 +4,10 @@ import ast
 
 from orchestrator.index.records import SymbolKind
 from orchestrator.languages.python.names import chains
-from orchestrator.languages.python.names.scopes import (
-    ANYTHING,
-    LITERAL,
-    Binding,
-    Chain,
-    Scope,
-    extend,
-    fixed,
-)
+from orchestrator.languages.python.names.scopes import ANYTHING, LITERAL, Binding, Chain, Scope, extend, fixed
 from orchestrator.languages.python.names.surfaces import FunctionKind, Kind
 from orchestrator.languages.python.names.symbols import Function, Parameters, last_name, parameters_of, text_of
-from orchestrator.languages.python.names.walk.annotations import walk_annotation
+from orchestrator.languages.python.names.walk.annotations import walk_annotation, walk_type_parameters
 from orchestrator.languages.python.names.walk.walker import StatementHandlers, Walker
 
 _ACCESSORS = frozenset({"setter", "getter", "deleter"})
@@ -26,7 +18,7 @@ def _class(walker: Walker, node: ast.ClassDef) -> None:
     key = walker.scope.prefix + node.name
     with walker.inside(walker.scope, key):
         _decorators(walker, node)
-        _type_parameters(walker, node)
+        walk_type_parameters(walker, node)
         bases = [_base(walker, base) for base in node.bases]
         for keyword in node.keywords:
             walker.walk(keyword.value)
@@ -57,14 +49,6 @@ def _decorators(walker: Walker, node: Function | ast.ClassDef) -> None:
                 walker.refer(extend((walker.scope, holder.id, "", node.lineno), chains.VALUE), "registers", decorator)
 
 
-def _type_parameters(walker: Walker, node: Function | ast.ClassDef) -> None:
-    """Their bounds and defaults, from Python 3.12 on."""
-    for parameter in getattr(node, "type_params", ()):
-        for child in ast.iter_child_nodes(parameter):
-            if isinstance(child, ast.expr):
-                walk_annotation(walker, child)
-
-
 def _named(walker: Walker, node: Function | ast.ClassDef, kind: Kind) -> Binding:
     binding = walker.define(node.name, node, node.end_lineno or node.lineno)
     if binding.kind != kind:
@@ -82,7 +66,7 @@ def _function(walker: Walker, node: Function) -> None:
     parameters = parameters_of(node.args)
     outside, walker.owner = walker.owner, owner
     _decorators(walker, node)
-    _type_parameters(walker, node)
+    walk_type_parameters(walker, node)
     _parameters(walker, node, parameters, kind, scope)
     walker.opened(scope, node)
     declared = walk_annotation(walker, node.returns) if node.returns else None

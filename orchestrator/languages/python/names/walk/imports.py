@@ -3,11 +3,7 @@
 import ast
 
 from orchestrator.languages.python.names import chains
-from orchestrator.languages.python.names.scopes import (
-    Chain,
-    extend,
-    fixed,
-)
+from orchestrator.languages.python.names.scopes import Chain, extend, fixed
 from orchestrator.languages.python.names.walk.walker import StatementHandlers, Walker
 
 

@@ -4,11 +4,7 @@ import ast
 from collections.abc import Iterable
 
 from orchestrator.languages.python.names import chains
-from orchestrator.languages.python.names.scopes import (
-    ANYTHING,
-    Chain,
-    extend,
-)
+from orchestrator.languages.python.names.scopes import ANYTHING, Chain, extend
 from orchestrator.languages.python.names.symbols import last_name, text_of
 from orchestrator.languages.python.names.walk.narrowing import assigned_in, narrowed_by
 from orchestrator.languages.python.names.walk.walker import StatementHandlers, Walker
