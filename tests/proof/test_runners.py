@@ -136,7 +136,7 @@ def test_go(make_repo):
     }
     checked = judge(repo, added, test_files=[])
     assert (checked.command, checked.proof.tests) == ("go test ./...", ["stats_test.go::TestTop"])
-    broken = judge(repo, {"stats.go": code.replace("[0]", "[1]")}, test_files=[])
+    broken = judge(repo, {"stats.go": code.replace("[0]", "[1]")}, test_files=["stats_test.go"])
     assert (broken.new_failures, "index out of range" in broken.output) == (["stats_test.go::TestOne"], True)
 
 
