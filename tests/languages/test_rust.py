@@ -223,6 +223,16 @@ def test_an_impl_for_a_library_s_type_adds_nothing_to_its_namesake(tmp_path):
     assert "src/lib.rs:2" not in uses(codebase, "src/lib.rs::Error.from")
 
 
+@pytest.mark.parametrize(("implementor", "found"), [("Own", set()), ("T", {"src/lib.rs:2?"})])
+def test_a_library_s_type_may_have_a_trait_only_if_it_is_implemented_for_such(tmp_path, implementor, found):
+    codebase = in_library(
+        tmp_path,
+        f"struct Own; trait Find {{ fn at(&self) {{}} }} impl<T> Find for {implementor} {{}}",
+        "fn f(pattern: std::Regex) { pattern.at() } impl<F: Find> Find for &F {}",
+    )
+    assert uses(codebase, "src/lib.rs::Find.at") == found
+
+
 def test_what_cfg_chooses_between_is_possible(tmp_path):
     files = dict.fromkeys(["src/unix.rs", "src/windows.rs"], "pub fn open() {}")
     files["src/lib.rs"] = """#[cfg_attr(unix, path = "unix.rs")] #[cfg_attr(windows, path = "windows.rs")] mod os;

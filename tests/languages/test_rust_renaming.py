@@ -1,6 +1,8 @@
 """What is particular to a rename in Rust."""
 
+import codecs
 import subprocess
+import textwrap
 
 import pytest
 
@@ -56,6 +58,13 @@ def test_a_rename_reaches_doc_tests_links_macros_and_format_strings(tmp_path, na
     old = name.rpartition(".")[2]
     assert f"{old}2" in (text := renamed(tmp_path, SHOP, f"src/lib.rs::{name}", f"{old}2"))
     assert text.count(old) == text.count(f"{old}2")
+
+
+def test_a_byte_order_mark_crlf_and_accents_do_not_shift_doc_tests_or_macros(tmp_path):
+    text = textwrap.dedent(SHOP).replace("Free", "Café").replace(" of ", " à ")
+    saved = codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode()
+    renamed(tmp_path, saved, "src/lib.rs::MOST", "LIMIT")
+    assert (tmp_path / "src/lib.rs").read_bytes() == saved.replace(b"MOST", b"LIMIT")
 
 
 def test_shorthands_are_written_out(tmp_path):

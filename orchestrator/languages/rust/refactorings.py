@@ -61,7 +61,9 @@ class RustDraft(RenamingDraft):
         if (rename.sort == chains.METHOD and rename.old in COMMON_MEMBERS) or super().has_namesakes(rename, found):
             return True
         doubtful = (each for each in found if each.meaning.state == "unknown" and self.may_mean(each, rename))
-        return not self.resolver.evaluator.is_in_a_trait(rename.old) and any(map(self._comes_from_a_crate, doubtful))
+        return not self.resolver.evaluator.may_extend_libraries(rename.old) and any(
+            map(self._comes_from_a_crate, doubtful)
+        )
 
     def is_taken(self, occurrence: Occurrence, rename: Rename) -> bool:
         token = occurrence.token

@@ -117,7 +117,7 @@ class RustEvaluator(Evaluator):
         if receiver.state == "outside":
             return self.outside_member(receiver, step)
         if receiver.state == "variable" and lookup == chains.METHOD and lineage[1:] and all(map(kind_of, lineage[1:])):
-            return UNKNOWN if self.is_in_a_trait(name) else function()
+            return UNKNOWN if self.may_extend_libraries(name) else function()
         return (lookup == chains.VALUE and library.constructor(holder, name)) or UNKNOWN
 
     def outside_member(self, holder: Meaning, step: Step) -> Meaning:
@@ -128,7 +128,7 @@ class RustEvaluator(Evaluator):
             may_dereference = not library.is_listed(kind_of(holder)) and holder.name != "pointer"
             if may_dereference and any(each.state != "outside" for each in holder.arguments):
                 return UNKNOWN
-            if lookup == chains.METHOD and self.is_in_a_trait(name):
+            if lookup == chains.METHOD and self.may_extend_libraries(name):
                 return UNKNOWN
             gives = outside(steps.FOREIGN) if _is_foreign(holder) else UNKNOWN
             return function(gives) if lookup == chains.METHOD else outside(steps.EITHER, gives)
@@ -136,7 +136,7 @@ class RustEvaluator(Evaluator):
             return outside(name)
         if holder.name in standard.TRAITS:
             return UNKNOWN  # Such as `Default::default`, which may lead to any implementation.
-        return library.constructor(holder, name) or (UNKNOWN if self.is_in_a_trait(name) else function())
+        return library.constructor(holder, name) or (UNKNOWN if self.may_extend_libraries(name) else function())
 
     def _type_at(self, chain: Chain, path: str) -> Meaning:
         return self.type_of(self.meaning(path, chain))
@@ -167,10 +167,20 @@ class RustEvaluator(Evaluator):
                 return self._substituted(signature, {variable.name: it for variable, it in types.items()})
         return None
 
-    def is_in_a_trait(self, name: str) -> bool:
-        """Then an `impl` for all types, or one that a macro writes, may give it to a library's type."""
-        holders = [(path, (symbol or "").rpartition(".")[0]) for path, symbol in self.surfaces.defining(name)]
-        return any("interface" in entry.modifiers for holder in holders for entry in self.surfaces.entries(*holder))
+    def may_extend_libraries(self, method: str) -> bool:
+        """Whether a trait has it that is implemented for other types than the repository's."""
+        holders = [(path, (symbol or "").rpartition(".")[0]) for path, symbol in self.surfaces.defining(method)]
+        traits = {
+            holder.rpartition(".")[2]
+            for path, holder in holders
+            if any("interface" in entry.modifiers for entry in self.surfaces.entries(path, holder))
+        }
+        return any(
+            self.type_at(path, entry.gives).state != "definition"
+            for trait in sorted(traits)
+            for path, _ in self.surfaces.defining(trait)
+            for entry in self.surfaces.entries(path, f"{steps.IMPLEMENTORS}.{trait}")
+        )
 
     def _receivers(self, value: Meaning) -> Iterator[Meaning]:
         for _ in range(_MAX_DEREFERENCES):

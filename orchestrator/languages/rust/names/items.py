@@ -1,5 +1,6 @@
 """Reads a file: its items, and through the other parts all that is in them."""
 
+import re
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -279,6 +280,10 @@ class Items:
         context.scope.declare(chains.SELF, own)
         trait = self.types.path(field(node, "trait"), context, chains.TYPE, "inherit") if field(node, "trait") else None
         self.record.extend(holder, own, (self._with_types(trait, body, context),) if trait else ())
+        trait_name = self._written(last_name(field(node, "trait")))
+        # `impl<T: Trait> Trait for &T` gives the trait to no further type.
+        if trait_name and trait_name not in re.findall(r"\w+", self._written(field(node, "type_parameters")) or ""):
+            self.record.entries[qualified(steps.IMPLEMENTORS, trait_name)].append(Entry("extension", own))
         self._list(body, context, Parent(holder, item.parent.is_public, bool(trait), own, variables, True, trait))
 
     def _with_types(self, trait: Chain, body: Node | None, context: Context) -> Chain:

@@ -29,6 +29,8 @@ GLOBAL, EXTERN = "::", "extern crate"
 """The modules in which the name after each of these is looked up."""
 OUTER = "<outer>"
 """In a block with items of its own, an import of the scope around it."""
+IMPLEMENTORS = "<implementors>"
+"""In a file, the holder of the types that it implements each trait for, under the trait's name."""
 MODULE_FILES = "<modules>"
 """In a file, all its `mod name;`, each with the module's qualified name as its holder."""
 
