@@ -97,7 +97,7 @@ def test_an_untyped_use_is_listed_where_it_may_be_something_else(tmp_path, membe
         ("interface A { old: 1 }\nconst a: A = { old: 1, fresh: 2 }", "old", "a.ts:2, fresh means something else"),
         ("class A { constructor(private old, fresh) { use(old) } }", "old", "fresh means something else"),
         ("class A { toString() {} }", "toString", "must have that name"),
-        ('import { Component } from "react"; class A extends Component { render() {} }', "render", "must have that"),
+        ('import { Component } from "react"; class A extends Component { render() {} }', "render", "may ask for"),
     ],
 )
 def test_a_member_that_cannot_take_the_name_is_refused(tmp_path, source, name, reason):

@@ -75,8 +75,11 @@ class ScriptRenamingDraft(RenamingDraft):
         super().check(rename)
         for symbol in (symbol for symbol in rename.family if symbol.parent):
             is_dictated = rename.old in built_ins.MEMBERS or part_of(self.language, "language").is_hook(rename.old)
-            if rename.old in _CALLED_BY_THE_LANGUAGE or (is_dictated and self._extends_library(symbol)):
+            if rename.old in _CALLED_BY_THE_LANGUAGE:
                 raise ChangeError(f"{rename.old} cannot be renamed: {symbol.name} in {symbol.path} must have that name")
+            if is_dictated and self._extends_library(symbol):
+                holder = f"{symbol.parent} in {symbol.path}"
+                raise ChangeError(f"{rename.old} cannot be renamed: {holder} extends a type that may ask for that name")
             if clash := member_clash(self.codebase, symbol, rename.new):
                 raise ChangeError(f"{rename.old} cannot be renamed: {clash}")
 
