@@ -152,10 +152,9 @@ class Expressions:
             created = self.walker.member(self.walker.walk(inner[0], context), name, context, chains.TYPE, "call")
             self.walker.walk(parts(written)[-1] if written.type == "generic_type" else None, context)
         constructed = self.call(created, steps.CONSTRUCTOR, name, node, context)
-        if inner[-1].type == "class_body":
-            return self.anonymous_class(inner[-1], created, context)
-        is_inferred = written.type == "generic_type" and not parts(parts(written)[-1])
-        return constructed if is_inferred else created
+        if written.type == "generic_type" and not parts(parts(written)[-1]):  # The type arguments are left to infer.
+            created = constructed
+        return self.anonymous_class(inner[-1], created, context) if inner[-1].type == "class_body" else created
 
     def _delegation(self, node: Node, context: Context) -> None:
         keyword = field(node, "constructor") or node

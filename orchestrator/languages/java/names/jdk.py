@@ -101,7 +101,6 @@ Collectors: Collector<A,_,List<A>> toList toUnmodifiableList(); Collector<A,_,Se
     Collector<A,_,Map<K,V>> toMap toUnmodifiableMap(Function<A,K>,Function<A,V>); Collector<A,_,String> joining;
     Collector<A,_,Map<K,V>> toMap(Function<A,K>,Function<A,V>,BinaryOperator<V>);
     Collector<A,_,Map<K,List<A>>> groupingBy(Function<A,K>)
-Collector: Collector<A,B,_> of(Supplier<B>,BiConsumer<B,A>,BinaryOperator<B>,_...)
 StreamSupport: Stream<A> stream(Spliterator<A>,boolean)
 Arrays: List<A> asList(A...); Stream<A> stream(array<A>); A copyOf(A,int); _ sort(array<A>,Comparator<A>)
 Collections: List<A> singletonList(A); Set<A> singleton(A); _ sort(List<A>,Comparator<A>);
