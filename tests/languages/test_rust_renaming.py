@@ -100,6 +100,15 @@ def test_the_builder_of_a_dependency_keeps_its_methods(tmp_path):
     assert renamed(tmp_path, library, "src/lib.rs::A.octal", "eight") == library.replace("fn octal", "fn eight")
 
 
+@pytest.mark.parametrize("rules", ["", "; (other) => {}"])
+def test_a_method_that_a_macro_writes_into_an_impl_follows(tmp_path, rules):
+    library = f"""trait Go {{ fn go(&self); }}
+macro_rules! forward {{ () => {{ fn go(&self) {{ (**self).go() }} }} {rules} }}
+impl<T: Go> Go for &T {{ forward!(); }}
+impl<T: Go> Go for Box<T> {{ forward!(); }}"""
+    assert renamed(tmp_path, library, "src/lib.rs::Go.go", "run") == library.replace("go(", "run(")
+
+
 def test_what_cfg_chooses_between_is_renamed_together(tmp_path):
     library = "mod a; mod b; #[cfg(unix)] use a::open; #[cfg(not(unix))] use b::open; fn f() { open() }"
     text = renamed(tmp_path, library, "src/a.rs::open", "start", a="pub fn open() {}", b="pub fn open() {}")

@@ -28,7 +28,7 @@ TRAIT_METHODS = _words("""
 """Operators, loops, macros and libraries call these without naming them."""
 
 COMMON_MEMBERS = TRAIT_METHODS | _words("""
-    abs advance all and and_modify and_then any append args as_bytes as_deref as_mut_ptr as_mut_slice as_os_str as_path
+    abs all and and_modify and_then any append args as_bytes as_deref as_mut_ptr as_mut_slice as_os_str as_path
     as_ptr as_secs as_slice as_str back binary_search buffer build by_ref bytes canonicalize capacity cast chain
     char_indices chars checked_add checked_mul checked_sub chunks chunks_exact clear clone_from cloned code collect
     concat contains contains_key copied copy_from_slice copy_within copysign count count_ones create cycle dedup display

@@ -125,7 +125,7 @@ class RustEvaluator(Evaluator):
         if holder.name == steps.TUPLE and name.isdigit():
             return holder.argument(int(name))
         if lookup in (chains.FIELD, chains.METHOD):
-            may_dereference = not library.is_listed(kind_of(holder)) and holder.name != "pointer"
+            may_dereference = not library.is_listed(kind_of(holder))
             if may_dereference and any(each.state != "outside" for each in holder.arguments):
                 return UNKNOWN
             if lookup == chains.METHOD and self.may_extend_libraries(name):

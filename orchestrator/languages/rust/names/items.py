@@ -134,7 +134,10 @@ class Items:
                 self._annotations(item, inner)
             elif call and call.type == "macro_invocation" and not (has_statements or self.documentation.is_in_example):
                 self.documentation.read(leading, context)
-                self.macros.among_items(call, context, partial(self._list, parent=parent))
+                define = partial(self._list, parent=parent)
+                self.macros.among_items(call, context, define)
+                if parent.own_type:
+                    self.macros.expand(call, context, define)
             elif child.is_error:
                 self._list(child, context, parent)
             elif node and node.is_error and child.type.endswith("identifier") and not child.children:
@@ -167,6 +170,10 @@ class Items:
         if parent.trait and self.documentation.is_in_example:
             # The index does not know this definition, so it must be renamed as a use of the trait's.
             self.walker.member(parent.trait, name, context, chains.ANY, "reference")
+            return
+        if details.get("parameters") and details["parameters"][0].name == "self" and not parent.own_type:
+            # A macro writes this method into some `impl`.
+            self.walker.member(chains.UNKNOWN, name, context, chains.METHOD, "reference")
             return
         visible = [mark for mark in item.marks if mark.startswith(("pub", "cfg(", "macro_"))]
         entry = entry._replace(modifiers=(*entry.modifiers, *keywords, *visible))

@@ -100,6 +100,7 @@ _SIGNATURES = {
         "zip": _fn(_iterator(_tuple(A, R)), ITEMS),
         "collect": _fn(T),
     },
+    "pointer": {"cast": _fn(outside("pointer", T)), "add offset as_ptr cast_mut cast_const": _fn(SELF)},
     "Box": {"as_ref as_mut into_owned to_mut": _fn(A)},
     "Cell": {
         "borrow borrow_mut": _fn(_pointer(A)),
@@ -165,6 +166,8 @@ def constructor(owner: Meaning, name: str) -> Meaning | None:
         return _fn(owner) if name in ("default", "from", "from_iter") else None
     if kind in ("Box", "Cell") and name in ("new", "clone"):
         return _fn(outside(owner.name, R) if name == "new" else R, R)
+    if kind == "Box" and name == "from_raw":
+        return _fn(outside(owner.name, R), outside("pointer", R))
     if name in ("new", "default", "from", "with_capacity"):
         # An unlisted type may wrap its argument, and then offer its members.
         return _fn(owner) if is_listed(kind) or owner.arguments else _fn(outside(owner.name, R), R)

@@ -26,6 +26,8 @@ _RESULTS = {"format": chains.outside("String")}
 class Macros:
     def __init__(self, types: Types) -> None:
         self.types = types
+        self._bodies: dict[str, Node] = {}
+        """Of this file's macros that have only one rule."""
         self.walker, self.record, self.text = types.walker, types.record, types.text
         self.walker.visits |= {"macro_invocation": self._expression, "attribute_item": self.attribute}
 
@@ -40,9 +42,21 @@ class Macros:
             self._tree(tree, context, define)
 
     def definition(self, node: Node, context: Context) -> None:
-        for rule in parts(node):
-            if body := field(rule, "right"):
-                self._tree(body, context)
+        bodies = [body for rule in parts(node) if (body := field(rule, "right"))]
+        for body in bodies:
+            self._tree(body, context)
+        if len(bodies) == 1:
+            self._bodies[self.text(field(node, "name") or node)] = bodies[0]
+
+    def expand(self, call: Node, context: Context, define: Visit) -> None:
+        """For a call in an `impl`: what the macro writes are members. This replaces the first reading of its body."""
+        name = self.text(field(call, "macro") or call)
+        if body := self._bodies.pop(name, None):  # It may call itself.
+            span = range(*body.byte_range)
+            tokens = self.record.tokens
+            tokens[:] = [it for it in tokens if it.start not in span or it.context.scope.find(chains.SELF)]
+            self._tree(body, context, define)
+            self._bodies[name] = body
 
     def attribute(self, node: Node, context: Context, fields: Chain | None = None) -> None:
         """`fields` is the holder of those that the message of an error type may name."""
