@@ -109,6 +109,12 @@ impl<T: Go> Go for Box<T> {{ forward!(); }}"""
     assert renamed(tmp_path, library, "src/lib.rs::Go.go", "run") == library.replace("go(", "run(")
 
 
+def test_a_test_that_is_named_after_a_method_casts_no_doubt_on_its_calls(tmp_path):
+    library = "struct A; impl A { fn go(&self) {} } #[test] fn go() { made!().go() }"
+    expected = library.replace("go(&", "run(&").replace(".go", ".run")
+    assert renamed(tmp_path, library, "src/lib.rs::A.go", "run") == expected
+
+
 def test_what_cfg_chooses_between_is_renamed_together(tmp_path):
     library = "mod a; mod b; #[cfg(unix)] use a::open; #[cfg(not(unix))] use b::open; fn f() { open() }"
     text = renamed(tmp_path, library, "src/a.rs::open", "start", a="pub fn open() {}", b="pub fn open() {}")

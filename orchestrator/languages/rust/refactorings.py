@@ -58,9 +58,12 @@ class RustDraft(RenamingDraft):
         return super().may_mean(occurrence, rename)
 
     def has_namesakes(self, rename: Rename, found: list[Occurrence]) -> bool:
+        doubtful = [each for each in found if each.meaning.state == "unknown" and self.may_mean(each, rename)]
+        if all(each.token.chain[-1][0] in (chains.METHOD, chains.FIELD) for each in doubtful):
+            # What follows a dot is no free function, such as a test that is named after the method.
+            found = [each for each in found if each.meaning.entry.kind != "function"]
         if (rename.sort == chains.METHOD and rename.old in COMMON_MEMBERS) or super().has_namesakes(rename, found):
             return True
-        doubtful = (each for each in found if each.meaning.state == "unknown" and self.may_mean(each, rename))
         return not self.resolver.evaluator.may_extend_libraries(rename.old) and any(
             map(self._comes_from_a_crate, doubtful)
         )
