@@ -12,7 +12,7 @@ from orchestrator.graph.interface import GRACE_SECONDS, Link, split_places
 from orchestrator.index.files import Files, files_at
 from orchestrator.index.garbage import paused_gc
 from orchestrator.index.language import Resolver, any_global, any_member, location, node, own_member
-from orchestrator.index.languages import all_languages, part_of, reader_of
+from orchestrator.index.languages import all_languages, conventions_of, part_of, reader_of
 from orchestrator.index.links import Links
 from orchestrator.index.records import (
     IMPORT_KINDS,
@@ -299,7 +299,7 @@ class Codebase:
         return [
             Edge(caller, call.owner or "", keyword.line, "reference", call.certainty == "certain", node(path, name))
             for made in classes
-            if "__init__" not in self.members(made.path, made.symbol or "")
+            if conventions_of(path).constructors[0] not in self.members(made.path, made.symbol or "")
             for caller in sorted({link.path for link in self.links.to([node(*made)]) if link.kind == "call"})
             if short in self.read_text(caller)
             for call in resolver.mentions(caller, made)

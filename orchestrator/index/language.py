@@ -82,6 +82,10 @@ class Language(ABC):
         """Also marks the files that the project's settings make tests. This runs on every call, so it reads little."""
         return files
 
+    def names_modules_after_root(self, files: Mapping[str, SourceFile]) -> bool:
+        """Whether the name of the repository's own folder is a part of its modules' names."""
+        return False
+
     @abstractmethod
     def is_hook(self, name: str) -> bool:
         """Whether the language or a test runner calls a member of this name without naming it."""

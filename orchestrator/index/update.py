@@ -45,7 +45,8 @@ class Notes(NamedTuple):
 def update(sources: StoredSources, repository: str, progress: Progress) -> tuple[str, dict[str, str]]:
     """Returns the snapshot's key, and what is wrong with each faulty file."""
     graph = sources.graph
-    state = [FORMAT, repository, sources.root.name if "__init__.py" in sources.files else "", *sources.aliases.items()]
+    is_root_named = any(language.names_modules_after_root(sources.files) for language in all_languages())
+    state = [FORMAT, repository, sources.root.name if is_root_named else "", *sources.aliases.items()]
     contents = "\0".join([f"{path}\0{file.digest}" for path, file in sources.files.items()])
     key = content_digest(f"{state}{contents}".encode(errors="replace"))
     base = graph.snapshot(repository, key)

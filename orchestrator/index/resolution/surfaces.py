@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from orchestrator.index.language import Sources
+from orchestrator.index.language import Sources, lookup_key
 from orchestrator.index.memo import Memo
 from orchestrator.index.records import Location, SymbolKind
 from orchestrator.index.resolution import chains
@@ -55,9 +55,14 @@ class Surfaces:
 
     def __init__(self, sources: Sources, language: str, memo: Memo) -> None:
         self._sources, self._language, self._memo = sources, language, memo
+        self._entries: dict[tuple[str, str], tuple[int, Sequence[Entry]]] = {}
 
-    def entries(self, path: str, name: str) -> list[Entry]:
-        return [Entry._make(row) for row in self._memo.entry(path, f".{name}") or ()]
+    def entries(self, path: str, name: str) -> Sequence[Entry]:
+        if not (known := self._entries.get((path, name))):
+            rows = self._sources.surface(path).get(f".{name}", ())
+            known = self._entries[path, name] = lookup_key(path, f".{name}"), [*map(Entry._make, rows)]
+        self._memo.reads.add(known[0])
+        return known[1]
 
     def names(self, path: str, holder: str = "") -> tuple[str, ...]:
         """The short names that the file declares in a type, or at its top level."""

@@ -77,11 +77,14 @@ def fields(node: Node, name: str) -> list[Node]:
 
 def parts(node: Node | None) -> list[Node]:
     """The named children, without comments."""
-    return [child for child in node.named_children if not is_comment(child)] if node else []
+    return [child for child in node.named_children if not (child.is_extra and is_comment(child))] if node else []
 
 
 def first_part(node: Node | None) -> Node | None:
-    return next(iter(parts(node)), None)
+    for child in node.named_children if node else ():
+        if not (child.is_extra and is_comment(child)):
+            return child
+    return None
 
 
 def has_keyword(node: Node, keyword: str) -> bool:

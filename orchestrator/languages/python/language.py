@@ -56,6 +56,9 @@ class Python(Language):
     ) -> Mapping[str, SourceFile]:
         return _with_configured_tests(files, read)
 
+    def names_modules_after_root(self, files: Mapping[str, SourceFile]) -> bool:
+        return "__init__.py" in files
+
     def is_hook(self, name: str) -> bool:
         return name.startswith(_CALLED_BY_RUNNERS) or (name.startswith("__") and name.endswith("__"))
 

@@ -1,6 +1,6 @@
 """What a name means in a module or a block."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from orchestrator.index.records import Location
@@ -139,7 +139,7 @@ class Modules:
         first, *others = self.surfaces.entries(module.path, qualified(module.symbol, name))
         return not others and first.kind == "import" and _has_cfg(first)
 
-    def _is_visible(self, entries: list[Entry], module: Location, viewer: Location) -> bool:
+    def _is_visible(self, entries: Sequence[Entry], module: Location, viewer: Location) -> bool:
         is_public = any(modifier.startswith(("pub", "exported")) for entry in entries for modifier in entry.modifiers)
         return is_public or (bool(entries) and self.is_inside(viewer, module))
 
