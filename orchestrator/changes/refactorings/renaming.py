@@ -27,7 +27,9 @@ class ParsedFile(Text):
     @cached_property
     def bare_names(self) -> set[tuple[str, str]]:
         """The lookup and the name of each token that starts a chain."""
-        return {token.chain[1][:2] for token in self.record.tokens if chains.is_bare(token.chain)}
+        return {
+            token.chain[1][:2] for token in self.record.tokens + self.record.followers if chains.is_bare(token.chain)
+        }
 
 
 class Occurrence(NamedTuple):
@@ -58,8 +60,17 @@ class Rename(NamedTuple):
         """What is ambiguous is covered if all its candidates are."""
         if meaning.state == "ambiguous":
             return all(map(self.covers, meaning.candidates))
-        is_member = any(meaning.location == (symbol.path, symbol.name) for symbol in self.family)
-        return meaning.state == "definition" and is_member and chains.lookup_for(meaning.entry.kind) == self.sort
+        is_alike = meaning.state == "definition" and chains.lookup_for(meaning.entry.kind) == self.sort
+        return is_alike and self.includes(meaning.location)
+
+    def includes(self, location: Location) -> bool:
+        return any(location == (symbol.path, symbol.name) for symbol in self.family)
+
+    def spelled(self, spelling: str) -> str:
+        return spelling.format(old=self.old, new=self.new)
+
+    def refusal(self, reason: str) -> ChangeError:
+        return ChangeError(f"{self.old} cannot be renamed: {reason}")
 
 
 class RenamingDraft(Draft[ParsedFile]):
@@ -100,9 +111,9 @@ class RenamingDraft(Draft[ParsedFile]):
         for symbol in rename.family:
             if problem := self.file(symbol.path).record.syntax.problem:
                 raise ChangeError(f"{symbol.path} {problem}")
-            declarations = filter(rename.covers, self.resolver.declarations(Location(symbol.path, symbol.name)))
+            declarations = filter(rename.covers, self.declarations(symbol))
             if any(map(self.resolver.overrides.implements_outside, declarations)):
-                raise ChangeError(f"{rename.old} cannot be renamed: {symbol.name} in {symbol.path} must have that name")
+                raise rename.refusal(f"{symbol.name} in {symbol.path} must have that name")
 
     def may_mean(self, occurrence: Occurrence, rename: Rename) -> bool:
         """For a token that is not surely the target's."""
@@ -115,7 +126,7 @@ class RenamingDraft(Draft[ParsedFile]):
         """Raises `ChangeError` if the new name cannot be written there."""
         if self.is_taken(occurrence, rename):
             place = f"{occurrence.path}:{occurrence.token.line}"
-            raise ChangeError(f"{rename.old} cannot be renamed: at {place}, {rename.new} means something else")
+            raise rename.refusal(f"at {place}, {rename.new} means something else")
 
     def is_taken(self, occurrence: Occurrence, rename: Rename) -> bool:
         """Whether the new name would mean something else there."""
@@ -156,6 +167,22 @@ class RenamingDraft(Draft[ParsedFile]):
     def family(self, symbol: Symbol) -> list[Symbol]:
         return [symbol, *self.codebase.overrides(symbol.path, symbol.name)]
 
+    def family_by_uses(self, symbol: Symbol) -> list[Symbol]:
+        """With the other definitions that an ambiguous use of one of them means."""
+        meanings = [each.meaning for each in self.occurrences(symbol.short_name) if each.meaning.state == "ambiguous"]
+        choices = {frozenset(each.location for each in it.candidates if each.state == "definition") for it in meanings}
+        family = [symbol]
+        for member in family:
+            joined = {other for choice in choices if Location(member.path, member.name) in choice for other in choice}
+            defined = [self.codebase.definition(path, name or "") for path, name in sorted(joined)]
+            for other in (*self.codebase.overrides(member.path, member.name), *defined):
+                if other and other.short_name == symbol.short_name and other not in family:
+                    family.append(other)
+        return family
+
+    def declarations(self, symbol: Symbol) -> list[Meaning]:
+        return self.resolver.evaluator.definitions(Location(symbol.path, symbol.name))
+
     def occurrences(self, name: str) -> Iterator[Occurrence]:
         for path in self.codebase.files_holding(name):
             if self.codebase.files[path].language == self.language:
@@ -175,8 +202,7 @@ class RenamingDraft(Draft[ParsedFile]):
     def edit(self, occurrence: Occurrence, rename: Rename) -> None:
         file, token = self.file(occurrence.path), occurrence.token
         self.check_place(occurrence, rename)
-        spelling = token.spelling.format(old=rename.old, new=rename.new)
-        file.replace_word(file.record.syntax.offset(token.start), rename.old, spelling)
+        file.replace_word(file.record.syntax.offset(token.start), rename.old, rename.spelled(token.spelling))
 
     def _load(self, path: str) -> ParsedFile:
         return ParsedFile(path, self.resolver.read(path, self.codebase.read(path)))

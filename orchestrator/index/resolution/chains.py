@@ -27,6 +27,7 @@ SELF = "Self"
 
 _MAX_STEPS = 80
 _MAX_ARGUMENT_STEPS = 16
+_MAX_NESTED_STEPS = 100
 
 
 def scope(holder: str = "") -> Chain:
@@ -71,7 +72,7 @@ def extended(chain: Chain, operation: str, name: str = "", arguments: tuple[Chai
 
 
 def called(chain: Chain, arguments: tuple[Chain, ...] = ()) -> Chain:
-    """What the call gives. Pass the arguments through `brief`."""
+    """What the call gives. Pass the arguments through `brief` or `bounded`."""
     return extended(chain, CALL, "", arguments)
 
 
@@ -85,6 +86,12 @@ def argument(chain: Chain, position: int) -> Chain:
     return extended(chain, ARGUMENT, str(position))
 
 
+def narrowed(chain: Chain, lookup: str) -> Chain:
+    """One import or export brings a type and a value of the same name, and a use takes one of them."""
+    operation, name, _ = chain[-1]
+    return (*chain[:-1], (lookup, name, ())) if operation == ANY else chain
+
+
 def brief(chain: Chain) -> Chain:
     """For use inside another chain, without the arguments of its own calls. Else chains would grow exponentially."""
     if len(chain) > _MAX_ARGUMENT_STEPS:
@@ -93,3 +100,21 @@ def brief(chain: Chain) -> Chain:
         (operation, name, arguments if operation in (APPLY, OUTSIDE, VARIABLE) else (UNKNOWN,) * len(arguments))
         for operation, name, arguments in chain
     )
+
+
+def bounded(chain: Chain, limit: int = _MAX_NESTED_STEPS) -> Chain:
+    """Like `brief`, but a small chain keeps the arguments of its own calls."""
+    if _fits(chain, limit):
+        return chain
+    shorter = brief(chain)
+    return shorter if _fits(shorter, _MAX_NESTED_STEPS) else UNKNOWN
+
+
+def _fits(chain: Chain, limit: int) -> bool:
+    steps = [*chain]
+    for _, _, arguments in steps:
+        for each in arguments:
+            steps += each
+        if len(steps) > limit:
+            return False
+    return True

@@ -78,13 +78,18 @@ class Evaluator(ABC):
         """Whether the lookup may find this declaration."""
         return step[0] == chains.ANY or entry.kind in _ACCEPTED_KINDS[step[0]]
 
+    def definitions(self, location: Location) -> list[Meaning]:
+        """All that are declared there, without imports."""
+        entries = self.surfaces.entries(location.path, location.symbol or "")
+        return [Meaning("definition", location, entry) for entry in entries if entry.kind != "import"]
+
     def declared(self, holder: Location, step: Step) -> list[Meaning]:
         """What the file declares under the step's name, in a type or at its top level. Imports are followed."""
         location = Location(holder.path, qualified(holder.symbol, step[1]))
         found = []
         for entry in self.surfaces.entries(holder.path, location.symbol or ""):
             if entry.kind == "import":
-                found += self._imported(location, entry, step)
+                found += [each.passing(location) for each in self.meaning(holder.path, entry.gives).candidates]
             elif self.accepts(step, entry):
                 found.append(Meaning("definition", location, entry))
         return found
@@ -119,15 +124,8 @@ class Evaluator(ABC):
         return substituted(self.type_at(path, callee.entry.gives), bindings | callee.type_arguments)
 
     def member(self, path: str, holder: Meaning, step: Step) -> Meaning:
-        """That of the nearest ancestor which has one."""
-        lineage = self.lineage(holder)
-        for ancestor in lineage:
-            if found := self.own_members(ancestor, step):
-                bound = (each._replace(bindings=(*each.bindings, (chains.SELF, holder))) for each in found)
-                return one_of(bound)
-        library_type = next((ancestor for ancestor in lineage if ancestor.state == "outside"), None)
-        is_all_known = all(ancestor.state != "unknown" for ancestor in lineage)
-        return self.outside_member(library_type, step) if library_type and is_all_known else UNKNOWN
+        """That of the nearest ancestor which has one. By default, it is the same for every file that asks."""
+        return self.memo.recall(self._member, (holder._replace(through=()), step), "", UNKNOWN)
 
     def outside_member(self, holder: Meaning, step: Step) -> Meaning:
         """What a library gives back may be the repository's own, so by default its type is not known."""
@@ -146,6 +144,10 @@ class Evaluator(ABC):
     def member_names(self, holder: Meaning) -> list[str]:
         """Without the inherited ones."""
         return [name for part in self.parts(holder) for name in self.surfaces.names(part.path, part.symbol or "")]
+
+    def members(self, holder: Meaning, lookup: str) -> list[Meaning]:
+        """Without the inherited ones."""
+        return [each for name in self.member_names(holder) for each in self.own_members(holder, (lookup, name, ()))]
 
     def lineage(self, heir: Meaning) -> list[Meaning]:
         """A type and then its ancestors, nearest first. Some may be outside, or unknown."""
@@ -186,6 +188,17 @@ class Evaluator(ABC):
             return Meaning("outside" if operation == chains.OUTSIDE else "variable", name=name, arguments=types)
         return UNKNOWN
 
+    def _member(self, asked: tuple[Meaning, Step], _: str) -> Meaning:
+        holder, step = asked
+        lineage = self.lineage(holder)
+        for ancestor in lineage:
+            if found := self.own_members(ancestor, step):
+                bound = (each._replace(bindings=(*each.bindings, (chains.SELF, holder))) for each in found)
+                return one_of(bound)
+        library_type = next((ancestor for ancestor in lineage if ancestor.state == "outside"), None)
+        is_all_known = all(ancestor.state != "unknown" for ancestor in lineage)
+        return self.outside_member(library_type, step) if library_type and is_all_known else UNKNOWN
+
     def _ancestry(self, heir: Meaning, _: str) -> list[Meaning]:
         found, seen = [heir], {heir.identity}
         for ancestor in found:
@@ -200,23 +213,12 @@ class Evaluator(ABC):
             return self.in_scope(meaning.location, step)
         if meaning.state == "own":
             location = Location(path, qualified(meaning.location.symbol, step[1]))
-            entries = self.surfaces.entries(path, location.symbol or "")
             kinds = _ACCEPTED_KINDS.get(step[0], ())
-            return one_of(Meaning("definition", location, entry) for entry in entries if entry.kind in kinds)
+            return one_of(each for each in self.definitions(location) if each.entry.kind in kinds)
         return one_of(
             self.in_module(holder, step) if holder.state == "module" else self.member(path, holder, step)
             for holder in self.type_of(meaning).candidates
         )
-
-    def _imported(self, location: Location, entry: Entry, step: Step) -> list[Meaning]:
-        found = self.meaning(location.path, entry.gives).candidates
-        if entry.gives[-1][0] == chains.ANY and step[0] != chains.ANY:
-            # One import brings in a type and a value of the same name, so the lookup is made again for this step.
-            narrowed = (*entry.gives[:-1], (step[0], entry.gives[-1][1], step[2]))
-            is_defined = any(each.state == "definition" for each in found)
-            found = self.meaning(location.path, narrowed).candidates if is_defined else found
-            found = tuple(each for each in found if each.state in ("definition", "module") or not is_defined)
-        return [each._replace(through=(location, *each.through)) for each in found]
 
     def _extensions(self, identity: object, name: str) -> list[tuple[Meaning, Meaning]]:
         """Each with the type that it extends, as written there."""

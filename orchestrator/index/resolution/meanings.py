@@ -44,6 +44,10 @@ class Meaning(NamedTuple):
         """By the names of the type parameters that a definition's own text may use."""
         return dict(self.bindings) | dict(zip(self.entry.variables, self.arguments, strict=False))
 
+    def passing(self, location: Location) -> "Meaning":
+        """As seen through one more import or re-export."""
+        return self._replace(through=(location, *self.through))
+
     def argument(self, position: int) -> "Meaning":
         return self.arguments[position] if -len(self.arguments) <= position < len(self.arguments) else UNKNOWN
 

@@ -19,9 +19,6 @@ class Overrides:
 
     def supertypes(self, holder: Meaning, member: Meaning) -> list[Meaning]:
         """The types whose member of the same name it may override."""
-        if member.entry.bases:
-            named = (self.evaluator.type_at(member.location.path, base) for base in member.entry.bases)
-            return [candidate for interface in named for candidate in interface.candidates]
         return self.evaluator.lineage(holder)[1:]
 
     def matches(self, member: Meaning, other: Meaning) -> bool:
@@ -40,8 +37,7 @@ class Overrides:
 
     def implements_outside(self, member: Meaning) -> bool:
         """Whether a library dictates its name."""
-        named = (self.evaluator.type_at(member.location.path, base) for base in member.entry.bases)
-        return member.entry.kind != "class" and any(interface.state == "outside" for interface in named)
+        return False
 
     def overridden(self, member: Meaning, holder: Meaning | None = None) -> list[Meaning]:
         """`holder` is a type that inherits the member, or by default the member's own."""
@@ -53,11 +49,10 @@ class Overrides:
     def inherited(self, holder: Meaning) -> Iterator[tuple[Meaning, Meaning]]:
         """Each inherited member, with one that it implements only because this type joins the two."""
         for ancestor in self.evaluator.lineage(holder)[1:] if self.joins_types(holder) else ():
-            for name in self.evaluator.member_names(ancestor):
-                for member in self.evaluator.own_members(ancestor, (chains.ANY, name, ())):
-                    for other in self.overridden(member, holder):
-                        if not self._is_override(member, other) and not self._is_override(other, member):
-                            yield member, other
+            for member in self.evaluator.members(ancestor, chains.ANY):
+                for other in self.overridden(member, holder):
+                    if not self._is_override(member, other) and not self._is_override(other, member):
+                        yield member, other
 
     def holder_of(self, member: Location) -> Meaning:
         """The type that a member belongs to, which an extension's file need not define."""

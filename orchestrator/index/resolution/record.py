@@ -14,6 +14,9 @@ from orchestrator.index.resolution.scopes import Context
 from orchestrator.index.resolution.surfaces import EXTENSIONS, Entry, qualified, to_surface
 from orchestrator.index.resolution.syntax import Syntax, line_of
 
+KEY_ONLY, VALUE_ONLY = "{new}: {old}", "{old}: {new}"
+"""How a shorthand is written out when one half of it is renamed."""
+
 _MAX_TYPE_TOKENS = 30
 
 
@@ -29,7 +32,7 @@ class Token(NamedTuple):
     context: Context
     call: Call | None = None
     spelling: str = "{new}"
-    """What a rename writes in its place. A shorthand has to be written out, as `{new}: {old}`."""
+    """What a rename writes in its place."""
 
 
 class Record:
@@ -38,6 +41,8 @@ class Record:
         self.symbols: list[Symbol] = []
         self.entries: dict[str, list[Entry]] = defaultdict(list)
         self.tokens: list[Token] = []
+        self.followers: list[Token] = []
+        """Names that are no use of a definition, but must be spelled like it."""
         self.imports: list[tuple[Chain, ImportKind, str]] = []
         """The modules that it loads, each with its place."""
         self._unnamed: Counter[str] = Counter()
@@ -48,8 +53,15 @@ class Record:
 
     def use_in(self, node: Node, start: int, kind: UseKind, chain: Chain, context: Context) -> None:
         """A name inside a string or a comment, spelled as the chain ends."""
+        self.tokens.append(self.token_in(node, start, kind, chain, context))
+
+    def token_in(self, node: Node, start: int, kind: UseKind, chain: Chain, context: Context) -> Token:
         line = line_of(node) + self.syntax.source.count(b"\n", node.start_byte, start)
-        self.tokens.append(Token(chain[-1][1], start, line, kind, chain, context))
+        return Token(chain[-1][1], start, line, kind, chain, context)
+
+    def spelled(self, name: str) -> list[Token]:
+        """All that a rename of that name must look at."""
+        return [token for token in self.tokens + self.followers if token.text == name]
 
     def mark(self, chain: Chain, kind: UseKind) -> None:
         """Gives another kind to the token of a type that was just walked, such as `Base` of `Base<T>`."""

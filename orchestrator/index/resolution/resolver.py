@@ -82,7 +82,7 @@ class ChainResolver(ABC):
 
     def occurrences(self, path: str, record: Record, name: str) -> list[tuple[Token, Meaning]]:
         """The tokens that are spelled so."""
-        return [(token, self.evaluator.meaning(path, token.chain)) for token in record.tokens if token.text == name]
+        return [(token, self.evaluator.meaning(path, token.chain)) for token in record.spelled(name)]
 
     def refers_to(self, path: str, token: Token, target: Location) -> Meaning | None:
         """The token's meaning, if that is or may be the target."""
@@ -147,10 +147,6 @@ class ChainResolver(ABC):
         places = [part for ancestor in lineage for part in self.evaluator.parts(ancestor)]
         return [part for part in dict.fromkeys(places) if part != of]
 
-    def declarations(self, location: Location) -> list[Meaning]:
-        entries = self.evaluator.surfaces.entries(location.path, location.symbol or "")
-        return [Meaning("definition", location, entry) for entry in entries if entry.kind != "import"]
-
     def _files_behind(self, meaning: Meaning) -> set[str]:
         if not self.uses_without_imports:
             return set()
@@ -162,7 +158,7 @@ class ChainResolver(ABC):
             return Link(location.path, node(*other.location), "override", True, False, place(name, line))
 
         name = location.symbol or ""
-        for definition in self.declarations(location):
+        for definition in self.evaluator.definitions(location):
             yield from (link(name, other) for other in self.overrides.alternatives(definition))
             if "." in name:
                 yield from (link(name, other) for other in self.overrides.overridden(definition))

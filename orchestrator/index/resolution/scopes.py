@@ -22,6 +22,10 @@ class Scope:
     def declare(self, name: str, chain: Chain, lookup: str = chains.ANY, *, is_definition: bool = False) -> None:
         self._locals[name, lookup] = Local(chain, is_definition)
 
+    def chain_of(self, name: str, lookup: str = chains.ANY) -> Chain:
+        local = self.find(name, lookup)
+        return local.chain if local else chains.UNKNOWN
+
     def has_own(self, name: str, lookup: str = chains.ANY) -> bool:
         return (name, lookup) in self._locals
 

@@ -8,6 +8,7 @@ from tree_sitter import Language, Node, Parser
 from orchestrator.text import decode
 
 _LONE_RETURN = re.compile(rb"\r(?!\n)")
+_EXCERPT_LENGTH = 80
 
 
 class Syntax:
@@ -32,6 +33,10 @@ class Syntax:
 
     def of(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
+
+    def excerpt(self, node: Node) -> str:
+        """As much of a value as a symbol keeps."""
+        return self.of(node)[:_EXCERPT_LENGTH]
 
     def offset(self, byte: int) -> int:
         """The index in the decoded text of one of the tree's positions."""

@@ -20,15 +20,10 @@ class GoDraft(RenamingDraft):
 
     def check_place(self, occurrence: Occurrence, rename: Rename) -> None:
         super().check_place(occurrence, rename)
-        home = rename.family[0].path
-        is_elsewhere = dirname(occurrence.path) != dirname(home) or self._package(occurrence.path) != self._package(
-            home
-        )
+        is_elsewhere = self._package(occurrence.path) != self._package(rename.family[0].path)
         if is_elsewhere and not rename.new[:1].isupper():
             place = f"{occurrence.path}:{occurrence.token.line}"
-            raise ChangeError(
-                f"{rename.old} cannot be renamed: {place} is in another package, where {rename.new} is not exported"
-            )
+            raise rename.refusal(f"{place} is in another package, where {rename.new} is not exported")
 
     def finish(self, rename: Rename) -> None:
         for symbol in rename.family:
@@ -54,7 +49,7 @@ class GoDraft(RenamingDraft):
                     file.replace_word(found.start(1), rename.old, rename.new)
 
     def _package(self, path: str) -> object:
-        return self.file(path).record.entries.get("package")
+        return dirname(path), self.file(path).record.entries.get("package")
 
 
 REFACTORINGS = GoDraft

@@ -23,7 +23,7 @@ class JavaRename(Rename):
     def covers(self, meaning: Meaning) -> bool:
         """A record's component and its accessor go together."""
         if steps.COMPONENT in meaning.entry.modifiers:
-            return any(meaning.location == (symbol.path, symbol.name) for symbol in self.family)
+            return self.includes(meaning.location)
         return super().covers(meaning)
 
 
@@ -33,7 +33,7 @@ class JavaDraft(RenamingDraft):
 
     def rename_of(self, refactoring: Refactoring) -> Rename:
         (target, *others), new = super().rename_of(refactoring)
-        declarations = self._declarations(target)
+        declarations = self.declarations(target)
         if any(steps.COMPONENT in each.entry.modifiers for each in declarations):
             target = target._replace(kind="method")
         elif len({each.entry.kind for each in declarations}) > 1:
@@ -48,7 +48,7 @@ class JavaDraft(RenamingDraft):
             raise ChangeError(f"A constructor is named after its class; rename {target.parent} instead")
         holder = self.resolver.overrides.holder_of(Location(target.path, target.name))
         if rename.old in CALLED_BY_NAME or (rename.old == "value" and "annotation" in holder.entry.modifiers):
-            raise ChangeError(f"{rename.old} cannot be renamed: Java uses {target.name} without naming it")
+            raise rename.refusal(f"Java uses {target.name} without naming it")
         super().check(rename)
         for symbol in rename.family if rename.sort == chains.METHOD else ():
             for heir in self.codebase.subclasses(symbol.path, symbol.parent or ""):
@@ -84,7 +84,7 @@ class JavaDraft(RenamingDraft):
             name = syntax.root.descendant_for_byte_range(start, start)
             if not name or not name.parent or name.parent.type != "method_declaration":
                 return super().keep_old_name(rename, renamed)
-            method, overloads = name.parent, self.resolver.declarations(occurrence.meaning.location)
+            method, overloads = name.parent, self.resolver.evaluator.definitions(occurrence.meaning.location)
             tokens = [it.token for it in renamed if it.token.kind == "definition" and it.path == occurrence.path]
             position = [it for it in tokens if it.chain == occurrence.token.chain].index(occurrence.token)
             if not self.resolver.overrides.overridden([it for it in overloads if rename.covers(it)][position]):
@@ -99,19 +99,16 @@ class JavaDraft(RenamingDraft):
             if name == f"{symbol.name}.java":
                 self.moves[symbol.path] = moved = posixpath.join(folder, f"{rename.new}.java")
                 if moved in self.codebase.files:
-                    raise ChangeError(f"{rename.old} cannot be renamed: {moved} exists already")
-
-    def _declarations(self, symbol: Symbol) -> list[Meaning]:
-        return self.resolver.declarations(Location(symbol.path, symbol.name))
+                    raise rename.refusal(f"{moved} exists already")
 
     def _check_heir(self, heir: Symbol, symbol: Symbol, rename: Rename) -> None:
         """A subclass may have the new name already, or join the method with a library's."""
         holder = self.resolver.evaluator.meaning(heir.path, chains.defined(heir.name))
         if self.resolver.evaluator.own_members(holder, (chains.METHOD, rename.new, ())):
-            raise ChangeError(f"{rename.old} cannot be renamed: {heir.name} in {heir.path} has a {rename.new} already")
-        methods = [each for each in self._declarations(symbol) if "public" in each.entry.modifiers]
+            raise rename.refusal(f"{heir.name} in {heir.path} has a {rename.new} already")
+        methods = [each for each in self.declarations(symbol) if "public" in each.entry.modifiers]
         if any(self.resolver.overrides.is_in_library(holder, each) for each in filter(rename.covers, methods)):
-            raise ChangeError(f"{rename.old} cannot be renamed: {heir.name} in {heir.path} must have that method")
+            raise rename.refusal(f"{heir.name} in {heir.path} must have that method")
 
     def _forwarding_method(self, syntax: Syntax, method: Node, rename: Rename, margin: str) -> str:
         written = [syntax.of(word) for part in method.children if part.type == "modifiers" for word in part.children]

@@ -5,14 +5,13 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from orchestrator.changes.refactorings.renaming import Occurrence, ParsedFile, Rename, RenamingDraft
-from orchestrator.errors import ChangeError
-from orchestrator.index import Location, Symbol
+from orchestrator.changes.refactorings.renaming import Occurrence, Rename, RenamingDraft
+from orchestrator.index import Symbol
 from orchestrator.index.language import Sources
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.meanings import UNKNOWN
-from orchestrator.index.resolution.record import Record
-from orchestrator.languages.rust.names.items import read, read_markdown
+from orchestrator.index.resolution.record import KEY_ONLY, Record
+from orchestrator.languages.rust.names.items import read_markdown
 from orchestrator.languages.rust.names.library import is_listed, kind_of
 from orchestrator.languages.rust.names.resolver import RustResolver
 from orchestrator.languages.rust.standard import COMMON_MEMBERS
@@ -27,25 +26,13 @@ class RustDraft(RenamingDraft):
 
     def family(self, symbol: Symbol) -> list[Symbol]:
         """With the definitions among which `cfg` chooses, since one use means each of them in turn."""
-        choices = [
-            {each.location for each in occurrence.meaning.candidates if each.state == "definition"}
-            for occurrence in self.occurrences(symbol.short_name)
-            if occurrence.meaning.state == "ambiguous"
-        ]
-        family = [symbol]
-        for member in family:
-            twins = {twin for choice in choices if Location(member.path, member.name) in choice for twin in choice}
-            defined = (self.codebase.definition(path, name or "") for path, name in sorted(twins))
-            for other in (*super().family(member), *defined):
-                if other and other.short_name == symbol.short_name and other not in family:
-                    family.append(other)
-        return family
+        return self.family_by_uses(symbol)
 
     def check(self, rename: Rename) -> None:
         super().check(rename)
         target = rename.family[0]
         if target.name == "main" or any("no_mangle" in mark for mark in target.decorators):
-            raise ChangeError(f"{rename.old} cannot be renamed: the linker finds it by that name")
+            raise rename.refusal("the linker finds it by that name")
 
     def may_mean(self, occurrence: Occurrence, rename: Rename) -> bool:
         token = occurrence.token
@@ -80,7 +67,7 @@ class RustDraft(RenamingDraft):
         file, token = self.file(occurrence.path), occurrence.token
         offset = file.record.syntax.offset(token.start)
         mode = _BINDING_MODE.search(file.text, file.line_start(token.line), offset)
-        if mode and token.spelling == "{new}: {old}":
+        if mode and token.spelling == KEY_ONLY:
             file.insert(mode.start(), f"{rename.new}: ")
         else:
             super().edit(occurrence, rename)
@@ -98,7 +85,7 @@ class RustDraft(RenamingDraft):
             resolver = RustResolver(_WithPage(self.resolver.sources, path, record))
             for token, meaning in resolver.occurrences(path, record, rename.old):
                 if rename.covers(meaning):
-                    spelling = token.spelling.format(old=rename.old, new=rename.new)
+                    spelling = rename.spelled(token.spelling)
                     self.document(page).replace_word(record.syntax.offset(token.start), rename.old, spelling)
 
     def _comes_from_a_crate(self, occurrence: Occurrence) -> bool:
@@ -108,9 +95,6 @@ class RustDraft(RenamingDraft):
         known = next((each for each in types if each.state != "unknown" and each.name != chains.FUNCTION), UNKNOWN)
         is_unlisted = known.state == "outside" and not is_listed(kind_of(known))
         return is_unlisted and all(each.state in ("outside", "unknown") for each in known.arguments)
-
-    def _load(self, path: str) -> ParsedFile:
-        return ParsedFile(path, read(self.codebase.read(path), with_documentation=True))
 
 
 class _WithPage:

@@ -15,8 +15,6 @@ from orchestrator.languages.go.names.expressions import Expressions
 from orchestrator.languages.go.names.statements import Statements, unpacked
 from orchestrator.languages.go.names.types import COMPOSITES, Types, members_of
 
-_VALUE_LENGTH = 80
-
 
 def read(data: bytes) -> Record:
     walker = Walker(Syntax(data, tree_sitter_go.language()))
@@ -108,7 +106,7 @@ class Declarations:
             if context.owner:
                 context.scope.declare(self._text(at), entry.gives)
             elif self._text(at) != "_":
-                spelled = self._text(given[position])[:_VALUE_LENGTH] if position < len(given) else None
+                spelled = self._record.syntax.excerpt(given[position]) if position < len(given) else None
                 symbol = self._types.symbol(self._text(at), entry, at, node)._replace(value=spelled)
                 self._record.define(at, symbol, entry, context)
         return declared if written or not values else values[0]

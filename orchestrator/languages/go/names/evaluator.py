@@ -46,12 +46,11 @@ class GoEvaluator(Evaluator):
     def in_package(self, folder: str, package: str, name: str, *, sees_tests: bool) -> list[Meaning]:
         """Several, if files for different builds each define the name."""
         return [
-            Meaning("definition", location, entry)
+            each
             for location in self.surfaces.defining(name)
             if location.symbol == name and dirname(location.path) == folder
             if (sees_tests or not _is_test(location.path)) and self.package_name(location.path) == package
-            for entry in self.surfaces.entries(location.path, name)
-            if entry.kind != "import"
+            for each in self.definitions(location)
         ]
 
     def in_scope(self, scope: Location, step: Step) -> Meaning:

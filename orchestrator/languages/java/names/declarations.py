@@ -7,6 +7,7 @@ from tree_sitter import Node
 from orchestrator.index.records import Parameter
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
+from orchestrator.index.resolution.library import VARIADIC
 from orchestrator.index.resolution.scopes import Context, Scope
 from orchestrator.index.resolution.surfaces import Entry, qualified
 from orchestrator.index.resolution.syntax import field, fields, is_comment, parts
@@ -26,8 +27,8 @@ _CLASSES = {
 _CONSTRUCTORS = ("constructor_declaration", "compact_constructor_declaration")
 _METHODS = ("method_declaration", "annotation_type_element_declaration", *_CONSTRUCTORS)
 _BASES = ("superclass", "super_interfaces", "extends_interfaces")
-_INTERNAL_MODIFIERS = (steps.VARIADIC, steps.GENERATED, steps.COMPONENT, "constructor")
-_MAX_VALUE_LENGTH = 80
+_INTERNAL_MODIFIERS = (VARIADIC, steps.GENERATED, steps.COMPONENT, "constructor")
+_STATEMENT_LISTS = ("block", "constructor_body", "switch_block_statement_group")
 
 
 class Declarations:
@@ -53,11 +54,7 @@ class Declarations:
 
     def _class(self, node: Node, outer: Context) -> None:
         at = field(node, "name") or node
-        is_local = node.parent is not None and node.parent.type in (
-            "block",
-            "constructor_body",
-            "switch_block_statement_group",
-        )
+        is_local = node.parent is not None and node.parent.type in _STATEMENT_LISTS
         name = qualified(self.record.unnamed(outer) if is_local else outer.holder, self.text(at))
         if is_local:
             outer.scope.declare(self.text(at), chains.defined(name), chains.TYPE, is_definition=True)
@@ -121,10 +118,8 @@ class Declarations:
             chain = self.types.with_dimensions(self.types.type(field(node, "type"), context), declarator, context)
             modifiers = self._modifiers(node, context, outer.holder)
             modifiers += ("static", "final") if node.type == "constant_declaration" else ()
-            entry, start = (
-                Entry("attribute", chain, modifiers=modifiers),
-                value and self.text(value)[:_MAX_VALUE_LENGTH],
-            )
+            entry = Entry("attribute", chain, modifiers=modifiers)
+            start = self.record.syntax.excerpt(value) if value else None
             self._define(context.owner, entry, at, node, context, returns=self.text(written), value=start)
             self.expressions.value(value, context, chain)
 
@@ -141,7 +136,7 @@ class Declarations:
             gives, variables = chains.applied(chains.defined(outer.holder), *of_class.values()), variables | of_class
             modifiers += ("constructor",)
             self.record.follow(at, chains.defined(outer.holder), context)
-        modifiers += (steps.VARIADIC,) * any(it.kind == "var_positional" for it in parameters)
+        modifiers += (VARIADIC,) * any(it.kind == "var_positional" for it in parameters)
         entry = Entry("method", gives, (), tuple(parameters.values()), tuple(variables), modifiers)
         receiver = [] if "static" in modifiers else [Parameter("this", "positional_only")]
         details = {"parameters": (*receiver, *parameters), "returns": written and self.text(written)}

@@ -91,13 +91,10 @@ class JavaEvaluator(Evaluator):
     def own_members(self, holder: Meaning, step: Step) -> list[Meaning]:
         if holder.state != "outside":
             return super().own_members(holder, step)
-        known = jdk.library_type(holder.name)
-        bindings = tuple(zip(known.variables, holder.arguments, strict=False))
-        entries = known.methods.get(step[1], ()) if step[0] == METHOD else ()
-        return [Meaning("outside", entry=entry, name=step[1], bindings=bindings) for entry in entries]
+        return jdk.LIBRARY.overloads(holder, step[1]) if step[0] == METHOD else []
 
     def member_names(self, holder: Meaning) -> list[str]:
-        return [*jdk.library_type(holder.name).methods] if holder.state == "outside" else super().member_names(holder)
+        return [*jdk.LIBRARY.type(holder.name).methods] if holder.state == "outside" else super().member_names(holder)
 
     def lineage(self, heir: Meaning) -> list[Meaning]:
         return self.memo.recall(self._lineage, heir, "", [heir, UNKNOWN])
@@ -105,11 +102,7 @@ class JavaEvaluator(Evaluator):
     def bases(self, heir: Meaning) -> list[Meaning]:
         if heir.state == "variable":
             return [substituted(bound, {heir.name: heir}) for bound in heir.arguments]
-        if heir.state != "outside":
-            return super().bases(heir)
-        known = jdk.library_type(heir.name)
-        bindings = dict(zip(known.variables, heir.arguments, strict=False))
-        return [substituted(self.meaning("", base), bindings) for base in known.bases]
+        return jdk.LIBRARY.bases(heir) if heir.state == "outside" else super().bases(heir)
 
     def special_step(self, path: str, meaning: Meaning, step: Step) -> Meaning:
         operation, name, arguments = step
@@ -139,8 +132,7 @@ class JavaEvaluator(Evaluator):
     def _enclosing_classes(self, scope: Location) -> list[Meaning]:
         classes, name = [], scope.symbol or ""
         while name:
-            entries = self.surfaces.entries(scope.path, name)
-            classes += [Meaning("definition", Location(scope.path, name), it) for it in entries if it.kind == "class"]
+            classes += [it for it in self.definitions(Location(scope.path, name)) if it.entry.kind == "class"]
             name = name.rpartition(".")[0]
         return classes
 

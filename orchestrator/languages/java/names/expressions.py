@@ -123,8 +123,7 @@ class Expressions:
         return chain
 
     def _keyword(self, node: Node, context: Context) -> Chain:
-        local = context.scope.find(node.type, chains.FIELD)
-        return local.chain if local else UNKNOWN
+        return context.scope.chain_of(node.type, chains.FIELD)
 
     def _field(self, node: Node, context: Context, lookup: str = chains.FIELD) -> Chain:
         holder, name = self._receiver(node, context), field(node, "field")
@@ -190,8 +189,7 @@ class Expressions:
         return ((steps.LAMBDA, "", (steps.as_argument(result),)),)
 
     def _return(self, node: Node, context: Context) -> None:
-        expected = context.scope.find("return", chains.FIELD)
-        self._returned = self.value(first_part(node), context, expected.chain if expected else UNKNOWN)
+        self._returned = self.value(first_part(node), context, context.scope.chain_of("return", chains.FIELD))
 
     def _ternary(self, node: Node, context: Context, expected: Chain = UNKNOWN) -> Chain:
         self.walker.walk(field(node, "condition"), context)

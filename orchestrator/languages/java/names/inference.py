@@ -2,6 +2,7 @@
 
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
+from orchestrator.index.resolution.library import VARIADIC
 from orchestrator.index.resolution.meanings import UNKNOWN, Meaning, outside, substituted
 from orchestrator.languages.java.names import steps
 from orchestrator.languages.java.names.jdk import BOXES
@@ -23,7 +24,7 @@ class Inference:
 
     def parameter(self, path: str, method: Meaning, position: int, expected: Chain, *arguments: Chain) -> Meaning:
         written = method.entry.parameters
-        if steps.VARIADIC in method.entry.modifiers and written and position >= len(written) - 1:
+        if VARIADIC in method.entry.modifiers and written and position >= len(written) - 1:
             return self._with_arguments(path, method, written[-1], arguments, expected).argument(0)
         if position >= len(written):
             return UNKNOWN
@@ -44,7 +45,7 @@ class Inference:
         found: dict[str, list[Meaning]] = {name: [] for name in method.entry.variables}
         parameters = [self.evaluator.type_at(home, each) for each in method.entry.parameters]
         types = [self.evaluator.type_at(path, each) for each in arguments]
-        if steps.VARIADIC in method.entry.modifiers and parameters and types and types[-1].name != steps.ARRAY:
+        if VARIADIC in method.entry.modifiers and parameters and types and types[-1].name != steps.ARRAY:
             parameters = spread(parameters, len(types))
 
         def bindings() -> dict[str, Meaning]:

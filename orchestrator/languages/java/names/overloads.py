@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.evaluator import Evaluator
+from orchestrator.index.resolution.library import VARIADIC
 from orchestrator.index.resolution.meanings import UNKNOWN, Meaning, one_of, outside
 from orchestrator.languages.java.names import steps
 from orchestrator.languages.java.names.jdk import BOXES, NUMBERS, UNBOXED
@@ -53,9 +54,8 @@ class Overloads:
         abstract = [
             method
             for ancestor in self.evaluator.lineage(interface)
-            for name in self.evaluator.member_names(ancestor)
-            for method in self.evaluator.own_members(ancestor, (chains.METHOD, name, ()))
-            if "abstract" in method.entry.modifiers and name not in ("equals", "hashCode", "toString")
+            for method in self.evaluator.members(ancestor, chains.METHOD)
+            if "abstract" in method.entry.modifiers and method.short_name not in ("equals", "hashCode", "toString")
         ]
         is_single = len({each.short_name for each in abstract}) == 1 or interface.state == "outside"
         return abstract[0] if abstract and is_single else UNKNOWN
@@ -94,7 +94,7 @@ class Overloads:
         return None
 
     def _match(self, method: Meaning, arguments: list[Meaning]) -> Match | None:
-        count, is_variadic = len(method.entry.parameters), steps.VARIADIC in method.entry.modifiers
+        count, is_variadic = len(method.entry.parameters), VARIADIC in method.entry.modifiers
         if len(arguments) != count and not (is_variadic and len(arguments) >= count - 1):
             return None
         parameters = self.parameters(method)

@@ -22,8 +22,6 @@ class JavaRecord(Record):
     def __init__(self, syntax: Syntax) -> None:
         super().__init__(syntax)
         self.comments: list[tuple[Node, Context]] = []
-        self.followers: list[Token] = []
-        """Names that are no use of a definition, but must be spelled like it."""
 
     def follow(self, name: Node, chain: Chain, context: Context) -> None:
         self.followers.append(Token(self.syntax.of(name), name.start_byte, line_of(name), "reference", chain, context))
@@ -32,34 +30,36 @@ class JavaRecord(Record):
         """The text of JUnit's `@MethodSource`: a method's name, perhaps after a class and `#`."""
         text, start = self.syntax.source[string.start_byte : string.end_byte], string.start_byte
         if found := re.fullmatch(rb"(?:([\w$.]+)#)?(%b)(?:\(.*\))?" % _WORD, text):
-            holders = self._type_tokens((found[1] or b"").replace(b"$", b"."), start, context)
+            holders = self._type_tokens(string, (found[1] or b"").replace(b"$", b"."), start, context)
             chain = steps.method(holders[-1].chain if holders else chains.scope(context.holder), found[2].decode())
-            self.tokens += [*holders, self._token(start + found.start(2), chain, context)]
+            self.tokens += [*holders, self.token_in(string, start + found.start(2), "string", chain, context)]
 
-    def javadoc_tokens(self) -> Iterator[Token]:
+    def spelled(self, name: str) -> list[Token]:
+        tokens = [*super().spelled(name), *self._javadoc_tokens()]
+        # A constructor is used by a token that names something else.
+        return [token for token in tokens if token.chain[-1][1] == name]
+
+    def _javadoc_tokens(self) -> Iterator[Token]:
         for comment, context in self.comments:
             for tag in _TAG.finditer(self.syntax.source, comment.start_byte, comment.end_byte):
-                holders = self._type_tokens(tag["type"], tag.start("type"), context)
+                holders = self._type_tokens(comment, tag["type"], tag.start("type"), context)
                 yield from holders
                 parameters = [
-                    self._type_tokens(found[1], tag.start("parameters") + found.start(1), context)
+                    self._type_tokens(comment, found[1], tag.start("parameters") + found.start(1), context)
                     for found in _PARAMETER_TYPE.finditer(tag["parameters"] or b"")
                 ]
                 yield from (token for tokens in parameters for token in tokens)
                 if tag["member"]:
                     holder = holders[-1].chain if holders else chains.scope(context.holder)
                     chain = _member(holder, tag["member"].decode(), None if tag["parameters"] is None else parameters)
-                    yield self._token(tag.start("member"), chain, context)
+                    yield self.token_in(comment, tag.start("member"), "string", chain, context)
 
-    def _type_tokens(self, dotted: bytes, start: int, context: Context) -> list[Token]:
+    def _type_tokens(self, node: Node, dotted: bytes, start: int, context: Context) -> list[Token]:
         chain, tokens = chains.scope(context.holder), []
         for word in re.finditer(_WORD, dotted):
             chain = chains.extended(chain, chains.TYPE, word[0].decode())
-            tokens.append(self._token(start + word.start(), chain, context))
+            tokens.append(self.token_in(node, start + word.start(), "string", chain, context))
         return tokens
-
-    def _token(self, start: int, chain: Chain, context: Context) -> Token:
-        return Token(chain[-1][1], start, self.syntax.source.count(b"\n", 0, start) + 1, "string", chain, context)
 
 
 def _member(holder: Chain, name: str, parameters: list[list[Token]] | None) -> Chain:

@@ -10,13 +10,12 @@ from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
 from orchestrator.index.resolution.meanings import UNKNOWN, Meaning
 from orchestrator.index.resolution.overrides import Overrides
-from orchestrator.index.resolution.record import Record, Token
+from orchestrator.index.resolution.record import Record
 from orchestrator.index.resolution.resolver import ChainResolver
 from orchestrator.index.resolution.surfaces import qualified
 from orchestrator.languages.java.names import steps
 from orchestrator.languages.java.names.evaluator import JavaEvaluator
 from orchestrator.languages.java.names.reader import read
-from orchestrator.languages.java.names.record import JavaRecord
 
 
 class JavaOverrides(Overrides):
@@ -97,10 +96,3 @@ class JavaResolver(ChainResolver):
 
     def unresolved(self, chain: Chain) -> list[str]:
         return [] if chain[-1][1] == steps.CONSTRUCTOR else super().unresolved(chain)
-
-    def occurrences(self, path: str, record: Record, name: str) -> list[tuple[Token, Meaning]]:
-        assert isinstance(record, JavaRecord)
-        tokens = [*record.tokens, *record.followers, *record.javadoc_tokens()]
-        # A constructor is used by a token that names something else.
-        named = [token for token in tokens if token.text == name == token.chain[-1][1]]
-        return [(token, self.evaluator.meaning(path, token.chain)) for token in named]

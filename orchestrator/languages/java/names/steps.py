@@ -23,8 +23,8 @@ the result; if it has a name, that chain goes on from the parameter at that posi
 
 CONSTRUCTOR = "new"
 ARRAY, NULL, METHOD_REFERENCE = "array", "null", "::"
-VARIADIC, GENERATED, COMPONENT = "variadic", "generated", "component"
-"""Modifiers: of a method, of a type with members that are not written, and of a record's field and accessor."""
+GENERATED, COMPONENT = "generated", "component"
+"""Modifiers: of a type with members that are not written, and of a record's field and accessor."""
 PACKAGE = "<package>"
 
 _MAX_ARGUMENT_SIZE = 40
@@ -50,9 +50,4 @@ def array_of(element: Chain, dimensions: int = 1) -> Chain:
 
 def as_argument(chain: Chain) -> Chain:
     """A small chain keeps the arguments of its own calls, which choose their overloads."""
-    waiting, size = [chain], 0
-    while waiting and size <= _MAX_ARGUMENT_SIZE:
-        steps = waiting.pop()
-        size += len(steps)
-        waiting += [each for _, _, arguments in steps for each in arguments]
-    return chain if size <= _MAX_ARGUMENT_SIZE else chains.brief(chain)
+    return chains.bounded(chain, _MAX_ARGUMENT_SIZE)

@@ -4,7 +4,6 @@ import re
 
 from tree_sitter import Node
 
-from orchestrator.index.resolution.record import Token
 from orchestrator.index.resolution.scopes import Context, Scope
 from orchestrator.index.resolution.syntax import field
 from orchestrator.index.resolution.walker import Visit
@@ -25,7 +24,6 @@ _LINK = re.compile(
 class Documentation:
     def __init__(self, types: Types, items: Visit) -> None:
         self.types, self.record, self.items = types, types.record, items
-        self.tokens: list[Token] = []
         self.is_in_example = False
         self._examples = 0
 
@@ -43,7 +41,7 @@ class Documentation:
         self.read_examples(text, first.start_byte, first.start_point[0])
         for link in _LINK.finditer(_FENCED.sub(_blank, text) if b"[" in text else b""):
             written_path(self.types, first, first.start_byte + link.start("path"), link["path"].decode(), context)
-        self.tokens += record.tokens[kept[0] :]
+        record.followers += record.tokens[kept[0] :]
         del record.tokens[kept[0] :], record.symbols[kept[1] :], record.imports[kept[2] :]
 
     def read_examples(self, markdown: bytes, start: int = 0, first_row: int = 0) -> None:

@@ -11,7 +11,7 @@ from orchestrator.index.resolution.meanings import UNKNOWN, Meaning, function, i
 from orchestrator.index.resolution.surfaces import Entry
 from orchestrator.languages.rust import standard
 from orchestrator.languages.rust.names import library, steps
-from orchestrator.languages.rust.names.library import kind_of
+from orchestrator.languages.rust.names.library import LIBRARY, kind_of
 from orchestrator.languages.rust.names.modules import Modules
 
 _MAX_DEREFERENCES = 6
@@ -161,10 +161,9 @@ class RustEvaluator(Evaluator):
     def _listed_method(self, receiver: Meaning, lineage: list[Meaning], name: str) -> Meaning | None:
         for kind in (*map(kind_of, lineage), ""):
             kind = "Iterator" if kind == "Peekable" else kind
-            if signature := library.method(kind, name):
-                first = self._element(receiver) if kind == "Iterator" else receiver.argument(0)
-                types = {library.SELF: receiver, library.A: first, library.B: receiver.argument(1)}
-                return self._substituted(signature, {variable.name: it for variable, it in types.items()})
+            if name in LIBRARY.type(kind).methods:
+                holder = outside(kind, self._element(receiver)) if kind == "Iterator" else receiver
+                return LIBRARY.method(kind, name, holder)
         return None
 
     def may_extend_libraries(self, method: str) -> bool:

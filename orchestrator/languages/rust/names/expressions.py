@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
+from orchestrator.index.resolution.record import VALUE_ONLY
 from orchestrator.index.resolution.scopes import Context, Scope
 from orchestrator.index.resolution.syntax import field, first_part, parts
 from orchestrator.index.resolution.walker import call_of
@@ -59,14 +60,14 @@ class Expressions:
         }
 
     def _first(self, node: Node, context: Context) -> Chain:
-        return steps.bounded(self.walker.inner(node, context))
+        return chains.bounded(self.walker.inner(node, context))
 
     def _statement(self, node: Node, context: Context) -> Chain:
         chain = self.walker.inner(node, context)
         return chains.UNKNOWN if node.children[-1].type == ";" else chain
 
     def _tuple(self, node: Node, context: Context) -> Chain:
-        return chains.outside(steps.TUPLE, *(steps.bounded(self.walk(part, context)) for part in parts(node)))
+        return chains.outside(steps.TUPLE, *(chains.bounded(self.walk(part, context)) for part in parts(node)))
 
     def _cast(self, node: Node, context: Context) -> Chain:
         self.walk(field(node, "value"), context)
@@ -80,7 +81,7 @@ class Expressions:
 
     def _index(self, node: Node, context: Context) -> Chain:
         collection, *indexes = (self.walk(part, context) for part in parts(node))
-        return chains.extended(collection, steps.INDEX, "", tuple(map(steps.bounded, indexes)))
+        return chains.extended(collection, steps.INDEX, "", tuple(map(chains.bounded, indexes)))
 
     def _call(self, node: Node, context: Context) -> Chain:
         nodes = [part for part in parts(field(node, "arguments")) if part.type != "attribute_item"]
@@ -90,7 +91,7 @@ class Expressions:
         callee = self.types.path(function, context, chains.VALUE, "call", call)
         closures = [position for position, part in enumerate(nodes) if part.type == "closure_expression"]
         others = [None if position in closures else part for position, part in enumerate(nodes)]
-        arguments = [steps.bounded(self.walk(part, context)) for part in others]
+        arguments = [chains.bounded(self.walk(part, context)) for part in others]
         for position in closures:
             signature = chains.extended(callee, steps.PARAMETER, str(position), tuple(arguments))
             arguments[position] = self._closure(nodes[position], context, signature)
@@ -120,7 +121,7 @@ class Expressions:
                 count = len(tokens)
                 self.walk(parts(part)[-1], context)
                 if len(tokens) > count:
-                    self.patterns.spell_last("{old}: {new}")
+                    self.patterns.spell_last(VALUE_ONLY)
                 continue
             if key := field(part, "field"):
                 self.patterns.named_field(holder, key, context, is_shorthand=False)

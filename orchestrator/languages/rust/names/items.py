@@ -26,11 +26,9 @@ from orchestrator.languages.rust.names.types import Types, last_name
 _KEYWORDS = {"struct_item": "struct", "union_item": "struct", "enum_item": "enum", "trait_item": "interface"}
 
 
-def read(data: bytes, *, with_documentation: bool = False) -> Record:
+def read(data: bytes) -> Record:
     items = Items(data)
     items.read_file()
-    if with_documentation:
-        items.record.tokens += items.documentation.tokens
     return items.record
 
 
@@ -208,8 +206,7 @@ class Items:
         for each in parts(field(node, "parameters")):
             pattern, written = field(each, "pattern"), field(each, "type")
             if each.type == "self_parameter":
-                own = context.scope.find(chains.SELF)
-                context.scope.declare("self", own.chain if own else chains.UNKNOWN, chains.VALUE)
+                context.scope.declare("self", context.scope.chain_of(chains.SELF), chains.VALUE)
                 parameters.append(Parameter("self", "positional_only", annotation=self._written(each)))
             elif each.type != "attribute_item":
                 chain = self.walk(written or each, context)
@@ -230,7 +227,7 @@ class Items:
         is_field, value = item.node.type == "field_declaration", field(item.node, "value")
         entry = Entry("attribute" if is_field else "variable", self.walk(field(item.node, "type"), context))
         keywords = ["abstract"] if item.parent.own_type and not (is_field or value) else []
-        self._define(item, context, entry, *keywords, value=self.text(value)[:80] if value else None)
+        self._define(item, context, entry, *keywords, value=self.record.syntax.excerpt(value) if value else None)
         self.walk(value, context)
 
     def _alias(self, item: Item, context: Context) -> None:

@@ -107,11 +107,11 @@ class Modules:
             return []
         meaning = self.evaluator.meaning(location.path, chain)
         if chain[-1][0] == chains.ANY and any(each.state in ("definition", "module") for each in meaning.candidates):
-            meaning = self.evaluator.meaning(location.path, (*chain[:-1], (lookup, chain[-1][1], ())))
+            meaning = self.evaluator.meaning(location.path, chains.narrowed(chain, lookup))
             found = [each for each in meaning.candidates if each.state not in ("missing", "unknown")]
         else:
             found = [*meaning.candidates]
-        return [each._replace(through=(location, *each.through)) for each in found]
+        return [each.passing(location) for each in found]
 
     def _through_globs(self, start: Location, step: Step) -> tuple[list[Meaning], list[Meaning]]:
         """What they bring in; and those of libraries and macros, which may bring in anything."""
@@ -176,10 +176,10 @@ class Modules:
         if step[0] not in (chains.METHOD, chains.ANY):
             return []
         macros = [
-            Meaning("definition", location, entry)
+            each
             for location in self.surfaces.defining(step[1])
-            for entry in self.surfaces.entries(location.path, location.symbol or "")
-            if steps.MACRO in entry.modifiers and "<" not in (location.symbol or "")
+            for each in self.evaluator.definitions(location)
+            if steps.MACRO in each.entry.modifiers and "<" not in (location.symbol or "")
         ]
 
         def within(roots: set[str | None]) -> list[Meaning]:

@@ -4,6 +4,7 @@ from tree_sitter import Node
 
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
+from orchestrator.index.resolution.record import KEY_ONLY
 from orchestrator.index.resolution.scopes import Context
 from orchestrator.index.resolution.syntax import field, parts
 from orchestrator.languages.rust.names import steps
@@ -45,7 +46,7 @@ class Patterns:
     def named_field(self, holder: Chain, name: Node, context: Context, *, is_shorthand: bool) -> Chain:
         chain = self.types.segment(holder, name, context, chains.FIELD, "reference")
         if is_shorthand:
-            self.spell_last("{new}: {old}")
+            self.spell_last(KEY_ONLY)
         return chain
 
     def spell_last(self, spelling: str) -> None:
@@ -54,7 +55,7 @@ class Patterns:
 
     def _fields(self, node: Node, lookup: str, value: Chain, context: Context) -> Chain:
         name = self.types.path(field(node, "type"), context, lookup, "reference")
-        return chains.extended(name, steps.MATCH, "", (steps.bounded(value),))
+        return chains.extended(name, steps.MATCH, "", (chains.bounded(value),))
 
     def _by_position(self, node: Node, holder: Chain, context: Context) -> None:
         patterns = [it for it in node.children if (it.is_named and not it.is_extra) or it.type == "_"]

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from orchestrator.index.language import Sources, any_global, any_member
+from orchestrator.index.language import Sources
 from orchestrator.index.records import Location
 from orchestrator.index.resolution import chains
-from orchestrator.index.resolution.chains import Chain
 from orchestrator.index.resolution.meanings import Meaning
 from orchestrator.index.resolution.overrides import Overrides
 from orchestrator.index.resolution.record import Record
 from orchestrator.index.resolution.resolver import ChainResolver
 from orchestrator.index.resolution.surfaces import EXPORTED, WILDCARD, qualified
+from orchestrator.languages.rust.names import steps
 from orchestrator.languages.rust.names.evaluator import RustEvaluator
 
 
@@ -18,7 +18,8 @@ class Implementations(Overrides):
     """Only a member of `impl Trait for Type` implements another."""
 
     def supertypes(self, holder: Meaning, member: Meaning) -> list[Meaning]:
-        return super().supertypes(holder, member) if "impl" in member.entry.modifiers and member.entry.bases else []
+        traits = member.entry.bases if steps.IN_IMPL in member.entry.modifiers else ()
+        return [each for trait in traits for each in self.evaluator.type_at(member.location.path, trait).candidates]
 
     def matches(self, member: Meaning, other: Meaning) -> bool:
         return member.entry.kind == other.entry.kind
@@ -63,13 +64,6 @@ class RustResolver(ChainResolver):
 
     def loaded_files(self, module: Meaning) -> Sequence[str]:
         return [module.location.path] if module.state in ("module", "definition", "missing") else []
-
-    def unresolved(self, chain: Chain) -> list[str]:
-        lookup, name, _ = chain[-1]
-        if lookup not in chains.LOOKUPS:
-            return []
-        is_member = lookup in (chains.FIELD, chains.METHOD) and chain[-2][0] != chains.SCOPE
-        return [any_member(name)] if is_member else [any_member(name), any_global(name)]
 
     def resolve(self, dotted: str, within: str | None) -> Location | None:
         return super().resolve(dotted.replace("::", "."), within)

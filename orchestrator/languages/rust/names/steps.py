@@ -37,29 +37,9 @@ MODULE_FILES = "<modules>"
 MODULE, MACRO, VARIANT, CONSTRUCTOR, ASSOCIATED, IN_IMPL = "mod", "macro", "variant", "callable", "associated", "impl"
 """Modifiers of entries. The first parameter of a member of an `impl` is the type that it is for."""
 
-_MAX_STEPS = 100
-
 
 def either(*options: Chain) -> Chain:
-    known = [bounded(option) for option in options if option[0] != chains.UNKNOWN[0]][:3]
+    known = [chains.bounded(option) for option in options if option[0] != chains.UNKNOWN[0]][:3]
     if len(known) > 1:
         return chains.outside(EITHER, *known)
     return known[0] if known else chains.UNKNOWN
-
-
-def bounded(chain: Chain) -> Chain:
-    """For use inside another chain. Chains that held each other whole would grow exponentially."""
-    if _fits(chain):
-        return chain
-    shorter = chains.brief(chain)
-    return shorter if _fits(shorter) else chains.UNKNOWN
-
-
-def _fits(chain: Chain) -> bool:
-    steps = [*chain]
-    for _, _, arguments in steps:
-        for argument in arguments:
-            steps += argument
-        if len(steps) > _MAX_STEPS:
-            return False
-    return True

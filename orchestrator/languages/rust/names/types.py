@@ -51,8 +51,7 @@ class Types:
             return self.segment(receiver, name, context, chains.METHOD if call else chains.FIELD, kind, call)
         text = self.text(node)
         if text == "Self" or (text == "self" and lookup == chains.VALUE):
-            local = context.scope.find(text, lookup)
-            return local.chain if local else chains.UNKNOWN
+            return context.scope.chain_of(text, lookup)
         if node.type in PATH_KEYWORDS or text == "$crate":
             return chains.extended(chains.scope(context.holder), chains.TYPE, text.lstrip("$"))
         if node.type in ("identifier", "type_identifier"):
@@ -95,7 +94,7 @@ class Types:
     def _constrain(self, nodes: list[Node], variables: dict[str, Chain], context: Context) -> None:
         for node in nodes:
             self.walker.walk_parts(node, context, field(node, "name"), field(node, "bounds"))
-            bounds = [steps.bounded(bound) for bound in self.bounds(field(node, "bounds"), context)]
+            bounds = [chains.bounded(bound) for bound in self.bounds(field(node, "bounds"), context)]
             name, *associated = self._subject(node)
             if associated:
                 projection = chains.variable(steps.PROJECTION.join([name, *associated]), *bounds)

@@ -5,7 +5,7 @@ from orchestrator.index.records import Location
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain, Step
 from orchestrator.index.resolution.evaluator import Evaluator
-from orchestrator.index.resolution.meanings import UNKNOWN, Meaning, one_of, outside, substituted
+from orchestrator.index.resolution.meanings import UNKNOWN, Meaning, function, one_of, outside, substituted
 from orchestrator.index.resolution.surfaces import WILDCARD, Entry, qualified
 from orchestrator.index.traversal import reachable
 from orchestrator.languages.typescript.constants import CONSTRUCTOR
@@ -87,13 +87,13 @@ class ScriptEvaluator(Evaluator):
     def bases(self, heir: Meaning) -> list[Meaning]:
         return [*heir.arguments] if heir.name == steps.INTERSECTION else super().bases(heir)
 
-    def member(self, path: str, holder: Meaning, step: Step) -> Meaning:
-        """The same for every file that asks."""
-        return self.memo.recall(self._member, (holder._replace(through=()), step), "", UNKNOWN)
-
     def outside_member(self, holder: Meaning, step: Step) -> Meaning:
+        if not holder.arguments:
+            return _OUTSIDE
+        if holder.name in built_ins.LIBRARY.types:
+            return built_ins.LIBRARY.method(holder.name, step[1], holder) or function()
         if holder.name != steps.UNION:
-            return built_ins.method_of(holder, step[1]) if holder.arguments else _OUTSIDE
+            return UNKNOWN
         # The code has narrowed the union to those of its parts that have the member.
         if any(part.state not in ("definition", "outside") for part in holder.arguments):
             return UNKNOWN
@@ -133,16 +133,13 @@ class ScriptEvaluator(Evaluator):
 
         return reachable(path, passed_on)
 
-    def _member(self, asked: tuple[Meaning, Step], _: str) -> Meaning:
-        return super().member("", *asked)
-
     def _export(self, step: Step, path: str) -> Meaning:
         lookup, name, _ = step
         if found := self._own_export(path, name, lookup):
             return found
         for module in self.star_closure(path)[1:] if name != "default" else ():
             if found := self._own_export(module, name, lookup):
-                return found._replace(through=(Location(path, name), *found.through))
+                return found.passing(Location(path, name))
         whole = self._own_export(path, steps.WHOLE, lookup)
         if name == "default" and self.surfaces.entries(path, steps.COMMONJS):
             return whole or Meaning("module", Location(path))
@@ -150,12 +147,11 @@ class ScriptEvaluator(Evaluator):
 
     def _own_export(self, path: str, name: str, lookup: str) -> Meaning | None:
         for entry in self.surfaces.entries(path, qualified(steps.EXPORTS, name)):
-            meaning = self._target(path, entry, lookup)
-            return meaning._replace(through=(Location(path, name), *meaning.through))
+            return self._target(path, entry, lookup).passing(Location(path, name))
         return None
 
     def _target(self, path: str, alias: Entry, lookup: str) -> Meaning:
-        return self._follow(path, steps.narrowed(alias.gives, lookup))
+        return self._follow(path, chains.narrowed(alias.gives, lookup))
 
     def _follow(self, path: str, chain: Chain) -> Meaning:
         """Most chains are unknown, or one imported name, and need not be remembered for each file."""
@@ -178,12 +174,12 @@ class ScriptEvaluator(Evaluator):
             return functions[0].argument(position + 1) if len(functions) == 1 else UNKNOWN
         if callee.name == chains.FUNCTION:
             return callee.argument(position + 1)
-        function = self.constructor(callee) if callee.entry.kind == "class" else callee
-        written = function.entry.parameters[position : position + 1]
+        called = self.constructor(callee) if callee.entry.kind == "class" else callee
+        written = called.entry.parameters[position : position + 1]
         if not written:
             return UNKNOWN
         # The other arguments decide what its own type parameters stand for, and they are not followed.
-        return substituted(self.written_in(function, written[0]), dict.fromkeys(callee.entry.variables, UNKNOWN))
+        return substituted(self.written_in(called, written[0]), dict.fromkeys(callee.entry.variables, UNKNOWN))
 
     def _awaited(self, value: Meaning) -> Meaning:
         if value.name == steps.UNION:

@@ -5,18 +5,13 @@ from tree_sitter import Node
 from orchestrator.index.records import Call, UseKind
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import TYPE, UNKNOWN, VALUE, Chain
+from orchestrator.index.resolution.record import KEY_ONLY, VALUE_ONLY
 from orchestrator.index.resolution.scopes import Context
 from orchestrator.index.resolution.syntax import field, first_part, parts
 from orchestrator.languages.typescript.constants import CONSTRUCTOR
 from orchestrator.languages.typescript.names import steps
 from orchestrator.languages.typescript.names.loading import Loading
-from orchestrator.languages.typescript.names.walker import (
-    KEY_ONLY,
-    SHORTHANDS,
-    TYPED_BY_PLACE,
-    VALUE_ONLY,
-    ScriptWalker,
-)
+from orchestrator.languages.typescript.names.walker import SHORTHANDS, TYPED_BY_PLACE, ScriptWalker
 
 NAMES = frozenset({"identifier", "type_identifier", *SHORTHANDS})
 MEMBERS = frozenset({"member_expression", "nested_identifier", "nested_type_identifier", "subscript_expression"})

@@ -45,12 +45,6 @@ def taken(chain: Chain, operation: str, name: str = "") -> Chain:
     return chains.UNKNOWN if is_unknown(chain) else chains.extended(chain, operation, name)
 
 
-def narrowed(chain: Chain, lookup: str) -> Chain:
-    """One import or export brings a type and a value of the same name, and a use takes one of them."""
-    operation, name, _ = chain[-1]
-    return (*chain[:-1], (lookup, name, ())) if operation == chains.ANY else chain
-
-
 def widened(chain: Chain) -> Chain:
     """For an import or export that is written as a value."""
     operation, name, _ = chain[-1]

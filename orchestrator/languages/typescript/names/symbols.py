@@ -12,7 +12,6 @@ FUNCTION_VALUES = frozenset({"arrow_function", "function_expression", "generator
 _WRAPPERS = frozenset({"export_statement", "ambient_declaration", "lexical_declaration", "variable_declaration"})
 _MODIFIERS = {"static": "static", "abstract": "abstract", "readonly": "readonly", "?": "optional", "set": "set"}
 _TYPE_DECLARATIONS = {"interface_declaration": "interface", "type_alias_declaration": "type"}
-_VALUE_LENGTH = 80
 # Like Python's `self`, it comes first among a method's parameters.
 _RECEIVER = Parameter("this", "positional_only")
 
@@ -77,12 +76,12 @@ def describe(syntax: Syntax, node: Node, name: str, line: int, kind: SymbolKind)
         decorators=modifiers,
         bases=tuple(_base_name(syntax, base) for base in bases_of(node)),
         summary=_summary(syntax, outer),
-        value=syntax.of(value)[:_VALUE_LENGTH] if value and not function and kind != "class" else None,
+        value=syntax.excerpt(value) if value and not function and kind != "class" else None,
     )
 
 
 def _base_name(syntax: Syntax, base: Node) -> str:
-    return syntax.of((field(base, "name") or base) if base.type == "generic_type" else base)[:_VALUE_LENGTH]
+    return syntax.excerpt((field(base, "name") or base) if base.type == "generic_type" else base)
 
 
 def _modifiers(syntax: Syntax, node: Node, name: str) -> Iterator[str]:
@@ -92,7 +91,7 @@ def _modifiers(syntax: Syntax, node: Node, name: str) -> Iterator[str]:
         yield "private"
     for child in node.children:
         if child.type in ("decorator", "accessibility_modifier"):
-            yield syntax.of(child).removeprefix("@")[:_VALUE_LENGTH]
+            yield syntax.excerpt(child).removeprefix("@")
         elif child.type in _MODIFIERS:
             yield _MODIFIERS[child.type]
 

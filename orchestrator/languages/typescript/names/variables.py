@@ -6,13 +6,14 @@ from tree_sitter import Node
 
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import TYPE, UNKNOWN, VALUE, Chain
+from orchestrator.index.resolution.record import KEY_ONLY
 from orchestrator.index.resolution.scopes import Context
 from orchestrator.index.resolution.surfaces import Entry
 from orchestrator.index.resolution.syntax import field, first_part, parts
 from orchestrator.languages.typescript.names import steps
 from orchestrator.languages.typescript.names.expressions import Expressions
 from orchestrator.languages.typescript.names.loading import Loading
-from orchestrator.languages.typescript.names.walker import KEY_ONLY, ScriptWalker, bound_names
+from orchestrator.languages.typescript.names.walker import ScriptWalker, bound_names
 from orchestrator.languages.typescript.syntax import unwrapped
 
 FUNCTIONS = ("function_declaration", "generator_function_declaration", "function_signature")

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from orchestrator.index.records import Call, ImportKind, SymbolKind, UseKind
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import UNKNOWN, Chain
-from orchestrator.index.resolution.record import Record, Token
+from orchestrator.index.resolution.record import VALUE_ONLY, Record, Token
 from orchestrator.index.resolution.scopes import Context, Scope
 from orchestrator.index.resolution.surfaces import Entry, qualified
 from orchestrator.index.resolution.syntax import field, line_of, parts
@@ -19,8 +19,6 @@ from orchestrator.languages.typescript.names.symbols import describe, function_o
 from orchestrator.languages.typescript.syntax import STRINGS, Syntax
 
 SHORTHANDS = ("shorthand_property_identifier", "shorthand_property_identifier_pattern")
-KEY_ONLY, VALUE_ONLY = "{new}: {old}", "{old}: {new}"
-"""How a shorthand is written out when one half of it is renamed."""
 
 _LITERALS = frozenset(
     {"object", "array", "arrow_function", "function_expression", "method_definition", "object_pattern"}
@@ -123,7 +121,7 @@ class ScriptWalker(Walker):
         """Binds a name to something of another module."""
         text = self.syntax.of(name)
         for lookup in (chains.ANY, chains.VALUE, chains.TYPE):
-            context.scope.declare(text, steps.narrowed(chain, lookup), lookup, is_definition=True)
+            context.scope.declare(text, chains.narrowed(chain, lookup), lookup, is_definition=True)
         self.record.note(name, "import", chain, context)
         if context.scope in self.defining and not context.holder:
             self.record.entries.setdefault(text, [Entry("import", chain)])

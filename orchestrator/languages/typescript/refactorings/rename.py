@@ -33,7 +33,7 @@ class ScriptRename(Rename):
         if meaning.state == "ambiguous":
             return bool(meaning.candidates) and all(map(self.covers, meaning.candidates))
         is_aliased = any(self.family[0].parent or export.symbol != self.old for export in meaning.through)
-        return not is_aliased and any(meaning.location == (symbol.path, symbol.name) for symbol in self.family)
+        return not is_aliased and self.includes(meaning.location)
 
 
 class ScriptRenamingDraft(RenamingDraft):
@@ -56,17 +56,7 @@ class ScriptRenamingDraft(RenamingDraft):
 
     def family(self, symbol: Symbol) -> list[Symbol]:
         """Members that one use of a union may mean must keep the same name too."""
-        family = super().family(symbol)
-        meanings = [each.meaning for each in self.occurrences(symbol.short_name) if symbol.parent]
-        unions = {
-            frozenset(part.location for part in each.candidates) for each in meanings if each.state == "ambiguous"
-        }
-        for member in family:
-            joined = {other for union in unions if Location(member.path, member.name) in union for other in union}
-            for path, name in sorted(joined - {Location(each.path, each.name) for each in family}):
-                if other := self.codebase.definition(path, name or ""):
-                    family += [each for each in RenamingDraft.family(self, other) if each not in family]
-        return family
+        return self.family_by_uses(symbol) if symbol.parent else super().family(symbol)
 
     def occurrences(self, name: str) -> Iterator[Occurrence]:
         return (each for each in super().occurrences(name) if each.token.chain[-1][0] != steps.EVERY_EXPORT)
@@ -76,12 +66,12 @@ class ScriptRenamingDraft(RenamingDraft):
         for symbol in (symbol for symbol in rename.family if symbol.parent):
             is_dictated = rename.old in built_ins.MEMBERS or part_of(self.language, "language").is_hook(rename.old)
             if rename.old in _CALLED_BY_THE_LANGUAGE:
-                raise ChangeError(f"{rename.old} cannot be renamed: {symbol.name} in {symbol.path} must have that name")
+                raise rename.refusal(f"{symbol.name} in {symbol.path} must have that name")
             if is_dictated and self._extends_library(symbol):
                 holder = f"{symbol.parent} in {symbol.path}"
-                raise ChangeError(f"{rename.old} cannot be renamed: {holder} extends a type that may ask for that name")
+                raise rename.refusal(f"{holder} extends a type that may ask for that name")
             if clash := member_clash(self.codebase, symbol, rename.new):
-                raise ChangeError(f"{rename.old} cannot be renamed: {clash}")
+                raise rename.refusal(clash)
 
     def may_mean(self, occurrence: Occurrence, rename: Rename) -> bool:
         meaning, target = occurrence.meaning, rename.family[0]
@@ -97,7 +87,7 @@ class ScriptRenamingDraft(RenamingDraft):
     def check_place(self, occurrence: Occurrence, rename: Rename) -> None:
         clash = export_clash(self.resolver.evaluator, occurrence, rename)
         if clash := clash or clash_in_file(self.record(occurrence.path), occurrence, rename.new):
-            raise ChangeError(f"{rename.old} cannot be renamed: {clash}")
+            raise rename.refusal(clash)
 
     def edit(self, occurrence: Occurrence, rename: Rename) -> None:
         """Only notes the edit, since the key and the value of a shorthand are two tokens."""
@@ -136,7 +126,7 @@ class ScriptRenamingDraft(RenamingDraft):
         for (path, start), spellings in self._spellings.items():
             spelling = next(iter(spellings)) if len(spellings) == 1 else "{new}"
             offset = self.record(path).syntax.offset(start)
-            self.file(path).replace_word(offset, rename.old, spelling.format(old=rename.old, new=rename.new))
+            self.file(path).replace_word(offset, rename.old, rename.spelled(spelling))
 
     def _node(self, occurrence: Occurrence) -> Node:
         return self.record(occurrence.path).syntax.node_at(occurrence.token.start)
