@@ -158,7 +158,11 @@ def _inside(codebase: Codebase, holder: Target, reference: Reference) -> list[Ta
             return [t for symbol in codebase.definitions(holder.path) for t in _parameter(symbol, name)]
         if reference.kind == "module" or is_path(name):
             return [holder] if holder.path in find_files(codebase, name) else []
-        return _in_file(codebase, holder.path, name)
+        found = _in_file(codebase, holder.path, name.replace("::", "."))
+        if found or last_part(name) == name:
+            return found
+        # The name may start with its module or package.
+        return [target for target in _anywhere(codebase, name, None) if target.symbol and target.path == holder.path]
     symbol = codebase.definition(holder.path, holder.symbol)
     if symbol is None or symbol.kind != "class":
         return _parameter(symbol, name)
