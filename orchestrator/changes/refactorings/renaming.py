@@ -13,10 +13,13 @@ from orchestrator.index import Location, Symbol
 from orchestrator.index.language import any_global, any_member
 from orchestrator.index.languages import conventions_of, part_of
 from orchestrator.index.resolution import chains
-from orchestrator.index.resolution.meanings import Meaning
+from orchestrator.index.resolution.meanings import UNKNOWN, Meaning
 from orchestrator.index.resolution.record import Record, Token
 from orchestrator.index.resolution.resolver import ChainResolver
+from orchestrator.index.resolution.surfaces import qualified
 from orchestrator.index.resolution.syntax import descendants, is_comment
+
+CHANGES_STORED_KEY = "If this is written to JSON or the like, its key changes too"
 
 
 class ParsedFile(Text):
@@ -79,6 +82,7 @@ class RenamingDraft(Draft[ParsedFile]):
     def apply(self, refactoring: Refactoring) -> None:
         rename = self.rename_of(refactoring)
         self.check(rename)
+        self._check_uses_of_new_name(rename)
         found = [*self.occurrences(rename.old)]
         meant = [each for each in found if rename.covers(each.meaning)]
         doubtful = [each for each in found if not rename.covers(each.meaning) and self.may_mean(each, rename)]
@@ -95,6 +99,9 @@ class RenamingDraft(Draft[ParsedFile]):
         if self.old_name is not OldName.GOES:
             self.keep_old_name(rename, meant)
         self.finish(rename)
+        for symbol in rename.family:
+            if effect := self.unchecked_effect(symbol, rename):
+                self.report("UNCHECKED_NAME", effect, [(symbol.path, symbol.line)])
         self.renamed.update((symbol.path, symbol.name, rename.new) for symbol in rename.family)
         if refactoring.docs:
             rename_in_documents(self, rename.family, rename.new)
@@ -125,8 +132,7 @@ class RenamingDraft(Draft[ParsedFile]):
     def check_place(self, occurrence: Occurrence, rename: Rename) -> None:
         """Raises `ChangeError` if the new name cannot be written there."""
         if self.is_taken(occurrence, rename):
-            place = f"{occurrence.path}:{occurrence.token.line}"
-            raise rename.refusal(f"at {place}, {rename.new} means something else")
+            raise _taken(rename, *occurrence.place)
 
     def is_taken(self, occurrence: Occurrence, rename: Rename) -> bool:
         """Whether the new name would mean something else there."""
@@ -147,6 +153,13 @@ class RenamingDraft(Draft[ParsedFile]):
 
     def keep_old_name(self, rename: Rename, renamed: list[Occurrence]) -> None:
         raise ChangeError(f"Volks cannot keep {rename.old} as an alias in this language; rename it without one")
+
+    def unchecked_effect(self, symbol: Symbol, rename: Rename) -> str | None:
+        """What the new name may change at run time, with no word from the compiler."""
+        conventions, renamed = conventions_of(symbol.path), qualified(symbol.parent or "", rename.new)
+        if conventions.is_test(symbol) and not conventions.is_test(symbol._replace(name=renamed)):
+            return f"Under the name {rename.new}, this test is not run"
+        return None
 
     def finish(self, rename: Rename) -> None:
         """Changes what else goes with the name, such as a file's."""
@@ -204,6 +217,20 @@ class RenamingDraft(Draft[ParsedFile]):
         self.check_place(occurrence, rename)
         file.replace_word(file.record.syntax.offset(token.start), rename.old, rename.spelled(token.spelling))
 
+    def _check_uses_of_new_name(self, rename: Rename) -> None:
+        """Wherever the old name would find the target, the new one will, in place of what it means now."""
+        evaluator, overrides = self.resolver.evaluator, self.resolver.overrides
+        for path, token, meaning in self.occurrences(rename.new):
+            *start, (lookup, name, arguments) = token.chain
+            if name != rename.new or token.kind == "string" or meaning.state == "missing":
+                continue
+            step = (lookup, rename.old, arguments)
+            holder = overrides.holder_of(meaning.location) if token.kind == "definition" else UNKNOWN
+            is_member = holder.state == "definition"
+            instead = evaluator.member(path, holder, step) if is_member else evaluator.meaning(path, (*start, step))
+            if any(map(rename.covers, instead.candidates)):
+                raise _taken(rename, path, token.line)
+
     def _load(self, path: str) -> ParsedFile:
         return ParsedFile(path, self.resolver.read(path, self.codebase.read(path)))
 
@@ -217,6 +244,10 @@ class RenamingDraft(Draft[ParsedFile]):
         syntax = source.record.syntax
         nodes = [node for node in descendants(syntax.root) if is_comment(node) or "string" in node.type]
         return [Span(syntax.offset(node.start_byte), syntax.offset(node.end_byte)) for node in nodes]
+
+
+def _taken(rename: Rename, path: str, line: int) -> ChangeError:
+    return rename.refusal(f"at {path}:{line}, {rename.new} means something else")
 
 
 def _may_find(token: Token, rename: Rename) -> bool:

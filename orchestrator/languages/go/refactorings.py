@@ -3,10 +3,13 @@
 import re
 from posixpath import dirname
 
-from orchestrator.changes.refactorings.renaming import Occurrence, Rename, RenamingDraft
+from orchestrator.changes.refactorings.renaming import CHANGES_STORED_KEY, Occurrence, Rename, RenamingDraft
 from orchestrator.errors import ChangeError
-from orchestrator.index import Symbol
-from orchestrator.languages.go.standard import PREDECLARED
+from orchestrator.index import Location, Symbol
+from orchestrator.languages.go.standard import FOUND_AT_RUN_TIME, PREDECLARED
+
+_SERIALIZERS = ('"encoding/json"', '"encoding/xml"', '"encoding/gob"', "/yaml", "/toml", "/bson")
+_TAG_WITH_KEY = re.compile(r'`[^`]*\w:"[\w-]')
 
 
 class GoDraft(RenamingDraft):
@@ -15,8 +18,27 @@ class GoDraft(RenamingDraft):
     def check(self, rename: Rename) -> None:
         super().check(rename)
         target = rename.family[0]
-        if not target.parent and (target.name in ("init", "main") or rename.new in PREDECLARED):
+        if not target.parent and ({rename.old, rename.new} & {"init", "main"} or rename.new in PREDECLARED):
             raise ChangeError(f"{rename.old} cannot be renamed to {rename.new}: Go gives that name a meaning")
+        if not target.parent and re.search(rf"(?m)^//export {rename.old}\b", self.file(target.path).text):
+            raise rename.refusal("C code finds it by that name")
+        for symbol in filter(self._may_replace_a_library_method, rename.family):
+            tokens = self.resolver.occurrences(symbol.path, self.file(symbol.path).record, rename.old)
+            if any(token.context.owner == symbol.name and meaning.state == "outside" for token, meaning in tokens):
+                raise rename.refusal(f"{symbol.name} wraps the method of an embedded type")
+
+    def unchecked_effect(self, symbol: Symbol, rename: Rename) -> str | None:
+        if self._may_replace_a_library_method(symbol):
+            return f"If the embedded type of a library has a {rename.old} too, that one is now called instead"
+        if symbol.kind == "method" and rename.new in FOUND_AT_RUN_TIME:
+            return f"Libraries look for a method called {rename.new}, and will now call this one"
+        if symbol.kind == "attribute" and symbol.public:
+            has_key = _TAG_WITH_KEY.search(self.file(symbol.path).line(symbol.line))
+            if has_key and not rename.new[:1].isupper():
+                return f"{rename.new} is not exported, so its tag no longer has an effect"
+            if not has_key and any(map(self.codebase.files_holding, _SERIALIZERS)):
+                return CHANGES_STORED_KEY
+        return super().unchecked_effect(symbol, rename)
 
     def check_place(self, occurrence: Occurrence, rename: Rename) -> None:
         super().check_place(occurrence, rename)
@@ -47,6 +69,13 @@ class GoDraft(RenamingDraft):
                 file = self.file(path)
                 for found in example.finditer(file.text):
                     file.replace_word(found.start(1), rename.old, rename.new)
+
+    def _may_replace_a_library_method(self, symbol: Symbol) -> bool:
+        holder = self.resolver.overrides.holder_of(Location(symbol.path, symbol.name))
+        embeds = "struct" in holder.entry.modifiers and any(
+            each.state == "outside" for each in self.resolver.evaluator.lineage(holder)
+        )
+        return embeds and symbol.kind == "method" and symbol.public
 
     def _package(self, path: str) -> object:
         return dirname(path), self.file(path).record.entries.get("package")

@@ -1,11 +1,12 @@
 """Renames Java's types, methods and fields."""
 
 import posixpath
+import re
 
 from tree_sitter import Node
 
 from orchestrator.changes.refactorings.draft import OldName
-from orchestrator.changes.refactorings.renaming import Occurrence, Rename, RenamingDraft
+from orchestrator.changes.refactorings.renaming import CHANGES_STORED_KEY, Occurrence, Rename, RenamingDraft
 from orchestrator.errors import ChangeError
 from orchestrator.impact.models import Refactoring
 from orchestrator.index import Location, Symbol
@@ -16,6 +17,8 @@ from orchestrator.languages.java.language import CALLED_BY_NAME
 from orchestrator.languages.java.names import jdk, steps
 from orchestrator.languages.java.names.resolver import JavaResolver
 
+_ACCESSOR = re.compile(r"(?:get|set|is)[A-Z]")
+_SERIALIZERS = ("com.fasterxml.jackson", "com.google.gson", ".persistence.", ".xml.bind.", "org.springframework.web")
 _FORWARDED_KEYWORDS = ("public", "protected", "private", "static", "final")
 
 
@@ -53,6 +56,13 @@ class JavaDraft(RenamingDraft):
         for symbol in rename.family if rename.sort == chains.METHOD else ():
             for heir in self.codebase.subclasses(symbol.path, symbol.parent or ""):
                 self._check_heir(heir, symbol, rename)
+
+    def unchecked_effect(self, symbol: Symbol, rename: Rename) -> str | None:
+        is_field = symbol.kind == "attribute" and "static" not in symbol.decorators
+        is_property = is_field or (symbol.kind == "method" and _ACCESSOR.match(rename.old))
+        if is_property and any(map(self.codebase.files_holding, _SERIALIZERS)):
+            return CHANGES_STORED_KEY
+        return super().unchecked_effect(symbol, rename)
 
     def may_mean(self, occurrence: Occurrence, rename: Rename) -> bool:
         """What stands before a dot is no method. Javadoc that cannot be resolved is reported as prose."""

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from orchestrator.changes.refactorings.renaming import Occurrence, Rename, RenamingDraft
+from orchestrator.changes.refactorings.renaming import CHANGES_STORED_KEY, Occurrence, Rename, RenamingDraft
 from orchestrator.index import Symbol
 from orchestrator.index.language import Sources
 from orchestrator.index.resolution import chains
@@ -17,6 +17,8 @@ from orchestrator.languages.rust.names.resolver import RustResolver
 from orchestrator.languages.rust.standard import COMMON_MEMBERS
 
 _INCLUDED_PAGE = re.compile(r'\b(?:include_str|doctest)!\(\s*"([^"]+\.md)"')
+_SERDE = re.compile(r"\b(?:Serialize|Deserialize)\b")
+_SERDE_KEY = re.compile(r"\brename\s*=|\bskip\b")
 _BINDING_MODE = re.compile(r"\b(?:ref\s+mut|ref|mut)\s+\Z")
 
 
@@ -33,6 +35,16 @@ class RustDraft(RenamingDraft):
         target = rename.family[0]
         if target.name == "main" or any("no_mangle" in mark for mark in target.decorators):
             raise rename.refusal("the linker finds it by that name")
+        if rename.old[:1].isupper() and target.kind in ("variable", "attribute") and rename.new[:1].islower():
+            raise rename.refusal(f"in a pattern, {rename.new} reads as a new variable")
+
+    def unchecked_effect(self, symbol: Symbol, rename: Rename) -> str | None:
+        owner = self.codebase.definition(symbol.path, symbol.name.partition(".")[0]) if symbol.parent else None
+        is_stored = owner is not None and _SERDE.search(" ".join(owner.decorators))
+        has_key = any(_SERDE_KEY.search(mark) for mark in symbol.decorators)
+        if symbol.kind == "attribute" and is_stored and not has_key:
+            return CHANGES_STORED_KEY
+        return super().unchecked_effect(symbol, rename)
 
     def may_mean(self, occurrence: Occurrence, rename: Rename) -> bool:
         token = occurrence.token

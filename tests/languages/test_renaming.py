@@ -1,0 +1,90 @@
+"""Renames that would compile, and yet change what a program does."""
+
+import pytest
+
+from orchestrator.changes.refactorings import refactor
+from orchestrator.errors import ChangeError
+from orchestrator.impact.models import Refactoring
+from tests.support.codebases import target
+from tests.support.repos import write_files
+
+MANIFESTS = {"go.mod": "module example.com/shop\n", "Cargo.toml": '[package]\nname = "shop"\nedition = "2021"\n'}
+GO, GO_TEST, JAVA, RUST = "a.go", "a_test.go", "A.java", "src/lib.rs"
+JSON = 'import "encoding/json"; var _ = json.Marshal; '
+WRAPPER = 'import "net/http"; type A struct{ http.ResponseWriter }; '
+
+
+def codes(root, path, text, old, new):
+    write_files(root, MANIFESTS | {path: ("package shop\n" if path.endswith(".go") else "") + text + "\n"})
+    _, notices = refactor(root, [Refactoring(kind="rename", target=target(f"{path}::{old}"), to=new)])
+    return [notice.code for notice in notices]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "old", "new"),
+    [
+        (GO, 'import "sync"; type A struct{ sync.Mutex }; func (a *A) take() { a.Lock() }', "A.take", "Lock"),
+        (GO, "type A int; func (A) a() {}; type B struct{ A }; func (B) b() {}", "A.a", "b"),
+        (JAVA, "class A { int b; class I { int a; int f() { return b; } } }", "A.I.a", "b"),
+        (JAVA, "class A { void b() {} class I extends B { { b(); } } } class B { void a() {} }", "B.a", "b"),
+        (JAVA, "class A { void a() {} A other = new A() { void b() {} }; }", "A.a", "b"),
+        (JAVA, "import static java.lang.Math.*; class A { void a() {} int x = max(1, 2); }", "A.a", "max"),
+        (RUST, "#[derive(Clone)] struct A; impl A { fn a(&self) {} } fn f(x: A) { x.clone(); }", "A.a", "clone"),
+        (RUST, "fn a<T>(_: T) {} fn f() { drop(1); }", "a", "drop"),
+    ],
+)
+def test_a_rename_that_would_take_over_the_uses_of_another_name_is_refused(tmp_path, path, text, old, new):
+    with pytest.raises(ChangeError, match=f"{new} means something else"):
+        codes(tmp_path, path, text, old, new)
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "old", "new", "reason"),
+    [
+        (GO, "func setup() {}", "setup", "init", "Go gives that name a meaning"),
+        (GO, 'import "C"\n//export Sum\nfunc Sum() {}', "Sum", "Add", "C code finds it"),
+        (
+            GO,
+            WRAPPER + "func (a A) WriteHeader(n int) { a.ResponseWriter.WriteHeader(n) }",
+            "A.WriteHeader",
+            "Send",
+            "wraps the method of an embedded type",
+        ),
+        (RUST, "const A: u8 = 1; fn f(x: u8) -> u8 { match x { b => b } }", "A", "b", "reads as a new variable"),
+    ],
+)
+def test_a_name_with_a_meaning_of_its_own_is_refused(tmp_path, path, text, old, new, reason):
+    with pytest.raises(ChangeError, match=reason):
+        codes(tmp_path, path, text, old, new)
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "old", "new"),
+    [
+        (GO, JSON + "type A struct{ Name string }", "A.Name", "Title"),
+        (GO, 'type A struct{ Name string `json:"n"` }', "A.Name", "name"),
+        (GO, WRAPPER + "func (A) WriteHeader(int) {}", "A.WriteHeader", "Send"),
+        (GO, 'type A int; func (A) Label() string { return "" }', "A.Label", "String"),
+        (GO_TEST, 'import "testing"; func TestSum(t *testing.T) {}', "TestSum", "checkSum"),
+        (JAVA, "import com.google.gson.Gson; class A { int size; }", "A.size", "count"),
+        (RUST, "#[derive(serde::Serialize)] struct A { size: u8 }", "A.size", "count"),
+    ],
+)
+def test_a_name_that_counts_at_run_time_gets_a_warning(tmp_path, path, text, old, new):
+    assert codes(tmp_path, path, text, old, new) == ["UNCHECKED_NAME"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "old", "new"),
+    [
+        (GO, JSON + 'type A struct{ Name string `json:"n"` }', "A.Name", "Title"),
+        (GO, "type A int; func (A) a() {}; type B int; func (B) b() {}; func f(x B) { x.b() }", "A.a", "b"),
+        (GO, "func a() {}; func f(b int) int { return b }", "a", "b"),
+        (JAVA, "class A { int a; int b() { return b(); } }", "A.a", "b"),
+        (JAVA, "class A { int a; int f(int b) { return b; } }", "A.a", "b"),
+        (RUST, "struct A { b: u8 } impl A { fn a(&self) -> u8 { self.b } }", "A.a", "b"),
+        (RUST, '#[derive(serde::Serialize)] struct A { #[serde(rename = "n")] size: u8 }', "A.size", "count"),
+    ],
+)
+def test_a_harmless_namesake_or_a_fixed_key_is_no_obstacle(tmp_path, path, text, old, new):
+    assert codes(tmp_path, path, text, old, new) == []
