@@ -24,7 +24,7 @@ from orchestrator.impact.outside import users_outside
 from orchestrator.impact.partial import BestEffort, as_partial
 from orchestrator.impact.plan_file import Plan
 from orchestrator.impact.planner.parallel import ParallelPlanner, is_open_ended, wants_document
-from orchestrator.impact.planner.refactoring import summarise
+from orchestrator.impact.planner.refactoring import can_keep_old_names, summarise
 from orchestrator.impact.report import build_report
 from orchestrator.impact.requests import Reference, extract_entities
 from orchestrator.impact.targeting import lookup
@@ -118,6 +118,7 @@ class ImpactAnalyzer:
                 "fan_out": fan_out,
                 "choices": [] if requests.needs_other_words else [*requests.choices, *requests.close_matches],
                 "needs_other_words": requests.needs_other_words,
+                "can_deprecate": can_keep_old_names(codebase, refactorings),
                 "candidates": resolution.candidates,
                 "refactorings": [] if requests.needs_model else refactorings,
                 "exact_part": [] if requests.unsure else requests.exact_part,

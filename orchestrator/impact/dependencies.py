@@ -16,7 +16,7 @@ _MANY_TESTS = 20
 _SEVERITIES = (ImpactSeverity.CRITICAL, ImpactSeverity.HIGH, ImpactSeverity.MEDIUM, ImpactSeverity.LOW)
 _VERBS = {
     "eager": "imports",
-    "deferred": "imports on demand",
+    "deferred": "depends on",
     "typing": "imports for type checking",
     "dynamic": "names in a string",
     "import": "imports",
@@ -25,7 +25,7 @@ _VERBS = {
     "observed": "was seen to call",
     "inherit": "inherits from",
     "override": "overrides",
-    "annotation": "is annotated with",
+    "annotation": "uses the type",
     "string": "names in a string",
     "fixture": "requests the fixture",
     "implicit": "needs",

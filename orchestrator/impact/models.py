@@ -291,6 +291,8 @@ class ImpactReport(Record):
     """What an unsure intent may mean: the definitions of an ambiguous name, or those that are spelt like it."""
     needs_other_words: bool = False
     """No target would settle it, because the new name or place will not do."""
+    can_deprecate: bool = True
+    """False if the language of one of the refactorings cannot keep the old name beside the new."""
     fan_out: FanOut | None = None
     scope: ImpactScope
     files: list[AffectedFile] = []

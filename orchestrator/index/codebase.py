@@ -2,7 +2,7 @@
 
 import copy
 import time
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import cast
 
@@ -171,8 +171,12 @@ class Codebase:
 
     def resolve(self, dotted: str, within: str | None = None) -> Location | None:
         """An absolute name, or one as seen from the top level of the file `within`. Follows re-exports and bases."""
+        return next(self.resolve_all(dotted, within), None)
+
+    def resolve_all(self, dotted: str, within: str | None = None) -> Iterator[Location]:
+        """Each language may have its own meaning for an absolute name."""
         resolvers = [self._resolver(within)] if within else map(self._sources.resolver, all_languages())
-        return next((found for each in resolvers if each and (found := each.resolve(dotted, within))), None)
+        return (found for each in resolvers if each and (found := each.resolve(dotted, within)))
 
     def exports(self, path: str) -> dict[str, Location | None]:
         """The names that the module offers, and where each is defined; None if outside the repository."""

@@ -152,6 +152,10 @@ class Conventions(ABC):
         """Whether Volks can make that kind of refactoring of such a target by itself, without a model."""
         return kind == "rename" and symbol is not None and not parameter
 
+    def keeps_old_name(self, symbol: Symbol | None) -> bool:
+        """Whether a refactoring can leave an alias of this definition behind, or with None, of a file."""
+        return False
+
     def reads_parameter(self, source: bytes, function: Symbol, parameter: str) -> bool:
         """Whether the function's body uses it, other than to pass it on to what it overrides."""
         return True

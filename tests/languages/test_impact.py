@@ -61,6 +61,37 @@ def test_renaming_a_go_file_breaks_nobody(tmp_path):
     assert ([str(target) for target in report.targets], report.breaking_changes) == (["api/tax.go"], [])
 
 
+@pytest.mark.parametrize(
+    ("intent", "path"),
+    [
+        ("Rename the Rust function total to sum", "core/src/lib.rs"),
+        ("Rename the Python function total to sum", "py/tax.py"),
+        ("Rename total in Java to sum", "app/src/main/java/Tax.java"),
+    ],
+)
+def test_naming_the_language_settles_a_name_that_several_have(tmp_path, intent, path):
+    report = ImpactAnalyzer(write_files(tmp_path, ALL_FIVE)).analyze_intent(intent)
+    assert [(each.target.path, each.to) for each in report.refactorings] == [(path, "sum")]
+
+
+def test_a_qualified_name_that_two_languages_have_is_ambiguous(tmp_path):
+    files = ALL_FIVE | {"taxes/__init__.py": "from taxes.sums import total\n", "taxes/sums.py": "def total(): ...\n"}
+    report = ImpactAnalyzer(write_files(tmp_path, files)).analyze_intent("Rename taxes.total to sum")
+    assert {choice.path for choice in report.choices} == {"taxes/sums.py", "core/src/lib.rs"}
+
+
+@pytest.mark.parametrize("name", TESTED_BY)
+def test_an_alias_is_planned_and_offered_only_where_the_old_name_can_be_kept(tmp_path, name):
+    report = ImpactAnalyzer(write_files(tmp_path, ALL_FIVE)).analyze_intent(f"Rename {name} to Sum")
+    can_be_kept = not name.startswith(("api/", "core/"))
+    assert (report.can_deprecate, len(report.plan.tasks)) == (can_be_kept, 3 if can_be_kept else 1)
+
+
+def test_mv_is_surely_a_refactoring(tmp_path):
+    report = ImpactAnalyzer(write_files(tmp_path, ALL_FIVE)).analyze_intent("mv web/tax.ts web/levy.ts")
+    assert "LOW_CONFIDENCE" not in {warning.code for warning in report.warnings}
+
+
 @pytest.mark.parametrize("suffix", [".py", ".ts", ".jsx", ".go", ".java", ".rs"])
 def test_mv_renames_a_source_file_of_any_language(suffix):
     [request] = parse_requests(f"mv old{suffix} fresh{suffix}").requests

@@ -40,7 +40,7 @@ CUES = {
         "capability, opt in, experimental, endpoint, command, plugin, integration, a way to, possibility, setting"
     ),
     "wish": "would be nice, would be useful, would be great, would like, use case, as a user, i want, propose, i wish",
-    "rename": "rename, refactor, restructure, reorganize, deduplicate, dedupe, decouple, modularize",
+    "rename": "rename, mv, git mv, refactor, restructure, reorganize, deduplicate, dedupe, decouple, modularize",
     "reshape": (
         "move, extract, inline, split, consolidate, unify, simplify, clean, cleanup, tidy, rework, rewrite, factor, "
         "pull up, pull out, relocate, centralize, standardize, canonicalize, reuse, separate, flatten, streamline, "

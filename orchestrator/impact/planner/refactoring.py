@@ -10,7 +10,7 @@ from orchestrator.impact.models import AgentType, Refactoring, Step
 from orchestrator.impact.planner.schedule import Job, Stages, distribute, file_summary, group_by_cycle
 from orchestrator.impact.targeting.lookup import is_written_in, last_part
 from orchestrator.index import Codebase, Mention, Use
-from orchestrator.index.languages import package_folder
+from orchestrator.index.languages import conventions_of, package_folder
 
 
 @dataclass
@@ -31,6 +31,7 @@ def refactoring_stages(codebase: Codebase, refactorings: Sequence[Refactoring], 
     summary = summarise(refactorings)
     # A function cannot have two signatures at once, so its callers change with it.
     is_one_step = any(refactoring.kind in ("signature", "replace") for refactoring in refactorings)
+    is_one_step |= not only_removes and not can_keep_old_names(codebase, refactorings)
     if not others or is_one_step or max_tasks < 3 - keeps_old:
         step: Step = "add" if keeps_old and not others else "remove" if only_removes else "migrate"
         return [[Job(summary, paths, "U:Cd", step)]]
@@ -45,6 +46,13 @@ def refactoring_stages(codebase: Codebase, refactorings: Sequence[Refactoring], 
     add = [] if only_removes else [Job(f"Add {new} beside {old}", core, owner, "add")]
     remove = [] if keeps_old else [Job(f"Remove {old}", core, owner, "remove")]
     return [add, migrate, remove]
+
+
+def can_keep_old_names(codebase: Codebase, refactorings: Sequence[Refactoring]) -> bool:
+    return all(
+        conventions_of(target.path).keeps_old_name(codebase.definition(target.path, target.symbol or ""))
+        for target in (each.target for each in refactorings)
+    )
 
 
 def files_to_edit(codebase: Codebase, refactorings: Sequence[Refactoring]) -> Edits:

@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from orchestrator.impact.requests.words import ADJECTIVES, ARTICLES, KINDS, Kind, Word, is_prose
+from orchestrator.index.languages import NAMES
 
 _PREPOSITIONS = frozenset({"in", "of", "from", "on", "inside", "within", "under"})
 _PARTICIPLES = frozenset({"defined", "declared", "found", "located", "out", "(", ")"})
@@ -18,9 +20,11 @@ class Reference:
     kind: Kind | None = None
     is_code: bool = True
     """False for an ordinary word, which may be meant in its ordinary sense ("remove duplicates")."""
+    language: str | None = None
+    """As in "the Rust function total"."""
 
     def __str__(self) -> str:
-        return " in ".join((self.name, *self.within))
+        return " in ".join((self.name, *self.within, *([self.language] if self.language else [])))
 
 
 def read_references(words: Sequence[Word]) -> list[Reference]:
@@ -70,6 +74,11 @@ def _read_name(words: Sequence[Word]) -> Reference | None:
     has_article = len(words) > 1 and words[0].key in ARTICLES
     rest = list(words[1:] if has_article else words)
     names = [word for word in rest if word.key not in KINDS and word.key not in ADJECTIVES]
+    language = next((word.key for word, after in pairwise(rest) if word.key in NAMES and after.key in KINDS), None)
+    if others := [word for word in names if word.key != language]:
+        names = others
+    else:
+        language = None  # "the go function"
     if not names and len(rest) > 1 and rest[-2].key in (*KINDS, "called", "named") and rest[-1].key not in KINDS:
         names = rest[-1:]  # "the function old"
     elif not names and (len(rest) == 1 or (len(rest) == 2 and rest[0].key in ("helper", "base", "util"))):
@@ -84,7 +93,7 @@ def _read_name(words: Sequence[Word]) -> Reference | None:
     is_ordinary = is_described and name.text.islower() and not _is_helper(rest)
     if not is_code and (is_ordinary or _is_grammar(name)):
         return None
-    return Reference(name.text, kind=kind, is_code=is_code)
+    return Reference(name.text, kind=kind, is_code=is_code, language=language)
 
 
 def _is_helper(words: Sequence[Word]) -> bool:

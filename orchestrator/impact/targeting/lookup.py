@@ -11,7 +11,7 @@ from orchestrator.impact.requests.references import Reference
 from orchestrator.impact.requests.words import Kind, is_file_name
 from orchestrator.impact.wording import listed
 from orchestrator.index import Codebase, Symbol
-from orchestrator.index.languages import all_conventions, conventions_of
+from orchestrator.index.languages import all_conventions, conventions_of, reader_of
 
 # Among more definitions of one name than this, overrides are not looked for.
 _MAX_SAME_NAME = 100
@@ -33,12 +33,14 @@ def find(codebase: Codebase, reference: Reference) -> list[Target]:
     else:
         found = _anywhere(codebase, reference.name, reference.kind)
     found = [target for target in found if target.path.startswith(codebase.folder)]
+    if reference.language:
+        found = [target for target in found if codebase.files[target.path].language in (reference.language, None)]
     found = _of_kind(codebase, list(dict.fromkeys(found)), reference.kind)
     return sorted(_one_per_family(codebase, found), key=lambda target: codebase.files[target.path].is_test)
 
 
 def find_holders(codebase: Codebase, reference: Reference) -> list[Target]:
-    """What `reference.within` names. A folder stands for the files in it."""
+    """What `reference.within` names. A folder or a language stands for the files in it."""
     if not reference.within:
         return []
     name, *outer = reference.within
@@ -47,6 +49,7 @@ def find_holders(codebase: Codebase, reference: Reference) -> list[Target]:
     found = find(codebase, Reference(name, tuple(outer)))
     if not outer:
         found += [Target(path=path) for path in find_files(codebase, name) + files_in_folder(codebase, name)]
+        found = found or [Target(path=path) for path, file in codebase.files.items() if file.language == name.lower()]
     return list(dict.fromkeys(found))
 
 
@@ -141,10 +144,10 @@ def _anywhere(codebase: Codebase, name: str, kind: Kind | None) -> list[Target]:
 
 
 def _dotted(codebase: Codebase, name: str) -> list[Target]:
-    if (location := codebase.resolve(name)) and location.symbol:
-        return [Target(path=location.path, symbol=location.symbol)]
-    if symbols := codebase.named(name):
-        return _targets(symbols)
+    resolved = [Target(path=place.path, symbol=place.symbol) for place in codebase.resolve_all(name) if place.symbol]
+    settled = {reader_of(target.path) for target in resolved}
+    if found := resolved + _targets(each for each in codebase.named(name) if reader_of(each.path) not in settled):
+        return found
     outer, _, inner = name.rpartition(".")
     holders = _anywhere(codebase, outer, None) if outer else []
     reached = (codebase.resolve(f"{h.symbol}.{inner}" if h.symbol else inner, within=h.path) for h in holders)

@@ -34,6 +34,9 @@ class JavaConventions(Conventions):
     declares_interfaces = True
     marker_interfaces = ("Serializable", "Cloneable", "RandomAccess")
 
+    def keeps_old_name(self, symbol: Symbol | None) -> bool:
+        return symbol is not None and symbol.kind == "method"
+
     def is_test(self, symbol: Symbol) -> bool:
         annotations = {text.partition("(")[0].rpartition(".")[2] for text in symbol.decorators}
         is_of_junit_3 = symbol.short_name.startswith("test") and annotations == {"public"} and not symbol.parameters[1:]

@@ -84,6 +84,9 @@ class PythonConventions(Conventions):
     def is_mechanical(self, kind: str, symbol: str | None, parameter: str | None) -> bool:
         return True
 
+    def keeps_old_name(self, symbol: Symbol | None) -> bool:
+        return True
+
     def reads_parameter(self, source: bytes, function: Symbol, parameter: str) -> bool:
         from orchestrator.languages.python.parameter_uses import reads_parameter
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from orchestrator.index.conventions import Conventions, Layout, Manifest, Repository, Suite
+from orchestrator.index.records import Symbol
 from orchestrator.languages.typescript.constants import COMPONENT_SUFFIXES, CONSTRUCTOR, SUFFIXES, module_files
 from orchestrator.languages.typescript.runners import RUNNERS, reported_commands, suites
 
@@ -43,6 +44,9 @@ class TypeScriptConventions(Conventions):
 
     def is_mechanical(self, kind: str, symbol: str | None, parameter: str | None) -> bool:
         return not parameter and (kind == "rename" or (kind == "move" and symbol is None))
+
+    def keeps_old_name(self, symbol: Symbol | None) -> bool:
+        return symbol is None or not symbol.parent
 
     def module_files(self, name: str) -> Sequence[str]:
         return module_files(name)

@@ -116,7 +116,7 @@ def _next_steps(run: RunSummary) -> Iterator[Line]:
 
 def _could_deprecate(run: RunSummary) -> bool:
     breaking = run.hold is not None and run.hold.kind == "breaking" and run.stage == "assessment"
-    return breaking and bool(run.report and run.report.refactorings)
+    return breaking and bool(run.report and run.report.refactorings and run.report.can_deprecate)
 
 
 def _capped(lines: list[str]) -> list[str]:

@@ -41,7 +41,8 @@ function holdOf({ hold, holds, stage, tests, report }) {
     edits: tests?.changed,
     choices: report?.choices ?? [],
     needsWords: hold.kind === "unsure" && Boolean(report?.needs_other_words),
-    canDeprecate: hold.kind === "breaking" && stage === "assessment" && report?.refactorings.length > 0,
+    canDeprecate:
+      hold.kind === "breaking" && stage === "assessment" && report?.refactorings.length > 0 && report.can_deprecate,
   };
 }
 
