@@ -12,7 +12,7 @@ from orchestrator.graph.interface import GRACE_SECONDS, Link, split_places
 from orchestrator.index.files import Files, files_at
 from orchestrator.index.garbage import paused_gc
 from orchestrator.index.language import Resolver, any_global, any_member, location, node, own_member
-from orchestrator.index.languages import all_languages, conventions_of, part_of, reader_of
+from orchestrator.index.languages import conventions_of, part_of, reader_of
 from orchestrator.index.links import Links
 from orchestrator.index.records import (
     IMPORT_KINDS,
@@ -167,7 +167,7 @@ class Codebase:
 
     def module_paths(self, name: str) -> list[str]:
         """The files that the name may import; several in a monorepo."""
-        return [path for language in all_languages() for path in self._sources.resolver(language).module_paths(name)]
+        return [path for each in self._sources.languages for path in self._sources.resolver(each).module_paths(name)]
 
     def resolve(self, dotted: str, within: str | None = None) -> Location | None:
         """An absolute name, or one as seen from the top level of the file `within`. Follows re-exports and bases."""
@@ -175,7 +175,7 @@ class Codebase:
 
     def resolve_all(self, dotted: str, within: str | None = None) -> Iterator[Location]:
         """Each language may have its own meaning for an absolute name."""
-        resolvers = [self._resolver(within)] if within else map(self._sources.resolver, all_languages())
+        resolvers = [self._resolver(within)] if within else map(self._sources.resolver, self._sources.languages)
         return (found for each in resolvers if each and (found := each.resolve(dotted, within)))
 
     def exports(self, path: str) -> dict[str, Location | None]:

@@ -33,6 +33,12 @@ class StoredSources:
         """Path -> digest, for the files that some language reads."""
         return {path: file.digest for path, file in self.files.items() if file.digest and reader_of(path)}
 
+    @cached_property
+    def languages(self) -> list[Language]:
+        """Those of which there are source files."""
+        names = {file.language for file in self.files.values()}
+        return [language for language in all_languages() if language.name in names]
+
     def resolver(self, language: Language) -> Resolver:
         if language.name not in self._resolvers:
             self._resolvers[language.name] = language.resolver(self)

@@ -13,7 +13,6 @@ from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.index.languages import conventions_of
 from orchestrator.index.records import Parameter, Symbol, Use
-from orchestrator.index.resolution.resolver import ChainResolver
 from orchestrator.text import decode_text
 
 _TYPE_KEYWORDS = ("interface", "enum", "struct")
@@ -58,6 +57,8 @@ class CompiledCompatibility(Compatibility):
 
     def lines_needing(self, surface: Surface, path: str, name: str) -> set[int]:
         """Not those where the name is a local's, or has come to mean another definition."""
+        from orchestrator.index.resolution.resolver import ChainResolver  # It loads tree-sitter.
+
         resolver = surface.codebase.resolver(surface.codebase.files[path].language or "")
         assert isinstance(resolver, ChainResolver)
         found = resolver.occurrences(path, resolver.read(path, surface.codebase.read(path)), name)
