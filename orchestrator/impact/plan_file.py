@@ -18,7 +18,8 @@ class PlannedTask(Record):
     # A misspelt `after` must not pass unnoticed.
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
 
-    id: str = Field(pattern=r"^\w[\w .-]{0,63}$")
+    # With the length in the pattern, pydantic would take 30 ms to compile it.
+    id: str = Field(pattern=r"^\w[\w .-]*$", max_length=64)
     description: str = Field(min_length=1)
     files: list[str] = Field(min_length=1)
     after: list[str] = []
