@@ -5,7 +5,8 @@ import shlex
 import unicodedata
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
-from fnmatch import fnmatchcase
+from fnmatch import fnmatchcase, translate
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import Any, Literal, Self
 
@@ -203,17 +204,27 @@ def _first_match(path: str, patterns: Iterable[str]) -> str | None:
     """As in .gitignore: a pattern with no inner slash matches at any depth, and a folder covers all it holds."""
     parts = _folded(path).split("/")
     prefixes = ["/".join(parts[:end]) for end in range(1, len(parts) + 1)]
+    names = {"part": parts, "prefix": prefixes, "rooted prefix": [f"/{prefix}" for prefix in prefixes]}
     for pattern in patterns:
-        glob = _folded(pattern).removeprefix("**/").rstrip("/")
-        if "/" not in glob:
-            names = parts
-        elif pattern.startswith("**/"):
-            names, glob = [f"/{step}" for step in prefixes], f"*/{glob}"
-        else:
-            names, glob = prefixes, glob.removeprefix("./").lstrip("/")
-        if any(fnmatchcase(name, glob) or fnmatchcase(name, glob.replace("/**/", "/")) for name in names):
+        compared, expression = _compiled(pattern)
+        if any(map(expression.match, names[compared])):
             return pattern
     return None
+
+
+@lru_cache(maxsize=1024)
+def _compiled(pattern: str) -> tuple[Literal["part", "prefix", "rooted prefix"], re.Pattern[str]]:
+    """What of a path the pattern is compared with, and its expression."""
+    glob = _folded(pattern).removeprefix("**/").rstrip("/")
+    if "/" not in glob:
+        return "part", _expression(glob)
+    if pattern.startswith("**/"):
+        return "rooted prefix", _expression(f"*/{glob}")
+    return "prefix", _expression(glob.removeprefix("./").lstrip("/"))
+
+
+def _expression(glob: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, {glob, glob.replace("/**/", "/")})))
 
 
 def _folded(path: str) -> str:
