@@ -32,7 +32,8 @@ def choose(request: Verify, trees: Trees, checkout: Callable[[], Path], settings
     """`checkout` gives one of the branch, which takes time."""
     required = files_with(request.required_tests, trees.roles.test_files, partial(trees.read, trees.branch))
     files = list(filter(is_source, dict.fromkeys([*trees.having(Role.TEST), *request.test_files, *required])))
-    unknown = [path for path in trees.changed if _has_unknown_readers(path, trees) or path in request.unimported]
+    unseen = {*trees.having(Role.SETTINGS), *request.unimported}
+    unknown = [path for path in trees.changed if path in unseen or _has_unknown_readers(path)]
     if _runs_inline_tests(trees, settings):
         unknown = [path for path in trees.changed if not is_note(path)]
     if settings.test_command:
@@ -74,7 +75,7 @@ def _runs_inline_tests(trees: Trees, settings: Settings) -> bool:
     return any(testing.runs_inline_tests.search(text) for testing in all_testing() for text in texts)
 
 
-def _has_unknown_readers(path: str, trees: Trees) -> bool:
+def _has_unknown_readers(path: str) -> bool:
     """The graph knows who imports a source file, but not who reads any other, nor whom a runner's file affects."""
-    is_for_the_runner = path in trees.having(Role.SETTINGS) or bool(testing_of(path).implicit_files.fullmatch(path))
+    is_for_the_runner = bool(testing_of(path).implicit_files.fullmatch(path))
     return is_for_the_runner or not (is_source(path) or is_note(path))

@@ -53,9 +53,10 @@ def certain_by_file(draft: PythonFileDraft, mentions: Iterable[Mention], name: s
 
 def holders(draft: PythonFileDraft, symbol: Symbol) -> list[str]:
     """The modules that have the symbol at their top level under its own name, starting with the one that defines it."""
-    found = [symbol.path]
+    found, seen = [symbol.path], {symbol.path}
     for path in found:
-        for importer in sorted({each.path for each in draft.codebase.importers(path)} - {*found}):
+        for importer in sorted({each.path for each in draft.codebase.importers(path)} - seen):
+            seen.add(importer)
             if draft.codebase.resolve(symbol.name, within=importer) == Location(symbol.path, symbol.name):
                 found.append(importer)
     return found
