@@ -93,8 +93,10 @@ class Trees:
         if not self.has(self.base, path) or not could_serve_tests(path, self.read(self.base, path)):
             return False
         name = PurePosixPath(path).stem if is_program(path) else PurePosixPath(path).name
+        if name.startswith("__"):
+            return False
         users = [user for user in self.workspace.mentioning(self.base, name) if user != path and is_program(user)]
-        return bool(users) and not name.startswith("__") and not any(map(self.roles.is_code, users))
+        return bool(users) and not any(map(self.roles.is_code, users))
 
     def _runner_settings(self) -> dict[str, bytes]:
         folders = {""} | {path[:end] for path in self.changed for end, sign in enumerate(path) if sign == "/"}
