@@ -1,5 +1,9 @@
 """The `volks` command. Each command parses, calls and renders, and imports what it needs only when it runs."""
 
+from volks.runtime.garbage import collect_rarely
+
+collect_rarely()  # Already for the imports, which leave no garbage.
+
 import gc
 import os
 import sys
@@ -31,7 +35,6 @@ from volks.cli.commands import (
 )
 from volks.cli.common import EXIT_BAD_INPUT
 from volks.cli.run_options import with_flag_groups
-from volks.runtime.garbage import collect_rarely
 
 app = typer.Typer(
     help="State a change in plain words; a team of agents returns a tested git branch with its evidence.",
@@ -73,7 +76,6 @@ def _options(
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    collect_rarely()
     if sys.argv[1:2] in (["analyze"], ["check"], ["search"]):  # These end before their garbage matters.
         gc.disable()
     try:
