@@ -8,7 +8,7 @@ from orchestrator.index.memo import Memo
 from orchestrator.index.records import Location
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain, Step
-from orchestrator.index.resolution.meanings import UNKNOWN, Meaning, function, inferred, one_of, outside, substituted
+from orchestrator.index.resolution.meanings import UNKNOWN, Meaning, inferred, one_of, substituted
 from orchestrator.index.resolution.surfaces import ALIAS, EXTENSIONS, Entry, Surfaces, qualified
 
 _STEPS_AT_ONCE = 6
@@ -45,8 +45,8 @@ class Evaluator(ABC):
     @abstractmethod
     def in_module(self, module: Meaning, step: Step) -> Meaning: ...
 
-    def special_step(self, path: str, meaning: Meaning, step: Step) -> Meaning:
-        return UNKNOWN
+    @abstractmethod
+    def special_step(self, path: str, meaning: Meaning, step: Step) -> Meaning: ...
 
     def meaning(self, path: str, chain: Chain) -> Meaning:
         for end in range(_STEPS_AT_ONCE, len(chain), _STEPS_AT_ONCE):
@@ -129,9 +129,7 @@ class Evaluator(ABC):
 
     def outside_member(self, holder: Meaning, step: Step) -> Meaning:
         """What a library gives back may be the repository's own, so by default its type is not known."""
-        if step[0] == chains.METHOD or holder.arguments:
-            return function()
-        return outside(qualified(holder.name, step[1]))
+        return UNKNOWN
 
     def own_members(self, holder: Meaning, step: Step) -> list[Meaning]:
         """Those that a type and its extensions declare, and that the lookup accepts."""

@@ -101,3 +101,21 @@ def descendants(node: Node) -> Iterator[Node]:
     while waiting:
         yield (node := waiting.pop())
         waiting += node.named_children
+
+
+def of_type(node: Node | None, kind: str) -> list[Node]:
+    """Among its descendants, in the order of the text."""
+    found = [each for each in descendants(node) if each.type == kind] if node else []
+    return sorted(found, key=lambda each: each.start_byte)
+
+
+def operands(node: Node) -> list[Node]:
+    """All those of `a | b | c`. Without recursion, since many operands make a deep tree."""
+    found, waiting = [], [node]
+    while waiting:
+        part = waiting.pop()
+        if part.type == node.type:
+            waiting += reversed(parts(part))
+        else:
+            found.append(part)
+    return found

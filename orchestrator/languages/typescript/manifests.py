@@ -1,7 +1,6 @@
 """Reads package.json and tsconfig.json, and matches the patterns in them."""
 
 import json
-import posixpath
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -33,12 +32,6 @@ def table(value: object) -> dict[str, Any]:
 def strings(value: object) -> list[str]:
     """Of a field that holds one string or a list of them."""
     return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
-
-
-def joined(folder: str, path: str) -> str:
-    """The repository's own folder is the empty string."""
-    normal = posixpath.normpath(posixpath.join(folder, path.replace("\\", "/")))
-    return "" if normal == "." else normal
 
 
 def best_match(patterns: Iterable[str], name: str) -> tuple[str, str] | None:

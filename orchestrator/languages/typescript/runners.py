@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from orchestrator.index.conventions import Repository, Suite
 from orchestrator.index.language import folders_above
+from orchestrator.index.resolution.paths import joined
 from orchestrator.languages.typescript.constants import SUFFIXES
-from orchestrator.languages.typescript.manifests import joined, table
+from orchestrator.languages.typescript.manifests import table
 from orchestrator.text import decode_text
 
 _ARGUMENTS = {"vitest": ("run",), "jest": ()}

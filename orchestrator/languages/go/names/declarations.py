@@ -8,7 +8,7 @@ from orchestrator.index.resolution.chains import Chain
 from orchestrator.index.resolution.record import Record
 from orchestrator.index.resolution.scopes import Context
 from orchestrator.index.resolution.surfaces import ALIAS, WILDCARD, Entry, qualified
-from orchestrator.index.resolution.syntax import Syntax, descendants, field, fields, first_part, parts
+from orchestrator.index.resolution.syntax import Syntax, field, fields, first_part, of_type, parts
 from orchestrator.index.resolution.walker import Walker
 from orchestrator.languages.go.names import steps
 from orchestrator.languages.go.names.expressions import Expressions
@@ -51,8 +51,7 @@ class Declarations:
         if not (at := field(node, "name")):
             return
         receiver = field(node, "receiver")
-        type_names = [each for each in descendants(receiver) if each.type == "type_identifier"] if receiver else []
-        holder, *variables = [self._text(each) for each in sorted(type_names, key=lambda it: it.start_byte)] or [""]
+        holder, *variables = [self._text(each) for each in of_type(receiver, "type_identifier")] or [""]
         name = qualified(holder, self._text(at))
         inside = context.inside(name)
         for variable in variables:

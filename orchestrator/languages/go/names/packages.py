@@ -6,6 +6,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from orchestrator.index.language import Sources, folders_above
+from orchestrator.index.resolution.paths import joined
 from orchestrator.text import decode_text
 
 _MODULE = re.compile(r'(?m)^\s*module\s+"?([^\s"]+)')
@@ -30,7 +31,7 @@ class Packages:
             roots[name].append(folder)
         for folder, text in self._manifests.items():
             for name, replacement in _REPLACED.findall(text):
-                roots[name].append(_joined(folder, replacement))
+                roots[name].append(joined(folder, replacement))
         return dict(roots)
 
     @cached_property
@@ -47,21 +48,16 @@ class Packages:
         for prefix in (name, *folders_above(name)):
             if roots := self.roots.get(prefix):
                 root = next((folder for folder in folders_above(importer) if folder in roots), roots[0])
-                return _joined(root, name[len(prefix) + 1 :])
+                return joined(root, name[len(prefix) + 1 :])
         return None
 
     def import_path(self, path: str) -> str:
         """That of a file's package. Outside any module, its folder."""
         folder = posixpath.dirname(path)
         root = next((above for above in folders_above(path) if above in self.modules), None)
-        return folder if root is None else _joined(self.modules[root], folder[len(root) :].lstrip("/"))
+        return folder if root is None else joined(self.modules[root], folder[len(root) :].lstrip("/"))
 
     @cached_property
     def _manifests(self) -> dict[str, str]:
         paths = [path for path in self._sources.files if posixpath.basename(path) == "go.mod"]
         return {posixpath.dirname(path): decode_text(self._sources.read(path)) for path in paths}
-
-
-def _joined(folder: str, below: str) -> str:
-    joined = posixpath.normpath(posixpath.join(folder, below))
-    return "" if joined == "." else joined

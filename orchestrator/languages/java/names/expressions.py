@@ -7,7 +7,7 @@ from tree_sitter import Node
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import UNKNOWN, Chain
 from orchestrator.index.resolution.scopes import Context, Scope
-from orchestrator.index.resolution.syntax import field, fields, first_part, has_keyword, parts
+from orchestrator.index.resolution.syntax import field, fields, first_part, has_keyword, operands, parts
 from orchestrator.index.resolution.walker import Walker, call_of
 from orchestrator.languages.java.names import steps
 from orchestrator.languages.java.names.record import JavaRecord
@@ -197,15 +197,12 @@ class Expressions:
         return chains.extended(one, steps.EITHER, "", (steps.as_argument(other),))
 
     def _binary(self, node: Node, context: Context) -> Chain:
-        """Without recursion, since a long sum is a deep tree. The type of a number is not worked out."""
-        left, rights = node, []
-        while left.type == node.type:
-            rights.append(field(left, "right"))
-            left = field(left, "left") or left.children[0]
-        operands = [self.walker.walk(each, context) for each in (left, *reversed(rights))]
-        if self.text(field(node, "operator") or node) in _CONDITIONS:
+        """The type of a number is not worked out."""
+        types = [self.walker.walk(each, context) for each in operands(node)]
+        operator = self.text(field(node, "operator") or node)
+        if operator in _CONDITIONS:
             return chains.outside("boolean")
-        return chains.outside("String" if chains.outside("String") in operands else "")
+        return chains.outside("String" if operator == "+" and chains.outside("String") in types else "")
 
     def _assignment(self, node: Node, context: Context) -> Chain:
         target = self.walker.walk(field(node, "left"), context)

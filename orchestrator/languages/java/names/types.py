@@ -7,7 +7,7 @@ from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
 from orchestrator.index.resolution.scopes import Context
 from orchestrator.index.resolution.surfaces import WILDCARD
-from orchestrator.index.resolution.syntax import descendants, field, has_keyword, parts
+from orchestrator.index.resolution.syntax import field, has_keyword, of_type, parts
 from orchestrator.index.resolution.walker import Walker
 from orchestrator.languages.java.names import steps
 from orchestrator.languages.java.names.record import JavaRecord
@@ -83,18 +83,19 @@ class Types:
                 self.walker.member(annotation, key, context, chains.METHOD, "reference")
             self.walker.walk(field(argument, "value") if key else argument, context)
             if annotation[-1][1] in _METHOD_NAMING_ANNOTATIONS and (not key or self.text(key) == "value"):
-                for string in descendants(argument):
-                    if string.type == "string_fragment":
-                        self.record.use_factory(string, context)
+                for string in of_type(argument, "string_fragment"):
+                    self.record.use_factory(string, context)
 
     def _package(self, node: Node, context: Context) -> None:
-        names = [self.text(name) for name in _identifiers(self.without_annotations(node, context))]
+        names = [
+            self.text(name) for it in self.without_annotations(node, context) for name in of_type(it, "identifier")
+        ]
         package = ".".join(names)
         for key in dict.fromkeys([steps.PACKAGE, steps.package_key(package), steps.package_key("".join(names[:1]))]):
             self.record.alias(key, chains.module(package), context)
 
     def _import(self, node: Node, context: Context) -> None:
-        names, is_static = _identifiers(parts(node)), has_keyword(node, "static")
+        names, is_static = of_type(node, "identifier"), has_keyword(node, "static")
         if not names:
             return
         is_wildcard, chain = has_keyword(node, "asterisk"), chains.module("")
@@ -109,8 +110,3 @@ class Types:
         for directive in parts(field(node, "body")):
             for name in parts(directive) if directive.type.startswith(("uses", "provides")) else ():
                 self.type(name, context)
-
-
-def _identifiers(nodes: list[Node]) -> list[Node]:
-    found = (each for node in nodes for each in descendants(node) if each.type == "identifier")
-    return sorted(found, key=lambda each: each.start_byte)

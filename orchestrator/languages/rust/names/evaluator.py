@@ -1,20 +1,18 @@
-"""Types in Rust: members, traits, dereferencing and type arguments."""
-
-from collections.abc import Iterator, Mapping
+"""Rust's rules for finding a member, and for the types of expressions."""
 
 from orchestrator.index.language import Sources
 from orchestrator.index.records import Location
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain, Step
 from orchestrator.index.resolution.evaluator import Evaluator
-from orchestrator.index.resolution.meanings import UNKNOWN, Meaning, function, inferred, one_of, outside
+from orchestrator.index.resolution.meanings import UNKNOWN, Meaning, function, one_of, outside
 from orchestrator.index.resolution.surfaces import Entry
 from orchestrator.languages.rust import standard
 from orchestrator.languages.rust.names import library, steps
+from orchestrator.languages.rust.names.associated import AssociatedTypes, detail, differ
+from orchestrator.languages.rust.names.inference import Inference
 from orchestrator.languages.rust.names.library import LIBRARY, kind_of
 from orchestrator.languages.rust.names.modules import Modules
-
-_MAX_DEREFERENCES = 6
 
 
 class RustEvaluator(Evaluator):
@@ -24,6 +22,8 @@ class RustEvaluator(Evaluator):
     def __init__(self, sources: Sources) -> None:
         super().__init__(sources)
         self.modules = Modules(self)
+        self.associated = AssociatedTypes(self)
+        self.inference = Inference(self.associated)
 
     def module(self, importer: str, name: str) -> Meaning:
         return self.modules.declared_as(importer, name)
@@ -50,7 +50,7 @@ class RustEvaluator(Evaluator):
         if step[0] == chains.APPLY and kind_of(meaning) == chains.FUNCTION:
             given = self.type_at(path, step[2][0])
             is_unlisted = meaning.argument(0).name == steps.FOREIGN
-            return function() if is_unlisted else self._substituted(meaning, {library.T.name: given})
+            return function() if is_unlisted else self.inference.substituted(meaning, {library.T.name: given})
         if step[0] == chains.ARGUMENT and meaning.name == steps.FOREIGN:
             return meaning
         return super().step(path, meaning, step)
@@ -61,20 +61,20 @@ class RustEvaluator(Evaluator):
         if operation == steps.MATCH:
             return self._fields_of(meaning, arguments[0])
         if operation == steps.PARAMETER:
-            expected = self._signature(meaning, arguments).argument(int(name) - len(arguments))
+            expected = self.inference.signature(meaning, arguments).argument(int(name) - len(arguments))
             return next((it for it in self.lineage(expected) if kind_of(it) == chains.FUNCTION), UNKNOWN)
         value = self.type_of(meaning)
         if operation == steps.IMPLEMENTED_BY:
             own = arguments[0]
             return own if own.state == "definition" else Meaning("variable", name=own.name, arguments=(value, own))
         if operation == steps.ELEMENT:
-            return self._element(value)
+            return self.associated.element(value)
         if operation == steps.INDEX:
-            return self._indexed(value, arguments[-1] if arguments else UNKNOWN)
+            return self.associated.indexed(value, arguments[-1] if arguments else UNKNOWN)
         if kind_of(value) in ("Box", "pointer"):
             return value.argument(0)
         # References are not tracked, so `*` may undo one of those as well as call `deref`.
-        return value if self._associated(value, "Target").state == "unknown" else UNKNOWN
+        return value if self.associated.type(value, "Target").state == "unknown" else UNKNOWN
 
     def type_at(self, path: str, chain: Chain) -> Meaning:
         return self.memo.recall(self._type_at, chain, path, UNKNOWN)
@@ -85,17 +85,17 @@ class RustEvaluator(Evaluator):
             return Meaning("module", meaning.location)
         if steps.ASSOCIATED in modifiers:
             owner = dict(meaning.bindings).get(chains.SELF, UNKNOWN)
-            return self._associated(owner, meaning.short_name)
+            return self.associated.type(owner, meaning.short_name)
         if kind_of(meaning) == steps.EITHER:
-            return max(meaning.arguments, key=_detail)
+            return max(meaning.arguments, key=detail)
         return super().type_of(meaning)
 
     def written_in(self, definition: Meaning, chain: Chain) -> Meaning:
         bindings = dict.fromkeys(definition.entry.variables, UNKNOWN) | definition.type_arguments
-        return self._substituted(self.type_at(definition.location.path, chain), bindings)
+        return self.inference.substituted(self.type_at(definition.location.path, chain), bindings)
 
     def result(self, callee: Meaning, arguments: list[Meaning]) -> Meaning:
-        result = self._signature(callee, arguments).argument(0)
+        result = self.inference.signature(callee, arguments).argument(0)
         return UNKNOWN if result.name == steps.FOREIGN and not all(map(_is_foreign, arguments)) else result
 
     def member(self, path: str, holder: Meaning, step: Step) -> Meaning:
@@ -103,7 +103,7 @@ class RustEvaluator(Evaluator):
         if holder.state not in ("definition", "outside", "variable"):
             return UNKNOWN
         lookup, name, _ = step
-        for receiver in self._receivers(holder) if lookup in (chains.FIELD, chains.METHOD) else [holder]:
+        for receiver in self.associated.receivers(holder) if lookup in (chains.FIELD, chains.METHOD) else [holder]:
             lineage = self.lineage(receiver)
             for ancestor in lineage:
                 if found := self._members_for(receiver, ancestor, step):
@@ -113,7 +113,7 @@ class RustEvaluator(Evaluator):
             if lookup == chains.METHOD and (listed := self._listed_method(receiver, lineage, name)):
                 return listed
         if lookup == chains.TYPE and holder.state != "outside" and any(map(kind_of, lineage)):
-            return outside(steps.EITHER, self._associated(holder, name))  # It is declared in a library's trait.
+            return outside(steps.EITHER, self.associated.type(holder, name))  # It is declared in a library's trait.
         if receiver.state == "outside":
             return self.outside_member(receiver, step)
         if receiver.state == "variable" and lookup == chains.METHOD and lineage[1:] and all(map(kind_of, lineage[1:])):
@@ -149,9 +149,9 @@ class RustEvaluator(Evaluator):
             if steps.IN_IMPL in member.entry.modifiers:
                 owner = self.type_at(member.location.path, member.entry.parameters[0])
                 # The name of an associated type means the trait's declaration.
-                if member.entry.kind == "class" or _differ(owner, ancestor):
+                if member.entry.kind == "class" or differ(owner, ancestor):
                     continue
-                bindings = self._inferred(owner, ancestor)
+                bindings = self.inference.inferred(owner, ancestor)
             own = UNKNOWN if "interface" in receiver.entry.modifiers else receiver
             found.append(member._replace(bindings=(*bindings.items(), (chains.SELF, own))))
         # Only a link in the documentation can name a field in a path, and there a method comes first.
@@ -162,7 +162,7 @@ class RustEvaluator(Evaluator):
         for kind in (*map(kind_of, lineage), ""):
             kind = "Iterator" if kind == "Peekable" else kind
             if name in LIBRARY.type(kind).methods:
-                holder = outside(kind, self._element(receiver)) if kind == "Iterator" else receiver
+                holder = outside(kind, self.associated.element(receiver)) if kind == "Iterator" else receiver
                 return LIBRARY.method(kind, name, holder)
         return None
 
@@ -181,65 +181,6 @@ class RustEvaluator(Evaluator):
             for entry in self.surfaces.entries(path, f"{steps.IMPLEMENTORS}.{trait}")
         )
 
-    def _receivers(self, value: Meaning) -> Iterator[Meaning]:
-        for _ in range(_MAX_DEREFERENCES):
-            yield value
-            if kind_of(value) == "Box":
-                value = value.argument(0)
-            elif target := self._binding(value, "Target"):
-                value = target
-            else:
-                return
-
-    def _binding(self, owner: Meaning, name: str) -> Meaning | None:
-        """What the type's `impl`s or bounds say that an associated type is."""
-        arguments = (argument for ancestor in self.lineage(owner) for argument in ancestor.arguments)
-        found = [each.argument(0) for each in arguments if each.name == steps.BINDING + name]
-        if len({each.identity for each in found if each.state != "variable"}) > 1:
-            return UNKNOWN
-        return max(found, key=_detail, default=None)
-
-    def _associated(self, owner: Meaning, name: str) -> Meaning:
-        return self.memo.recall(self._find_associated, owner, name, UNKNOWN)
-
-    def _find_associated(self, owner: Meaning, name: str) -> Meaning:
-        bound = self._binding(owner, name)
-        if not bound and name == "Item" and kind_of(owner):
-            return self._element(owner)
-        own_name = f"{owner.name}{steps.PROJECTION}{name}"
-        if owner.state != "variable" or (bound and bound.name != own_name):
-            return bound or UNKNOWN
-        step = (chains.TYPE, name, ())
-        declared = [member for trait in self.lineage(owner) for member in self._members_for(owner, trait, step)]
-        bounds = [self.written_in(member, base) for member in declared for base in member.entry.bases]
-        if not declared and not bound and name == "Target":
-            return UNKNOWN
-        return Meaning("variable", name=own_name, arguments=(*bounds, *(bound.arguments if bound else ())))
-
-    def _element(self, collection: Meaning) -> Meaning:
-        for each in self._receivers(collection):
-            kind = kind_of(each)
-            if item := self._binding(each, "Item"):
-                return item
-            if kind == "Peekable":
-                return self._element(each.argument(0))
-            if kind == "HashMap" or (kind == "Iterator" and len(each.arguments) == 2):
-                return outside(steps.TUPLE, *each.arguments[:2])
-            if kind in ("Vec", "Option", "Result", "Iterator"):
-                return each.argument(0)
-        return UNKNOWN
-
-    def _indexed(self, collection: Meaning, index: Meaning) -> Meaning:
-        for each in self._receivers(collection):
-            if kind_of(each) in ("Vec", "str") and index.name.startswith("Range"):
-                return each
-            if kind_of(each) in ("Vec", "HashMap"):
-                return each.argument(0 if kind_of(each) == "Vec" else 1)
-            traits = [it for it in self.lineage(each) if it.name == "Index" and not _differ(it.argument(0), index)]
-            if traits:
-                return one_of(trait.argument(-1).argument(0) for trait in traits)
-        return UNKNOWN
-
     def _fields_of(self, name: Meaning, value: Meaning) -> Meaning:
         if name.state == "outside":
             return library.fields_of(name.name, value)
@@ -249,81 +190,8 @@ class RustEvaluator(Evaluator):
             return Meaning("definition", name.location, Entry("class", variables=name.entry.variables), "", arguments)
         return holder._replace(arguments=arguments)
 
-    def _signature(self, callee: Meaning, arguments: list[Meaning]) -> Meaning:
-        """The types of its result and its parameters in one call."""
-        entry = callee.entry
-        if entry.kind in ("function", "method") or {steps.VARIANT, steps.CONSTRUCTOR} & {*entry.modifiers}:
-            parameters = entry.parameters[1:] if steps.IN_IMPL in entry.modifiers else entry.parameters
-            types = [self.type_at(callee.location.path, chain) for chain in (entry.gives, *parameters)]
-            given, variables = callee.type_arguments, entry.variables
-        else:
-            value = self.type_of(callee)
-            if value.state == "definition" and value.entry.kind == "class":
-                return function(value)  # A constructor that was passed on as a function.
-            if value.identity != callee.identity and value.entry.kind in ("function", "method"):
-                return self._signature(value, arguments)
-            known = (it for each in self._receivers(value) for it in self.lineage(each))
-            found = next((each for each in known if kind_of(each) == chains.FUNCTION), None)
-            types = [*(found or library.free_function(kind_of(value)) or function()).arguments]
-            given, variables = {}, (library.R.name, library.T.name)
-        bindings = dict.fromkeys(variables, UNKNOWN)
-        # From the end, since a method that is called by its path has its receiver as one more argument.
-        for parameter, argument in zip(reversed(types[1:]), reversed(arguments), strict=False):
-            bindings |= self._inferred(parameter, argument)
-        bindings = {name: bindings[name] for name in variables}
-        bindings |= {name: it for name, it in given.items() if it.state != "unknown" or name not in bindings}
-        padding = [UNKNOWN] * (len(arguments) - len(types) + 1)
-        result = self._substituted(types[0], bindings) if types else UNKNOWN
-        expected = [self._substituted(_callable_bound(each), bindings) for each in types[1:]]
-        return outside(chains.FUNCTION, self.type_of(result), *padding, *expected)
-
-    def _inferred(self, declared: Meaning, actual: Meaning) -> dict[str, Meaning]:
-        """Also through bounds: from what a closure gives, and what an iterator yields."""
-        if actual.state == "unknown":
-            return {}
-        if kind_of(declared) == chains.FUNCTION:
-            return self._inferred(declared.argument(0), self.result(actual, []))
-        found = inferred(declared, actual)
-        for bound in declared.arguments if declared.state == "variable" else ():
-            if kind_of(bound) == chains.FUNCTION:
-                found = self._inferred(bound, actual) | found
-            for each in bound.arguments:
-                if each.name == f"{steps.BINDING}Item":
-                    found = inferred(each.argument(0), self._element(actual)) | found
-        return found
-
-    def _substituted(self, meaning: Meaning, bindings: Mapping[str, Meaning]) -> Meaning:
-        """Unlike the shared one, it also enters bounds, and follows `T::Item` to the type that `T` stands for."""
-        if meaning.state == "variable":
-            name, *associated = meaning.name.split(steps.PROJECTION)
-            if found := bindings.get(name):
-                for each in associated:
-                    found = self._associated(found, each)
-                return found
-        if not meaning.arguments or not bindings:
-            return meaning
-        return meaning._replace(arguments=tuple(self._substituted(each, bindings) for each in meaning.arguments))
-
-
-def _callable_bound(parameter: Meaning) -> Meaning:
-    bounds = parameter.arguments if parameter.state == "variable" else ()
-    return next((bound for bound in bounds if kind_of(bound) == chains.FUNCTION), parameter)
-
-
-def _differ(one: Meaning, other: Meaning) -> bool:
-    """Whether the two surely are not the same type. Of two types of libraries, too little is known."""
-    if not {one.state, other.state} <= {"definition", "outside"} or "definition" not in (one.state, other.state):
-        return False
-    return one.identity != other.identity or any(map(_differ, one.arguments, other.arguments))
-
 
 def _is_foreign(meaning: Meaning) -> bool:
     """Whether it surely holds none of the repository's types."""
     is_open = not meaning.arguments and library.is_generic(kind_of(meaning))
     return meaning.state == "outside" and not is_open and all(map(_is_foreign, meaning.arguments))
-
-
-def _detail(meaning: Meaning) -> int:
-    """How much is known of a type. `Some(item)` tells more than `None`."""
-    own = {"unknown": 0, "outside": 1}.get(meaning.state, 2)
-    return own + sum(map(_detail, meaning.arguments))

@@ -8,7 +8,7 @@ from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
 from orchestrator.index.resolution.scopes import Context
 from orchestrator.index.resolution.surfaces import EXPORTED, WILDCARD
-from orchestrator.index.resolution.syntax import descendants, field, first_part, parts
+from orchestrator.index.resolution.syntax import field, first_part, of_type, parts
 from orchestrator.index.resolution.walker import Visit
 from orchestrator.languages.rust.names.fragments import blanked, parsed
 from orchestrator.languages.rust.names.types import PATH_KEYWORDS, Types
@@ -75,8 +75,8 @@ class Macros:
         if name == "stringify":
             return chains.outside("str")
         if "quote" in name:  # Its code is compiled elsewhere.
-            for token in descendants(tree):
-                if token.type == "identifier" and not context.scope.find(self.text(token), chains.VALUE):
+            for token in of_type(tree, "identifier"):
+                if not context.scope.find(self.text(token), chains.VALUE):
                     self.types.segment(chains.UNKNOWN, token, context, chains.ANY, "reference")
             return chains.UNKNOWN
         if name.endswith("matches") and self._as_match(tree, context):
@@ -173,11 +173,10 @@ def _captured(string: Node) -> list[tuple[int, str]]:
 def _reread(tree: Node, opening: bytes, closing: bytes) -> Node | None:
     """A token tree between other brackets, with what it repeats written once. None if that is no valid code."""
     text = bytearray(tree.text or b"")
-    for node in descendants(tree) if b"$" in text else ():
-        if node.type == "token_repetition":
-            start, end = node.start_byte - tree.start_byte, node.end_byte - tree.start_byte
-            first, last = text.index(b"(", start) + 1, text.rindex(b")", start, end)
-            text[start:first], text[last:end] = blanked(bytes(text[start:first])), blanked(bytes(text[last:end]))
+    for node in of_type(tree, "token_repetition") if b"$" in text else ():
+        start, end = node.start_byte - tree.start_byte, node.end_byte - tree.start_byte
+        first, last = text.index(b"(", start) + 1, text.rindex(b")", start, end)
+        text[start:first], text[last:end] = blanked(bytes(text[start:first])), blanked(bytes(text[last:end]))
     root = parsed(tree.start_byte + 1, tree.start_point[0], bytes(text[1:-1]), opening, closing)
     code = first_part(first_part(root))
     if not root.has_error or not code:

@@ -6,7 +6,7 @@ from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
 from orchestrator.index.resolution.record import KEY_ONLY
 from orchestrator.index.resolution.scopes import Context
-from orchestrator.index.resolution.syntax import field, parts
+from orchestrator.index.resolution.syntax import field, has_keyword, operands, parts
 from orchestrator.languages.rust.names import steps
 from orchestrator.languages.rust.names.types import Types
 
@@ -24,14 +24,14 @@ class Patterns:
         if node.type == "self" or (node.type == "identifier" and not self.text(node)[:1].isupper()):
             context.scope.declare(self.text(node), value, chains.VALUE)
         elif node.type in _TRANSPARENT:
-            for part in _alternatives(node):
+            for part in reversed(operands(node)):
                 self.bind(part, value, context)
         elif node.type == "slice_pattern":
             for part in parts(node):
                 is_rest = self.text(part).endswith("..")
                 self.bind(part, value if is_rest else chains.extended(value, steps.ELEMENT), context)
         elif node.type == "tuple_pattern":
-            is_parenthesized = len(parts(node)) == 1 and not any(child.type == "," for child in node.children)
+            is_parenthesized = len(parts(node)) == 1 and not has_keyword(node, ",")
             if is_parenthesized:
                 self.bind(parts(node)[0], value, context)
             else:
@@ -72,15 +72,3 @@ class Patterns:
                     self.bind(pattern, value, context)
                 else:
                     context.scope.declare(self.text(name), value, chains.VALUE)
-
-
-def _alternatives(node: Node) -> list[Node]:
-    """Without recursion, since many alternatives make a deep tree."""
-    found, waiting = [], parts(node)
-    while waiting:
-        part = waiting.pop()
-        if part.type == "or_pattern":
-            waiting += parts(part)
-        else:
-            found.append(part)
-    return found

@@ -1,7 +1,5 @@
 """The names of Rust in one snapshot."""
 
-from collections.abc import Sequence
-
 from orchestrator.index.language import Sources
 from orchestrator.index.records import Location
 from orchestrator.index.resolution import chains
@@ -61,9 +59,6 @@ class RustResolver(ChainResolver):
     def module_paths(self, name: str) -> list[str]:
         dotted = name.replace("::", ".")
         return [path for path in self.modules.crates.roots if self.module_name(path) == dotted]
-
-    def loaded_files(self, module: Meaning) -> Sequence[str]:
-        return [module.location.path] if module.state in ("module", "definition", "missing") else []
 
     def resolve(self, dotted: str, within: str | None) -> Location | None:
         return super().resolve(dotted.replace("::", "."), within)

@@ -6,7 +6,7 @@ from orchestrator.index.records import Call, UseKind
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
 from orchestrator.index.resolution.scopes import Context
-from orchestrator.index.resolution.syntax import field, first_part, parts
+from orchestrator.index.resolution.syntax import field, first_part, has_keyword, parts
 from orchestrator.index.resolution.walker import Walker
 from orchestrator.languages.rust.names import steps
 
@@ -133,7 +133,7 @@ class Types:
 
     def _tuple(self, node: Node, context: Context) -> Chain:
         types = [self.walker.walk(part, context) for part in parts(node)]
-        is_parenthesized = len(types) == 1 and not any(child.type == "," for child in node.children)
+        is_parenthesized = len(types) == 1 and not has_keyword(node, ",")
         return types[0] if is_parenthesized else chains.outside(steps.TUPLE, *types)
 
     def _function(self, node: Node, context: Context) -> Chain:

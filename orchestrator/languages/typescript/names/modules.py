@@ -7,8 +7,8 @@ from functools import cached_property
 
 from orchestrator.index.language import Sources, folders_above, lookup_key
 from orchestrator.index.memo import Memo
+from orchestrator.index.resolution.paths import joined
 from orchestrator.languages.typescript.constants import ENDINGS, SUFFIXES
-from orchestrator.languages.typescript.manifests import joined
 from orchestrator.languages.typescript.names.packages import Packages, matches
 from orchestrator.languages.typescript.names.projects import Projects
 from orchestrator.languages.typescript.names.tools import Tools

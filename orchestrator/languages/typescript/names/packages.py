@@ -6,7 +6,8 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from orchestrator.index.language import Sources, folders_above
-from orchestrator.languages.typescript.manifests import best_match, joined, read_json, strings, table
+from orchestrator.index.resolution.paths import joined
+from orchestrator.languages.typescript.manifests import best_match, read_json, strings, table
 
 _ENTRY_FIELDS = ("source", "types", "typings", "main", "module")
 _DEPENDENCY_FIELDS = ("dependencies", "devDependencies")

@@ -4,7 +4,8 @@ import posixpath
 from typing import NamedTuple
 
 from orchestrator.index.language import Sources, folders_above
-from orchestrator.languages.typescript.manifests import best_match, joined, read_json, strings, table
+from orchestrator.index.resolution.paths import joined
+from orchestrator.languages.typescript.manifests import best_match, read_json, strings, table
 from orchestrator.languages.typescript.names.packages import Packages
 
 _NAMES = ("tsconfig.json", "jsconfig.json")

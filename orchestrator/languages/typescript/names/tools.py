@@ -11,8 +11,9 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from orchestrator.index.language import Sources, folders_above
+from orchestrator.index.resolution.paths import joined
 from orchestrator.index.resolution.syntax import descendants, field, parts
-from orchestrator.languages.typescript.manifests import best_match, joined
+from orchestrator.languages.typescript.manifests import best_match
 from orchestrator.languages.typescript.syntax import Syntax
 from orchestrator.text import decode_text
 

@@ -6,7 +6,7 @@ from orchestrator.index.records import UseKind
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import TYPE, UNKNOWN, Chain
 from orchestrator.index.resolution.scopes import Context
-from orchestrator.index.resolution.syntax import descendants, field, first_part, parts
+from orchestrator.index.resolution.syntax import field, first_part, of_type, operands, parts
 from orchestrator.languages.typescript.names import steps
 from orchestrator.languages.typescript.names.expressions import Expressions
 from orchestrator.languages.typescript.names.symbols import type_parameters
@@ -57,12 +57,9 @@ class Types:
         return tuple(declared)
 
     def _combined(self, node: Node, context: Context) -> Chain:
-        found, waiting = [], [node]
-        while waiting:
-            part = waiting.pop()
-            if part.type == node.type:
-                waiting += reversed(parts(part))
-            elif part.type not in ("predefined_type", "literal_type"):
+        found = []
+        for part in operands(node):
+            if part.type not in ("predefined_type", "literal_type"):
                 found.append(chains.brief(self._walker.walk(part, context)))
             elif (text := self._syntax.of(part)) not in _NOTHING:
                 found.append(UNKNOWN if text in _ANYTHING else chains.outside(""))
@@ -81,7 +78,7 @@ class Types:
     def _keys(self, keys: Node, holder: Chain, context: Context) -> list[Chain]:
         """The members that `Cart["total"]` or `Pick<Cart, "total" | "tax">` names."""
         is_listed = keys.type in ("literal_type", "union_type")
-        strings = [each for each in descendants(keys) if each.type == "string"] if is_listed else []
+        strings = of_type(keys, "string") if is_listed else []
         found = (chains.extended(holder, chains.VALUE, self._syntax.name(each)) for each in strings)
         return [self._walker.record.note(each, "string", it, context) for each, it in zip(strings, found, strict=True)]
 

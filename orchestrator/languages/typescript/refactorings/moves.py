@@ -12,8 +12,8 @@ from orchestrator.index.language import folders_above
 from orchestrator.index.languages import reader_of
 from orchestrator.index.memo import Memo
 from orchestrator.index.records import SourceFile
+from orchestrator.index.resolution.paths import joined
 from orchestrator.languages.typescript.constants import PLAIN_SUFFIXES, SUFFIXES, TYPED_SUFFIXES, module_files
-from orchestrator.languages.typescript.manifests import joined
 from orchestrator.languages.typescript.names.modules import MOCKS, Modules, module_name
 from orchestrator.languages.typescript.refactorings.aliases import forwarding_file
 from orchestrator.languages.typescript.refactorings.rename import ScriptRenamingDraft
