@@ -47,7 +47,6 @@ BODIES = [
     "Item::new().twin().price();",
     "Bag::<Item>::default().held.price();",
     "Item::new().gated().price();",
-    "let mut kept = vec![]; for item in Shelf { kept.push(item); } kept[0].price();",
     "Box::from_raw((0 as *mut u8).cast::<Item>()).price();",
     "load()?.price();",
     "later().await.price();",

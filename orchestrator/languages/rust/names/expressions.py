@@ -1,13 +1,11 @@
 """Expressions and statements."""
 
-import re
-
 from tree_sitter import Node
 
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
 from orchestrator.index.resolution.record import VALUE_ONLY
-from orchestrator.index.resolution.scopes import Context, Scope
+from orchestrator.index.resolution.scopes import Context
 from orchestrator.index.resolution.syntax import field, first_part, parts
 from orchestrator.index.resolution.walker import call_of
 from orchestrator.languages.rust.names import steps
@@ -23,7 +21,6 @@ _WRAPPERS = (
     "async_block",
     "const_block",
 )
-_EMPTY_VEC = re.compile(r"let\s+mut\s+\w+\s*=\s*(?:vec!\[\]|Vec::(?:new|with_capacity)\()")
 _LITERALS = ("integer_literal", "float_literal", "boolean_literal", "char_literal")
 
 
@@ -31,8 +28,6 @@ class Expressions:
     def __init__(self, types: Types, patterns: Patterns) -> None:
         self.types, self.patterns, self.walker = types, patterns, types.walker
         self.walk = self.walker.walk
-        self._empty: dict[str, Scope] = {}
-        """The scopes of the locals that start as an empty `Vec`. The first `push` tells what they hold."""
         visits = self.walker.visits
         visits |= dict.fromkeys(_PATHS, lambda node, context: types.path(node, context, chains.VALUE, "reference"))
         visits |= dict.fromkeys(_WRAPPERS, self.walker.inner)
@@ -95,10 +90,6 @@ class Expressions:
         for position in closures:
             signature = chains.extended(callee, steps.PARAMETER, str(position), tuple(arguments))
             arguments[position] = self._closure(nodes[position], context, signature)
-        name, _, method = self.types.text(function).partition(".") if function and is_method else ("", "", "")
-        scope = self._empty.pop(name, None) if method == "push" else None
-        if scope and scope.find(name, chains.VALUE) is context.scope.find(name, chains.VALUE):
-            scope.declare(name, chains.outside("Vec", *arguments), chains.VALUE)
         return chains.called(callee, tuple(arguments))
 
     def _closure(self, node: Node, context: Context, signature: Chain = chains.UNKNOWN) -> Chain:
@@ -131,12 +122,7 @@ class Expressions:
     def _let(self, node: Node, context: Context) -> None:
         value, written = self.walk(field(node, "value"), context), field(node, "type")
         self.walk(field(node, "alternative"), context)
-        pattern = field(node, "pattern")
-        self.patterns.bind(pattern, self.walk(written, context) if written else value, context)
-        name = self.types.text(pattern or node)
-        self._empty.pop(name, None)
-        if _EMPTY_VEC.match(self.types.text(node)):
-            self._empty[name] = context.scope
+        self.patterns.bind(field(node, "pattern"), self.walk(written, context) if written else value, context)
 
     def _for(self, node: Node, context: Context) -> None:
         element, inner = chains.extended(self.walk(field(node, "value"), context), steps.ELEMENT), context.block()
