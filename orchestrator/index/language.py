@@ -86,6 +86,10 @@ class Language(ABC):
         """Whether the name of the repository's own folder is a part of its modules' names."""
         return False
 
+    def faulty_manifests(self, sources: Sources) -> dict[str, str]:
+        """What is wrong with each, by its path. Without one, the names of other packages cannot be followed."""
+        return {}
+
     @abstractmethod
     def is_hook(self, name: str) -> bool:
         """Whether the language or a test runner calls a member of this name without naming it."""

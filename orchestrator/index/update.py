@@ -67,6 +67,8 @@ def update(sources: StoredSources, repository: str, progress: Progress) -> tuple
 
     units = {path: base.units[path] for path in readers.keys() - stale}
     problems = {path: problem for path, problem in before.problems.items() if path in units}
+    for language in used:
+        problems |= language.faulty_manifests(sources)
     sources.prefetch(stale, ["surface", "references"])
     linked: list[Unit] = []
     for done, batch in _batches(sorted(stale)):

@@ -87,6 +87,13 @@ def test_an_alias_is_planned_and_offered_only_where_the_old_name_can_be_kept(tmp
     assert (report.can_deprecate, len(report.plan.tasks)) == (can_be_kept, 3 if can_be_kept else 1)
 
 
+@pytest.mark.parametrize("manifest", ["api/go.mod", "core/Cargo.toml"])
+def test_a_manifest_that_cannot_be_read_is_reported_until_it_is_mended(tmp_path, manifest):
+    warnings = indexed(tmp_path, ALL_FIVE | {manifest: "<<<<<<< HEAD\n", "docs/go.mod": ""}).warnings
+    assert [(each.code, each.message.split()[0]) for each in warnings] == [("UNPARSED", manifest)]
+    assert indexed(tmp_path, ALL_FIVE).warnings == []
+
+
 def test_mv_is_surely_a_refactoring(tmp_path):
     report = ImpactAnalyzer(write_files(tmp_path, ALL_FIVE)).analyze_intent("mv web/tax.ts web/levy.ts")
     assert "LOW_CONFIDENCE" not in {warning.code for warning in report.warnings}

@@ -58,6 +58,14 @@ async def test_an_agent_gets_answers_that_follow_its_edits(make_repo):
         assert "left out" not in await call("find_users", symbol="shop/prices.py::total", max_tokens=20_000)
 
 
+async def test_a_symbol_may_be_spelled_as_its_language_does(make_repo):
+    go = "package shop\ntype Cart int\nfunc (c *Cart) Total() { c.Total() }\n"
+    repo = make_repo({"cart.go": go, "Tax.java": "class Tax { void add() { add(); } }\n"})
+    async with agent_in(repo) as (_, call):
+        assert "cart.go:3 call" in await call("find_users", symbol="(*Cart).Total")
+        assert "Tax.java:1 call" in await call("find_users", symbol="Tax#add")
+
+
 async def test_an_agent_can_run_a_change_but_cannot_approve_a_breaking_one(make_repo):
     cart = f"# coding: cp1252\n{FILES['shop/cart.py']}".replace("([1])", "([1])  # in €").encode("cp1252")
     repo = make_repo(FILES | {"shop/cart.py": cart})

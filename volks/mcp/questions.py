@@ -14,6 +14,7 @@ from orchestrator.impact.check.checker import DiffChecker
 from orchestrator.impact.commands import command_for_tests
 from orchestrator.impact.models import AffectedFile, BreakingChange, Candidate, ChosenTest, Target
 from orchestrator.impact.requests import Reference
+from orchestrator.impact.requests.words import plainly_spelled
 from orchestrator.impact.targeting import lookup
 from orchestrator.impact.tests import choose_tests
 from orchestrator.impact.traces.current import observed_calls
@@ -159,7 +160,8 @@ def _resolve(codebase: Codebase, name: str) -> Target:
 
 
 def _bare(name: str) -> str:
-    return name.strip().strip("`").removesuffix("()").removeprefix("./")
+    name = plainly_spelled(name.strip().strip("`").removesuffix("()").removeprefix("./"))
+    return name if lookup.is_path(name) else name.replace("#", ".")
 
 
 def _defined_at(codebase: Codebase, path: str, line: int) -> Target:

@@ -17,6 +17,11 @@ class Go(Language):
     def is_test(self, path: str) -> bool:
         return path.endswith("_test.go")
 
+    def faulty_manifests(self, sources: Sources) -> dict[str, str]:
+        from orchestrator.languages.go.names.packages import Packages
+
+        return dict.fromkeys(Packages(sources).unnamed(), "names no module, so imports of its packages are missed")
+
     def is_hook(self, name: str) -> bool:
         return name in FOUND_AT_RUN_TIME
 

@@ -6,7 +6,7 @@ from posixpath import dirname
 from orchestrator.changes.refactorings.renaming import CHANGES_STORED_KEY, Occurrence, Rename, RenamingDraft
 from orchestrator.errors import ChangeError
 from orchestrator.index import Location, Symbol
-from orchestrator.languages.go.standard import FOUND_AT_RUN_TIME, PREDECLARED
+from orchestrator.languages.go.standard import FOUND_AT_RUN_TIME, PREDECLARED, USED_IF_PRESENT
 
 _SERIALIZERS = ('"encoding/json"', '"encoding/xml"', '"encoding/gob"', "/yaml", "/toml", "/bson")
 _TAG_WITH_KEY = re.compile(r'`[^`]*\w:"[\w-]')
@@ -32,6 +32,8 @@ class GoDraft(RenamingDraft):
             return f"If the embedded type of a library has a {rename.old} too, that one is now called instead"
         if symbol.kind == "method" and rename.new in FOUND_AT_RUN_TIME:
             return f"Libraries look for a method called {rename.new}, and will now call this one"
+        if symbol.kind == "method" and rename.old in USED_IF_PRESENT:
+            return f"The standard library looks for a method called {rename.old}, and will not find this one"
         if symbol.kind == "attribute" and symbol.public:
             has_key = _TAG_WITH_KEY.search(self.file(symbol.path).line(symbol.line))
             if has_key and not rename.new[:1].isupper():

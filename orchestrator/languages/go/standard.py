@@ -12,6 +12,10 @@ FOUND_AT_RUN_TIME = frozenset(
     | {f"{verb}{form}" for verb in ("Marshal", "Unmarshal") for form in ("JSON", "Text", "Binary", "XML", "YAML")}
 )
 """Methods that libraries look for, so that the compiler may not notice when one is gone."""
+USED_IF_PRESENT = frozenset(
+    {"Is", "As", "Format", "Scan", "Value", "WriteTo", "ReadFrom", "Flush", "Hijack", "Timeout", "LogValue"}
+)
+"""Methods that the standard library looks for too, but whose names often mean something else."""
 IN_COMMON_INTERFACES = frozenset(
     {"Read", "Write", "Close", "Seek", "Flush", "Len", "Less", "Swap", "Push", "Pop", "Is", "As", "Format", "Scan"}
     | {"Value", "Set", "Get", "Name", "Open", "Lock", "Unlock", "Done", "Err", "WriteString", "Reset"}

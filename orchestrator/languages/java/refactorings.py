@@ -13,6 +13,7 @@ from orchestrator.index import Location, Symbol
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.meanings import Meaning
 from orchestrator.index.resolution.syntax import Syntax, field, parts
+from orchestrator.languages.java.conventions import CONVENTIONS
 from orchestrator.languages.java.language import CALLED_BY_NAME
 from orchestrator.languages.java.names import jdk, steps
 from orchestrator.languages.java.names.resolver import JavaResolver
@@ -62,6 +63,11 @@ class JavaDraft(RenamingDraft):
         is_property = is_field or (symbol.kind == "method" and _ACCESSOR.match(rename.old))
         if is_property and any(map(self.codebase.files_holding, _SERIALIZERS)):
             return CHANGES_STORED_KEY
+        was_found, is_found = (re.search(CONVENTIONS.test_affix, name) for name in (rename.old, rename.new))
+        if symbol.kind == "class" and self.codebase.files[symbol.path].is_test and was_found and not is_found:
+            return f"By default, Maven runs no tests in a class called {rename.new}"
+        if symbol.kind == "method" and re.search(r"\bnative\b", self.file(symbol.path).line(symbol.line)):
+            return "Native code implements this method under its old name"
         return super().unchecked_effect(symbol, rename)
 
     def may_mean(self, occurrence: Occurrence, rename: Rename) -> bool:

@@ -1,8 +1,12 @@
 """Rust, as the index sees a language."""
 
+import posixpath
+import tomllib
+
 from orchestrator.index.facts import Facts
 from orchestrator.index.language import Language, Resolver, Sources
 from orchestrator.languages.rust.standard import TRAIT_METHODS
+from orchestrator.text import decode_text
 
 
 class Rust(Language):
@@ -19,6 +23,15 @@ class Rust(Language):
         *folders, name = path.split("/")
         is_root = folders[-1:] == ["tests"] or (name == "main.rs" and folders[-2:-1] == ["tests"])
         return is_root or name in ("test.rs", "tests.rs")
+
+    def faulty_manifests(self, sources: Sources) -> dict[str, str]:
+        problems = {}
+        for path in (path for path in sources.files if posixpath.basename(path) == "Cargo.toml"):
+            try:
+                tomllib.loads(decode_text(sources.read(path)))
+            except tomllib.TOMLDecodeError as error:
+                problems[path] = f"cannot be read, so uses of its crate may be missed: {error}"
+        return problems
 
     def is_hook(self, name: str) -> bool:
         return name in TRAIT_METHODS

@@ -33,7 +33,8 @@ class RustDraft(RenamingDraft):
     def check(self, rename: Rename) -> None:
         super().check(rename)
         target = rename.family[0]
-        if target.name == "main" or any("no_mangle" in mark for mark in target.decorators):
+        is_foreign = target.kind == "function" and "abstract" in target.decorators
+        if target.name == "main" or is_foreign or any("no_mangle" in mark for mark in target.decorators):
             raise rename.refusal("the linker finds it by that name")
         if rename.old[:1].isupper() and target.kind in ("variable", "attribute") and rename.new[:1].islower():
             raise rename.refusal(f"in a pattern, {rename.new} reads as a new variable")

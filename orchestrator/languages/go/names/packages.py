@@ -57,6 +57,11 @@ class Packages:
         root = next((above for above in folders_above(path) if above in self.modules), None)
         return folder if root is None else joined(self.modules[root], folder[len(root) :].lstrip("/"))
 
+    def unnamed(self) -> list[str]:
+        """The `go.mod` files without a module path. One with no Go below it only keeps its folder out of a module."""
+        with_code = {above for paths in self.files.values() for above in folders_above(paths[0])}
+        return [posixpath.join(it, "go.mod") for it in self._manifests if it in with_code and it not in self.modules]
+
     @cached_property
     def _manifests(self) -> dict[str, str]:
         paths = [path for path in self._sources.files if posixpath.basename(path) == "go.mod"]
