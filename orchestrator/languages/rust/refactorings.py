@@ -11,6 +11,7 @@ from orchestrator.index.language import Sources
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.meanings import UNKNOWN
 from orchestrator.index.resolution.record import KEY_ONLY, Record
+from orchestrator.index.resolution.syntax import descendants
 from orchestrator.languages.rust.names.items import read_markdown
 from orchestrator.languages.rust.names.library import is_listed, kind_of
 from orchestrator.languages.rust.names.resolver import RustResolver
@@ -33,7 +34,10 @@ class RustDraft(RenamingDraft):
     def check(self, rename: Rename) -> None:
         super().check(rename)
         target = rename.family[0]
-        is_foreign = target.kind == "function" and "abstract" in target.decorators
+        is_foreign = target.kind == "function" and any(
+            node.type == "function_signature_item" and node.start_point[0] < target.line <= node.end_point[0] + 1
+            for node in descendants(self.file(target.path).record.syntax.root)
+        )
         if target.name == "main" or is_foreign or any("no_mangle" in mark for mark in target.decorators):
             raise rename.refusal("the linker finds it by that name")
         if rename.old[:1].isupper() and target.kind in ("variable", "attribute") and rename.new[:1].islower():
