@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from orchestrator.index.languages import is_source
+from orchestrator.index.languages import is_source, is_test
 from orchestrator.testing.diff import edits
 from orchestrator.testing.diff.reach import CodeChange
 from orchestrator.testing.diff.roles import Role
@@ -231,7 +231,9 @@ class Comparison:
     def _preserving(self, found: Findings, base: Results) -> set[str]:
         branch = found.branch
         if branch.unnamed_passes:
-            return {"the suite"} if base.passed else set()
+            # Where the graph knows no test file, or none of the changed ones, it cannot say that nothing reaches them.
+            is_known = any(map(is_test, self.trees.paths)) and any(map(is_source, self.trees.changed))
+            return {"the suite"} if base.passed and (self.reaching or not is_known) else set()
         steady = (test for test in branch.having("passed") if base.outcome(found.old_names.get(test, test)) == "passed")
         return {test for test in steady if self._reaches(test, branch)}
 

@@ -281,6 +281,14 @@ def test_behaviour_is_preserved_only_by_tests_that_run_the_change(gate, function
     assert gate(changed, base={"stats.py": code}, keeps_behaviour=True).proof.level == level
 
 
+@pytest.mark.parametrize(("reaching", "level"), [(["test_stats.py"], "preserved"), ([], "unproven")])
+def test_a_suite_that_only_counts_its_tests_preserves_only_what_they_reach(gate, reaching, level):
+    settings = {"test_command": f"sh -c 'PYTHONPATH= {UNITTEST}'"}
+    changed = CODE.replace("xs", "values")
+    checked = gate(changed, settings=settings, test_files=reaching, keeps_behaviour=True, guard_tests=False)
+    assert (checked.passed, checked.proof.level) == (1, level)
+
+
 @pytest.mark.parametrize(("path", "whole"), [("rates.json", True), ("conftest.py", True), ("CHANGELOG.md", False)])
 def test_a_file_whose_readers_are_unknown_means_the_whole_suite(gate, path, whole):
     checked = gate(FIXED, others={path: "{}"}, base={"test_z.py": TESTS}, test_files=["test_stats.py"])
