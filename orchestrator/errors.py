@@ -47,7 +47,7 @@ class NoticeKind(StrEnum):
     UNVERIFIABLE_FILE = auto()
 
 
-class Notice(BaseModel, frozen=True):
+class Notice(BaseModel, frozen=True, defer_build=True):
     """A warning. `code` is for people: an ERR code, or an upper-case word where none fits. Programs use `kind`."""
 
     code: str
