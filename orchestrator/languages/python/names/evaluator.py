@@ -1,6 +1,7 @@
 """Follows a chain to the values and definitions that it may stand for."""
 
 import weakref
+from functools import lru_cache
 
 from orchestrator.index.language import Sources, any_global, any_member, lookup_key
 from orchestrator.index.memo import Memo
@@ -76,7 +77,7 @@ class Evaluator:
         if mark == chains.MODULE:
             return self.namespaces.module(path, name)
         if mark == chains.BUILTIN:
-            return Meaning((Value("outside", name=f"builtins.{name}"),))
+            return _outside(f"builtins.{name}")
         if mark == chains.FIXTURE:
             return self.fixtures.passed(path, name)
         if mark == chains.COMMAND:
@@ -88,7 +89,7 @@ class Evaluator:
             return Meaning((Value("any_module"),))
         found = self.namespaces.lookup(path, root)
         is_builtin = found is NO_MEANING and not self.surfaces.has(path, root)
-        return Meaning((Value("outside", name=f"builtins.{root}"),)) if is_builtin else found
+        return _outside(f"builtins.{root}") if is_builtin else found
 
     def step(self, meaning: Meaning, step: str) -> Meaning:
         values = meaning.values if 0 < len(meaning.values) <= self.max_values else (UNKNOWN,)
@@ -125,10 +126,10 @@ class Evaluator:
         if kind == "module":
             return self.namespaces.module_attribute(value, name)
         if kind == "outside" or (kind == "foreign" and is_standard(value)):
-            return Meaning((Value("outside", name=f"{value.name}.{name}"[:100]),))
+            return _outside(f"{value.name}.{name}"[:100])
         if kind in ("foreign", "collection", "mapping"):
             return UNKNOWN_MEANING if kind == "foreign" else Meaning((container_attribute(value, name),))
-        return Meaning((UNKNOWN,), loose=(any_global(name) if kind == "any_module" else any_member(name),))
+        return _unresolved(any_global(name) if kind == "any_module" else any_member(name))
 
     def _operate(self, value: Value, step: str) -> tuple[Value, ...]:
         if value.kind == "instance" and step in _OPERATORS:
@@ -183,6 +184,17 @@ class Evaluator:
             None, (self.modules.files.get(f"{base}/__main__") or self.modules.files.get(base) for base in bases)
         )
         return module._replace(named=tuple(Location(path, owner) for path in paths for owner in (None, chains.MAIN)))
+
+
+# Remembered, because every file asks for the same few, and a named tuple is slow to make.
+@lru_cache(maxsize=4096)
+def _outside(name: str) -> Meaning:
+    return Meaning((Value("outside", name=name),))
+
+
+@lru_cache(maxsize=4096)
+def _unresolved(node: str) -> Meaning:
+    return Meaning((UNKNOWN,), loose=(node,))
 
 
 def _convert(value: Value, step: str) -> Value:

@@ -1,5 +1,6 @@
 """Looks names up in modules: their own, imported and star-imported names, and their submodules."""
 
+from functools import lru_cache
 from posixpath import join
 from typing import Protocol
 
@@ -99,8 +100,7 @@ class Namespaces:
         return self._surfaces.kind(value.path, value.name) if value.kind == "function" else None
 
     def module_at(self, base: str, name: str) -> Meaning:
-        path = self._modules.files.get(base)
-        return Meaning((Value("module", base, name),), (Location(path),) if path else ())
+        return _module(base, name, self._modules.files.get(base))
 
     def _lookup(self, path: str, key: str) -> Meaning:
         here = (Location(path, key),)
@@ -136,6 +136,13 @@ class Namespaces:
         return [source.path for star in stars for source in self.module(path, star[1:]).named]
 
 
+# Remembered, because making three named tuples takes ten times as long as looking them up.
+@lru_cache(maxsize=4096)
+def _module(base: str, name: str, path: str | None) -> Meaning:
+    return Meaning((Value("module", base, name),), (Location(path),) if path else ())
+
+
+@lru_cache(maxsize=4096)
 def _definition(path: str, key: str, kind: Kind | None) -> Meaning:
     return Meaning((Value("class" if kind == "class" else "function", path, key),), (Location(path, key),))
 
