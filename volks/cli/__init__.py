@@ -4,6 +4,7 @@ from volks.runtime.garbage import collect_rarely
 
 collect_rarely()  # Already for the imports, which leave no garbage.
 
+import copy
 import gc
 import os
 import sys
@@ -79,7 +80,7 @@ def main() -> None:
     if sys.argv[1:2] in (["analyze"], ["check"], ["search"]):  # These end before their garbage matters.
         gc.disable()
     try:
-        app()
+        _app_for(sys.argv[1:2])()
     except VolksError as error:
         _refuse(f"{error.code} {error}" if error.code else str(error))
     except OSError as error:
@@ -92,6 +93,16 @@ def main() -> None:
         _refuse(str(error))
     finally:
         gc.freeze()  # Or Python would visit every object several times on its way out.
+
+
+def _app_for(names: list[str]) -> typer.Typer:
+    """Typer builds the options of every command that it has, though only one runs."""
+    named = [each for each in app.registered_commands if each.callback and each.callback.__name__ in names]
+    if not named:
+        return app
+    narrowed = copy.copy(app)
+    narrowed.registered_commands, narrowed.registered_groups = named, []
+    return narrowed
 
 
 def _refuse(reason: str) -> NoReturn:
