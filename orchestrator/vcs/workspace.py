@@ -102,10 +102,10 @@ class Workspace:
         fields = _names(self._git("diff-tree", "-r", "-z", "-M", "--name-status", "--diff-filter=R", before, after))
         return dict(zip(fields[1::3], fields[2::3], strict=True))
 
-    def mentioning(self, tree: str, word: str) -> list[str]:
-        """The text files that hold it as a whole word."""
+    def mentioning(self, tree: str, word: str, folder: str = ".") -> list[str]:
+        """The text files below `folder` that hold it as a whole word."""
         try:
-            found = self._git("grep", "-I", "-l", "-z", "-w", "-F", "-e", word, tree)
+            found = self._git("grep", "-I", "-l", "-z", "-w", "-F", "-e", word, tree, "--", folder)
         except GitError:  # Git's way of saying that there is none.
             return []
         return [name.removeprefix(f"{tree}:") for name in _names(found)]

@@ -95,8 +95,13 @@ class Trees:
         name = PurePosixPath(path).stem if is_program(path) else PurePosixPath(path).name
         if name.startswith("__"):
             return False
-        users = [user for user in self.workspace.mentioning(self.base, name) if user != path and is_program(user)]
-        return bool(users) and not any(map(self.roles.is_code, users))
+        # A user in its own folder often settles it, and a large tree is slow to search.
+        for folder in dict.fromkeys([str(PurePosixPath(path).parent), "."]):
+            holders = self.workspace.mentioning(self.base, name, folder)
+            users = [user for user in holders if user != path and is_program(user)]
+            if any(map(self.roles.is_code, users)):
+                return False
+        return bool(users)
 
     def _runner_settings(self) -> dict[str, bytes]:
         folders = {""} | {path[:end] for path in self.changed for end, sign in enumerate(path) if sign == "/"}
