@@ -16,7 +16,6 @@ from orchestrator.index.resolution.resolver import ChainResolver
 from orchestrator.languages.typescript.constants import COMPONENT_SUFFIXES, CONSTRUCTOR, module_files
 from orchestrator.languages.typescript.names import steps
 from orchestrator.languages.typescript.names.evaluator import ScriptEvaluator
-from orchestrator.languages.typescript.names.extractor import read_script
 from orchestrator.languages.typescript.names.modules import MOCKS, module_name
 from orchestrator.languages.typescript.names.walker import ScriptRecord
 
@@ -56,6 +55,9 @@ class ScriptResolver(ChainResolver):
         self.modules = evaluator.modules
 
     def read(self, path: str, data: bytes) -> ScriptRecord:
+        # Imported on use: most questions are answered from the index.
+        from orchestrator.languages.typescript.names.extractor import read_script
+
         return read_script(path, data)
 
     def layout(self) -> str:
