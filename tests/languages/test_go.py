@@ -9,7 +9,7 @@ from orchestrator.changes.refactorings import refactor
 from orchestrator.errors import ChangeError
 from orchestrator.impact.models import Refactoring
 from orchestrator.index import Codebase
-from tests.support.codebases import indexed, target
+from tests.support.codebases import indexed, target, uses
 from tests.support.parts import program
 from tests.support.repos import write_files
 
@@ -29,12 +29,6 @@ ITEMS = """
     func First[T any](all []T) T { return all[0] }
     func Load() (*Item, error) { return nil, nil }
 """
-
-
-def uses(codebase, definition):
-    """Each as `path:line`, with a `?` if it is only possible."""
-    found = codebase.uses(*definition.split("::"))
-    return {f"{use.path}:{use.line}" + "?" * (use.certainty == "possible") for use in found if use.kind != "override"}
 
 
 def renamed(root, definition, new):

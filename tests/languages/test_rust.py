@@ -5,7 +5,7 @@ import pytest
 from orchestrator.graph import open_graph
 from orchestrator.index import Codebase, Location
 from orchestrator.index.records import IMPORT_KINDS, USE_KINDS
-from tests.support.codebases import indexed
+from tests.support.codebases import indexed, uses
 from tests.support.repos import write_files
 
 PACKAGE = {"Cargo.toml": '[package]\nname = "shop"\nedition = "2021"\n'}
@@ -78,12 +78,6 @@ BODIES = [
     "run! { let item = Item::new(); item.price(); }",
     "fn inner(item: &Thing) { item.price(); } use crate::items::Item as Thing;",
 ]
-
-
-def uses(codebase, definition):
-    """Each as `path:line`, with a `?` if it is only possible."""
-    found = codebase.uses(*definition.split("::"))
-    return {f"{use.path}:{use.line}" + "?" * (use.certainty == "possible") for use in found if use.kind != "override"}
 
 
 def in_library(tmp_path, *lines):

@@ -24,3 +24,9 @@ def dependents(codebase, text, *, names_disappear=True):
     """The paths, each with a `?` after it if it is only possible."""
     files = affected_files(codebase, [target(text)], names_disappear=names_disappear)
     return {file.path + "?" * (file.certainty == "possible") for file in files if file.hops}
+
+
+def uses(codebase, definition):
+    """Each as `path:line`, with a `?` if it is only possible."""
+    found = codebase.uses(*definition.split("::"))
+    return {f"{use.path}:{use.line}" + "?" * (use.certainty == "possible") for use in found if use.kind != "override"}
