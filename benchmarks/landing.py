@@ -30,7 +30,7 @@ from orchestrator.git import GitError, git, git_text
 from orchestrator.index.languages import is_test
 from orchestrator.vcs.history import History
 from volks.client.archive import RunFolder
-from volks.client.requests import prepare
+from volks.client.preparation import prepare
 from volks.client.served import ServedRun
 from volks.client.summary import RunSummary
 from volks.config.settings import load_settings

@@ -15,7 +15,7 @@ from tests.support.processes import eventually
 from tests.support.repos import git
 from tests.support.team import coder_script, run_intent
 from volks.cli.render import progress
-from volks.protocol.messages import TaskActivity
+from volks.protocol.tasks import TaskActivity
 
 AGENT = """
     import json

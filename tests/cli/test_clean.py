@@ -16,8 +16,9 @@ from tests.support.team import working_team
 from volks.cli import app
 from volks.client.archive import Launch, RunFolder
 from volks.client.sync import collect
+from volks.protocol.gate import Integrated
 from volks.protocol.lineage import Revision
-from volks.protocol.messages import Integrated, Source
+from volks.protocol.messages import Source
 from volks.protocol.state import Run
 
 LONG_AGO = time.time() - 100 * 86_400

@@ -8,7 +8,7 @@ import pytest
 from orchestrator.errors import InputError
 from tests.support.repos import git, write_files
 from volks.client.archive import Launch
-from volks.client.requests import prepare
+from volks.client.preparation import prepare
 from volks.client.stored_settings import secret_commands, settings_at_launch, to_store
 from volks.config.secrets import adds_secret, project_environment, provider_keys, redact
 from volks.config.settings import load_settings

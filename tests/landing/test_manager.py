@@ -6,10 +6,12 @@ import pytest
 
 from orchestrator.testing.models import Proof
 from tests.support.manager import SOURCE, Manager, broken, subjects
-from volks.protocol import messages
+from volks.protocol import gate
 from volks.protocol.batch import CollisionsFound, QueuePinned, RunReported
+from volks.protocol.gate import Integrated, InterfacesChecked
 from volks.protocol.landing import Combined, Placement
 from volks.protocol.lineage import Accepted, BatchItem, Change, Queue, QueuedRun
+from volks.protocol.messages import Approve, Deadline, Implement, Patch
 
 CHANGE = Change(base="a" * 40, commits=["b" * 40])
 PROVEN = Proof(level="proven", tests=["t"], reason="Proven by t.")
@@ -24,25 +26,25 @@ def queued(run_id, **fields):
 def land(runs, fails=lambda ids: False, breaks=(), manager=None, coder="refused", **options):
     """Answers for U:Ar and U:Qa until the landing rests. Gives the manager, and the runs of each test run."""
     manager, tested = manager or Manager(), []
-    sent = manager.tell(messages.Implement(requirements="Land", source=SOURCE, queue=Queue(runs=runs), options=options))
+    sent = manager.tell(Implement(requirements="Land", source=SOURCE, queue=Queue(runs=runs), options=options))
     while manager.run.status == "running":
         (message,) = sent
         if message.subject == "combine":
             ids = [each["run_id"] for each in message.payload["runs"]]
-            patches = [messages.Patch(task_id=each, digest=each, files=["a.py"]) for each in ids]
+            patches = [Patch(task_id=each, digest=each, files=["a.py"]) for each in ids]
             placements = [
                 Placement(run_id=each.task_id, patch=each, tests=[f"t.py::{each.task_id}"]) for each in patches
             ]
-            sent = manager.tell(Combined(placements=placements, result=messages.Integrated(commit="c" * 40)))
+            sent = manager.tell(Combined(placements=placements, result=Integrated(commit="c" * 40)))
         elif message.subject == "task":
             sent = manager.result(message.payload["task_id"], coder)
         elif message.recipient == "U:Ar":
-            sent = manager.tell(messages.InterfacesChecked(test_files=[], breaks=list(breaks)))
+            sent = manager.tell(InterfacesChecked(test_files=[], breaks=list(breaks)))
         else:
             tested.append([patch["task_id"] for patch in message.payload["patches"]])
             assert message.payload["required_tests"] == [f"t.py::{each}" for each in tested[-1]]
             failures = ["t.py::x"] if fails(set(tested[-1])) else []
-            sent = manager.tell(messages.TestsChecked(verified=not failures, new_failures=failures, proof=PROVEN))
+            sent = manager.tell(gate.TestsChecked(verified=not failures, new_failures=failures, proof=PROVEN))
     return manager, tested
 
 
@@ -56,10 +58,10 @@ def test_a_sound_queue_is_tested_once():
 
 def test_the_tests_are_told_of_a_changed_module_that_nothing_imports():
     manager = Manager()
-    manager.tell(messages.Implement(requirements="Land", source=SOURCE, queue=Queue(runs=[queued("r")])))
-    placement = Placement(run_id="r", patch=messages.Patch(task_id="r", digest="r", files=["plugin.py"]))
-    manager.tell(Combined(placements=[placement], result=messages.Integrated(commit="c" * 40)))
-    (verify,) = manager.tell(messages.InterfacesChecked(test_files=[], unimported=["plugin.py"]))
+    manager.tell(Implement(requirements="Land", source=SOURCE, queue=Queue(runs=[queued("r")])))
+    placement = Placement(run_id="r", patch=Patch(task_id="r", digest="r", files=["plugin.py"]))
+    manager.tell(Combined(placements=[placement], result=Integrated(commit="c" * 40)))
+    (verify,) = manager.tell(InterfacesChecked(test_files=[], unimported=["plugin.py"]))
     assert (verify.recipient, verify.payload["unimported"]) == ("U:Qa", ["plugin.py"])
 
 
@@ -98,11 +100,11 @@ def test_a_landing_is_no_better_verified_than_its_runs():
 
 def test_a_test_that_only_follows_a_rename_is_no_proof_of_a_landing():
     manager = Manager()
-    manager.tell(messages.Implement(requirements="Land", source=SOURCE, queue=Queue(runs=[queued("a")])))
-    patch = messages.Patch(task_id="a", digest="a", files=["a.py"])
+    manager.tell(Implement(requirements="Land", source=SOURCE, queue=Queue(runs=[queued("a")])))
+    patch = Patch(task_id="a", digest="a", files=["a.py"])
     manager.tell(Combined(placements=[Placement(run_id="a", patch=patch, tests=["own"], refactored=["t.py"])]))
-    manager.tell(messages.InterfacesChecked(test_files=[]))
-    manager.tell(messages.TestsChecked(verified=True, proof=PROVEN.model_copy(update={"tests": ["renamed", "own"]})))
+    manager.tell(InterfacesChecked(test_files=[]))
+    manager.tell(gate.TestsChecked(verified=True, proof=PROVEN.model_copy(update={"tests": ["renamed", "own"]})))
     assert (manager.run.proof.tests, manager.run.verified) == (["own"], True)
 
 
@@ -111,14 +113,14 @@ def test_only_a_break_that_no_run_was_allowed_waits():
     assert land(runs, breaks=[broken("old")])[0].run.status == "succeeded"
     manager, _ = land(runs, breaks=[broken("old"), broken("other")])
     assert [reason.split()[2] for reason in manager.run.hold.reasons] == ["other"]
-    manager.tell(messages.Approve())
+    manager.tell(Approve())
     assert manager.run.status == "succeeded"
 
 
 def batch(count, after=(), **settings):
     manager = Manager(**settings)
     items = [BatchItem(run_id=f"r{number}", intent="Do it") for number in range(count)]
-    manager.tell(messages.Implement(requirements="Batch", source=SOURCE, batch=items))
+    manager.tell(Implement(requirements="Batch", source=SOURCE, batch=items))
     return manager, needed(manager.tell(CollisionsFound(after=dict(after))))
 
 
@@ -148,5 +150,5 @@ def test_a_batch_starts_no_run_past_its_budget_and_lands_what_it_has():
 
 def test_a_batch_s_clock_does_not_run_while_its_runs_work():
     manager, _ = batch(1)
-    manager.tell(messages.Deadline(clock=manager.run.clock))
+    manager.tell(Deadline(clock=manager.run.clock))
     assert manager.run.status == "running"

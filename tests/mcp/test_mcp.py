@@ -9,7 +9,7 @@ from tests.support.repos import git, write_files
 from volks.client.summary import RunSummary
 from volks.mcp.answer import fit
 from volks.mcp.runs import _headline
-from volks.protocol import messages
+from volks.protocol import gate
 
 FILES = {
     "rates.csv": "tea,7\n",
@@ -89,7 +89,7 @@ async def test_an_agent_can_run_a_change_but_cannot_approve_a_breaking_one(make_
 
 def test_the_output_of_tests_is_shown_only_when_they_fail():
     def shown(**found):
-        return RunSummary.model_construct(tests=messages.TestsChecked(output="a\n\nb\n", **found)).failing_output()
+        return RunSummary.model_construct(tests=gate.TestsChecked(output="a\n\nb\n", **found)).failing_output()
 
     assert (shown(new_failures=["test_it"]), shown(old_failures=["test_it"])) == (["a", "b"], [])
 

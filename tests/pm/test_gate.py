@@ -2,8 +2,9 @@ import pytest
 
 from orchestrator.testing.models import ChangedExpectation, Proof
 from tests.support.manager import Manager, broken, subjects, task, task_ids
-from volks.protocol import messages
-from volks.protocol.messages import Approve, Hold, Integrated, InterfacesChecked
+from volks.protocol import gate
+from volks.protocol.gate import Integrated, InterfacesChecked
+from volks.protocol.messages import Approve, Hold
 
 
 def at_the_gate(tasks=None, **plan):
@@ -126,7 +127,7 @@ def test_missing_proof_is_asked_for_once_with_the_reason():
 def test_if_no_test_comes_of_it_the_verdict_stands_and_nothing_runs_again(outcome):
     pm = at_the_gate()
     pm.tell(Integrated(commit="b" * 40, changes="c"))
-    pm.tell(messages.TestsChecked(**UNPROVEN))
+    pm.tell(gate.TestsChecked(**UNPROVEN))
     pm.result("T2", outcome, changed=False)
     assert subjects(pm.tell(Integrated(commit="d" * 40, changes="c"))) == ["run_finished"]
     assert (pm.run.status, pm.run.result.commit) == ("succeeded", "b" * 40)

@@ -3,8 +3,10 @@ import pytest
 from orchestrator.impact.models import BreakingType
 from orchestrator.impact.planner.schedule import plan_of
 from tests.support.manager import Manager, broken, subjects, task, task_ids
+from volks.protocol.gate import BrokenCaller, Integrated
 from volks.protocol.lineage import Revision
-from volks.protocol.messages import Approve, BrokenCaller, ImpactAssessed, Integrated, PlanChecked
+from volks.protocol.messages import Approve
+from volks.protocol.planning import ImpactAssessed, PlanChecked
 
 USERS = [f"user{number}.py" for number in range(8)]
 

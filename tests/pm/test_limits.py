@@ -5,7 +5,8 @@ import pytest
 from orchestrator.testing.models import Proof
 from tests.support.manager import Manager, subjects, task, task_ids
 from volks.config.settings import Settings
-from volks.protocol.messages import Limit, LimitOver, Patch, TaskActivity, TaskResult
+from volks.protocol.messages import Patch
+from volks.protocol.tasks import Limit, LimitOver, TaskActivity, TaskResult
 
 HALF = Patch(task_id="T1", digest="half", files=["T1.py"])
 

@@ -2,16 +2,8 @@ import pytest
 
 from bus import RejectedError
 from tests.support.manager import SOURCE, Manager, broken, subjects, task, task_ids
-from volks.protocol.messages import (
-    Approve,
-    Cancel,
-    Deadline,
-    DeliveryFailed,
-    Hold,
-    ImpactAssessed,
-    Resume,
-    SourcePinned,
-)
+from volks.protocol.messages import Approve, Cancel, Deadline, DeliveryFailed, Hold, Resume, SourcePinned
+from volks.protocol.planning import ImpactAssessed
 
 BREAKING = {"hold": Hold.for_breaks([broken("f")]), "breaks": [broken("f")]}
 

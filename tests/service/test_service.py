@@ -20,8 +20,8 @@ from volks.broker import Broker, Options
 from volks.cli.commands.service import replay, scale
 from volks.client.archive import Launch, RunFolder
 from volks.client.discovery import service_url
-from volks.client.requests import replay_letter
 from volks.client.runs import open_run
+from volks.client.sending import replay_letter
 from volks.config.settings import TEAM, load_settings, settings_for_serving
 from volks.runtime.connection import Connection, connect_bus
 from volks.runtime.ray_actors import confine_ray_to_this_machine, ray_session

@@ -14,7 +14,7 @@ from tests.support.studio import RENAME, TOKEN, StandInAnalyzer, example_shop
 from tests.support.team import UNITTEST, run_intent
 from volks.client.archive import RunFolder
 from volks.client.discovery import connect_to_service
-from volks.client.requests import prepare
+from volks.client.preparation import prepare
 from volks.client.runs import new_run
 from volks.config.settings import load_settings
 from volks.evidence import analyzer_for

@@ -11,7 +11,7 @@ from tests.support.browser import ask, assert_fits_every_size, button, see_impac
 from tests.support.repos import commit_all, git, write_files
 from tests.support.studio import RENAME, TOKEN, StandInAnalyzer
 from tests.support.team import coder_script
-from volks.client.requests import FROM_HEAD
+from volks.client.preparation import FROM_HEAD
 from volks.pm.planning import NO_ENGINE
 from volks.protocol.words import plain
 

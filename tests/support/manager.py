@@ -4,9 +4,12 @@ from bus import CXPMessage
 from orchestrator.impact.models import AgentTask, BreakingChange
 from volks.config.settings import Settings
 from volks.pm.flow import advance
-from volks.protocol import messages
+from volks.protocol.gate import Integrated, InterfacesChecked, TestsChecked
+from volks.protocol.messages import Patch, ScopeReview, Source
+from volks.protocol.planning import ImpactAssessed
+from volks.protocol.tasks import TaskResult
 
-SOURCE = messages.Source(repository="repo", commit="a" * 40)
+SOURCE = Source(repository="repo", commit="a" * 40)
 
 
 def task(task_id, *files, agent="U:Cd", **fields):
@@ -44,20 +47,20 @@ class Manager:
 
     def review(self, source=SOURCE, **options):
         fields = {"task_summary": "", "prolog_facts": "", "analyst_output": ""}
-        return self.tell(messages.ScopeReview(requirements="Do it", source=source, options=options, **fields))
+        return self.tell(ScopeReview(requirements="Do it", source=source, options=options, **fields))
 
     def plan(self, tasks, dependencies=(), options=None, **assessment):
         self.review(**options or {})
         fields = {"report": "r", "engine": "model", **assessment}
-        return self.tell(messages.ImpactAssessed(tasks=tasks, dependencies=list(dependencies), **fields))
+        return self.tell(ImpactAssessed(tasks=tasks, dependencies=list(dependencies), **fields))
 
     def result(self, task_id, outcome="done", changed=True, files=None, check=True, **fields):
         """With `check`, U:Ar finds nothing broken, and its own message is left out of the answer."""
         state = self.run.tasks[task_id]
-        patch = messages.Patch(task_id=task_id, digest=f"d{len(self.sent)}", files=files or state.spec.target_files)
+        patch = Patch(task_id=task_id, digest=f"d{len(self.sent)}", files=files or state.spec.target_files)
         fields = {"attempts": state.attempts, "summary": outcome, **fields}
         patch = patch if changed and outcome in ("done", "needs_files") else None
-        answer = self.tell(messages.TaskResult(task_id=task_id, outcome=outcome, patch=patch, **fields))
+        answer = self.tell(TaskResult(task_id=task_id, outcome=outcome, patch=patch, **fields))
         while check and self.run.checking_interfaces and not self.run.is_final:
             answer = [message for message in answer if message.subject != "verify"] + self.interfaces()
         return answer
@@ -65,12 +68,12 @@ class Manager:
     def interfaces(self, **found):
         """Answers the latest request to check them."""
         asked = next(message for message in reversed(self.sent) if message.subject == "verify")
-        return self.tell(messages.InterfacesChecked(patches=len(asked.payload["patches"]), test_files=[], **found))
+        return self.tell(InterfacesChecked(patches=len(asked.payload["patches"]), test_files=[], **found))
 
     def gate(self, breaks=(), **tests):
-        self.tell(messages.Integrated(commit="b" * 40, objects="o"))
-        self.tell(messages.InterfacesChecked(breaks=list(breaks), test_files=[], patches=len(self.run.patches)))
-        return self.tell(messages.TestsChecked(**{"verified": not tests.get("new_failures"), **tests}))
+        self.tell(Integrated(commit="b" * 40, objects="o"))
+        self.tell(InterfacesChecked(breaks=list(breaks), test_files=[], patches=len(self.run.patches)))
+        return self.tell(TestsChecked(**{"verified": not tests.get("new_failures"), **tests}))
 
 
 def subjects(sent):

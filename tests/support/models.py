@@ -14,7 +14,8 @@ from bus import CXPMessage
 from orchestrator.impact.models import AgentTask
 from tests.support.parts import missing
 from volks.llm import Reply
-from volks.protocol.messages import Design, Source, TaskOrder
+from volks.protocol.messages import Design, Source
+from volks.protocol.tasks import TaskOrder
 
 GOOD_ANALYSIS = """\
 PROJECT_TYPE: web_api

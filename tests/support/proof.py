@@ -6,7 +6,8 @@ from orchestrator.vcs.repository import Repository
 from orchestrator.vcs.workspace import Workspace
 from tests.support.repos import commit_all, git, write_files
 from volks.config.settings import load_settings
-from volks.protocol.messages import Source, Verify
+from volks.protocol.gate import Verify
+from volks.protocol.messages import Source
 from volks.qa.verification import check_tests
 
 

@@ -5,7 +5,8 @@ from tests.support.models import task_order
 from tests.support.repos import git
 from volks.config.settings import load_settings
 from volks.engines.worker import carry_out
-from volks.protocol.messages import Source, TaskResult
+from volks.protocol.messages import Source
+from volks.protocol.tasks import TaskResult
 
 
 async def attempt(repo, files, intent="Make the change", order=None, **settings):

@@ -6,7 +6,8 @@ from orchestrator.vcs.workspace import Workspace
 from tests.support.manager import task
 from volks.agent.workspaces import Blobs
 from volks.architect.integration import integrate
-from volks.protocol.messages import Integrate, Patch, Source
+from volks.protocol.gate import Integrate
+from volks.protocol.messages import Patch, Source
 
 
 def integrated(repo, tmp_path, edits, *, in_turn):

@@ -7,7 +7,7 @@ from tests.support.manager import SOURCE, task
 from tests.support.repos import git
 from tests.support.team import UNITTEST, coder_script, run_intent, working_team
 from volks.architect.commit_messages import commit_message
-from volks.protocol.messages import Integrate
+from volks.protocol.gate import Integrate
 
 SWAP = """
 def swap(path, old, new): Path(path).write_text(Path(path).read_text().replace(old, new))

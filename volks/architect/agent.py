@@ -14,8 +14,11 @@ from volks.architect.landing.combination import Combination
 from volks.architect.plans import check_plan
 from volks.engines.worker import carry_out
 from volks.protocol.batch import FindCollisions
+from volks.protocol.gate import Integrate, Verify
 from volks.protocol.landing import Combine
-from volks.protocol.messages import AssessImpact, CheckPlan, Integrate, Payload, TaskOrder, Verify
+from volks.protocol.messages import Payload
+from volks.protocol.planning import AssessImpact, CheckPlan
+from volks.protocol.tasks import TaskOrder
 
 
 class ArchitectVolk(BaseVolk):

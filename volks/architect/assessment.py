@@ -27,7 +27,8 @@ from volks.architect.remainder import exact_plan, followed_by, lead_after, settl
 from volks.config.settings import Settings
 from volks.engines.registry import open_ended_engine
 from volks.llm import ModelAdvisor, advisor_for
-from volks.protocol.messages import AssessImpact, EngineName, Hold, ImpactAssessed
+from volks.protocol.messages import EngineName, Hold
+from volks.protocol.planning import AssessImpact, ImpactAssessed
 
 # Whether there are tests to run is for the gate to say, and a break is in the hold.
 _SAID_ELSEWHERE = (NoticeKind.NO_TESTS, NoticeKind.CALLERS_BREAK)

@@ -9,7 +9,7 @@ from orchestrator.impact.planner.change import is_imperative
 from orchestrator.impact.planner.schedule import file_summary
 from orchestrator.impact.wording import headline, listed
 from orchestrator.text import counted, printable
-from volks.protocol.messages import Integrate
+from volks.protocol.gate import Integrate
 
 _WIDTH = 72
 _FILES_LISTED = 20

@@ -8,7 +8,7 @@ from orchestrator.vcs.repository import FALLBACK_IDENTITY
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.workspaces import Blobs
 from volks.architect.commit_messages import commit_message
-from volks.protocol.messages import Integrate, Integrated
+from volks.protocol.gate import Integrate, Integrated
 
 Step = tuple[str, bytes]
 """A task's id, and one of its patches."""

@@ -16,7 +16,7 @@ from orchestrator.text import counted
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.graph import graph_for
 from volks.config.settings import Settings
-from volks.protocol.messages import BrokenCaller, EditedFile, InterfacesChecked, Verify
+from volks.protocol.gate import BrokenCaller, EditedFile, InterfacesChecked, Verify
 
 _CALL_SITES_KEPT = 10
 # The gate speaks about breaks and tests itself, and the assessment about what could not be analyzed.

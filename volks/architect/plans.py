@@ -10,7 +10,7 @@ from orchestrator.index import Codebase
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.graph import graph_for
 from volks.config.settings import Settings
-from volks.protocol.messages import CheckPlan, PlanChecked
+from volks.protocol.planning import CheckPlan, PlanChecked
 
 
 def check_plan(request: CheckPlan, patches: list[bytes], workspace: Workspace, settings: Settings) -> PlanChecked:

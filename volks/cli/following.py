@@ -17,8 +17,8 @@ from volks.cli.render.progress import Progress
 from volks.cli.signals import SignalledError, run_until_signalled
 from volks.client.discovery import serving_team
 from volks.client.handle import RunHandle
-from volks.client.requests import approval_of
 from volks.client.runs import new_run
+from volks.client.sending import approval_of
 from volks.client.summary import RunSummary
 from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings

@@ -9,9 +9,9 @@ from bus import Bus, CXPMessage, new_run_id
 from orchestrator.vcs.repository import Repository
 from volks.client.archive import RunFolder
 from volks.client.discovery import connect_to_service
-from volks.client.followups import Requests
 from volks.client.handle import RunHandle
 from volks.client.landing.batch_file import BatchEntry
+from volks.client.requests import Requests
 from volks.client.runs import open_run
 from volks.client.summary import RunSummary
 from volks.config.settings import Settings, load_settings

@@ -10,7 +10,8 @@ from orchestrator.vcs.refs import IncompleteHistoryError, Refs
 from orchestrator.vcs.repository import FALLBACK_IDENTITY, Repository
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.workspaces import Blobs
-from volks.protocol.messages import Digest, Integrated, Source
+from volks.protocol.gate import Integrated
+from volks.protocol.messages import Digest, Source
 from volks.protocol.state import Run
 
 ReadBlob = Callable[[Digest], bytes]

@@ -9,7 +9,7 @@ from contextlib import AbstractAsyncContextManager
 from bus import Bus, BusUnavailableError, CXPMessage
 from orchestrator.errors import Notice
 from volks.client.archive import RunFolder
-from volks.client.requests import approval_of, tell_manager
+from volks.client.sending import approval_of, tell_manager
 from volks.client.summary import RunSummary, summarize
 from volks.client.sync import collect
 from volks.config.settings import Settings

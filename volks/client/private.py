@@ -20,7 +20,7 @@ from volks.client.archive import Launch, RunFolder
 from volks.client.delivery import keep_base
 from volks.client.handle import RunHandle
 from volks.client.landing.private_batch import PrivateBatch
-from volks.client.requests import approval_of, send_request, tell_manager
+from volks.client.sending import approval_of, send_request, tell_manager
 from volks.client.stored_settings import secret_commands, settings_at_launch, to_store
 from volks.client.summary import RunSummary, summarize
 from volks.config.settings import TEAM, Settings

@@ -12,12 +12,13 @@ from volks.client.archive import Launch, RunFolder
 from volks.client.delivery import keep_base
 from volks.client.discovery import TeamInfo, connect_to_service, service_url
 from volks.client.handle import RunHandle
-from volks.client.requests import send_request
+from volks.client.sending import send_request
 from volks.client.summary import RunSummary, summarize
 from volks.client.sync import RunLostError, collect
 from volks.config.settings import TEAM, Settings, load_settings
-from volks.protocol.messages import Implement, TaskOrder
+from volks.protocol.messages import Implement
 from volks.protocol.state import Run
+from volks.protocol.tasks import TaskOrder
 
 
 class ServedRun(RunHandle):

@@ -11,9 +11,10 @@ from volks.client.archive import RunFolder, Runtime
 from volks.client.faults import archive_faults
 from volks.client.landing.outcome import BatchRow, batch_rows, landed_runs, rejected_runs
 from volks.client.landing.target import merge_commands, target_moved
-from volks.client.publishing.record import Publication
+from volks.client.publishing.publication import Publication
+from volks.protocol.gate import TestsChecked
 from volks.protocol.lineage import IssueLink, Rejection
-from volks.protocol.messages import Hold, Status, TestsChecked
+from volks.protocol.messages import Hold, Status
 from volks.protocol.state import Run, Stage, Task, Wait
 
 

@@ -3,7 +3,7 @@
 from bus import CXPMessage
 from volks.agent.base import BaseVolk
 from volks.engines.worker import carry_out
-from volks.protocol.messages import TaskOrder
+from volks.protocol.tasks import TaskOrder
 
 
 class CoderVolk(BaseVolk):

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, suppress
 
 from bus import Bus, BusError, CXPMessage
 from volks.engines.base import Meter
-from volks.protocol.messages import TaskActivity
+from volks.protocol.tasks import TaskActivity
 
 INTERVAL = 2.0
 

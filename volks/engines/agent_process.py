@@ -15,7 +15,7 @@ from volks.engines.failures import limit_or_raise
 from volks.engines.output import OutputReader
 from volks.engines.output.report import LONGEST_OWN_WAIT
 from volks.engines.task_folder import USAGE_FILE
-from volks.protocol.messages import Limit
+from volks.protocol.tasks import Limit
 
 _ACTIVITY_SHOWN = 200
 _WORDS_SHOWN = 500

@@ -20,7 +20,7 @@ from prompts import load_prompt
 from volks.config.secrets import command_environment, project_environment
 from volks.config.settings import Settings
 from volks.engines.task_folder import TEST_SCRIPT
-from volks.protocol.messages import TaskOrder
+from volks.protocol.tasks import TaskOrder
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from orchestrator.changes.actions import ActionPlan
 from orchestrator.errors import ChangeError, Notice, VolksError
-from volks.protocol.messages import Limit, TaskOrder
+from volks.protocol.tasks import Limit, TaskOrder
 
 
 class AttemptError(VolksError):

@@ -24,7 +24,7 @@ from volks.engines.base import AttemptError, Meter, Proposal
 from volks.engines.model import task_prompt
 from volks.engines.presets import coder_command
 from volks.engines.task_folder import PLAN_FILE, create_task_folder
-from volks.protocol.messages import TaskOrder
+from volks.protocol.tasks import TaskOrder
 
 
 class CommandEngine:

@@ -6,7 +6,7 @@ So what was previewed and approved is, byte for byte, what the tasks apply.
 from orchestrator.changes.actions import ActionPlan
 from orchestrator.vcs.tree import Tree
 from volks.engines.base import Proposal
-from volks.protocol.messages import TaskOrder
+from volks.protocol.tasks import TaskOrder
 
 
 def share_of_draft(order: TaskOrder, draft: Tree, current: Tree) -> Proposal:

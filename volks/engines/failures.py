@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from volks.engines.base import AccessError, AttemptError
 from volks.engines.resets import reset_time
-from volks.protocol.messages import Limit
+from volks.protocol.tasks import Limit
 
 # These are whole phrases, because the last lines of a crash may quote the user's code about logins or rate limits.
 _NO_ACCESS = re.compile(

@@ -10,7 +10,7 @@ from orchestrator.vcs.tree import Tree
 from prompts import load_prompt
 from volks.agent.threads import in_thread
 from volks.engines.base import Proposal
-from volks.protocol.messages import TaskOrder
+from volks.protocol.tasks import TaskOrder
 
 Propose = Callable[[TaskOrder, Tree], Awaitable[Proposal]]
 

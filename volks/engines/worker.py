@@ -29,7 +29,8 @@ from volks.engines.model.excerpts import fenced
 from volks.engines.presets import coder_command
 from volks.engines.registry import ENGINES
 from volks.engines.resumption import resume
-from volks.protocol.messages import Patch, TaskOrder, TaskOutcome, TaskResult
+from volks.protocol.messages import Patch
+from volks.protocol.tasks import TaskOrder, TaskOutcome, TaskResult
 
 MAX_PATCH_BYTES = 20_000_000
 

@@ -2,7 +2,7 @@
 
 from orchestrator.correlation.trace import Outcome
 from orchestrator.text import counted
-from volks.protocol.messages import InterfacesChecked, TestsChecked
+from volks.protocol.gate import InterfacesChecked, TestsChecked
 from volks.protocol.state import Run
 
 

@@ -19,8 +19,9 @@ from volks.client.archive import RunFolder
 from volks.config.secrets import provider_keys
 from volks.config.settings import Settings
 from volks.evidence.outcomes import artifacts, limitations, validations
-from volks.protocol.messages import RunFinished, TaskOrder, TaskResult
+from volks.protocol.messages import RunFinished
 from volks.protocol.state import Run, Task
+from volks.protocol.tasks import TaskOrder, TaskResult
 
 _CONTEXT_LINES = 3
 _ENDINGS = {"failed": "failed", "refused": "was refused", "needs_files": "needed more files, and was dropped"}

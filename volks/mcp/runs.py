@@ -11,8 +11,8 @@ from orchestrator.errors import InputError
 from orchestrator.impact.wording import headline
 from orchestrator.text import decode_text
 from volks.client.discovery import serving_team
-from volks.client.followups import Requests
 from volks.client.landing.batch_file import BatchEntry
+from volks.client.requests import Requests
 from volks.client.runs import find_run, new_run
 from volks.client.summary import RunSummary
 from volks.config.settings import Settings

@@ -1,8 +1,10 @@
 """Keeps a backlog from harming the runs in it: what finishes a run goes first, and waiting costs a run no time."""
 
 from bus import CXPMessage, RunActivity
-from volks.protocol.messages import OPERATOR, AssessImpact, Deadline, TaskOrder
+from volks.protocol.messages import OPERATOR, Deadline
+from volks.protocol.planning import AssessImpact
 from volks.protocol.state import Run
+from volks.protocol.tasks import TaskOrder
 
 _SHORTEST_EXTENSION = 30
 _SHORTEST_SHARE = 0.1

@@ -3,8 +3,8 @@
 from orchestrator.errors import Notice
 from orchestrator.text import dollars
 from volks.pm.step import Step
-from volks.protocol.messages import TaskResult
 from volks.protocol.state import Task
+from volks.protocol.tasks import TaskResult
 
 _COST_UNKNOWN = Notice(code="COST_UNKNOWN", message="A task reported no cost, so cost_budget does not cover it")
 

@@ -7,11 +7,23 @@ from bus import CXPMessage, RejectedError
 from volks.config.settings import Settings
 from volks.pm import backlog, batch, gate, landing, limits, planning, schedule
 from volks.pm.step import Step
-from volks.protocol import messages
 from volks.protocol.batch import CollisionsFound, QueuePinned, RunReported
+from volks.protocol.gate import Integrated, InterfacesChecked, TestsChecked
 from volks.protocol.landing import Combined
-from volks.protocol.messages import Approve, Cancel, Deadline, DeliveryFailed, Implement, Payload, Resume, ScopeReview
+from volks.protocol.messages import (
+    Approve,
+    Cancel,
+    Deadline,
+    DeliveryFailed,
+    Implement,
+    Payload,
+    Resume,
+    ScopeReview,
+    SourcePinned,
+)
+from volks.protocol.planning import ImpactAssessed, PlanChecked
 from volks.protocol.state import Run, Stage
+from volks.protocol.tasks import LimitOver, TaskActivity, TaskOrder, TaskResult
 
 
 def advance(run: Run | None, message: CXPMessage, settings: Settings) -> Step:
@@ -82,7 +94,7 @@ def _time_is_up(step: Step, deadline: Deadline) -> None:
 
 def _delivery_failed(step: Step, failure: DeliveryFailed) -> None:
     reason = f"{failure.recipient} could not handle {failure.failed_subject}: {failure.reason}"
-    if failure.failed_subject == messages.TaskOrder.subject and failure.task_id:
+    if failure.failed_subject == TaskOrder.subject and failure.task_id:
         schedule.give_up(step, failure.task_id, failure.attempts, reason)
     elif failure.failed_subject in _STEPS or step.run.stage == "analysis":
         step.finish("failed", reason)
@@ -90,23 +102,23 @@ def _delivery_failed(step: Step, failure: DeliveryFailed) -> None:
 
 _ROUTES: list[tuple[type[Payload], Stage | None, Callable[[Step, Any], None]]] = [
     (ScopeReview, "analysis", planning.review_scope),
-    (messages.SourcePinned, "source", planning.take_source),
-    (messages.ImpactAssessed, "assessment", planning.take_assessment),
-    (messages.TaskResult, "tasks", limits.take_result),
-    (messages.LimitOver, "tasks", limits.go_on),
-    (messages.TaskActivity, None, limits.take_activity),
-    (messages.PlanChecked, "tasks", schedule.take_plan),
-    (messages.InterfacesChecked, "tasks", schedule.take_interfaces),
-    (messages.Integrated, "integration", gate.take_integration),
-    (messages.TestsChecked, "verification", gate.take_tests),
-    (messages.InterfacesChecked, "verification", gate.take_interfaces),
+    (SourcePinned, "source", planning.take_source),
+    (ImpactAssessed, "assessment", planning.take_assessment),
+    (TaskResult, "tasks", limits.take_result),
+    (LimitOver, "tasks", limits.go_on),
+    (TaskActivity, None, limits.take_activity),
+    (PlanChecked, "tasks", schedule.take_plan),
+    (InterfacesChecked, "tasks", schedule.take_interfaces),
+    (Integrated, "integration", gate.take_integration),
+    (TestsChecked, "verification", gate.take_tests),
+    (InterfacesChecked, "verification", gate.take_interfaces),
     (Implement, "analysis", _begin_with_many),
     (CollisionsFound, "batch", batch.take_collisions),
     (RunReported, "batch", batch.take_report),
     (QueuePinned, "batch", batch.take_queue),
     (Combined, "landing", landing.take_combination),
-    (messages.InterfacesChecked, "landing", landing.take_interfaces),
-    (messages.TestsChecked, "landing", landing.take_tests),
+    (InterfacesChecked, "landing", landing.take_interfaces),
+    (TestsChecked, "landing", landing.take_tests),
     (Approve, None, _approve),
     (Cancel, None, _cancel),
     (Resume, None, _resume),

@@ -6,7 +6,8 @@ from orchestrator.testing.models import ChangedExpectation
 from orchestrator.testing.required import named_in
 from volks.pm import growth, revision, schedule
 from volks.pm.step import Step
-from volks.protocol.messages import Hold, Integrated, InterfacesChecked, TestsChecked, Verify
+from volks.protocol.gate import Integrated, InterfacesChecked, TestsChecked, Verify
+from volks.protocol.messages import Hold
 from volks.protocol.state import Run, Task
 
 _NAMES_SHOWN = 10

@@ -5,7 +5,8 @@ from orchestrator.impact.planner.batches import in_batches
 from orchestrator.impact.wording import listed
 from volks.pm import revision
 from volks.pm.step import Step
-from volks.protocol.messages import BrokenCaller, CheckPlan, InterfacesChecked, PlanChecked, Verify
+from volks.protocol.gate import BrokenCaller, InterfacesChecked, Verify
+from volks.protocol.planning import CheckPlan, PlanChecked
 from volks.protocol.state import Run, Task
 
 

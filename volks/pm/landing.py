@@ -4,9 +4,10 @@ from orchestrator.impact.wording import listed
 from orchestrator.testing.results import file_of
 from volks.pm import gate, repairs
 from volks.pm.step import Step
+from volks.protocol.gate import InterfacesChecked, TestsChecked, Verify
 from volks.protocol.landing import Combine, Combined, Landing, PassedCheck, Placement
 from volks.protocol.lineage import Queue, QueuedRun, Rejection
-from volks.protocol.messages import Hold, InterfacesChecked, TestsChecked, Verify
+from volks.protocol.messages import Hold
 
 _NAMES_SHOWN = 10
 

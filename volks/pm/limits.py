@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from volks.pm import budgets, schedule
 from volks.pm.step import Step
-from volks.protocol.messages import Limit, LimitOver, TaskActivity, TaskResult
 from volks.protocol.state import Task, Wait
+from volks.protocol.tasks import Limit, LimitOver, TaskActivity, TaskResult
 
 _LONGEST_GUESS = 900
 # In units of `retry_delay`. Most limits that name no time are counted by the minute.

@@ -2,17 +2,8 @@
 
 from volks.pm import revision, schedule
 from volks.pm.step import Step
-from volks.protocol.messages import (
-    OPERATOR,
-    Approve,
-    AssessImpact,
-    Design,
-    ImpactAssessed,
-    ScopeReview,
-    SourceNeeded,
-    SourcePinned,
-    Submission,
-)
+from volks.protocol.messages import OPERATOR, Approve, Design, ScopeReview, SourceNeeded, SourcePinned, Submission
+from volks.protocol.planning import AssessImpact, ImpactAssessed
 from volks.protocol.state import Task
 
 NO_ENGINE = (

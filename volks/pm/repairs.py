@@ -5,7 +5,7 @@ from volks.engines.registry import open_ended_engine
 from volks.pm import budgets, schedule
 from volks.pm.step import Step
 from volks.protocol.landing import Landing, Placement, Problem, Repair, Rework
-from volks.protocol.messages import ImpactAssessed
+from volks.protocol.planning import ImpactAssessed
 from volks.protocol.state import Task
 
 _LONGEST_INTENT = 2_000

@@ -5,8 +5,9 @@ from pathlib import PurePosixPath
 from orchestrator.errors import Notice
 from orchestrator.impact.wording import listed
 from orchestrator.testing.results import file_of
+from volks.protocol.gate import TestsChecked, Verify
 from volks.protocol.lineage import Revision
-from volks.protocol.messages import Patch, TestsChecked, Verify
+from volks.protocol.messages import Patch
 from volks.protocol.state import Run
 
 _EARLIER_WORK = "earlier"

@@ -5,8 +5,11 @@ from pathlib import PurePosixPath
 from bus import CXPMessage
 from volks.pm import budgets, collisions, growth
 from volks.pm.step import Step
-from volks.protocol.messages import Hold, Integrate, InterfacesChecked, PlanChecked, TaskOrder, TaskResult
+from volks.protocol.gate import Integrate, InterfacesChecked
+from volks.protocol.messages import Hold
+from volks.protocol.planning import PlanChecked
 from volks.protocol.state import Run, Task
+from volks.protocol.tasks import TaskOrder, TaskResult
 
 _LIKELIEST_TESTS = 10
 

@@ -6,8 +6,9 @@ from pydantic import BaseModel
 
 from orchestrator.errors import Notice
 from orchestrator.impact.models import Record
+from volks.protocol.gate import Integrated, InterfacesChecked, TestsChecked
 from volks.protocol.lineage import QueuedRun, Rejection
-from volks.protocol.messages import Integrated, InterfacesChecked, Patch, Payload, Source, TestsChecked
+from volks.protocol.messages import Patch, Payload, Source
 
 Problem = Literal["conflict", "failure"]
 

@@ -13,21 +13,11 @@ from orchestrator.impact.models import AgentTask
 from orchestrator.impact.wording import listed
 from orchestrator.testing.models import ChangedExpectation, Proof
 from volks.protocol.batch import Batch
+from volks.protocol.gate import Integrated, InterfacesChecked, TestsChecked
 from volks.protocol.landing import Landing
 from volks.protocol.lineage import IssueLink, Revision
-from volks.protocol.messages import (
-    Design,
-    EngineName,
-    Hold,
-    ImpactAssessed,
-    Integrated,
-    InterfacesChecked,
-    Options,
-    Patch,
-    Source,
-    Status,
-    TestsChecked,
-)
+from volks.protocol.messages import Design, EngineName, Hold, Options, Patch, Source, Status
+from volks.protocol.planning import ImpactAssessed
 
 FORMAT_VERSION = 1
 FINAL = ("planned", "succeeded", "failed", "cancelled")

@@ -8,7 +8,8 @@ from volks.agent.threads import in_thread, stoppable
 from volks.agent.workspaces import Blobs, open_workspace, read_patches
 from volks.config.secrets import provider_keys, redact
 from volks.engines.worker import carry_out
-from volks.protocol.messages import TaskOrder, Verify
+from volks.protocol.gate import Verify
+from volks.protocol.tasks import TaskOrder
 from volks.qa.commit import with_proof
 from volks.qa.verification import check_tests
 

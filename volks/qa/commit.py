@@ -5,7 +5,7 @@ import textwrap
 from orchestrator.text import printable
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.workspaces import Blobs
-from volks.protocol.messages import Integrated
+from volks.protocol.gate import Integrated
 
 _WIDTH = 72
 

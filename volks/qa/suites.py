@@ -17,7 +17,7 @@ from orchestrator.testing.results import Selection
 from orchestrator.testing.runners.choice import takes_files
 from orchestrator.text import decode_text
 from volks.config.settings import Settings
-from volks.protocol.messages import Verify
+from volks.protocol.gate import Verify
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ from volks.agent.traces import has_trace, update_trace
 from volks.agent.workspaces import preparation_for
 from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings
-from volks.protocol.messages import TestsChecked, Verify
+from volks.protocol.gate import TestsChecked, Verify
 from volks.qa.suites import Choice, choose, files_named_by
 
 _OUTPUT_KEPT = 12_000

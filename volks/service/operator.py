@@ -11,7 +11,8 @@ from volks.agent.threads import in_thread
 from volks.client.archive import RunFolder
 from volks.client.delivery import keep_base
 from volks.client.landing.batch import BatchOperator
-from volks.client.requests import pin, source_for_run, tell_manager
+from volks.client.preparation import pin
+from volks.client.sending import source_for_run, tell_manager
 from volks.client.sync import collect
 from volks.config.settings import Settings
 from volks.protocol.messages import OPERATOR, RunFinished, SourceNeeded, SourcePinned

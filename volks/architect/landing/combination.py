@@ -14,9 +14,10 @@ from volks.agent.workspaces import Blobs
 from volks.architect.landing.refactorings import Refactorer
 from volks.architect.landing.reworks import ReworkReview
 from volks.config.settings import Settings
+from volks.protocol.gate import Integrated
 from volks.protocol.landing import Combine, Combined, Placement, Rework
 from volks.protocol.lineage import Change, QueuedRun, Rejection
-from volks.protocol.messages import Digest, Integrated, Patch
+from volks.protocol.messages import Digest, Patch
 
 
 @dataclass

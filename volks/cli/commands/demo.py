@@ -14,7 +14,7 @@ def demo(in_process: flags.InProcess = False, as_json: AsJson = False) -> None:
     """Copy a small example repository to a temporary folder, and carry out a real change in it."""
     from volks.cli.following import start_run
     from volks.cli.render.outcome import conclude
-    from volks.client.requests import prepare
+    from volks.client.preparation import prepare
     from volks.config.settings import load_settings
     from volks.protocol.messages import Options
 

@@ -11,7 +11,7 @@ from volks.cli.common import AsJson, IntentFile, Repo, RunId, note, print_json, 
 from volks.cli.run_options import GateFlags, RunFlags, TeamFlags
 
 if TYPE_CHECKING:
-    from volks.client.followups import Requests
+    from volks.client.requests import Requests
     from volks.protocol.messages import Implement
 
 T = TypeVar("T")
@@ -117,7 +117,7 @@ def _requests(
     from orchestrator.vcs.repository import Repository
     from volks.cli.common import settings_near
     from volks.client.archive import RunFolder
-    from volks.client.followups import Requests
+    from volks.client.requests import Requests
     from volks.config.settings import load_settings
 
     folder = RunFolder.find(settings_near(repo).home, names[0]) if names else None

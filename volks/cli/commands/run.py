@@ -27,7 +27,7 @@ def run(
     from orchestrator.vcs.repository import Repository
     from volks.cli.following import start_run
     from volks.cli.render.outcome import conclude
-    from volks.client.followups import Requests
+    from volks.client.requests import Requests
     from volks.config.settings import load_settings
 
     text, chosen = split.read(intent, file, issue)

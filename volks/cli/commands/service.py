@@ -141,7 +141,7 @@ def replay(
 
     from bus import BusError
     from volks.client.discovery import connect_to_service
-    from volks.client.requests import replay_letter
+    from volks.client.sending import replay_letter
 
     settings = settings_near(repo)
     runs: dict[str, str | None] = {}

@@ -10,7 +10,7 @@ from rich.text import Text
 from bus import CXPMessage
 from volks.cli.common import console
 from volks.protocol.describe import describe
-from volks.protocol.messages import TaskActivity
+from volks.protocol.tasks import TaskActivity
 
 _ROLES = {"U:BA": "analyst", "U:PM": "manager", "U:Ar": "architect", "U:Cd": "coder", "U:Qa": "quality"}
 _DOING = {

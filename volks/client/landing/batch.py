@@ -12,8 +12,9 @@ from volks.client.delivery import keep_base
 from volks.client.landing.batch_file import MAX_BYTES, BatchEntry
 from volks.client.landing.queue import queue_of
 from volks.client.landing.work import Work
+from volks.client.preparation import pin, prepare
 from volks.client.publishing.issues import issue_intent, labelled_issues
-from volks.client.requests import pin, prepare, send_request, source_for_run, tell_manager
+from volks.client.sending import send_request, source_for_run, tell_manager
 from volks.client.sync import collect
 from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings

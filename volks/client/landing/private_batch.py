@@ -10,7 +10,7 @@ from bus import Bus, BusUnavailableError
 from volks.client.archive import RunFolder
 from volks.client.handle import RunHandle
 from volks.client.landing.batch import BatchOperator
-from volks.client.requests import tell_manager
+from volks.client.sending import tell_manager
 from volks.config.settings import Settings
 from volks.protocol.messages import Cancel, Implement, Resume
 

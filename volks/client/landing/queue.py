@@ -6,7 +6,7 @@ from orchestrator.errors import InputError
 from orchestrator.impact.wording import listed
 from volks.client.archive import RunFolder
 from volks.client.landing.work import Work
-from volks.client.requests import prepare
+from volks.client.preparation import prepare
 from volks.config.settings import Settings
 from volks.protocol.lineage import MAX_RUNS, Change, Queue, QueuedRun, Rejection
 from volks.protocol.messages import Implement, Options, Source

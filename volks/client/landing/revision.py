@@ -4,7 +4,7 @@ from orchestrator.errors import InputError, Notice
 from orchestrator.testing.required import named_in
 from orchestrator.text import decode_text
 from volks.client.landing.work import Work
-from volks.client.requests import prepare
+from volks.client.preparation import prepare
 from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings
 from volks.engines.model.assignment import shortened

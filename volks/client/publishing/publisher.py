@@ -17,7 +17,7 @@ from volks.client.landing.revision import prepare_revision
 from volks.client.landing.work import Work
 from volks.client.publishing.description import description_of, title_of, with_description
 from volks.client.publishing.issues import remotes_of
-from volks.client.publishing.record import Publication
+from volks.client.publishing.publication import Publication
 from volks.config.secrets import adds_secret, provider_keys, redact
 from volks.config.settings import Settings
 from volks.protocol.messages import Implement, Options

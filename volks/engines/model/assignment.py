@@ -8,7 +8,8 @@ from prompts import load_prompt
 from volks.config.settings import Settings
 from volks.engines.model.excerpts import fenced
 from volks.llm.provider import BYTES_PER_TOKEN
-from volks.protocol.messages import Design, TaskOrder
+from volks.protocol.messages import Design
+from volks.protocol.tasks import TaskOrder
 
 _ROLES = {"U:Cd": "role_coder", "U:Qa": "role_qa", "U:Ar": "role_architect"}
 

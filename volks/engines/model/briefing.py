@@ -17,7 +17,7 @@ from volks.engines.model.files import VisibleFiles
 from volks.engines.model.neighbours import callers, contracts
 from volks.engines.task_folder import PLAN_FILE
 from volks.llm.provider import BYTES_PER_TOKEN, estimate_tokens
-from volks.protocol.messages import TaskOrder
+from volks.protocol.tasks import TaskOrder
 
 _ASSIGNMENT_SHARE = 0.4
 _FILES_SHARE = 0.8

@@ -21,7 +21,7 @@ from volks.engines.model.token_limits import TokenLimits
 from volks.engines.resets import reset_time
 from volks.llm import ModelError, Provider, Reply, Turn, provider_for
 from volks.llm.provider import BYTES_PER_TOKEN, DeclinedError, KeyRefusedError, RateLimitedError, prompt_tokens
-from volks.protocol.messages import Limit, TaskOrder
+from volks.protocol.tasks import Limit, TaskOrder
 
 READ_ROUNDS = 3
 _LEAST_REPLY_TOKENS = 256

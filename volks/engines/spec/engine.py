@@ -10,7 +10,7 @@ from volks.config.settings import Settings
 from volks.engines.base import Meter, Proposal
 from volks.engines.spec.writer import write_spec
 from volks.engines.textfile import TextFile
-from volks.protocol.messages import TaskOrder
+from volks.protocol.tasks import TaskOrder
 
 
 class SpecEngine:

@@ -14,7 +14,7 @@ from orchestrator.errors import InputError
 from orchestrator.impact.models import Record
 from volks.client.archive import RunFolder
 from volks.client.discovery import connect_to_service
-from volks.client.requests import replay_letter
+from volks.client.sending import replay_letter
 from volks.client.sync import collect, dead_letter_json
 from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings

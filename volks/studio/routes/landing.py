@@ -10,7 +10,7 @@ from pydantic import Field
 from orchestrator.impact.models import Record
 from volks.client.broker import Broker
 from volks.client.discovery import connect_to_service, service_url
-from volks.client.followups import Requests
+from volks.client.requests import Requests
 from volks.config.settings import Settings
 from volks.protocol.lineage import MAX_RUNS
 from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS, Options

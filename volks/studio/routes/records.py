@@ -12,8 +12,10 @@ from orchestrator.impact.models import Record
 from volks.agent.threads import in_thread
 from volks.client.archive import RunFolder
 from volks.protocol.describe import describe, is_escalation
-from volks.protocol.messages import Implement, Options, TaskActivity, TestsChecked
+from volks.protocol.gate import TestsChecked
+from volks.protocol.messages import Implement, Options
 from volks.protocol.state import Run
+from volks.protocol.tasks import TaskActivity
 from volks.studio.repositories import Repositories
 from volks.studio.routes.requests import RunId
 
