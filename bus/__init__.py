@@ -1,4 +1,7 @@
-"""CXP messages over Redis Streams: delivered at least once, with effects exactly once. See docs/bus.md."""
+"""CXP messages over Redis Streams: delivered at least once, with effects exactly once.
+
+See docs/reference/servers.md.
+"""
 
 from bus.client import Bus
 from bus.consumer import Consumer

@@ -1,4 +1,4 @@
-# A team for one repository, on one machine. docs/deploying.md says how to start it.
+# A team for one repository, on one machine. docs/guides/team.md says how to start it.
 name: volks
 
 x-node: &node

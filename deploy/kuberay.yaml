@@ -1,4 +1,4 @@
-# A team on Kubernetes, with KubeRay's operator and your own Redis and Neo4j. docs/deploying.md lists what it needs.
+# A team on Kubernetes, with KubeRay's operator and your own Redis and Neo4j. docs/guides/team.md has the steps.
 apiVersion: ray.io/v1
 kind: RayCluster
 metadata:

@@ -1,4 +1,4 @@
-"""Errors and warnings. The codes (`ERR-003`, ...) are listed in docs/capabilities.md."""
+"""Errors and warnings. The codes (`ERR-003`, ...) are listed in docs/troubleshooting.md."""
 
 from enum import StrEnum, auto
 

@@ -17,6 +17,7 @@ from typer.testing import CliRunner
 from orchestrator.impact.models import Refactoring, Target
 from tests.support import reference
 from tests.support.evidence import example
+from tests.support.manual import PYTHON_PAGE, python_examples
 from tests.support.repos import write_files
 from volks.cli import app
 from volks.config.settings import Settings
@@ -57,6 +58,14 @@ def test_every_relative_link_resolves(page):
     assert [link for link in links if "://" not in link and not resolves(page, link)] == []
 
 
+def test_every_page_that_the_source_names_exists():
+    names = ("volks", "orchestrator", "bus", "benchmarks", "deploy")
+    files = [path for name in names for kind in ("py", "lua", "yaml") for path in (ROOT / name).rglob(f"*.{kind}")]
+    named = {page for path in files for page in re.findall(r"(?<= )docs/[\w/-]+\.md", read(path))}
+    assert named
+    assert sorted(page for page in named if not (ROOT / page).exists()) == []
+
+
 def test_every_cited_test_is_in_the_file_that_it_links_to():
     page = read(CAPABILITIES)
     cited = re.findall(r"\[`(test_\w+)`\]\((.+?)\)", page)
@@ -77,7 +86,7 @@ def codes_in(source):
 
 def test_the_codes_on_the_page_are_those_of_the_source():
     sources = [read(path) for package in ("volks", "orchestrator", "bus") for path in (ROOT / package).rglob("*.py")]
-    listed = re.findall(r"^\| `([A-Z][A-Z_\d-]+)` \|", read(CAPABILITIES), re.MULTILINE)
+    listed = re.findall(r"^\| `([A-Z][A-Z_\d-]+)` \|", read(ROOT / "docs/troubleshooting.md"), re.MULTILINE)
     assert sorted(listed) == sorted({code for source in sources for code in codes_in(source)})
 
 
@@ -140,7 +149,7 @@ def test_the_page_on_commands_is_what_make_reference_writes():
 
 
 def test_the_page_on_settings_has_a_row_for_each():
-    first_cells = re.findall(r"^\| (`.+?) \|", read(ROOT / "docs/settings.md"), re.MULTILINE)
+    first_cells = re.findall(r"^\| (`.+?) \|", read(ROOT / "docs/reference/settings.md"), re.MULTILINE)
     # The command line fills in `repositories`.
     assert sorted(re.findall(r"`(\w+)`", " ".join(first_cells))) == sorted(
         set(Settings.model_fields) - {"repositories"}
@@ -160,18 +169,18 @@ PROJECT = {
     "shop/money.py": "def convert(code):\n    raise ValueError(f'No exchange rate is known for {code!r}')\n",
     "main.py": "from shop import invoice, text\n\ninvoice.describe()\ntext.Truncator().chars()\n",
 }
-# For each page: what must hold after its example, given the example's variables and what it printed.
+# For each example: what must hold after it, given its variables and what it printed.
 OUTCOMES = {
-    "check.md": lambda names, _: [each.type for each in names["changes"]] == ["REMOVED"],
-    "evidence.md": lambda names, _: names["faults"] == [],
-    "governance.md": lambda _, printed: f"```\n{printed.strip()}\n```" in read(ROOT / "docs/governance.md"),
-    "impact.md": lambda _, printed: printed == "main.py 4 call certain\n",
-    "intents.md": lambda names, _: [each.to for each in names["report"].refactorings] == ["explain"],
-    "locating.md": lambda names, _: names["candidates"][0].path == "shop/money.py",
-    "refactorings.md": lambda names, _: len(names["plan"].actions) > len(names["interim"].actions) > 0,
+    "Predict breaks": lambda names, _: [each.type for each in names["changes"]] == ["REMOVED"],
+    "Validate evidence": lambda names, _: names["faults"] == [],
+    "Preview a plan": lambda _, printed: f"```\n{printed.strip()}\n```" in read(PYTHON_PAGE),
+    "Find uses": lambda _, printed: printed == "main.py 4 call certain\n",
+    "Analyse an intent": lambda names, _: [each.to for each in names["report"].refactorings] == ["explain"],
+    "Find the place of a bug": lambda names, _: names["candidates"][0].path == "shop/money.py",
+    "Refactor": lambda names, _: len(names["plan"].actions) > len(names["interim"].actions) > 0,
 }
-# The last three run beside the tests of their subjects.
-RUN_OTHERWISE = ["analyst.md", "bus.md", "service.md", "sites.md"]
+# The last two run beside the tests of their subjects, as does the example of the bus in servers.md.
+RUN_OTHERWISE = ["Read an analyst's reply", "Start a run", "Work with a site"]
 
 
 def examples(page):
@@ -184,17 +193,19 @@ def test_the_python_example_does_what_its_page_says(name, tmp_path, monkeypatch,
     rename = Refactoring(kind="rename", target=Target(path="shop/invoice.py", symbol="describe"), to="explain")
     names = {"root": root, "refactorings": [rename]}
     names |= {"packet": example("packet"), "answer": json.dumps(example("analysis"))}
-    exec(examples(ROOT / "docs" / name)[0].replace("path/to/repo", "."), names)
+    exec(python_examples()[name].replace("path/to/repo", "."), names)
     assert OUTCOMES[name](names, capsys.readouterr().out)
 
 
 def test_the_analysts_example_prints_what_it_shows():
-    failed, tried = doctest.testfile(str(ROOT / "docs/analyst.md"), module_relative=False, encoding="utf-8")
+    failed, tried = doctest.testfile(str(PYTHON_PAGE), module_relative=False, encoding="utf-8")
     assert (failed, tried) == (0, 2)
 
 
 def test_no_python_example_is_left_out():
-    assert sorted(page.name for page in PAGES for _ in examples(page)) == sorted([*OUTCOMES, *RUN_OTHERWISE])
+    headings = [*OUTCOMES, *RUN_OTHERWISE]
+    assert sorted(python_examples()) == sorted(headings)
+    assert [page.name for page in PAGES for _ in examples(page)] == ["python.md"] * len(headings) + ["servers.md"]
 
 
 def test_the_architecture_page_shows_every_folder_of_the_source():

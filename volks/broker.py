@@ -1,4 +1,4 @@
-"""The Python client of a running team. docs/service.md has an example."""
+"""The Python client of a running team. docs/reference/python.md has an example."""
 
 from volks.client.broker import Broker
 from volks.client.summary import RunSummary

@@ -1,4 +1,4 @@
-"""Labelled intents, turned into the ranker's features. See docs/locating.md for the format."""
+"""Labelled intents, turned into the ranker's features. The README beside this file has the format."""
 
 import json
 from collections import defaultdict

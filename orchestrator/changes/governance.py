@@ -53,7 +53,7 @@ class Decision(Record):
 
 
 class Policy(Record, extra="forbid"):
-    """The `[governance]` table of volks.toml; see docs/governance.md."""
+    """The `[governance]` table of volks.toml; see docs/reference/safety.md."""
 
     protected: list[str] = []
     """Patterns that are protected besides the default ones."""
@@ -108,7 +108,11 @@ class GovernanceEngine:
         self.policy = policy or Policy()
 
     async def check(self, action: str, context: dict[str, Any]) -> bool:
-        """Whether the action may go ahead as it is. An unknown action may not. docs/governance.md lists the keys."""
+        """Whether the action may go ahead as it is. An unknown action may not.
+
+        `edit_file` reads `path`, `delete` and `owned_files`, `create_project` reads `path`, and `execute_command` reads
+        `command`. No disk is read, so give the fields of `SpecialPaths` too.
+        """
         try:
             request = _CheckContext.model_validate(context)
         except ValidationError as error:

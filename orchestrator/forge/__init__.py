@@ -1,1 +1,1 @@
-"""GitHub and GitLab behind one interface. See docs/forges.md."""
+"""GitHub and GitLab behind one interface. See docs/guides/backlog.md."""

@@ -1,4 +1,4 @@
-"""The one format in which a person, the rules and a lead task write a plan. docs/planning.md describes it."""
+"""The one format in which a person, the rules and a lead task write a plan. See docs/reference/runs.md."""
 
 import posixpath
 from collections import Counter

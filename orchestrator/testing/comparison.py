@@ -1,4 +1,4 @@
-"""Compares what one suite shows on the trees of a change. docs/proof.md has the rules."""
+"""Compares what one suite shows on the trees of a change. docs/reference/proof.md has the rules."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence

@@ -1,4 +1,4 @@
-"""A test named for a number checks that requirement of REQ-019; docs/analyst.md lists them."""
+"""A test named for a number checks that requirement of REQ-019; docs/capabilities.md lists them."""
 
 import inspect
 import subprocess

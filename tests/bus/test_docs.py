@@ -3,7 +3,7 @@ from pathlib import Path
 
 import bus
 
-PAGE = Path(__file__).parents[2] / "docs" / "bus.md"
+PAGE = Path(__file__).parents[2] / "docs/reference/servers.md"
 
 
 def test_the_example_runs(capsys):

@@ -26,8 +26,8 @@ def shop(tmp_path, neo4j_graph):
 
 @pytest.fixture
 def documented(cypher):
-    """Runs the query of docs/graph.md that has this title."""
-    page = (Path(__file__).parents[2] / "docs/graph.md").read_text(encoding="utf-8")
+    """Runs the query of the manual that has this title."""
+    page = (Path(__file__).parents[2] / "docs/reference/servers.md").read_text(encoding="utf-8")
     queries = dict(re.findall(r"```cypher\n// (.*?)\n(.*?)```", page, re.DOTALL))
     return lambda title, **parameters: cypher(queries[title], repository="shop", **parameters)
 

@@ -24,8 +24,8 @@ def test_the_released_surface_is_still_offered(section, tmp_path):
 
 
 def test_the_reference_lists_the_public_names_and_no_others():
-    page = (python_names.ROOT / "docs/api.md").read_text("utf-8")
-    rows = re.findall(r"^\| `([\w.]+)` \|.*\|(.*)\|$", page, re.MULTILINE)
+    page = (python_names.ROOT / "docs/reference/python.md").read_text("utf-8")
+    rows = re.findall(r"^\| `([\w.]+)` \|(.*)\|$", page, re.MULTILINE)
     listed = {f"{module}.{name}" for module, names in rows for name in re.findall(r"\w+", names)}
     modules = [*python_names.exported_names().items(), *RELEASED["python"].items()]
     assert listed == {f"{module}.{name}" for module, names in modules for name in names}

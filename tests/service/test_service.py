@@ -1,11 +1,9 @@
 import asyncio
 import json
-import re
 import shutil
 import socket
 import subprocess
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 from redis.asyncio import Redis
@@ -13,6 +11,7 @@ from redis.asyncio import Redis
 from bus import QueueFullError
 from orchestrator.errors import InputError
 from tests.support.command import in_background
+from tests.support.manual import python_examples
 from tests.support.parts import program
 from tests.support.redis import eventually, private_server
 from tests.support.repos import git
@@ -74,8 +73,7 @@ async def test_a_bad_request_ends_as_a_failed_run(repo, payload, words):
 
 
 async def test_the_documented_client_example_works(repo, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs/service.md").read_text()
-    example = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
+    example = python_examples()["Start a run"]
     git(repo, "mv", "a.py", "shop.py")
     (repo / "shop.py").write_text("def calc_total(): ...\n")
     git(repo, "commit", "-qam", "Open the shop")

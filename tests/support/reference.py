@@ -1,4 +1,4 @@
-"""Writes docs/commands.md from the command line itself: `make reference`."""
+"""Writes docs/reference/commands.md from the command line itself: `make reference`."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ import typer.main
 
 from volks.cli import app
 
-PAGE = Path(__file__).parents[2] / "docs/commands.md"
+PAGE = Path(__file__).parents[2] / "docs/reference/commands.md"
 HEAD = """# Commands
 
 `make reference` writes this page from the program; `volks COMMAND --help` says the same.

@@ -1,4 +1,4 @@
-"""U:BA, which turns an intent into user stories and requirements. See docs/analyst.md."""
+"""U:BA, which turns an intent into user stories and requirements."""
 
 from prompts import ANALYST_SYSTEM_PROMPT
 from volks.analyst.agent import AnalystVolk

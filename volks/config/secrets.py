@@ -1,4 +1,4 @@
-"""Keeps keys, tokens and passwords out of test commands, messages and files. See docs/secrets.md."""
+"""Keeps keys, tokens and passwords out of test commands, messages and files. See docs/reference/safety.md."""
 
 import json
 import os

@@ -32,7 +32,7 @@ _NEVER_IN_THE_FILE = (
 
 
 class Settings(BaseSettings):
-    """Every setting is described in docs/settings.md. Times are in seconds."""
+    """Every setting is described in docs/reference/settings.md. Times are in seconds."""
 
     model_config = SettingsConfigDict(env_prefix="VOLKS_", env_ignore_empty=True, frozen=True)
 

@@ -1,4 +1,4 @@
-"""The gate: a change passes when nothing got worse that a person did not approve. docs/proof.md has the rules."""
+"""The gate: a change passes when nothing got worse that a person did not approve. See docs/reference/proof.md."""
 
 from orchestrator.errors import Notice
 from orchestrator.impact.models import AgentTask

@@ -1,4 +1,4 @@
-"""The messages and the state of a landing. docs/landing.md says how one goes."""
+"""The messages and the state of a landing. docs/guides/backlog.md says how one goes."""
 
 from typing import Literal
 

@@ -1,1 +1,1 @@
-"""Studio: the intent broker over HTTP, and the page that uses it. docs/studio.md describes both."""
+"""Studio: the intent broker over HTTP, and the page that uses it. docs/guides/studio.md describes both."""

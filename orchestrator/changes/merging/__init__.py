@@ -1,1 +1,1 @@
-"""Three-way merges that go on where git stops. See docs/landing.md."""
+"""Three-way merges that go on where git stops. See docs/guides/backlog.md."""

@@ -1,4 +1,4 @@
-"""Renames, moves and removals that need no model. See docs/refactorings.md."""
+"""Renames, moves and removals that need no model. See docs/reference/intents.md."""
 
 from orchestrator.changes.refactorings.sequence import first_step, refactor
 

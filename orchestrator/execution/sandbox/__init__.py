@@ -1,1 +1,1 @@
-"""Where the user's commands run: as they are, under bubblewrap, or inside a wrapper. See docs/sandbox.md."""
+"""Where the user's commands run: as they are, under bubblewrap, or inside a wrapper. See docs/reference/safety.md."""

@@ -1,4 +1,4 @@
-"""The graph's operations in Cypher. Labels that start with `Volks` hold every snapshot; docs/graph.md has them all."""
+"""The graph's operations in Cypher. Labels that start with `Volks` hold every snapshot."""
 
 import json
 import time
@@ -69,7 +69,7 @@ _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Neo4jGraph:
-    """Connects at once. The URL's form is in docs/graph.md."""
+    """Connects at once. The URL's form is in docs/reference/servers.md."""
 
     def __init__(self, url: str, user: str = "neo4j", password: str | None = None) -> None:
         self._connection = Connection(Address.parse(url, user, password))

@@ -1,4 +1,10 @@
-"""The phrases of the eight intents. docs/sites.md lists the placeholders and groups that a pattern may use."""
+"""The phrases of the eight intents.
+
+A pattern ignores case. Of all that match, the one that spells out most of the request wins. `{project}` and `{page}`
+match a reference to one, `{site}` matches "to my site", and `{end}` the end of the request. The groups `title`,
+`details`, `field` with `value`, `add`, `drop`, `status`, `text` and `query` supply those parts. In a pattern with no
+group, what follows the match is read as the name and details.
+"""
 
 from collections.abc import Mapping, Sequence
 

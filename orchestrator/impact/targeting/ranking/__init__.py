@@ -1,4 +1,4 @@
-"""From plain words to the files and symbols that are likeliest to need the edit. See docs/locating.md."""
+"""From plain words to the files and symbols that are likeliest to need the edit."""
 
 from typing import NamedTuple
 
