@@ -14,6 +14,7 @@ import typer.main
 from markdown_it import MarkdownIt
 from typer.testing import CliRunner
 
+from orchestrator.impact import ImpactAnalyzer
 from orchestrator.impact.models import Refactoring, Target
 from tests.support import reference
 from tests.support.evidence import example
@@ -154,6 +155,26 @@ def test_the_page_on_settings_has_a_row_for_each():
     assert sorted(re.findall(r"`(\w+)`", " ".join(first_cells))) == sorted(
         set(Settings.model_fields) - {"repositories"}
     )
+
+
+TO_REFACTOR = {
+    "shop/__init__.py": "",
+    "shop/api.py": "def get_price(): ...\n",
+    "shop/cart.py": "class Cart:\n    def total(self): ...\n",
+    "shop/checkout.py": "",
+    "shop/invoice.py": "def bill(): ...\ndef charge(): ...\n",
+    "shop/prices.py": "def add_tax(price, rate): ...\ndef mean(x): ...\ndef add_up(x): ...\ndef sum_of(x): ...\n",
+    "main.py": "from shop.prices import add_up\n\nadd_up([])\n",
+}
+
+
+def test_each_listed_refactoring_is_read_without_a_model(tmp_path):
+    section = read(ROOT / "docs/reference/intents.md").partition("## Refactorings")[2].partition("\n#")[0]
+    rows = re.findall(r"^\|.*\| (`.*`) \|$", section, re.MULTILINE)
+    intents = [intent for row in rows for intent in re.findall("`(.+?)`", row)]
+    analyzer = ImpactAnalyzer(write_files(tmp_path, TO_REFACTOR))
+    assert intents
+    assert [intent for intent in intents if not analyzer.analyze_intent(intent).refactorings] == []
 
 
 def test_the_command_knows_its_version():

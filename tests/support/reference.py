@@ -10,10 +10,11 @@ PAGE = Path(__file__).parents[2] / "docs/reference/commands.md"
 HEAD = """# Commands
 
 `make reference` writes this page from the program; `volks COMMAND --help` says the same.
+`volks --install-completion` sets up your shell.
 
 Every command that has them takes `--repo PATH` for the repository, by default the current folder, and `--json` for one
-JSON document on standard output. `RUN` may be the start of an id. The exit status is 0 for success, 1 for a failed run
-or check, 2 for bad input or set-up, and 3 for a run that waits for you.
+JSON document on standard output (JSON lines from `log`). `RUN` may be the start of an id. The exit status is 0 for
+success, 1 for a failed run or check, 2 for bad input or set-up, and 3 for a run that waits for you.
 """
 EXPLAINED_ABOVE = {"--repo", "--json"}
 
