@@ -52,6 +52,13 @@ def test_a_removal_exits_1_and_reaches_those_who_used_it(repo):
     assert all(text in result.stdout for text in ("is removed", "till.py:5", "test_till.py", "1 breaking change"))
 
 
+def test_lost_visibility_is_not_worded_as_another_way_to_call(make_repo):
+    source = "package shop;\npublic class Cart {\n    public int total() { return 1; }\n}\n"
+    repo = make_repo({"shop/Cart.java": source})
+    write_files(repo, {"shop/Cart.java": source.replace("public int", "private int")})
+    assert "Cart.total changes its interface" in run(repo).stdout
+
+
 def test_a_file_that_no_longer_parses_exits_1(repo):
     write_files(repo, {"lib.py": "def price(:\n"})
     assert run(repo).exit_code == 1

@@ -21,7 +21,7 @@ KINDS = {
 BREAKS = {
     "REMOVED": "is removed",
     "RENAMED": "is renamed",
-    "SIGNATURE_CHANGE": "is called differently",
+    "SIGNATURE_CHANGE": "changes its interface",
     "BROKEN_USE": "is used in a way that cannot work",
 }
 

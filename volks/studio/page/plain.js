@@ -1,6 +1,6 @@
 // Volks's messages are written for a terminal and for programs. The page drops their codes, and names its own controls.
 
-export const BREAKS = { REMOVED: "is removed", RENAMED: "is renamed", SIGNATURE_CHANGE: "is called differently" };
+export const BREAKS = { REMOVED: "is removed", RENAMED: "is renamed", SIGNATURE_CHANGE: "changes its interface" };
 
 // As in volks/protocol/words.py.
 const CODES = [
