@@ -19,13 +19,10 @@ from orchestrator.changes.yaml import YamlOperation, edit_yaml
 from orchestrator.errors import ChangeError
 from orchestrator.impact.models import Record
 from orchestrator.index.files import Files, Folder
+from orchestrator.index.languages import all_toolchains
 from orchestrator.vcs.tree import File
 
-_HIGH_RISK_NAMES = frozenset(
-    {"_config.yml", "_config.yaml", "gemfile", "gemfile.lock", "package.json", "package-lock.json", ".gitignore"}
-    | {"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "poetry.lock", "uv.lock", "dockerfile"}
-    | {"go.mod", "go.sum", "cargo.toml", "cargo.lock", "pom.xml", "build.gradle", "build.gradle.kts"}
-)
+_HIGH_RISK_NAMES = ("_config.yml", "_config.yaml", "gemfile", "gemfile.lock", ".gitignore", "dockerfile")
 _MANY_FILES = 5
 _PLAN_MILLISECONDS, _ACTION_MILLISECONDS = 500, 200
 
@@ -233,4 +230,5 @@ def _after(action: Action, file: File | None) -> File | None:
 
 
 def _configures_the_build(path: str) -> bool:
-    return PurePosixPath(path).name.lower() in _HIGH_RISK_NAMES or path.lower().startswith(".github/workflows/")
+    names = _HIGH_RISK_NAMES + all_toolchains().project_files
+    return PurePosixPath(path).name.lower() in names or path.lower().startswith(".github/workflows/")

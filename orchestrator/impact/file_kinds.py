@@ -7,10 +7,17 @@ from pathlib import PurePath, PurePosixPath
 
 from orchestrator.index import Codebase, SourceFile
 from orchestrator.index.conventions import Conventions
-from orchestrator.index.languages import all_conventions, conventions_of, is_source, is_test, package_folder
+from orchestrator.index.languages import (
+    all_conventions,
+    all_suffixes,
+    conventions_of,
+    is_source,
+    is_test,
+    package_folder,
+)
 
-_CODE_SUFFIXES = ".js .jsx .mjs .cjs .ts .tsx .go .rs .java .kt .rb .php .c .h .cc .cpp .cs .swift .scala .sh .pyx"
-_RANKED_AS_CODE = (*_CODE_SUFFIXES.split(), ".hpp", ".sql")
+_WITHOUT_A_PACK = (".kt", ".rb", ".php", ".c", ".h", ".cc", ".cpp", ".cs", ".swift", ".scala", ".sh", ".pyx")
+_ALSO_RANKED = (".hpp", ".sql")
 _DOCUMENTS = (".md", ".mdx", ".markdown", ".rst", ".adoc", ".txt")
 _CONFIGURATION = (".toml", ".yaml", ".yml", ".ini", ".cfg", ".conf", ".json", "Dockerfile", "Makefile")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests|__tests__)(?:/|$)|^(?:test|testing|spec)(?:/|$)", re.IGNORECASE)
@@ -31,9 +38,10 @@ _ASKS_FOR_DOCUMENTS = re.compile(
 def wanted_files(files: Mapping[str, SourceFile], title: str) -> set[str]:
     """The product's code, unless the title asks for tests or documents and the repository has some."""
     in_tests, aside = cache(_TEST_FOLDER.search), cache(_SIDE_FOLDER.search)
+    suffixes = all_suffixes() + _WITHOUT_A_PACK + _ALSO_RANKED
     code, tests = set(), set()
     for path, file in files.items():
-        if file.language or path.endswith(_RANKED_AS_CODE):
+        if file.language or path.endswith(suffixes):
             folder = path.rpartition("/")[0]
             if file.is_test or in_tests(folder) or _is_in_test_folder(path):
                 tests.add(path)
@@ -50,7 +58,7 @@ def is_configuration(path: str) -> bool:
 
 def is_program(path: str) -> bool:
     """Source code in any well-known language, as opposed to data."""
-    return path.endswith((*(each.suffix for each in all_conventions()), *_CODE_SUFFIXES.split()))
+    return path.endswith(all_suffixes() + _WITHOUT_A_PACK)
 
 
 def is_package_file(path: str) -> bool:
@@ -59,7 +67,7 @@ def is_package_file(path: str) -> bool:
 
 
 def is_unread_code(file: SourceFile) -> bool:
-    return file.language is None and PurePosixPath(file.path).suffix in _CODE_SUFFIXES.split()
+    return file.language is None and is_program(file.path)
 
 
 def belongs_to_tests(codebase: Codebase, path: str) -> bool:

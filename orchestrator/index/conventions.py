@@ -54,6 +54,31 @@ class Manifest(NamedTuple):
     """Projects in other languages often have such a manifest as well."""
 
 
+class Toolchain(NamedTuple):
+    """Where a language's tools keep things."""
+
+    project_files: tuple[str, ...] = ()
+    """The manifests and lock files, in lower case."""
+    package_folders: tuple[str, ...] = ()
+    """The names of those that hold installed packages."""
+    other_folders: tuple[str, ...] = ()
+    """The names of those that hold copies, test data or what was built, and so no project of the repository."""
+    litter: tuple[str, ...] = ()
+    """Patterns, as git's, for what the tools leave behind in a checkout."""
+    variables: tuple[str, ...] = ()
+    """Those that name where tools or libraries are installed."""
+    home_folders: tuple[str, ...] = ()
+    """Where they are installed in the user's home. Logins lie beside these, so a sandbox hides their parents."""
+
+
+class Packaging(NamedTuple):
+    """What a manifest's name alone says of a project. None is "not known"."""
+
+    language: str | None
+    tool: str
+    test_tool: str | None = None
+
+
 class Conventions(ABC):
     """The defaults suit a compiled language."""
 
@@ -82,6 +107,9 @@ class Conventions(ABC):
     """What the first line of a script without a suffix names."""
     layouts: Mapping[str, Layout] = {}
     """By each word for the language, in lower case."""
+    toolchain = Toolchain()
+    packagings: Mapping[str, Packaging] = {}
+    """By the name, in lower case, of each manifest that the method `manifest` does not read."""
     test_prefix = ""
     """Starts the name of a test file, before that of the module that it tests."""
     test_function_prefix = ""

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any, Literal
 
-from orchestrator.index.conventions import Conventions
+from orchestrator.index.conventions import Conventions, Toolchain
 from orchestrator.index.language import Language
 
 NAMES = ("python", "typescript", "go", "java", "rust")
@@ -27,6 +27,18 @@ def all_languages() -> tuple[Language, ...]:
 
 def all_conventions() -> list[Conventions]:
     return [part_of(name, "conventions") for name in NAMES]
+
+
+@cache
+def all_toolchains() -> Toolchain:
+    """Those of every language, joined."""
+    fields = zip(*(each.toolchain for each in all_conventions()), strict=True)
+    return Toolchain(*(sum(field, ()) for field in fields))
+
+
+@cache
+def all_suffixes() -> tuple[str, ...]:
+    return tuple(suffix for each in all_conventions() for suffix in (each.suffix, *each.other_suffixes))
 
 
 @lru_cache(maxsize=2**17)

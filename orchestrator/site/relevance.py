@@ -3,6 +3,7 @@
 import re
 
 from orchestrator.errors import ChangeError
+from orchestrator.impact.file_kinds import is_program
 from orchestrator.site.changes.articles import find_page
 from orchestrator.site.content.catalog import Catalog
 from orchestrator.site.content.jekyll import Site
@@ -10,9 +11,8 @@ from orchestrator.site.language.intent import QUESTIONS, Intent, SiteIntentType
 from orchestrator.site.language.matching import Phrase
 from orchestrator.site.language.parser import MAX_REQUEST_LENGTH, NEGATED, NOT_UNDERSTOOD
 
-_CODE = (".py", ".go", ".rs", ".java", ".kt", ".c", ".cpp", ".cs", ".swift", ".php", ".ts", ".tsx", ".jsx")
 # A site at the top of a repository has such files and folders for its own upkeep.
-_UPKEEP_SUFFIXES = (".js", ".mjs", ".rb", ".sh")
+_UPKEEP_SUFFIXES = (".js", ".mjs", ".cjs", ".rb", ".sh")
 _UPKEEP_FOLDERS = ("_", "assets/", "bin/", "scripts/", "tools/", "test/", "tests/")
 
 _NAMES_THE_SITE = re.compile(r"\b(?:blog post|(?:to|from|on|in) (?:my|the|our) (?:portfolio|blog|(?:web ?)?site))\b")
@@ -42,8 +42,10 @@ def is_for_site(intent: Intent, site: Site) -> bool:
 
 def has_code(site: Site) -> bool:
     """Whether the repository is more than its site."""
-    suffixes, ignored = (_CODE + _UPKEEP_SUFFIXES, f"{site.folder}/") if site.folder else (_CODE, _UPKEEP_FOLDERS)
-    return any(path.endswith(suffixes) and not path.startswith(ignored) for path in site.files(""))
+    programs = filter(is_program, site.files(""))
+    if site.folder:
+        return any(not path.startswith(f"{site.folder}/") for path in programs)
+    return any(not path.endswith(_UPKEEP_SUFFIXES) and not path.startswith(_UPKEEP_FOLDERS) for path in programs)
 
 
 def _points_at_content(intent: Intent, site: Site, request: str) -> bool:

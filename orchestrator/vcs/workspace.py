@@ -19,6 +19,7 @@ from orchestrator.errors import ChangeError
 from orchestrator.git import GitError, Objects, git
 from orchestrator.index.files import ListedFiles
 from orchestrator.index.git_files import GitFiles
+from orchestrator.index.languages import all_toolchains
 from orchestrator.index.listing import mark_as_copy, name_of_original
 from orchestrator.vcs.patches import joined
 from orchestrator.vcs.repository import FALLBACK_IDENTITY, identity_variables
@@ -29,7 +30,7 @@ FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
 _ISOLATED = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_LITERAL_PATHSPECS": "1"}
 _KEPT_BASES = 4
 _NO_CONVERSION = "* -text -filter -ident -working-tree-encoding\n"
-_LITTER = "__pycache__/ *.pyc *.egg-info/ .*_cache/ .hypothesis/ .coverage .aider* .DS_Store node_modules/ .venv/"
+_LITTER = (".aider*", ".DS_Store")
 
 
 class TreeEntry(NamedTuple):
@@ -234,7 +235,8 @@ class Workspace:
         (store / "config").write_text(_configuration(self.folder.parent, "sha1" if len(head) == 40 else "sha256"))
         (store / "HEAD").write_text(f"{head}\n")
         (store / "info/attributes").write_text(_NO_CONVERSION)
-        (store / "info/exclude").write_text("\n".join([self._ignore_rules, *_LITTER.split()]), encoding="utf-8")
+        excluded = [self._ignore_rules, *_LITTER, *all_toolchains().litter]
+        (store / "info/exclude").write_text("\n".join(excluded), encoding="utf-8")
         (store / "shallow").write_text(f"{self.base}\n")
         if borrow:
             (store / "objects/info/alternates").write_bytes(os.fsencode(borrow) + b"\n")

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from orchestrator.index.conventions import Manifest
+from orchestrator.index.conventions import Manifest, Packaging
 from orchestrator.index.languages import all_conventions
 from orchestrator.text import decode_text
 from volks.analyst.stack import FRAMEWORKS, TEST_TOOLS, Stack
@@ -24,16 +24,7 @@ _DEPLOYMENTS = {
     "vercel.json": "Vercel",
     "serverless.yml": "Serverless",
 }
-# Language, packaging and built-in test tool, for the manifests that are only searched for names.
-_OTHER_MANIFESTS = {
-    "cargo.toml": ("Rust", "Cargo", "cargo test"),
-    "go.mod": ("Go", "Go modules", "go test"),
-    "pom.xml": ("Java", "Maven", None),
-    "build.gradle": ("Java", "Gradle", None),
-    "build.gradle.kts": (None, "Gradle", None),
-    "gemfile": ("Ruby", "Bundler", None),
-    "composer.json": ("PHP", "Composer", None),
-}
+_WITHOUT_A_PACK = {"gemfile": Packaging("Ruby", "Bundler"), "composer.json": Packaging("PHP", "Composer")}
 
 Files = Mapping[str, Path]
 T = TypeVar("T")
@@ -65,7 +56,9 @@ def _stack_of(manifest: Manifest) -> Stack:
 
 
 def _other(files: Files) -> Stack | None:
-    for name, (language, packaging, testing) in _OTHER_MANIFESTS.items():
+    """From a manifest that is only searched for names."""
+    packagings = {name: packaging for each in all_conventions() for name, packaging in each.packagings.items()}
+    for name, (language, packaging, testing) in (packagings | _WITHOUT_A_PACK).items():
         if name in files:
             lines = (line for line in _text(files, name).lower().splitlines() if not line.lstrip().startswith("#"))
             names = {part for line in lines for word in _NAME.findall(line) for part in re.split("[/.]", word)}

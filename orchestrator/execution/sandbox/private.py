@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from orchestrator.git import GitError, git
+from orchestrator.index.languages import all_toolchains
 
 # A socket can be reached through a read-only mount, so the folders that hold sockets must go as well.
 _PRIVATE_FOLDERS = ("/home", "/root", "/mnt", "/media", "/tmp", "/var/tmp", "/run", "/var/run")
@@ -62,7 +63,7 @@ def _keys_at(path: Path, opened: Sequence[Path], depth: int) -> Iterator[Path]:
 def _holds_packages(path: Path) -> bool:
     """Packages bring certificates, and modules called `secrets`, that they need."""
     marks = (path / "pyvenv.cfg", path / "conda-meta")
-    return path.name in ("node_modules", "site-packages") or any(map(os.path.exists, marks))
+    return path.name in all_toolchains().package_folders or any(map(os.path.exists, marks))
 
 
 def agent_login(arguments: Sequence[str], environment: Mapping[str, str]) -> list[Path]:

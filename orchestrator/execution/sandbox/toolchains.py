@@ -10,17 +10,14 @@ from pathlib import Path
 
 import orchestrator
 from orchestrator.execution.sandbox.bubblewrap import links_on_the_way
+from orchestrator.index.languages import all_toolchains
 from orchestrator.text import decode_text
 
-_SEARCH_PATHS = ("PYTHONPATH", "NODE_PATH", "CLASSPATH", "LD_LIBRARY_PATH", "GEM_PATH")
-_PLACES = ("JAVA_HOME", "GOROOT", "GOMODCACHE", "RUSTUP_HOME", "PYENV_ROOT", "PLAYWRIGHT_BROWSERS_PATH")
-_CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
+# These add to what the languages' packs name.
+_PLACES = ("LD_LIBRARY_PATH", "GEM_PATH", "PLAYWRIGHT_BROWSERS_PATH")
+_CERTIFICATES = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE")
 # Where version and package managers install. Their logins lie beside these folders, so the parents stay hidden.
-_IN_THE_HOME = (
-    *(".pyenv", ".asdf", ".tool-versions", ".rbenv", ".nvm/versions", ".volta", ".sdkman/candidates", ".rustup"),
-    *(".cargo/registry", ".cargo/git", "go/pkg/mod", ".m2/repository", ".local/lib", ".cache/ms-playwright"),
-    *(".local/share/uv/python", ".local/share/mise/installs", ".cache/node/corepack", ".gradle/caches/modules-2"),
-)
+_IN_THE_HOME = (".asdf", ".tool-versions", ".rbenv", ".local/lib", ".local/share/mise/installs", ".cache/ms-playwright")
 _ABSOLUTE_PATH = re.compile(r"""(?<![^\s='":])/[^\s'":;]+""")
 
 
@@ -37,8 +34,8 @@ def toolchain_paths(
     for folder in dict.fromkeys(folders):
         if not folder.is_relative_to(untrusted):
             found += _installation(folder)
-    found += _listed(environment, [*_SEARCH_PATHS, *_PLACES, *_CERTIFICATES])
-    found += [Path.home() / name for name in _IN_THE_HOME]
+    found += _listed(environment, [*all_toolchains().variables, *_PLACES, *_CERTIFICATES])
+    found += [Path.home() / name for name in _IN_THE_HOME + all_toolchains().home_folders]
     return [path for path in dict.fromkeys(found) if not path.is_relative_to(untrusted)]
 
 

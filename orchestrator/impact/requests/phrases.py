@@ -8,7 +8,7 @@ import re
 from typing import Literal
 
 from orchestrator.impact.models import SignatureKind
-from orchestrator.index.languages import all_conventions
+from orchestrator.index.languages import all_suffixes
 
 Action = Literal["rename", "move", "remove", "replace", "change", "make_private", "make_public"] | SignatureKind
 """To "change" one name to another is to replace its uses if the other exists, and to rename it if not."""
@@ -34,8 +34,7 @@ _EVERY_USE = (
     "(?:(?:all|every|each|any|the|of) )*(?:calls?|uses?|usages?|occurrences?|references?|instances?|callers?) (?:of|to)"
 )
 _INSTEAD_OF = "(?:instead of|rather than|in place of)"
-_SUFFIXES = [suffix for each in all_conventions() for suffix in (each.suffix, *each.other_suffixes)]
-_FILE = rf"\S+(?:{'|'.join(map(re.escape, _SUFFIXES))})`?"
+_FILE = rf"\S+(?:{'|'.join(map(re.escape, all_suffixes()))})`?"
 _SNAKE_CASE = r"`?[a-z]\w*_\w+`?"
 _UNDERSCORE = "(?:an?|the) (?:leading )?underscore"
 _OWN_FILE = "(?:its|their) own (?:file|module)(?: [,:]| called| named)?"

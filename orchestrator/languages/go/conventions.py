@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from orchestrator.index.conventions import Conventions, Layout, Repository, Suite
+from orchestrator.index.conventions import Conventions, Layout, Packaging, Repository, Suite, Toolchain
+from orchestrator.index.projects import suites_of
 from orchestrator.index.records import Symbol
-from orchestrator.languages.go.runners import reported_commands, suites
+from orchestrator.languages.go.runners import MANIFEST, reported_commands, suite_of
 
 _KEYWORDS = """
     _ break case chan const continue default defer else fallthrough for func go goto if import interface map package
@@ -18,7 +19,14 @@ _TEST_FUNCTION = re.compile(r"(?:Test|Example|Fuzz|Benchmark)(?![a-z])\w*")
 class GoConventions(Conventions):
     suffix = ".go"
     keywords = frozenset(_KEYWORDS.split())
-    layouts = dict.fromkeys(("go", "golang"), Layout(("go.mod",), "{name}.go", "{name}_test.go", "main.go"))
+    layouts = dict.fromkeys(("go", "golang"), Layout((MANIFEST,), "{name}.go", "{name}_test.go", "main.go"))
+    toolchain = Toolchain(
+        project_files=(MANIFEST, "go.sum"),
+        other_folders=("vendor", "testdata"),
+        variables=("GOROOT", "GOMODCACHE"),
+        home_folders=("go/pkg/mod",),
+    )
+    packagings = {MANIFEST: Packaging("Go", "Go modules", "go test")}
     test_folders = ("testdata",)
     chooses_single_tests = True
     spellings = {r"(?<![\w)])\(\*([\w.]+)(?:\[[\w., ]*\])?\)\.(?=\w)": r"\1."}
@@ -35,13 +43,13 @@ class GoConventions(Conventions):
         return reported_commands(repository.read, paths)
 
     def suites(self, root: Path, test_files: Sequence[str]) -> list[Suite]:
-        return suites(root, test_files)
+        return suites_of(root, test_files, [MANIFEST], suite_of)
 
     def is_library(self, root: Path) -> bool:
         """Its top folder is a package other than `main`."""
         sources = [path for path in root.glob("*.go") if path.is_file() and not path.name.endswith("_test.go")]
         packages = {name for path in sources for name in re.findall(rb"(?m)^\W*?package (\w+)\s*$", path.read_bytes())}
-        return (root / "go.mod").is_file() and bool(packages - {b"main"})
+        return (root / MANIFEST).is_file() and bool(packages - {b"main"})
 
 
 CONVENTIONS = GoConventions()

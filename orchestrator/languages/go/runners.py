@@ -1,37 +1,34 @@
-"""The `go test` commands for some test files: one for each module."""
+"""Go's modules, and the `go test` commands for some test files: one for each module."""
 
 import posixpath
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+import re
+from collections.abc import Sequence
 
 from orchestrator.index.conventions import Suite, names_by_file
-from orchestrator.index.projects import Read, manifests_in, projects_above, reader_in
+from orchestrator.index.projects import Read, by_project, projects_above
+
+MANIFEST = "go.mod"
+MODULE_PATH = re.compile(r'(?m)^\s*module\s+"?([^\s"]+)')
+
+
+def module_of(read: Read, path: str) -> str | None:
+    """The folder of the module that holds the file."""
+    return next(iter(projects_above(read, path, MANIFEST)), None)
+
+
+def suite_of(read: Read, path: str) -> Suite | None:
+    module = module_of(read, path)
+    return None if module is None else Suite("go test ./...", module)
 
 
 def reported_commands(read: Read, paths: Sequence[str]) -> list[list[str]]:
     names = names_by_file(paths)
     commands = []
-    for module, files in _by_module(read, names).items():
+    for module, files in by_project(read, names, module_of).items():
         wanted = dict.fromkeys(name for file in files for name in names[file])
         only = ["-run", f"^({'|'.join(wanted)})$"] if all(names[file] for file in files) else []
         commands.append(["go", *(["-C", module] if module else []), "test", *only, *_packages(module, files)])
     return commands
-
-
-def suites(root: Path, test_files: Sequence[str]) -> list[Suite]:
-    if not test_files:
-        return [Suite("go test ./...", posixpath.dirname(path)) for path in manifests_in(root, ["go.mod"])]
-    modules = _by_module(reader_in(root), test_files)
-    return [Suite("go test ./...", module, files) for module, files in modules.items()]
-
-
-def _by_module(read: Read, files: Iterable[str]) -> dict[str, list[str]]:
-    """A file outside every module cannot be tested."""
-    modules: dict[str, list[str]] = {}
-    for file in files:
-        if above := projects_above(read, file, "go.mod"):
-            modules.setdefault(above[0], []).append(file)
-    return modules
 
 
 def _packages(module: str, files: Sequence[str]) -> list[str]:

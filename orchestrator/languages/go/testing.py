@@ -11,7 +11,8 @@ import tree_sitter_go
 from tree_sitter import Node
 
 from orchestrator.execution.commands import Command
-from orchestrator.index.projects import Read, manifest_text, projects_above, reader_in
+from orchestrator.index.projects import Read, by_project, manifest_text, reader_in
+from orchestrator.languages.go.runners import MANIFEST, MODULE_PATH, module_of
 from orchestrator.testing.command import PLACEHOLDER
 from orchestrator.testing.diff.code import ChangedCode
 from orchestrator.testing.diff.tokens import changed_tokens, parse
@@ -23,7 +24,6 @@ from orchestrator.text import decode_text
 _ALL = "./..."
 _OUTCOMES: dict[str, Outcome] = {"pass": "passed", "fail": "failed", "skip": "skipped"}
 _TEST = re.compile(r"^func\s+((?:Test|Example|Fuzz|Benchmark)\w*)\s*\(", re.MULTILINE)
-_MODULE = re.compile(r'^\s*module\s+"?([^\s"]+)', re.MULTILINE)
 _ERROR = re.compile(r"^(?:\./)?(?P<path>[^\s:][^:\n]*\.go):\d+(?::\d+)?: .*(?:\n\t.*)*", re.MULTILINE)
 _DIRECTIVE = re.compile(rb"//(go:|export |line )|// \+build")
 # The first links the programs. The second compiles the tests, and prints nothing but errors.
@@ -36,7 +36,10 @@ class GoAdapter(Adapter):
         packages = [f"./{folder}" for folder in folders] or [_ALL]
         words: list[str] = []
         for word in command.arguments:
-            words += packages if word in (_ALL, PLACEHOLDER) else [] if word == "-failfast" else [word]
+            if word in (_ALL, PLACEHOLDER):
+                words += packages
+            elif word != "-failfast":
+                words.append(word)
         place = words.index("test") + 1
         words[place:place] = ["-json", "-count=1"]
         return invocation.logged(Command(tuple(words), command.variables))
@@ -77,22 +80,25 @@ def _named(package: str, tests: Mapping[str, Outcome], invocation: Invocation) -
         function, _, case = test.partition("/")
         if test:
             yield f"{file_by_test.get(function, package)}::{function}{f'[{case}]' if case else ''}", outcome
-    if [test for test, outcome in tests.items() if outcome == "failed"] == [""]:
+    failed = [test for test, outcome in tests.items() if outcome == "failed"]
+    if failed == [""]:  # It did not compile, or crashed outside any test.
         yield from ((path, "failed") for path in list(file_by_test.values()) or [package])
 
 
 def _test_files(package: str, invocation: Invocation) -> list[Path]:
     read = reader_in(invocation.checkout)
-    for folder in projects_above(read, posixpath.join(invocation.folder, "go.mod"), "go.mod")[:1]:
-        module = _MODULE.search(manifest_text(read, folder, "go.mod"))
-        if module and f"{package}/".startswith(f"{module[1]}/"):
-            return sorted((invocation.checkout / folder / package[len(module[1]) + 1 :]).glob("*_test.go"))
-    return []
+    folder = module_of(read, posixpath.join(invocation.folder, MANIFEST))
+    if folder is None:
+        return []
+    module = MODULE_PATH.search(manifest_text(read, folder, MANIFEST))
+    if not module or not f"{package}/".startswith(f"{module[1]}/"):
+        return []
+    return sorted((invocation.checkout / folder / package[len(module[1]) + 1 :]).glob("*_test.go"))
 
 
 class GoTesting(Testing):
     suffixes = (".go",)
-    formatters = (Tool("gofmt -w", ("go.mod",), suffixes),)
+    formatters = (Tool("gofmt -w", (MANIFEST,), suffixes),)
     # Go prints no count, so each package that passed counts once.
     printed = Printed(
         failed_test=r"^ *--- FAIL: (\S+)",
@@ -128,24 +134,34 @@ class GoTesting(Testing):
         return [file for file in test_files if file.endswith(".go") and posixpath.dirname(file) in packages]
 
     def builds(self, changed: Sequence[str], paths: Collection[str], read: Read) -> list[Build]:
-        """Also those of the modules that require a changed one."""
-        sources = [path for path in changed if "testdata" not in path.split("/")]
-        modules = {module for path in sources for module in projects_above(read, path, "go.mod")[:1]}
-        names = {name for module in modules for name in _MODULE.findall(manifest_text(read, module, "go.mod"))}
-        has_workspace = any(posixpath.basename(path) == "go.work" for path in paths)
-        for folder, name in map(posixpath.split, paths if modules else ()):
-            if name == "go.mod" and "testdata" not in folder.split("/"):
-                words = manifest_text(read, folder, name).split()
-                if words and (has_workspace or names.intersection(words)):
-                    modules.add(folder)
+        modules = set(by_project(read, filter(_is_built, changed), module_of))
+        if modules:
+            modules.update(_dependent_modules(modules, paths, read))
         return [Build(command, module, _ERROR, self.support_files) for module in sorted(modules) for command in _BUILDS]
 
     def checks(self, root: Path) -> Sequence[Tool]:
-        return (Tool("go vet ./...", ("go.mod",)),)
+        return (Tool("go vet ./...", (MANIFEST,)),)
 
     def variables(self, site: Site, changed: Sequence[str], paths: Collection[str]) -> Mapping[str, str]:
         """A sandbox hides the user's cache, and each command would compile the standard library again."""
         return {"GOCACHE": f"{site.checkout}.go-build"} if site.is_sandboxed else {}
+
+
+def _dependent_modules(modules: Collection[str], paths: Collection[str], read: Read) -> list[str]:
+    """Those that require one of the modules. In a workspace, any may use them without saying so."""
+    names = {name for module in modules for name in MODULE_PATH.findall(manifest_text(read, module, MANIFEST))}
+    has_workspace = any(posixpath.basename(path) == "go.work" for path in paths)
+    found = []
+    for folder, name in map(posixpath.split, paths):
+        if name == MANIFEST and _is_built(folder):
+            words = manifest_text(read, folder, name).split()
+            if words and (has_workspace or names.intersection(words)):
+                found.append(folder)
+    return found
+
+
+def _is_built(path: str) -> bool:
+    return "testdata" not in path.split("/")
 
 
 def _is_layout(node: Node) -> bool:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from orchestrator.index.conventions import Conventions, Layout, Repository, Suite
-from orchestrator.index.projects import manifests_in
+from orchestrator.index.conventions import Conventions, Layout, Packaging, Repository, Suite, Toolchain
+from orchestrator.index.projects import manifests_in, suites_of
 from orchestrator.index.records import Symbol
-from orchestrator.languages.java.runners import MANIFESTS, reported_commands, suites
+from orchestrator.languages.java.runners import GRADLE_SCRIPTS, MANIFESTS, reported_commands, suite_of
 
 _KEYWORDS = """
     _ abstract assert boolean break byte case catch char class const continue default do double else enum extends false
@@ -28,6 +28,17 @@ class JavaConventions(Conventions):
     suffix = ".java"
     keywords = frozenset(_KEYWORDS.split())
     layouts = {"java": _LAYOUT}
+    toolchain = Toolchain(
+        project_files=("pom.xml", *GRADLE_SCRIPTS),
+        other_folders=("target", "build"),
+        variables=("JAVA_HOME", "CLASSPATH"),
+        home_folders=(".sdkman/candidates", ".m2/repository", ".gradle/caches/modules-2"),
+    )
+    packagings = {
+        "pom.xml": Packaging("Java", "Maven"),
+        "build.gradle": Packaging("Java", "Gradle"),
+        "build.gradle.kts": Packaging(None, "Gradle"),  # It may as well build Kotlin.
+    }
     test_affix = r"^Test(?=[A-Z])|(?:Tests?|TestCase|IT)$"
     test_folders = ("src/test", "src/testFixtures", "src/it")
     chooses_single_tests = True
@@ -61,7 +72,7 @@ class JavaConventions(Conventions):
         return reported_commands(repository.read, paths)
 
     def suites(self, root: Path, test_files: Sequence[str]) -> list[Suite]:
-        return suites(root, test_files)
+        return suites_of(root, test_files, MANIFESTS, suite_of)
 
     def is_library(self, root: Path) -> bool:
         """Its build says how it is published."""

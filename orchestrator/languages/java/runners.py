@@ -2,16 +2,16 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path, PurePosixPath
+from collections.abc import Mapping, Sequence
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from orchestrator.index.conventions import Suite, names_by_file
-from orchestrator.index.projects import Read, manifest_text, manifests_in, projects_above, reader_in
+from orchestrator.index.projects import Read, by_project, manifest_text, projects_above
 
-_GRADLE_SCRIPTS = ("build.gradle", "build.gradle.kts")
+GRADLE_SCRIPTS = ("build.gradle", "build.gradle.kts")
 _GRADLE_SETTINGS = ("settings.gradle", "settings.gradle.kts")
-MANIFESTS = ("pom.xml", *_GRADLE_SCRIPTS, *_GRADLE_SETTINGS)
+MANIFESTS = ("pom.xml", *GRADLE_SCRIPTS, *_GRADLE_SETTINGS)
 
 
 class _Build(NamedTuple):
@@ -22,33 +22,22 @@ class _Build(NamedTuple):
 def reported_commands(read: Read, paths: Sequence[str]) -> list[list[str]]:
     names = names_by_file(paths)
     commands = []
-    for build, files in _by_build(read, names).items():
+    for build, files in by_project(read, names, _build_of).items():
         place = ["-f" if build.is_maven else "-p", build.folder] if build.folder else []
         program = _program(read, build, start="")
-        commands.append([program, *place, *_arguments(build, {file: names[file] for file in files})])
+        chosen = {file: names[file] for file in files}
+        arguments = _maven_arguments(chosen) if build.is_maven else _gradle_arguments(build.folder, chosen)
+        commands.append([program, *place, *arguments])
     return commands
 
 
-def suites(root: Path, test_files: Sequence[str]) -> list[Suite]:
-    found = commands_for(reader_in(root), test_files or manifests_in(root, MANIFESTS), "test", "test")
-    return found if test_files else [suite._replace(files=()) for suite in found]
-
-
-def commands_for(read: Read, files: Sequence[str], maven: str, gradle: str) -> list[Suite]:
-    """One for each build that holds any of the files, with the arguments for its tool."""
-    found = []
-    for build, paths in _by_build(read, files).items():
-        arguments = f"--batch-mode {maven}" if build.is_maven else gradle
-        found.append(Suite(f"{_program(read, build, start=build.folder)} {arguments}", build.folder, paths))
-    return found
-
-
-def _by_build(read: Read, files: Iterable[str]) -> dict[_Build, list[str]]:
-    builds: dict[_Build, list[str]] = {}
-    for file in files:
-        if build := _build_of(read, file):
-            builds.setdefault(build, []).append(file)
-    return builds
+def suite_of(read: Read, path: str, maven: str = "test", gradle: str = "test") -> Suite | None:
+    """The command of the build that holds the file, with the arguments for its tool."""
+    build = _build_of(read, path)
+    if not build:
+        return None
+    arguments = f"--batch-mode {maven}" if build.is_maven else gradle
+    return Suite(f"{_program(read, build, start=build.folder)} {arguments}", build.folder)
 
 
 def _build_of(read: Read, file: str) -> _Build | None:
@@ -58,7 +47,8 @@ def _build_of(read: Read, file: str) -> _Build | None:
         return None
     top = above[0]
     if not manifest_text(read, top, "pom.xml"):
-        return _Build([*projects_above(read, file, *_GRADLE_SETTINGS), top][0], is_maven=False)
+        with_settings = projects_above(read, file, *_GRADLE_SETTINGS)
+        return _Build(with_settings[0] if with_settings else top, is_maven=False)
     for folder in above[1:]:
         modules = re.findall(r"<module>\s*(.*?)\s*</module>", manifest_text(read, folder, "pom.xml"))
         if top in (posixpath.normpath(posixpath.join(folder, it.removesuffix("pom.xml"))) for it in modules):
@@ -73,16 +63,16 @@ def _program(read: Read, build: _Build, start: str) -> str:
     return "mvn" if build.is_maven else "gradle"
 
 
-def _arguments(build: _Build, names: Mapping[str, Sequence[str]]) -> list[str]:
-    if not names:
-        return ["test"]
-    if build.is_maven:
-        classes = (f"{PurePosixPath(file).stem}#{'+'.join(_methods(it))}".rstrip("#") for file, it in names.items())
-        # Otherwise each module without any of the classes fails.
-        return ["test", f"-Dtest={','.join(dict.fromkeys(classes))}", "-Dsurefire.failIfNoSpecifiedTests=false"]
+def _maven_arguments(names: Mapping[str, Sequence[str]]) -> list[str]:
+    classes = (f"{PurePosixPath(file).stem}#{'+'.join(_methods(it))}".rstrip("#") for file, it in names.items())
+    # Otherwise each module without any of the classes fails.
+    return ["test", f"-Dtest={','.join(dict.fromkeys(classes))}", "-Dsurefire.failIfNoSpecifiedTests=false"]
+
+
+def _gradle_arguments(folder: str, names: Mapping[str, Sequence[str]]) -> list[str]:
     tasks: dict[str, list[str]] = {}
     for file, wanted in names.items():
-        project = f"/{posixpath.relpath(file, build.folder or '.')}".partition("/src/")[0] if "src/" in file else ""
+        project = f"/{posixpath.relpath(file, folder or '.')}".partition("/src/")[0] if "src/" in file else ""
         stem = PurePosixPath(file).stem
         for test in [f"{stem}.{method}" for method in _methods(wanted)] or [stem]:
             tasks.setdefault(f"{project}/test".replace("/", ":"), []).extend(["--tests", test])

@@ -3,13 +3,14 @@
 import posixpath
 import re
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 import tree_sitter_java
 
 from orchestrator.execution.commands import Command
-from orchestrator.index.projects import Read
-from orchestrator.languages.java.runners import commands_for
+from orchestrator.index.projects import Read, by_project
+from orchestrator.languages.java.runners import GRADLE_SCRIPTS, suite_of
 from orchestrator.testing.diff.code import ChangedCode
 from orchestrator.testing.diff.tokens import changed_tokens, parse
 from orchestrator.testing.language import Build, Site, Testing, program_of
@@ -98,7 +99,7 @@ class JavaTesting(Testing):
         if name == "pom.xml":
             plugins = re.findall(r"<plugin>.*?</plugin>", text, re.DOTALL)
             return [it for it in plugins if "surefire" in it] + re.findall(r"<(?:maven\.test|skipTests).*", text)
-        if name in ("build.gradle", "build.gradle.kts"):
+        if name in GRADLE_SCRIPTS:
             return re.findall(r"(?m)^(?:tasks\b.*)?\b[tT]est\b.*(?:\n[ \t].*)*", text)
         return None
 
@@ -112,7 +113,8 @@ class JavaTesting(Testing):
 
     def builds(self, changed: Sequence[str], paths: Collection[str], read: Read) -> list[Build]:
         maven, gradle = "--quiet --fail-at-end test-compile", "--quiet --continue --no-daemon testClasses"
-        return [Build(suite.command, suite.folder, _ERROR) for suite in commands_for(read, changed, maven, gradle)]
+        commands = by_project(read, changed, partial(suite_of, maven=maven, gradle=gradle))
+        return [Build(each.command, each.folder, _ERROR) for each in commands]
 
     def variables(self, site: Site, changed: Sequence[str], paths: Collection[str]) -> Mapping[str, str]:
         """Gradle locks its cache of libraries, which a sandbox shows read-only, unless it is told that."""

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path, PurePosixPath
 
-from orchestrator.index.conventions import Conventions, Layout, Manifest, Repository, Suite
+from orchestrator.index.conventions import Conventions, Layout, Manifest, Repository, Suite, Toolchain
 from orchestrator.index.records import Symbol
 from orchestrator.languages.python.runners import RUNNERS, suites
 from orchestrator.text import Decoded
@@ -34,6 +34,13 @@ class PythonConventions(Conventions):
     export_list = "__all__"
     interpreter = "python"
     layouts = {"python": _LAYOUT}
+    toolchain = Toolchain(
+        project_files=(*_MANIFESTS, "requirements.txt", "poetry.lock", "uv.lock"),
+        package_folders=("site-packages",),
+        litter=("__pycache__/", "*.pyc", "*.egg-info/", ".*_cache/", ".hypothesis/", ".coverage", ".venv/"),
+        variables=("PYTHONPATH", "PYENV_ROOT"),
+        home_folders=(".pyenv", ".local/share/uv/python"),
+    )
     test_prefix = "test_"
     test_affix = r"^test_|[_.](?:tests?|spec)$"
     test_function_prefix = "test"

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from orchestrator.index.conventions import Conventions, Layout, Repository, Suite
-from orchestrator.index.projects import manifests_in, reader_in
+from orchestrator.index.conventions import Conventions, Layout, Packaging, Repository, Suite, Toolchain
+from orchestrator.index.projects import manifests_in, reader_in, suites_of
 from orchestrator.index.records import Symbol
-from orchestrator.languages.rust.runners import MANIFEST, manifest_of, reported_commands, suites
+from orchestrator.languages.rust.runners import MANIFEST, manifest_of, reported_commands, suite_of
 
 _KEYWORDS = """
     _ Self abstract as async await become box break const continue crate do dyn else enum extern false final fn for gen
@@ -23,7 +23,14 @@ class RustConventions(Conventions):
     suffix = ".rs"
     keywords = frozenset(_KEYWORDS.split())
     entry_stems = ("mod",)
-    layouts = {"rust": Layout(("Cargo.toml", "src/lib.rs"), "src/{name}.rs", "tests/{name}.rs", "src/main.rs")}
+    layouts = {"rust": Layout((MANIFEST, "src/lib.rs"), "src/{name}.rs", "tests/{name}.rs", "src/main.rs")}
+    toolchain = Toolchain(
+        project_files=("cargo.toml", "cargo.lock"),
+        other_folders=("vendor", "target"),
+        variables=("RUSTUP_HOME",),
+        home_folders=(".rustup", ".cargo/registry", ".cargo/git"),
+    )
+    packagings = {"cargo.toml": Packaging("Rust", "Cargo", "cargo test")}
     chooses_single_tests = True
     has_inline_tests = True
     spellings = {r"<([\w:]+) as [\w:]+(?:<[^<>]*>)?>::": r"\1::", r"(?<![\w:./])(?:crate|self|super)::(?=\w)": ""}
@@ -46,7 +53,7 @@ class RustConventions(Conventions):
         return reported_commands(repository.read, paths)
 
     def suites(self, root: Path, test_files: Sequence[str]) -> list[Suite]:
-        return suites(root, test_files)
+        return suites_of(root, test_files, [MANIFEST], suite_of)
 
     def is_library(self, root: Path) -> bool:
         for folder in map(posixpath.dirname, manifests_in(root, [MANIFEST])):

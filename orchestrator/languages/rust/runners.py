@@ -2,26 +2,21 @@
 
 import posixpath
 import tomllib
-from collections.abc import Iterable, Sequence
-from pathlib import Path, PurePosixPath
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from pathlib import PurePosixPath
+from typing import Any
 
 from orchestrator.index.conventions import Suite, names_by_file
-from orchestrator.index.projects import Read, manifest_text, manifests_in, projects_above, reader_in
+from orchestrator.index.projects import Read, by_project, manifest_text, projects_above
 
 MANIFEST = "Cargo.toml"
-
-
-class _Package(NamedTuple):
-    name: str
-    folder: str
 
 
 def reported_commands(read: Read, paths: Sequence[str]) -> list[list[str]]:
     names = names_by_file(paths)
     commands = []
-    for package, files in _by_package(read, names).items():
-        place = ["--manifest-path", f"{package.folder}/{MANIFEST}"] if package.folder else []
+    for package, files in by_project(read, names, package_of).items():
+        place = ["--manifest-path", f"{package}/{MANIFEST}"] if package else []
         targets = [_target(read, package, file) for file in files]
         options = [word for target in dict.fromkeys(targets) for word in target] if all(targets) else ["--tests"]
         wanted = dict.fromkeys(name for file in files for name in names[file])
@@ -30,14 +25,10 @@ def reported_commands(read: Read, paths: Sequence[str]) -> list[list[str]]:
     return commands
 
 
-def suites(root: Path, test_files: Sequence[str]) -> list[Suite]:
+def suite_of(read: Read, path: str) -> Suite | None:
     """Whole workspaces are tested: cargo cannot choose by file, and the examples in documentation are tests too."""
-    read = reader_in(root)
-    by_workspace: dict[str, list[str]] = {}
-    for path in test_files or manifests_in(root, [MANIFEST]):
-        if projects_above(read, path, MANIFEST):
-            by_workspace.setdefault(workspace_of(read, path), []).extend([path] if test_files else [])
-    return [Suite("cargo test --workspace", folder, files) for folder, files in by_workspace.items()]
+    workspace = workspace_of(read, path)
+    return None if workspace is None else Suite("cargo test --workspace", workspace)
 
 
 def manifest_of(read: Read, folder: str) -> dict[str, Any]:
@@ -49,30 +40,27 @@ def manifest_of(read: Read, folder: str) -> dict[str, Any]:
     return {key: value for key, value in manifest.items() if isinstance(value, dict)}
 
 
-def _by_package(read: Read, files: Iterable[str]) -> dict[_Package, list[str]]:
-    packages: dict[_Package, list[str]] = {}
-    for file in files:
-        for folder in projects_above(read, file, MANIFEST)[:1]:
-            if name := manifest_of(read, folder).get("package", {}).get("name"):
-                packages.setdefault(_Package(str(name), folder), []).append(file)
-    return packages
+def package_of(read: Read, file: str) -> str | None:
+    """Its folder. A manifest that only lists a workspace's members makes no package."""
+    above = projects_above(read, file, MANIFEST)
+    return above[0] if above and "package" in manifest_of(read, above[0]) else None
 
 
-def workspace_of(read: Read, file: str) -> str:
+def workspace_of(read: Read, file: str) -> str | None:
     above = projects_above(read, file, MANIFEST)
     for folder in above:
         workspace = manifest_of(read, folder).get("workspace")
         if workspace is not None:
             excluded = (PurePosixPath(folder, str(name)) for name in workspace.get("exclude", ()))
             return above[0] if any(map(PurePosixPath(file).is_relative_to, excluded)) else folder
-    return above[0] if above else ""
+    return above[0] if above else None
 
 
-def _target(read: Read, package: _Package, file: str) -> tuple[str, ...]:
+def _target(read: Read, package: str, file: str) -> tuple[str, ...]:
     """The options that select the crate that holds the file. None if its path does not tell."""
-    inside = PurePosixPath(posixpath.relpath(file, package.folder or "."))
-    if "[[test]]" not in manifest_text(read, package.folder, MANIFEST) and str(inside.parent) == "tests":
+    inside = PurePosixPath(posixpath.relpath(file, package or "."))
+    if "[[test]]" not in manifest_text(read, package, MANIFEST) and str(inside.parent) == "tests":
         return "--test", inside.stem
-    has_library, has_program = (read(posixpath.join(package.folder, "src", it)) for it in ("lib.rs", "main.rs"))
+    has_library, has_program = (read(posixpath.join(package, "src", it)) for it in ("lib.rs", "main.rs"))
     is_in_library = inside.parts[0] == "src" and "bin" not in inside.parts and has_library and not has_program
     return ("--lib",) if is_in_library else ()

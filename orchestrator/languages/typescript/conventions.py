@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
-from orchestrator.index.conventions import Conventions, Layout, Manifest, Repository, Suite
+from orchestrator.index.conventions import Conventions, Layout, Manifest, Repository, Suite, Toolchain
 from orchestrator.index.records import Symbol
 from orchestrator.languages.typescript.constants import COMPONENT_SUFFIXES, CONSTRUCTOR, SUFFIXES, module_files
 from orchestrator.languages.typescript.runners import RUNNERS, reported_commands, suites
@@ -32,6 +32,13 @@ class TypeScriptConventions(Conventions):
     entry_stems = ("index",)
     private_by_underscore = True
     layouts = {"typescript": _TYPESCRIPT, "javascript": _JAVASCRIPT, "node": _JAVASCRIPT, "nodejs": _JAVASCRIPT}
+    toolchain = Toolchain(
+        project_files=("package.json", "package-lock.json"),
+        package_folders=("node_modules",),
+        litter=("node_modules/",),
+        variables=("NODE_PATH", "NODE_EXTRA_CA_CERTS"),
+        home_folders=(".nvm/versions", ".volta", ".cache/node/corepack"),
+    )
     declares_exports = True
     embedded_in = (".astro", ".mdx")
     runners = RUNNERS

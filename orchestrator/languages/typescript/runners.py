@@ -4,13 +4,14 @@ import json
 import posixpath
 import re
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from orchestrator.index.conventions import Repository, Suite
 from orchestrator.index.language import folders_above
+from orchestrator.index.projects import Read, reader_in
 from orchestrator.index.resolution.paths import joined
 from orchestrator.languages.typescript.constants import SUFFIXES
 from orchestrator.languages.typescript.manifests import table
@@ -18,8 +19,6 @@ from orchestrator.text import decode_text
 
 _ARGUMENTS = {"vitest": ("run",), "jest": ()}
 RUNNERS = tuple(_ARGUMENTS)
-
-_Read = Callable[[str], bytes]
 
 
 class _Home(NamedTuple):
@@ -44,9 +43,7 @@ def reported_commands(repository: Repository, paths: Sequence[str]) -> list[list
 
 
 def suites(root: Path, test_files: Sequence[str]) -> list[Suite]:
-    def read(path: str) -> bytes:
-        return (root / path).read_bytes() if (root / path).is_file() else b""
-
+    read = reader_in(root)
     homes = _by_home(read, test_files)
     manifests = sorted(it.relative_to(root) for glob in ("*", "*/*") for it in root.glob(f"{glob}/package.json"))
     folders = [it.parent.as_posix() for it in manifests if "node_modules" not in it.parts]
@@ -68,7 +65,7 @@ def _command(root: Path, home: _Home) -> str:
     return "npm test"
 
 
-def _by_home(read: _Read, paths: Sequence[str]) -> dict[_Home | None, list[str]]:
+def _by_home(read: Read, paths: Sequence[str]) -> dict[_Home | None, list[str]]:
     home_in = cache(lambda folder: _home_in(read, folder))
     groups: dict[_Home | None, list[str]] = {}
     for path in paths:
@@ -78,7 +75,7 @@ def _by_home(read: _Read, paths: Sequence[str]) -> dict[_Home | None, list[str]]
     return groups
 
 
-def _home_in(read: _Read, folder: str) -> _Home | None:
+def _home_in(read: Read, folder: str) -> _Home | None:
     try:
         manifest = table(json.loads(decode_text(read(joined(folder, "package.json")))))
     except (ValueError, RecursionError):

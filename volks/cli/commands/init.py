@@ -24,6 +24,7 @@ def init(
     from orchestrator.execution.commands import bubblewrap_works
     from orchestrator.index.languages import all_conventions
     from orchestrator.testing.command import detect_suites
+    from orchestrator.testing.language import all_testing
     from orchestrator.testing.tools import detect_checks, detect_formatter
     from orchestrator.vcs.repository import Repository
     from volks.config.settings import SETTINGS_FILE
@@ -56,7 +57,7 @@ def init(
         public="public = []" if kind == "application" else '# public = ["src/**"]',
         agent=next(iter(agents), "claude"),
         agents=", ".join(agents) or "none",
-        link_paths=json.dumps(["node_modules"] if (root / "node_modules").is_dir() else []),
+        link_paths=json.dumps([name for each in all_testing() for name in each.linkers if (root / name).is_dir()]),
     )
     path.write_text(text, encoding="utf-8")
     if as_json:

@@ -7,9 +7,9 @@ from functools import cached_property
 
 from orchestrator.index.language import Sources, folders_above
 from orchestrator.index.resolution.paths import joined
+from orchestrator.languages.go.runners import MANIFEST, MODULE_PATH
 from orchestrator.text import decode_text
 
-_MODULE = re.compile(r'(?m)^\s*module\s+"?([^\s"]+)')
 _REPLACED = re.compile(r'(?m)^\s*(?:replace\s+)?"?([^\s"]+)"?(?:[ \t]+v\S+)?[ \t]*=>[ \t]*"?(\.[^\s"]*)')
 
 
@@ -20,7 +20,7 @@ class Packages:
     @cached_property
     def modules(self) -> dict[str, str]:
         """Folder -> module path."""
-        declared = {folder: _MODULE.search(text) for folder, text in self._manifests.items()}
+        declared = {folder: MODULE_PATH.search(text) for folder, text in self._manifests.items()}
         return {folder: found[1] for folder, found in declared.items() if found}
 
     @cached_property
@@ -60,9 +60,9 @@ class Packages:
     def unnamed(self) -> list[str]:
         """The `go.mod` files without a module path. One with no Go below it only keeps its folder out of a module."""
         with_code = {above for paths in self.files.values() for above in folders_above(paths[0])}
-        return [posixpath.join(it, "go.mod") for it in self._manifests if it in with_code and it not in self.modules]
+        return [posixpath.join(it, MANIFEST) for it in self._manifests if it in with_code and it not in self.modules]
 
     @cached_property
     def _manifests(self) -> dict[str, str]:
-        paths = [path for path in self._sources.files if posixpath.basename(path) == "go.mod"]
+        paths = [path for path in self._sources.files if posixpath.basename(path) == MANIFEST]
         return {posixpath.dirname(path): decode_text(self._sources.read(path)) for path in paths}

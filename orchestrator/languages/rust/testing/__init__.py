@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 import tree_sitter_rust
 
 from orchestrator.execution.commands import Command
-from orchestrator.index.projects import Read, projects_above
+from orchestrator.index.projects import Read, by_project
 from orchestrator.languages.rust.runners import MANIFEST, workspace_of
 from orchestrator.languages.rust.testing.adapter import CargoAdapter
 from orchestrator.languages.rust.testing.inline import declares_tests_in, with_tests_from, without_tests
@@ -48,7 +48,7 @@ class RustTesting(Testing):
         return CargoAdapter() if program_of(command) == "cargo" and "test" in command.arguments else None
 
     def builds(self, changed: Sequence[str], paths: Collection[str], read: Read) -> list[Build]:
-        workspaces = {workspace_of(read, path) for path in changed if projects_above(read, path, MANIFEST)}
+        workspaces = by_project(read, changed, workspace_of)
         return [Build(_BUILD, folder, _ERROR, _LEAVES) for folder in sorted(workspaces)]
 
     def variables(self, site: Site, changed: Sequence[str], paths: Collection[str]) -> Mapping[str, str]:
