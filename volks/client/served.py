@@ -88,7 +88,7 @@ class ServedRun(RunHandle):
 
 
 async def _queued_tasks(bus: Bus, run: Run) -> list[str]:
-    aliases = {task.spec.agent_type for task in run.tasks.values() if task.status == "running"}
+    aliases = {task.spec.agent_type for task in run.running_tasks}
     waiting = [message for alias in aliases for message in await bus.queued(run.run_id, alias)]
     return [str(message.payload.get("task_id")) for message in waiting if message.subject == TaskOrder.subject]
 

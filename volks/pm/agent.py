@@ -1,4 +1,4 @@
-"""Reads a run's state from the bus, and hands the next one back with the messages. The thinking is in flow.py."""
+"""Reads a run's state from the bus, and hands the next one back with the messages. flow.py decides."""
 
 from datetime import UTC, datetime
 

@@ -15,7 +15,8 @@ def in_its_lane(message: CXPMessage) -> CXPMessage:
     if message.recipient == OPERATOR:
         return message
     is_open_ended = message.subject == TaskOrder.subject and not message.payload.get("draft")
-    return message.model_copy(update={"express": not is_open_ended and message.subject != AssessImpact.subject})
+    waits_its_turn = is_open_ended or message.subject == AssessImpact.subject
+    return message.model_copy(update={"express": not waits_its_turn})
 
 
 def counting_from(deadline: CXPMessage, activity: RunActivity) -> CXPMessage:

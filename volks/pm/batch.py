@@ -31,14 +31,12 @@ def take_collisions(step: Step, found: CollisionsFound) -> None:
 
 
 def take_report(step: Step, report: RunReported) -> None:
-    run, member = step.run, _batch(step).members.get(report.run_id)
+    member = _batch(step).members.get(report.run_id)
     if not member or member.status != "running" or report.status == "running":
         return
     member.status, member.reason, member.proof = report.status, report.reason, report.proof
     member.tokens, member.cost = report.tokens, report.cost
-    run.tokens += report.tokens
-    if report.cost is not None:
-        run.cost = (run.cost or 0) + report.cost
+    budgets.add(step.run, report.tokens, report.cost)
     _proceed(step)
 
 

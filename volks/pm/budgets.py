@@ -3,21 +3,23 @@
 from orchestrator.errors import Notice
 from orchestrator.text import dollars
 from volks.pm.step import Step
-from volks.protocol.state import Task
+from volks.protocol.state import Run, Task
 from volks.protocol.tasks import TaskResult
 
 _COST_UNKNOWN = Notice(code="COST_UNKNOWN", message="A task reported no cost, so cost_budget does not cover it")
 
 
+def add(spender: Run | Task, tokens: int, cost: float | None) -> None:
+    spender.tokens += tokens
+    if cost is not None:
+        spender.cost = (spender.cost or 0) + cost
+
+
 def charge(step: Step, task: Task, result: TaskResult) -> None:
-    run = step.run
-    task.tokens += result.tokens
-    run.tokens += result.tokens
-    if result.cost is not None:
-        task.cost = (task.cost or 0) + result.cost
-        run.cost = (run.cost or 0) + result.cost
+    add(task, result.tokens, result.cost)
+    add(step.run, result.tokens, result.cost)
     if step.settings.cost_budget and step.engine.open_ended and not result.cost and result.outcome == "done":
-        run.warnings.append(_COST_UNKNOWN)
+        step.run.warnings.append(_COST_UNKNOWN)
 
 
 def exceeded(step: Step) -> str | None:

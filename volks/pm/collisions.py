@@ -13,7 +13,7 @@ def take_work(run: Run, task: Task, patch: Patch | None) -> None:
         return
     beyond = set(patch.files).difference(task.spec.target_files)
     task.own(patch.files)
-    if beyond.isdisjoint(_owned_by_running_tasks(run)) and not _changed_meanwhile(run, task, patch):
+    if beyond.isdisjoint(run.files_in_use) and not _changed_meanwhile(run, task, patch):
         run.patches.append(patch)
     else:
         task.status, task.unmerged = "pending", patch
@@ -25,7 +25,7 @@ def settle(run: Run) -> None:
         patch = task.unmerged
         if not patch or task.status != "pending" or task.feedback:
             continue
-        if not _owned_by_running_tasks(run).isdisjoint(patch.files):
+        if not run.files_in_use.isdisjoint(patch.files):
             continue
         if collided := _changed_meanwhile(run, task, patch):
             reason = f"another task changed {listed(collided)} at the same time"
@@ -34,10 +34,6 @@ def settle(run: Run) -> None:
         else:
             task.status, task.unmerged = "done", None
             run.patches.append(patch)
-
-
-def _owned_by_running_tasks(run: Run) -> set[str]:
-    return {path for task in run.tasks.values() if task.status == "running" for path in task.spec.target_files}
 
 
 def _changed_meanwhile(run: Run, task: Task, patch: Patch) -> list[str]:

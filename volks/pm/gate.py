@@ -2,6 +2,7 @@
 
 from orchestrator.errors import Notice
 from orchestrator.impact.models import AgentTask
+from orchestrator.impact.wording import listed
 from orchestrator.testing.models import ChangedExpectation
 from orchestrator.testing.required import named_in
 from volks.pm import growth, revision, schedule
@@ -104,9 +105,8 @@ def _decide(step: Step) -> None:
 
 def hold_for_tests(run: Run) -> Hold | None:
     if lost := run.lost_tests:
-        return Hold(
-            kind="tests_lost", reasons=[f"Tests that ran at the base commit are now skipped or gone: {_listed(lost)}"]
-        )
+        reason = f"Tests that ran at the base commit are now skipped or gone: {listed(lost, _NAMES_SHOWN)}"
+        return Hold(kind="tests_lost", reasons=[reason])
     edits = run.changed_tests
     return Hold(kind="tests_changed", reasons=[_describe(edit) for edit in edits]) if edits else None
 
@@ -120,7 +120,8 @@ def conclude(step: Step) -> None:
     elif run.options.review and "review" not in run.approved_holds:
         step.wait_for(Hold(kind="review", reasons=["The change is ready for review"]))
     else:
-        run.warnings += [_ONLY_TESTS] if not run.landing and _only_tests_were_written(run) else []
+        if not run.landing and _only_tests_were_written(run):
+            run.warnings.append(_ONLY_TESTS)
         step.finish("succeeded")
 
 
@@ -128,7 +129,9 @@ def complaint_about(tests: TestsChecked, interfaces: InterfacesChecked) -> str:
     """What an agent must mend. Empty if there is nothing."""
     if interfaces.faults:
         return "\n".join(interfaces.faults[:_NAMES_SHOWN])
-    lines = [f"Tests that must pass do not: {_listed(tests.new_failures)}"] if tests.new_failures else []
+    lines = []
+    if tests.new_failures:
+        lines.append(f"Tests that must pass do not: {listed(tests.new_failures, _NAMES_SHOWN)}")
     if tests.findings:
         lines.append("The compiler or the project's checks find what they did not at the base commit:")
         lines += tests.findings[:_FINDINGS_SHOWN]
@@ -137,7 +140,8 @@ def complaint_about(tests: TestsChecked, interfaces: InterfacesChecked) -> str:
 
 def _describe(edit: ChangedExpectation) -> str:
     verb = "passes" if len(edit.tests) == 1 else "pass"
-    return f"{_listed(edit.tests)} no longer {verb} as written at the base commit; {edit.path} was changed"
+    tests = listed(edit.tests, _NAMES_SHOWN)
+    return f"{tests} no longer {verb} as written at the base commit; {edit.path} was changed"
 
 
 def _may_ask_for_proof(step: Step) -> bool:
@@ -186,20 +190,24 @@ def _send_back(step: Step, feedback: str) -> bool:
 
 def _suspects(run: Run, complaint: str) -> list[Task]:
     """The tasks whose files the complaint names. A failed assertion names only the test, so code is never cleared."""
-    authors = [task for task in run.tasks.values() if any(patch.task_id == task.id for patch in run.patches)]
-    if run.assessment and run.assessment.later_engine:  # A step of the draft would only give the same again.
-        authors = [task for task in run.tasks.values() if not task.spec.step and (task in authors or run.is_drafted)]
-    if _only_tests_were_written(run):  # Else U:Qa alone would be asked, and could only weaken its test.
-        authors = [task for task in run.tasks.values() if task in authors or task.spec.agent_type == "U:Cd"]
-    named = [task for task in authors if any(path in complaint for path in task.spec.target_files)]
+    authors = _authors(run)
+    coders = [task for task in authors if task.spec.agent_type != "U:Qa"]
     if run.tests and run.tests.new_failures and run.patches[-1].task_id == run.proof_task:
-        # The test that was asked for shows the change to be wrong. Its author could only weaken it.
-        return [task for task in authors if task.spec.agent_type != "U:Qa"]
-    if any(task.spec.agent_type != "U:Qa" for task in named):
+        return coders  # The test that was asked for shows the change to be wrong. Its author could only weaken it.
+    named = [task for task in authors if any(path in complaint for path in task.spec.target_files)]
+    if not named:
+        return authors
+    if any(task in coders for task in named):
         return named
-    return [task for task in authors if task in named or task.spec.agent_type != "U:Qa" or not named]
+    return [task for task in authors if task in named or task in coders]
 
 
-def _listed(names: list[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+def _authors(run: Run) -> list[Task]:
+    """The tasks that could be asked to mend the change."""
+    ids = {patch.task_id for patch in run.patches}
+    if run.assessment and run.assessment.later_engine:  # A step of the draft would only give the same again.
+        not_drafted = {task.id for task in run.tasks.values() if not task.spec.step}
+        ids = not_drafted if run.is_drafted else ids & not_drafted
+    if _only_tests_were_written(run):  # Else U:Qa alone would be asked, and could only weaken its test.
+        ids |= {task.id for task in run.tasks.values() if task.spec.agent_type == "U:Cd"}
+    return [task for task in run.tasks.values() if task.id in ids]

@@ -19,7 +19,8 @@ def take_plan(step: Step, checked: PlanChecked) -> None:
     """A bad plan goes back to the lead once. After that, the run would be only a part of what was asked."""
     run = step.run
     run.checking_plan = False
-    lead = next(task for task in run.tasks.values() if task.spec.lead)
+    lead = run.lead
+    assert lead
     if checked.plan:
         run.plan_was_taken = True
         _add_plan(run, checked.plan, lead)

@@ -18,13 +18,12 @@ def take_result(step: Step, result: TaskResult) -> None:
         return
     task.activity = None
     task.unfinished = None if result.outcome in ("done", "needs_files") else result.patch or task.unfinished
-    if result.outcome not in ("denied", "limited"):
-        task.limits = 0
-        schedule.take_result(step, result)
-        return
     task.attempts, task.summary = result.attempts, result.summary
     budgets.charge(step, task, result)
-    if result.limit:
+    if result.outcome not in ("denied", "limited"):
+        task.limits = 0
+        schedule.take_result(step, task, result)
+    elif result.limit:
         _wait(step, task, result.limit)
     else:
         _fail(step, task, result.summary)

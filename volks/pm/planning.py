@@ -53,12 +53,10 @@ def take_assessment(step: Step, assessed: ImpactAssessed) -> None:
     run = step.run
     run.assessment = assessed.model_copy(update={"tasks": [], "dependencies": []})
     run.tokens += assessed.tokens
-    run.tasks = {
-        spec.task_id: Task(
-            spec=spec, waits_for=[first for then, first in assessed.dependencies if then == spec.task_id]
-        )
-        for spec in assessed.tasks
-    }
+    run.tasks = {}
+    for spec in assessed.tasks:
+        waits_for = [first for then, first in assessed.dependencies if then == spec.task_id]
+        run.tasks[spec.task_id] = Task(spec=spec, waits_for=waits_for)
     revision.guide_lead(run)
     later = (spec for spec in assessed.tasks if assessed.later_engine and not (spec.step or spec.lead))
     run.settling_task = next((spec.task_id for spec in later), None)

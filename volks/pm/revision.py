@@ -24,7 +24,7 @@ def begin(run: Run, revision: Revision) -> None:
 
 def guide_lead(run: Run) -> None:
     """Words such as "also handle None" say little about where to look. The earlier work does."""
-    lead = next((task for task in run.tasks.values() if task.spec.lead), None)
+    lead = run.lead
     if not (lead and run.revision) or run.options.target:
         return
     guessed = lead.spec.target_files
@@ -55,10 +55,12 @@ def takes_over_callers(run: Run) -> bool:
 
 def judged(run: Run, tests: TestsChecked) -> TestsChecked:
     """The run's verdict once `tests` have come, which are about the whole first, and then about the step."""
-    return _with_step(run, run.tests, tests) if run.tests and step_is_unjudged(run) else _unsettled(run, tests)
+    if run.tests and step_is_unjudged(run):
+        return _with_step(run, run.tests, tests)
+    return _without_settled(run, tests)
 
 
-def _unsettled(run: Run, tests: TestsChecked) -> TestsChecked:
+def _without_settled(run: Run, tests: TestsChecked) -> TestsChecked:
     """Once a run has succeeded, what it did to the tests is settled, and so is what a person added to its branch."""
     if not (run.revision and run.revision.has_succeeded):
         return tests

@@ -3,6 +3,7 @@
 from pathlib import PurePosixPath
 
 from bus import CXPMessage
+from orchestrator.text import counted
 from volks.pm import budgets, collisions, growth
 from volks.pm.step import Step
 from volks.protocol.gate import Integrate, InterfacesChecked
@@ -24,19 +25,16 @@ def dispatch(step: Step) -> None:
     ready = _claim_ready_tasks(step)
     if ready and (spent := budgets.exceeded(step)):
         stop(step, ready, spent)
-    elif run.checking_interfaces or run.checking_plan or any(task.status == "running" for task in run.tasks.values()):
+    elif run.checking_interfaces or run.checking_plan or run.running_tasks:
         step.messages += [_next_attempt(step, task) for task in ready]
     else:
         _join(step)
 
 
-def take_result(step: Step, result: TaskResult) -> None:
+def take_result(step: Step, task: Task, result: TaskResult) -> None:
+    """For an attempt that came to its own end. `limits` takes the others."""
     run = step.run
-    task = run.tasks.get(result.task_id)
-    if not task or task.status != "running" or result.attempts < task.attempts:
-        return
-    task.attempts, task.summary, task.last_failure = result.attempts, result.summary, None
-    budgets.charge(step, task, result)
+    task.last_failure = None
     run.warnings += result.warnings
     if result.outcome == "done" or (result.outcome == "needs_files" and result.patch):
         collisions.take_work(run, task, result.patch)
@@ -100,8 +98,8 @@ def _follow_the_diff(step: Step) -> None:
 def _claim_ready_tasks(step: Step) -> list[Task]:
     """Marks them as running. A task that waits for a failed one never becomes ready."""
     run = step.run
-    taken = {path for task in run.tasks.values() if task.status == "running" for path in task.spec.target_files}
-    unchecked = {patch.task_id for patch in run.patches[run.checked_patches :] if step.engine.open_ended}
+    taken = run.files_in_use
+    unchecked = {patch.task_id for patch in run.patches[run.checked_patches :]} if step.engine.open_ended else set()
     # New work is not paid for while a break waits for approval. A repair may well undo the break, so it goes ahead.
     on_hold = any(change.public for change in growth.unapproved_breaks(run))
     ready = []
@@ -123,7 +121,7 @@ def _next_attempt(step: Step, task: Task) -> CXPMessage:
     draft = assessed.interim_draft if task.spec.step == "add" and assessed.interim_draft else assessed.draft
     task.attempts += 1
     task.started_at_patch = len(run.patches)
-    running = sum(other.status == "running" for other in run.tasks.values())
+    running = len(run.running_tasks)
     order = TaskOrder(
         task_id=task.id,
         task=task.spec,
@@ -170,7 +168,7 @@ def _join(step: Step) -> None:
         _wait_or_fail(step)
     elif not run.patches:
         step.finish("failed", "No task changed anything")
-    elif run.is_drafted and any(task.spec.lead for task in run.tasks.values()):
+    elif run.is_drafted and run.lead:
         step.finish("failed", "No task did more than the part that needs no model; ask for that alone to get it")
     else:
         run.stage = "integration"
@@ -199,4 +197,4 @@ def _integration(step: Step) -> Integrate:
 
 
 def _describe_failure(task: Task) -> str:
-    return f"{task.id} failed after {task.attempts} attempt{'s' * (task.attempts != 1)}: {task.summary}"
+    return f"{task.id} failed after {counted(task.attempts, 'attempt')}: {task.summary}"

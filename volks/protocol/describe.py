@@ -20,7 +20,7 @@ def is_escalation(message: CXPMessage) -> bool:
 def describe(message: CXPMessage) -> str:
     """One printable line. Anyone may write to the bus, so a payload of the wrong shape is described as empty."""
     try:
-        text = _TELLERS[message.subject](message.payload)
+        text = _DESCRIBERS[message.subject](message.payload)
     except (KeyError, TypeError, AttributeError):
         text = ""
     if message.attempt > 1:
@@ -47,7 +47,7 @@ def _combination(payload: dict[str, Any]) -> str:
     return fitting + "".join(f", {run_id} conflicts" for run_id in conflicts)
 
 
-_TELLERS: dict[str, Callable[[dict[str, Any]], str]] = {
+_DESCRIBERS: dict[str, Callable[[dict[str, Any]], str]] = {
     "implement": lambda payload: payload["requirements"],
     "analyze_requirements": lambda payload: payload["requirements"],
     "scope_review": lambda payload: payload["task_summary"],

@@ -138,8 +138,9 @@ class Run(BaseModel):
         """For the tasks that are next."""
         if not self.assessment:
             return None
-        is_drafting = any(task.spec.step and task.status != "done" for task in self.tasks.values())
-        return self.assessment.engine if is_drafting else self.assessment.later_engine or self.assessment.engine
+        if any(task.spec.step and task.status != "done" for task in self.tasks.values()):
+            return self.assessment.engine
+        return self.assessment.later_engine or self.assessment.engine
 
     @property
     def is_drafted(self) -> bool:
@@ -149,9 +150,21 @@ class Run(BaseModel):
         return not self.assessment.later_engine or all(self.tasks[patch.task_id].spec.step for patch in self.patches)
 
     @property
+    def lead(self) -> Task | None:
+        return next((task for task in self.tasks.values() if task.spec.lead), None)
+
+    @property
+    def running_tasks(self) -> list[Task]:
+        return [task for task in self.tasks.values() if task.status == "running"]
+
+    @property
+    def files_in_use(self) -> set[str]:
+        return {path for task in self.running_tasks for path in task.spec.target_files}
+
+    @property
     def waits(self) -> dict[str, Wait]:
         """By task id."""
-        return {task.id: task.wait for task in self.tasks.values() if task.wait and task.status == "running"}
+        return {task.id: task.wait for task in self.running_tasks if task.wait}
 
     @property
     def branch(self) -> str | None:
@@ -243,7 +256,8 @@ class Run(BaseModel):
         """Those of the assessment and the gate are replaced when either is done again."""
         parts = (self, self.assessment, self.tests, self.interfaces)
         warnings = [warning for part in parts if part for warning in part.warnings]
-        folder = self.options.folder
-        if outside := [path for path in (self.result.files if self.result else ()) if not path.startswith(folder)]:
+        folder, changed = self.options.folder, self.result.files if self.result else []
+        outside = [path for path in changed if not path.startswith(folder)]
+        if outside:
             warnings.append(Notice(code="OUTSIDE", message=f"Changed outside {folder}: {listed(outside, 10)}"))
         return list(dict.fromkeys(warnings))
