@@ -52,6 +52,11 @@ class Decision(Record):
         return f"{self.code + ' ' if self.code else ''}{self.target} {self.reason}"
 
 
+def refusals(decisions: Iterable[Decision]) -> str:
+    """Empty if all of them allow."""
+    return "; ".join(str(decision) for decision in decisions if not decision.allowed)
+
+
 class Policy(Record, extra="forbid"):
     """The `[governance]` table of volks.toml; see docs/reference/safety.md."""
 

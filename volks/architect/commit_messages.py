@@ -22,7 +22,9 @@ _KINDS = {IntentType.BUGFIX: "fix", IntentType.REFACTOR: "refactor", IntentType.
 
 def _subject(request: Integrate, task: AgentTask, files: Sequence[str]) -> str:
     """The most telling wording that fits on a line."""
-    kind = "test" if task.agent_type == "U:Qa" else "refactor" if task.step else _KINDS.get(request.kind, "docs")
+    kind = "refactor" if task.step else _KINDS.get(request.kind, "docs")
+    if task.agent_type == "U:Qa":
+        kind = "test"
     style = request.source.commit_style
     subjects = [style.apply(wording, kind, files) for wording in _wordings(request, task, files)]
     return printable(next((subject for subject in subjects if len(subject) <= _WIDTH), subjects[-1]))
@@ -44,7 +46,8 @@ def commit_message(request: Integrate, task: AgentTask, files: Sequence[str], ru
 
 def _wordings(request: Integrate, task: AgentTask, files: Sequence[str]) -> Iterator[str]:
     description = " ".join(task.description.split()).rstrip(".")
-    code = [path for path in files if not any(each.path == path and each.is_test for each in request.edited)] or files
+    tests = {each.path for each in request.edited if each.is_test}
+    code = [path for path in files if path not in tests] or files
     names = [name for path in code for name in _definitions(request, path)]
     what = listed(names, 2) if names else file_summary(code)
     verb = "Test" if task.agent_type == "U:Qa" else _VERBS.get(request.kind, "Update")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from orchestrator.changes.actions import ActionPlan, outcome
 from orchestrator.changes.changeset import ChangeSet
-from orchestrator.changes.governance import GovernanceEngine, SpecialPaths
+from orchestrator.changes.governance import GovernanceEngine, SpecialPaths, refusals
 from orchestrator.errors import ChangeError
 from orchestrator.impact.models import AgentTask, ParallelPlan
 from orchestrator.vcs.tree import Tree
@@ -22,12 +22,17 @@ class DraftSteps:
 
 def draft_of(plan: ActionPlan, workspace: Workspace, source: Source, settings: Settings) -> ChangeSet:
     """Raises `ChangeError` now for what governance would refuse later, so that nobody is asked to approve it."""
-    base = Tree(workspace, workspace.base_tree)
-    files = outcome(plan, base.read)
-    decisions = GovernanceEngine(settings.governance).review(files, SpecialPaths.of(base, files, source.read_only))
-    if refused := [str(decision) for decision in decisions if not decision.allowed]:
-        raise ChangeError("; ".join(refused))
-    return ChangeSet.between(workspace, base.id, base.with_files(files))
+    after = tree_after(plan, Tree(workspace, workspace.base_tree), source, settings)
+    return ChangeSet.between(workspace, workspace.base_tree, after)
+
+
+def tree_after(plan: ActionPlan, tree: Tree, source: Source, settings: Settings) -> str:
+    """Raises `ChangeError` for what governance refuses."""
+    files = outcome(plan, tree.read)
+    decisions = GovernanceEngine(settings.governance).review(files, SpecialPaths.of(tree, files, source.read_only))
+    if refused := refusals(decisions):
+        raise ChangeError(refused)
+    return tree.with_files(files)
 
 
 def covering(plan: ParallelPlan, draft: DraftSteps) -> ParallelPlan:

@@ -10,14 +10,14 @@ from volks.agent.workspaces import Blobs
 from volks.architect.commit_messages import commit_message
 from volks.protocol.gate import Integrate, Integrated
 
-Step = tuple[str, bytes]
+TaskPatch = tuple[str, bytes]
 """A task's id, and one of its patches."""
 
 
 def integrate(request: Integrate, run_id: str, patches: list[bytes], workspace: Workspace, blobs: Blobs) -> Integrated:
-    steps = [(patch.task_id, data) for patch, data in zip(request.patches, patches, strict=True)]
+    task_patches = [(patch.task_id, data) for patch, data in zip(request.patches, patches, strict=True)]
     try:
-        trees = _trees_by_task(steps, workspace)
+        trees = _trees_by_task(task_patches, workspace)
     except ChangeError as error:
         return Integrated(error=str(error))
     changes = ChangeSet.between(workspace, workspace.base_tree, trees[-1][1])
@@ -44,22 +44,22 @@ def integrate(request: Integrate, run_id: str, patches: list[bytes], workspace: 
     )
 
 
-def _trees_by_task(steps: list[Step], workspace: Workspace) -> list[tuple[str, str]]:
+def _trees_by_task(task_patches: list[TaskPatch], workspace: Workspace) -> list[tuple[str, str]]:
     """A repair is folded into its task's first commit, unless it builds on what another task did in between."""
-    as_finished = _apply(steps, workspace)
-    order = list(dict.fromkeys(task_id for task_id, _ in steps))
+    as_finished = _apply(task_patches, workspace)
+    order = list(dict.fromkeys(task_id for task_id, _ in task_patches))
     if len(order) == len(as_finished):
         return as_finished
     try:
-        folded = _apply(sorted(steps, key=lambda step: order.index(step[0])), workspace)
+        folded = _apply(sorted(task_patches, key=lambda each: order.index(each[0])), workspace)
     except ChangeError:
         return as_finished
     return folded if folded[-1][1] == as_finished[-1][1] else as_finished
 
 
-def _apply(steps: list[Step], workspace: Workspace) -> list[tuple[str, str]]:
+def _apply(task_patches: list[TaskPatch], workspace: Workspace) -> list[tuple[str, str]]:
     trees: list[tuple[str, str]] = []
-    for task_id, own in groupby(steps, key=lambda step: step[0]):
+    for task_id, own in groupby(task_patches, key=lambda each: each[0]):
         try:
             trees.append((task_id, workspace.apply([data for _, data in own], trees[-1][1] if trees else None)))
         except ChangeError as error:

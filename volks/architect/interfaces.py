@@ -39,12 +39,15 @@ def check_interfaces(
         report = change_report(before, after, BreakPolicy(public=settings.check.public))
         callers = list(_broken_callers(after, report.breaking_changes))
         warnings = [warning for warning in report.warnings if warning.kind not in _SAID_ELSEWHERE]
+        warnings += _callers_left(callers)
+        if request.fan_out:
+            warnings += _uses_left(after, request.fan_out)
         return InterfacesChecked(
             breaks=[in_brief(change) for change in report.breaking_changes],
             test_files=report.scope.test_files,
             unimported=_unimported(before, report),
             faults=[warning.message for warning in report.warnings if warning.kind is NoticeKind.UNVERIFIABLE_FILE],
-            warnings=[*warnings, *_callers_left(callers), *_uses_left(after, request.fan_out)],
+            warnings=warnings,
             patches=len(patches),
             broken_callers=callers,
             causes=_causes(before, report.breaking_changes),
@@ -104,10 +107,10 @@ def _callers_left(callers: Sequence[BrokenCaller]) -> list[Notice]:
     return [Notice(code="CALLERS_LEFT", message=message)] if callers else []
 
 
-def _uses_left(codebase: Codebase, fan_out: FanOut | None) -> list[Notice]:
-    left = remaining_uses(codebase, fan_out) if fan_out else []
-    if not fan_out or not left:
+def _uses_left(codebase: Codebase, fan_out: FanOut) -> list[Notice]:
+    left = remaining_uses(codebase, fan_out)
+    if not left:
         return []
-    places = [f"{each.path}:{each.line}{' (possibly)' * (each.certainty == 'possible')}" for each in left]
+    places = [f"{each.path}:{each.line}" + (" (possibly)" if each.certainty == "possible" else "") for each in left]
     message = f"{counted(len(left), 'use')} of {fan_out.name} left, at {listed(places, _CALL_SITES_KEPT)}"
     return [Notice(code="USES_LEFT", message=message)]

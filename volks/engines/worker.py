@@ -9,7 +9,7 @@ from typing import Any
 
 from bus import Bus, CXPMessage
 from orchestrator.changes.actions import outcome
-from orchestrator.changes.governance import Decision, GovernanceEngine, SpecialPaths, Verdict
+from orchestrator.changes.governance import Decision, GovernanceEngine, SpecialPaths, Verdict, refusals
 from orchestrator.errors import ChangeError, InputError, Notice
 from orchestrator.git import GitError
 from orchestrator.index.languages import is_source
@@ -95,8 +95,8 @@ class Attempt:
 
     def _require(self, decisions: list[Decision]) -> None:
         self._decisions += decisions
-        if refused := [str(decision) for decision in decisions if not decision.allowed]:
-            raise ChangeError("; ".join(refused))
+        if refused := refusals(decisions):
+            raise ChangeError(refused)
 
     async def _propose(self, order: TaskOrder, tree: Tree) -> Proposal:
         workspace = self._workspace

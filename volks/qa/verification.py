@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from orchestrator.changes.governance import Decision, GovernanceEngine
+from orchestrator.changes.governance import Decision, GovernanceEngine, refusals
 from orchestrator.errors import InputError, Notice
 from orchestrator.execution.commands import Command, Finished
 from orchestrator.index.conventions import Suite
@@ -101,8 +101,8 @@ class Verification:
         commands = filter(None, (command, self._preparation.setup))
         decisions = [governance.execute_command(list(each.arguments)) for each in commands]
         self._decisions += decisions
-        if refused := [str(decision) for decision in decisions if not decision.allowed]:
-            raise InputError("; ".join(refused))
+        if refused := refusals(decisions):
+            raise InputError(refused)
 
     def _compile(self, checkouts: Checkouts) -> list[str]:
         """The errors that the change adds."""

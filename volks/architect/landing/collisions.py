@@ -19,7 +19,7 @@ from volks.protocol.lineage import BatchItem
 class Footprint:
     words: set[str]
     targets: list[Target] = field(default_factory=list)
-    """None for a refactoring, which a landing fits to any other change."""
+    """Empty for a refactoring, which a landing fits to any other change."""
     new_names: set[str] = field(default_factory=set)
 
     def depends_on(self, earlier: "Footprint") -> bool:

@@ -21,8 +21,8 @@ from volks.protocol.messages import Digest, Patch
 
 
 @dataclass
-class Progress:
-    """The branch so far. It is copied for each run, so that one that is rejected leaves nothing behind."""
+class Branch:
+    """As far as it has been built. It is copied for each run, so that one that is rejected leaves nothing behind."""
 
     commit: str
     tree: str
@@ -44,52 +44,57 @@ class Combination:
         self._identity = request.source.identity or FALLBACK_IDENTITY
 
     def combine(self) -> Combined:
-        done = Progress(self._workspace.base, self._workspace.base_tree)
+        done = Branch(self._workspace.base, self._workspace.base_tree)
         placements, rejected, commits = [], [], {}
         for queued in self._request.runs:
-            progress = Progress(done.commit, done.tree, list(done.refactorings), set(done.placed))
-            progress.warnings += done.warnings
+            branch = Branch(done.commit, done.tree, list(done.refactorings), set(done.placed))
+            branch.warnings += done.warnings
             try:
-                self._place(queued, progress)
+                self._place(queued, branch)
             except ChangeError as error:
                 rejected.append(Rejection(run_id=queued.run_id, reason=str(error)))
                 continue
-            placements.append(self._placement(queued, done.tree, progress))
-            if progress.conflicts:
+            placements.append(self._placement(queued, done.tree, branch))
+            if branch.conflicts:
                 return Combined(placements=placements, rejected=rejected)
-            if progress.tree == done.tree:
-                progress.commit = done.commit
-                progress.warnings.append(Notice(code="LANDED_BEFORE", message=f"{queued.run_id} is there already"))
-            done, commits[queued.run_id] = progress, progress.commit
+            if branch.tree == done.tree:
+                branch.commit = done.commit
+                branch.warnings.append(Notice(code="LANDED_BEFORE", message=f"{queued.run_id} is there already"))
+            done, commits[queued.run_id] = branch, branch.commit
         result = self._result(done, commits) if done.commit != self._workspace.base else None
         return Combined(placements=placements, rejected=rejected, result=result, warnings=done.warnings)
 
-    def _place(self, queued: QueuedRun, progress: Progress) -> None:
+    def _place(self, queued: QueuedRun, branch: Branch) -> None:
         """Raises `ChangeError` with the reason to reject it."""
         if rework := self._request.reworks.get(queued.run_id):
-            self._add_rework(queued, rework, progress)
+            self._add_rework(queued, rework, branch)
         else:
-            for change in filter(None, (_without(change, progress.placed) for change in queued.changes)):
-                (self._add_refactoring if change.refactorings else self._add_commits)(change, progress)
-        progress.placed.update(commit for change in queued.changes for commit in change.commits)
-        if progress.conflicts and queued.run_id not in self._request.resolvable:
-            raise ChangeError(f"Conflict in {'; '.join(f'{path}: {why}' for path, why in progress.conflicts.items())}")
+            for change in queued.changes:
+                left = _without(change, branch.placed)
+                if left and left.refactorings:
+                    self._add_refactoring(left, branch)
+                elif left:
+                    self._add_commits(left, branch)
+        branch.placed.update(commit for change in queued.changes for commit in change.commits)
+        if branch.conflicts and queued.run_id not in self._request.resolvable:
+            conflicts = "; ".join(f"{path}: {why}" for path, why in branch.conflicts.items())
+            raise ChangeError(f"Conflict in {conflicts}")
 
-    def _add_commits(self, change: Change, progress: Progress) -> None:
+    def _add_commits(self, change: Change, branch: Branch) -> None:
         commits = [self._commit(each) for each in change.commits]
-        if change.base == progress.commit:
-            progress.commit, progress.tree = change.commits[-1], commits[-1].tree
+        if change.base == branch.commit:
+            branch.commit, branch.tree = change.commits[-1], commits[-1].tree
             return
         base = self._commit(change.base).tree
-        before, after = self._refactorer.carried_over(progress.refactorings, base, commits[-1].tree)
-        whole = merge_trees(self._workspace, before, progress.tree, after)
-        progress.conflicts |= whole.conflicts
-        trees = [] if whole.conflicts or len(commits) == 1 else self._replayed(base, commits, progress.tree)
+        before, after = self._refactorer.carried_over(branch.refactorings, base, commits[-1].tree)
+        whole = merge_trees(self._workspace, before, branch.tree, after)
+        branch.conflicts |= whole.conflicts
+        trees = [] if whole.conflicts or len(commits) == 1 else self._replayed(base, commits, branch.tree)
         if trees[-1:] == [whole.tree]:
             for commit, tree in zip(commits, trees, strict=True):
-                self._append(progress, tree, commit)
+                self._append(branch, tree, commit)
         else:
-            self._append(progress, whole.tree, _squashed(commits))
+            self._append(branch, whole.tree, _squashed(commits))
 
     def _replayed(self, base: str, commits: list[Commit], onto: str) -> list[str]:
         """The tree after each commit. Empty if one of them conflicts, although their sum does not."""
@@ -102,55 +107,55 @@ class Combination:
             trees.append(onto)
         return trees
 
-    def _add_refactoring(self, change: Change, progress: Progress) -> None:
-        before, base, tip = progress.tree, self._commit(change.base), self._commit(change.commits[-1])
-        if change.base == progress.commit:
-            progress.commit, progress.tree = change.commits[-1], tip.tree
+    def _add_refactoring(self, change: Change, branch: Branch) -> None:
+        before, base, tip = branch.tree, self._commit(change.base), self._commit(change.commits[-1])
+        if change.base == branch.commit:
+            branch.commit, branch.tree = change.commits[-1], tip.tree
         else:
             try:
-                tree, notices = self._refactorer.again(change, progress.refactorings, before)
+                tree, notices = self._refactorer.again(change, branch.refactorings, before)
             except ChangeError as error:
                 if merge_trees(self._workspace, base.tree, before, tip.tree).tree != before:
                     raise ChangeError(f"Its refactoring can no longer be made: {error}") from None
                 tree, notices = before, []  # It has landed before, and the later runs must still follow it.
-            progress.warnings += notices
-            self._append(progress, tree, _squashed([self._commit(each) for each in change.commits]))
-        progress.refactorings.append(change)
-        progress.refactored += self._workspace.changed(before, progress.tree)
+            branch.warnings += notices
+            self._append(branch, tree, _squashed([self._commit(each) for each in change.commits]))
+        branch.refactorings.append(change)
+        branch.refactored += self._workspace.changed(before, branch.tree)
 
-    def _add_rework(self, queued: QueuedRun, rework: Rework, progress: Progress) -> None:
+    def _add_rework(self, queued: QueuedRun, rework: Rework, branch: Branch) -> None:
         onto = self._applied(rework.onto, self._workspace.base_tree)
         given = self._applied([rework.given], onto)
         mended = self._applied(rework.mended, given)
         commits = [self._commit(each) for change in queued.changes for each in change.commits]
         review = ReworkReview(self._workspace, rework, onto=onto, own=commits[-1].tree, given=given, mended=mended)
-        progress.warnings += review.warnings(queued.run_id, may_edit_tests=self._request.may_edit_tests)
-        merged = merge_trees(self._workspace, onto, progress.tree, mended)
-        progress.conflicts |= merged.conflicts
-        progress.refactorings += [change for change in queued.changes if change.refactorings]
-        self._append(progress, merged.tree, _squashed(commits, "A coder fitted this in with the work before it."))
+        branch.warnings += review.warnings(queued.run_id, may_edit_tests=self._request.may_edit_tests)
+        merged = merge_trees(self._workspace, onto, branch.tree, mended)
+        branch.conflicts |= merged.conflicts
+        branch.refactorings += [change for change in queued.changes if change.refactorings]
+        self._append(branch, merged.tree, _squashed(commits, "A coder fitted this in with the work before it."))
 
-    def _append(self, progress: Progress, tree: str, like: Commit) -> None:
-        if tree != progress.tree:
-            progress.commit = write_commit(self._workspace, like._replace(tree=tree), progress.commit, self._identity)
-            progress.tree = tree
+    def _append(self, branch: Branch, tree: str, like: Commit) -> None:
+        if tree != branch.tree:
+            branch.commit = write_commit(self._workspace, like._replace(tree=tree), branch.commit, self._identity)
+            branch.tree = tree
 
-    def _placement(self, queued: QueuedRun, before: str, progress: Progress) -> Placement:
+    def _placement(self, queued: QueuedRun, before: str, branch: Branch) -> Placement:
         workspace = self._workspace
-        if before == progress.tree and not progress.conflicts:
+        if before == branch.tree and not branch.conflicts:
             return Placement(run_id=queued.run_id, patch=None)
-        digest = self._blobs.add(workspace.patch(before, progress.tree))
-        moved = workspace.renames(self._commit(queued.changes[-1].commits[-1]).tree, progress.tree)
+        digest = self._blobs.add(workspace.patch(before, branch.tree))
+        moved = workspace.renames(self._commit(queued.changes[-1].commits[-1]).tree, branch.tree)
         tests = [test.partition("::") for test in queued.tests]
         return Placement(
             run_id=queued.run_id,
-            patch=Patch(task_id=queued.run_id, digest=digest, files=workspace.changed(before, progress.tree)),
+            patch=Patch(task_id=queued.run_id, digest=digest, files=workspace.changed(before, branch.tree)),
             tests=[moved.get(file, file) + colons + name for file, colons, name in tests],
-            refactored=progress.refactored,
-            conflicts={printable(path): reason for path, reason in progress.conflicts.items()},
+            refactored=branch.refactored,
+            conflicts={printable(path): reason for path, reason in branch.conflicts.items()},
         )
 
-    def _result(self, done: Progress, commits: dict[str, str]) -> Integrated:
+    def _result(self, done: Branch, commits: dict[str, str]) -> Integrated:
         changes = ChangeSet.between(self._workspace, self._workspace.base_tree, done.tree)
         return Integrated(
             commit=done.commit,
@@ -183,4 +188,5 @@ def _squashed(commits: list[Commit], note: str = "") -> Commit:
     others = [commit.author[:2] for commit in commits if commit.author[:2] != commits[0].author[:2]]
     trailers += [f"Co-authored-by: {name} <{email}>" for name, email in others]
     body = [*dict.fromkeys(paragraph for paragraph in paragraphs if not paragraph.startswith("Volks-")), note]
-    return commits[0]._replace(message="\n\n".join(filter(None, [*body, "\n".join(dict.fromkeys(trailers))])) + "\n")
+    body.append("\n".join(dict.fromkeys(trailers)))
+    return commits[0]._replace(message="\n\n".join(filter(None, body)) + "\n")

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from contextlib import closing, suppress
 
-from orchestrator.changes.actions import outcome
-from orchestrator.changes.governance import GovernanceEngine, SpecialPaths
 from orchestrator.changes.refactorings import refactor
 from orchestrator.changes.refactorings.sequence import following
 from orchestrator.errors import ChangeError, InputError, Notice
@@ -15,6 +13,7 @@ from orchestrator.vcs.commits import read_commit
 from orchestrator.vcs.tree import Tree
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.graph import graph_for
+from volks.architect.drafting import tree_after
 from volks.config.settings import Settings
 from volks.protocol.lineage import Change
 from volks.protocol.messages import Source
@@ -63,16 +62,10 @@ class Refactorer:
                 plan, notices = refactor(Codebase.open(before, graph), refactorings, graph, project)
             except InputError as error:
                 raise ChangeError(str(error)) from None
-        files = outcome(plan, tree.read)
-        special = SpecialPaths.of(tree, files, self._source.read_only)
-        decisions = GovernanceEngine(self._settings.governance).review(files, special)
-        if refused := [str(decision) for decision in decisions if not decision.allowed]:
-            raise ChangeError("; ".join(refused))
-        return tree.with_files(files), notices
+        return tree_after(plan, tree, self._source, self._settings), notices
 
 
 def _moved(refactoring: Refactoring, moves: dict[str, str]) -> Refactoring:
-    target = refactoring.target
-    return refactoring.model_copy(
-        update={"target": target.model_copy(update={"path": moves.get(target.path, target.path)})}
-    )
+    path = refactoring.target.path
+    target = refactoring.target.model_copy(update={"path": moves.get(path, path)})
+    return refactoring.model_copy(update={"target": target})
