@@ -46,11 +46,13 @@ def choose(request: Verify, trees: Trees, checkout: Callable[[], Path], settings
         whole = (suites_around(root, unknown) or suites_around(checkout(), unknown)) if unknown else []
     if request.full_tests:
         whole = [*suites, *whole]
-    chosen = {suite[:2]: (suite, _selection(suite, trees)) for suite in suites if suite.files}
+    chosen = {(suite.command, suite.folder): (suite, _selection(suite, trees)) for suite in suites if suite.files}
     if not chosen and suites and not takes_files(Command.parse(suites[0].command)):
         whole = whole or suites[:1]
     for suite in whole:
-        chosen[suite[:2]] = chosen.get(suite[:2], (suite,))[0], Selection()
+        key = suite.command, suite.folder
+        with_files = chosen[key][0] if key in chosen else suite
+        chosen[key] = with_files, Selection()
     covered = {path for suite in suites for path in suite.files}
     return Choice([*chosen.values()], bool(suites or whole), [path for path in files if path not in covered])
 

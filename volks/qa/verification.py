@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -39,14 +39,14 @@ from volks.qa.suites import Choice, choose, files_named_by
 _OUTPUT_KEPT = 12_000
 _EDITS_KEPT = 50
 _FILES_FOR_PROOF = 5
+_EXAMPLES = 5
 
 
 def check_tests(
     request: Verify, patches: list[bytes], workspace: Workspace, settings: Settings, stop: threading.Event
 ) -> TestsChecked:
-    return Verification(
-        request, Trees(workspace, workspace.apply(patches), files_named_by(settings)), settings, stop
-    ).run()
+    trees = Trees(workspace, workspace.apply(patches), files_named_by(settings))
+    return Verification(request, trees, settings, stop).run()
 
 
 class Verification:
@@ -95,6 +95,9 @@ class Verification:
     def _traces(self) -> list[Trace]:
         return [found.branch.trace for found in self._found if found.branch.trace]
 
+    def _warn(self, code: str, message: str) -> None:
+        self._warnings.append(Notice(code=code, message=message))
+
     def _permit(self, command: Command) -> None:
         """Raises `InputError` if governance refuses it, or the setup command."""
         governance = GovernanceEngine(self._settings.governance)
@@ -115,10 +118,10 @@ class Verification:
                 return compiled.new_errors
             if compiled.old_error:
                 message = f"the base commit does not compile either: {compiled.old_error}"
-                self._warnings.append(Notice(code="OLD_FAILURES", message=_sentence(message)))
+                self._warn("OLD_FAILURES", _sentence(message))
             elif compiled.problem:
                 message = f"{build.command} did not show whether the change compiles: {compiled.problem}"
-                self._warnings.append(Notice(code="NOT_RUN", message=message))
+                self._warn("NOT_RUN", message)
             # A test command that the user gave may build the project in a way that Volks does not know.
             if compiled.is_in_doubt or (compiled.problem and has_changed_code and not self._settings.test_command):
                 self._doubts.insert(0, message)
@@ -165,22 +168,22 @@ class Verification:
         # A command that the user gave must work. One that Volks guessed only leaves the run unverified.
         if found.broken and settings.test_command:
             raise InputError(_sentence(found.broken))
-        if (doubt := found.broken or found.doubt) and is_essential:
+        doubt = found.broken or found.doubt
+        if doubt and is_essential:
             self._doubts.append(doubt)
         elif doubt:
-            self._warnings.append(Notice(code="NOT_RUN", message=f"{suite}: {doubt}"))
+            self._warn("NOT_RUN", f"{suite}: {doubt}")
         self._warn_of_missing_results(suite, found.branch)
 
     def _warn_of_missing_results(self, suite: Suite, results: Results) -> None:
         report = self._settings.junit_xml
         if report and (results.unnamed_passes or not results.outcomes):
             message = f"No test could be read from {report} (junit_xml), so only the command's output was"
-            self._warnings.append(Notice(code="NO_REPORT", message=message))
+            self._warn("NO_REPORT", message)
         named = set(map(file_of, results.outcomes))
-        present = [path for path in suite.files if self._defines_tests(path)]
-        if named & self._trees.paths and (absent := [path for path in present if path not in named]):
-            message = _count_with_examples(absent, "test files were not run")
-            self._warnings.append(Notice(code="NOT_RUN", message=message))
+        absent = [path for path in suite.files if path not in named and self._defines_tests(path)]
+        if absent and named & self._trees.paths:
+            self._warn("NOT_RUN", _count_with_examples(absent, "test files were not run"))
 
     def _defines_tests(self, path: str) -> bool:
         trees = self._trees
@@ -201,27 +204,20 @@ class Verification:
         findings = new_findings(run_on(trees.base), after, trees.paths, by_count=not self._request.guard_tests)
         if not findings:
             message = f"{line} fails at the base commit too, and finds nothing new"
-            self._warnings.append(Notice(code="OLD_FAILURES", message=message))
+            self._warn("OLD_FAILURES", message)
         return [f"{line}: {finding}" for finding in findings]
 
     def _report(self, error: str | None, findings: list[str]) -> TestsChecked:
         failures = _kept([*self._all("new_failures"), *self._required_and_not_run()])
-        obstacles = [
-            *(["the tests could not run"] if error else []),
-            *(f"the change does not compile: {first}" for first in self._compiled.new_errors[:1]),
-            *([f"{counted(len(failures), 'test')} that must pass did not"] if failures else []),
-            *([f"the project's checks have {counted(len(findings), 'new finding')}"] if findings else []),
-            *self._doubts,
-            *(self._code.references_to_the_runner(self._traces) if self._request.guard_tests else ()),
-        ]
+        obstacle = self._obstacle(error, failures, findings)
         keeps_behaviour = self._request.keeps_behaviour
         if keeps_behaviour is None:
             keeps_behaviour = not self._request.guard_tests
-        proof = conclude(self._found, self._code, keeps_behaviour=keeps_behaviour, obstacle=next(iter(obstacles), None))
+        proof = conclude(self._found, self._code, keeps_behaviour=keeps_behaviour, obstacle=obstacle)
         if proof.level == "unproven" and not (error or failures or findings):
-            self._warnings.append(Notice(code="ERR-012", message=proof.reason))
+            self._warn("ERR-012", proof.reason)
         self._warn_of_findings()
-        lacks_a_test = proof.level == "unproven" and not obstacles and not self._code.why_no_behaviour_changes
+        lacks_a_test = proof.level == "unproven" and not obstacle and not self._code.why_no_behaviour_changes
         outputs = [found.output for found in sorted(self._found, key=lambda found: bool(found.new_failures))]
         return TestsChecked(
             verified=proof.level != "unproven",
@@ -240,6 +236,22 @@ class Verification:
             warnings=list(dict.fromkeys(self._warnings)),
         )
 
+    def _obstacle(self, error: str | None, failures: list[str], findings: list[str]) -> str | None:
+        """The first reason why nothing can be proven."""
+        if error:
+            return "the tests could not run"
+        if self._compiled.new_errors:
+            return f"the change does not compile: {self._compiled.new_errors[0]}"
+        if failures:
+            return f"{counted(len(failures), 'test')} that must pass did not"
+        if findings:
+            return f"the project's checks have {counted(len(findings), 'new finding')}"
+        if self._doubts:
+            return self._doubts[0]
+        if self._request.guard_tests:
+            return next(iter(self._code.references_to_the_runner(self._traces)), None)
+        return None
+
     def _required_and_not_run(self) -> Iterable[str]:
         """Where a runner does not name the tests that pass, nothing can be said."""
         if self._doubts or self._compiled.new_errors or any(found.branch.unnamed_passes for found in self._found):
@@ -254,18 +266,15 @@ class Verification:
 
     def _warn_of_findings(self) -> None:
         if tests := self._all("old_failures"):
-            message = _count_with_examples(tests, "already failed at the base commit")
-            self._warnings.append(Notice(code="OLD_FAILURES", message=message))
+            self._warn("OLD_FAILURES", _count_with_examples(tests, "already failed at the base commit"))
         if tests := self._all("flaky"):
-            message = _count_with_examples(tests, "gave both answers on one tree, and decided nothing")
-            self._warnings.append(Notice(code="FLAKY", message=message))
+            self._warn("FLAKY", _count_with_examples(tests, "gave both answers on one tree, and decided nothing"))
         if tests := self._all("edited"):
-            message = _count_with_examples(tests, "of the existing tests changed")
-            self._warnings.append(Notice(code="TESTS_EDITED", message=message))
+            self._warn("TESTS_EDITED", _count_with_examples(tests, "of the existing tests changed"))
         traces = self._traces
         problem = next((trace.problem for trace in traces if trace.problem), None)
         if problem and self._code.unmeasured(traces):
-            self._warnings.append(Notice(code="NOT_MEASURED", message=f"Which changed lines ran is unknown: {problem}"))
+            self._warn("NOT_MEASURED", f"Which changed lines ran is unknown: {problem}")
 
     def _files_for_proof(self) -> list[str]:
         """Where a test that proves the change would go: beside those that reach it, or else in a new file."""
@@ -288,8 +297,9 @@ def _kept(tests: Iterable[str]) -> list[str]:
     return sorted(set(tests))[:MOST_TESTS_KEPT]
 
 
-def _count_with_examples(tests: Collection[str], what: str) -> str:
-    return f"{len(tests)} {what}: {', '.join(list(tests)[:5])}{', ...' * (len(tests) > 5)}"
+def _count_with_examples(tests: list[str], what: str) -> str:
+    examples = [*tests[:_EXAMPLES], "..."] if len(tests) > _EXAMPLES else tests
+    return f"{len(tests)} {what}: {', '.join(examples)}"
 
 
 def _sentence(text: str) -> str:
