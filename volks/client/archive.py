@@ -21,6 +21,7 @@ from orchestrator.impact.models import ImpactReport, Record
 from orchestrator.text import counted
 from volks.protocol.messages import Implement, RunFinished
 from volks.protocol.state import Run
+from volks.protocol.versions import load_versioned
 
 FORMAT_VERSION = 1
 
@@ -95,11 +96,8 @@ class RunFolder:
         if not self.exists():
             raise InputError(f"There is no run {self.run_id}; `volks status` lists the runs")
         try:
-            stored = json.loads((self.path / "launch.json").read_bytes())
-            if stored["version"] != FORMAT_VERSION:
-                raise InputError(f"Run {self.run_id} is stored in format {stored['version']}; upgrade Volks")
-            return Launch.model_validate(stored)
-        except (ValueError, KeyError, TypeError):
+            return load_versioned(Launch, (self.path / "launch.json").read_bytes(), f"Run {self.run_id}")
+        except ValueError:
             raise DamagedError(self.path / "launch.json", f"; `volks clean {self.run_id}` removes the run") from None
 
     def state(self) -> Run | None:
@@ -220,7 +218,7 @@ class RunFolder:
             return Run.load((self.path / "state.json").read_bytes())
         except FileNotFoundError:
             return None
-        except (ValueError, AttributeError):
+        except ValueError:
             raise DamagedError(self.path / "state.json") from None
 
     def _blob_path(self, digest: str) -> Path:

@@ -1,7 +1,6 @@
 """How a client finds the `volks up` that serves a repository."""
 
 import hashlib
-import json
 import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import ExitStack, asynccontextmanager, contextmanager
@@ -15,6 +14,7 @@ from orchestrator.errors import InputError
 from orchestrator.impact.models import Record
 from volks.client.archive import Runtime, write_atomically
 from volks.config.settings import Settings
+from volks.protocol.versions import load_versioned
 from volks.runtime.connection import connect_bus
 
 FORMAT_VERSION = 1
@@ -34,9 +34,7 @@ class TeamInfo(Record):
     @classmethod
     async def read(cls, bus: Bus) -> Self | None:
         stored = await bus.value("team")
-        if stored and (version := json.loads(stored).get("version")) != FORMAT_VERSION:
-            raise InputError(f"The team at {bus.link.address} is stored in format {version}; upgrade Volks")
-        return cls.model_validate_json(stored) if stored else None
+        return load_versioned(cls, stored, f"The team at {bus.link.address}") if stored else None
 
     async def publish(self, bus: Bus) -> None:
         await bus.put_value("team", self.model_dump_json())

@@ -9,11 +9,11 @@ from contextlib import AbstractAsyncContextManager
 from bus import Bus, BusUnavailableError, CXPMessage
 from orchestrator.errors import Notice
 from volks.client.archive import RunFolder
-from volks.client.sending import approval_of, tell_manager
+from volks.client.sending import approval_of, cancel_run, tell_manager
 from volks.client.summary import RunSummary, summarize
 from volks.client.sync import collect
 from volks.config.settings import Settings
-from volks.protocol.messages import OPERATOR, Approve, Cancel, Implement
+from volks.protocol.messages import OPERATOR, Approve, Implement
 from volks.protocol.state import Run
 
 _LONGEST_OUTAGE = 120
@@ -92,8 +92,7 @@ class RunHandle(ABC):
             run, _ = await collect(self.folder, bus, self.settings)
             if run and run.is_final:
                 return
-            await tell_manager(bus, self.run_id, Cancel())
-            await bus.cancel(self.run_id)
+            await cancel_run(bus, self.run_id)
             self._answered_holds = run.holds + 1 if run else 1
 
     def _check_team(self) -> None:  # noqa: B027

@@ -8,7 +8,7 @@ from volks.agent.threads import in_thread
 from volks.client.archive import RunFolder
 from volks.client.delivery import with_free_branch
 from volks.config.settings import Settings
-from volks.protocol.messages import OPERATOR, Approve, Implement, Payload, Source
+from volks.protocol.messages import OPERATOR, Approve, Cancel, Implement, Payload, Source
 from volks.protocol.state import Run
 
 
@@ -47,6 +47,12 @@ async def tell_manager(bus: Bus, run_id: str, payload: Payload, *, once: str | N
     await bus.send(_only_once(message, once) if once else message)
 
 
+async def cancel_run(bus: Bus, run_id: str, *, once: str | None = None) -> None:
+    """The PM records the end, and the bus stops the work under way."""
+    await tell_manager(bus, run_id, Cancel(), once=once)
+    await bus.cancel(run_id)
+
+
 def approval_of(run: Run | None, run_id: str, asked: Approve) -> Approve:
     """`asked`, for the hold at which the run waits. Raises `InputError` for an approval that the PM would ignore."""
     if not run or not run.hold:
@@ -66,19 +72,19 @@ def approval_of(run: Run | None, run_id: str, asked: Approve) -> Approve:
 async def replay_letter(bus: Bus, letter_id: str) -> str:
     """Returns the id of the run that goes on. A run ends exactly once, so one that has ended is started anew."""
     run_id = next((letter.run_id for letter in await bus.dead_letters() if letter.id == letter_id), None)
-    stored = await bus.state(run_id) if run_id else None
-    if not run_id or not stored or not Run.load(stored.data).is_final:
+    run = await Run.read(bus, run_id) if run_id else None
+    if not run or not run.is_final:
         return (await bus.replay(letter_id)).correlation_id
-    first = (await bus.log(run_id))[0]
+    first = (await bus.log(run.run_id))[0]
     # The id follows from the letter's, so repeating a replay that was cut short starts no second run.
     again = CXPMessage(
         id=f"replay-{letter_id}", **first.model_dump(include={"sender", "recipient", "subject", "payload"})
     )
+    for part, field in (("source", "snapshot"), ("revision", "patch")):
+        fields = first.payload.get(part)
+        if isinstance(fields, dict) and fields.get(field):
+            await bus.put_blob(again.correlation_id, await bus.blob(run.run_id, fields[field]))
     source = first.payload.get("source")
-    if isinstance(source, dict) and source.get("snapshot"):
-        await bus.put_blob(again.correlation_id, await bus.blob(run_id, source["snapshot"]))
-    if isinstance(revision := first.payload.get("revision"), dict) and revision.get("patch"):
-        await bus.put_blob(again.correlation_id, await bus.blob(run_id, revision["patch"]))
     if isinstance(source, dict) and source.get("branch"):
         again = again.model_copy(update={"payload": again.payload | {"source": source | {"branch": None}}})
     await bus.send(again, limited=True)

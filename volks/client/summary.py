@@ -122,7 +122,7 @@ def summarize(
 ) -> RunSummary:
     """`queued` names the tasks that were sent out, and that no worker has taken."""
     launch = folder.launch()
-    run = folder.state() or Run(run_id=launch.run_id, created_at=launch.created_at)
+    run = folder.state_or_start()
     impact = folder.report(run) if with_report else None
     faults = archive_faults(folder, run) if with_report else []
     moved = target_moved(run, impact, launch.repo) if with_report else []

@@ -30,8 +30,7 @@ async def collect(
     if archived and archived.is_final:
         return archived, folder.log()
     # The state is read first, so the log holds at least the messages that led to it.
-    stored = await bus.state(folder.run_id)
-    run = Run.load(stored.data) if stored else None
+    run = await Run.read(bus, folder.run_id)
     keys = provider_keys(settings)
     redacted = {(message.id, message.attempt): message for message in known}
     log = [redacted.get((each.id, each.attempt)) or _redacted(each, keys) for each in await bus.log(folder.run_id)]

@@ -40,7 +40,7 @@ def packet_of(
 
 def _trace(folder: RunFolder) -> Trace:
     launch, log = folder.launch(), folder.log()
-    run = folder.state() or Run(run_id=launch.run_id, created_at=launch.created_at)
+    run = folder.state_or_start()
     end = next((message.created_at for message in log if message.subject == RunFinished.subject), None)
     request = SessionTurn(run.run_id, 1, run.intent or launch.intent, launch.created_at, end)
     request.artifacts, request.validations = artifacts(run), validations(run)

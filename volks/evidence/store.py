@@ -14,8 +14,9 @@ from orchestrator.correlation.digest import canonical
 from orchestrator.correlation.faults import Document
 from orchestrator.errors import InputError
 from orchestrator.impact.models import Record
-from volks.client.archive import write_atomically
+from volks.client.archive import DamagedError, write_atomically
 from volks.evidence.analyzers import ANALYZING
+from volks.protocol.versions import load_versioned
 
 FORMAT_VERSION = 1
 MAX_NOTE_CHARACTERS = 2_000
@@ -149,14 +150,11 @@ def _check_no_cycle(reviews: list[Review]) -> None:
 
 def _load(path: Path, model: type[_Stored]) -> _Stored | None:
     try:
-        stored = json.loads(path.read_bytes())
-        if stored["version"] != FORMAT_VERSION:
-            raise InputError(f"{path} is stored in format {stored['version']}; upgrade Volks")
-        return model.model_validate(stored)
+        return load_versioned(model, path.read_bytes(), str(path))
     except FileNotFoundError:
         return None
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{path} is damaged") from None
+    except ValueError:
+        raise DamagedError(path) from None
 
 
 def _save(path: Path, record: Record) -> None:

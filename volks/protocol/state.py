@@ -1,6 +1,5 @@
 """The state of one run. The PM writes it; everything that reports on a run reads it."""
 
-import json
 from collections.abc import Iterable
 from datetime import datetime
 from itertools import count
@@ -8,7 +7,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from orchestrator.errors import InputError, Notice
+from bus import Bus
+from orchestrator.errors import Notice
 from orchestrator.impact.models import AgentTask
 from orchestrator.impact.wording import listed
 from orchestrator.testing.models import ChangedExpectation, Proof
@@ -18,6 +18,7 @@ from volks.protocol.landing import Landing
 from volks.protocol.lineage import IssueLink, Revision
 from volks.protocol.messages import Design, EngineName, Hold, Options, Patch, Source, Status
 from volks.protocol.planning import ImpactAssessed
+from volks.protocol.versions import load_versioned
 
 FORMAT_VERSION = 1
 FINAL = ("planned", "succeeded", "failed", "cancelled")
@@ -124,10 +125,12 @@ class Run(BaseModel):
 
     @classmethod
     def load(cls, data: bytes) -> Self:
-        stored = json.loads(data)
-        if stored.get("version") != FORMAT_VERSION:
-            raise InputError(f"Run {stored.get('run_id')} is stored in format {stored.get('version')}; upgrade Volks")
-        return cls.model_validate(stored)
+        return load_versioned(cls, data, "The run's state")
+
+    @classmethod
+    async def read(cls, bus: Bus, run_id: str) -> Self | None:
+        stored = await bus.state(run_id)
+        return cls.load(stored.data) if stored else None
 
     @property
     def is_final(self) -> bool:

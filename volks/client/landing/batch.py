@@ -14,13 +14,13 @@ from volks.client.landing.queue import queue_of
 from volks.client.landing.work import Work
 from volks.client.preparation import pin, prepare
 from volks.client.publishing.issues import issue_intent, labelled_issues
-from volks.client.sending import send_request, source_for_run, tell_manager
+from volks.client.sending import cancel_run, send_request, source_for_run, tell_manager
 from volks.client.sync import collect
 from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings
 from volks.protocol.batch import Batch, Member, QueuePinned, RunReported
 from volks.protocol.lineage import MAX_RUNS, BatchItem
-from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS, Cancel, Implement, Options
+from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS, Implement, Options
 from volks.protocol.state import Run
 
 Register = Callable[[str, Implement], Awaitable[None]]
@@ -67,8 +67,7 @@ class BatchOperator:
 
     async def serve(self, batch_id: str) -> list[str]:
         """Gives the ids of the batch's runs that are still at work."""
-        stored = await self._bus.state(batch_id)
-        run = Run.load(stored.data) if stored else None
+        run = await Run.read(self._bus, batch_id)
         if not (run and run.batch and run.source):
             return []
         working = [member for member in run.batch.having("running") if await self._serve_member(run, run.batch, member)]
@@ -95,8 +94,7 @@ class BatchOperator:
         else:
             if not state or state.status == "running":
                 if run.is_final:
-                    await tell_manager(self._bus, run_id, Cancel(), once="cancel")
-                    await self._bus.cancel(run_id)
+                    await cancel_run(self._bus, run_id, once="cancel")
                 return True
             report = _report(state)
         await tell_manager(self._bus, run.run_id, report, once=run_id)

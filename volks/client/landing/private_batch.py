@@ -10,9 +10,9 @@ from bus import Bus, BusUnavailableError
 from volks.client.archive import RunFolder
 from volks.client.handle import RunHandle
 from volks.client.landing.batch import BatchOperator
-from volks.client.sending import tell_manager
+from volks.client.sending import cancel_run, tell_manager
 from volks.config.settings import Settings
-from volks.protocol.messages import Cancel, Implement, Resume
+from volks.protocol.messages import Implement, Resume
 
 _PAUSE = 0.3
 _LONGEST_ENDING = 10
@@ -76,8 +76,7 @@ class PrivateBatch:
             request = RunFolder(self._home, run_id).cancel_request
             if request.exists():
                 request.unlink()
-                await tell_manager(self._bus, run_id, Cancel())
-                await self._bus.cancel(run_id)
+                await cancel_run(self._bus, run_id)
 
     def _lock(self, run_id: str) -> None:
         if run_id not in self._locks:

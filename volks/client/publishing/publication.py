@@ -1,11 +1,10 @@
 """Where a run was published, as `publication.json` in its folder."""
 
-import json
 from typing import Self
 
-from orchestrator.errors import InputError
 from orchestrator.impact.models import Record
 from volks.client.archive import RunFolder, write_atomically
+from volks.protocol.versions import load_versioned
 
 FORMAT_VERSION = 1
 _FILE = "publication.json"
@@ -28,12 +27,10 @@ class Publication(Record):
 
     @classmethod
     def load(cls, folder: RunFolder) -> Self | None:
+        path = folder.path / _FILE
         try:
-            stored = json.loads((folder.path / _FILE).read_bytes())
-            if stored["version"] != FORMAT_VERSION:
-                raise InputError(f"{folder.path / _FILE} is stored in format {stored['version']}; upgrade Volks")
-            return cls.model_validate(stored)
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            return load_versioned(cls, path.read_bytes(), str(path))
+        except (FileNotFoundError, ValueError):
             return None  # The forge is asked again, which finds the same pull request.
 
     def save(self, folder: RunFolder) -> None:
