@@ -78,9 +78,9 @@ class RunFolder:
     def find(cls, home: Path, name: str) -> Self:
         """`name` is a run's id, its branch, or the start of its id. The folder may not exist."""
         folder = cls(home, name.strip().removeprefix("volks/"))
-        matches = (
-            [] if folder.exists() else [run for run in cls.all(home) if run.run_id.startswith(folder.run_id.lower())]
-        )
+        if folder.exists():
+            return folder
+        matches = [run for run in cls.all(home) if run.run_id.startswith(folder.run_id.lower())]
         if len(matches) > 1:
             raise InputError(f"{name} could be any of {', '.join(sorted(run.run_id for run in matches)[:5])}")
         return matches[0] if matches else folder

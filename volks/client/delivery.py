@@ -10,11 +10,17 @@ from orchestrator.vcs.refs import IncompleteHistoryError, Refs
 from orchestrator.vcs.repository import FALLBACK_IDENTITY, Repository
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.workspaces import Blobs
+from volks.client.archive import RunFolder
 from volks.protocol.gate import Integrated
 from volks.protocol.messages import Digest, Source
 from volks.protocol.state import Run
 
 ReadBlob = Callable[[Digest], bytes]
+
+
+def blob_reader(blobs: Blobs, folder: RunFolder) -> ReadBlob:
+    """Reads from `blobs` what the archive does not have yet."""
+    return lambda digest: blobs.by_digest[digest] if digest in blobs.by_digest else folder.blob(digest)
 
 
 def keep_base(source: Source | None, run_id: str, repo: Path) -> None:

@@ -158,9 +158,11 @@ class PrivateRun(RunHandle):
             async with open_bus(self.settings, self.folder.path / "bus") as connection:
                 self._bus = connection.bus
                 yield connection
-                if settled := (run := self.folder.state()) is not None and run.status != "running":
+                run = self.folder.state()
+                is_at_rest = run is not None and run.status != "running"
+                if is_at_rest:
                     await connection.bus.destroy()
-            if settled:
+            if is_at_rest:
                 shutil.rmtree(self.folder.path / "bus", ignore_errors=True)
         finally:
             self._bus = None
@@ -168,14 +170,14 @@ class PrivateRun(RunHandle):
 
     async def _put_on_bus(self, connection: Connection) -> None:
         """From the bus's own files after a crash, from the archive after a hold, or anew."""
-        bus = connection.bus
+        bus, run, request = connection.bus, self.folder.state(), self.folder.launch().request
         if await bus.log(self.run_id):
             await bus.release_all(TEAM)
             await tell_manager(bus, self.run_id, Resume())
-        elif (run := self.folder.state()) and run.status == "blocked":
+        elif run and run.status == "blocked":
             self.folder.check_blobs(run)
             await self._restore_from_archive(bus)
-        elif (request := self.folder.launch().request) and request.batch_id:
+        elif request and request.batch_id:
             raise InputError(
                 f"Run {self.run_id} is a part of a batch; `volks resume {request.batch_id}` goes on with it"
             )

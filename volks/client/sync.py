@@ -10,7 +10,7 @@ from orchestrator.vcs.repository import Repository
 from volks.agent.threads import in_thread
 from volks.agent.workspaces import Blobs, scratch_folder
 from volks.client.archive import Launch, RunFolder
-from volks.client.delivery import deliver, keep_base, with_unfinished_work
+from volks.client.delivery import blob_reader, deliver, keep_base, with_unfinished_work
 from volks.client.discovery import TeamInfo
 from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings
@@ -79,10 +79,7 @@ def _into_repository(run: Run, folder: RunFolder, blobs: Blobs, settings: Settin
     repo = folder.launch().repo
     if not repo:
         return run
-
-    def read(digest: str) -> bytes:
-        return blobs.by_digest[digest] if digest in blobs.by_digest else folder.blob(digest)
-
+    read = blob_reader(blobs, folder)
     if is_new:
         with suppress(VolksError):
             keep_base(run.source, run.run_id, repo)

@@ -55,8 +55,8 @@ class Survey:
         run = folder.state()
         if run and not run.is_final:
             self._needed_by.update(dict.fromkeys(runs.built_on(run), run.run_id))
-        elif run and (parts := runs.taken_in(run)) and not runs.has_unmerged_work(run, folder.launch().repo):
-            self._merged_within_others |= parts
+        elif run and runs.taken_in(run) and not runs.has_unmerged_work(run, folder.launch().repo):
+            self._merged_within_others |= runs.taken_in(run)
 
     def _why_needed(self, folder: RunFolder, run: Run | None) -> str | None:
         other = self._needed_by.get(folder.run_id)
@@ -94,9 +94,10 @@ class Survey:
 
     def _add_run(self, folder: RunFolder, run: Run | None, repo: Path | None) -> None:
         is_unmerged = run is not None and self._is_unmerged(run, repo)
-        facts = [run.status if run else "damaged", *["not merged"] * is_unmerged, megabytes(runs.size_of(folder))]
+        state = (run.status if run else "damaged") + (", not merged" if is_unmerged else "")
+        detail = f"{state}, {megabytes(runs.size_of(folder))}, with its refs"
         remove = partial(runs.remove_run, folder, repo, self._settings)
-        self._found.leftovers.append(Leftover("run", folder.run_id, f"{', '.join(facts)}, with its refs", remove))
+        self._found.leftovers.append(Leftover("run", folder.run_id, detail, remove))
         if not (run and run.branch and run.result and repo and (repo / ".git").exists()):
             return
         refs = Refs(repo)

@@ -79,9 +79,9 @@ def _parsed(text: str, place: str) -> Any:
 
 
 def _entry(value: Any, place: str) -> BatchEntry:
-    fields = (
-        {key.strip().lower(): item for key, item in value.items()} if isinstance(value, dict) else {"intent": value}
-    )
+    fields = {"intent": value}
+    if isinstance(value, dict):
+        fields = {key.strip().lower(): item for key, item in value.items()}
     try:
         line = _Line.model_validate(fields)
     except ValidationError as error:

@@ -24,9 +24,8 @@ def prepare_landing(
     assert request.source
     source, queue = queue_of(run_ids, request.source, options, settings)
     if not queue.runs:
-        raise InputError(
-            "Nothing can be landed. " + " ".join(f"{each.run_id}: {each.reason}." for each in queue.rejected)
-        )
+        reasons = " ".join(f"{each.run_id}: {each.reason}." for each in queue.rejected)
+        raise InputError(f"Nothing can be landed. {reasons}")
     return request.model_copy(update={"source": source, "queue": queue})
 
 
@@ -57,7 +56,7 @@ def _landable(run_id: str, options: Options, settings: Settings) -> Work:
         raise InputError(f"It waits for approval; see `volks status {run_id}`")
     if run.status == "running":
         raise InputError("It is still running")
-    if not run.branch and not (run.status == "failed" and work.branch_tip):
+    if not work.has_branch:
         ending = {"succeeded": "It changed nothing", "failed": "It failed"}.get(run.status, f"It was {run.status}")
         raise InputError(f"{ending}: {run.reason.splitlines()[0]}" if run.reason else ending)
     if options.require_proof and not run.verified:
@@ -108,7 +107,10 @@ def _changes(work: Work, start: str) -> list[Change]:
     for step in [step for each in work.chain for step in each.refactoring_steps]:
         if step.before in line[done:] and step.after in line:
             first, last = line.index(step.before), line.index(step.after)
-            changes += [Change(base=line[done], commits=commits[done:first])] if first > done else []
+            if first > done:
+                changes.append(Change(base=line[done], commits=commits[done:first]))
             changes.append(Change(base=line[first], commits=commits[first:last], refactorings=step.refactorings))
             done = last
-    return changes + ([Change(base=line[done], commits=commits[done:])] if commits[done:] else [])
+    if commits[done:]:
+        changes.append(Change(base=line[done], commits=commits[done:]))
+    return changes

@@ -59,9 +59,11 @@ def _why_it_matters(run: Run, report: ImpactReport | None, history: History) -> 
     own = own or {path for task in run.tasks.values() for path in task.spec.target_files}
     if both := sorted(moved & own):
         return f"it also changed {listed(both)}"
-    breaks = run.interfaces.breaks if run.interfaces else run.assessment.breaks if run.assessment else []
+    latest = run.interfaces or run.assessment
+    breaks = latest.breaks if latest else []
     names = sorted({word for change in breaks for word in re.findall(r"\w+", change.entity)[-1:]})
-    if names and (users := history.changed_uses(fork, head, names)):
+    users = history.changed_uses(fork, head, names) if names else []
+    if users:
         return f"{listed(users)} may have new uses of {listed(names)}"
     related = [*report.scope.upstream_dependencies, *report.scope.downstream_dependencies] if report else []
     near = sorted(moved.intersection([*related, *(run.tests.test_files if run.tests else ())]))

@@ -10,7 +10,7 @@ from orchestrator.impact.models import ImpactReport, Refactoring
 from orchestrator.vcs.history import History
 from volks.agent.workspaces import Blobs, scratch_folder
 from volks.client.archive import RunFolder
-from volks.client.delivery import deliver, with_unfinished_work
+from volks.client.delivery import blob_reader, deliver, with_unfinished_work
 from volks.config.settings import Settings
 from volks.protocol.lineage import Accepted
 from volks.protocol.messages import Source
@@ -51,10 +51,7 @@ class Work:
     def own_commit(self) -> str | None:
         """The last that Volks made. The work of a run that stopped early is made into one now."""
         run, blobs, repo = self.run, Blobs(), self.settings.repo
-
-        def read(digest: str) -> bytes:
-            return blobs.by_digest.get(digest) or self.folder.blob(digest)
-
+        read = blob_reader(blobs, self.folder)
         if run.has_unintegrated_work and not (run.is_final and run.result):
             run = with_unfinished_work(run, repo, scratch_folder(self.settings), read, blobs)
         commit = run.result.commit if run.result else None
@@ -72,6 +69,11 @@ class Work:
         return tip if tip and (self.run.branch or self.history.contains(tip, self.source.commit)) else None
 
     @property
+    def has_branch(self) -> bool:
+        """It has succeeded with one, or has failed and a person has finished it by hand."""
+        return bool(self.run.branch or (self.run.status == "failed" and self.branch_tip))
+
+    @property
     def tip(self) -> str:
         return self.branch_tip or self.own_commit or self.source.commit
 
@@ -83,7 +85,7 @@ class Work:
     def chain(self) -> list[Self]:
         """From the first run to this one. One that has been removed from the archive is left out."""
         found = []
-        for run_id in self.run.revision.chain if self.run.revision else ():
+        for run_id in self.run_ids[:-1]:
             with suppress(InputError):
                 found.append(self.of(run_id, self.settings))
         return [*found, self]

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from orchestrator.forge.quoting import code_span, inert, inert_title
 from orchestrator.impact.wording import headline
@@ -19,7 +19,7 @@ _LONGEST_TITLE = 100
 
 def title_of(work: Work) -> str:
     run = work.chain[0].run
-    intents = [queued.intent for queued in run.landing.queue] if run.landing else [run.intent]
+    intents = _intents(run)
     more = f", and {counted(len(intents) - 1, 'more change')}" if len(intents) > 1 else ""
     title = textwrap.shorten(inert_title(headline(intents[0])), _LONGEST_TITLE, placeholder="…")
     return (title if title != "…" else f"Run {run.run_id}") + more
@@ -46,9 +46,13 @@ def with_description(body: str, description: str) -> str:
     return replaced if count else f"{body}\n\n{description}".strip()
 
 
+def _intents(run: Run) -> list[str]:
+    return [queued.intent for queued in run.landing.queue] if run.landing else [run.intent]
+
+
 def _why(work: Work) -> Iterator[str]:
     for each in work.chain:
-        for intent in [queued.intent for queued in each.run.landing.queue] if each.run.landing else [each.run.intent]:
+        for intent in _intents(each.run):
             # An issue or a review is quoted in the intent, and is on the forge already.
             own_words = intent.partition("\n\n")[0] if "\n> " in intent else intent
             yield f"- {inert(textwrap.shorten(own_words, _LONGEST_PASSAGE, placeholder='…'))}"
@@ -66,26 +70,23 @@ def _proof(run: Run, *, is_amended: bool) -> Iterator[str]:
     if run.tests and run.tests.step_proof:
         yield f"The latest revision by itself: {inert(run.tests.step_proof.reason)}\n"
     if run.proof.unrun:
-        yield from [
-            "Changed lines that no test ran:\n",
-            *_bullets([code_span(str(code)) for code in run.proof.unrun]),
-            "",
-        ]
-    if run.tests and (
-        edited := sorted({test for edit in run.tests.changed for test in edit.tests} | {*run.tests.lost})
-    ):
-        yield from ["Tests whose expectation was changed, or that are gone:\n", *_bullets(list(map(code_span, edited)))]
+        yield from _code_list("Changed lines that no test ran:", map(str, run.proof.unrun))
+    if run.tests and (run.tests.changed or run.tests.lost):
+        edited = {test for edit in run.tests.changed for test in edit.tests}.union(run.tests.lost)
+        yield from _code_list("Tests whose expectation was changed, or that are gone:", sorted(edited))
 
 
 def _impact(work: Work, commit: str) -> Iterator[str]:
     changed = work.history.changed(work.first_base, commit)
-    yield from [f"{counted(len(changed), 'file')} changed:\n", *_bullets(list(map(code_span, changed))), ""]
+    yield from _code_list(f"{counted(len(changed), 'file')} changed:", changed)
     reports = [each.report for each in work.chain if each.report]
-    if users := sorted({path for report in reports for path in report.scope.upstream_dependencies}.difference(changed)):
-        yield from ["Unchanged code that is expected to use them:\n", *_bullets(list(map(code_span, users))), ""]
-    if tests := work.run.tests:
+    users = {path for report in reports for path in report.scope.upstream_dependencies}.difference(changed)
+    if users:
+        yield from _code_list("Unchanged code that is expected to use them:", sorted(users))
+    tests = work.run.tests
+    if tests and tests.passed:
         scope = counted(len(tests.test_files), "affected file") if tests.test_files else "the whole suite"
-        yield f"{counted(tests.passed, 'test')} passed, in {scope}." if tests.passed else ""
+        yield f"{counted(tests.passed, 'test')} passed, in {scope}."
 
 
 def _breaks(run: Run) -> list[str]:
@@ -97,6 +98,10 @@ def _breaks(run: Run) -> list[str]:
         if change.public
     ]
     return _bullets(lines) or ["None found."]
+
+
+def _code_list(heading: str, items: Iterable[str]) -> list[str]:
+    return [heading, "", *_bullets([code_span(item) for item in items]), ""]
 
 
 def _bullets(items: Sequence[str]) -> list[str]:

@@ -101,7 +101,7 @@ class Publisher:
 
     def _checked_commit(self) -> str:
         work, run = self._work, self._work.run
-        if not run.branch and not (run.status == "failed" and work.branch_tip):
+        if not work.has_branch:
             raise InputError(f"Run {run.run_id} has no branch to publish: it is {run.status}")
         if not self._token:
             raise InputError(f"Publishing to {self._project} needs a token; {token_advice(self._project)}")
