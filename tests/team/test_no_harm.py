@@ -15,7 +15,10 @@ from tests.support.repos import git, write_files
 from tests.support.team import PYTEST, UNITTEST, coder_script, run_intent, working_team
 from volks.agent.graph import graph_for
 from volks.broker import Options
+from volks.client.sending import tell_manager
 from volks.config.settings import load_settings
+from volks.pm import backlog
+from volks.protocol.messages import Deadline
 from volks.runtime.metrics import Metrics
 from volks.service.operator import Operator
 
@@ -135,22 +138,42 @@ async def test_no_secret_reaches_a_dead_letter(repo, monkeypatch):
 
 
 @pytest.mark.slow
-async def test_a_queue_costs_a_run_no_time_and_a_small_run_passes_it(repo, tmp_path):
+async def test_a_queue_costs_a_run_no_time_and_a_small_run_passes_it(repo, tmp_path, monkeypatch):
+    monkeypatch.setattr(backlog, "_SHORTEST_EXTENSION", 600)  # So that a slow machine meets no second deadline.
     go = tmp_path / "go"
     coder = coder_script(tmp_path, f"while not Path({str(go)!r}).exists():\n    time.sleep(0.05)\n{APPEND}")
-    async with working_team(repo, coder_command=coder, run_timeout=15, slots=1, replicas={"U:Cd": 1}) as broker:
+    async with working_team(repo, coder_command=coder, run_timeout=7200, slots=1, replicas={"U:Cd": 1}) as broker:
+        bus = broker._bus
+
+        async def has(alias, in_progress, waiting):
+            inbox = (await bus.inboxes([alias]))[alias]
+            return (inbox.in_progress, inbox.waiting) == (in_progress, waiting)
+
+        async def worked(run_id):
+            return (await bus.activity(run_id, [])).worked
+
         stuck = await broker.submit(COMMENT)
-
-        async def is_at_work():
-            return (await broker._bus.inboxes(["U:Cd"]))["U:Cd"].in_progress
-
-        await eventually(is_at_work, 60)
+        await eventually(lambda: has("U:Cd", 1, 0), 120)
         queued = await broker.submit(COMMENT)
+        await eventually(lambda: has("U:Cd", 1, 1), 120)
+        # From here, each has one second left.
+        deadlines = {run_id: Deadline(clock=1, worked=await worked(run_id) + 1 - 7200) for run_id in (queued, stuck)}
+        two_seconds_later = await worked(stuck) + 2
+
         assert (await broker.wait(await broker.submit(RENAME))).status == "succeeded"
+        while await worked(stuck) < two_seconds_later:
+            await asyncio.sleep(0.1)
+        for run_id, deadline in deadlines.items():
+            await tell_manager(bus, run_id, deadline)
+            await eventually(lambda: has("U:PM", 0, 0), 120)
         assert "run_timeout" in (await broker.wait(stuck)).reason
-        await asyncio.sleep(2)  # Now more than run_timeout has passed for the second one too.
         go.touch()
         assert (await broker.wait(queued)).status == "succeeded"
+
+
+async def test_a_run_ends_when_its_time_is_up(repo, tmp_path):
+    run = await run_intent(repo, COMMENT, coder_command=coder_script(tmp_path, "time.sleep(600)"), run_timeout=0.5)
+    assert (run.status, "run_timeout" in run.reason) == ("failed", True)
 
 
 async def test_a_run_that_times_out_keeps_its_finished_tasks(repo, tmp_path):
