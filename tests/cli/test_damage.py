@@ -76,8 +76,26 @@ def test_a_torn_log_keeps_its_whole_lines_and_the_run_goes_on(run):
     assert json.loads(command("approve", run.name, "--json")[0])["status"] == "succeeded"
 
 
-def test_a_run_whose_draft_is_damaged_is_not_approved(run):
-    damage(run, "draft", "torn")
+def test_a_run_whose_state_is_damaged_still_shows_what_it_waits_for(run):
+    before = json.loads(command("status", run.name, "--json")[0])
+    damage(run, "state.json", "torn")
+    after = json.loads(command("status", run.name, "--json")[0])
+    assert (after["status"], after["hold"], after["holds"]) == ("blocked", before["hold"], 1)
+
+
+def test_a_state_without_a_version_is_damaged_and_not_newer(run):
+    (run / "state.json").write_text("{}")
+    assert "state.json is damaged" in command("status", run.name)[0]
+
+
+def test_a_copy_of_a_runs_folder_does_not_hide_the_runs(run):
+    shutil.copytree(run, run.with_name(f"{run.name} copy"))
+    assert [each["run_id"] for each in json.loads(command("status", "--json")[0])] == [run.name]
+
+
+@pytest.mark.parametrize("name", ["draft", "state.json"])
+def test_a_run_whose_draft_or_state_is_damaged_is_not_approved(run, name):
+    damage(run, name, "torn")
     assert "cannot go on; cancel it" in command("approve", run.name, "--json")[1]
 
 

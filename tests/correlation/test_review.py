@@ -70,6 +70,11 @@ def test_an_invalid_answer_leaves_the_stored_analysis(folder, analyze):
     assert (AnalysisStore(folder.path).analysis(), AnalysisStore(folder.path).reviews()) == (first, [])
 
 
+def test_a_new_analysis_replaces_a_damaged_one(folder, analyze):
+    (folder.path / "analysis.json").write_text('{"version": 1, "id"')
+    assert analyze() == AnalysisStore(folder.path).analysis()
+
+
 def test_an_analyzers_process_cannot_review(folder, analyze, monkeypatch):
     analyze()
     monkeypatch.setenv(ANALYZING, "1")

@@ -19,7 +19,7 @@ from orchestrator.changes.changeset import ChangeSet
 from orchestrator.errors import InputError
 from orchestrator.impact.models import ImpactReport, Record
 from orchestrator.text import counted
-from volks.protocol.messages import Implement, RunFinished
+from volks.protocol.messages import ApprovalRequired, Hold, Implement, RunFinished
 from volks.protocol.state import Run
 from volks.protocol.versions import load_versioned
 
@@ -72,7 +72,8 @@ class RunFolder:
 
     @classmethod
     def all(cls, home: Path) -> list[Self]:
-        return [cls(home, launch.parent.name) for launch in home.glob("runs/*/launch.json")]
+        names = [launch.parent.name for launch in home.glob("runs/*/launch.json")]
+        return [cls(home, name) for name in names if _RUN_ID.fullmatch(name)]
 
     @classmethod
     def find(cls, home: Path, name: str) -> Self:
@@ -101,15 +102,11 @@ class RunFolder:
             raise DamagedError(self.path / "launch.json", f"; `volks clean {self.run_id}` removes the run") from None
 
     def state(self) -> Run | None:
-        """If the file is damaged, only how the run ended is known, from its log."""
+        """If the file is damaged, only how the run ended or why it waits is known, from its log."""
         try:
             return self._stored_state()
         except DamagedError:
-            end = next((message for message in self.log() if message.subject == RunFinished.subject), None)
-        if not end:
-            return None
-        finished = RunFinished.read(end)
-        return Run(run_id=self.run_id, created_at=end.created_at, status=finished.status, reason=finished.reason)
+            return self._state_from_log()
 
     def state_or_start(self) -> Run:
         return self.state() or Run(run_id=self.run_id, created_at=self.launch().created_at)
@@ -156,12 +153,14 @@ class RunFolder:
                 return data
         raise DamagedError(self._blob_path(digest))
 
-    def check_blobs(self, run: Run) -> None:
-        """Raises `DamagedError` if the run could not go on. It can do without its report and its preview."""
-        only_shown = {run.changes, run.assessment and run.assessment.report}
-        for digest in sorted(run.digests() - only_shown):
+    def check_can_go_on(self) -> None:
+        """Raises `DamagedError` if the run could not. It can do without its report and its preview."""
+        consequence = ", so the run cannot go on; cancel it and start it again"
+        run = self._stored_state(consequence)
+        needed = run.digests() - {run.changes, run.assessment and run.assessment.report} if run else set()
+        for digest in sorted(needed):
             if not self.has_blob(digest):
-                raise DamagedError(self._blob_path(digest), ", so the run cannot go on; cancel it and start it again")
+                raise DamagedError(self._blob_path(digest), consequence)
 
     def changes(self) -> ChangeSet:
         """What the run changed, or else what it would; empty if that is not known."""
@@ -213,13 +212,29 @@ class RunFolder:
         except Timeout:
             return True
 
-    def _stored_state(self) -> Run | None:
+    def _stored_state(self, consequence: str = "") -> Run | None:
         try:
             return Run.load((self.path / "state.json").read_bytes())
         except FileNotFoundError:
             return None
         except ValueError:
-            raise DamagedError(self.path / "state.json") from None
+            raise DamagedError(self.path / "state.json", consequence) from None
+
+    def _state_from_log(self) -> Run | None:
+        orders = [message for message in self.log() if message.sender == "U:PM" and message.recipient != "U:PM"]
+        if not orders:
+            return None
+        last = orders[-1]
+        run = Run(run_id=self.run_id, created_at=last.created_at)
+        if last.subject == RunFinished.subject:
+            finished = RunFinished.read(last)
+            run.status, run.reason = finished.status, finished.reason
+        elif last.subject == ApprovalRequired.subject:
+            run.status, run.hold = "blocked", Hold(**dict(ApprovalRequired.read(last)))
+            run.holds = sum(message.subject == last.subject for message in orders)
+        else:
+            return None
+        return run
 
     def _blob_path(self, digest: str) -> Path:
         return self.path / "blobs" / Path(digest).name

@@ -175,7 +175,7 @@ class PrivateRun(RunHandle):
             await bus.release_all(TEAM)
             await tell_manager(bus, self.run_id, Resume())
         elif run and run.status == "blocked":
-            self.folder.check_blobs(run)
+            self.folder.check_can_go_on()
             await self._restore_from_archive(bus)
         elif request and request.batch_id:
             raise InputError(

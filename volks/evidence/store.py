@@ -4,6 +4,7 @@ import getpass
 import hashlib
 import json
 import os
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -80,8 +81,9 @@ class AnalysisStore:
         )
         self._analysis.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         with self._lock:
-            if earlier := self.analysis():
-                _save(self._analysis.with_name(f"analysis.{earlier.id}.json"), earlier)
+            with suppress(DamagedError):
+                if earlier := self.analysis():
+                    _save(self._analysis.with_name(f"analysis.{earlier.id}.json"), earlier)
             _save(self._analysis, stored)
         return stored
 
