@@ -8,8 +8,9 @@ from datetime import UTC, datetime
 import pytest
 from redis.asyncio import Redis
 
-from bus import QueueFullError
+from bus import CXPMessage, QueueFullError
 from orchestrator.errors import InputError
+from orchestrator.vcs.repository import Repository
 from tests.support.command import in_background
 from tests.support.manual import python_examples
 from tests.support.parts import program
@@ -70,6 +71,25 @@ async def test_a_bad_request_ends_as_a_failed_run(repo, payload, words):
         await xadd(settings, **payload)
         run = await archived_end(service, settings)
     assert (run.status, words in run.reason) == ("failed", True)
+
+
+@pytest.mark.parametrize(
+    ("name", "run_id", "words"), [("other", "one", "The team serves repo"), ("repo", "one.two", "batch.0.run_id")]
+)
+async def test_a_batch_that_cannot_be_started_fails_and_the_service_goes_on(repo, name, run_id, words):
+    settings = load_settings(repo)
+    async with serve(settings, on_ray=False) as service:
+        commit = git(repo, "rev-parse", "HEAD")
+        snapshot = await service.bus.put_blob("batch", Repository(repo).snapshot(commit))
+        source = {"repository": name, "commit": commit, "snapshot": snapshot}
+        payload = {"requirements": "Batch", "source": source, "batch": [{"run_id": run_id, "intent": RENAME}]}
+        await service.bus.send(
+            CXPMessage(sender="U:Ox", recipient="U:PM", subject="implement", correlation_id="batch", payload=payload)
+        )
+        folder = RunFolder(settings.home, "batch")
+        await eventually(lambda: service.failure.done() or folder.has_ended(), 120)
+        assert not service.failure.done()
+    assert (folder.state().status, words in folder.state().reason) == ("failed", True)
 
 
 async def test_the_documented_client_example_works(repo, monkeypatch):

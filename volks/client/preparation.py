@@ -78,6 +78,12 @@ def _new_files_with_secrets(repository: Repository, settings: Settings) -> list[
     return found
 
 
+def served_repository(settings: Settings, name: str) -> Path:
+    if name not in settings.repositories:
+        raise InputError(f"The team serves {', '.join(settings.repositories)}, and not {name!r}")
+    return settings.repositories[name]
+
+
 def pin(
     name: str,
     folder: Path,

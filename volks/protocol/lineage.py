@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from bus.message import RunId
 from orchestrator.impact.models import Record, Refactoring
 from orchestrator.testing.models import ChangedExpectation
 
@@ -11,7 +12,6 @@ MAX_RUNS = 100
 """In one landing or batch."""
 
 CommitId = Annotated[str, Field(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})$")]
-RunName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.:-]{0,127}$")]
 
 
 class IssueLink(Record):
@@ -30,7 +30,7 @@ class Accepted(Record):
 class Revision(Record):
     """The run's own source is where its parent ended."""
 
-    chain: list[RunName] = Field(min_length=1)
+    chain: list[RunId] = Field(min_length=1)
     """From the first run to the parent."""
     base: CommitId
     """Where the first run began."""
@@ -55,11 +55,11 @@ class Change(Record):
 
 
 class QueuedRun(Record):
-    run_id: RunName
+    run_id: RunId
     intent: str
     changes: list[Change]
     """Empty if the target has the run already."""
-    includes: list[RunName] = []
+    includes: list[RunId] = []
     """Other runs that were asked for, and of which this one is a revision."""
     tests: list[str] = []
     """Those that proved it."""
@@ -87,7 +87,7 @@ class Queue(Record):
 
 
 class BatchItem(Record):
-    run_id: RunName
+    run_id: RunId
     intent: str
     target: str | None = None
     issues: list[IssueLink] = []

@@ -5,11 +5,12 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import ConfigDict, Field, ValidationError, field_validator
 
 from bus import CXPMessage, RejectedError
+from bus.message import RunId
 from orchestrator.errors import Notice
 from orchestrator.impact.models import BreakingChange, Record
 from orchestrator.impact.plan_file import Plan
 from orchestrator.vcs.commit_style import CommitStyle
-from volks.protocol.lineage import MAX_RUNS, BatchItem, CommitId, IssueLink, Queue, Revision, RunName
+from volks.protocol.lineage import MAX_RUNS, BatchItem, CommitId, IssueLink, Queue, Revision
 
 OPERATOR = "U:Ox"
 MAX_SUBMITTED_CHARACTERS = 100_000
@@ -127,7 +128,7 @@ class Submission(Record):
     issues: list[IssueLink] = []
     """Those that the change is to close."""
     revision: Revision | None = None
-    batch_id: RunName | None = None
+    batch_id: RunId | None = None
     """The batch that started this run."""
 
     @field_validator("requirements")

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 import structlog
 
 from bus import Bus, BusError, BusUnavailableError, CXPMessage
-from orchestrator.errors import InputError, VolksError
+from orchestrator.errors import VolksError
 from volks.agent.threads import in_thread
 from volks.client.archive import RunFolder
 from volks.client.delivery import keep_base
 from volks.client.landing.batch import BatchOperator
-from volks.client.preparation import pin
+from volks.client.preparation import pin, served_repository
 from volks.client.sending import source_for_run, tell_manager
 from volks.client.sync import collect
 from volks.config.settings import Settings
@@ -41,6 +41,9 @@ class Operator:
             return False
         except (VolksError, BusError, OSError) as error:
             log.warning("could not collect the run", run_id=message.correlation_id, reason=str(error))
+        except Exception:
+            # The inbox is read again at each start, so this message would stop the service every time.
+            log.exception("could not collect the run", run_id=message.correlation_id)
         return True
 
     async def _handle(self, message: CXPMessage) -> None:
@@ -62,13 +65,11 @@ class Operator:
             self._metrics.count_ended(run, messages)
 
     async def _pinned(self, message: CXPMessage) -> SourcePinned:
-        served = self._settings.repositories
-        name = SourceNeeded.read(message).repository or next(iter(served))
+        name = SourceNeeded.read(message).repository or next(iter(self._settings.repositories))
         try:
-            if name not in served:
-                raise InputError(f"The team serves {', '.join(served)}, and not {name!r}")
-            source = await in_thread(lambda: pin(name, served[name]))
-            await in_thread(lambda: keep_base(source, message.correlation_id, served[name]))
+            repo = served_repository(self._settings, name)
+            source = await in_thread(lambda: pin(name, repo))
+            await in_thread(lambda: keep_base(source, message.correlation_id, repo))
             return SourcePinned(source=await source_for_run(source, self._settings, self._bus, message.correlation_id))
         except VolksError as error:
             return SourcePinned(error=str(error))

@@ -12,15 +12,15 @@ from volks.client.delivery import keep_base
 from volks.client.landing.batch_file import MAX_BYTES, BatchEntry
 from volks.client.landing.queue import queue_of
 from volks.client.landing.work import Work
-from volks.client.preparation import pin, prepare
+from volks.client.preparation import pin, prepare, served_repository
 from volks.client.publishing.issues import issue_intent, labelled_issues
 from volks.client.sending import cancel_run, send_request, source_for_run, tell_manager
 from volks.client.sync import collect
 from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings
 from volks.protocol.batch import Batch, Member, QueuePinned, RunReported
-from volks.protocol.lineage import MAX_RUNS, BatchItem
-from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS, Implement, Options
+from volks.protocol.lineage import MAX_RUNS, BatchItem, Queue
+from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS, Implement, Options, Source
 from volks.protocol.state import Run
 
 Register = Callable[[str, Implement], Awaitable[None]]
@@ -79,7 +79,7 @@ class BatchOperator:
         """A service may have several repositories."""
         assert run.source
         name = run.source.repository
-        return self._settings.model_copy(update={"repositories": {name: self._settings.repositories[name]}})
+        return self._settings.model_copy(update={"repositories": {name: served_repository(self._settings, name)}})
 
     async def _serve_member(self, run: Run, batch: Batch, member: Member) -> bool:
         run_id = member.item.run_id
@@ -123,26 +123,23 @@ class BatchOperator:
         )
 
     async def _queue(self, run: Run, batch: Batch) -> QueuePinned:
-        """Onto where the target is now, which may be far from where the batch began."""
-        settings, began = self._settings_for(run), run.source
-        assert began
-        folders = [RunFolder(settings.home, run_id) for run_id in batch.members]
-
-        def pin_queue() -> QueuePinned:
-            target = began.target if began.target and History(settings.repo).resolve(began.target) else began.commit
-            source = pin(began.repository, settings.repo, base=target)
-            keep_base(source, run.run_id, settings.repo)
-            started = [folder.run_id for folder in folders if folder.exists()]
-            source, queue = queue_of(started, source, run.options, settings)
-            return QueuePinned(source=source, queue=queue)
-
         try:
-            pinned = await in_thread(pin_queue)
-            assert pinned.source
-            source = await source_for_run(pinned.source, settings, self._bus, run.run_id)
+            settings = self._settings_for(run)
+            source, queue = await in_thread(lambda: _pin_queue(run, batch, settings))
+            return QueuePinned(source=await source_for_run(source, settings, self._bus, run.run_id), queue=queue)
         except VolksError as error:
             return QueuePinned(error=str(error))
-        return pinned.model_copy(update={"source": source})
+
+
+def _pin_queue(run: Run, batch: Batch, settings: Settings) -> tuple[Source, Queue]:
+    """Onto where the target is now, which may be far from where the batch began."""
+    began = run.source
+    assert began
+    target = began.target if began.target and History(settings.repo).resolve(began.target) else began.commit
+    source = pin(began.repository, settings.repo, base=target)
+    keep_base(source, run.run_id, settings.repo)
+    started = [run_id for run_id in batch.members if RunFolder(settings.home, run_id).exists()]
+    return queue_of(started, source, run.options, settings)
 
 
 def _report(run: Run) -> RunReported:
