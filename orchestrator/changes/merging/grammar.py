@@ -39,6 +39,30 @@ class Grammar(ABC):
         """For an import, its module. For one of an import's names, that name."""
 
 
+class TabledGrammar(Grammar):
+    """For a language in which the type of a node mostly says how it merges."""
+
+    language: object
+    """What the function `language` of its tree-sitter package gives."""
+    line_lists: tuple[str, ...]
+    """Their members stand between brackets. The root of a file need not be named."""
+    comma_lists: tuple[str, ...]
+    function_bodies: tuple[str, ...]
+
+    def parse(self, source: bytes) -> Node | None:
+        return parse_with(self.language, source)
+
+    def members(self, node: Node) -> tuple[Members, list[Node]] | None:
+        if not node.parent:
+            return Members.LINES, node.children
+        if node.type in self.line_lists:
+            return Members.LINES, node.children[1:-1]
+        return (Members.COMMAS, node.children[1:-1]) if node.type in self.comma_lists else None
+
+    def is_function_body(self, node: Node) -> bool:
+        return node.type in self.function_bodies
+
+
 def parse_with(grammar: object, source: bytes) -> Node | None:
     """`grammar` is what the function `language` of a tree-sitter package gives."""
     root = Parser(Language(grammar)).parse(source).root_node

@@ -3,31 +3,24 @@
 import tree_sitter_go
 from tree_sitter import Node
 
-from orchestrator.changes.merging.grammar import Grammar, Members, parse_with, text_of
+from orchestrator.changes.merging.grammar import Members, TabledGrammar, text_of
 
-_IN_BRACKETS = ("import_spec_list", "var_spec_list", "field_declaration_list")
 _DECLARATIONS = ("const_declaration", "type_declaration", "var_declaration", "import_declaration")
 
 
-class GoGrammar(Grammar):
+class GoGrammar(TabledGrammar):
     suffixes = (".go",)
-
-    def parse(self, source: bytes) -> Node | None:
-        return parse_with(tree_sitter_go.language(), source)
+    language = tree_sitter_go.language()
+    line_lists = ("import_spec_list", "var_spec_list", "field_declaration_list")
+    comma_lists = ("literal_value",)
+    function_bodies = ("block",)
 
     def members(self, node: Node) -> tuple[Members, list[Node]] | None:
-        if node.type == "source_file":
-            return Members.LINES, node.children
-        if node.type in _IN_BRACKETS:
-            return Members.LINES, node.children[1:-1]
         # A constant's value may be its place in the list.
         is_block = node.type in _DECLARATIONS and node.children[1].type == "(" and "iota" not in text_of(node)
         if node.type == "interface_type" or is_block:
             return Members.LINES, node.children[2:-1]
-        return (Members.COMMAS, node.children[1:-1]) if node.type == "literal_value" else None
-
-    def is_function_body(self, node: Node) -> bool:
-        return node.type == "block"
+        return super().members(node)
 
     def names(self, node: Node) -> list[str]:
         if node.type in _DECLARATIONS or node.type == "var_spec_list":

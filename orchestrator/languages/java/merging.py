@@ -3,28 +3,20 @@
 import tree_sitter_java
 from tree_sitter import Node
 
-from orchestrator.changes.merging.grammar import Grammar, Members, parse_with, text_of
-
-_BODIES = ("class_body", "interface_body", "annotation_type_body")
+from orchestrator.changes.merging.grammar import Members, TabledGrammar, text_of
 
 
-class JavaGrammar(Grammar):
+class JavaGrammar(TabledGrammar):
     suffixes = (".java",)
-
-    def parse(self, source: bytes) -> Node | None:
-        return parse_with(tree_sitter_java.language(), source)
+    language = tree_sitter_java.language()
+    line_lists = ("class_body", "interface_body", "annotation_type_body")
+    comma_lists = ("array_initializer",)
+    function_bodies = ("block", "constructor_body")
 
     def members(self, node: Node) -> tuple[Members, list[Node]] | None:
-        if node.type == "program":
-            return Members.LINES, node.children
-        if node.type in _BODIES:
-            return Members.LINES, node.children[1:-1]
         if node.type == "enum_body":
             return Members.COMMAS, [child for child in node.children[1:-1] if child.type != "enum_body_declarations"]
-        return (Members.COMMAS, node.children[1:-1]) if node.type == "array_initializer" else None
-
-    def is_function_body(self, node: Node) -> bool:
-        return node.type in ("block", "constructor_body")
+        return super().members(node)
 
     def names(self, node: Node) -> list[str]:
         """Overloads are told apart by the types of their parameters."""

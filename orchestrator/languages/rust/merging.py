@@ -3,27 +3,16 @@
 import tree_sitter_rust
 from tree_sitter import Node
 
-from orchestrator.changes.merging.grammar import Grammar, Members, parse_with, text_of
-
-_LISTS = ("use_list", "enum_variant_list", "field_declaration_list")
+from orchestrator.changes.merging.grammar import TabledGrammar, text_of
 
 
-class RustGrammar(Grammar):
+class RustGrammar(TabledGrammar):
     suffixes = (".rs",)
+    language = tree_sitter_rust.language()
     decorators = ("attribute_item",)
-
-    def parse(self, source: bytes) -> Node | None:
-        return parse_with(tree_sitter_rust.language(), source)
-
-    def members(self, node: Node) -> tuple[Members, list[Node]] | None:
-        if node.type == "source_file":
-            return Members.LINES, node.children
-        if node.type == "declaration_list":
-            return Members.LINES, node.children[1:-1]
-        return (Members.COMMAS, node.children[1:-1]) if node.type in _LISTS else None
-
-    def is_function_body(self, node: Node) -> bool:
-        return node.type in ("block", "token_tree")
+    line_lists = ("declaration_list",)
+    comma_lists = ("use_list", "enum_variant_list", "field_declaration_list")
+    function_bodies = ("block", "token_tree")
 
     def names(self, node: Node) -> list[str]:
         if node.type == "impl_item":

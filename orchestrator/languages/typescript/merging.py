@@ -4,9 +4,10 @@ import re
 
 import tree_sitter_javascript
 import tree_sitter_typescript
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
-from orchestrator.changes.merging.grammar import Grammar, Members, text_of
+from orchestrator.changes.merging.grammar import Grammar, Members, parse_with, text_of
+from orchestrator.languages.typescript.constants import SUFFIXES
 
 _BODIES = ("class_body", "interface_body", "object_type")
 _LISTS = ("named_imports", "export_clause", "array", "object", "enum_body", "object_pattern")
@@ -16,7 +17,7 @@ _TEST = re.compile(r"(it|test|describe|suite|context)\b")
 
 
 class TypeScriptGrammar(Grammar):
-    suffixes = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".json")
+    suffixes = (*SUFFIXES, ".json")
 
     def parse(self, source: bytes) -> Node | None:
         languages = (
@@ -24,8 +25,7 @@ class TypeScriptGrammar(Grammar):
             tree_sitter_typescript.language_tsx,
             tree_sitter_javascript.language,
         )
-        roots = (Parser(Language(language())).parse(source).root_node for language in languages)
-        return next((root for root in roots if not root.has_error), None)
+        return next(filter(None, (parse_with(language(), source) for language in languages)), None)
 
     def members(self, node: Node) -> tuple[Members, list[Node]] | None:
         if node.type == "program":
