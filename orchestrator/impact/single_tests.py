@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from orchestrator.index import Codebase, Symbol
 from orchestrator.index.language import location
 from orchestrator.index.languages import conventions_of
-from orchestrator.index.reach import Reach, single_test
+from orchestrator.index.reach import Reach
+from orchestrator.index.single_tests import single_test
 
 
 def full_name(test: Symbol) -> str:

@@ -12,8 +12,9 @@ from orchestrator.index import Codebase
 from orchestrator.index.garbage import paused_gc
 from orchestrator.index.language import location, node
 from orchestrator.index.languages import package_folder, reader_of
-from orchestrator.index.reach import Reach, is_in_test, single_test
+from orchestrator.index.reach import Reach
 from orchestrator.index.records import certainty_of
+from orchestrator.index.single_tests import is_in_test, single_test
 
 MAX_LINKS = 6_000
 """For each walk. Code that is used more widely than this is taken to matter to every test."""

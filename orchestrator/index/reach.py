@@ -9,6 +9,7 @@ from orchestrator.index.codebase import Codebase
 from orchestrator.index.language import any_global, any_member, every_member, node, own_member
 from orchestrator.index.languages import conventions_of, reader_of
 from orchestrator.index.records import IMPORT_KINDS, Symbol, visible_owner
+from orchestrator.index.single_tests import heirs_running, is_in_inline_test, single_test
 
 Rule = Literal["resolved", "by_name", "by_class"]
 """What to do at a member, which code may call without the index seeing which one is meant.
@@ -65,7 +66,7 @@ class Reach:
         self._find_leaves({link.path for _, _, link in steps})
         for length, reached, link in steps:
             path, total = link.path, distance + length
-            if path in self._is_leaf or self._is_in_inline_test(link):
+            if path in self._is_leaf or is_in_inline_test(self._codebase, link):
                 self.weights[path] += count_places(link.places) / 2**total
                 if path not in self.hits or total < self.hits[path].distance:
                     self.hits[path] = Hit(total, first_line(link.places), reached)
@@ -78,23 +79,15 @@ class Reach:
         self.unused.update(name for name in nodes if name not in used)
         for name in nodes:
             if test := single_test(self._codebase, name):
-                self._add_heirs(test, distance)
+                for heir in heirs_running(self._codebase, test):
+                    self._add_heir(heir, distance, name)
             else:
                 self._add_holder(name, distance, name in used)
 
-    def _is_in_inline_test(self, link: Link) -> bool:
-        if not conventions_of(link.path).has_inline_tests:
-            return False
-        return any(is_in_test(self._codebase, owner) for owner in self._codebase.links.owners(link))
-
-    def _add_heirs(self, test: Symbol, distance: int) -> None:
-        """A class runs the tests that it inherits."""
-        name = node(test.path, test.name)
-        for heir in self._codebase.subclasses(test.path, test.parent) if test.parent else ():
-            if self._codebase.files[heir.path].is_test:
-                self.hits.setdefault(heir.path, Hit(distance + 1, heir.line, name))
-                self.weights[heir.path] += 1 / 2**distance
-                self._add(node(heir.path, heir.name), distance + 1, name)
+    def _add_heir(self, heir: Symbol, distance: int, test: str) -> None:
+        self.hits.setdefault(heir.path, Hit(distance + 1, heir.line, test))
+        self.weights[heir.path] += 1 / 2**distance
+        self._add(node(heir.path, heir.name), distance + 1, test)
 
     def _steps(self, nodes: list[str], distance: int) -> Iterator[tuple[int, str, Link]]:
         """The length of each step, the node that it leaves, and its link."""
@@ -156,22 +149,6 @@ class Reach:
         imported = {link.target for link in codebase.links.to(tests)}
         for path in tests:
             self._is_leaf[path] = path not in imported and not conventions_of(path).chooses_single_tests
-
-
-def single_test(codebase: Codebase, name: str) -> Symbol | None:
-    """The test, or group of tests, that a node stands for, in a language whose tests are chosen one by one."""
-    path, _, qualified = name.partition(SEPARATOR)
-    conventions = conventions_of(path)
-    if not (conventions.chooses_single_tests and (conventions.has_inline_tests or codebase.files[path].is_test)):
-        return None
-    symbol = codebase.definition(path, qualified)
-    return symbol if symbol and conventions.is_test(symbol) else None
-
-
-def is_in_test(codebase: Codebase, name: str) -> bool:
-    path, _, qualified = name.partition(SEPARATOR)
-    parts = qualified.split(".")
-    return any(single_test(codebase, node(path, ".".join(parts[: end + 1]))) for end in range(len(parts)))
 
 
 def _is_member(name: str) -> bool:
