@@ -120,6 +120,8 @@ class Conventions(ABC):
     """Everything in them belongs to the tests."""
     chooses_single_tests = False
     """The graph is exact enough to say which tests of a file matter."""
+    names_files_after_types = False
+    """So a file and the type in it are renamed together."""
     declares_interfaces = False
     """A library can call a member only if its class names one of the library's types as a base."""
     marker_interfaces: tuple[str, ...] = ()

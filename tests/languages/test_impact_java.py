@@ -165,3 +165,13 @@ def test_a_class_is_meant_rather_than_its_file(tmp_path):
     for spelling in ("Line", "shop.Line"):
         report = analyzer.analyze_intent(f"Rename {spelling} to Item")
         assert named(report.breaking_changes) == [f"RENAMED {LINE} Line"]
+
+
+def test_renaming_a_file_renames_its_class_and_needs_no_model(tmp_path):
+    report = ImpactAnalyzer(write_files(tmp_path, SHOP)).analyze_intent("Rename Cart.java to Basket.java")
+    assert [(str(each.target), each.to) for each in report.refactorings] == [(f"{CART}::Cart", "Basket")]
+
+
+def test_a_file_that_changes_its_package_is_left_to_a_model(tmp_path):
+    intent = f"Rename Cart.java to {MAIN}/internal/Basket.java"
+    assert ImpactAnalyzer(write_files(tmp_path, SHOP)).analyze_intent(intent).refactorings == []

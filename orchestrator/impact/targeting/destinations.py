@@ -66,6 +66,16 @@ def new_path(codebase: Codebase, path: str, written: str, *, moving: bool) -> st
     return _checked(destination, path)
 
 
+def as_renamed_type(codebase: Codebase, path: str, destination: str) -> tuple[Target, str] | None:
+    """The type and its new name, if a file that stays in its folder is named after that type."""
+    old, new = PurePosixPath(path), PurePosixPath(destination)
+    is_named_so = conventions_of(path).names_files_after_types and codebase.definition(path, old.stem)
+    if not is_named_so or old.with_stem(new.stem) != new:
+        return None
+    target = Target(path=path, symbol=old.stem)
+    return target, new_name(codebase, target, new.stem)
+
+
 def new_file_for(codebase: Codebase, target: Target, written: str) -> str:
     """The file that a definition moves to, which need not exist."""
     beside = _beside(codebase, target.path, written)

@@ -116,10 +116,10 @@ class RequestMatcher:
             self._matched.choices.append(target)
             self._matched.needs_other_words = True
             raise
-        if refactoring:
-            self._matched.refactorings.append(refactoring)
-        conventions = conventions_of(target.path)
-        return refactoring is not None and conventions.is_mechanical(action, target.symbol, target.parameter)
+        if not refactoring:
+            return False
+        self._matched.refactorings.append(refactoring)
+        return conventions_of(target.path).is_mechanical(action, refactoring.target.symbol, target.parameter)
 
     def _change_signature(self, asked: SignatureChange, request: Request) -> None:
         exact = None if request.deprecate else exact_change(self._codebase, asked, request, self._values)
@@ -233,6 +233,7 @@ class RequestMatcher:
             raise ChangeError(f"The intent gives no new name for {target}")
         if target.symbol is None:
             to = destinations.new_path(codebase, target.path, to, moving=request.action == "move")
+            target, to = destinations.as_renamed_type(codebase, target.path, to) or (target, to)
         elif request.action != "move":
             to = destinations.new_name(codebase, target, to)
         elif target.parameter or "." in target.symbol or self._is_definition(to):

@@ -42,6 +42,7 @@ class JavaConventions(Conventions):
     test_affix = r"^Test(?=[A-Z])|(?:Tests?|TestCase|IT)$"
     test_folders = ("src/test", "src/testFixtures", "src/it")
     chooses_single_tests = True
+    names_files_after_types = True
     declares_interfaces = True
     marker_interfaces = ("Serializable", "Cloneable", "RandomAccess")
 
