@@ -6,16 +6,14 @@ from typing import get_args
 
 import pytest
 
-from orchestrator.changes.actions import folder_reader, outcome
-from orchestrator.changes.refactorings import refactor
 from orchestrator.errors import ChangeError
 from orchestrator.graph import open_graph
 from orchestrator.impact import ImpactAnalyzer
-from orchestrator.impact.models import Refactoring
 from orchestrator.index import Codebase
 from orchestrator.index.languages import NAMES, Part, part_of
 from orchestrator.index.records import IMPORT_KINDS, USE_KINDS
-from tests.support.codebases import dependents, indexed, target
+from tests.support.codebases import dependents, indexed
+from tests.support.refactorings import renamed
 from tests.support.repos import write_files
 from tests.support.samples import SAMPLES
 
@@ -44,11 +42,6 @@ def short_name(definition):
 
 def links(codebase):
     return sorted(codebase.edges_from([*codebase.files], IMPORT_KINDS | USE_KINDS))
-
-
-def renamed(root, definition, new):
-    plan, _ = refactor(root, [Refactoring(kind="rename", target=target(definition), to=new)])
-    return {path: file.content for path, file in outcome(plan, folder_reader(root)).items()}
 
 
 def without(sample, role):
@@ -115,7 +108,8 @@ def test_a_name_that_is_gone_still_has_its_users(tmp_path, sample):
 @pytest.mark.parametrize("role", ROLES)
 def test_after_a_rename_the_same_lines_use_the_new_name(tmp_path, sample, role):
     old, root = short_name(sample.roles[role]), write_files(tmp_path, sample.files)
-    codebase = indexed(root, renamed(root, sample.roles[role], f"{old}2"))
+    renamed(root, sample.roles[role], f"{old}2")
+    codebase = Codebase.open(root)
     assert used(codebase, f"{sample.roles[role]}2") == sample.marked(role)
     rank = next(line for line in sample.files[sample.user].splitlines() if re.search(r"Score\W+[tT]otal", line))
     assert rank in codebase.read_text(sample.user)
@@ -135,7 +129,7 @@ def test_a_file_as_people_save_it_is_read_and_renamed_like_a_clean_one(tmp_path,
     root = write_files(tmp_path, {path: save(text) for path, text in sample.files.items()})
     assert used(Codebase.open(root), function) == sample.marked("function")
     clean = renamed(write_files(tmp_path / "clean", sample.files), function, "Less")
-    assert renamed(root, function, "Less") == {path: save(data.decode()) for path, data in clean.items()}
+    assert renamed(root, function, "Less").files == {path: save(text) for path, text in clean.texts.items()}
 
 
 def test_a_syntax_error_is_reported_and_spares_the_other_files(tmp_path, sample):

@@ -4,13 +4,11 @@ import subprocess
 
 import pytest
 
-from orchestrator.changes.actions import folder_reader, outcome
-from orchestrator.changes.refactorings import refactor
 from orchestrator.errors import ChangeError
-from orchestrator.impact.models import Refactoring
 from orchestrator.index import Codebase
-from tests.support.codebases import indexed, target, uses
+from tests.support.codebases import indexed, uses
 from tests.support.parts import program
+from tests.support.refactorings import renamed
 from tests.support.repos import write_files
 
 MODULE = {"go.mod": "module example.com/shop\n\ngo 1.21\n"}
@@ -29,12 +27,6 @@ ITEMS = """
     func First[T any](all []T) T { return all[0] }
     func Load() (*Item, error) { return nil, nil }
 """
-
-
-def renamed(root, definition, new):
-    plan, notices = refactor(root, [Refactoring(kind="rename", target=target(definition), to=new)])
-    write_files(root, {path: file.content for path, file in outcome(plan, folder_reader(root)).items()})
-    return notices
 
 
 @pytest.mark.parametrize(
@@ -140,7 +132,7 @@ BUILDS = {
 
 def test_definitions_for_different_builds_are_each_possible_and_are_renamed_together(tmp_path):
     assert uses(indexed(tmp_path, MODULE | BUILDS), "open_linux.go::open") == {"open_linux.go:3", "use.go:2?"}
-    assert not renamed(tmp_path, "open_linux.go::open", "start")
+    assert not renamed(tmp_path, "open_linux.go::open", "start").notices
     assert all("open()" not in (tmp_path / path).read_text().replace("reopen", "") for path in BUILDS)
 
 

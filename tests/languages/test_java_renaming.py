@@ -5,11 +5,9 @@ import textwrap
 
 import pytest
 
-from orchestrator.changes.actions import folder_reader, outcome
-from orchestrator.changes.refactorings import refactor
 from orchestrator.errors import ChangeError
 from tests.support.parts import program
-from tests.support.refactorings import change
+from tests.support.refactorings import renamed
 from tests.support.repos import write_files
 
 RENAMES = {
@@ -118,10 +116,8 @@ def spelled(files, new=None):
     return {text(path): textwrap.dedent(text(source)).strip() for path, source in files.items()}
 
 
-def renamed(root, files, target, new, **options):
-    plan, _ = refactor(write_files(root, files), [change("rename", target, new, **options)])
-    changed = {path: file and file.content.decode() for path, file in outcome(plan, folder_reader(root)).items()}
-    return {path: text.strip() for path, text in (files | changed).items() if text is not None}
+def sources_in(root):
+    return {file.relative_to(root).as_posix(): file.read_text("utf-8").strip() for file in root.rglob("*.java")}
 
 
 def compile_java(root, files, *options):
@@ -133,7 +129,8 @@ def compile_java(root, files, *options):
 def test_a_rename_changes_what_is_meant_and_no_namesake(tmp_path, case):
     target, files = RENAMES[case]
     new = "Fresh" if target.endswith("Old") else "fresh"
-    assert renamed(tmp_path, spelled(files), target, new) == spelled(files, "fresh")
+    renamed(write_files(tmp_path, spelled(files)), target, new)
+    assert sources_in(tmp_path) == spelled(files, "fresh")
 
 
 @pytest.mark.slow
@@ -147,7 +144,7 @@ def test_what_a_rename_is_expected_to_give_compiles(tmp_path, case):
 def test_a_rename_that_would_change_the_meaning_is_refused(tmp_path, source):
     name, new, reason = REFUSALS[source]
     with pytest.raises(ChangeError, match=reason):
-        renamed(tmp_path, {"A.java": source}, f"A.java:{name}", new)
+        renamed(write_files(tmp_path, {"A.java": source}), f"A.java:{name}", new)
 
 
 KEPT = {
@@ -163,7 +160,7 @@ KEPT = {
 
 
 def test_a_deprecated_method_forwards_unless_it_inherits_one_that_does(tmp_path):
-    text = renamed(tmp_path, KEPT, "Sink.java:Sink.old", "fresh", deprecate=True)["Sink.java"]
+    text = renamed(write_files(tmp_path, KEPT), "Sink.java:Sink.old", "fresh", deprecate=True).texts["Sink.java"]
     assert "    @Deprecated\n    default <T> int old(T first, String... rest) throws Exception {\n" in text
     assert "        protected void old() {\n            fresh();\n        }" in text
     assert text.count("@Deprecated") == 2
@@ -171,7 +168,7 @@ def test_a_deprecated_method_forwards_unless_it_inherits_one_that_does(tmp_path)
 
 @pytest.mark.slow
 def test_users_of_a_deprecated_method_still_compile_and_are_warned(tmp_path):
-    files = renamed(tmp_path / "before", KEPT, "Sink.java:Sink.old", "fresh", deprecate=True)
+    files = renamed(write_files(tmp_path / "before", KEPT), "Sink.java:Sink.old", "fresh", deprecate=True).texts
     user = {"User.java": 'class User { int use() throws Exception { return new Sink.Plain().old(1, "a"); } }'}
     done = compile_java(tmp_path / "after", files | user, "-Xlint:deprecation")
     assert done.returncode == 0, done.stderr

@@ -2,10 +2,8 @@
 
 import pytest
 
-from orchestrator.changes.refactorings import refactor
 from orchestrator.errors import ChangeError
-from orchestrator.impact.models import Refactoring
-from tests.support.codebases import target
+from tests.support.refactorings import renamed
 from tests.support.repos import write_files
 
 MANIFESTS = {"go.mod": "module example.com/shop\n", "Cargo.toml": '[package]\nname = "shop"\nedition = "2021"\n'}
@@ -16,8 +14,7 @@ WRAPPER = 'import "net/http"; type A struct{ http.ResponseWriter }; '
 
 def codes(root, path, text, old, new):
     write_files(root, MANIFESTS | {path: ("package shop\n" if path.endswith(".go") else "") + text + "\n"})
-    _, notices = refactor(root, [Refactoring(kind="rename", target=target(f"{path}::{old}"), to=new)])
-    return [notice.code for notice in notices]
+    return [notice.code for notice in renamed(root, f"{path}::{old}", new).notices]
 
 
 @pytest.mark.parametrize(
@@ -71,7 +68,12 @@ def test_a_name_with_a_meaning_of_its_own_is_refused(tmp_path, path, text, old, 
         ("src/test/java/ATest.java", "class ATest { @Test void adds() {} }", "ATest", "Checks"),
         (GO_TEST, 'import "testing"; func TestSum(t *testing.T) {}', "TestSum", "checkSum"),
         (JAVA, "import com.google.gson.Gson; class A { int size; }", "A.size", "count"),
+        (JAVA, "import lombok.Data; @Data class A { int size; }", "A.size", "count"),
+        (JAVA, "import lombok.*; class A { @Getter int size; }", "A.size", "count"),
         (RUST, "#[derive(serde::Serialize)] struct A { size: u8 }", "A.size", "count"),
+        (RUST, "mod m { #[derive(Debug, Deserialize)] enum E { V { size: u8 } } }", "m.E.V.size", "count"),
+        (RUST, "#[derive(clap::Parser)] struct A { #[arg(long)] size: u8 }", "A.size", "count"),
+        (RUST, "#[derive(Subcommand)] enum E { Add }", "E.Add", "Put"),
     ],
 )
 def test_a_name_that_counts_at_run_time_gets_a_warning(tmp_path, path, text, old, new):
@@ -86,6 +88,8 @@ def test_a_name_that_counts_at_run_time_gets_a_warning(tmp_path, path, text, old
         (GO, "func a() {}; func f(b int) int { return b }", "a", "b"),
         (JAVA, "class A { int a; int b() { return b(); } }", "A.a", "b"),
         (JAVA, "class A { int a; int f(int b) { return b; } }", "A.a", "b"),
+        (JAVA, "import lombok.extern.slf4j.Slf4j; @Slf4j class A { int size; }", "A.size", "count"),
+        (RUST, '#[derive(Parser)] struct A { #[arg(long = "n")] size: u8 }', "A.size", "count"),
         (RUST, "struct A { b: u8 } impl A { fn a(&self) -> u8 { self.b } }", "A.a", "b"),
         (RUST, '#[derive(serde::Serialize)] struct A { #[serde(rename = "n")] size: u8 }', "A.size", "count"),
     ],

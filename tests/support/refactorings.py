@@ -4,6 +4,7 @@ import subprocess
 import sys
 import textwrap
 from itertools import count
+from typing import NamedTuple
 
 from orchestrator.changes.actions import folder_reader, outcome
 from orchestrator.changes.refactorings import first_step, refactor
@@ -15,6 +16,28 @@ def change(kind, target, to=None, **options):
     """`target` is `path`, `path:symbol` or `path:symbol:parameter`."""
     parts = dict(zip(("path", "symbol", "parameter"), target.split(":"), strict=False))
     return Refactoring(kind=kind, target=Target(**parts), to=to, **options)
+
+
+class Renamed(NamedTuple):
+    files: dict[str, bytes | None]
+    """The new content of each that changed. None if it is gone."""
+    notices: list
+
+    @property
+    def texts(self):
+        return {path: data.decode() for path, data in self.files.items() if data is not None}
+
+
+def renamed(root, target, to, **options):
+    """Makes the change in the folder."""
+    plan, notices = refactor(root, [change("rename", target.replace("::", ":"), to, **options)])
+    files = {path: file and file.content for path, file in outcome(plan, folder_reader(root)).items()}
+    for path, data in files.items():
+        if data is None:
+            (root / path).unlink()
+        else:
+            write_files(root, {path: data})
+    return Renamed(files, notices)
 
 
 class Project:

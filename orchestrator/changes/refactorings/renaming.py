@@ -13,7 +13,7 @@ from orchestrator.index import Location, Symbol
 from orchestrator.index.language import any_global, any_member
 from orchestrator.index.languages import conventions_of, part_of
 from orchestrator.index.resolution import chains
-from orchestrator.index.resolution.meanings import UNKNOWN, Meaning
+from orchestrator.index.resolution.meanings import Meaning
 from orchestrator.index.resolution.record import Record, Token
 from orchestrator.index.resolution.resolver import ChainResolver
 from orchestrator.index.resolution.surfaces import qualified
@@ -26,13 +26,6 @@ class ParsedFile(Text):
     def __init__(self, path: str, record: Record) -> None:
         super().__init__(path, record.syntax.saved)
         self.record = record
-
-    @cached_property
-    def bare_names(self) -> set[tuple[str, str]]:
-        """The lookup and the name of each token that starts a chain."""
-        return {
-            token.chain[1][:2] for token in self.record.tokens + self.record.followers if chains.is_bare(token.chain)
-        }
 
 
 class Occurrence(NamedTuple):
@@ -72,6 +65,9 @@ class Rename(NamedTuple):
     def spelled(self, spelling: str) -> str:
         return spelling.format(old=self.old, new=self.new)
 
+    def taken_at(self, occurrence: Occurrence) -> str:
+        return f"at {occurrence.path}:{occurrence.token.line}, {self.new} means something else"
+
     def refusal(self, reason: str) -> ChangeError:
         return ChangeError(f"{self.old} cannot be renamed: {reason}")
 
@@ -82,20 +78,20 @@ class RenamingDraft(Draft[ParsedFile]):
     def apply(self, refactoring: Refactoring) -> None:
         rename = self.rename_of(refactoring)
         self.check(rename)
-        self._check_uses_of_new_name(rename)
         found = [*self.occurrences(rename.old)]
         meant = [each for each in found if rename.covers(each.meaning)]
         doubtful = [each for each in found if not rename.covers(each.meaning) and self.may_mean(each, rename)]
-        is_unique = not self.has_namesakes(rename, found)
-        for occurrence in meant + (doubtful if is_unique else []):
-            self.edit(occurrence, rename)
         places = [each.place for each in doubtful]
-        if is_unique:
-            self.report(
-                "EDITED_ON_EVIDENCE", f"{rename.old} was renamed here because nothing else is called so", places
-            )
-        else:
+        if self.has_namesakes(rename, found):
+            edited = meant
             self.report_left(f"These may use {rename.old}, and were left", places)
+        else:
+            edited = meant + doubtful
+            evidence = f"{rename.old} was renamed here because nothing else is called so"
+            self.report("EDITED_ON_EVIDENCE", evidence, places)
+        self._check_clashes(rename, edited)
+        for occurrence in edited:
+            self.edit(occurrence, rename)
         if self.old_name is not OldName.GOES:
             self.keep_old_name(rename, meant)
         self.finish(rename)
@@ -129,27 +125,26 @@ class RenamingDraft(Draft[ParsedFile]):
         wanted = any_member(rename.old) if rename.family[0].parent else any_global(rename.old)
         return _may_find(occurrence.token, rename) and wanted in self.resolver.unresolved(occurrence.token.chain)
 
-    def check_place(self, occurrence: Occurrence, rename: Rename) -> None:
-        """Raises `ChangeError` if the new name cannot be written there."""
-        if self.is_taken(occurrence, rename):
-            raise _taken(rename, *occurrence.place)
+    def clash(self, occurrence: Occurrence, rename: Rename) -> str | None:
+        """Why the new name cannot be written where the old one stands."""
+        token = occurrence.token
+        if token.kind == "string":
+            return None
+        is_local = chains.is_bare(token.chain) and token.context.scope.find(rename.new, token.chain[-1][0])
+        if is_local or self.respelled(occurrence, rename.new).state in ("definition", "ambiguous", "module"):
+            return rename.taken_at(occurrence)
+        return None
 
-    def is_taken(self, occurrence: Occurrence, rename: Rename) -> bool:
-        """Whether the new name would mean something else there."""
-        token, evaluator = occurrence.token, self.resolver.evaluator
-        *start, (lookup, _, arguments) = token.chain
-        step = (lookup, rename.new, arguments)
-        if token.kind == "definition":
-            holder = self.resolver.overrides.holder_of(occurrence.meaning.location)
-            if holder.state == "definition":
-                return evaluator.member(occurrence.path, holder, step).state in ("definition", "ambiguous")
-            start = [*chains.scope(token.context.holder)]
-        elif chains.is_bare(token.chain):
-            # The file may use a library's name that the renamed definition would hide.
-            is_used = (lookup, rename.new) in self.file(occurrence.path).bare_names
-            if is_used or token.context.scope.find(rename.new, lookup):
-                return True
-        return evaluator.meaning(occurrence.path, (*start, step)).state in ("definition", "ambiguous", "module")
+    def respelled(self, occurrence: Occurrence, name: str) -> Meaning:
+        """What the token would mean if it had that name. For a definition, what it would collide with."""
+        (path, token, meaning), evaluator = occurrence, self.resolver.evaluator
+        lookup, _, arguments = token.chain[-1]
+        if token.kind != "definition":
+            return evaluator.meaning(path, (*token.chain[:-1], (lookup, name, arguments)))
+        holder = self.resolver.overrides.holder_of(meaning.location)
+        if holder.state == "definition":
+            return evaluator.member(path, holder, (lookup, name, arguments))
+        return evaluator.meaning(path, chains.extended(chains.scope(token.context.holder), lookup, name, arguments))
 
     def keep_old_name(self, rename: Rename, renamed: list[Occurrence]) -> None:
         raise ChangeError(f"Volks cannot keep {rename.old} as an alias in this language; rename it without one")
@@ -196,6 +191,11 @@ class RenamingDraft(Draft[ParsedFile]):
     def declarations(self, symbol: Symbol) -> list[Meaning]:
         return self.resolver.evaluator.definitions(Location(symbol.path, symbol.name))
 
+    def enclosing(self, symbol: Symbol) -> list[Symbol]:
+        """The definitions around it, innermost first."""
+        holder = self.codebase.definition(symbol.path, symbol.parent) if symbol.parent else None
+        return [holder, *self.enclosing(holder)] if holder else []
+
     def occurrences(self, name: str) -> Iterator[Occurrence]:
         for path in self.codebase.files_holding(name):
             if self.codebase.files[path].language == self.language:
@@ -214,22 +214,18 @@ class RenamingDraft(Draft[ParsedFile]):
 
     def edit(self, occurrence: Occurrence, rename: Rename) -> None:
         file, token = self.file(occurrence.path), occurrence.token
-        self.check_place(occurrence, rename)
         file.replace_word(file.record.syntax.offset(token.start), rename.old, rename.spelled(token.spelling))
 
-    def _check_uses_of_new_name(self, rename: Rename) -> None:
-        """Wherever the old name would find the target, the new one will, in place of what it means now."""
-        evaluator, overrides = self.resolver.evaluator, self.resolver.overrides
-        for path, token, meaning in self.occurrences(rename.new):
-            *start, (lookup, name, arguments) = token.chain
-            if name != rename.new or token.kind == "string" or meaning.state == "missing":
-                continue
-            step = (lookup, rename.old, arguments)
-            holder = overrides.holder_of(meaning.location) if token.kind == "definition" else UNKNOWN
-            is_member = holder.state == "definition"
-            instead = evaluator.member(path, holder, step) if is_member else evaluator.meaning(path, (*start, step))
-            if any(map(rename.covers, instead.candidates)):
-                raise _taken(rename, path, token.line)
+    def _check_clashes(self, rename: Rename, edited: list[Occurrence]) -> None:
+        """Neither may the target take over a use of the new name, nor another definition one of the target's."""
+        for occurrence in self.occurrences(rename.new):
+            _, token, meaning = occurrence
+            is_use = token.chain[-1][1] == rename.new and token.kind != "string" and meaning.state != "missing"
+            if is_use and any(map(rename.covers, self.respelled(occurrence, rename.old).candidates)):
+                raise rename.refusal(rename.taken_at(occurrence))
+        for occurrence in edited:
+            if reason := self.clash(occurrence, rename):
+                raise rename.refusal(reason)
 
     def _load(self, path: str) -> ParsedFile:
         return ParsedFile(path, self.resolver.read(path, self.codebase.read(path)))
@@ -244,10 +240,6 @@ class RenamingDraft(Draft[ParsedFile]):
         syntax = source.record.syntax
         nodes = [node for node in descendants(syntax.root) if is_comment(node) or "string" in node.type]
         return [Span(syntax.offset(node.start_byte), syntax.offset(node.end_byte)) for node in nodes]
-
-
-def _taken(rename: Rename, path: str, line: int) -> ChangeError:
-    return rename.refusal(f"at {path}:{line}, {rename.new} means something else")
 
 
 def _may_find(token: Token, rename: Rename) -> bool:

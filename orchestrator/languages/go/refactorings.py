@@ -6,6 +6,7 @@ from posixpath import dirname
 from orchestrator.changes.refactorings.renaming import CHANGES_STORED_KEY, Occurrence, Rename, RenamingDraft
 from orchestrator.errors import ChangeError
 from orchestrator.index import Location, Symbol
+from orchestrator.languages.go.names import steps
 from orchestrator.languages.go.standard import FOUND_AT_RUN_TIME, PREDECLARED, USED_IF_PRESENT
 
 _SERIALIZERS = ('"encoding/json"', '"encoding/xml"', '"encoding/gob"', "/yaml", "/toml", "/bson")
@@ -42,12 +43,12 @@ class GoDraft(RenamingDraft):
                 return CHANGES_STORED_KEY
         return super().unchecked_effect(symbol, rename)
 
-    def check_place(self, occurrence: Occurrence, rename: Rename) -> None:
-        super().check_place(occurrence, rename)
+    def clash(self, occurrence: Occurrence, rename: Rename) -> str | None:
         is_elsewhere = self._package(occurrence.path) != self._package(rename.family[0].path)
         if is_elsewhere and not rename.new[:1].isupper():
             place = f"{occurrence.path}:{occurrence.token.line}"
-            raise rename.refusal(f"{place} is in another package, where {rename.new} is not exported")
+            return f"{place} is in another package, where {rename.new} is not exported"
+        return super().clash(occurrence, rename)
 
     def finish(self, rename: Rename) -> None:
         for symbol in rename.family:
@@ -74,13 +75,12 @@ class GoDraft(RenamingDraft):
 
     def _may_replace_a_library_method(self, symbol: Symbol) -> bool:
         holder = self.resolver.overrides.holder_of(Location(symbol.path, symbol.name))
-        embeds = "struct" in holder.entry.modifiers and any(
-            each.state == "outside" for each in self.resolver.evaluator.lineage(holder)
-        )
-        return embeds and symbol.kind == "method" and symbol.public
+        if symbol.kind != "method" or not symbol.public or "struct" not in holder.entry.modifiers:
+            return False
+        return any(each.state == "outside" for each in self.resolver.evaluator.lineage(holder))
 
     def _package(self, path: str) -> object:
-        return dirname(path), self.file(path).record.entries.get("package")
+        return dirname(path), self.file(path).record.entries.get(steps.PACKAGE)
 
 
 REFACTORINGS = GoDraft

@@ -11,6 +11,7 @@ from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.index.projects import projects_above
 from orchestrator.index.records import Location, Symbol
+from orchestrator.languages.rust.conventions import derived_traits
 from orchestrator.languages.rust.runners import MANIFEST, manifest_of
 
 # Each pattern for a parameter's type, with another type that takes all its arguments.
@@ -65,7 +66,7 @@ class RustCompatibility(CompiledCompatibility):
             return False
         text = code_of("\n".join(successors.after.source(path).lines))
         implemented = re.findall(rf"(\w+) for (?:\w+::)*{now.short_name}\b", text)
-        return traits <= {*implemented, *_derived(now)}
+        return traits <= {*implemented, *derived_traits(now)}
 
     def plain_type(self, written: str) -> str:
         without_lifetimes = re.sub(r"'(?!static\b)\w+ ?,? ?", "", written)
@@ -100,14 +101,14 @@ class RustCompatibility(CompiledCompatibility):
         trait, holder = _trait_of(before, old), after.holder(new)
         namesakes = {_trait_of(after, each) for each in self.overloads(after, new)}
         is_outside = trait is not None and not before.symbol(old.path, trait)
-        if is_outside and holder and namesakes != {None} and trait not in namesakes | _derived(holder):
+        if is_outside and holder and namesakes != {None} and trait not in namesakes | derived_traits(holder):
             yield Fault(f"`{trait}` is no longer implemented", f"Keep implementing `{trait}`.")
 
     def _data_faults(self, successors: Successors, old: Symbol, new: Symbol) -> Iterator[Fault]:
         """Users build and match a struct, an enum or a variant whole, unless something forbids that."""
         before, after = successors.before, successors.after
-        implemented = {_trait_of(after, member) for member in after.own_members(new)} | _derived(new)
-        for trait in sorted(_derived(old) - implemented):
+        implemented = {_trait_of(after, member) for member in after.own_members(new)} | derived_traits(new)
+        for trait in sorted(derived_traits(old) - implemented):
             if not any(re.search(rf"\b{trait} for {new.short_name}\b", line) for line in after.source(new.path).lines):
                 yield Fault(f"`{trait}` is no longer implemented", f"Keep deriving `{trait}`.")
         was, now = _named_fields(before, old), _named_fields(after, new)
@@ -150,11 +151,6 @@ def _trait_of(surface: Surface, member: Symbol) -> str | None:
     header = code_of(" ".join(lines[next(starts, len(lines)) :])).partition("{")[0]
     found = re.search(r"(\w+)(?:<(?:[^<>]|<[^<>]*>)*>)? for ", header)
     return found[1] if found else None
-
-
-def _derived(holder: Symbol) -> set[str]:
-    lists = (names for text in holder.decorators for names in re.findall(r"\bderive\(([^()]*)\)", text))
-    return {name.rpartition(":")[2] for names in lists for name in split_list(names)}
 
 
 def _named_fields(surface: Surface, holder: Symbol) -> list[Symbol]:

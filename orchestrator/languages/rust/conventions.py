@@ -64,4 +64,10 @@ class RustConventions(Conventions):
         return False
 
 
+def derived_traits(holder: Symbol) -> set[str]:
+    """By their plain names."""
+    lists = re.findall(r"\bderive\(([^()]*)\)", " ".join(holder.decorators))
+    return set(re.findall(r"(\w+)\s*(?:,|$)", ",".join(lists)))
+
+
 CONVENTIONS = RustConventions()

@@ -41,7 +41,7 @@ class Rust(Language):
 
     # Imported on use, so that a repository without such files never loads the grammar.
     def extract(self, path: str, data: bytes) -> Facts:
-        from orchestrator.languages.rust.names.items import read
+        from orchestrator.languages.rust.names.reader import read
 
         return read(data).facts()
 

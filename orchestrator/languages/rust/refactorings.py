@@ -3,24 +3,43 @@
 import posixpath
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from orchestrator.changes.refactorings.renaming import CHANGES_STORED_KEY, Occurrence, Rename, RenamingDraft
 from orchestrator.index import Symbol
 from orchestrator.index.language import Sources
 from orchestrator.index.resolution import chains
-from orchestrator.index.resolution.meanings import UNKNOWN
+from orchestrator.index.resolution.meanings import UNKNOWN, Meaning
 from orchestrator.index.resolution.record import KEY_ONLY, Record
-from orchestrator.index.resolution.syntax import descendants
-from orchestrator.languages.rust.names.items import read_markdown
+from orchestrator.index.resolution.syntax import line_of, of_type
+from orchestrator.languages.rust.conventions import derived_traits
+from orchestrator.languages.rust.names import steps
 from orchestrator.languages.rust.names.library import is_listed, kind_of
+from orchestrator.languages.rust.names.reader import read
 from orchestrator.languages.rust.names.resolver import RustResolver
 from orchestrator.languages.rust.standard import COMMON_MEMBERS
 
 _INCLUDED_PAGE = re.compile(r'\b(?:include_str|doctest)!\(\s*"([^"]+\.md)"')
-_SERDE = re.compile(r"\b(?:Serialize|Deserialize)\b")
-_SERDE_KEY = re.compile(r"\brename\s*=|\bskip\b")
 _BINDING_MODE = re.compile(r"\b(?:ref\s+mut|ref|mut)\s+\Z")
+
+
+class _Derive(NamedTuple):
+    """Traits whose derived code shows the names of fields and variants to the outside."""
+
+    traits: tuple[str, ...]
+    own_name: str
+    """A pattern for the attributes that give a member another name there, or none."""
+    effect: str
+
+
+_DERIVES = (
+    _Derive(("Serialize", "Deserialize"), r"\brename\s*=|\bskip\b", CHANGES_STORED_KEY),
+    _Derive(
+        ("Parser", "Args", "Subcommand", "ValueEnum", "StructOpt"),
+        r"\b(?:long|name|id)\s*=|\b(?:skip|flatten|subcommand)\b",
+        "The command line takes the name of an option, a command or a value from this one, and changes too",
+    ),
+)
 
 
 class RustDraft(RenamingDraft):
@@ -34,21 +53,19 @@ class RustDraft(RenamingDraft):
     def check(self, rename: Rename) -> None:
         super().check(rename)
         target = rename.family[0]
-        is_foreign = target.kind == "function" and any(
-            node.type == "function_signature_item" and node.start_point[0] < target.line <= node.end_point[0] + 1
-            for node in descendants(self.file(target.path).record.syntax.root)
-        )
-        if target.name == "main" or is_foreign or any("no_mangle" in mark for mark in target.decorators):
+        if target.name == "main" or self._is_foreign(target) or any("no_mangle" in it for it in target.decorators):
             raise rename.refusal("the linker finds it by that name")
+        if "proc_macro_attribute" in target.decorators:
+            raise rename.refusal("Volks does not follow the uses of an attribute macro")
         if rename.old[:1].isupper() and target.kind in ("variable", "attribute") and rename.new[:1].islower():
             raise rename.refusal(f"in a pattern, {rename.new} reads as a new variable")
 
     def unchecked_effect(self, symbol: Symbol, rename: Rename) -> str | None:
-        owner = self.codebase.definition(symbol.path, symbol.name.partition(".")[0]) if symbol.parent else None
-        is_stored = owner is not None and _SERDE.search(" ".join(owner.decorators))
-        has_key = any(_SERDE_KEY.search(mark) for mark in symbol.decorators)
-        if symbol.kind == "attribute" and is_stored and not has_key:
-            return CHANGES_STORED_KEY
+        if symbol.kind == "attribute":
+            derived = {trait for holder in self.enclosing(symbol) for trait in derived_traits(holder)}
+            for derive in _DERIVES:
+                if derived.intersection(derive.traits) and not re.search(derive.own_name, " ".join(symbol.decorators)):
+                    return derive.effect
         return super().unchecked_effect(symbol, rename)
 
     def may_mean(self, occurrence: Occurrence, rename: Rename) -> bool:
@@ -68,16 +85,17 @@ class RustDraft(RenamingDraft):
             found = [each for each in found if each.meaning.entry.kind != "function"]
         if (rename.sort == chains.METHOD and rename.old in COMMON_MEMBERS) or super().has_namesakes(rename, found):
             return True
-        return not self.resolver.evaluator.may_extend_libraries(rename.old) and any(
-            map(self._comes_from_a_crate, doubtful)
-        )
+        if self.resolver.evaluator.may_extend_libraries(rename.old):
+            return False
+        return any(map(self._comes_from_a_crate, doubtful))
 
-    def is_taken(self, occurrence: Occurrence, rename: Rename) -> bool:
-        token = occurrence.token
-        entry = occurrence.meaning.entry
-        if token.kind == "definition" and (entry.kind != "attribute" or "variant" in entry.modifiers):
-            occurrence = occurrence._replace(token=token._replace(chain=(*token.chain[:-1], _path_step(rename))))
-        return token.kind != "string" and super().is_taken(occurrence, rename)
+    def respelled(self, occurrence: Occurrence, name: str) -> Meaning:
+        """Functions, constants and variants share one namespace. Only fields have their own."""
+        token, entry = occurrence.token, occurrence.meaning.entry
+        if token.kind == "definition" and (entry.kind != "attribute" or steps.VARIANT in entry.modifiers):
+            chain = chains.extended(token.chain[:-1], chains.TYPE if entry.kind == "class" else chains.VALUE, name)
+            occurrence = occurrence._replace(token=token._replace(chain=chain))
+        return super().respelled(occurrence, name)
 
     def edit(self, occurrence: Occurrence, rename: Rename) -> None:
         """The pattern `Cart { ref old }` becomes `Cart { new: ref old }`."""
@@ -98,12 +116,17 @@ class RustDraft(RenamingDraft):
             for page in _INCLUDED_PAGE.findall(self.codebase.read_text(path))
         }
         for page in sorted(pages.keys() & self.codebase.files_holding(rename.old)):
-            record, path = read_markdown(self.codebase.read(page)), f"{pages[page]}.md"
+            record, path = read(self.codebase.read(page), is_markdown=True), f"{pages[page]}.md"
             resolver = RustResolver(_WithPage(self.resolver.sources, path, record))
             for token, meaning in resolver.occurrences(path, record, rename.old):
                 if rename.covers(meaning):
                     spelling = rename.spelled(token.spelling)
                     self.document(page).replace_word(record.syntax.offset(token.start), rename.old, spelling)
+
+    def _is_foreign(self, symbol: Symbol) -> bool:
+        """Outside a trait, a function without a body stands in an `extern` block."""
+        signatures = of_type(self.file(symbol.path).record.syntax.root, "function_signature_item")
+        return symbol.kind == "function" and any(line_of(each) == symbol.line for each in signatures)
 
     def _comes_from_a_crate(self, occurrence: Occurrence) -> bool:
         """Whether the last type that is known on the way to a member is a dependency's, as in a builder's calls."""
@@ -124,10 +147,6 @@ class _WithPage:
 
     def surface(self, path: str) -> Mapping[str, Any]:
         return self._surface if path == self._path else self._sources.surface(path)
-
-
-def _path_step(rename: Rename) -> chains.Step:
-    return chains.TYPE if rename.sort == chains.TYPE else chains.VALUE, rename.old, ()
 
 
 REFACTORINGS = RustDraft

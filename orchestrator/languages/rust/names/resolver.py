@@ -38,7 +38,7 @@ class RustResolver(ChainResolver):
         self.modules = evaluator.modules
 
     def read(self, path: str, data: bytes) -> Record:
-        from orchestrator.languages.rust.names.items import read
+        from orchestrator.languages.rust.names.reader import read
 
         return read(data)
 

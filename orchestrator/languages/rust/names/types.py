@@ -34,6 +34,10 @@ class Types:
             "function_type": self._function,
         }
 
+    def written(self, node: Node | None) -> str | None:
+        """On one line."""
+        return " ".join(self.text(node).split()) if node else None
+
     def path(self, node: Node | None, context: Context, lookup: str, kind: UseKind, call: Call | None = None) -> Chain:
         """`lookup`, `kind` and `call` are for its last name."""
         if not node:
@@ -137,9 +141,7 @@ class Types:
         return types[0] if is_parenthesized else chains.outside(steps.TUPLE, *types)
 
     def _function(self, node: Node, context: Context) -> Chain:
-        listed = [
-            field(each, "type") if each.type == "parameter" else each for each in parts(field(node, "parameters"))
-        ]
+        listed = [field(it, "type") if it.type == "parameter" else it for it in parts(field(node, "parameters"))]
         signature = [self.walker.walk(each, context) for each in (field(node, "return_type"), *listed)]
         return chains.outside(chains.FUNCTION, *signature)
 

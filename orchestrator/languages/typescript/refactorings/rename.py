@@ -84,14 +84,12 @@ class ScriptRenamingDraft(RenamingDraft):
     def has_namesakes(self, rename: Rename, found: list[Occurrence]) -> bool:
         return not rename.family[0].parent or has_namesakes(self.resolver.evaluator, rename, found)
 
-    def check_place(self, occurrence: Occurrence, rename: Rename) -> None:
-        clash = export_clash(self.resolver.evaluator, occurrence, rename)
-        if clash := clash or clash_in_file(self.record(occurrence.path), occurrence, rename.new):
-            raise rename.refusal(clash)
+    def clash(self, occurrence: Occurrence, rename: Rename) -> str | None:
+        among_exports = export_clash(self.resolver.evaluator, occurrence, rename)
+        return among_exports or clash_in_file(self.record(occurrence.path), occurrence, rename.new)
 
     def edit(self, occurrence: Occurrence, rename: Rename) -> None:
         """Only notes the edit, since the key and the value of a shorthand are two tokens."""
-        self.check_place(occurrence, rename)
         self._spellings[occurrence.path, occurrence.token.start].add(occurrence.token.spelling)
         if self._names_export(occurrence, rename):
             self.providers.add(occurrence.path)
