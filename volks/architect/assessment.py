@@ -4,6 +4,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 from orchestrator.changes.changeset import ChangeSet
 from orchestrator.changes.refactorings import first_step
@@ -22,6 +23,7 @@ from volks.agent.graph import graph_for
 from volks.agent.traces import trace_likeliest
 from volks.agent.workspaces import Blobs
 from volks.architect.drafting import DraftSteps, covering, draft_of
+from volks.architect.holds import after_refusal, hold_for, with_doubts
 from volks.architect.interfaces import in_brief
 from volks.architect.remainder import exact_plan, followed_by, lead_after, settling_task
 from volks.config.settings import Settings
@@ -67,7 +69,8 @@ def assess(
         report, draft = assessment.report, assessment.draft
         if draft and report.plan.tasks:
             plan = covering(report.plan, draft)
-            plan = followed_by(plan, assessment.remainder) if assessment.remainder else plan
+            if assessment.remainder:
+                plan = followed_by(plan, assessment.remainder)
             report = report.model_copy(update={"plan": plan})
         KGDesignStore(graph, _stored_name(graph, request)).link_files(session_id, _files_by_requirement(report))
     return ImpactAssessed(
@@ -132,24 +135,9 @@ def _assess_code(
     settings: Settings,
     stop: threading.Event,
 ) -> Assessment:
-    context = {
-        **request.design.model_dump(include={"user_stories", "project_type", "technology"}),
-        "requirements": request.design.structured_requirements,
-        "folder": request.options.folder,
-        "stored_name": _stored_name(graph, request),
-        "target": request.options.target,
-        "deprecate": request.options.deprecate,
-        "max_tasks": settings.max_tasks,
-        "workers": settings.workers,
-        "has_agent": settings.has_agent,
-        "check": settings.check,
-        "each": request.options.each,
-        "plan": request.options.plan,
-        # A lead that had to keep to a guess could not even write its test.
-        "lead": settings.governance.allow_more_files,
-    }
+    context = _context(request, graph, settings)
     report = ImpactAnalyzer(files, graph=graph, reranker=advisor).analyze_intent(request.intent, context)
-    assessment = Assessment(report, engine_for(report, settings), hold=_hold_for(report))
+    assessment = Assessment(report, engine_for(report, settings), hold=hold_for(report))
     lead = next((task for task in report.plan.tasks if task.lead), None)
     if not (report.refactorings or (report.exact_part and lead and assessment.engine)):
         return assessment
@@ -171,7 +159,7 @@ def _assess_code(
         return assessment
     try:
         done = refactored(report.refactorings)
-        assessment.notices, assessment.hold = done.notices, _with_doubts(assessment.hold, done.notices)
+        assessment.notices, assessment.hold = done.notices, with_doubts(assessment.hold, done.notices)
         assessment.remainder = settling_task(done) if settings.has_agent else None
         whole, interim = draft_of(done.plan, workspace, request.source, settings), None
         if {"add", "remove"} <= {task.step for task in report.plan.tasks}:
@@ -180,10 +168,27 @@ def _assess_code(
         assessment.draft = DraftSteps(whole, interim)
     except ChangeError as error:
         assessment.refusal = str(error)
-        # A removal that callers forbid can still become a deprecation, so that run waits. Any other has no way on.
-        hold, removal = assessment.hold, any(each.kind == "remove" for each in report.refactorings)
-        assessment.hold = Hold(kind="refused", reasons=[*hold.reasons, str(error)]) if hold and removal else None
+        assessment.hold = after_refusal(assessment.hold, report, str(error))
     return assessment
+
+
+def _context(request: AssessImpact, graph: Graph, settings: Settings) -> dict[str, Any]:
+    return {
+        **request.design.model_dump(include={"user_stories", "project_type", "technology"}),
+        "requirements": request.design.structured_requirements,
+        "folder": request.options.folder,
+        "stored_name": _stored_name(graph, request),
+        "target": request.options.target,
+        "deprecate": request.options.deprecate,
+        "max_tasks": settings.max_tasks,
+        "workers": settings.workers,
+        "has_agent": settings.has_agent,
+        "check": settings.check,
+        "each": request.options.each,
+        "plan": request.options.plan,
+        # A lead that had to keep to a guess could not even write its test.
+        "lead": settings.governance.allow_more_files,
+    }
 
 
 def _split(assessment: Assessment, lead: AgentTask, done: Refactored, draft: ChangeSet) -> Assessment:
@@ -193,7 +198,7 @@ def _split(assessment: Assessment, lead: AgentTask, done: Refactored, draft: Cha
         engine="draft",
         draft=DraftSteps(draft),
         remainder=lead_after(lead, done, draft),
-        hold=_with_doubts(assessment.hold, done.notices),
+        hold=with_doubts(assessment.hold, done.notices),
         notices=done.notices,
     )
 
@@ -215,21 +220,6 @@ def engine_for(report: ImpactReport, settings: Settings) -> EngineName | None:
     if is_spec and all(path.endswith(".md") for task in report.plan.tasks for path in task.target_files):
         return "spec"
     return open_ended_engine(settings)
-
-
-def _hold_for(report: ImpactReport) -> Hold | None:
-    if report.unsure:
-        return Hold(kind="unsure", reasons=[report.unsure])
-    public = [change for change in report.breaking_changes if change.public]
-    return Hold.for_breaks(public) if public else None
-
-
-def _with_doubts(hold: Hold | None, notices: list[Notice]) -> Hold | None:
-    """A person decides on a refactoring that probably breaks something, or renames more than was asked."""
-    doubts = [each.message for each in notices if each.kind in (NoticeKind.PROBABLE_BREAK, NoticeKind.RENAMED_TOO)]
-    if not doubts:
-        return hold
-    return Hold(kind=hold.kind, reasons=hold.reasons + doubts) if hold else Hold(kind="risky", reasons=doubts)
 
 
 def _files_by_requirement(report: ImpactReport) -> dict[str, list[str]]:
