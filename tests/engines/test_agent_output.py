@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from volks.engines.base import AccessError, AttemptError
-from volks.engines.failures import limit_or_raise
+from volks.engines.failures import cause_of
 from volks.engines.output import OutputReader
 from volks.engines.resets import reset_time
 
@@ -139,8 +139,7 @@ def test_a_reset_is_read_from_words(text, wait):
     ],
 )
 def test_what_no_wait_would_mend_is_no_limit(text, error):
-    with pytest.raises(error):
-        limit_or_raise(text)
+    assert type(cause_of(text)) is error
 
 
 @pytest.mark.parametrize(
@@ -153,4 +152,4 @@ def test_what_no_wait_would_mend_is_no_limit(text, error):
     ],
 )
 def test_a_limit_is_recognised(text):
-    assert limit_or_raise(text).reason == text
+    assert cause_of(text).reason == text

@@ -11,7 +11,7 @@ from orchestrator.text import printable, without_colours
 from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings
 from volks.engines.base import AccessError, AttemptError, Meter
-from volks.engines.failures import limit_or_raise
+from volks.engines.failures import cause_of
 from volks.engines.output import OutputReader
 from volks.engines.output.report import LONGEST_OWN_WAIT
 from volks.engines.task_folder import USAGE_FILE
@@ -63,10 +63,8 @@ class AgentProcess:
             failure = meter.with_last_words(f"The coding agent exited with status {finished.status}")
         else:
             return AgentEnding(closing_message=self._shown(report.closing_message)[:_MESSAGE_SHOWN])
-        try:
-            return AgentEnding(limit=limit_or_raise(failure, report.http_status, report.resets_at))
-        except (AttemptError, AccessError) as error:
-            return AgentEnding(error=error)
+        cause = cause_of(failure, report.http_status, report.resets_at)
+        return AgentEnding(limit=cause) if isinstance(cause, Limit) else AgentEnding(error=cause)
 
     def _read(self, line: str) -> None:
         report = self._reader.report

@@ -1,4 +1,4 @@
-"""The user's own coding agent. What it leaves in its checkout counts, once it has ended without an error."""
+"""The user's own coding agent. Its change is what it leaves in its checkout."""
 
 import threading
 from dataclasses import replace
@@ -58,7 +58,7 @@ class CommandEngine:
             for path in order.task.target_files
             if path not in after.entries and (checkout / path).is_file()
         ]
-        # That U:Qa finds nothing to do is no news.
+        # U:Qa often has nothing to do, which needs no warning.
         if not changed and not order.unfinished and order.task.agent_type != "U:Qa":
             warnings.append(Notice(code="NO_CHANGE", message=meter.with_last_words(f"{order.task_id} changed nothing")))
         summary = ending.closing_message or f"Changed {', '.join(changed) or 'nothing'}"

@@ -28,13 +28,14 @@ _LIMIT = re.compile(
 _TOO_LARGE = re.compile("request too large", re.IGNORECASE)
 
 
-def limit_or_raise(ending: str, http_status: int | None = None, resets_at: datetime | None = None) -> Limit:
-    """The limit that `ending` tells of. Raises `AccessError` or `AttemptError` if it tells of something else."""
+def cause_of(
+    ending: str, http_status: int | None = None, resets_at: datetime | None = None
+) -> AccessError | Limit | AttemptError:
     resets_at = resets_at or reset_time(ending, datetime.now(UTC))
     # Google words a limit as OpenAI words an empty account, but says when it ends.
     has_no_credit = http_status == 402 or (_NO_CREDIT.search(ending) and not resets_at)
     if has_no_credit or http_status == 401 or _NO_ACCESS.search(ending):
-        raise AccessError(ending)
+        return AccessError(ending)
     if (http_status in (429, 529) or _LIMIT.search(ending)) and not _TOO_LARGE.search(ending):
         return Limit(reason=ending, resets_at=resets_at)
-    raise AttemptError(ending)
+    return AttemptError(ending)

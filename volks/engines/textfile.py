@@ -37,4 +37,5 @@ class TextFile:
         if len(set(old_ends)) > 1:
             for old, new, size in SequenceMatcher(None, self.text.split("\n")[:-1], lines).get_matching_blocks():
                 ends[new : new + size] = old_ends[old : old + size]
-        return self.saved.encode("".join([*map(str.__add__, lines, ends), last]), self.path)
+        ended = "".join(line + end for line, end in zip(lines, ends, strict=True))
+        return self.saved.encode(ended + last, self.path)

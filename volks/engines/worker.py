@@ -25,7 +25,7 @@ from volks.engines.activity import reporting_activity
 from volks.engines.base import AccessError, AttemptError, Meter, Proposal, TimedOutError
 from volks.engines.draft import share_of_draft
 from volks.engines.formatting import formatted
-from volks.engines.model.excerpts import fenced
+from volks.engines.model.excerpts import code_block
 from volks.engines.presets import coder_command
 from volks.engines.registry import ENGINES
 from volks.engines.resumption import resume
@@ -115,7 +115,7 @@ class Attempt:
             diffs["The change so far"] = await in_thread(lambda: workspace.patch(workspace.base_tree, tree.id))
         if order.earlier_diff:
             diffs["Your earlier diff"] = await self._bus.blob(self._run_id, order.earlier_diff)
-        return {title: fenced("", decode_text(diff)).strip() for title, diff in diffs.items()}
+        return {title: code_block(decode_text(diff)) for title, diff in diffs.items()}
 
     async def _judge(self, proposal: Proposal, tree: Tree) -> TaskResult:
         order = self._order
@@ -155,7 +155,10 @@ class Attempt:
         return self._ended(how, proposal.summary, patch=patch, limit=proposal.limit)
 
     def _keeps_edits_after(self, error: Exception | None) -> bool:
-        """An agent that went wrong starts afresh. Its last attempt is left for the user to look at."""
+        """After an unknown error, the edits may be half written or be its cause, so the next attempt starts afresh.
+
+        Those of the last attempt are left for the user to look at.
+        """
         budget = self._order.cost_budget
         is_spent = budget is not None and (self._meter.cost or 0) >= budget
         return isinstance(error, TimedOutError) or is_spent or self._number >= self._settings.attempts
@@ -169,8 +172,7 @@ class Attempt:
         return await stoppable(partial(formatted, files, tree, self._order.source, self._settings))
 
     def _free_to_change(self, files: Mapping[str, File | None], tree: Tree) -> list[str]:
-        """Beyond its own files, a task may delete only what no loss can hide in: code, which the gate checks, a file
-        that it has moved, and one that the intent names."""
+        """Beyond its own files, a task may only delete code, which the gate checks, and a moved or a named file."""
         own = self._order.task.target_files
         if not self._settings.governance.allow_more_files:
             return own

@@ -8,7 +8,7 @@ from volks.client.preparation import prepare
 from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings
 from volks.engines.model.assignment import shortened
-from volks.engines.model.excerpts import fenced
+from volks.engines.model.excerpts import code_block
 from volks.protocol.lineage import Revision
 from volks.protocol.messages import Implement, Options
 from volks.protocol.state import Run
@@ -77,7 +77,7 @@ def _named_tests(work: Work) -> list[str]:
 
 def _notes(work: Work, base: str, tip: str, *, has_work: bool) -> dict[str, str]:
     failure = _last_failure(work.run)
-    notes = {"Why the last run stopped": fenced("", failure).strip()} if failure else {}
+    notes = {"Why the last run stopped": code_block(failure)} if failure else {}
     if not has_work:
         return notes
     diff = decode_text(work.history.patch(base, tip, binary=False))
@@ -85,7 +85,7 @@ def _notes(work: Work, base: str, tip: str, *, has_work: bool) -> dict[str, str]
         "The earlier requests, which the request above follows up": "\n\n".join(
             shortened(intent, _LONGEST_REQUEST) for intent in work.intents
         ),
-        "The diff so far, which your checkout already has": fenced("", shortened(diff, _LONGEST_DIFF)).strip(),
+        "The diff so far, which your checkout already has": code_block(shortened(diff, _LONGEST_DIFF)),
         **notes,
     }
 

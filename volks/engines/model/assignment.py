@@ -6,7 +6,7 @@ from orchestrator.graph.design import story_of
 from orchestrator.impact.planner.layout import key_words
 from prompts import load_prompt
 from volks.config.settings import Settings
-from volks.engines.model.excerpts import fenced
+from volks.engines.model.excerpts import code_block
 from volks.llm.provider import BYTES_PER_TOKEN
 from volks.protocol.messages import Design
 from volks.protocol.tasks import TaskOrder
@@ -39,12 +39,11 @@ def assignment(order: TaskOrder, tokens: int) -> str:
         "Acceptance criteria": _bullets(_informative(order, _criteria(design, task.requirements))),
         "Technology": _bullets(technology),
         "Done by earlier tasks": _bullets(order.earlier),
-        "What is still wrong": fenced("", order.feedback).strip() if order.feedback else "",
+        "What is still wrong": code_block(order.feedback) if order.feedback else "",
         **order.notes,
     }
-    sizes = fair_shares(
-        {title: len(text.encode(errors="replace")) for title, text in parts.items()}, tokens * BYTES_PER_TOKEN
-    )
+    needs = {title: len(text.encode(errors="replace")) for title, text in parts.items()}
+    sizes = fair_shares(needs, tokens * BYTES_PER_TOKEN)
     return "\n\n".join(f"## {title}\n\n{shortened(text, sizes[title])}" for title, text in parts.items() if text)
 
 

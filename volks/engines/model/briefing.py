@@ -56,13 +56,14 @@ class Briefing:
         except GraphUnavailableError as error:
             self.warnings.append(Notice(code="ERR-004", message=f"The task ran without contracts and callers: {error}"))
 
-    def write(self, tokens: int, readings: Sequence[ReadRequest] = ()) -> tuple[str, set[str]]:
+    def write(self, tokens: int, reads: Sequence[ReadRequest] = ()) -> tuple[str, set[str]]:
         """The briefing, and the paths that it shows whole. What matters least is left out first."""
         owned = self._order.task.target_files
         text = assignment(self._order, int(tokens * _ASSIGNMENT_SHARE))
-        wanted = list(dict.fromkeys([*map(ReadRequest, owned), *readings]))
+        wanted = list(dict.fromkeys([*map(ReadRequest, owned), *reads]))
         shown, seen = self._show(wanted, int((tokens - estimate_tokens(text)) * _FILES_SHARE))
-        text += "\n\n## Files\n\n" + "\n\n".join(shown) if shown else ""
+        if shown:
+            text += "\n\n## Files\n\n" + "\n\n".join(shown)
         earlier = dict.fromkeys(path for patch in self._order.patches for path in patch.files if path not in owned)
         sections = {
             "Changed by earlier tasks": self._sources(path for path in earlier if path not in seen),
@@ -78,28 +79,29 @@ class Briefing:
         return text, seen
 
     def _show(self, wanted: list[ReadRequest], tokens: int) -> tuple[list[str], set[str]]:
-        whole = [self._whole(reading) for reading in wanted]
+        whole = [self._whole(read) for read in wanted]
         shares = fair_shares({str(at): _cost([text]) for at, text in enumerate(whole)}, tokens)
         shown, seen = [], set()
-        for at, (reading, text) in enumerate(zip(wanted, whole, strict=True)):
+        for at, (read, text) in enumerate(zip(wanted, whole, strict=True)):
             share = shares[str(at)]
             if _cost([text]) <= share:
                 shown.append(text)
-                seen |= set() if reading.lines else {reading.path}
-            elif reading.lines or not self._text(reading.path):
+                if not read.lines:
+                    seen.add(read.path)
+            elif read.lines or not self._text(read.path):
                 shown.append(shortened(text, share * BYTES_PER_TOKEN))
             else:
-                shown.append(best_parts(reading.path, self._text(reading.path), self._query, share))
+                shown.append(best_parts(read.path, self._text(read.path), self._query, share))
         return shown, seen
 
-    def _whole(self, reading: ReadRequest) -> str:
+    def _whole(self, read: ReadRequest) -> str:
         try:
-            file = self.files.open(reading.path)
+            file = self.files.open(read.path)
         except ChangeError as error:
             return f"Not shown: {error}."
         if file is None:
-            return f"{reading.path} does not exist yet."
-        return line_range(file.path, file.text, *reading.lines) if reading.lines else fenced(file.path, file.text)
+            return f"{read.path} does not exist yet."
+        return line_range(file.path, file.text, *read.lines) if read.lines else fenced(file.path, file.text)
 
     def _sources(self, paths: Iterable[str]) -> list[str]:
         return [fenced(path, text) for path in paths if (text := self._text(path))]

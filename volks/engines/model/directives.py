@@ -46,7 +46,7 @@ class ReadRequest:
 class Answer:
     edits: list[Edit] = field(default_factory=list)
     deletions: list[str] = field(default_factory=list)
-    readings: list[ReadRequest] = field(default_factory=list)
+    reads: list[ReadRequest] = field(default_factory=list)
     plan: str | None = None
     no_change: str | None = None
     summary: str = ""
@@ -78,7 +78,7 @@ class _Parser:
             elif line.strip():
                 self._prose(line)
         answer = self._answer
-        says_more = answer.edits or answer.deletions or answer.readings or answer.plan or answer.no_change
+        says_more = answer.edits or answer.deletions or answer.reads or answer.plan or answer.no_change
         if len(self._unnamed) == len(self._owned) == 1 and not says_more:
             answer.edits.append(Edit(self._owned[0], None, self._unnamed[0], guessed=True))
         return answer
@@ -106,9 +106,9 @@ class _Parser:
         elif not name.isupper() and not self._is_path(_clean(value)):
             return
         elif kind == "delete":
-            answer.deletions += self._paths(value)
+            answer.deletions += _paths(value)
         elif kind in ("read", "need"):
-            answer.readings += map(_reading, self._paths(value))
+            answer.reads += map(_read_request, _paths(value))
         else:
             self._path, self._just_named = _clean(value), True
 
@@ -118,9 +118,6 @@ class _Parser:
         if found := _JSON_OBJECT.match(following):
             self._answer.plan = found["json"]
             self._lines = deque(following[found.end() :].split("\n"))
-
-    def _paths(self, value: str) -> list[str]:
-        return [path for part in value.split(", ") if (path := _clean(part))]
 
     def _is_path(self, text: str) -> bool:
         return text in self._owned or bool(_PATH.fullmatch(text) and re.search(r"\w\.[A-Za-z]\w*\Z", text))
@@ -227,6 +224,10 @@ def _clean(path: str) -> str:
     return bare.replace("\\_", "_").replace("\\", "/").removeprefix("./")
 
 
-def _reading(path: str) -> ReadRequest:
+def _paths(value: str) -> list[str]:
+    return list(filter(None, map(_clean, value.split(", "))))
+
+
+def _read_request(path: str) -> ReadRequest:
     ranged = _LINE_RANGE.fullmatch(path)
     return ReadRequest(ranged[1], (int(ranged[2]), int(ranged[3]))) if ranged else ReadRequest(path)

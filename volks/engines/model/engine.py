@@ -27,6 +27,7 @@ READ_ROUNDS = 3
 _LEAST_REPLY_TOKENS = 256
 _MAX_FAULTS = 8
 _YEAR = 365 * 86_400
+_CUT_OFF = "the answer was cut off at the limit of tokens (reply_tokens); leave out explanations, and quote less"
 # Where the server does not mark a refusal. One that goes on, as in "I can't do that without the file", is none.
 _REFUSAL = re.compile(
     r"\s*((I['’]m |I am )?sorry\W+(but )?)?I (can['’]?t|cannot|won['’]t) (help|assist|comply) with (that|this)"
@@ -81,7 +82,7 @@ class _Conversation:
         self._limits = TokenLimits(settings, provider.name)
         if order.task.lead:
             self._system += "\n\n" + lead_prompt(settings, "put it in a fence after a line `PLAN:`")
-        self._readings: list[ReadRequest] = []
+        self._reads: list[ReadRequest] = []
         self._read_rounds = 0
         # Only the last rejected answer is kept, so that the prompt does not grow with every round.
         self._correction: list[Turn] = []
@@ -115,17 +116,18 @@ class _Conversation:
             if _REFUSAL.fullmatch(reply.text):
                 raise DeclinedError(f"{self._provider.name} refused the request: {_one_line(reply.text)}")
             answer = await in_thread(partial(parse_answer, reply.text, self._order.task.target_files))
-            unread = [r for r in answer.readings if r not in self._readings and (r.lines or r.path not in seen)]
+            unseen = [read for read in answer.reads if read.lines or read.path not in seen]
+            unread = [read for read in unseen if read not in self._reads]
             if not unread or self._read_rounds == READ_ROUNDS:
                 return reply, answer, seen
-            self._readings += unread
+            self._reads += unread
             self._read_rounds += 1
 
     async def _ask(self) -> tuple[Reply, set[str]]:
         left = self._order.token_budget - self._meter.tokens
         reply_tokens = min(self._limits.reply_tokens, max(left // 2, _LEAST_REPLY_TOKENS))
         room = min(self._limits.context_tokens, left - reply_tokens) - prompt_tokens(self._system, self._correction)
-        text, seen = await in_thread(partial(self._briefing.write, max(room, _LEAST_REPLY_TOKENS), self._readings))
+        text, seen = await in_thread(partial(self._briefing.write, max(room, _LEAST_REPLY_TOKENS), self._reads))
         turns = [Turn("user", text), *self._correction]
         if prompt_tokens(self._system, turns) + reply_tokens > left:
             raise ChangeError(f"The token budget is spent: {max(left, 0):,} tokens are too few to ask the model")
@@ -136,14 +138,12 @@ class _Conversation:
 
     def _judge(self, reply: Reply, answer: Answer, seen: set[str]) -> tuple[Proposal | None, list[str]]:
         if reply.cut_off:
-            return None, [
-                "the answer was cut off at the limit of tokens (reply_tokens); leave out explanations, and quote less"
-            ]
+            return None, [_CUT_OFF]
         files, task = self._briefing.files, self._order.task
         warnings = [*self._briefing.warnings, *self._limits.warnings]
         changed, faults = changed_files(answer, files, seen)
-        if faults := answer.faults + faults:
-            return None, faults
+        if answer.faults or faults:
+            return None, answer.faults + faults
         if changed:
             summary = answer.summary or f"Changed {', '.join(changed)}"
         elif answer.plan and task.lead:
@@ -159,7 +159,7 @@ class _Conversation:
 def _why_nothing(answer: Answer) -> str:
     if answer.edits:
         return "the edits leave every file as it is; make the change, or answer NO_CHANGE with the reason"
-    if answer.readings:
+    if answer.reads:
         return "no more files can be shown to you; make the change with those above"
     return "the answer holds no directive; put a FILE: line before each edit"
 

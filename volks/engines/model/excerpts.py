@@ -8,11 +8,14 @@ from volks.llm.provider import estimate_tokens
 _CHUNK_LINES = 30
 
 
-def fenced(title: str, text: str) -> str:
+def code_block(text: str) -> str:
     """The fence is longer than any in the text, so that the text cannot end it."""
     marks = "`" * max([3, *(len(run) + 1 for run in re.findall("`{3,}", text))])
-    body = text.removesuffix("\n")
-    return f"{title}\n{marks}\n{body}\n{marks}"
+    return "\n".join([marks, text.removesuffix("\n"), marks])
+
+
+def fenced(title: str, text: str) -> str:
+    return f"{title}\n{code_block(text)}"
 
 
 def line_range(path: str, text: str, first: int, last: int) -> str:

@@ -15,7 +15,8 @@ def replace_lines(text: str, old: str, new: str) -> str:
         return text + new if text.endswith("\n") or not text else f"{text}\n{new}"
     lines, wanted, replacement = text.split("\n"), old.split("\n")[:-1], new.split("\n")[:-1]
     if not _places(lines, wanted, str.strip):
-        wanted, replacement = old.strip("\n").split("\n"), new.strip("\n").split("\n") if new.strip() else []
+        wanted = old.strip("\n").split("\n")
+        replacement = new.strip("\n").split("\n") if new.strip() else []
     views: tuple[Callable[[str], str], ...] = (str, str.rstrip, str.strip)
     for view in views:
         places = _places(lines, wanted, view)

@@ -41,7 +41,8 @@ class _SpecWriter:
         self._document = document
         linked = _BY_STORY.findall(document.text)
         numbered = re.findall(r"(?:\A|/)([0-9]{3})[-_]", path)
-        self._spec = linked[-1][0] if linked else numbered[-1] if numbered else "001"
+        numbers = [spec for spec, _ in linked] or numbered or ["001"]
+        self._spec = numbers[-1]
         self._stories = document.series(*_STORIES) or Series("US-", lead="### ", gap=":")
         self._stories.last = max([self._stories.last, *(int(story) for _, story in linked)])
         self._requirements = document.series(*_REQUIREMENTS)
@@ -67,13 +68,11 @@ class _SpecWriter:
             self._document.add("Requirements", heading, _REQUIREMENTS, [self._entry(series, text)])
 
     def add_nfr(self, nfr: dict[str, Any]) -> None:
-        text = _as_text(
-            nfr["description"] if nfr["category"] == "unknown" else "[{category}] {description}".format(**nfr)
-        )
+        label = "" if nfr["category"] == "unknown" else f"[{nfr['category']}] "
+        text = _as_text(label + nfr["description"])
         if not self._document.says(text):
-            self._document.add(
-                "Non-functional requirements", r"non.?functional", _NFRS, [self._entry(self._nfrs, text)]
-            )
+            line = self._entry(self._nfrs, text)
+            self._document.add("Non-functional requirements", r"non.?functional", _NFRS, [line])
 
     def _story_lines(self, description: str, criteria: list[str]) -> list[str]:
         if self._stories.columns:
