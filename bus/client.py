@@ -10,7 +10,7 @@ from typing import Self
 
 from bus import codec, requirements
 from bus.errors import BusError, BusUnavailableError, InvalidMessageError, QueueFullError
-from bus.link import Link
+from bus.link import RedisLink
 from bus.message import EXPRESS, CXPMessage
 from bus.policy import Policy
 from bus.records import Counters, DeadLetter, InboxStatus, RunActivity, RunState
@@ -23,14 +23,14 @@ _DEFAULT_POLICY = Policy()
 class Bus:
     """One namespace on one Redis. Use it from a single event loop, and `close` it or use `async with`."""
 
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: RedisLink) -> None:
         self.link = link
         self.policy = link.policy
 
     @classmethod
     async def connect(cls, url: str, namespace: str = "volks", policy: Policy = _DEFAULT_POLICY) -> Self:
         """Takes redis://, rediss:// and unix:// URLs. Raises `BusError` at once if no suitable server answers."""
-        bus = cls(Link.to(url, namespace, policy))
+        bus = cls(RedisLink.to(url, namespace, policy))
         try:
             await bus._check_format()
             await requirements.check_server(bus.link)
@@ -42,7 +42,7 @@ class Bus:
     @classmethod
     def in_memory(cls, namespace: str = "volks", policy: Policy = _DEFAULT_POLICY) -> Self:
         """A bus that lives and dies with this object."""
-        return cls(Link.in_memory(namespace, policy))
+        return cls(RedisLink.in_memory(namespace, policy))
 
     async def close(self) -> None:
         await self.link.close()

@@ -24,7 +24,7 @@ def pack(message: CXPMessage, max_bytes: int | None = None) -> Packed:
         raise InvalidMessageError(f"the {message.subject} message cannot be sent: {_faults(error)}") from None
     if max_bytes is not None:
         _check_size(body.encode(), max_bytes)
-    inbox = message.recipient + EXPRESS * message.express
+    inbox = message.recipient + EXPRESS if message.express else message.recipient
     return {"id": message.id, "run": message.correlation_id, "to": inbox, "body": body}
 
 

@@ -43,7 +43,8 @@ class Consumer:
             raise ValueError("concurrency must be at least 1")
         if alias in bus.policy.capped_inboxes:
             raise ValueError(f"{alias} is a capped inbox: follow it with Bus.tail")
-        alias += EXPRESS * express
+        if express:
+            alias += EXPRESS
         self._link = bus.link
         self._policy = bus.policy
         self._alias = alias

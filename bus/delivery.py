@@ -104,10 +104,8 @@ class Delivery:
         if message:
             fields["run"] = message.correlation_id
             if self.policy.failure_recipient and message.subject != _FAILURE_SUBJECT:
-                payload = _failure(message, reason)
-                fields["notice"] = codec.pack(
-                    message.follow_up(self.policy.failure_recipient, _FAILURE_SUBJECT, payload)
-                )
+                notice = message.follow_up(self.policy.failure_recipient, _FAILURE_SUBJECT, _failure(message, reason))
+                fields["notice"] = codec.pack(notice)
         return Settlement(fields)
 
 

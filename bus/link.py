@@ -32,7 +32,7 @@ def milliseconds(seconds: float) -> int:
     return max(1, round(seconds * 1000))
 
 
-class Link:
+class RedisLink:
     """One namespace on one Redis."""
 
     def __init__(self, client: Redis, address: str, namespace: str, policy: Policy) -> None:

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from bus.errors import BusError, BusUnavailableError
-from bus.link import Link
+from bus.link import RedisLink
 
 # Reclaiming uses XPENDING ... IDLE, which 6.0 lacks.
 OLDEST_VERSION = (6, 2)
@@ -20,7 +20,7 @@ def is_new_enough(version: str) -> bool:
     return not found or (int(found[1]), int(found[2])) >= OLDEST_VERSION
 
 
-async def check_server(link: Link) -> None:
+async def check_server(link: RedisLink) -> None:
     version = str((await _info(link, "server")).get("redis_version", ""))
     if not is_new_enough(version):
         raise BusError(
@@ -28,7 +28,7 @@ async def check_server(link: Link) -> None:
         )
 
 
-async def risks(link: Link) -> list[str]:
+async def risks(link: RedisLink) -> list[str]:
     found = []
     if not (await _info(link, "persistence")).get("aof_enabled", 1):
         found.append(f"appendonly is off, so a crash of Redis would lose runs; {_how_to_set('appendonly yes')}")
@@ -42,7 +42,7 @@ def _how_to_set(setting: str) -> str:
     return f"run `redis-cli config set {setting}`, and put `{setting}` in its redis.conf"
 
 
-async def _info(link: Link, section: str) -> dict[str, Any]:
+async def _info(link: RedisLink, section: str) -> dict[str, Any]:
     """Empty if the server will not say, as for a user without the right to INFO."""
     try:
         return dict(await link.command("INFO", section, patient=False))

@@ -19,7 +19,7 @@ _PROGRAMS = ("redis-server", "valkey-server")
 _START_TIMEOUT = 60.0
 _STOP_TIMEOUT = 10.0
 # Standard input is a pipe from the owner. However the owner ends, the pipe closes and the server's group is stopped.
-_TETHER = 'exec 3<&0; (read -r _ <&3; kill 0) & exec "$@"'
+_ENDS_WITH_OWNER = 'exec 3<&0; (read -r _ <&3; kill 0) & exec "$@"'
 # With "appendfsync no" each write reaches the kernel before its reply. "everysec" may hold one back for two seconds.
 _OPTIONS = ("--port", "0", "--unixsocketperm", "700", "--save", "", "--appendonly", "yes", "--appendfsync", "no")
 
@@ -80,7 +80,8 @@ class PrivateServer:
         self.stop()
 
     def _launch(self) -> None:
-        command = ["/bin/sh", "-c", _TETHER, "sh", self._program(), *_OPTIONS, "--unixsocket", str(self._socket)]
+        command = ["/bin/sh", "-c", _ENDS_WITH_OWNER, "sh", self._program(), *_OPTIONS]
+        command += ["--unixsocket", str(self._socket)]
         log = self.folder / "redis.log"
         with self._displace_leftover() as lock, log.open("wb") as output:
             self._process = subprocess.Popen(
@@ -93,10 +94,10 @@ class PrivateServer:
                 start_new_session=True,
             )
         deadline = time.monotonic() + _START_TIMEOUT
-        while self._say(b"PING") != b"+PONG":
+        while self._ask(b"PING") != b"+PONG":
             if not self.pid or time.monotonic() > deadline:
-                last_words = log.read_text(errors="replace").strip().rpartition("\n")[2] or "the disk may be full"
-                raise BusUnavailableError(f"The private Redis in {self.folder} did not start: {last_words}")
+                reason = log.read_text(errors="replace").strip().rpartition("\n")[2] or "the disk may be full"
+                raise BusUnavailableError(f"The private Redis in {self.folder} did not start: {reason}")
             time.sleep(0.005)
 
     def _program(self) -> str:
@@ -117,7 +118,7 @@ class PrivateServer:
         while not (lock := self._lock("server.lock")):
             if time.monotonic() > deadline:
                 raise BusUnavailableError(f"An earlier Redis still holds {self.folder} and does not answer")
-            self._say(b"SHUTDOWN")
+            self._ask(b"SHUTDOWN")
             time.sleep(0.02)
         return lock
 
@@ -132,7 +133,7 @@ class PrivateServer:
             return None
         return file
 
-    def _say(self, command: bytes) -> bytes:
+    def _ask(self, command: bytes) -> bytes:
         with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX) as connection:
             connection.settimeout(1)
             connection.connect(str(self._socket))

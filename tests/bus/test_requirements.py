@@ -1,20 +1,20 @@
 import pytest
 
 from bus import Bus, BusError, PrivateServer
-from bus.link import Link
+from bus.link import RedisLink
 from tests.support.redis import custom_redis
 from tests.support.repos import write_files
 
 
 @pytest.mark.parametrize(("version", "works"), [("5.0.14", False), ("6.0.16", False), ("6.2.0", True), ("10.0", True)])
 async def test_a_server_that_is_too_old_is_refused_at_once_with_advice(redis_url, monkeypatch, version, works):
-    command = Link.command
+    command = RedisLink.command
 
     async def of_that_version(link, *words, **options):
         reply = await command(link, *words, **options)
         return reply | {"redis_version": version} if words[0] == "INFO" else reply
 
-    monkeypatch.setattr(Link, "command", of_that_version)
+    monkeypatch.setattr(RedisLink, "command", of_that_version)
     if works:
         await (await Bus.connect(redis_url)).close()
         return

@@ -86,7 +86,10 @@ class AnalystVolk(BaseVolk):
         named = request.source.repository if request.source else request.repository
         try:
             local = self.settings.local_repository(named)
-            origins = request.source.origins if request.source else origins_of(local) if local else []
+            if request.source:
+                origins = request.source.origins
+            else:
+                origins = origins_of(local) if local else []
             name = stored_name(self._graph, named or next(iter(self.settings.repositories), ""), origins)
             store = KGDesignStore(self._graph, name)
             store.store_intent(session_id, request.requirements)

@@ -45,9 +45,11 @@ async def by_model(provider: Provider, settings: Settings, context: str, intent:
         # Half a line may say something else than the whole one: "HTTP 42".
         output = reply.text.rpartition("\n")[0] if reply.cut_off else reply.text
         design = parse_design(output, provider.name)
-        if not (found := faults(design, intent)):
+        found = faults(design, intent)
+        if not found:
             return AnalystResult(output, design, tokens, [_cut_off(provider)] if reply.cut_off else [])
-        found += ["the answer was cut off at the limit of tokens"] if reply.cut_off else []
+        if reply.cut_off:
+            found.append("the answer was cut off at the limit of tokens")
         reason = f"{provider.name} gave no usable analysis: {'; '.join(found)}"
         turns += [reply.as_turn(), Turn("user", load_prompt("analyst_repair", faults="\n".join(found)))]
     warning = Notice(code="MODEL_FALLBACK", message=f"{reason.rstrip('.')}. The analysis was made by rules instead.")

@@ -72,5 +72,6 @@ def free_id(like: str, taken: set[str]) -> str:
     number = int(digits)
     while f"{series}-{number:03}" in taken:
         number += 1
-    taken.add(found := f"{series}-{number:03}")
+    found = f"{series}-{number:03}"
+    taken.add(found)
     return found

@@ -109,7 +109,8 @@ def _story_parts(entry: NumberedItem) -> tuple[str, list[str]]:
         if label := _CRITERION.match(line.text):
             criteria.append([line.text[label.end() :]])
         elif named := _FIELD.match(line.text):
-            description += [] if named["ignored"] else [line.text[named.end() :]]
+            if not named["ignored"]:
+                description.append(line.text[named.end() :])
         elif not criteria and (not line.bullet or re.match(r"as an? |i want |so that ", line.text, re.IGNORECASE)):
             description.append(line.text)
         elif line.bullet or line.text.startswith("Given "):

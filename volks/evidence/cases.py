@@ -36,9 +36,8 @@ class Case:
         run = cls.of_run(folder, settings) if folder else None
         if run and packet in (run.whole, run.batch):
             return replace(run, batch=packet)
-        return cls(
-            packet, packet, AnalysisStore(settings.home / "packets" / packet["packetDigest"].removeprefix("sha256:"))
-        )
+        digest = packet["packetDigest"].removeprefix("sha256:")
+        return cls(packet, packet, AnalysisStore(settings.home / "packets" / digest))
 
     def analyze(self, analyzer: Correlator | None) -> StoredAnalysis:
         """Raises as `analyze_packet` does, and then the earlier analysis stays."""

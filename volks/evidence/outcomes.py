@@ -55,8 +55,6 @@ def _interfaces(checked: InterfacesChecked, *, approved: bool) -> tuple[str, Out
     if not checked.breaks:
         return "Interfaces: no breaking change", "passed"
     names = ", ".join(dict.fromkeys(change.entity for change in checked.breaks))
-    return (
-        (f"Interfaces: approved breaks of {names}", "passed")
-        if approved
-        else (f"Interfaces: breaks {names}", "unknown")
-    )
+    if approved:
+        return f"Interfaces: approved breaks of {names}", "passed"
+    return f"Interfaces: breaks {names}", "unknown"

@@ -32,7 +32,8 @@ def packet_of(
 ) -> Document:
     """The whole trace, or with `batch` the part that an analyzer is given. For a small run they are the same."""
     repository = (folder and folder.launch().repo) or settings.local_repository(None)
-    traces = ([_trace(folder)] if folder else []) + [read_transcript(file, repository) for file in transcripts]
+    traces = [_trace(folder)] if folder else []
+    traces += [read_transcript(file, repository) for file in transcripts]
     if not traces:
         raise InputError("Name a run, or a transcript with --transcript")
     return build_packet(merged(traces), BATCH if batch else WHOLE, provider_keys(settings))
@@ -56,7 +57,8 @@ def _trace(folder: RunFolder) -> Trace:
 
 def _delivered(run: Run, changes: ChangeSet) -> dict[str, list[Link]]:
     """From the branch's own diff, and not the tasks' patches: what a repair took back was never delivered."""
-    authors = Counter(path for path, _ in {(path, patch.task_id) for patch in run.patches for path in patch.files})
+    edits = {(path, patch.task_id) for patch in run.patches for path in patch.files}
+    authors = Counter(path for path, _ in edits)
     return {
         path: [replace(delta, event=run.run_id, shared=authors[path] > 1) for delta in _deltas(path, changes)]
         for path in changes.after
