@@ -131,7 +131,8 @@ def review(
     if verdicts:
         case.ledger.review(*verdicts[0], note=remark, superseded_by=_claim_id(by) if by else None)
     stored, reviews = case.ledger.required_analysis(), case.ledger.reviews()
-    if stale := stored.packet_digest != case.whole["packetDigest"]:
+    stale = stored.packet_digest != case.whole["packetDigest"]
+    if stale:
         note("The run has gone on since this analysis was made", "yellow")
     if as_json:
         shown = stored.model_dump(mode="json", exclude={"version", "packet"})

@@ -24,9 +24,8 @@ def diff(
     if not summary.has_diff:
         note(f"Run {summary.run_id} is {summary.status}, and has no change to show")
     if as_json:
-        print_json(
-            {"run_id": summary.run_id, **changes.preview(summary.intent, colorize=False).model_dump(mode="json")}
-        )
+        preview = changes.preview(summary.intent, colorize=False)
+        print_json({"run_id": summary.run_id, **preview.model_dump(mode="json")})
     elif patch:
         sys.stdout.buffer.write(changes.patch)
     elif summary.has_diff:

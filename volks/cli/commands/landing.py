@@ -2,19 +2,19 @@
 
 from collections.abc import Coroutine, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
 from orchestrator.errors import InputError
-from volks.cli.common import AsJson, IntentFile, Repo, RunId, note, print_json, read_intent
+from orchestrator.text import printable
+from volks.cli.common import AsJson, IntentFile, Repo, RunId, note, print_json, read_intent, read_text, settings_near
 from volks.cli.run_options import GateFlags, RunFlags, TeamFlags
 
 if TYPE_CHECKING:
     from volks.client.requests import Requests
     from volks.protocol.messages import Implement
 
-T = TypeVar("T")
 Onto = Annotated[str | None, typer.Option(metavar="REF", help="The branch or commit to land on; by default HEAD.")]
 
 
@@ -35,9 +35,7 @@ def revise(
     """Follow up on a run that has succeeded, has failed or waits, in a new run on top of its work."""
     text = read_intent(words, file) if words or file or not from_review else ""
     requests, team = _requests(repo, [run_id], team, inherited=("test_command", "coder_command"))
-    _start(
-        requests, _result_of(requests.revision(run_id, text, flags.options(), from_review=from_review)), team, as_json
-    )
+    _start(requests, requests.revision(run_id, text, flags.options(), from_review=from_review), team, as_json)
 
 
 def land(
@@ -50,7 +48,7 @@ def land(
 ) -> None:
     """Put runs onto your branch's current tip, tested together, as a branch that fast-forwards from it."""
     requests, team = _requests(repo, run_ids, team, inherited=("test_command",))
-    _start(requests, _result_of(requests.landing(run_ids, flags.options(), onto=onto)), team, as_json)
+    _start(requests, requests.landing(run_ids, flags.options(), onto=onto), team, as_json)
 
 
 def batch(
@@ -67,7 +65,6 @@ def batch(
 ) -> None:
     """Run many intents at once, and land those that succeed."""
     from orchestrator.vcs.repository import Repository
-    from volks.cli.common import read_text
     from volks.client.landing.batch_file import read_batch
 
     if not (file or label):
@@ -76,7 +73,7 @@ def batch(
     entries = read_batch(read_text(source), str(source or "Standard input")) if file else []
     requests, team = _requests(repo, [], team)
     options = flags.options(folder=Repository(repo).folder)
-    _start(requests, _result_of(requests.batch(entries, options, label=label, onto=onto)), team, as_json)
+    _start(requests, requests.batch(entries, options, label=label, onto=onto), team, as_json)
 
 
 def publish(
@@ -94,17 +91,19 @@ def publish(
     as_json: AsJson = False,
 ) -> None:
     """Push a run's branch, and open or update its pull request on GitHub or GitLab."""
-    from orchestrator.text import printable
+    import asyncio
+
     from volks.client.runs import find_run
 
     requests, _ = _requests(repo, [run_id], TeamFlags())
-    publication = _result_of(requests.publish(run_id, remote=remote, into=into, fork=fork, draft=draft))
+    publication = asyncio.run(requests.publish(run_id, remote=remote, into=into, fork=fork, draft=draft))
     for warning in publication.warnings:
         note(warning, "yellow")
     if as_json:
         print_json(find_run(requests.settings, run_id).summary().model_dump(mode="json"))
         return
-    note(f"{'Opened' if publication.is_new else 'Updated'} the pull request{', as a draft' * publication.is_draft}")
+    verb = "Opened" if publication.is_new else "Updated"
+    note(f"{verb} the pull request" + (", as a draft" if publication.is_draft else ""))
     print(printable(publication.url))
 
 
@@ -115,7 +114,6 @@ def _requests(
     from dataclasses import replace
 
     from orchestrator.vcs.repository import Repository
-    from volks.cli.common import settings_near
     from volks.client.archive import RunFolder
     from volks.client.requests import Requests
     from volks.config.settings import load_settings
@@ -132,15 +130,14 @@ def _requests(
     return Requests(load_settings(root, **team.commands())), team
 
 
-def _start(requests: "Requests", request: "Implement", team: TeamFlags, as_json: bool) -> NoReturn:
+def _start(
+    requests: "Requests", preparing: "Coroutine[Any, Any, Implement]", team: TeamFlags, as_json: bool
+) -> NoReturn:
+    import asyncio
+
     from volks.cli.following import start_run
     from volks.cli.render.outcome import conclude
 
+    request = asyncio.run(preparing)
     own_team, on_ray = team.need_own_team, not team.in_process
     conclude(start_run(requests.settings, request, own_team=own_team, on_ray=on_ray, ask=not as_json), as_json)
-
-
-def _result_of(work: Coroutine[Any, Any, T]) -> T:
-    import asyncio
-
-    return asyncio.run(work)

@@ -54,11 +54,12 @@ def _print_table(runs: "list[RunSummary]") -> None:
     for run in runs:
         lacks_proof = run.branch and not (run.verified or run.is_content)
         state = "interrupted" if run.interrupted else "unverified" if lacks_proof else run.status
+        intent = f"(on {run.parent}) {run.intent[:300]}" if run.parent else run.intent[:300]
         table.add_row(
             Text(run.run_id),
             f"{run.created_at.astimezone():%b %d %H:%M}",
             Text(state, STATUS_STYLES.get(state, "")),
             Text(printable(run.repo.name[:20]) if run.repo else ""),
-            Text(printable(" ".join([*[f"(on {run.parent})"] * bool(run.parent), *run.intent[:300].split()]))),
+            Text(printable(" ".join(intent.split()))),
         )
     console().print(table)

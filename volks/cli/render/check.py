@@ -1,7 +1,7 @@
 """The result of `volks check` for a pull request: annotations for GitHub Actions, or a comment in Markdown."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from orchestrator.errors import Notice, NoticeKind
 from orchestrator.impact import BreakingChange, ImpactReport
@@ -17,7 +17,7 @@ _ANNOTATIONS_SHOWN = 10
 def verdict(report: ImpactReport) -> str:
     excused = sum(bool(change.excuse) for change in report.breaking_changes)
     if failing := len(report.breaking_changes) - excused:
-        return counted(failing, "breaking change") + f", and {excused:,} allowed" * bool(excused)
+        return counted(failing, "breaking change") + (f", and {excused:,} allowed" if excused else "")
     if not report.compatibility.is_compatible:
         return "Compatibility could not be verified"
     if excused:
@@ -33,7 +33,8 @@ def github(report: ImpactReport, prefix: str = "") -> str:
         levels[level].append(_command(level, notice.message, title=notice.code))
     changes = _worst_first(report.breaking_changes)
     for change in changes:
-        level, title = "notice" if change.excuse else "error", f"{change.type} {change.entity}"
+        level = "notice" if change.excuse else "error"
+        title = f"{change.type} {change.entity}"
         message = f"{change.detail} ({change.excuse or change.uses_in_words()}).\n{change.migration}"
         levels[level].append(_command(level, message, file=prefix + change.path, line=change.line or 1, title=title))
     sites = [(site, change) for change in changes for site in change.call_sites if not change.excuse]
@@ -41,7 +42,8 @@ def github(report: ImpactReport, prefix: str = "") -> str:
         title = f"{'Use' if site.certainty == 'certain' else 'Possible use'} of {change.entity}"
         place = {"file": prefix + site.path, "line": site.line}
         levels["warning"].append(_command("warning", f"{change.detail}.", **place, title=title))
-    return "\n".join([*(line for level, lines in levels.items() for line in _shown(level, lines)), verdict(report)])
+    shown = [line for level, lines in levels.items() for line in _shown(level, lines)]
+    return "\n".join([*shown, verdict(report)])
 
 
 def _worst_first(changes: Sequence[BreakingChange]) -> list[BreakingChange]:
@@ -93,7 +95,7 @@ def markdown(report: ImpactReport, everything: bool = False) -> str:
 
 def _break_row(change: BreakingChange, limit: int | None) -> list[str]:
     sites = [
-        _code(f"{site.path}:{site.line}") + " (possibly)" * (site.certainty == "possible")
+        _code(f"{site.path}:{site.line}") + (" (possibly)" if site.certainty == "possible" else "")
         for site in change.call_sites[:limit]
     ]
     if hidden := len(change.call_sites) - len(sites):
@@ -125,9 +127,9 @@ def _code(text: str) -> str:
 
 def _prose(text: str) -> str:
     """Keeps the code spans of our own messages. Nothing else can become a link, a tag or a mention."""
-    return "".join(_pieces(printable(text).replace("\n", " ")))
+    pieces = re.split("`([^`]+)`", printable(text).replace("\n", " "))
+    return "".join(_code(piece) if at % 2 else _inert(piece) for at, piece in enumerate(pieces))
 
 
-def _pieces(text: str) -> Iterator[str]:
-    for at, piece in enumerate(re.split("`([^`]+)`", text)):
-        yield _code(piece) if at % 2 else re.sub(r"[\\`*_\[\]<>&~$]", r"\\\g<0>", piece).replace("@", "@\u200b")
+def _inert(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>&~$]", r"\\\g<0>", text).replace("@", "@\u200b")

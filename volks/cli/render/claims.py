@@ -13,7 +13,7 @@ _LABEL_WIDTH = 100
 def print_claims(stored: StoredAnalysis, reviews: list[Review]) -> None:
     analysis = stored.analysis
     names = labels(stored.packet) | {intent["id"]: intent["title"] for intent in analysis["intentProposals"]}
-    names = {ref: name[:_LABEL_WIDTH] + "…" * (len(name) > _LABEL_WIDTH) for ref, name in names.items()}
+    names = {ref: f"{name[:_LABEL_WIDTH]}…" if len(name) > _LABEL_WIDTH else name for ref, name in names.items()}
     latest = {review.claim_id: review for review in reviews}
     _line(f"Proposed by {stored.analyzer}. These are claims, not observations.", style="dim")
     for intent in analysis["intentProposals"]:

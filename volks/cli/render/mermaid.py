@@ -40,6 +40,5 @@ def mermaid(report: ImpactReport, everything: bool = False) -> str:
 
 def _label(text: str) -> str:
     """Mermaid reads HTML and Markdown in a label, so whatever could be either becomes a character code."""
-    return (
-        '"' + re.sub(r"[^\w ./:,-]|(?<![^\W_])_|_(?![^\W_])", lambda found: f"#{ord(found[0])};", printable(text)) + '"'
-    )
+    escaped = re.sub(r"[^\w ./:,-]|(?<![^\W_])_|_(?![^\W_])", lambda found: f"#{ord(found[0])};", printable(text))
+    return f'"{escaped}"'

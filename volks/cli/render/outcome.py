@@ -23,9 +23,9 @@ Line = tuple[str, str]
 
 def conclude(summary: RunSummary, as_json: bool) -> NoReturn:
     show(summary, as_json)
-    raise typer.Exit(
-        EXIT_FAILED if summary.rejected and not summary.hold else _EXIT_STATUS.get(summary.status, EXIT_FAILED)
-    )
+    if summary.rejected and not summary.hold:
+        raise typer.Exit(EXIT_FAILED)
+    raise typer.Exit(_EXIT_STATUS.get(summary.status, EXIT_FAILED))
 
 
 def show(summary: RunSummary, as_json: bool) -> None:
@@ -43,7 +43,7 @@ def show(summary: RunSummary, as_json: bool) -> None:
 
 
 def _headline(run: RunSummary) -> Iterator[Line]:
-    state = "waits for approval" if run.status == "blocked" else "is running" if run.status == "running" else run.status
+    state = {"blocked": "waits for approval", "running": "is running"}.get(run.status, run.status)
     proof = ""
     if run.branch and run.verified:
         proof = ", verified by tests"
@@ -65,7 +65,8 @@ def _tasks(run: RunSummary) -> Iterator[Line]:
     if run.tasks:
         spent = f"; {run.tokens:,} tokens spent" if run.tokens else ""
         spent += f"; cost {dollars(run.cost)}" if run.cost else ""
-        yield f"  Requirements by {run.analyst}{' (no model)' * (run.analyst == 'rules')}{spent}", "dim"
+        analyst = "rules (no model)" if run.analyst == "rules" else run.analyst
+        yield f"  Requirements by {analyst}{spent}", "dim"
 
 
 def _changes(run: RunSummary) -> Iterator[Line]:
@@ -76,7 +77,8 @@ def _changes(run: RunSummary) -> Iterator[Line]:
 
 
 def _tests(run: RunSummary) -> Iterator[Line]:
-    if not (tests := run.tests) or not tests.command or not (tests.output or tests.passed):
+    tests = run.tests
+    if not tests or not tests.command or not (tests.output or tests.passed):
         return
     scope = counted(len(tests.test_files), "affected file") if tests.test_files else "all that the command runs"
     took = "" if tests.seconds is None else f"; the proof took {tests.seconds:g} s"

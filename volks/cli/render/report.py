@@ -25,10 +25,12 @@ def print_report(report: ImpactReport, console: Console, everything: bool = Fals
     counts = [len(part.rows) for part in parts]
     is_spaced = everything or height > _ROOMY or _fits_whole(parts, width, height - len(parts))
     if not everything:
-        counts = _fit(parts, width, height - is_spaced * len(parts))
+        counts = _fit(parts, width, height - len(parts) if is_spaced else height)
     lines: list[Text] = []
     for part, count in zip(parts, counts, strict=True):
-        lines += [Text()] * is_spaced + part.lines(count, width)
+        if is_spaced:
+            lines.append(Text())
+        lines += part.lines(count, width)
     is_cut = any(count < len(part.rows) for part, count in zip(parts, counts, strict=True))
     is_cut |= bool(report.short_test_command) and not everything
     for line in top:

@@ -149,7 +149,8 @@ def _title(name: str, remark: str = "") -> Text:
 
 
 def _row(name: str, reason: str, is_possible: bool = False) -> Text:
-    return Text.assemble(name, (" (possible)" * is_possible, "magenta"), (f"  {reason}" if reason else "", "dim"))
+    doubt = " (possible)" if is_possible else ""
+    return Text.assemble(name, (doubt, "magenta"), (f"  {reason}" if reason else "", "dim"))
 
 
 def _candidates(report: ImpactReport) -> Section:
@@ -187,9 +188,9 @@ def _tally(files: Sequence[AffectedFile | ChosenTest]) -> str:
 def _breaks(report: ImpactReport) -> Section:
     changes = report.breaking_changes
     rows = [_break(change) for change in changes]
-    rows += [
-        Text(f"{change.entity}: " * (len(changes) > 1) + change.migration) for change in changes if change.migration
-    ]
+    for change in changes:
+        if change.migration:
+            rows.append(Text(f"{change.entity}: {change.migration}" if len(changes) > 1 else change.migration))
     rows += [
         _row(f"{site.path}:{site.line}", f"uses {change.entity}", site.certainty == "possible")
         for change in changes
@@ -250,9 +251,11 @@ def _plan(report: ImpactReport) -> Section:
 
 def _task(task: AgentTask, dependencies: Sequence[tuple[str, str]]) -> Text:
     waits = [earlier for task_id, earlier in dependencies if task_id == task.task_id]
-    after = [f"after {waits[0]}" + f"-{waits[-1]}" * (len(waits) > 1)] if waits else []
     owned = ", ".join(task.target_files)
-    remark = "; ".join(after + ([] if owned in task.description else [owned]))
+    remarks = [] if owned in task.description else [owned]
+    if waits:
+        remarks.insert(0, f"after {waits[0]}-{waits[-1]}" if len(waits) > 1 else f"after {waits[0]}")
+    remark = "; ".join(remarks)
     return Text.assemble(f"{task.task_id:<4}", (task.agent_type, "blue"), " ") + _row(task.description, remark)
 
 
