@@ -22,6 +22,7 @@ from volks.client.archive import Launch, RunFolder
 from volks.client.discovery import service_url
 from volks.client.runs import open_run
 from volks.client.sending import replay_letter
+from volks.client.sync import collect
 from volks.config.settings import TEAM, load_settings, settings_for_serving
 from volks.runtime.connection import Connection, connect_bus
 from volks.runtime.ray_actors import confine_ray_to_this_machine, ray_session
@@ -90,6 +91,22 @@ async def test_a_batch_that_cannot_be_started_fails_and_the_service_goes_on(repo
         await eventually(lambda: service.failure.done() or folder.has_ended(), 120)
         assert not service.failure.done()
     assert (folder.state().status, words in folder.state().reason) == ("failed", True)
+
+
+async def test_an_unforeseen_fault_with_one_run_does_not_stop_the_service(repo, monkeypatch):
+    settings, faults = load_settings(repo), [KeyError("unforeseen")]
+
+    async def failing_once(*arguments):
+        if faults:
+            raise faults.pop()
+        return await collect(*arguments)
+
+    monkeypatch.setattr("volks.service.operator.collect", failing_once)
+    async with serve(settings, on_ray=False) as service:
+        for _ in range(2):
+            await xadd(settings, requirements=" ")
+        await eventually(lambda: service.failure.done() or RunFolder.all(settings.home), 120)
+        assert (service.failure.done(), faults) == (False, [])
 
 
 async def test_the_documented_client_example_works(repo, monkeypatch):
