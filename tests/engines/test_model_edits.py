@@ -119,7 +119,7 @@ def test_python_newer_than_this_interpreter_is_accepted(apply):
 
 def test_requests_are_read():
     answer = parse_answer("READ: a.py:10-20, `b.py`\n**NEED:** c.py (it calls add)\nSUMMARY: Done\nNO_CHANGE", [])
-    assert answer.readings == [ReadRequest("a.py", (10, 20)), ReadRequest("b.py"), ReadRequest("c.py")]
+    assert answer.reads == [ReadRequest("a.py", (10, 20)), ReadRequest("b.py"), ReadRequest("c.py")]
     assert (answer.summary, answer.no_change) == ("Done", "no reason given")
 
 

@@ -85,11 +85,7 @@ class AnalystVolk(BaseVolk):
         """A failure of the graph is only a warning: the analysis is still sent on."""
         named = request.source.repository if request.source else request.repository
         try:
-            local = self.settings.local_repository(named)
-            if request.source:
-                origins = request.source.origins
-            else:
-                origins = origins_of(local) if local else []
+            origins = request.source.origins if request.source else self._origins_here(named)
             name = stored_name(self._graph, named or next(iter(self.settings.repositories), ""), origins)
             store = KGDesignStore(self._graph, name)
             store.store_intent(session_id, request.requirements)
@@ -101,6 +97,10 @@ class AnalystVolk(BaseVolk):
             log.warning("design_not_stored", session_id=session_id, reason=reason)
             return [Notice(code="DESIGN_NOT_STORED", message=f"The requirements are not in the graph: {reason}")]
         return []
+
+    def _origins_here(self, name: str | None) -> list[str]:
+        local = self.settings.local_repository(name)
+        return origins_of(local) if local else []
 
 
 def _history_entry(request: Implement, design: Design) -> str:

@@ -130,14 +130,12 @@ def _requests(
     return Requests(load_settings(root, **team.commands())), team
 
 
-def _start(
-    requests: "Requests", preparing: "Coroutine[Any, Any, Implement]", team: TeamFlags, as_json: bool
-) -> NoReturn:
+def _start(requests: "Requests", work: "Coroutine[Any, Any, Implement]", team: TeamFlags, as_json: bool) -> NoReturn:
     import asyncio
 
     from volks.cli.following import start_run
     from volks.cli.render.outcome import conclude
 
-    request = asyncio.run(preparing)
+    request = asyncio.run(work)
     own_team, on_ray = team.need_own_team, not team.in_process
     conclude(start_run(requests.settings, request, own_team=own_team, on_ray=on_ray, ask=not as_json), as_json)
