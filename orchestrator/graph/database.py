@@ -21,7 +21,9 @@ class Database:
         self._lock = threading.Lock()
         with self._explained():
             path.parent.mkdir(parents=True, exist_ok=True)
-            self._connection = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+            self._connection = sqlite3.connect(
+                path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
             weakref.finalize(self, self._connection.close)
             (found,) = self._connection.execute("PRAGMA user_version").fetchone()
             if found > version:

@@ -145,7 +145,7 @@ class TraceStore:
 @contextmanager
 def reading(file: Path) -> Iterator[TraceStore]:
     """Raises `sqlite3.DatabaseError` for a file that is damaged, or of another format."""
-    with closing(sqlite3.connect(file, _WAIT_SECONDS, isolation_level=None)) as database:
+    with closing(sqlite3.connect(file, timeout=_WAIT_SECONDS, isolation_level=None)) as database:
         database.execute("BEGIN")
         if _format_of(database) != FORMAT_VERSION:
             raise sqlite3.DatabaseError("it is of another format")
@@ -157,7 +157,7 @@ def writing(file: Path) -> Iterator[TraceStore]:
     """All or nothing is stored. Raises `InputError`."""
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(file, _WAIT_SECONDS, isolation_level=None)) as database:
+        with closing(sqlite3.connect(file, timeout=_WAIT_SECONDS, isolation_level=None)) as database:
             database.execute("BEGIN IMMEDIATE")
             if _format_of(database) not in (0, FORMAT_VERSION):
                 raise InputError(f"{file} is not of format version {FORMAT_VERSION}; a newer Volks may read it")
