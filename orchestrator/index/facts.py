@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from orchestrator.errors import GraphUnavailableError
 from orchestrator.index.records import Parameter, Symbol
 
-FORMAT = 14
+FORMAT = 15
 """Part of every key. Raise it whenever an extractor or a resolver would give another answer."""
 
 PARTS = ("symbols", "surface", "references")

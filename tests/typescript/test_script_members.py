@@ -47,6 +47,43 @@ def test_a_method_is_renamed_wherever_a_type_leads_to_it(tmp_path):
     assert notices == {"NAMESAKE": "a.ts:3"}
 
 
+@pytest.mark.parametrize(
+    "user",
+    [
+        "function f(a: Cart, b?: Cart) { (b ?? a).§(); (b || new Cart()).§(); (ok ? a : ok ? null : b)?.§() }",
+        "function f(a) { (a = new Cart()).§(); [new Cart(), new Cart()].shift()!.§() }",
+        "function f({ cart }: { cart: Cart }, it: { all: Cart[] }) { cart.§(); const { all } = it; all[0].§() }",
+        'type Sum = InstanceType<typeof Cart>["§"];',
+        "function f(it: { cart: Cart; old(): void }) { it.cart.§() }",
+        "declare function later(work: (this: Cart, n: 1) => void): void; later(function () { this.§() });",
+    ],
+)
+def test_a_type_is_followed_through_choices_inline_types_and_callbacks(tmp_path, user):
+    edited, _ = renamed(tmp_path, {"a.ts": CART, "b.ts": IMPORT + user})
+    assert edited["b.ts"] == IMPORT + user.replace("§", "fresh")
+
+
+@pytest.mark.parametrize(
+    "user",
+    [
+        "function f(a: Cart, b) { (b ?? a).old() }",
+        "function f(a: Cart, b: Cart | any) { (a ?? b).old() }",
+        "function f(a: Cart, b: Other) { (a && b).old() }",
+        "function f(it: { old: Cart }) { it.old }",
+        "declare function later(work: (all: Cart[]) => void): void; later(function () { this.old() });",
+    ],
+)
+def test_a_value_that_may_be_of_another_type_is_only_a_possible_use(tmp_path, user):
+    codebase = indexed(tmp_path, {"a.ts": CART.replace("§", "old"), "b.ts": IMPORT + user})
+    assert "b.ts:2" in users(codebase, "a.ts", "Cart.old", "possible")
+    assert "b.ts:2" not in users(codebase, "a.ts", "Cart.old")
+
+
+def test_a_key_is_renamed_where_a_function_could_be_passed_instead(tmp_path):
+    source = "interface A { next(): void } declare function on(it: A | (() => void)): void; on({ next() {} });"
+    assert renamed(tmp_path, {"a.ts": source}, "a.ts:A.next")[0] == {"a.ts": source.replace("next", "fresh")}
+
+
 def test_a_shorthand_keeps_its_variable(tmp_path):
     user = IMPORT + "function f({ old }: Cart, c: Cart): Priced { ({ old } = c); return { old } }\n"
     assert renamed(tmp_path, {"a.ts": CART, "b.ts": user})[0]["b.ts"] == user.replace("{ old }", "{ fresh: old }")

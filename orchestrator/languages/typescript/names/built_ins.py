@@ -6,10 +6,11 @@ from orchestrator.index.resolution.library import Library
 from orchestrator.languages.typescript.names.steps import ARRAY
 
 LIBRARY = Library(Path(__file__).with_name("library.txt"))
-SAME_MEMBERS = frozenset({"Readonly", "Partial", "Required", "NonNullable", "Pick", "Omit"})
+SAME_MEMBERS = frozenset({"Readonly", "Partial", "Required", "NonNullable", "Pick", "Omit", "InstanceType"})
 """The members of these are members of their first argument."""
 PROMISES = frozenset({"Promise", "PromiseLike"})
 ARRAYS = frozenset({ARRAY, "ReadonlyArray"})
+OF_FUNCTIONS = frozenset({"apply", "bind", "call", "length", "name", "prototype", "toString"})
 ITERABLES = ARRAYS | {"Set", "ReadonlySet", "Iterable", "IterableIterator"}
 
 _MEMBERS = """

@@ -28,7 +28,7 @@ class Classes:
             **dict.fromkeys((*CLASSES, *TYPES), self._declared),
             **dict.fromkeys(NAMESPACES, self._namespace),
             "class": lambda node, context: self.holder(node, None, node, context),
-            "object_type": lambda node, context: self._members(node, None, UNKNOWN, context),
+            "object_type": lambda node, context: steps.inline(self._members(node, None, UNKNOWN, context)),
         }
 
     def holder(self, node: Node, defined: str | None, key: Node, context: Context) -> None:
@@ -72,7 +72,9 @@ class Classes:
         base = local.chain if local and not local.is_definition else self._types.named(node, context, "inherit")
         return chains.applied(base, *(chains.brief(self._walker.walk(each, context)) for each in arguments))
 
-    def _members(self, body: Node | None, holder: str | None, this: Chain, context: Context) -> None:
+    def _members(self, body: Node | None, holder: str | None, this: Chain, context: Context) -> dict[str, Chain]:
+        """Gives the types of those that are no definitions."""
+        types = {}
         if body and body.type == "class_body":
             context.scope.declare("this", this, VALUE)
         for node in parts(body):
@@ -81,18 +83,21 @@ class Classes:
                 self._member(node, this, context)
             elif not holder:
                 self._record.note_key(name, this if self._syntax.of(name) != CONSTRUCTOR else UNKNOWN, context)
-                self._member(node, this, context)
+                types[self._syntax.of(name)] = self._member(node, this, context)
             else:
-                defined = f"{holder}.{self._syntax.of(name)}"
-                inner = context.inside(defined)
-                gives = self._member(node, this, inner)
-                self._record.add(defined, name, node, "attribute", Entry("attribute", gives), context)
-                if body and body.type == "enum_body":
-                    context.scope.declare(
-                        self._syntax.of(name), chains.defined(defined, VALUE), VALUE, is_definition=True
-                    )
-                if self._syntax.of(name) == CONSTRUCTOR:
-                    self._constructed_fields(node, holder, steps.signature(gives)[1:], inner)
+                self._define_member(node, name, holder, this, context)
+        return types
+
+    def _define_member(self, node: Node, name: Node, holder: str, this: Chain, context: Context) -> None:
+        text = self._syntax.of(name)
+        defined = f"{holder}.{text}"
+        inner = context.inside(defined)
+        gives = self._member(node, this, inner)
+        self._record.add(defined, name, node, "attribute", Entry("attribute", gives), context)
+        if node.parent and node.parent.type == "enum_body":
+            context.scope.declare(text, chains.defined(defined, VALUE), VALUE, is_definition=True)
+        if text == CONSTRUCTOR:
+            self._constructed_fields(node, holder, steps.signature(gives)[1:], inner)
 
     def _member(self, node: Node, this: Chain, context: Context) -> Chain:
         if node.type == "method_definition":

@@ -66,6 +66,8 @@ class ScriptEvaluator(Evaluator):
         value = self.type_of(meaning)
         if operation == steps.PARAMETER:
             return self._parameter(value, int(name))
+        if operation == steps.THIS:
+            return value.argument(-1).argument(0) if value.argument(-1).name == steps.THIS else UNKNOWN
         if operation == steps.NEW:
             is_class = value.state == "definition" and value.entry.kind == "class" and not value.entry.modifiers
             return value if is_class or (value.state == "outside" and value.arguments) else UNKNOWN
@@ -95,11 +97,12 @@ class ScriptEvaluator(Evaluator):
         if holder.name != steps.UNION:
             return UNKNOWN
         # The code has narrowed the union to those of its parts that have the member.
-        if any(part.state not in ("definition", "outside") for part in holder.arguments):
+        parts = [each for each in _options(holder) if each.name != chains.FUNCTION or step[1] in built_ins.OF_FUNCTIONS]
+        if any(part.state not in ("definition", "outside") for part in parts):
             return UNKNOWN
-        members = [self.member("", part, step) for part in holder.arguments]
+        members = [self.member("", part, step) for part in parts]
         own = [member for member in members if member.state in ("definition", "ambiguous")]
-        is_sure = step[1] not in built_ins.MEMBERS or all(part.state == "definition" for part in holder.arguments)
+        is_sure = step[1] not in built_ins.MEMBERS or all(part.state == "definition" for part in parts)
         return one_of(own) if is_sure else UNKNOWN
 
     def constructor(self, holder: Meaning) -> Meaning:
@@ -185,3 +188,8 @@ class ScriptEvaluator(Evaluator):
         if value.name == steps.UNION:
             return value._replace(arguments=tuple(map(self._awaited, value.arguments)))
         return value.argument(0) if value.name in built_ins.PROMISES else value
+
+
+def _options(meaning: Meaning) -> list[Meaning]:
+    """Of a union, which may hold others."""
+    return [each for part in meaning.arguments for each in _options(part)] if meaning.name == steps.UNION else [meaning]

@@ -7,7 +7,7 @@ from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import TYPE, UNKNOWN, VALUE, Chain
 from orchestrator.index.resolution.record import KEY_ONLY, VALUE_ONLY
 from orchestrator.index.resolution.scopes import Context
-from orchestrator.index.resolution.syntax import field, first_part, parts
+from orchestrator.index.resolution.syntax import field, first_part, has_keyword, operands, parts
 from orchestrator.languages.typescript.constants import CONSTRUCTOR
 from orchestrator.languages.typescript.names import steps
 from orchestrator.languages.typescript.names.loading import Loading
@@ -32,6 +32,7 @@ class Expressions:
             **dict.fromkeys(("as_expression", "satisfies_expression"), self._assertion),
             **dict.fromkeys(_CALLS, self._call),
             **dict.fromkeys(_JSX_TAGS, self._tag),
+            **dict.fromkeys(("ternary_expression", "binary_expression"), self._choice),
             "await_expression": self._await,
             "object": self._object,
             "array": self._array,
@@ -76,7 +77,7 @@ class Expressions:
         if text == "exports" and self._loading.imported(node, context) == steps.OWN_MODULE:
             return steps.OWN_MODULE
         holder = self.use(start, context, lookup=VALUE if node.type.endswith("expression") else TYPE)
-        return self._record.note(name, kind, chains.extended(holder, lookup, text), context, call)
+        return steps.value_of(self._record.note(name, kind, chains.extended(holder, lookup, text), context, call))
 
     def _handed_on(self, node: Node, context: Context) -> Chain:
         """A value that is used whole, and not just to take a member that the text names."""
@@ -97,6 +98,26 @@ class Expressions:
         own = self._walker.walk(value, context)
         says_more = node.type == "as_expression" and not steps.is_unknown(asserted)
         return asserted if says_more and not self._loading.imported(value, context) else own
+
+    def _choice(self, node: Node, context: Context) -> Chain:
+        """`a ? b : c`, `a ?? b` and `a || b` give one of their sides. Without recursion, since they come in rows."""
+        options, waiting = [], [node]
+        while waiting:
+            part = waiting.pop()
+            if part.type == "ternary_expression":
+                self._walker.walk(field(part, "condition"), context)
+                waiting += filter(None, (field(part, "alternative"), field(part, "consequence")))
+            elif part.type in ("null", "undefined"):
+                continue
+            elif part.type != "binary_expression":
+                options.append(self._walker.walk(part, context))
+            elif has_keyword(part, "??") or has_keyword(part, "||"):
+                waiting += reversed(parts(part))
+            else:
+                for operand in operands(part):
+                    self._walker.walk(operand, context)
+                options.append(UNKNOWN)
+        return steps.union(options)
 
     def _await(self, node: Node, context: Context) -> Chain:
         value = first_part(node)
@@ -160,8 +181,9 @@ class Expressions:
                 self._walker.expect(field(member, "value") or member, chain)
             self._walker.walk(member, context)
 
-    def _array(self, node: Node, context: Context) -> None:
+    def _array(self, node: Node, context: Context) -> Chain:
         element = steps.taken(self._walker.expected(node), steps.ELEMENT)
         for part in node.named_children:
             self._walker.expect(part, element)
-        self._walker.walk_parts(node, context)
+        types = steps.union([self._walker.walk(part, context) for part in parts(node)])
+        return UNKNOWN if steps.is_unknown(types) else chains.outside(steps.ARRAY, types)

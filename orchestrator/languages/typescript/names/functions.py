@@ -29,6 +29,8 @@ class Functions:
     def function(self, node: Node, context: Context, this: Chain = UNKNOWN) -> Chain:
         walker, inner, expected = self._walker, context.block(), self._walker.expected(node)
         name = field(node, "name")
+        if node.type == "function_expression":
+            this = steps.taken(expected, steps.THIS)
         if node.type != "arrow_function":
             inner.scope.declare("this", this, VALUE)
         if name and node.type in FUNCTION_VALUES:
@@ -39,6 +41,8 @@ class Functions:
             walker.walk(decorator, context)
         self._types.parameters(node, inner)
         parameters = self._parameters(node, expected, this, inner)
+        if node.type == "function_type" and not steps.is_unknown(inner.scope.chain_of("this", VALUE)):
+            parameters.append(chains.outside(steps.THIS, chains.brief(inner.scope.chain_of("this", VALUE))))
         result = chains.brief(walker.walk(field(node, "return_type", "type"), inner))
         if body := field(node, "body"):
             promised = next(iter(steps.signature(expected)), None) or steps.taken(expected, chains.CALL)

@@ -115,10 +115,10 @@ class Linkage:
     def _pass_on(self, module: Chain) -> None:
         self._record.entries[qualified(steps.EXPORTS, WILDCARD)].append(Entry("import", module))
 
-    def _assignment(self, node: Node, context: Context) -> None:
+    def _assignment(self, node: Node, context: Context) -> Chain:
         left, right = field(node, "left"), field(node, "right")
         if not left or not right:
-            return
+            return chains.UNKNOWN
         chain = self._loading.imported(left, context) if left.type == "member_expression" else None
         if chain == steps.OWN_MODULE:
             self._offer_whole(node, right, context)
@@ -130,7 +130,8 @@ class Linkage:
             self._walker.walk(left, context)
         else:
             self._walker.expect(right, self._expressions.use(left, context))
-            self._walker.walk(right, context)
+            return self._walker.walk(right, context)
+        return chains.UNKNOWN
 
     def _offer_whole(self, node: Node, value: Node, context: Context) -> None:
         self._record.entries[steps.COMMONJS] = [Entry("import")]

@@ -1,5 +1,7 @@
 """What TypeScript adds to the shared chains and surfaces."""
 
+from collections.abc import Iterable, Mapping
+
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
 
@@ -7,11 +9,16 @@ from orchestrator.index.resolution.chains import Chain
 NEW, AWAIT, ELEMENT, INDEX, PARAMETER = "new", "await", "element", "index", "parameter"
 KEY = "key"
 """To the member that a key of a literal supplies. If that is not known, the key uses nothing."""
+THIS = "this"
+"""From the type of a callback to what it says that `this` is. Also the outside type that holds that, after the
+callback's parameters."""
 EVERY_EXPORT = "every export"
 """From a module that is handed on whole, so that any of its exports may be used."""
 
 PATTERN = "pattern"
 """The root of an import whose specifier is computed, with a name such as `./pages/*.tsx`."""
+INLINE = "inline"
+"""The root of a type such as `{cart: Cart}`. It is no definition, and so unknown, but spells its members' types."""
 OWN_MODULE = chains.module("")
 
 # Outside types.
@@ -23,6 +30,8 @@ WHOLE = "<whole>"
 """The name of what `module.exports = x` and `export = x` export."""
 COMMONJS = "<commonjs>"
 """A file has this entry if its default export is the module itself."""
+
+_MAX_OPTIONS = 4
 
 
 def is_module(chain: Chain) -> bool:
@@ -37,7 +46,27 @@ def is_import(chain: Chain) -> bool:
 
 
 def is_unknown(chain: Chain) -> bool:
-    return chain[0] == chains.UNKNOWN[0]
+    return chain[0][0] in ("unknown", INLINE)
+
+
+def inline(members: Mapping[str, Chain]) -> Chain:
+    known = [chains.outside(name, chains.brief(chain)) for name, chain in members.items() if not is_unknown(chain)]
+    return ((INLINE, "", tuple(known)),) if known else chains.UNKNOWN
+
+
+def value_of(chain: Chain) -> Chain:
+    """For a member of an inline type, its own type. Any other chain stands for its value as it is."""
+    if chain[0][0] != INLINE or len(chain) != 2:
+        return chain
+    return next((types[0] for [(_, name, types)] in chain[0][2] if name == chain[1][1]), chains.UNKNOWN)
+
+
+def union(options: Iterable[Chain]) -> Chain:
+    """The type of a value that is any of them."""
+    distinct = [*dict.fromkeys(map(chains.brief, options))]
+    if not distinct or len(distinct) > _MAX_OPTIONS or any(map(is_unknown, distinct)):
+        return chains.UNKNOWN
+    return chains.bounded(chains.outside(UNION, *distinct)) if distinct[1:] else distinct[0]
 
 
 def taken(chain: Chain, operation: str, name: str = "") -> Chain:

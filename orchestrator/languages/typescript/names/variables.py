@@ -101,6 +101,7 @@ class Variables:
         """Declares the names of a pattern that takes `given` apart."""
         if not pattern:
             return
+        value = steps.value_of(given)
         if pattern.type in ("identifier", "shorthand_property_identifier_pattern"):
             self._bind_name(pattern, node, given, context, may_alias)
         elif pattern.type.endswith("assignment_pattern"):
@@ -110,9 +111,9 @@ class Variables:
             self._walker.walk(field(pattern, "right"), context.inside(owner) if owner and not may_alias else context)
         elif pattern.type == "object_pattern":
             for part in parts(pattern):
-                self.bind(field(part, "value") or part, node, self._taken(part, given, context), context, may_alias)
+                self.bind(field(part, "value") or part, node, self._taken(part, value, context), context, may_alias)
         else:
-            element = steps.taken(given, steps.INDEX) if pattern.type == "array_pattern" else given
+            element = steps.taken(value, steps.INDEX) if pattern.type == "array_pattern" else given
             for part in parts(pattern):
                 self.bind(part, node, UNKNOWN if part.type == "rest_pattern" else element, context)
 
@@ -125,7 +126,7 @@ class Variables:
         if defined := self._walker.definition_name(name, context):
             self._record.add(defined, name, node, "variable", Entry("variable", given), context)
         else:
-            context.scope.declare(self._syntax.of(name), given, VALUE)
+            context.scope.declare(self._syntax.of(name), steps.value_of(given), VALUE)
 
     def _taken(self, part: Node, given: Chain, context: Context) -> Chain:
         """The member that one part of an object pattern is given."""

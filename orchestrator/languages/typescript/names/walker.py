@@ -50,7 +50,8 @@ class ScriptRecord(Record):
     ) -> Chain:
         """Like `use`, also for a name in quotes."""
         start = node.start_byte + (node.type in STRINGS)
-        self.tokens.append(Token(self.syntax.name(node), start, line_of(node), kind, chain, context, call, spelling))
+        meant = (*UNKNOWN, chain[-1]) if chain[0][0] == steps.INLINE else chain
+        self.tokens.append(Token(self.syntax.name(node), start, line_of(node), kind, meant, context, call, spelling))
         return chain
 
     def note_key(self, key: Node, holder: Chain, context: Context, spelling: str = "{new}") -> Chain:
