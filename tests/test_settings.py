@@ -56,7 +56,7 @@ def test_a_variable_may_have_any_letter_case_and_holds_a_list_as_json(monkeypatc
     settings = load_settings()
     assert (settings.copy_paths, settings.governance.allow_more_files, settings.slots) == ([".env"], False, 2)
     monkeypatch.setenv("volks_copy_paths", ".env")
-    with pytest.raises(InputError, match=r"must be JSON.*copy_paths"):
+    with pytest.raises(InputError, match=r"VOLKS_COPY_PATHS.*must be JSON"):
         load_settings()
 
 

@@ -1,12 +1,13 @@
 """Settings come from flags, then `VOLKS_*` variables, then the repository's `volks.toml`."""
 
+import json
+import os
 import tomllib
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict, SettingsError
+from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
 
 from orchestrator.changes.governance import Policy
 from orchestrator.errors import InputError
@@ -31,10 +32,8 @@ _NEVER_IN_THE_FILE = (
 )
 
 
-class Settings(BaseSettings):
+class Settings(BaseModel, frozen=True, extra="forbid", validate_default=True):
     """Every setting is described in docs/reference/settings.md. Times are in seconds."""
-
-    model_config = SettingsConfigDict(env_prefix="VOLKS_", env_ignore_empty=True, frozen=True)
 
     home: Path = Field(default_factory=volks_home)
     repositories: dict[str, Path] = {}
@@ -93,6 +92,10 @@ class Settings(BaseSettings):
     queue_limit: PositiveInt = 1_000
     metrics_port: int | None = Field(None, ge=1, le=65_535)
     metrics_host: str = "127.0.0.1"
+
+    def __init__(self, /, **values: Any) -> None:
+        """What is not given is taken from its `VOLKS_` variable."""
+        super().__init__(**_read_variables() | values)
 
     @field_validator("model")
     @classmethod
@@ -164,10 +167,7 @@ def load_settings(repo: Path | None = None, **flags: Any) -> Settings:
     served = {"repositories": {repo.resolve().name: repo.resolve()}} if repo else {}
     given = {name: value for name, value in flags.items() if value is not None}
     try:
-        values: dict[str, Any] = stored | EnvSettingsSource(Settings)() | served | given
-        return Settings(**values)
-    except SettingsError as error:
-        raise InputError(f"A VOLKS_ variable that holds a list or table must be JSON: {error}") from None
+        return Settings(**stored | _read_variables() | served | given)
     except ValidationError as error:
         fault = error.errors()[0]
         reason = "there is no such setting" if fault["type"] == "extra_forbidden" else fault["msg"]
@@ -182,6 +182,22 @@ def settings_for_serving(folders: list[Path], **flags: Any) -> Settings:
     if len(repositories) < len(roots):
         raise InputError("A repository is known by its folder's name, so two that share a name need two teams")
     return load_settings(roots[0], repositories=repositories, **flags)
+
+
+def _read_variables() -> dict[str, Any]:
+    """Not through pydantic-settings, whose import is a twentieth of a whole question."""
+    variables = {name.upper(): text for name, text in os.environ.items() if text}
+    values: dict[str, Any] = {}
+    for name, field in Settings.model_fields.items():
+        variable = f"VOLKS_{name.upper()}"
+        if variable not in variables:
+            continue
+        is_json = isinstance(field.default, list | dict | BaseModel)
+        try:
+            values[name] = json.loads(variables[variable]) if is_json else variables[variable]
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{variable} holds a list or table, so it must be JSON: {error}") from None
+    return values
 
 
 def _read_file(path: Path) -> dict[str, Any]:
