@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from orchestrator.impact.requests import phrases
 from orchestrator.impact.requests.references import Reference, read_reference, read_references, split_at
+from orchestrator.impact.requests.required_words import may_match
 from orchestrator.impact.requests.values import Values, take_values
 from orchestrator.impact.requests.words import Word, split_words
 
@@ -194,7 +195,8 @@ def _destination(found: dict[str, Sequence[Word]]) -> str | None:
 
 def _match(pattern: str, words: Sequence[Word]) -> dict[str, Sequence[Word]] | None:
     """The words of each named group, if `pattern` matches all of `words`."""
-    if not (found := re.fullmatch(pattern, _joined(words))):
+    text = _joined(words)
+    if not may_match(pattern, text) or not (found := re.fullmatch(pattern, text)):
         return None
     groups = (name for name, text in found.groupdict().items() if text is not None)
     return {name: words[slice(*_word_span(found, name))] for name in groups}
