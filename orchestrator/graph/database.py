@@ -16,7 +16,8 @@ _SETTINGS = ("synchronous = NORMAL", "foreign_keys = ON", "cache_size = -32000",
 
 
 class Database:
-    def __init__(self, path: Path, schema: Path, version: int) -> None:
+    def __init__(self, path: Path, schema: Path, version: int, outdated: Sequence[str] = ()) -> None:
+        """A file of an earlier version loses the tables `outdated`, which the schema then makes anew."""
         self._path = path
         self._lock = threading.Lock()
         with self._explained():
@@ -25,14 +26,14 @@ class Database:
                 path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
             )
             weakref.finalize(self, self._connection.close)
-            (found,) = self._connection.execute("PRAGMA user_version").fetchone()
+            found = self._version()
             if found > version:
                 raise InputError(f"{path} was written by a newer Volks (format {found}); upgrade Volks to use it")
             if not found:
                 self._connection.execute("PRAGMA page_size = 16384")
                 self._switch_to_wal()
-                script = schema.read_text(encoding="utf-8")
-                self._connection.executescript(f"BEGIN IMMEDIATE; {script} PRAGMA user_version = {version}; COMMIT;")
+            if found < version:
+                self._upgrade(schema, version, outdated)
             for setting in _SETTINGS:
                 self._connection.execute(f"PRAGMA {setting}").fetchall()
 
@@ -56,6 +57,19 @@ class Database:
     def close(self) -> None:
         with self._lock:
             self._connection.close()
+
+    def _version(self) -> int:
+        return int(self._connection.execute("PRAGMA user_version").fetchone()[0])
+
+    def _upgrade(self, schema: Path, version: int, outdated: Sequence[str]) -> None:
+        with self.transaction(write=True) as sql:
+            if self._version() >= version:  # Another process was first.
+                return
+            for table in outdated:
+                sql.execute(f"DROP TABLE IF EXISTS {table}")
+            for statement in schema.read_text(encoding="utf-8").split(";\n"):
+                sql.execute(statement)
+            sql.execute(f"PRAGMA user_version = {version}")
 
     def _switch_to_wal(self) -> None:
         # SQLite does not wait for this lock by itself, and two processes may create the file at once.

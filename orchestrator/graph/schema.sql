@@ -1,35 +1,30 @@
 CREATE TABLE IF NOT EXISTS fact (key TEXT PRIMARY KEY, used REAL NOT NULL, data BLOB NOT NULL);
 
+-- The units that were stored together are a batch. Its links outlast a unit, so no id is used twice.
 CREATE TABLE IF NOT EXISTS unit (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    batch INTEGER NOT NULL,
     key TEXT NOT NULL UNIQUE,
     path TEXT NOT NULL,
     used REAL NOT NULL,
     facts TEXT NOT NULL,
     reads BLOB NOT NULL
 );
-CREATE INDEX IF NOT EXISTS unit_path ON unit (path);
 
 CREATE TABLE IF NOT EXISTS name (
     name TEXT NOT NULL,
     unit INTEGER NOT NULL,
     PRIMARY KEY (name, unit)
 ) WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS name_unit ON name (unit);
 
-CREATE TABLE IF NOT EXISTS link (
-    unit INTEGER NOT NULL,
-    target TEXT NOT NULL,
-    kind TEXT NOT NULL,
-    certain INTEGER NOT NULL,
-    virtual INTEGER NOT NULL,
-    places TEXT NOT NULL
-);
-CREATE INDEX IF NOT EXISTS link_from ON link (unit, kind);
-CREATE INDEX IF NOT EXISTS link_to ON link (target, unit);
+-- Every link is in both of these. They are packed, because a row costs ten times as much to fetch as a link in it.
+CREATE TABLE IF NOT EXISTS incoming (target TEXT NOT NULL, batch INTEGER NOT NULL, links BLOB NOT NULL);
+CREATE INDEX IF NOT EXISTS incoming_target ON incoming (target, batch);
+CREATE TABLE IF NOT EXISTS outgoing (unit INTEGER NOT NULL, kind TEXT NOT NULL, links BLOB NOT NULL);
+CREATE INDEX IF NOT EXISTS outgoing_unit ON outgoing (unit, kind);
 
 CREATE TABLE IF NOT EXISTS snapshot (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     key TEXT NOT NULL UNIQUE,
     repository TEXT NOT NULL,
     used REAL NOT NULL

@@ -4,27 +4,39 @@ import json
 import sqlite3
 import time
 from collections.abc import Collection, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from orchestrator.graph.database import Database
 from orchestrator.graph.interface import GRACE_SECONDS, KEPT_SECONDS, KEPT_SNAPSHOTS, DesignItem, Link, Snapshot, Unit
+from orchestrator.graph.packing import pack_links, unpack_links
 
-_VERSION = 1
+_VERSION = 2
+_OUTDATED = ("member", "note", "snapshot", "link", "name", "unit")
+"""Version 1 had a row for each link. All of these are derived from source files, and are made again."""
+_REMEMBERED_SNAPSHOTS = 4
 # A list is passed as one JSON parameter, because the number of parameters is limited.
 _LISTED = "(SELECT value FROM json_each(?))"
 _IN_SNAPSHOT = "member.snapshot = (SELECT id FROM snapshot WHERE key = ?)"
-_UNITS = f"member JOIN unit ON unit.id = member.unit WHERE {_IN_SNAPSHOT}"
 
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-# As `Link._make`, without a Python call for each row.
-_link = partial(tuple.__new__, Link)
+
+
+class _Members(NamedTuple):
+    """The units of one snapshot."""
+
+    paths: dict[int, str]
+    units: dict[str, int]
+    keys: dict[str, str]
+    batches: str
+    """As JSON."""
 
 
 class SqliteGraph:
     def __init__(self, path: Path) -> None:
-        self._database = Database(path, Path(__file__).with_name("schema.sql"), _VERSION)
+        self._database = Database(path, Path(__file__).with_name("schema.sql"), _VERSION, _OUTDATED)
+        self._members_by_number = lru_cache(_REMEMBERED_SNAPSHOTS)(partial(_read_members, self._database))
 
     def put_facts(self, facts: Mapping[str, bytes]) -> None:
         now = time.time()
@@ -44,9 +56,11 @@ class SqliteGraph:
     def put_units(self, units: Sequence[Unit]) -> None:
         now = time.time()
         with self._database.transaction(write=True) as sql:
+            new = {}
             for unit in units:
                 if not sql.execute("UPDATE unit SET used = ? WHERE key = ?", (now, unit.key)).rowcount:
-                    _insert_unit(sql, unit, now)
+                    new[unit.key] = unit
+            _insert_batch(sql, [*new.values()], now)
 
     def put_snapshot(self, snapshot: Snapshot) -> None:
         with self._database.transaction(write=True) as sql:
@@ -65,29 +79,32 @@ class SqliteGraph:
             number, found = row
             sql.execute("UPDATE snapshot SET used = ? WHERE id = ?", (time.time(), number))
             (notes,) = sql.execute("SELECT notes FROM note WHERE snapshot = ?", (number,)).fetchone()
-            return Snapshot(found, repository, dict(sql.execute(f"SELECT path, key FROM {_UNITS}", (found,))), notes)
+        return Snapshot(found, repository, self._members_by_number(number).keys, notes)
 
     def reads(self, snapshot: str) -> dict[str, bytes]:
-        return dict(self._rows(f"SELECT path, reads FROM {_UNITS}", snapshot))
+        query = f"SELECT path, reads FROM member JOIN unit ON unit.id = member.unit WHERE {_IN_SNAPSHOT}"
+        return dict(self._rows(query, snapshot))
 
     def files_defining(self, snapshot: str, name: str) -> list[str]:
-        query = f"SELECT path FROM {_UNITS} AND member.unit IN (SELECT unit FROM name WHERE name IN {_LISTED})"
-        return sorted(path for (path,) in self._rows(query, snapshot, _to_json([name])))
+        paths = self._members(snapshot).paths
+        rows = self._rows(f"SELECT unit FROM name WHERE name IN {_LISTED}", _to_json([name]))
+        return sorted(paths[unit] for (unit,) in rows if unit in paths)
 
     def names(self, snapshot: str) -> list[str]:
-        query = f"SELECT DISTINCT name FROM member JOIN name USING (unit) WHERE {_IN_SNAPSHOT}"
+        query = f"SELECT DISTINCT name FROM name CROSS JOIN member USING (unit) WHERE {_IN_SNAPSHOT}"
         return sorted(name for (name,) in self._rows(query, snapshot))
 
     def links_to(self, snapshot: str, targets: Collection[str]) -> list[Link]:
-        # CROSS JOIN fixes the order of the joins: start from the few targets, not from all the snapshot's files.
-        source = f"""link CROSS JOIN member ON member.unit = link.unit CROSS JOIN unit ON unit.id = link.unit
-            WHERE {_IN_SNAPSHOT} AND target IN {_LISTED}"""
-        return self._links(source, snapshot, _to_json([*targets]))
+        members = self._members(snapshot)
+        # The plus makes SQLite look each target up once, and not once for each batch.
+        query = f"SELECT links FROM incoming WHERE target IN {_LISTED} AND +batch IN {_LISTED}"
+        return unpack_links(self._rows(query, _to_json([*targets]), members.batches), members.paths)
 
     def links_from(self, snapshot: str, paths: Collection[str], kinds: Collection[str]) -> list[Link]:
-        source = f"""unit CROSS JOIN member ON member.unit = unit.id CROSS JOIN link ON link.unit = unit.id
-            WHERE {_IN_SNAPSHOT} AND path IN {_LISTED} AND kind IN {_LISTED}"""
-        return self._links(source, snapshot, _to_json([*paths]), _to_json([*kinds]))
+        members = self._members(snapshot)
+        units = [members.units[path] for path in paths if path in members.units]
+        query = f"SELECT links FROM outgoing WHERE unit IN {_LISTED} AND kind IN {_LISTED}"
+        return unpack_links(self._rows(query, _to_json(units), _to_json([*kinds])), members.paths)
 
     def draw_map(self, name: str, snapshot: str) -> None:
         """Does nothing: the map is for people who browse a Neo4j server."""
@@ -139,27 +156,41 @@ class SqliteGraph:
     def _rows(self, query: str, *parameters: str | None) -> list[Any]:
         return self._database.rows(query, parameters)
 
-    def _links(self, source: str, *parameters: str) -> list[Link]:
-        rows = self._rows(f"SELECT path, target, kind, certain, virtual, places FROM {source}", *parameters)
-        return [
-            _link((path, target, kind, certain == 1, virtual == 1, places))
-            for path, target, kind, certain, virtual, places in rows
-        ]
+    def _members(self, snapshot: str) -> _Members:
+        """Remembered by the snapshot's number: one that was pruned and stored again has other units."""
+        found = self._rows("SELECT id FROM snapshot WHERE key = ?", snapshot)
+        return self._members_by_number(found[0][0] if found else None)
+
+
+def _read_members(database: Database, snapshot: int | None) -> _Members:
+    query = "SELECT id, batch, path, key FROM member JOIN unit ON unit.id = member.unit WHERE snapshot = ?"
+    rows = database.rows(query, [snapshot])
+    return _Members(
+        paths={unit: path for unit, _, path, _ in rows},
+        units={path: unit for unit, _, path, _ in rows},
+        keys={path: key for _, _, path, key in rows},
+        batches=_to_json([*{batch for _, batch, _, _ in rows}]),
+    )
 
 
 def _drop_unneeded(sql: sqlite3.Connection, idle: float) -> None:
     sql.execute("DELETE FROM unit WHERE used < ? AND id NOT IN (SELECT unit FROM member)", (idle,))
-    sql.execute("DELETE FROM link WHERE unit NOT IN (SELECT id FROM unit)")
+    sql.execute("DELETE FROM incoming WHERE batch NOT IN (SELECT batch FROM unit)")
+    sql.execute("DELETE FROM outgoing WHERE unit NOT IN (SELECT id FROM unit)")
     sql.execute("DELETE FROM name WHERE unit NOT IN (SELECT id FROM unit)")
     needed = "SELECT value FROM unit, json_each(unit.facts)"
     sql.execute(f"DELETE FROM fact WHERE used < ? AND key NOT IN ({needed})", (idle,))
 
 
-def _insert_unit(sql: sqlite3.Connection, unit: Unit, now: float) -> None:
-    row = (unit.key, unit.path, now, _to_json(unit.facts), unit.reads)
-    number = sql.execute("INSERT INTO unit VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
-    names = {definition.name.rpartition(".")[2] for definition in unit.definitions}
-    sql.executemany("INSERT INTO name VALUES (?, ?)", [(name, number) for name in names])
-    # sqlite3 looks for an adapter for every bool, and binds an int at once.
-    rows = [(number, target, kind, +sure, +virtual, places) for _, target, kind, sure, virtual, places in unit.links]
-    sql.executemany("INSERT INTO link VALUES (?, ?, ?, ?, ?, ?)", rows)
+def _insert_batch(sql: sqlite3.Connection, units: Sequence[Unit], now: float) -> None:
+    """The batch is known by the id of its first unit."""
+    (batch,) = sql.execute("SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'unit'").fetchone()
+    numbered = dict(enumerate(units, batch))
+    rows = [(n, batch, unit.key, unit.path, now, _to_json(unit.facts), unit.reads) for n, unit in numbered.items()]
+    sql.executemany("INSERT INTO unit VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+    for number, unit in numbered.items():
+        names = [*{definition.name.rpartition(".")[2] for definition in unit.definitions}]
+        sql.execute("INSERT INTO name SELECT value, ? FROM json_each(?)", (number, _to_json(names)))
+    incoming, outgoing = pack_links({number: unit.links for number, unit in numbered.items()})
+    sql.executemany(f"INSERT INTO incoming VALUES (?, {batch}, ?)", incoming)
+    sql.executemany("INSERT INTO outgoing VALUES (?, ?, ?)", outgoing)

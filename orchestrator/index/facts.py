@@ -1,14 +1,13 @@
 """What an extractor reads from one content, and how that is stored."""
 
-import marshal
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from orchestrator.errors import GraphUnavailableError
+from orchestrator.graph.packing import pack, unpack
 from orchestrator.index.records import Parameter, Symbol
 
-FORMAT = 15
+FORMAT = 16
 """Part of every key. Raise it whenever an extractor or a resolver would give another answer."""
 
 PARTS = ("symbols", "surface", "references")
@@ -60,16 +59,3 @@ def _symbol_from_row(path: str, row: tuple[Any, ...]) -> Symbol:
     fields = [path, *row]
     fields[_PARAMETERS] = tuple(map(_parameter, fields[_PARAMETERS]))
     return _symbol(fields)
-
-
-def pack(value: Any) -> bytes:
-    """Several times quicker than JSON. Every supported Python reads version 4, and reading it runs no code."""
-    return marshal.dumps(value, 4)
-
-
-def unpack(data: bytes) -> Any:
-    try:
-        return marshal.loads(data)
-    except (ValueError, EOFError, TypeError):
-        message = "Knowledge graph unavailable: its index is damaged; delete graph.sqlite, or empty the Neo4j database"
-        raise GraphUnavailableError(message, "ERR-004") from None

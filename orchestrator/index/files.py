@@ -118,7 +118,7 @@ class ListedFiles:
 
     @cached_property
     def _scan(self) -> Scan:
-        found, links = Scan({}, {}, [], {}), []
+        found, links = Scan.empty(), []
         for path in without_installed(self.entries):
             entry = self.entries[path]
             if not is_storable(path, found):

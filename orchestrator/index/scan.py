@@ -10,6 +10,7 @@ import stat
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ _SETTLED_NANOSECONDS = 2 * 10**9
 
 
 Stamp = tuple[int, int, int, int]
-"""Size, time of modification, time of change, and inode."""
+_stamp = attrgetter("st_size", "st_mtime_ns", "st_ctime_ns", "st_ino")
 
 
 class Scan(NamedTuple):
@@ -40,6 +41,12 @@ class Scan(NamedTuple):
     warnings: list[Notice]
     stamps: dict[str, Stamp]
     """Of the files that need not be read again for as long as this stays the same."""
+    referring: set[str]
+    """The files that a language reads although they are not its source, such as settings that name a module."""
+
+    @classmethod
+    def empty(cls) -> "Scan":
+        return cls({}, {}, [], {}, set())
 
 
 def content_digest(data: bytes) -> str:
@@ -67,10 +74,11 @@ def scan(root: Path, previous: Scan | None = None) -> Scan:
     """Reads only the files whose stamp differs from that in `previous`, or else in the last scan of this folder."""
     known = previous or last_scan(root)
     settled = time.time_ns() - _SETTLED_NANOSECONDS
-    found, links, prefix = Scan({}, {}, [], {}), [], f"{root}{os.sep}"
+    found, links, prefix = Scan.empty(), [], f"{root}{os.sep}"
     with ThreadPoolExecutor(1) as pool:  # Git takes as long to look for new files as this takes to check the old.
         listing = pool.submit(list_files, root)
-        unchanged = {path for path, stamp in known.stamps.items() if _stamp(_status(prefix + path)) == stamp}
+        unchanged = {path for path, stamp in known.stamps.items() if _has_stamp(prefix + path, stamp)}
+    found.referring.update(known.referring & unchanged)
     for path in listing.result():
         if path in unchanged:
             found.files[path], found.stamps[path] = known.files[path], known.stamps[path]
@@ -80,8 +88,8 @@ def scan(root: Path, previous: Scan | None = None) -> Scan:
             links.append(path)
         elif stat.S_ISREG(status.st_mode):
             file = add_file(found, path, status.st_size, *_digest(root, path, status.st_size))
-            if file.digest and (stamp := _stamp(status)) and max(status.st_mtime_ns, status.st_ctime_ns) < settled:
-                found.stamps[path] = stamp
+            if file.digest and max(status.st_mtime_ns, status.st_ctime_ns) < settled:
+                found.stamps[path] = _stamp(status)
     if len(found.stamps) >= _MIN_REMEMBERED_FILES and found.stamps != known.stamps:
         _save(_record_of(root), found)
     for link in links:
@@ -101,7 +109,13 @@ def is_storable(path: str, found: Scan) -> bool:
 
 def add_file(found: Scan, path: str, size: int, digest: str = "", problem: str | None = None) -> SourceFile:
     """A file that was not read has a `problem` instead of a digest."""
-    file = found.files[path] = SourceFile(path, digest, size, *_kind(path))
+    reader = reader_of(path)
+    if reader and reader.is_source(path):
+        file = SourceFile(path, digest, size, reader.name, reader.is_test(path))
+    else:
+        file = SourceFile(path, digest, size, None, False)
+        found.referring.update([path] if reader else [])
+    found.files[path] = file
     if problem and file.language:
         found.warnings.append(skipped(path, problem))
     return file
@@ -124,14 +138,11 @@ def _status(path: str) -> os.stat_result | None:
         return None
 
 
-def _stamp(status: os.stat_result | None) -> Stamp | None:
-    return (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino) if status else None
-
-
-def _kind(path: str) -> tuple[str | None, bool]:
-    """Its language, and whether it is a test."""
-    language = reader_of(path)
-    return (language.name, language.is_test(path)) if language and language.is_source(path) else (None, False)
+def _has_stamp(path: str, stamp: Stamp) -> bool:
+    try:
+        return bool(_stamp(os.lstat(path)) == stamp)
+    except OSError:
+        return False
 
 
 def _digest(root: Path, path: str, size: int) -> tuple[str, str | None]:
@@ -151,12 +162,12 @@ def _record_of(root: Path) -> Path:
 def last_scan(root: Path) -> Scan:
     """Without looking at the folder, which may have changed since. Empty if none was recorded."""
     try:
-        version, rows, stamps = marshal.loads(_record_of(root).read_bytes())
+        version, rows, stamps, referring = marshal.loads(_record_of(root).read_bytes())
     except (OSError, ValueError, EOFError, TypeError):
         version = None
     if version != FORMAT:
-        return Scan({}, {}, [], {})
-    return Scan({file.path: file for file in map(SourceFile._make, rows)}, {}, [], stamps)
+        return Scan.empty()
+    return Scan({file.path: file for file in map(SourceFile._make, rows)}, {}, [], stamps, referring)
 
 
 def _save(record: Path, found: Scan) -> None:
@@ -164,7 +175,8 @@ def _save(record: Path, found: Scan) -> None:
     with contextlib.suppress(OSError):
         record.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=record.parent, delete=False) as temporary:
-            temporary.write(marshal.dumps((FORMAT, [*map(tuple, found.files.values())], found.stamps)))
+            rows = [*map(tuple, found.files.values())]
+            temporary.write(marshal.dumps((FORMAT, rows, found.stamps, found.referring)))
         Path(temporary.name).replace(record)
         for old in sorted(record.parent.iterdir(), key=os.path.getmtime)[:-_KEPT_SCANS]:
             old.unlink()

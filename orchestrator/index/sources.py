@@ -6,10 +6,11 @@ from typing import Any
 
 from orchestrator.graph import Graph
 from orchestrator.graph.interface import Definition
-from orchestrator.index.facts import PARTS, decode_symbols, fact_key, unpack
+from orchestrator.graph.packing import unpack
+from orchestrator.index.facts import PARTS, decode_symbols, fact_key
 from orchestrator.index.files import Files
 from orchestrator.index.language import Language, Resolver
-from orchestrator.index.languages import all_languages, reader_of
+from orchestrator.index.languages import all_languages
 from orchestrator.index.records import SourceFile, Symbol
 from orchestrator.index.scan import Scan
 
@@ -31,7 +32,12 @@ class StoredSources:
     @cached_property
     def indexed(self) -> dict[str, str]:
         """Path -> digest, for the files that some language reads."""
-        return {path: file.digest for path, file in self.files.items() if file.digest and reader_of(path)}
+        referring = self.scan.referring
+        return {
+            path: file.digest
+            for path, file in self.files.items()
+            if file.digest and (file.language or path in referring)
+        }
 
     @cached_property
     def languages(self) -> list[Language]:

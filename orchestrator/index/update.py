@@ -13,7 +13,8 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from orchestrator.graph.interface import Snapshot, Unit
-from orchestrator.index.facts import FORMAT, PARTS, fact_key, pack, unpack
+from orchestrator.graph.packing import pack, unpack
+from orchestrator.index.facts import FORMAT, PARTS, fact_key
 from orchestrator.index.language import Language, lookup_key
 from orchestrator.index.languages import all_languages, reader_of
 from orchestrator.index.scan import content_digest
@@ -25,7 +26,7 @@ Progress = Callable[[str, int, int], None]
 
 _BATCH = 200
 _UNITS_PER_WRITE = 1000
-"""Each write touches most pages of the index of links."""
+"""The more a batch holds, the fewer rows its links are packed into."""
 _MARK = b"%d:" % FORMAT
 """Starts the notes, so that those of another format are never decoded."""
 
@@ -38,6 +39,8 @@ class Notes(NamedTuple):
     """What a snapshot keeps beside its units."""
 
     layouts: dict[str, str]
+    surroundings: str
+    """A digest of all but the contents of source files."""
     digests: dict[str, str]
     problems: dict[str, str]
 
@@ -47,20 +50,26 @@ def update(sources: StoredSources, repository: str, progress: Progress) -> tuple
     graph = sources.graph
     is_root_named = any(language.names_modules_after_root(sources.files) for language in all_languages())
     state = [FORMAT, repository, sources.root.name if is_root_named else "", *sources.aliases.items()]
-    contents = "\0".join([f"{path}\0{file.digest}" for path, file in sources.files.items()])
-    key = content_digest(f"{state}{contents}".encode(errors="replace"))
+    others = [file.digest for file in sources.files.values() if not file.language]
+    surroundings = _digest(repr(state), *sources.files, *others)
+    key = _digest(surroundings, *(file.digest for file in sources.files.values() if file.language))
     base = graph.snapshot(repository, key)
     before = Notes(*unpack(base.notes[len(_MARK) :])) if base and base.notes.startswith(_MARK) else None
     if base and before and base.key == key:
         return key, before.problems
     if not base or not before:
-        base, before = Snapshot("", repository, {}, b""), Notes({}, {}, {})
+        base, before = Snapshot("", repository, {}, b""), Notes({}, "", {}, {})
 
     changed = [path for path, digest in sources.indexed.items() if before.digests.get(path) != digest]
     _parse(sources, changed, progress)
     readers = {path: reader for path in sources.indexed if (reader := reader_of(path))}
     used = [language for language in all_languages() if language in readers.values()]
-    layouts = {each.name: content_digest(sources.resolver(each).layout().encode(errors="replace")) for each in used}
+    layouts = dict(before.layouts) if surroundings == before.surroundings else {}
+    # An edit to one language's source does not load the resolvers of the others.
+    edited = {reader_of(path) for path in [*changed, *(before.digests.keys() - readers.keys())]}
+    for language in used:
+        if language in edited or language.name not in layouts:
+            layouts[language.name] = _digest(sources.resolver(language).layout())
     stale = {path for path, reader in readers.items() if layouts[reader.name] != before.layouts.get(reader.name)}
     if len(stale) < len(readers):
         stale.update(changed, readers.keys() & _readers_of_changes(sources, base, before, changed))
@@ -78,11 +87,16 @@ def update(sources: StoredSources, repository: str, progress: Progress) -> tuple
             units.update((unit.path, unit.key) for unit in linked)
             linked = []
         progress("linking", done, len(stale))
-    graph.put_snapshot(Snapshot(key, repository, units, _MARK + pack((layouts, sources.indexed, problems))))
+    notes = Notes(layouts, surroundings, sources.indexed, problems)
+    graph.put_snapshot(Snapshot(key, repository, units, _MARK + pack(tuple(notes))))
     graph.prune(time.time())
     if len(stale) > _BATCH:
         sources.forget()  # Or the garbage collector would visit all of it again and again.
     return key, problems
+
+
+def _digest(*texts: str) -> str:
+    return content_digest("\0".join(texts).encode(errors="replace"))
 
 
 def _parse(sources: StoredSources, paths: list[str], progress: Progress) -> None:

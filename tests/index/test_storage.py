@@ -15,6 +15,7 @@ import orchestrator
 from orchestrator.errors import GraphUnavailableError, InputError
 from orchestrator.graph import open_graph
 from orchestrator.index import Codebase, extraction, scan
+from orchestrator.index.languages import reader_of
 from orchestrator.index.records import IMPORT_KINDS, USE_KINDS
 from tests.support.repos import git, write_files
 
@@ -189,3 +190,14 @@ def test_a_damaged_file_is_named_in_the_error(tmp_path):
     write_files(tmp_path, {"graph.sqlite": "not a database" * 100})
     with pytest.raises(GraphUnavailableError, match=r"Knowledge graph unavailable: .*graph\.sqlite"):
         open_graph(tmp_path / "graph.sqlite")
+
+
+def test_an_edit_loads_only_the_resolver_of_its_own_language(tmp_path, monkeypatch):
+    write_files(tmp_path, {**FILES, "web/a.ts": "export const a = 1;\n", "web/b.ts": "import { a } from '@/a';\n"})
+    Codebase.open(tmp_path)
+    with monkeypatch.context() as patched:
+        patched.delattr(type(reader_of("a.ts")), "resolver")
+        write_files(tmp_path, {"a.py": "def g(): ...\n"})
+        assert Codebase.open(tmp_path).definition("a.py", "g")
+    write_files(tmp_path, {"tsconfig.json": '{"compilerOptions": {"paths": {"@/*": ["./web/*"]}}}'})
+    assert Codebase.open(tmp_path).importers("web/a.ts")
