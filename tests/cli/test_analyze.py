@@ -52,6 +52,16 @@ def test_the_text_names_each_file_with_its_line_and_a_test_command(run):
     assert all(part in text for part in ("target", "shop/cart.py:", "add_tax is renamed", "tests/test_prices.py"))
 
 
+def test_a_break_is_said_once(run):
+    assert run(RENAME).count("is renamed") == 1
+
+
+def test_what_cannot_be_done_is_said_first_and_once(run):
+    text = run("Rename add_tax to _round_cents")
+    label, _, reason = text.splitlines()[1].partition(": ")
+    assert (label, text.count(reason)) == ("Cannot be done", 1)
+
+
 @pytest.mark.parametrize("intent", [RENAME, "Fix add_tax in prices.py", "Rename add_tx to with_tax", "look at it"])
 def test_the_text_has_plain_words_where_the_json_has_codes(run, intent):
     assert not re.search(r"CRITICAL|LOW|ERR-\d|not indexed|in parallel|REFACTOR|FEATURE", run(intent))

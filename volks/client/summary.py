@@ -99,9 +99,10 @@ class RunSummary(Record):
     def notable_notices(self) -> list[Notice]:
         """The warnings that the reasons do not repeat, and that ask something of the reader."""
         said = "\n".join([*self.reasons(), str(self.proof or "")])
-        return [
-            each for each in self.warnings if each.message not in said and each.kind is not NoticeKind.NOTHING_PARALLEL
-        ]
+        notices = [each for each in self.warnings if each.kind is not NoticeKind.NOTHING_PARALLEL]
+        if self.changed_files:  # What kind of change it would be no longer matters.
+            notices = [each for each in notices if each.code not in ("ERR-005", "ERR-015")]
+        return [each for each in notices if each.message not in said]
 
     def notable_warnings(self) -> list[str]:
         """The same, each with its code."""

@@ -47,6 +47,11 @@ def _combination(payload: dict[str, Any]) -> str:
     return fitting + "".join(f", {run_id} conflicts" for run_id in conflicts)
 
 
+def _ending(payload: dict[str, Any]) -> str:
+    detail = payload["branch"] or payload["reason"]
+    return f"{payload['status']}: {detail}" if detail else str(payload["status"])
+
+
 _DESCRIBERS: dict[str, Callable[[dict[str, Any]], str]] = {
     "implement": lambda payload: payload["requirements"],
     "analyze_requirements": lambda payload: payload["requirements"],
@@ -75,5 +80,5 @@ _DESCRIBERS: dict[str, Callable[[dict[str, Any]], str]] = {
     "run_reported": lambda payload: f"{payload['run_id']} {payload['status']}",
     "queue_needed": lambda payload: counted(len(payload["run_ids"]), "run"),
     "queue_pinned": lambda payload: payload["error"] or f"onto {payload['source']['commit'][:10]}",
-    "run_finished": lambda payload: f"{payload['status']}: {payload['branch'] or payload['reason'] or 'no branch'}",
+    "run_finished": _ending,
 }

@@ -60,6 +60,6 @@ def _print_table(runs: "list[RunSummary]") -> None:
             f"{run.created_at.astimezone():%b %d %H:%M}",
             Text(state, STATUS_STYLES.get(state, "")),
             Text(printable(run.repo.name[:20]) if run.repo else ""),
-            Text(printable(" ".join(intent.split()))),
+            Text(printable(" ".join(intent.split()) or "(no intent)")),
         )
     console().print(table)

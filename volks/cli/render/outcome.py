@@ -44,6 +44,8 @@ def show(summary: RunSummary, as_json: bool) -> None:
 
 def _headline(run: RunSummary) -> Iterator[Line]:
     state = {"blocked": "waits for approval", "running": "is running"}.get(run.status, run.status)
+    if run.hold and run.hold.kind == "unsure":
+        state = "needs to know what you mean"
     proof = ""
     if run.branch and run.verified:
         proof = ", verified by tests"
@@ -53,6 +55,8 @@ def _headline(run: RunSummary) -> Iterator[Line]:
     reasons = [plain(reason) for reason in run.hold.reasons] if run.hold else []
     for text in filter(None, [plain(run.reason or ""), run.answer, *_capped(reasons)]):
         yield text, ""
+    if run.hold and run.hold.kind == "breaking":
+        yield "If you approve, code outside this repository that relies on the old form will break.", ""
 
 
 def _tasks(run: RunSummary) -> Iterator[Line]:

@@ -135,7 +135,13 @@ def heading(report: ImpactReport) -> list[Text]:
         others = f" and {len(report.targets) - 1} more" if len(report.targets) > 1 else ""
         line.append(f"{report.targets[0]}{others}  ")
         line.append(f"{scope.severity.lower()} impact", COLOURS[scope.severity])
-    return [line] + ([Text.assemble(("Unsure: ", "bold yellow"), plain(report.unsure))] if report.unsure else [])
+    lines = [line]
+    if report.unsure:
+        lines.append(Text.assemble(("Unsure: ", "bold yellow"), plain(report.unsure)))
+    for warning in report.warnings:
+        if warning.code == "REFUSED":
+            lines.append(Text.assemble(("Cannot be done: ", "bold red"), warning.message))
+    return lines
 
 
 def sections(report: ImpactReport, everything: bool = False) -> list[Section]:
@@ -201,7 +207,8 @@ def _breaks(report: ImpactReport) -> Section:
 
 
 def _break(change: BreakingChange) -> Text:
-    remark = "; ".join(filter(None, (change.detail, change.uses_in_words(), change.excuse)))
+    detail = change.detail.removeprefix(f"`{change.entity}` {BREAKS[change.type]}").lstrip(" ,;:")
+    remark = "; ".join(filter(None, (detail, change.uses_in_words(), change.excuse)))
     return Text.assemble(change.entity, (f" {BREAKS[change.type]}", COLOURS[change.severity])) + _row("", remark)
 
 
@@ -261,5 +268,5 @@ def _task(task: AgentTask, dependencies: Sequence[tuple[str, str]]) -> Text:
 
 def _warnings(report: ImpactReport) -> Section:
     shown = [warning for warning in report.warnings if warning.message.rstrip(".") not in (report.unsure or "")]
-    rows = [Text(plain(warning.message)) for warning in shown if warning.kind is not NoticeKind.NOTHING_PARALLEL]
-    return Warnings(_title("Warnings"), rows)
+    shown = [each for each in shown if each.kind is not NoticeKind.NOTHING_PARALLEL and each.code != "REFUSED"]
+    return Warnings(_title("Warnings"), [Text(plain(warning.message)) for warning in shown])
