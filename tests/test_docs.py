@@ -75,9 +75,9 @@ def test_every_cited_test_is_in_the_file_that_it_links_to():
 
 
 def codes_in(source):
-    """The ERR codes, and any upper-case word that is given to a notice, an error or a refactoring's `report`."""
+    """The ERR codes, and any upper-case word that is given to a notice, an error, a `report` or a `_warn`."""
     yield from re.findall(r"ERR-\d{3}", source)
-    makers = r"(?:Notice|Error|\.report)$"
+    makers = r"(?:Notice|Error|\.report|\._warn)$"
     for call in ast.walk(ast.parse(source)) if re.search(r'"[A-Z_]{4,}"', source) else ():
         if isinstance(call, ast.Call) and re.search(makers, ast.unparse(call.func)):
             for value in [*call.args, *(keyword.value for keyword in call.keywords)]:
