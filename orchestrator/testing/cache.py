@@ -49,7 +49,7 @@ class ResultCache:
 
     def keep(self, tree: str, files: list[str] | None, results: Results) -> None:
         """A run that showed nothing is not kept: the user will mend the cause, in a way that cannot be seen here."""
-        if results.status is None or results.stopped_early or results.failed_to_compile or not results.passed:
+        if results.stopped_early or results.gap or results.failed_to_compile or not results.passed:
             return
         if self._holds_secret("\n".join(results.outcomes)):  # A test's name shows its parameters.
             return

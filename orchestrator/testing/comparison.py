@@ -2,18 +2,17 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from orchestrator.index.languages import is_source, is_test
 from orchestrator.testing.diff import edits
 from orchestrator.testing.diff.reach import CodeChange
 from orchestrator.testing.diff.roles import Role
 from orchestrator.testing.diff.trees import Trees
-from orchestrator.testing.language import testing_of
 from orchestrator.testing.models import ChangedExpectation
 from orchestrator.testing.required import is_file, matching
-from orchestrator.testing.results import Results, Selection, file_of, function_of, old_names
+from orchestrator.testing.results import Outcome, Results, Selection, file_of, function_of, old_names
 from orchestrator.testing.runs import SuiteRuns
+from orchestrator.testing.traces import Trace
 from orchestrator.text import last_line
 
 _PROGRAM_NOT_FOUND = 127
@@ -95,6 +94,8 @@ class Comparison:
             found.new_failures.add("the test command timed out")
         elif branch.stopped_early:
             found.doubt = "the tests stopped at an old failure, so the rest did not run"
+        elif branch.gap:
+            found.doubt = branch.gap
         elif branch.failures and not branch.passed and not found.new_failures:
             found.doubt = f"every test that ran had failed at the base commit too. {_UNTRACKED_HINT}"
 
@@ -133,10 +134,11 @@ class Comparison:
     def _run_old_tests_on_new_code(self, found: Findings, base: Results) -> None:
         trees, branch = self.trees, found.branch
         old = self.runs.results(trees.old_tests, self.selection) if trees.having(Role.CODE) else base
-        expected = {test for test in {*base.outcomes, *old.failures} if base.outcome(test) == "passed"}
-        expected |= {test for test in _all_of(found.required) if base.outcome(test) == "failed" and "::" in test}
-        # That the branch's version of a test is flaky says nothing of the old one.
-        expected -= found.flaky if trees.old_tests in (trees.branch, trees.base) else set()
+        if (old.stopped_early or old.gap) and old is not base and not found.doubt:
+            found.doubt = f"the base's tests did not all run on the new code: {old.gap or 'they stopped early'}"
+        before = _with_unreached(base, old)
+        found.added -= before.outcomes.keys()
+        expected = self._expected_to_pass(found, before, old)
         failing = {test for test in expected if old.outcome(test) == "failed"}
         failing |= {test for test in expected & branch.having("passed") if old.outcome(test) == "skipped"}
         failing = self._confirmed(found, trees.old_tests, failing, base) if trees.having(Role.CODE) else failing
@@ -144,11 +146,11 @@ class Comparison:
             found.new_failures.add(f"the test command {old.ending} with the base's tests and settings")
             found.output = old.output
 
-        lost = _lost(base, branch) - found.flaky
+        lost = _lost(before, branch) - found.flaky
         lost -= {test for test in failing & lost if self._is_only_kept_from_running(test, branch)}
         replaced = {test: self._replacements(test, found) for test in failing & lost}
         successors = {test: tests for test, tests in replaced.items() if tests}
-        successors |= self._edited_to_pass(failing - lost, base)
+        successors |= self._edited_to_pass(failing - lost, before)
         found.new_failures |= failing - lost - successors.keys()
         found.changed = edits.side_by_side(trees, successors)
         lost -= successors.keys()
@@ -158,6 +160,14 @@ class Comparison:
             found.output = f"With the base's tests, helpers and runner settings:\n{found.output}"
         else:
             found.output = branch.output
+
+    def _expected_to_pass(self, found: Findings, base: Results, old: Results) -> set[str]:
+        """The base's tests that the new code must not fail: those that passed, and those that are required."""
+        expected = {test for test in {*base.outcomes, *old.failures} if base.outcome(test) == "passed"}
+        expected |= {test for test in _all_of(found.required) if base.outcome(test) == "failed" and "::" in test}
+        # That the branch's version of a test is flaky says nothing of the old one.
+        is_edited = self.trees.old_tests not in (self.trees.branch, self.trees.base)
+        return expected if is_edited else expected - found.flaky
 
     def _is_only_kept_from_running(self, test: str, branch: Results) -> bool:
         """It stands in its file as it did, and something else skips it or leaves it out."""
@@ -231,18 +241,19 @@ class Comparison:
     def _preserving(self, found: Findings, base: Results) -> set[str]:
         branch = found.branch
         if branch.unnamed_passes:
-            # Where the graph knows no test file, or none of the changed ones, it cannot say that nothing reaches them.
-            is_known = any(map(is_test, self.trees.paths)) and any(map(is_source, self.trees.changed))
-            return {"the suite"} if base.passed and (self.reaching or not is_known) else set()
+            return {"the suite"} if base.passed and self.reaching else set()
         steady = (test for test in branch.having("passed") if base.outcome(found.old_names.get(test, test)) == "passed")
-        return {test for test in steady if self._reaches(test, branch)}
+        return {test for test in steady if self._reaches(test, branch.trace)}
 
-    def _reaches(self, test: str, branch: Results) -> bool:
-        file = file_of(test)
-        if is_source(file) and file in self.trees.paths and not testing_of(file).measures_lines:
-            return file in self.reaching
+    def _reaches(self, test: str, trace: Trace | None) -> bool:
+        """By the lines that it ran, or else by the graph. Where neither can tell, it does not count."""
+        if trace and self.code.is_seen_by(test, trace):
+            return True
         # Resolved names made a computed change, so the graph can be trusted on what reaches it.
-        return self.code.is_exercised_by(test, branch.trace) or (not self.guard_tests and file in self.reaching)
+        if self.guard_tests and trace and self.code.is_measured_by(trace):
+            return False
+        file = file_of(test)
+        return file in self.reaching if file in self.trees.paths else bool(self.reaching)
 
 
 def _all_of(required: dict[str, set[str]]) -> set[str]:
@@ -251,6 +262,16 @@ def _all_of(required: dict[str, set[str]]) -> set[str]:
 
 def _functions(tests: Collection[str]) -> set[str]:
     return {function_of(test) for test in tests}
+
+
+def _with_unreached(base: Results, old_tests: Results) -> Results:
+    """A failure may have ended the base's run. The tests that it did not reach are taken to have passed."""
+    if not base.failures:
+        return base
+    reached = _functions(base.outcomes)
+    tests = (test for test in old_tests.having("passed", "failed") if "::" in test and base.outcome(test) is None)
+    unreached: dict[str, Outcome] = {test: "passed" for test in tests if function_of(test) not in reached}
+    return replace(base, outcomes=base.outcomes | unreached)
 
 
 def _lost(base: Results, branch: Results) -> set[str]:

@@ -75,8 +75,6 @@ class Testing:
     fallback_adapter: Adapter | None = None
     """For commands that nobody recognises, if its runners report however they were started."""
     printed = Printed()
-    measures_lines = False
-    """If not, only the graph says which tests reach a change."""
     records_calls = False
     """Whether its adapter obeys `Invocation.observe`."""
     has_test_titles = False

@@ -42,7 +42,7 @@ def _what_is_missing(findings: Sequence[Findings], keeps_behaviour: bool) -> Ite
     if tests := _all(findings, "flaky"):
         yield f"{_some(tests)} gave both answers on one tree, and no steady test fails without the change"
     if keeps_behaviour:
-        yield "no test that runs the changed code passes before and after"
+        yield "no test that is known to run the changed code passes before and after"
     if tests := sorted(test for found in findings for test in found.added & found.branch.having("passed")):
         yield f"{_some(tests)} {_passes(tests)} without the change too"
     if tests := sorted(test for found in findings for test in found.added & found.branch.having("skipped")):

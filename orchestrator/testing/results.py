@@ -39,6 +39,8 @@ class Results:
     unnamed_skips: int = 0
     """Text that was scraped names only the failures, and counts the rest."""
     stopped_early: bool = False
+    gap: str | None = None
+    """Why else `outcomes` may lack tests."""
     failed_to_compile: bool = False
     """Then a test that is not listed failed."""
     trace: Trace | None = None

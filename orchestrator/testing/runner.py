@@ -54,7 +54,10 @@ class Runner:
 
         output = without_colours(adapter.output(invocation, finished.output)).replace(f"{checkout}/", "")
         outcomes = adapter.outcomes(invocation, output)
-        results = Results(finished.status, output, outcomes) if outcomes else scrape(finished.status, output)
+        if outcomes:
+            results = Results(finished.status, output, outcomes, gap=adapter.gap(invocation))
+        else:
+            results = scrape(finished.status, output)
         results = replace(results, failed_to_compile=bool(finished.status) and adapter.failed_to_compile(output))
         stopped_early = finished.status is None or bool(results.failures and has_stopped_early(output))
         trace = adapter.trace(invocation) if measure else None

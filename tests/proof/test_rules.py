@@ -330,3 +330,62 @@ def test_a_base_class_of_the_tests_is_a_helper_wherever_it_lies(gate):
 
 def test_a_report_that_was_promised_and_not_written_is_named(gate):
     assert "out/*.xml" in warning(gate(FIXED, settings={"junit_xml": "out/*.xml"}), "NO_REPORT")
+
+
+CRASHING = "import os\n" + CODE.replace(":\n", ":\n    xs or os._exit(1)\n")
+
+
+def test_an_edited_expectation_is_shown_although_the_base_crashed_before_that_test(gate):
+    base = {"stats.py": CRASHING, "test_stats.py": TESTS + PROOF}
+    checked = gate(SPOILED, TESTS.replace("1.5", "1") + PROOF, base=base)
+    assert [edit.tests for edit in checked.changed] == [[MEAN]]
+
+
+def test_a_deleted_test_is_lost_although_the_base_crashed_before_it(gate):
+    base = {"stats.py": CRASHING, "test_stats.py": TESTS + PROOF + case("one", "stats.mean([1]) == 1")}
+    assert gate(FIXED, TESTS + PROOF, base=base).lost == ["test_stats.py::T::test_one"]
+
+
+def test_an_old_crash_that_keeps_tests_from_running_leaves_the_change_unproven(gate):
+    tests = TESTS + case("fatal", "os._exit(1)")
+    proof = gate(SPOILED, tests + PROOF, base={"test_stats.py": tests}).proof
+    assert (proof.level, "test_fatal" in proof.reason) == ("unproven", True)
+
+
+def test_old_tests_that_could_not_all_run_on_the_new_code_leave_the_change_unproven(gate):
+    base = {"test_stats.py": TESTS + case("fatal", "os._exit(1)")}
+    tests = TESTS.replace("1.5", "1") + case("fatal", "True") + PROOF
+    assert gate(SPOILED, tests, base=base).proof.level == "unproven"
+
+
+def test_a_test_that_ends_the_process_after_one_of_its_subtests_does_not_pass(gate):
+    tests = TESTS.replace("self.assertEqual", "with self.subTest(): self.assertEqual")
+    code = "import os\n" + CODE.replace(":\n", ":\n    xs[1:] or os._exit(0)\n")
+    assert gate(code, tests, base={"test_stats.py": tests}).new_failures == [MEAN]
+
+
+REPORT = '<testsuite><testcase classname="stats" name="mean"/></testsuite>'
+
+
+def reporting(*files):
+    return {"test_command": f"cp {' '.join(files)} out", "junit_xml": "out/*.xml"}
+
+
+@pytest.mark.parametrize("settings", [{"test_command": "echo 1 passed"}, reporting("a.xml")], ids=["counts", "names"])
+def test_tests_that_are_not_known_to_reach_a_change_preserve_nothing(make_repo, settings):
+    repo = make_repo({"stats.py": CODE, "a.xml": REPORT, "out/.keep": ""})
+    checked = judge(repo, {"stats.py": CODE.replace("xs", "values")}, settings, keeps_behaviour=True)
+    assert (checked.passed, checked.proof.level) == (1, "unproven")
+
+
+def test_pythons_tests_preserve_nothing_of_a_script_that_they_are_not_known_to_run(gate):
+    checked = gate(CODE, others={"tool.sh": "echo 2"}, base={"tool.sh": "echo 1"}, keeps_behaviour=True)
+    assert (checked.passed, checked.proof.level) == (1, "unproven")
+
+
+@pytest.mark.parametrize(("second", "level"), [(REPORT, "preserved"), (REPORT[:40], "unproven")], ids=["whole", "cut"])
+def test_one_report_that_cannot_be_read_leaves_the_change_unproven(gate, second, level):
+    base, settings = {"a.xml": REPORT, "b.xml": second, "out/.keep": ""}, reporting("a.xml", "b.xml")
+    changed = CODE.replace("xs", "values")
+    proof = gate(changed, base=base, settings=settings, test_files=["test_stats.py"], keeps_behaviour=True).proof
+    assert (proof.level, "out/b.xml" in proof.reason) == (level, level == "unproven")

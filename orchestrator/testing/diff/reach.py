@@ -45,20 +45,26 @@ class CodeChange:
 
     def is_exercised_by(self, test: str, trace: Trace | None) -> bool:
         """True too where that cannot be measured."""
-        if not trace or trace.problem:
-            return True
-        if any(_runs(file, test, trace) for file in self._effective) or self._is_invisible_to(trace):
+        return not (trace and self.is_measured_by(trace)) or self.is_seen_by(test, trace)
+
+    def is_measured_by(self, trace: Trace) -> bool:
+        """Whether a test that exercises the change would show in the trace."""
+        if trace.problem or any(is_program(file.path) and not trace.measures(file.path) for file in self._effective):
+            return False
+        # A report that lists the lines that can run knows nothing of imports, types and the like.
+        executable = trace.executable
+        return executable is None or any(file.witnesses & executable.get(file.path, set()) for file in self._effective)
+
+    def is_seen_by(self, test: str, trace: Trace) -> bool:
+        """Whether the trace shows that the test exercises the change."""
+        if trace.problem:
+            return False
+        if any(_runs(file, test, trace) for file in self._effective):
             return True
         ran_code = not trace.tells_tests_apart or any(map(self._trees.roles.is_code, trace.lines_of(test)))
         if ran_code and any(file.is_diffuse for file in self._effective):
             return True
         return any(self._names(test, file) for file in self._effective if file.names)
-
-    def _is_invisible_to(self, trace: Trace) -> bool:
-        """A report that lists the lines that can run knows nothing of imports, types and the like."""
-        if trace.executable is None:
-            return False
-        return all(file.witnesses.isdisjoint(trace.executable.get(file.path, ())) for file in self._effective)
 
     def _names(self, test: str, file: ChangedCode) -> bool:
         """A name in a string is not used, and a data file stands for the change only if no code goes with it."""
@@ -107,8 +113,6 @@ class CodeChange:
 
 
 def _runs(file: ChangedCode, test: str, trace: Trace) -> bool:
-    if not trace.measures(file.path):
-        return is_program(file.path)
     # A function that is called on import, or to set a class of tests up, works for each of those tests.
     executed = (trace.lines_of(each).get(file.path, ()) for each in (test, OUTSIDE_TESTS))
     return any(not file.witnesses.isdisjoint(lines) for lines in executed)

@@ -56,6 +56,10 @@ class Adapter:
     def outcomes(self, invocation: Invocation, output: str) -> dict[str, Outcome]:
         return {}
 
+    def gap(self, invocation: Invocation) -> str | None:
+        """Why `outcomes` may lack tests, if the reports show that."""
+        return None
+
     def output(self, invocation: Invocation, output: str) -> str:
         """What a person should read."""
         return output

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -28,6 +27,10 @@ class JUnitAdapter(Adapter):
     def outcomes(self, invocation: Invocation, output: str) -> dict[str, Outcome]:
         return read_junit(self._reports(invocation))
 
+    def gap(self, invocation: Invocation) -> str | None:
+        unreadable = [report for report in self._reports(invocation) if _cases(report) is None]
+        return f"the report {min(unreadable).relative_to(invocation.checkout)} cannot be read" if unreadable else None
+
     def by_report(self, invocation: Invocation) -> dict[Path, dict[str, Outcome]]:
         return {report: read_junit([report]) for report in self._reports(invocation)}
 
@@ -38,17 +41,17 @@ class JUnitAdapter(Adapter):
 
 
 def read_junit(reports: Iterable[Path]) -> dict[str, Outcome]:
-    cases: list[ElementTree.Element] = []
-    for report in reports:
-        with suppress(OSError, ValueError, ElementTree.ParseError):
-            cases += _parse(report).iter("testcase")
+    cases = [case for report in reports for case in _cases(report) or ()]
     return merged((_name(case), _outcome(case)) for case in cases if _name(case))
 
 
-def _parse(report: Path) -> ElementTree.Element:
-    """Runners copy a test's output into the report, with control characters that XML forbids."""
-    text = printable(decode_text(report.read_bytes()))
-    return ElementTree.fromstring(_CONTROL_REFERENCE.sub(" ", text).strip())
+def _cases(report: Path) -> list[ElementTree.Element] | None:
+    """None if it cannot be read. Runners copy a test's output into it, with control characters that XML forbids."""
+    try:
+        text = printable(decode_text(report.read_bytes()))
+        return list(ElementTree.fromstring(_CONTROL_REFERENCE.sub(" ", text).strip()).iter("testcase"))
+    except (OSError, ValueError, ElementTree.ParseError):
+        return None
 
 
 def _name(case: ElementTree.Element) -> str:

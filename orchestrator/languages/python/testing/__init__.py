@@ -40,7 +40,6 @@ class PythonTesting(Testing):
         # As pytest does under a `-x` in a Makefile or a script.
         stopped_early=r"^!{3,} (?:stopping after|Interrupted|xdist|_pytest|KeyboardInterrupt)",
     )
-    measures_lines = True
     records_calls = True
 
     support_files = re.compile(r"(?i)(.*/)?(conftest\.py|.*\.ambr)")

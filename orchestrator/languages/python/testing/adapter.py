@@ -34,14 +34,12 @@ class PythonAdapter(Adapter):
         return Command(_with_recording_unittest(command.arguments), variables)
 
     def outcomes(self, invocation: Invocation, output: str) -> dict[str, Outcome]:
-        events: dict[str, set[str]] = defaultdict(set)
-        for file in invocation.reports.glob("*.events"):
-            for line in file.read_bytes().splitlines():
-                with suppress(ValueError):  # The last line of a process that was killed may be cut short.
-                    test, event = json.loads(line)
-                    events[test.replace(f"{invocation.checkout}/", "")].add(event)
-        outcomes = {test: _outcome(seen) for test, seen in events.items()}
+        outcomes = {test: _outcome(seen) for test, seen in _events(invocation).items()}
         return outcomes or read_junit(invocation.reports.glob("*.xml"))
+
+    def gap(self, invocation: Invocation) -> str | None:
+        unfinished = [test for test, seen in _events(invocation).items() if seen == {"started"}]
+        return f"the process ended during {min(unfinished)}, so the rest did not run" if unfinished else None
 
     def trace(self, invocation: Invocation) -> Trace:
         reports = invocation.reports
@@ -71,6 +69,17 @@ def _with_recording_unittest(arguments: tuple[str, ...]) -> tuple[str, ...]:
         return arguments
     place = arguments.index("unittest")
     return (*arguments[:place], "volks_unittest", *arguments[place + 1 :])
+
+
+def _events(invocation: Invocation) -> dict[str, set[str]]:
+    """By test."""
+    events: dict[str, set[str]] = defaultdict(set)
+    for file in invocation.reports.glob("*.events"):
+        for line in file.read_bytes().splitlines():
+            with suppress(ValueError):  # The last line of a process that was killed may be cut short.
+                test, event = json.loads(line)
+                events[test.replace(f"{invocation.checkout}/", "")].add(event)
+    return events
 
 
 def _outcome(events: set[str]) -> Outcome:

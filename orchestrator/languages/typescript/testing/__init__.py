@@ -35,7 +35,6 @@ class TypeScriptTesting(Testing):
     program_folders = (f"{INSTALLED}/.bin",)
     linkers = {INSTALLED: link_packages}
     printed = Printed(failed_test=r"^ FAIL  (.+)|^  ● (?!Console)(.+)", other_counts=r"^ *Test (?:Suites:|Files ).*$")
-    measures_lines = True
     has_test_titles = True
 
     support_files = re.compile(r"(?i)(.*/)?__(tests|mocks|snapshots|fixtures)__/.*")

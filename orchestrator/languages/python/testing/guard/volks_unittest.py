@@ -65,12 +65,18 @@ def on_start(result, test):
 
 
 def on_stop(result, test):
+    # If one of its subtests was skipped, unittest reports no outcome for the test itself.
+    if vars(test).pop("volks_passed_a_subtest", False):
+        probe.record(name_of(test), "passed")
     del running[:]
     probe.leave()
 
 
 def on_subtest(result, test, subtest, error):
-    probe.record(name_of(test), "failed" if error else "passed")
+    if error:
+        probe.record(name_of(test), "failed")
+    else:
+        test.volks_passed_a_subtest = True
 
 
 def on_outcome(event, result, test, *details):
