@@ -242,3 +242,62 @@ def test_a_mixed_request_has_an_exact_part_unless_the_rest_may_limit_it(project,
     report = ImpactAnalyzer(project(OLD_AND_NEW).root).analyze_intent(intent)
     assert (report.refactorings, [each.to for each in report.exact_part]) == ([], ["total_of"] * is_split)
     assert ("EXACT_PART" in [each.code for each in report.warnings]) == is_split
+
+
+@pytest.mark.parametrize(
+    ("intent", "arguments", "is_listed"),
+    [
+        ("Swap the parameters a and b of f", "next(xs), next(xs)", True),
+        ("Remove the b parameter of f", "1, b=next(xs)", True),
+        ("Swap the parameters a and b of f", "1, next(xs)", False),
+        (REQUIRED, "next(xs), next(xs)", False),
+    ],
+)
+def test_an_argument_whose_effect_is_dropped_or_moved_is_listed(project, intent, arguments, is_listed):
+    done = carried_out(project, intent, {"lib.py": f"def f(a, b): return a\ndef g(xs): return f({arguments})\n"})
+    assert done.notice("UNCERTAIN_USE").endswith("lib.py:2") == is_listed
+
+
+def test_a_positional_only_parameter_is_never_passed_by_name(project):
+    with pytest.raises(ChangeError, match=r"main\.py:2 would have to name a"):
+        carried_out(project, "Swap the parameters a and b of f", {"main.py": "def f(a=1, b=2, /): pass\nf(5)\n"})
+
+
+def test_an_override_that_forwards_everything_gets_a_required_parameter_that_way(project):
+    main = """
+        class A:
+            def f(self, a): return a
+        class B(A):
+            def f(self, *args, **kwargs): return super().f(*args, **kwargs)
+        print(A().f(1), B().f(2))
+        """
+    assert "A().f(1, 9), B().f(2, 9)" in carried_out(project, REQUIRED, {"main.py": main}).text("main.py")
+
+
+OLD, NEW = "def add_up(x): return x\n", "def sum_of(x): return x\n"
+HIDING = "def g(sum_of): return add_up(sum_of)\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "why"),
+    [
+        ({"a.py": OLD + NEW + HIDING}, "sum_of is already in use at a.py:3"),
+        ({"a.py": OLD + NEW, "b.py": f"from a import add_up, sum_of\n{HIDING}"}, "sum_of is already in use at b.py:2"),
+        ({"a.py": f"{OLD}X = add_up(1)\n{NEW}"}, "sum_of is not defined yet at a.py:2"),
+    ],
+)
+def test_a_replacement_that_a_use_could_not_reach_is_refused(project, files, why):
+    with pytest.raises(ChangeError, match=why):
+        carried_out(project, "Replace add_up with sum_of", files)
+
+
+def test_what_the_replacement_calls_keeps_the_old_function(project):
+    main = f"{OLD}def helper(x): return add_up(x)\ndef sum_of(x): return helper(x)\nprint(add_up(1))\n"
+    done = carried_out(project, "Replace add_up with sum_of", {"main.py": main})
+    assert done.text("main.py") == main.replace("print(add_up", "print(sum_of")
+    assert done.notice("UNCERTAIN_USE").endswith("main.py:2")
+
+
+def test_a_module_moves_into_a_folder_whose_parent_begins_with_the_same_letters(project):
+    done = carried_out(project, "Move util.py into core", {"core_app/core/a.py": "", "util.py": "X = 1\n"})
+    assert done.text("core_app/core/util.py") == "X = 1\n"

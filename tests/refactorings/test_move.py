@@ -102,6 +102,7 @@ def test_a_definition_lands_before_its_first_use(project):
         ("def f(): pass", "f = 1", "f is already in use at b.py:1"),
         ("import json\ndef f(): return json", "json = 1", "json is already in use at b.py:1"),
         ("def f(): return len", "def len(): pass", "len is already in use at b.py:1"),
+        ("def f(): pass", "import a\ndef g():\n    f = a.f()", "f is already in use at b.py:3"),
         ("n = 0\ndef f():\n    global n\n    n += 1", "", "reassigned with `global`"),
         ("if True:\n    def f(): pass", "", "under a condition"),
         ("f, g = 1, 2", "", "more than a plain definition"),

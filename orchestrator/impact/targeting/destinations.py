@@ -101,7 +101,8 @@ def _beside(codebase: Codebase, path: str, written: str) -> str:
 
 def _folder_named(path: str, written: str) -> str:
     folder = written.strip("/") if "/" in written else written.replace(".", "/")
-    return f"/{path}".partition(f"/{folder}/")[0].lstrip("/") + ("" if path.startswith(folder) else "/") + folder
+    above = f"/{path}".partition(f"/{folder}/")[0]
+    return f"{above}/{folder}".lstrip("/")
 
 
 def _checked(destination: str, source: str) -> str:

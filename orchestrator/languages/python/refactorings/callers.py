@@ -13,7 +13,7 @@ from orchestrator.languages.python.refactorings.namesakes.tokens import ACCESSED
 _NOT_USES = ("definition", "import", "export", "override", "annotation")
 
 
-class Use(NamedTuple):
+class CallSite(NamedTuple):
     file: PythonFile
     offset: int
     call: ast.Call | None
@@ -26,10 +26,14 @@ class Use(NamedTuple):
     def place(self) -> tuple[str, int]:
         return self.file.path, self.file.line_of(self.offset)
 
+    def is_in(self, symbol: Symbol) -> bool:
+        path, line = self.place
+        return path == symbol.path and symbol.start_line <= line <= symbol.end_line
 
-def uses_of(draft: PythonFileDraft, family: list[Symbol]) -> list[Use]:
+
+def uses_of(draft: PythonFileDraft, family: list[Symbol]) -> list[CallSite]:
     """Innermost first. Those that are settled on evidence, and those that stay in doubt, are reported."""
-    found: dict[tuple[str, int], Use] = {}
+    found: dict[tuple[str, int], CallSite] = {}
     mentions = [(each, mention) for each in family for mention in draft.codebase.mentions(each.path, each.name)]
     for member, mention in mentions:
         if mention.certainty == "certain" and mention.kind not in _NOT_USES:
@@ -46,7 +50,7 @@ def uses_of(draft: PythonFileDraft, family: list[Symbol]) -> list[Use]:
     return sorted(found.values(), key=lambda use: (use.file.path, len(use.file.source(use.call)) if use.call else 0))
 
 
-def _add_settled(draft: PythonFileDraft, family: list[Symbol], found: dict[tuple[str, int], Use]) -> None:
+def _add_settled(draft: PythonFileDraft, family: list[Symbol], found: dict[tuple[str, int], CallSite]) -> None:
     name = family[0].short_name
     tokens = Tokens(draft, name)
     evidence = Evidence(name, Owners(tokens.evaluator, name), tokens.libraries, lambda _: "stays as it is")
@@ -62,7 +66,7 @@ def _add_settled(draft: PythonFileDraft, family: list[Symbol], found: dict[tuple
         draft.report_left(f"These may use {family[0].name}, and were left because {obstacle}", places(left))
 
 
-def _use(file: PythonFile, offset: int, is_bound: bool) -> Use:
+def _use(file: PythonFile, offset: int, is_bound: bool) -> CallSite:
     node = file.node_at(offset)
     user = file.parents.get(node) if node else None
-    return Use(file, offset, user if isinstance(user, ast.Call) and user.func is node else None, is_bound)
+    return CallSite(file, offset, user if isinstance(user, ast.Call) and user.func is node else None, is_bound)

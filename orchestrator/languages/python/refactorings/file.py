@@ -33,6 +33,13 @@ class PythonFile(SyntaxTree):
         if other := self.variables.clash(name, home or self.variables.module, list(users)):
             raise ChangeError(f"The name {name} is already in use at {self.place(other.offset)}")
 
+    def require_unhidden(self, name: str, user: Occurrence) -> None:
+        """Refuses if the global of that name is hidden where `user` stands."""
+        home = user.scope.home_of(name)
+        if home is not self.variables.module:
+            place = self.place(self.variables.named(name, home)[0].offset)
+            raise ChangeError(f"The name {name} is already in use at {place}")
+
     def insert_after(self, statement: ast.stmt, code: str) -> None:
         shares_a_line = not self.starts_its_line(statement) or self.rest_of_line(statement)
         if shares_a_line and "\n" not in code:

@@ -234,6 +234,7 @@ class _Move:
 
     def _redirect_attribute(self, file: PythonFile, node: ast.Attribute) -> None:
         if file is self.destination:
+            file.require_unhidden(self.name, imports.head_of(file, node))
             file.replace(file.span(node), self.name)
         else:
             imports.point_at(self.draft, file, node.value, self.new_module)

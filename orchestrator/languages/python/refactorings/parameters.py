@@ -6,7 +6,7 @@ import re
 from orchestrator.changes.refactorings.draft import OldName
 from orchestrator.errors import ChangeError
 from orchestrator.index import Symbol
-from orchestrator.languages.python.refactorings.callers import Use, uses_of
+from orchestrator.languages.python.refactorings.callers import CallSite, uses_of
 from orchestrator.languages.python.refactorings.definitions import functions_of
 from orchestrator.languages.python.refactorings.file import PythonFile, PythonFileDraft
 from orchestrator.languages.python.refactorings.keywords import callee_of, rename_unresolved_keywords
@@ -88,7 +88,7 @@ def _rename_in_definition(draft: PythonFileDraft, symbol: Symbol, old: str, new:
     return bool(named)
 
 
-def _rename_in_call(use: Use, old: str, new: str) -> bool:
+def _rename_in_call(use: CallSite, old: str, new: str) -> bool:
     """False if the use may pass the old keyword in a way that cannot be edited."""
     file = use.file
     if not use.call:

@@ -7,13 +7,17 @@ from typing import NamedTuple
 from orchestrator.errors import ChangeError
 from orchestrator.impact.models import ParameterChange
 from orchestrator.index import Symbol
-from orchestrator.languages.python.refactorings.callers import Use, uses_of
+from orchestrator.languages.python.conventions import CONVENTIONS
+from orchestrator.languages.python.refactorings.callers import CallSite, uses_of
 from orchestrator.languages.python.refactorings.definitions import functions_of
 from orchestrator.languages.python.refactorings.file import PythonFile, PythonFileDraft
 from orchestrator.languages.python.refactorings.imports import prune_imports
 from orchestrator.languages.python.refactorings.lists import ItemList
 from orchestrator.languages.python.refactorings.parameters import is_wrapped, sharing_parameters
 from orchestrator.languages.python.refactorings.syntax_tree import Function
+
+_ADDITIONS = ("add_required", "add_optional")
+_EFFECTS = (ast.Call, ast.Await, ast.Yield, ast.YieldFrom, ast.NamedExpr)
 
 
 class _Slot(NamedTuple):
@@ -33,6 +37,9 @@ class _Slots(NamedTuple):
 class SignatureEdit:
     def __init__(self, draft: PythonFileDraft, symbol: Symbol, parameter: str | None, change: ParameterChange) -> None:
         self._draft, self._symbol, self._name, self._change = draft, symbol, parameter or "", change
+        self._forwarders: list[Symbol] = []
+        """The overrides that get a new parameter through their `*args` and `**kwargs`."""
+        self._with_effects: list[tuple[str, int]] = []
 
     def apply(self) -> None:
         draft, symbol = self._draft, self._symbol
@@ -49,6 +56,10 @@ class SignatureEdit:
             if not (use.call and self._rewrite_call(use, use.call, [slots[each] for each in use.meant or family])):
                 left.append(use.place)
         draft.report_left(f"These may call {symbol.name} in the old way, and were left", left)
+        what = (
+            "These calls have an argument that may have an effect, and it is now dropped or evaluated in another order"
+        )
+        draft.report("UNCERTAIN_USE", what, self._with_effects)
 
     def _family(self) -> list[Symbol]:
         """An override may offer an option that what it overrides does not."""
@@ -66,11 +77,12 @@ class SignatureEdit:
         functions = functions_of(file, member)
         if not functions:
             raise ChangeError(f"{member.name} is no plain function, so its parameters cannot be changed")
-        receivers = int(member.kind == "method" and "staticmethod" not in member.decorators)
+        receivers = int(CONVENTIONS.has_receiver(member))
         for function in functions:
             items = ItemList(file, function)
             before = [*map(_slot, items.items())]
             if member is not self._symbol and self._takes_it_already(function):
+                self._forwarders.append(member)
                 after = before
                 continue
             after = _without_idle_marks(before[:receivers] + self._changed(file, function, before[receivers:]))
@@ -81,7 +93,7 @@ class SignatureEdit:
 
     def _changed(self, file: PythonFile, function: Function, slots: list[_Slot]) -> list[_Slot]:
         change, name = self._change, self._name
-        if change.kind in ("add_required", "add_optional"):
+        if change.kind in _ADDITIONS:
             if any(each.name == name and file.span(function).holds(each.offset) for each in file.variables.all):
                 raise ChangeError(f"The name {name} is already in use in {self._symbol.name}")
             return _added(slots, name, change)
@@ -100,8 +112,8 @@ class SignatureEdit:
         return _keyword_only(slots, wanted or _by_position(slots))
 
     def _takes_it_already(self, override: Function) -> bool:
-        """Naming a new option beside `*args` and `**kwargs` would keep it from being passed on."""
-        return self._change.kind == "add_optional" and bool(override.args.vararg and override.args.kwarg)
+        """Naming a new parameter beside `*args` and `**kwargs` would keep it from being passed on."""
+        return self._change.kind in _ADDITIONS and bool(override.args.vararg and override.args.kwarg)
 
     def _only_forwards(self, slots: list[_Slot]) -> bool:
         """An override that takes `*args` in place of the parameter is called as the target is."""
@@ -109,7 +121,7 @@ class SignatureEdit:
         return _takes_any_number(slots) and not set(names) <= {slot.name for slot in slots}
 
     def _first_position(self, names: list[str]) -> int:
-        has_receiver = self._symbol.kind == "method" and "staticmethod" not in self._symbol.decorators
+        has_receiver = CONVENTIONS.has_receiver(self._symbol)
         return next((at for at, each in enumerate(self._symbol.parameters[has_receiver:]) if each.name in names), -1)
 
     def _prune_for_removed(self, file: PythonFile, node: Function | ast.Call) -> None:
@@ -118,9 +130,9 @@ class SignatureEdit:
             inside = (each for each in file.variables.all if file.span(node).holds(each.offset))
             prune_imports(self._draft, file, [each for each in inside if each.is_global and not each.binds])
 
-    def _rewrite_call(self, use: Use, call: ast.Call, callees: list[_Slots]) -> bool:
+    def _rewrite_call(self, use: CallSite, call: ast.Call, callees: list[_Slots]) -> bool:
         """False if it may still be wrong: it unpacks its arguments, or its possible callees need different edits."""
-        if any(isinstance(argument, ast.Starred) for argument in call.args):
+        if any(isinstance(argument, ast.Starred) for argument in call.args) or any(map(use.is_in, self._forwarders)):
             return False
         items = ItemList(use.file, call)
         fitting = [each for each in callees if _has_room(each.before, len(call.args) + use.is_bound)] or callees
@@ -128,15 +140,24 @@ class SignatureEdit:
         if any(other != first for other in others):
             return False
         items.rewrite(first)
+        if not self._keeps_effects(use, call, fitting[0]):
+            self._with_effects.append(use.place)
         self._prune_for_removed(use.file, call)
         return self._change.kind != "remove_parameter" or all(keyword.arg for keyword in call.keywords)
 
-    def _arguments(self, use: Use, call: ast.Call, texts: list[str], callee: _Slots) -> list[str]:
+    def _keeps_effects(self, use: CallSite, call: ast.Call, callee: _Slots) -> bool:
+        """Whether the arguments that call something are all still evaluated, and in the same order."""
+        arguments = {f"<{number}>": node for number, node in enumerate([*call.args, *call.keywords])}
+        before = [mark for mark, node in arguments.items() if any(isinstance(it, _EFFECTS) for it in ast.walk(node))]
+        after = (text.rpartition("=")[2] for text in self._arguments(use, call, list(arguments), callee))
+        return [mark for mark in after if mark in before] == before
+
+    def _arguments(self, use: CallSite, call: ast.Call, texts: list[str], callee: _Slots) -> list[str]:
         kind, name = self._change.kind, self._name
         old, new = _by_position(callee.before)[use.is_bound :], _by_position(callee.after)[use.is_bound :]
         given = dict(zip(old, texts[: len(call.args)], strict=False))
         extra, keywords = texts[len(given) : len(call.args)], texts[len(call.args) :]
-        if kind in ("add_optional", "add_required"):
+        if kind in _ADDITIONS:
             given[name] = self._value_at(use)
         elif kind == "remove_parameter":
             given.pop(name, None)
@@ -146,12 +167,14 @@ class SignatureEdit:
             if each not in given:
                 break
             positional.append(given.pop(each))
+        if unnameable := [each for each in _positional_only(callee.after) if each in given]:
+            place = use.file.place(use.offset)
+            raise ChangeError(f"The call at {place} would have to name {unnameable[0]}, which is positional-only")
         return [*positional, *extra, *(f"{each}={text}" for each, text in given.items()), *keywords]
 
-    def _value_at(self, use: Use) -> str:
+    def _value_at(self, use: CallSite) -> str:
         """An override that calls what it overrides passes on what it was given."""
-        family = [each for each in sharing_parameters(self._draft, self._symbol) if each.path == use.file.path]
-        is_inside = any(each.start_line <= use.place[1] <= each.end_line for each in family)
+        is_inside = any(map(use.is_in, sharing_parameters(self._draft, self._symbol)))
         return self._name if is_inside else self._change.value or ""
 
 
@@ -170,6 +193,11 @@ def _star_index(slots: list[_Slot]) -> int:
 
 def _by_position(slots: list[_Slot]) -> list[str]:
     return [slot.name for slot in slots[: _star_index(slots)] if slot.name != "/"]
+
+
+def _positional_only(slots: list[_Slot]) -> list[str]:
+    names = [slot.name for slot in slots]
+    return names[: names.index("/")] if "/" in names else []
 
 
 def _takes_any_number(slots: list[_Slot]) -> bool:
