@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from orchestrator.graph.packing import pack, unpack
-from orchestrator.index.records import Parameter, Symbol
+from orchestrator.index.records import LinkKind, Parameter, Symbol
 
-FORMAT = 16
+FORMAT = 17
 """Part of every key. Raise it whenever an extractor or a resolver would give another answer."""
 
 PARTS = ("symbols", "surface", "references")
@@ -19,14 +19,20 @@ _parameter = partial(tuple.__new__, Parameter)
 _PARAMETERS = Symbol._fields.index("parameters")
 
 
-class Facts(NamedTuple):
-    """`surface` and `references` are opaque to the index, and made of plain lists, tuples, dicts and scalars."""
+Stored = str | Sequence["Stored"]
+"""Strings in plain tuples and lists, which load quickest."""
+Surface = Mapping[str, Sequence[Stored]]
+"""What other files may look up in one, by name. It holds no line numbers, so most edits leave it alone."""
+C = TypeVar("C", bound=Stored)
+"""A chain: a root and the steps from it, in a notation that the language chooses."""
+References = Sequence[tuple[C, LinkKind, str]]
+"""Each chain that a file refers to, with the way in which it does so, and the places."""
 
+
+class Facts(NamedTuple):
     symbols: Sequence[Symbol]
-    surface: Mapping[str, Any]
-    """What other files may look up in this one. It holds no line numbers, so most edits leave it alone."""
-    references: Any
-    """What this file refers to."""
+    surface: Surface
+    references: References[Stored]
     problem: str | None = None
     """Completes a sentence that starts with the file's path: with "was skipped" if nothing could be read."""
 

@@ -4,10 +4,10 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from orchestrator.graph.interface import SEPARATOR, Definition, Link
-from orchestrator.index.facts import Facts
+from orchestrator.index.facts import Facts, References, Stored, Surface
 from orchestrator.index.records import Demand, Location, Mention, SourceFile
 
 
@@ -19,7 +19,7 @@ class Sources(Protocol):
     aliases: Mapping[str, str]
     """A path that leads through a symbolic link -> the file's own path."""
 
-    def surface(self, path: str) -> Mapping[str, Any]:
+    def surface(self, path: str) -> Surface:
         """Empty for a file that does not exist."""
 
     def read(self, path: str) -> bytes: ...
@@ -34,7 +34,9 @@ class Resolver(Protocol):
     def layout(self) -> str:
         """Whatever the resolution depends on that `link` does not report. When it changes, all is linked again."""
 
-    def link(self, path: str, references: Any, definitions: Sequence[Definition]) -> tuple[list[Link], set[int]]:
+    def link(
+        self, path: str, references: References[Stored], definitions: Sequence[Definition]
+    ) -> tuple[list[Link], set[int]]:
         """The file's links, and a `lookup_key` for everything that they depend on."""
 
     def mentions(self, path: str, target: Location) -> list[Mention]:

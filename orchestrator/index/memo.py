@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from orchestrator.index.language import Sources, lookup_key
 
@@ -51,6 +51,9 @@ class Memo:
     def forget(self, compute: Callable[[A, str], Any], holder: A, key: str) -> None:
         self._known.pop((compute.__name__, holder, key), None)
 
+    def table(self, compute: Callable[[A, str], T], key: str) -> "Table[A, T]":
+        return Table(self, compute.__name__, key)
+
     def recall(self, compute: Callable[[A, str], T], holder: A, key: str, circular: T) -> T:
         """`compute(holder, key)`; or `circular` where that would depend on itself, or go on for too long."""
         call = (compute.__name__, holder, key)
@@ -74,3 +77,20 @@ class Memo:
         outer_reads |= self.reads
         self.reads, self._cycle_start = outer_reads, outer_cycle if is_whole else min(outer_cycle, self._cycle_start)
         return result
+
+
+class Table(Generic[A, T]):
+    """Lets a lookup that is under way use, and leave behind, the results of the same lookup for other holders."""
+
+    def __init__(self, memo: Memo, name: str, key: str) -> None:
+        self._memo, self._name, self._key = memo, name, key
+
+    def get(self, holder: A) -> T | None:
+        result, reads = self._memo._known.get((self._name, holder, self._key), (None, ()))
+        self._memo.reads.update(reads)
+        return result  # type: ignore[no-any-return]
+
+    def __setitem__(self, holder: A, result: T) -> None:
+        """It depends on all that the lookup has read so far."""
+        if self._memo._cycle_start == _NO_CYCLE:
+            self._memo._known[self._name, holder, self._key] = result, tuple(self._memo.reads)

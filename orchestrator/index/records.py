@@ -14,6 +14,8 @@ ImportKind = Literal["eager", "deferred", "typing", "dynamic"]
 UseKind = Literal[
     "definition", "import", "export", "call", "inherit", "override", "annotation", "string", "fixture", "reference"
 ]
+LinkKind = ImportKind | UseKind | Literal["implicit"]
+"""An implicit link leads to what a framework or a test runner calls, although no token names it."""
 IMPORT_KINDS = frozenset(get_args(ImportKind))
 USE_KINDS = frozenset(get_args(UseKind))
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any
 
 from orchestrator.graph import Graph
 from orchestrator.graph.interface import Definition
 from orchestrator.graph.packing import unpack
-from orchestrator.index.facts import PARTS, decode_symbols, fact_key
+from orchestrator.index.facts import PARTS, References, Stored, Surface, decode_symbols, fact_key
 from orchestrator.index.files import Files
 from orchestrator.index.language import Language, Resolver
 from orchestrator.index.languages import all_languages
@@ -25,7 +24,7 @@ class StoredSources:
             self.files = language.with_configured_tests(self.files, self.read)
         self.aliases: Mapping[str, str] = scan.aliases
         self.graph = graph
-        self._surfaces: dict[str, Mapping[str, Any]] = {}
+        self._surfaces: dict[str, Surface] = {}
         self._fetched: dict[str, bytes] = {}
         self._resolvers: dict[str, Resolver] = {}
 
@@ -57,7 +56,7 @@ class StoredSources:
         except OSError:
             return b""
 
-    def surface(self, path: str) -> Mapping[str, Any]:
+    def surface(self, path: str) -> Surface:
         if (surface := self._surfaces.get(path)) is None:
             surface = self._surfaces[path] = unpack(self._part("surface", path)) if path in self.indexed else {}
         return surface
@@ -65,7 +64,7 @@ class StoredSources:
     def symbols(self, path: str) -> list[Symbol]:
         return decode_symbols(path, self._part("symbols", path)) if path in self.indexed else []
 
-    def references(self, path: str) -> tuple[Any, list[Definition], str | None]:
+    def references(self, path: str) -> tuple[References[Stored], list[Definition], str | None]:
         """With the file's definitions, and what was wrong with it."""
         references, outline, problem = unpack(self._part("references", path))
         return references, [*map(Definition._make, outline)], problem

@@ -15,9 +15,9 @@ from orchestrator.index.languages import conventions_of, part_of
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.meanings import Meaning
 from orchestrator.index.resolution.record import Record, Token
-from orchestrator.index.resolution.resolver import ChainResolver
 from orchestrator.index.resolution.surfaces import qualified
 from orchestrator.index.resolution.syntax import descendants, is_comment
+from orchestrator.index.resolution.typed import TypedResolver
 
 CHANGES_STORED_KEY = "If this is written to JSON or the like, its key changes too"
 
@@ -104,9 +104,9 @@ class RenamingDraft(Draft[ParsedFile]):
         self.report_prose(rename.old)
 
     @cached_property
-    def resolver(self) -> ChainResolver:
+    def resolver(self) -> TypedResolver:
         resolver = self.codebase.resolver(self.language)
-        assert isinstance(resolver, ChainResolver)
+        assert isinstance(resolver, TypedResolver)
         return resolver
 
     def check(self, rename: Rename) -> None:

@@ -57,10 +57,10 @@ class CompiledCompatibility(Compatibility):
 
     def lines_needing(self, surface: Surface, path: str, name: str) -> set[int]:
         """Not those where the name is a local's, or has come to mean another definition."""
-        from orchestrator.index.resolution.resolver import ChainResolver  # It loads tree-sitter.
+        from orchestrator.index.resolution.typed import TypedResolver  # It loads tree-sitter.
 
         resolver = surface.codebase.resolver(surface.codebase.files[path].language or "")
-        assert isinstance(resolver, ChainResolver)
+        assert isinstance(resolver, TypedResolver)
         found = resolver.occurrences(path, resolver.read(path, surface.codebase.read(path)), name)
         return {token.line for token, meaning in found if meaning.state in _UNDEFINED}
 

@@ -1,6 +1,9 @@
-"""The one resolver, on which a language's pack is built.
+"""The one resolver, on which every language's pack is built.
 
-A pack's `Walker` reads one file into a `Record`: definitions become `Entry`s of its surface, and every other name
-becomes a token with a *chain*. The pack's `Evaluator` follows chains through other files' surfaces to a `Meaning`.
-`ChainResolver` turns those meanings into links and mentions.
+A pack reads one file into facts: definitions become entries of its *surface*, and every other name becomes a *chain*.
+Its evaluator, a `Follower`, takes chains through other files' surfaces, and says what each refers to: a `Referent`.
+`ChainResolver` turns referents into links and mentions.
+
+A language that declares its types gets the rest from here too. Its `Walker` reads a tree-sitter tree into a `Record`,
+its `Evaluator` follows a chain to a `Meaning`, with members, generics and overloads, and `TypedResolver` joins them.
 """

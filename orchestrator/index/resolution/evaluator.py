@@ -1,18 +1,16 @@
 """Follows a chain through imports, members, calls and type arguments to what it means."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator
 
 from orchestrator.index.language import Sources
-from orchestrator.index.memo import Memo
 from orchestrator.index.records import Location
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain, Step
+from orchestrator.index.resolution.following import Follower
 from orchestrator.index.resolution.meanings import UNKNOWN, Meaning, inferred, one_of, substituted
 from orchestrator.index.resolution.surfaces import ALIAS, EXTENSIONS, Entry, Surfaces, qualified
 
-_STEPS_AT_ONCE = 6
-"""A long chain is followed in stretches, since the memo limits how deeply lookups nest."""
 _MAX_ALIASES = 12
 _MAX_ANCESTORS = 100
 _ACCEPTED_KINDS = {
@@ -23,7 +21,7 @@ _ACCEPTED_KINDS = {
 }
 
 
-class Evaluator(ABC):
+class Evaluator(Follower[Chain, Step, Meaning]):
     """A pack supplies the abstract methods, and overrides those of the other public ones where its language differs."""
 
     language: str
@@ -31,8 +29,7 @@ class Evaluator(ABC):
     """Whether a type may get members in another file."""
 
     def __init__(self, sources: Sources) -> None:
-        self.sources = sources
-        self.memo = Memo(sources)
+        super().__init__(sources)
         self.surfaces = Surfaces(sources, self.language, self.memo)
 
     @abstractmethod
@@ -49,15 +46,26 @@ class Evaluator(ABC):
     def special_step(self, path: str, meaning: Meaning, step: Step) -> Meaning: ...
 
     def meaning(self, path: str, chain: Chain) -> Meaning:
-        for end in range(_STEPS_AT_ONCE, len(chain), _STEPS_AT_ONCE):
-            self.memo.recall(self._evaluate, chain[:end], path, UNKNOWN)
         return self.memo.recall(self._evaluate, chain, path, UNKNOWN)
 
     def type_at(self, path: str, chain: Chain) -> Meaning:
         return self.type_of(self.meaning(path, chain))
 
+    def split(self, chain: Chain) -> tuple[Chain, Step]:
+        return chain[:-1], chain[-1]
+
+    def start(self, path: str, root: Step) -> Meaning:
+        operation, name, arguments = root
+        if operation == chains.MODULE:
+            return self.module(path, name)
+        if operation in (chains.SCOPE, chains.OWN):
+            return Meaning("scope" if operation == chains.SCOPE else "own", Location(path, name or None))
+        if operation in (chains.OUTSIDE, chains.VARIABLE):
+            types = tuple(self.type_at(path, each) for each in arguments)
+            return Meaning("outside" if operation == chains.OUTSIDE else "variable", name=name, arguments=types)
+        return UNKNOWN
+
     def step(self, path: str, meaning: Meaning, step: Step) -> Meaning:
-        """`path` is the file that the step is written in."""
         operation, name, arguments = step
         if meaning.state == "ambiguous":
             return one_of(self.step(path, candidate, step) for candidate in meaning.candidates)
@@ -174,17 +182,7 @@ class Evaluator(ABC):
                 yield extension._replace(bindings=tuple(inferred(extended, holder).items()))
 
     def _evaluate(self, chain: Chain, path: str) -> Meaning:
-        if len(chain) > 1:
-            return self.step(path, self.memo.recall(self._evaluate, chain[:-1], path, UNKNOWN), chain[-1])
-        operation, name, arguments = chain[0]
-        if operation == chains.MODULE:
-            return self.module(path, name)
-        if operation in (chains.SCOPE, chains.OWN):
-            return Meaning("scope" if operation == chains.SCOPE else "own", Location(path, name or None))
-        if operation in (chains.OUTSIDE, chains.VARIABLE):
-            types = tuple(self.type_at(path, each) for each in arguments)
-            return Meaning("outside" if operation == chains.OUTSIDE else "variable", name=name, arguments=types)
-        return UNKNOWN
+        return self.follow_with(self.memo.table(self._evaluate, path), path, chain)
 
     def _member(self, asked: tuple[Meaning, Step], _: str) -> Meaning:
         holder, step = asked

@@ -115,12 +115,5 @@ class Record:
         for token in self.tokens:
             if token.kind != "definition":
                 uses[token.chain, token.kind][place(token.context.owner, token.line)] = None
-        references = References(self.imports, [(*use, "".join(places)) for use, places in uses.items()])
-        return Facts(self.symbols, to_surface(self.entries), tuple(references), self.syntax.problem)
-
-
-class References(NamedTuple):
-    """What a file refers to, each with its places."""
-
-    imports: list[tuple[Chain, ImportKind, str]]
-    uses: list[tuple[Chain, UseKind, str]]
+        references = [*dict.fromkeys(self.imports), *((*use, "".join(places)) for use, places in uses.items())]
+        return Facts(self.symbols, to_surface(self.entries), references, self.syntax.problem)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from orchestrator.index.facts import Stored, Surface
 from orchestrator.index.language import Sources, lookup_key
 from orchestrator.index.memo import Memo
 from orchestrator.index.records import Location, SymbolKind
@@ -39,10 +40,10 @@ class Entry(NamedTuple):
     """For an extension, what the names of its members start with."""
 
 
-def to_surface(entries: Mapping[str, Sequence[Entry]]) -> dict[str, tuple[object, ...]]:
+def to_surface(entries: Mapping[str, Sequence[Entry]]) -> Surface:
     """Every entry's key has a dot, so that the index reports a change in who defines a name."""
     names: dict[str, list[str]] = defaultdict(list)
-    surface: dict[str, tuple[object, ...]] = {}
+    surface: dict[str, Sequence[Stored]] = {}
     for name, declarations in entries.items():
         holder, _, short = name.rpartition(".")
         names[holder].append(short)

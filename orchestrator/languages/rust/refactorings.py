@@ -2,11 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from orchestrator.changes.refactorings.renaming import CHANGES_STORED_KEY, Occurrence, Rename, RenamingDraft
 from orchestrator.index import Symbol
+from orchestrator.index.facts import Surface
 from orchestrator.index.language import Sources
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.meanings import UNKNOWN, Meaning
@@ -145,7 +145,7 @@ class _WithPage:
         self.read, self.prefetch = sources.read, sources.prefetch
         self._sources, self._path, self._surface = sources, path, record.facts().surface
 
-    def surface(self, path: str) -> Mapping[str, Any]:
+    def surface(self, path: str) -> Surface:
         return self._surface if path == self._path else self._sources.surface(path)
 
 

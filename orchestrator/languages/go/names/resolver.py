@@ -1,20 +1,21 @@
 """The names of Go in one snapshot."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from orchestrator.graph.interface import Link
 from orchestrator.index.language import Sources, any_global, any_member
+from orchestrator.index.records import LinkKind
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
 from orchestrator.index.resolution.meanings import Meaning
 from orchestrator.index.resolution.record import Record
-from orchestrator.index.resolution.resolver import ChainResolver
+from orchestrator.index.resolution.referents import Referent
+from orchestrator.index.resolution.typed import TypedLinker, TypedResolver
 from orchestrator.languages.go.names import steps
 from orchestrator.languages.go.names.evaluator import GoEvaluator
 from orchestrator.languages.go.names.interfaces import Interfaces
 
 
-class GoResolver(ChainResolver):
+class GoResolver(TypedResolver):
     evaluator: GoEvaluator
 
     def __init__(self, sources: Sources) -> None:
@@ -42,14 +43,15 @@ class GoResolver(ChainResolver):
     def loaded_files(self, module: Meaning) -> Sequence[str]:
         return self.evaluator.package_files(module.name) if module.state == "module" else ()
 
-    def use_links(self, path: str, chain: Chain, meaning: Meaning, kind: str, places: str) -> Iterator[Link]:
-        if meaning.state == "missing":  # Any file of the package may be the one that has lost it.
-            yield Link(path, any_global(meaning.short_name), kind, False, False, places)
-        else:
-            yield from super().use_links(path, chain, meaning, kind, places)
+    def link_use(
+        self, linker: TypedLinker, chain: Chain, referent: Referent[Meaning], kind: LinkKind, places: str
+    ) -> None:
+        if referent.named and not referent.values:  # Any file of the package may be the one that has lost it.
+            referent = Referent(loose=(any_global(chain[-1][1]),))
+        super().link_use(linker, chain, referent, kind, places)
 
-    def unresolved(self, chain: Chain) -> list[str]:
+    def unresolved(self, chain: Chain) -> tuple[str, ...]:
         name, before = chain[-1][1], chain[-2][0]
         if before == chains.SCOPE:
-            return [any_global(name)]
-        return [any_member(name), any_global(name)] if before == steps.KEYS else [any_member(name)]
+            return (any_global(name),)
+        return (any_member(name), any_global(name)) if before == steps.KEYS else (any_member(name),)

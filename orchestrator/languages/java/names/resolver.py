@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from orchestrator.graph.interface import Link
 from orchestrator.index.language import Sources
-from orchestrator.index.records import Location
+from orchestrator.index.records import LinkKind
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
-from orchestrator.index.resolution.meanings import UNKNOWN, Meaning
+from orchestrator.index.resolution.meanings import Meaning
 from orchestrator.index.resolution.overrides import Overrides
 from orchestrator.index.resolution.record import Record
-from orchestrator.index.resolution.resolver import ChainResolver
+from orchestrator.index.resolution.referents import Referent
 from orchestrator.index.resolution.surfaces import qualified
+from orchestrator.index.resolution.typed import TypedLinker, TypedResolver
 from orchestrator.languages.java.names import steps
 from orchestrator.languages.java.names.evaluator import JavaEvaluator
 from orchestrator.languages.java.names.reader import read
@@ -52,7 +52,7 @@ class JavaOverrides(Overrides):
         return bool(evaluator.overloads.matches(methods, evaluator.overloads.parameters(member)))
 
 
-class JavaResolver(ChainResolver):
+class JavaResolver(TypedResolver):
     evaluator: JavaEvaluator
     overrides: JavaOverrides
 
@@ -77,22 +77,21 @@ class JavaResolver(ChainResolver):
         ending = f"/{name.rpartition('.')[2]}.java"
         return [path for path in self.sources.files if f"/{path}".endswith(ending) and self.module_name(path) == name]
 
-    def resolve(self, dotted: str, within: str | None) -> Location | None:
+    def readings(self, dotted: str, within: str | None) -> Iterator[Referent[Meaning]]:
         """A file is named like its class, so the name of a definition starts with that of a package."""
-        if within:
-            return super().resolve(dotted, within)
         names = dotted.split(".")
-        for end in range(len(names), 0, -1):
+        for end in () if within else range(len(names), 0, -1):
             for path in self.module_paths(".".join(names[:end])):
-                if found := super().resolve(".".join(names[end - 1 :]), path):
-                    return found
-        return super().resolve(dotted, None)
+                yield from super().readings(".".join(names[end - 1 :]), path)
+        yield from super().readings(dotted, within)
 
-    def use_links(self, path: str, chain: Chain, meaning: Meaning, kind: str, places: str) -> Iterator[Link]:
+    def link_use(
+        self, linker: TypedLinker, chain: Chain, referent: Referent[Meaning], kind: LinkKind, places: str
+    ) -> None:
         """What is missing may have been inherited, or imported with a wildcard."""
-        yield from super().use_links(path, chain, meaning, kind, places)
-        if meaning.state == "missing":
-            yield from super().use_links(path, chain, UNKNOWN, kind, places)
+        super().link_use(linker, chain, referent, kind, places)
+        if not referent.values:
+            linker.add_use(self.unknown(chain), kind, places)
 
-    def unresolved(self, chain: Chain) -> list[str]:
-        return [] if chain[-1][1] == steps.CONSTRUCTOR else super().unresolved(chain)
+    def unresolved(self, chain: Chain) -> tuple[str, ...]:
+        return () if chain[-1][1] == steps.CONSTRUCTOR else super().unresolved(chain)

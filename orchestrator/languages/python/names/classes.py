@@ -1,15 +1,16 @@
 """Looks members up in classes, in Python's order."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from orchestrator.index.language import any_member, own_member
 from orchestrator.index.memo import Memo
 from orchestrator.index.records import Location
+from orchestrator.index.resolution.referents import Referent, union
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.namespaces import Chains, Namespaces
-from orchestrator.languages.python.names.surfaces import Surfaces
-from orchestrator.languages.python.names.values import NO_MEANING, UNKNOWN, Meaning, Value, is_standard, union
+from orchestrator.languages.python.names.surfaces import Note, Surfaces
+from orchestrator.languages.python.names.values import NO_REFERENT, UNKNOWN, Value, is_standard
 
 _PLAIN_BASES = frozenset({"object", "ABC", "Generic", "Protocol", "NamedTuple", "TypedDict"})
 
@@ -55,21 +56,21 @@ class Classes:
     def is_inherited(self, lineage: Lineage, name: str) -> bool:
         return len(lineage.classes) > 1 and self._has(lineage, name) and name in lineage.inherited_names
 
-    def member(self, receiver: Value, name: str) -> Meaning:
+    def member(self, receiver: Value, name: str) -> Referent[Value]:
         lineage = self.lineage(receiver.path, receiver.name)
         if self._has(lineage, name):
-            return self._memo.recall(self._member, receiver, name, NO_MEANING)
+            return self._memo.recall(self._member, receiver, name, NO_REFERENT)
         return self._missing(receiver, name, lineage)
 
-    def _member(self, receiver: Value, name: str) -> Meaning:
+    def _member(self, receiver: Value, name: str) -> Referent[Value]:
         lineage = self.lineage(receiver.path, receiver.name)
         found = self.definers(lineage.classes[1:] if receiver.kind == "super" else lineage.classes, name)
         if not found:
             return self._missing(receiver, name, lineage)
-        meaning = self._namespaces.lookup(*found[0])
-        values = [bound for value in meaning.values for bound in self._bind(value, receiver, found[0])]
+        referent = self._namespaces.lookup(*found[0])
+        values = [bound for value in referent.values for bound in self._bind(value, receiver, found[0])]
         loose = (any_member(name),) if lineage.is_protocol and not receiver.own else ()
-        return Meaning((*values,), meaning.named, meaning.through, loose, meaning.certain, not receiver.exact)
+        return Referent((*values,), referent.named, referent.through, loose, referent.certain, not receiver.exact)
 
     def results(self, function: Value) -> tuple[Value, ...]:
         return self._memo.recall(self._results, function.path, function.name, ())
@@ -82,14 +83,14 @@ class Classes:
         self._memo.note_name(name)
         return name in lineage.own_names or name in lineage.inherited_names
 
-    def _missing(self, receiver: Value, name: str, lineage: Lineage) -> Meaning:
+    def _missing(self, receiver: Value, name: str, lineage: Lineage) -> Referent[Value]:
         if name == "__class__":
-            return Meaning((receiver._replace(kind="class"),))
+            return Referent((receiver._replace(kind="class"),))
         if receiver.own or receiver.kind == "super":
-            return Meaning((UNKNOWN,), loose=(own_member(name),))
+            return Referent((UNKNOWN,), loose=(own_member(name),))
         is_open = not lineage.has_outside_base or self._has(lineage, "__getattr__")
         served = self._served(receiver, lineage) if receiver.kind == "instance" else ()
-        return Meaning(served or (UNKNOWN,), loose=(any_member(name),) if is_open else ())
+        return Referent(served or (UNKNOWN,), loose=(any_member(name),) if is_open else ())
 
     def _served(self, instance: Value, lineage: Lineage) -> tuple[Value, ...]:
         """What the class's `__getattr__` returns."""
@@ -128,7 +129,7 @@ class Classes:
             "Protocol" in outside,
             len(inside) > 1,
             union([self._surfaces.note(path, chains.COMPUTED + key), *(base.computed_prefixes for base in inside)]),
-            frozenset(self._memo.surface(path).get(chains.NAMES + key, ())),
+            frozenset(cast(Note, self._memo.surface(path).get(chains.NAMES + key, ()))),
             _all_of(*[names for base in inside for names in (base.own_names, base.inherited_names)]),
         )
 

@@ -8,7 +8,6 @@ from orchestrator.graph.interface import place
 from orchestrator.index.facts import Facts
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.chains import DOTTED_NAME, MAX_DOTTED_NAME
-from orchestrator.languages.python.names.surfaces import References
 from orchestrator.text import decode_text
 
 _WORD = re.compile(r"[\w.:/@\\-]++")
@@ -23,7 +22,7 @@ def dotted_names(data: bytes) -> Iterator[tuple[str, int, int]]:
 
 
 def configuration_facts(data: bytes) -> Facts:
-    places: References = defaultdict(str)
+    places: dict[str, str] = defaultdict(str)
     for name, line, _ in dotted_names(data):
-        places[chains.DOTTED + name, "string"] += place("", line)
-    return Facts([], {}, dict(places))
+        places[chains.DOTTED + name] += place("", line)
+    return Facts([], {}, [(chain, "dynamic", found) for chain, found in places.items()])

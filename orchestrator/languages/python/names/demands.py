@@ -4,14 +4,13 @@ import ast
 import re
 from collections.abc import Iterator
 
-from orchestrator.index.language import Sources
 from orchestrator.index.records import Demand, Location, visible_owner
+from orchestrator.index.resolution.referents import Referent
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.evaluator import Evaluator
 from orchestrator.languages.python.names.extractor import ParsedModule
-from orchestrator.languages.python.names.linker import Linker
 from orchestrator.languages.python.names.symbols import last_name
-from orchestrator.languages.python.names.values import Meaning
+from orchestrator.languages.python.names.values import Value
 from orchestrator.languages.python.positions import Positions
 from orchestrator.languages.python.syntax import source_text
 
@@ -30,35 +29,35 @@ _BINDS_UNSEEN = re.compile(
 
 
 class DemandFinder:
-    def __init__(self, evaluator: Evaluator, sources: Sources, path: str) -> None:
-        self._evaluator, self._sources, self._path = evaluator, sources, path
-        self._linker = Linker(evaluator, path)
+    def __init__(self, evaluator: Evaluator, path: str) -> None:
+        self._evaluator, self._sources, self._path = evaluator, evaluator.sources, path
+        self._referent = evaluator.referents(path)
 
     def find(self) -> Iterator[Demand]:
         parsed = ParsedModule(source_text(self._path, self._sources.read(self._path)))
         excused, positions = {*_excused_lines(parsed.tree)}, Positions(parsed.lines)
         for chain, (_, kind, owner, line, _, call) in parsed.references():
-            if line in excused or not (call or kind in _IMPORTS) or chain[0] in (chains.UNKNOWN, chains.DOTTED):
+            if line in excused or not (call or kind in _IMPORTS) or chain[0] == chains.UNKNOWN:
                 continue
-            meaning, user = self._linker.meaning(chain), visible_owner(owner)
-            if missing := self._missing(chain, meaning, is_import=not call):
+            referent, user = self._referent(chain), visible_owner(owner)
+            if missing := self._missing(chain, referent, is_import=not call):
                 yield Demand(line, user, missing, is_missing=True)
-            elif call and meaning.certain and len(meaning.values) == 1 and not meaning.loose:
-                (callee,) = meaning.values
+            elif call and referent.certain and len(referent.values) == 1 and not referent.loose:
+                (callee,) = referent.values
                 is_known = callee.kind == "function" or (callee.kind == "class" and callee.exact)
-                if is_known and Location(callee.path, callee.name) in meaning.named:
+                if is_known and Location(callee.path, callee.name) in referent.named:
                     shape = positions.shape(call, bound=callee.own or callee.kind == "class")
                     yield Demand(line, user, Location(callee.path, callee.name), call=shape)
 
-    def _missing(self, chain: str, meaning: Meaning, *, is_import: bool) -> Location | None:
+    def _missing(self, chain: str, referent: Referent[Value], *, is_import: bool) -> Location | None:
         if is_import and (package := self._package_lacking(chain.partition(" ")[0].removeprefix(chains.MODULE))):
             return package
         # A name that is imported is reported there, and not again at each call.
-        if meaning.values or len(meaning.named) != 1 or not meaning.certain or (meaning.through and not is_import):
+        if referent.values or len(referent.named) != 1 or not referent.certain or (referent.through and not is_import):
             return None
-        path, name = meaning.named[0]
+        path, name = referent.named[0]
         is_sure = name and not name.startswith("__") and not self._may_be_built(path, name)
-        return meaning.named[0] if is_sure and not _BINDS_UNSEEN.search(self._sources.read(path)) else None
+        return referent.named[0] if is_sure and not _BINDS_UNSEEN.search(self._sources.read(path)) else None
 
     def _package_lacking(self, module: str) -> Location | None:
         """For `a.b`, where `a` is a package of the repository that has no `b`."""

@@ -1,32 +1,32 @@
 """Follows a chain to the values and definitions that it may stand for."""
 
 import weakref
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 
 from orchestrator.index.language import Sources, any_global, any_member, lookup_key
-from orchestrator.index.memo import Memo
 from orchestrator.index.records import Location
+from orchestrator.index.resolution.following import Follower
+from orchestrator.index.resolution.referents import Referent, merge, union
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.classes import Classes
 from orchestrator.languages.python.names.fixtures import Fixtures
-from orchestrator.languages.python.names.modules import Modules
+from orchestrator.languages.python.names.modules import Modules, is_package_file
 from orchestrator.languages.python.names.namespaces import Namespaces
 from orchestrator.languages.python.names.surfaces import Surfaces
 from orchestrator.languages.python.names.values import (
-    NO_MEANING,
+    NO_REFERENT,
     NONE,
     UNKNOWN,
-    UNKNOWN_MEANING,
-    Meaning,
+    UNKNOWN_REFERENT,
     Value,
     ValueKind,
     call_outside,
     container_attribute,
     instance_of_outside,
     is_standard,
-    merge,
-    union,
 )
+from orchestrator.languages.python.suffixes import has_code
 
 # A function that yields counts as returning a collection, and `@contextmanager` makes `with` take from that.
 _UNWRAPPING = {
@@ -36,15 +36,16 @@ _UNWRAPPING = {
     "pair": (chains.SECOND,),
 }
 _WRAPPING: dict[str, ValueKind] = {chains.COLLECT: "collection", chains.MAP: "mapping", chains.PAIR: "pair"}
+_PACKAGING_FILES = ("pyproject.toml", "setup.cfg")
 _OPERATORS = {chains.CALL: "__call__", chains.SUBSCRIPT: "__getitem__", chains.ELEMENT: "__iter__"}
 
 
-class Evaluator:
+class Evaluator(Follower[str, str, Referent[Value]]):
     max_values = 12
 
     def __init__(self, sources: Sources) -> None:
+        super().__init__(sources)
         self.modules = Modules(sources)
-        self.memo = Memo(sources)
         self.surfaces = Surfaces(self.memo)
         # Weak, so that all that is remembered goes with the evaluator, and is not left to the garbage collector.
         itself = weakref.proxy(self)
@@ -52,12 +53,29 @@ class Evaluator:
         self.classes = Classes(self.memo, self.namespaces, itself)
         self.fixtures = Fixtures(self.modules, self.memo, self.namespaces, self.classes)
 
-    def follow(self, path: str, chain: str) -> Meaning:
+    def referents(self, path: str) -> Callable[[str], Referent[Value]]:
+        """For the references of one file, which share their beginnings."""
+        return partial(self.follow_with, {}, path)
+
+    def split(self, chain: str) -> tuple[str, str]:
+        beginning, _, step = chain.rpartition(" ")
+        return beginning, step
+
+    def start(self, path: str, root: str) -> Referent[Value]:
+        referent = self.root(path, root)
+        if referent.named or referent.through or not root.isidentifier() or not is_package_file(path):
+            return referent
+        # In a package, `__all__` may list submodules, and importing one binds its name.
+        submodule = self.namespaces.module(path, f".{root}")
+        return submodule if submodule.named else referent
+
+    def follow(self, path: str, chain: str) -> Referent[Value]:
+        """For a chain of a surface. The memo keeps the lookup that asks for it, so nothing is kept here."""
         root, *steps = chain.split(" ")
-        meaning = self.root(path, root)
+        referent = self.root(path, root)
         for step in steps:
-            meaning = self.step(meaning, step)
-        return meaning
+            referent = self.step(path, referent, step)
+        return referent
 
     def values_of(self, path: str, stored: list[str]) -> tuple[Value, ...]:
         """Leaves out None, which has no members worth following."""
@@ -72,7 +90,7 @@ class Evaluator:
         """The values of a variable or attribute, to which its own file assigns the chains `stored`."""
         return self.values_of(path, stored) or (UNKNOWN,)
 
-    def root(self, path: str, root: str) -> Meaning:
+    def root(self, path: str, root: str) -> Referent[Value]:
         mark, name = root[0], root[1:]
         if mark == chains.MODULE:
             return self.namespaces.module(path, name)
@@ -84,42 +102,46 @@ class Evaluator:
             self.memo.note_name(name)
             return merge([self.namespaces.module_at(base, name) for base in self.modules.commands.get(name, ())])
         if mark == chains.UNKNOWN:
-            return UNKNOWN_MEANING
+            return UNKNOWN_REFERENT
         if mark == chains.ANY_MODULE:
-            return Meaning((Value("any_module"),))
+            return Referent((Value("any_module"),))
         found = self.namespaces.lookup(path, root)
-        is_builtin = found is NO_MEANING and not self.surfaces.has(path, root)
+        is_builtin = found is NO_REFERENT and not self.surfaces.has(path, root)
         return _outside(f"builtins.{root}") if is_builtin else found
 
-    def step(self, meaning: Meaning, step: str) -> Meaning:
-        values = meaning.values if 0 < len(meaning.values) <= self.max_values else (UNKNOWN,)
+    def step(self, path: str, referent: Referent[Value], step: str) -> Referent[Value]:
+        values = referent.values if 0 < len(referent.values) <= self.max_values else (UNKNOWN,)
         if step == chains.SUBMODULES:
             return self._submodules(values)
         if step == chains.AS_SCRIPT:
-            return self._script(meaning)
+            return self._script(referent)
         if step[0] in "([<":
-            results = [self._operate(value, step) for value in meaning.values and values]
-            return Meaning(results[0] if len(results) == 1 else union(results), certain=meaning.certain)
+            results = [self._operate(value, step) for value in referent.values and values]
+            return Referent(results[0] if len(results) == 1 else union(results), certain=referent.certain)
         if len(values) == 1:
             found = self._attribute(values[0], step)
         else:
             found = merge([self._attribute(value, step) for value in values])
         # A doubt about which module was imported carries over to what is taken from it.
-        return found if meaning.certain else found._replace(certain=False)
+        return found if referent.certain else found._replace(certain=False)
 
-    def dotted(self, path: str, text: str) -> list[Meaning]:
-        """The meaning of each name in a string such as `pkg.mod:Class.method`; empty unless they all have one."""
+    def dotted(self, path: str, text: str) -> list[Referent[Value]]:
+        """The referent of each name in a string such as `pkg.mod:Class.method`; empty unless they all have one."""
         names = text.replace(":", ".").split(".")
         for length in range(text.partition(":")[0].count(".") + 1, 0, -1):
             if self.namespaces.module(path, ".".join(names[:length])).named:
-                meanings = [self.namespaces.module(path, ".".join(names[: index + 1])) for index in range(length)]
+                referents = [self.namespaces.module(path, ".".join(names[: index + 1])) for index in range(length)]
                 for name in names[length:]:
-                    meanings.append(self.step(meanings[-1], name))
-                in_modules = meanings[length : length + 1]
-                return meanings if all(meaning.values for meaning in in_modules) else []
+                    referents.append(self.step(path, referents[-1], name))
+                in_modules = referents[length : length + 1]
+                if not all(referent.values for referent in in_modules):
+                    return []
+                # A string in a settings file is only evidence; in code and in packaging files it is meant as a name.
+                is_meant = has_code(path) or path.endswith(_PACKAGING_FILES) or ":" in text
+                return referents if is_meant else [referent._replace(certain=False) for referent in referents]
         return []
 
-    def _attribute(self, value: Value, name: str) -> Meaning:
+    def _attribute(self, value: Value, name: str) -> Referent[Value]:
         kind = value.kind
         if kind in ("instance", "class", "super"):
             return self.classes.member(value, name)
@@ -128,7 +150,7 @@ class Evaluator:
         if kind == "outside" or (kind == "foreign" and is_standard(value)):
             return _outside(f"{value.name}.{name}"[:100])
         if kind in ("foreign", "collection", "mapping"):
-            return UNKNOWN_MEANING if kind == "foreign" else Meaning((container_attribute(value, name),))
+            return UNKNOWN_REFERENT if kind == "foreign" else Referent((container_attribute(value, name),))
         return _unresolved(any_global(name) if kind == "any_module" else any_member(name))
 
     def _operate(self, value: Value, step: str) -> tuple[Value, ...]:
@@ -171,13 +193,13 @@ class Evaluator:
         ]
         return union([self.classes.results(method) for method in methods if method.kind == "function"]) or (manager,)
 
-    def _submodules(self, packages: tuple[Value, ...]) -> Meaning:
+    def _submodules(self, packages: tuple[Value, ...]) -> Referent[Value]:
         bases = [package.path for package in packages if package.kind == "module"]
         self.memo.reads.update(lookup_key(base, "/") for base in bases)
         paths = [self.modules.files[child] for base in bases for child in self.modules.children(base)]
-        return Meaning((), tuple(map(Location, paths)), certain=False)
+        return Referent((), tuple(map(Location, paths)), certain=False)
 
-    def _script(self, module: Meaning) -> Meaning:
+    def _script(self, module: Referent[Value]) -> Referent[Value]:
         self.memo.note_name("__main__")
         bases = [value.path for value in module.values if value.kind == "module"]
         paths = filter(
@@ -188,13 +210,13 @@ class Evaluator:
 
 # Remembered, because every file asks for the same few, and a named tuple is slow to make.
 @lru_cache(maxsize=4096)
-def _outside(name: str) -> Meaning:
-    return Meaning((Value("outside", name=name),))
+def _outside(name: str) -> Referent[Value]:
+    return Referent((Value("outside", name=name),))
 
 
 @lru_cache(maxsize=4096)
-def _unresolved(node: str) -> Meaning:
-    return Meaning((UNKNOWN,), loose=(node,))
+def _unresolved(node: str) -> Referent[Value]:
+    return Referent((UNKNOWN,), loose=(node,))
 
 
 def _convert(value: Value, step: str) -> Value:

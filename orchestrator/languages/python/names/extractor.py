@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from orchestrator.graph.interface import join_places
 from orchestrator.index.facts import Facts
-from orchestrator.index.records import Symbol
+from orchestrator.index.records import LinkKind, Symbol
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.scopes import Binding, Scope, Speller
-from orchestrator.languages.python.names.surfaces import Entry, Kind, References, Surface
+from orchestrator.languages.python.names.surfaces import Entry, Kind, Surface
 from orchestrator.languages.python.names.walk.handlers import HANDLERS
 from orchestrator.languages.python.names.walk.walker import Handlers, Reference, Walker
 from orchestrator.languages.python.syntax import parse, split_lines
@@ -45,11 +45,11 @@ class ParsedModule:
             yield name + steps, reference
 
     def facts(self) -> Facts:
-        places: dict[tuple[str, str], list[str | int]] = defaultdict(list)
+        places: dict[tuple[str, LinkKind], list[str | int]] = defaultdict(list)
         for chain, (_, kind, owner, line, _, _) in self.references():
             if kind != "definition":
                 places[chain, kind] += owner, line
-        references: References = {key: join_places(found) for key, found in places.items()}
+        references = [(chain, kind, join_places(found)) for (chain, kind), found in places.items()]
         return Facts(self._symbols(), self.surface(), references, self.problem)
 
     def _symbols(self) -> list[Symbol]:

@@ -4,12 +4,13 @@ from posixpath import join
 
 from orchestrator.index.language import any_global, folders_above, node
 from orchestrator.index.memo import Memo
+from orchestrator.index.resolution.referents import Referent, union
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.classes import Classes
 from orchestrator.languages.python.names.modules import Modules
 from orchestrator.languages.python.names.namespaces import Namespaces
 from orchestrator.languages.python.names.surfaces import Surfaces
-from orchestrator.languages.python.names.values import UNKNOWN, Meaning, Value, union
+from orchestrator.languages.python.names.values import UNKNOWN, Value
 
 
 class Fixtures:
@@ -17,7 +18,7 @@ class Fixtures:
         self._modules, self._memo, self._namespaces, self._classes = modules, memo, namespaces, classes
         self._surfaces = Surfaces(memo)
 
-    def passed(self, path: str, key: str) -> Meaning:
+    def passed(self, path: str, key: str) -> Referent[Value]:
         """What pytest passes for a parameter. `key` follows the mark `chains.FIXTURE`."""
         holder, _, name = key.removesuffix(chains.HIDDEN).rpartition(".")
         found = []
@@ -30,18 +31,18 @@ class Fixtures:
             found = [member] if self._is_fixture(member) else []
         found = [*found, *self.visible(path, name)][key.endswith(chains.HIDDEN) :]
         if not found:
-            return Meaning((UNKNOWN,), loose=(any_global(name),))
+            return Referent((UNKNOWN,), loose=(any_global(name),))
         values = union([self._classes.results(value) for value in found[0].values if value.kind == "function"])
         return found[0]._replace(values=values or (UNKNOWN,), virtual=True)
 
-    def visible(self, path: str, name: str) -> list[Meaning]:
+    def visible(self, path: str, name: str) -> list[Referent[Value]]:
         """The module-level fixtures of this name that the file can see, nearest first."""
         found = []
         for holder in (path, *self.serving_files(path)):
             renamed = self._surfaces.note(holder, chains.RENAMED_FIXTURE + name)
-            meaning = self._namespaces.lookup(holder, renamed[0] if renamed else name)
-            if self._is_fixture(meaning):
-                found.append(meaning)
+            referent = self._namespaces.lookup(holder, renamed[0] if renamed else name)
+            if self._is_fixture(referent):
+                found.append(referent)
         return found
 
     def serving_files(self, path: str) -> list[str]:
@@ -53,8 +54,8 @@ class Fixtures:
         """The nodes that run for every test which this file serves: its top level, hooks and autouse fixtures."""
         return self._memo.recall(self._automatic, path, "", [])
 
-    def _is_fixture(self, meaning: Meaning) -> bool:
-        return any(self._namespaces.kind_of(value) == "fixture" for value in meaning.values)
+    def _is_fixture(self, referent: Referent[Value]) -> bool:
+        return any(self._namespaces.kind_of(value) == "fixture" for value in referent.values)
 
     def _automatic(self, path: str, _: str) -> list[str]:
         names = [*self._surfaces.note(path, chains.NAMES), *self._namespaces.star_names(path)]

@@ -1,74 +1,93 @@
 """Links that no token spells out: overrides, and what a framework calls."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from orchestrator.graph.interface import Definition, Link, place
+from orchestrator.graph.interface import place, split_places
+from orchestrator.index.facts import References
 from orchestrator.index.language import every_member, node
+from orchestrator.index.resolution.linker import Linker
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.evaluator import Evaluator
 from orchestrator.languages.python.names.modules import base_of
+from orchestrator.languages.python.names.values import Value
 
 _NOT_OVERRIDDEN = frozenset({"__init__", "__new__", "__slots__", "__doc__"})
 _COLLECTED = re.compile(r"^test|^(?:setUp|tearDown)Module$|^(?:setup|teardown)_module$|^Test|(?:Tests?|Case|Suite)$")
 
 
 class ImplicitLinker:
-    def __init__(self, evaluator: Evaluator, path: str, definitions: Sequence[Definition]) -> None:
-        self._evaluator = evaluator
-        self._path = path
-        self._definitions = definitions
-        self._lines = {name: line for name, _, line in definitions}
+    def __init__(self, evaluator: Evaluator, linker: Linker[str, Value]) -> None:
+        self._evaluator, self._linker, self._path = evaluator, linker, linker.path
 
-    def links(self, is_test: bool) -> Iterator[Link]:
-        evaluator, path = self._evaluator, self._path
-        for name, kind, _ in self._definitions:
+    def link(self, references: References[str]) -> None:
+        evaluator, linker, path = self._evaluator, self._linker, self._path
+        for name, kind, _ in linker.definitions:
             if kind == "class":
-                yield from self._class_links(name)
+                self._link_class(name)
             elif kind == "function" and path.endswith("conftest.py"):
-                for hidden in evaluator.fixtures.visible(path, name)[1:2]:
-                    yield from (self._link(name, "override", node(*named)) for named in hidden.named)
+                self._link_hidden_fixture(name)
         if path.endswith(".pyi") and (source := evaluator.modules.files.get(base_of(path), path)) != path:
-            yield from (self._link(name, "override", node(source, name)) for name in self._lines)
+            for name in linker.lines:
+                linker.add_from(name, "override", node(source, name))
+        for chain, kind, places in references:
+            if kind == "implicit" and chain.endswith(chains.REGISTER):
+                self._link_registered(chain.partition(" ")[0], places)
         for key in evaluator.surfaces.note(path, chains.AUTOUSE):
             if "." in key:
-                yield self._link(key.rpartition(".")[0], "implicit", node(path, key))
-        for holder in evaluator.fixtures.serving_files(path) if is_test else []:
-            yield from (self._link("", "implicit", target) for target in evaluator.fixtures.automatic(holder))
-        yield from self._borrowed_tests() if is_test else ()
-        for project, name in evaluator.modules.manifests.fixtures if is_test else []:
-            for fixture in (
-                evaluator.fixtures.visible(path, name)[:1] if path.startswith(f"{project}/".lstrip("/")) else []
-            ):
-                yield from (self._link("", "implicit", node(*named)) for named in fixture.named)
+                linker.add_from(key.rpartition(".")[0], "implicit", node(path, key))
+        if evaluator.sources.files[path].is_test:
+            for target in (*self._automatic_fixtures(), *self._borrowed_tests()):
+                linker.add_from("", "implicit", target)
 
-    def _borrowed_tests(self) -> Iterator[Link]:
+    def _link_hidden_fixture(self, name: str) -> None:
+        for hidden in self._evaluator.fixtures.visible(self._path, name)[1:2]:
+            for named in hidden.named:
+                self._linker.add_from(name, "override", node(*named))
+
+    def _link_registered(self, chain: str, places: str) -> None:
+        """`@app.route` keeps the function for later, so whoever uses `app`, or imports the file, may run it."""
+        registry = self._linker.referent(chain)
+        if any(value.kind not in ("module", "outside") for value in registry.values):
+            holder = next((symbol or "" for path, symbol in registry.named if path == self._path), "")
+            for owner, line in split_places(places):
+                self._linker.add(node(self._path, owner), "implicit", place(holder, line), certain=False)
+
+    def _automatic_fixtures(self) -> Iterator[str]:
+        fixtures, path = self._evaluator.fixtures, self._path
+        for holder in fixtures.serving_files(path):
+            yield from fixtures.automatic(holder)
+        for project, name in self._evaluator.modules.manifests.fixtures:
+            if path.startswith(f"{project}/".lstrip("/")):
+                yield from (node(*named) for fixture in fixtures.visible(path, name)[:1] for named in fixture.named)
+
+    def _borrowed_tests(self) -> Iterator[str]:
         """A runner also collects the tests, and calls the hooks, that a test file only imports."""
         evaluator, path = self._evaluator, self._path
         names = [*evaluator.surfaces.note(path, chains.NAMES), *evaluator.namespaces.star_names(path)]
-        for name in filter(_COLLECTED.search, [name for name in names if name not in self._lines]):
+        for name in filter(_COLLECTED.search, [name for name in names if name not in self._linker.lines]):
             for value in evaluator.namespaces.lookup(path, name).values:
                 members = evaluator.classes.member_names((value.path, value.name)) if value.kind == "class" else ()
                 if value.kind == "function" or any(member.startswith("test_") for member in members):
-                    yield self._link("", "implicit", node(value.path, value.name))
+                    yield node(value.path, value.name)
 
-    def _class_links(self, key: str) -> Iterator[Link]:
-        evaluator, path = self._evaluator, self._path
+    def _link_class(self, key: str) -> None:
+        evaluator, linker, path = self._evaluator, self._linker, self._path
         lineage = evaluator.classes.lineage(path, key)
         members, ancestors = evaluator.classes.member_names((path, key)), lineage.classes[1:]
         prefixes = tuple(filter(None, lineage.computed_prefixes))
         if members and (lineage.has_outside_base or "" in lineage.computed_prefixes):
-            yield self._link(key, "implicit", every_member(path, key))._replace(certain=False)
+            linker.add_from(key, "implicit", every_member(path, key), certain=False)
         for name in members:
             if evaluator.classes.is_inherited(lineage, name) and _can_override(name):
                 for overridden in evaluator.classes.definers(ancestors, name):
-                    yield self._link(f"{key}.{name}", "override", node(*overridden))
+                    linker.add_from(f"{key}.{name}", "override", node(*overridden))
             if name.startswith(prefixes):
-                yield self._link(key, "implicit", node(path, f"{key}.{name}"))._replace(certain=False)
+                linker.add_from(key, "implicit", node(path, f"{key}.{name}"), certain=False)
         if lineage.joins_bases:
-            yield from self._mixin_links(key, ancestors, members)
+            self._link_mixins(key, ancestors, members)
 
-    def _mixin_links(self, key: str, ancestors: tuple[tuple[str, str], ...], own: list[str]) -> Iterator[Link]:
+    def _link_mixins(self, key: str, ancestors: tuple[tuple[str, str], ...], own: list[str]) -> None:
         """Two bases that do not know each other override one another's members in the class that joins them."""
         evaluator = self._evaluator
         seen: set[str] = set()
@@ -82,12 +101,9 @@ class ImplicitLinker:
             winner_path, winner_key = winner
             known = evaluator.classes.lineage(winner_path, winner_key.rpartition(".")[0]).classes
             if any((path, member.rpartition(".")[0]) not in known for path, member in hidden):
-                yield self._link(f"{key}.{name}", "implicit", node(*winner))
-                yield from (self._link(f"{key}.{name}", "override", node(*member)) for member in (winner, *hidden))
-
-    def _link(self, owner: str, kind: str, target: str) -> Link:
-        line = self._lines.get(owner) or self._lines.get(owner.rpartition(".")[0], 1)
-        return Link(self._path, target, kind, True, False, place(owner, line))
+                self._linker.add_from(f"{key}.{name}", "implicit", node(*winner))
+                for member in (winner, *hidden):
+                    self._linker.add_from(f"{key}.{name}", "override", node(*member))
 
 
 def _can_override(name: str) -> bool:

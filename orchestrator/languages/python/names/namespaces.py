@@ -7,10 +7,11 @@ from typing import Protocol
 from orchestrator.index.language import any_global, lookup_key
 from orchestrator.index.memo import Memo
 from orchestrator.index.records import Location
+from orchestrator.index.resolution.referents import Referent, merge, union
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.modules import Modules, base_of
 from orchestrator.languages.python.names.surfaces import Kind, Surfaces
-from orchestrator.languages.python.names.values import NO_MEANING, UNKNOWN, Meaning, Value, merge, union
+from orchestrator.languages.python.names.values import NO_REFERENT, UNKNOWN, Value
 
 _DEFINITIONS = frozenset({"class", "function", "method", "classmethod", "staticmethod", "property", "fixture"})
 _MAX_STAR_DEPTH = 60
@@ -21,7 +22,7 @@ _MAX_REMEMBERED_IMPORTS = 60
 class Chains(Protocol):
     """A name is defined by chains, and a chain starts with a name, so the two kinds of lookup call each other."""
 
-    def follow(self, path: str, chain: str) -> Meaning: ...
+    def follow(self, path: str, chain: str) -> Referent[Value]: ...
 
     def values_of(self, path: str, stored: list[str]) -> tuple[Value, ...]: ...
 
@@ -33,7 +34,7 @@ class Namespaces:
         self._modules, self._memo, self._evaluator = modules, memo, evaluator
         self._surfaces = Surfaces(memo)
 
-    def module(self, path: str, name: str) -> Meaning:
+    def module(self, path: str, name: str) -> Referent[Value]:
         """What `import name` finds from the file `path`."""
         for part in name.split("."):
             self._memo.note_name(part)
@@ -41,11 +42,11 @@ class Namespaces:
         if found.certain and len(found.bases) == 1:
             return self.module_at(found.bases[0], name)
         if not found.bases:
-            return Meaning((UNKNOWN if name.startswith(".") else Value("outside", name=name),))
-        meaning = merge([self.module_at(base, name) for base in found.bases])
-        return meaning._replace(certain=found.certain)
+            return Referent((UNKNOWN if name.startswith(".") else Value("outside", name=name),))
+        referent = merge([self.module_at(base, name) for base in found.bases])
+        return referent._replace(certain=found.certain)
 
-    def lookup(self, path: str, key: str) -> Meaning:
+    def lookup(self, path: str, key: str) -> Referent[Value]:
         """A key of the file's surface, or a name that one of its star imports brings."""
         kind, _, imports = self._surfaces.peek(path, key) or (None, None, None)
         if kind in _DEFINITIONS and not imports:
@@ -56,7 +57,7 @@ class Namespaces:
             self._memo.forget(self._lookup, path, key)
         return found
 
-    def module_attribute(self, module: Value, name: str) -> Meaning:
+    def module_attribute(self, module: Value, name: str) -> Referent[Value]:
         path = self._modules.files.get(module.path)
         if path and (found := self.lookup(path, name)).named:
             return found
@@ -73,9 +74,9 @@ class Namespaces:
             if elsewhere.values[0].kind == "module" or not path:
                 return elsewhere
         if path and self._surfaces.has(path, "__getattr__"):
-            return Meaning((UNKNOWN,), (Location(path, name),), loose=(any_global(name),))
+            return Referent((UNKNOWN,), (Location(path, name),), loose=(any_global(name),))
         # Named although it is missing, so that the users of a name that has been removed can be found.
-        return Meaning((), (Location(path, name),)) if path else NO_MEANING
+        return Referent((), (Location(path, name),)) if path else NO_REFERENT
 
     def star_names(self, path: str) -> dict[str, str]:
         """Each name that the file's star imports bring -> the file that it is taken from."""
@@ -99,10 +100,10 @@ class Namespaces:
         """Of a function."""
         return self._surfaces.kind(value.path, value.name) if value.kind == "function" else None
 
-    def module_at(self, base: str, name: str) -> Meaning:
+    def module_at(self, base: str, name: str) -> Referent[Value]:
         return _module(base, name, self._modules.files.get(base))
 
-    def _lookup(self, path: str, key: str) -> Meaning:
+    def _lookup(self, path: str, key: str) -> Referent[Value]:
         here = (Location(path, key),)
         entry = self._surfaces.entry(path, key)
         if entry is None:
@@ -116,17 +117,17 @@ class Namespaces:
             imported = merge([self._evaluator.follow(path, chain) for chain in imports])
             values = union([imported.values, self._evaluator.values_of(path, stored)]) if stored else imported.values
             through = here + imported.through if values or imported.named else ()
-            return Meaning(values, imported.named, through, imported.loose, imported.certain)
+            return Referent(values, imported.named, through, imported.loose, imported.certain)
         if kind in _DEFINITIONS:
             own = _definition(path, key, kind)
         else:
-            own = Meaning(self._evaluator.held_by(path, key, stored), () if kind == "local" else here)
+            own = Referent(self._evaluator.held_by(path, key, stored), () if kind == "local" else here)
         if not imports:
             return own
         return merge([own, *(found for chain in imports if (found := self._evaluator.follow(path, chain)).named)])
 
-    def _not_found(self, key: str) -> Meaning:
-        return _anything_called(key) if self._memo.is_full else NO_MEANING
+    def _not_found(self, key: str) -> Referent[Value]:
+        return _anything_called(key) if self._memo.is_full else NO_REFERENT
 
     def _star_names(self, path: str, _: str) -> dict[str, str]:
         return {name: source for source in self._star_sources(path) for name in self.star_exports(source, {path})}
@@ -138,15 +139,15 @@ class Namespaces:
 
 # Remembered, because making three named tuples takes ten times as long as looking them up.
 @lru_cache(maxsize=4096)
-def _module(base: str, name: str, path: str | None) -> Meaning:
-    return Meaning((Value("module", base, name),), (Location(path),) if path else ())
+def _module(base: str, name: str, path: str | None) -> Referent[Value]:
+    return Referent((Value("module", base, name),), (Location(path),) if path else ())
 
 
 @lru_cache(maxsize=4096)
-def _definition(path: str, key: str, kind: Kind | None) -> Meaning:
-    return Meaning((Value("class" if kind == "class" else "function", path, key),), (Location(path, key),))
+def _definition(path: str, key: str, kind: Kind | None) -> Referent[Value]:
+    return Referent((Value("class" if kind == "class" else "function", path, key),), (Location(path, key),))
 
 
-def _anything_called(name: str) -> Meaning:
+def _anything_called(name: str) -> Referent[Value]:
     """For a search that was cut short."""
-    return Meaning((UNKNOWN,), loose=(any_global(name),))
+    return Referent((UNKNOWN,), loose=(any_global(name),))

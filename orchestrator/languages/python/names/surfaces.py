@@ -3,7 +3,8 @@
 They are plain tuples and strings, because linking reads millions of them. `chains` describes the strings.
 """
 
-from typing import Literal
+from collections.abc import Callable, Mapping
+from typing import Literal, cast
 
 from orchestrator.index.memo import Memo
 
@@ -16,8 +17,6 @@ Entry = tuple[Kind, list[str], list[str]]
 Note = list[str]
 """What stands under a key that is no name in the program, such as `chains.ALL`."""
 Surface = dict[str, Entry | Note]
-References = dict[tuple[str, str], str]
-"""A chain and a kind of use or import -> its places."""
 
 
 class Surfaces:
@@ -25,14 +24,14 @@ class Surfaces:
 
     def __init__(self, memo: Memo) -> None:
         self._memo = memo
+        self._surface = cast(Callable[[str], Mapping[str, Entry]], memo.surface)
 
     def entry(self, path: str, key: str) -> Entry | None:
         entry: Entry | None = self._memo.entry(path, key)
         return entry
 
     def peek(self, path: str, key: str) -> Entry | None:
-        entry: Entry | None = self._memo.surface(path).get(key)
-        return entry
+        return self._surface(path).get(key)
 
     def kind(self, path: str, key: str) -> Kind | None:
         entry: Entry | None = self._memo.entry(path, key)

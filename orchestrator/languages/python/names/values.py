@@ -1,12 +1,10 @@
 """What a name may stand for."""
 
 import sys
-from collections.abc import Sequence
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
-from orchestrator.index.records import Location
+from orchestrator.index.resolution.referents import Referent
 
-T = TypeVar("T")
 ValueKind = Literal[
     "module",
     "any_module",
@@ -50,37 +48,8 @@ UNKNOWN = Value("unknown")
 NONE = Value("outside", name="builtins.None")
 
 
-class Meaning(NamedTuple):
-    """The result of following a chain."""
-
-    values: tuple[Value, ...] = ()
-    named: tuple[Location, ...] = ()
-    """The definitions or modules that the last name stands for."""
-    through: tuple[Location, ...] = ()
-    """The imports that the last name passed."""
-    loose: tuple[str, ...] = ()
-    """Nodes for what else the last name may mean."""
-    certain: bool = True
-    """False when `named` is only one of several things that the name may mean."""
-    virtual: bool = False
-
-
-NO_MEANING = Meaning()
-UNKNOWN_MEANING = Meaning((UNKNOWN,))
-
-
-def merge(meanings: Sequence[Meaning]) -> Meaning:
-    """Any one of them. The result is certain only if they all name the same."""
-    if len(meanings) < 2:
-        return meanings[0] if meanings else NO_MEANING
-    values, named, through, loose, certain, virtual = zip(*meanings, strict=True)
-    return Meaning(
-        union(values), union(named), union(through), union(loose), all(certain) and len(set(named)) == 1, any(virtual)
-    )
-
-
-def union(groups: Sequence[Sequence[T]]) -> tuple[T, ...]:
-    return tuple(dict.fromkeys(item for group in groups for item in group))
+NO_REFERENT: Referent[Value] = Referent()
+UNKNOWN_REFERENT = Referent((UNKNOWN,))
 
 
 def is_standard(value: Value) -> bool:

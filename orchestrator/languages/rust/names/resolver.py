@@ -6,8 +6,8 @@ from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.meanings import Meaning
 from orchestrator.index.resolution.overrides import Overrides
 from orchestrator.index.resolution.record import Record
-from orchestrator.index.resolution.resolver import ChainResolver
 from orchestrator.index.resolution.surfaces import EXPORTED, WILDCARD, qualified
+from orchestrator.index.resolution.typed import TypedResolver
 from orchestrator.languages.rust.names import steps
 from orchestrator.languages.rust.names.evaluator import RustEvaluator
 
@@ -29,7 +29,7 @@ class Implementations(Overrides):
         return any(trait.state == "outside" for trait in self.supertypes(member, member))
 
 
-class RustResolver(ChainResolver):
+class RustResolver(TypedResolver):
     evaluator: RustEvaluator
 
     def __init__(self, sources: Sources) -> None:

@@ -4,15 +4,17 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
-from orchestrator.graph.interface import Definition, Link, place, split_places
-from orchestrator.index.language import Sources, any_member, node
-from orchestrator.index.records import Demand, Location, Mention
+from orchestrator.graph.interface import split_places
+from orchestrator.index.facts import References
+from orchestrator.index.language import Sources, any_member
+from orchestrator.index.records import LinkKind, Location, Mention
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
-from orchestrator.index.resolution.meanings import Meaning
+from orchestrator.index.resolution.meanings import UNKNOWN, Meaning
 from orchestrator.index.resolution.overrides import Overrides
-from orchestrator.index.resolution.record import References, Token
-from orchestrator.index.resolution.resolver import ChainResolver
+from orchestrator.index.resolution.record import Record, Token
+from orchestrator.index.resolution.referents import Referent
+from orchestrator.index.resolution.typed import TypedLinker, TypedResolver, referent_of
 from orchestrator.languages.typescript.constants import COMPONENT_SUFFIXES, CONSTRUCTOR, module_files
 from orchestrator.languages.typescript.names import steps
 from orchestrator.languages.typescript.names.evaluator import ScriptEvaluator
@@ -45,9 +47,9 @@ class ScriptOverrides(Overrides):
         return [definition._replace(location=Location(original, symbol))] if original and is_there else []
 
 
-class ScriptResolver(ChainResolver):
+class ScriptResolver(TypedResolver):
     evaluator: ScriptEvaluator
-    uses_without_imports = False
+    files_are_modules = True
 
     def __init__(self, sources: Sources) -> None:
         evaluator = ScriptEvaluator(sources)
@@ -69,38 +71,39 @@ class ScriptResolver(ChainResolver):
     def module_paths(self, name: str) -> list[str]:
         return [path for path in module_files(name) if self._is_source(path)][:1]
 
-    def links(self, path: str, references: References, definitions: Sequence[Definition]) -> Iterator[Link]:
-        """Also to what Jest or Vitest loads for the file, although it does not name it."""
-        is_test = self.sources.files[path].is_test
-        for [(root, specifier, _)], kind, places in references.imports:
-            if root == steps.PATTERN:
-                yield from self._may_load(path, self.modules.matching(path, specifier), places)
-                continue
-            target = self.modules.find(path, specifier)
-            if target and target != path:
-                yield Link(path, target, kind, True, False, places)
-            # A package's mock is used without being asked for.
-            if ((is_test and kind == "dynamic") or not target) and (mock := self.modules.manual_mock(path, specifier)):
-                yield from self._may_load(path, [mock], places)
-        for setup in self.modules.setup_files(path) if is_test else ():
-            yield Link(path, setup, "implicit", True, False, place("", 1))
-        yield from super().links(path, references._replace(imports=[]), definitions)
+    def link_import(self, linker: TypedLinker, chain: Chain, kind: LinkKind, places: str) -> None:
+        [(root, specifier, _)], path = chain, linker.path
+        if root == steps.PATTERN:
+            self._may_load(linker, self.modules.matching(path, specifier), places)
+            return
+        if target := self.modules.find(path, specifier):
+            linker.add_file(target, kind, places)
+        # A package's mock is used without being asked for.
+        may_be_mocked = not target or (kind == "dynamic" and self.sources.files[path].is_test)
+        if may_be_mocked and (mock := self.modules.manual_mock(path, specifier)):
+            self._may_load(linker, [mock], places)
 
-    def use_links(self, path: str, chain: Chain, meaning: Meaning, kind: str, places: str) -> Iterator[Link]:
-        yield from super().use_links(path, chain, meaning, kind, places)
-        if kind == "call" and (constructor := self.evaluator.constructor(meaning)).location.symbol:
-            yield Link(path, node(*constructor.location), kind, True, False, places)
+    def link_implicit(self, linker: TypedLinker, references: References[Chain]) -> None:
+        """Also what Jest or Vitest loads for a test."""
+        super().link_implicit(linker, references)
+        for setup in self.modules.setup_files(linker.path) if self.sources.files[linker.path].is_test else ():
+            linker.add_from("", "implicit", setup)
+
+    def link_use(
+        self, linker: TypedLinker, chain: Chain, referent: Referent[Meaning], kind: LinkKind, places: str
+    ) -> None:
+        super().link_use(linker, chain, referent, kind, places)
         # A variable that is declared as a `Map` may hold a subclass of this repository.
-        if meaning.name == chains.FUNCTION and self.evaluator.meaning(path, chain[:-1] or chain).state == "definition":
-            yield from (Link(path, target, kind, False, True, places) for target in self.unresolved(chain))
+        is_built_in = len(referent.values) == 1 and referent.values[0].name == chains.FUNCTION
+        if is_built_in and self.evaluator.meaning(linker.path, chain[:-1] or chain).state == "definition":
+            linker.add_use(self.unknown(chain), kind, places)
 
-    def unresolved(self, chain: Chain) -> list[str]:
-        return [any_member(chain[-1][1])] if chain[-1][0] in chains.LOOKUPS else []
+    def implied(self, callee: Referent[Meaning]) -> Sequence[Location]:
+        constructor = self.evaluator.constructor(callee.values[0]) if callee.certain and callee.values else UNKNOWN
+        return [constructor.location] if constructor.location.symbol else []
 
-    def refers_to(self, path: str, token: Token, target: Location) -> Meaning | None:
-        meaning = self.evaluator.meaning(path, token.chain)
-        is_constructed = token.call is not None and self.evaluator.constructor(meaning).location == target
-        return meaning if is_constructed else super().refers_to(path, token, target)
+    def unresolved(self, chain: Chain) -> tuple[str, ...]:
+        return (any_member(chain[-1][1]),) if chain[-1][0] in chains.LOOKUPS else ()
 
     def mentions(self, path: str, target: Location) -> list[Mention]:
         """A module is mentioned by the statements that import it."""
@@ -113,37 +116,34 @@ class ScriptResolver(ChainResolver):
             for owner, line in split_places(places)
         ]
 
-    def demands(self, path: str) -> list[Demand]:
-        """The names that the file lists in an import or export, and that a module of the repository lacks."""
-        record, found = self.read(path, self.sources.read(path)), []
-        for token in (token for token in record.tokens if token.kind in ("import", "export")):
-            meaning = self.evaluator.meaning(path, token.chain)
-            if meaning.state == "missing" and self._lists_exports(meaning.location.path):
-                parent = record.syntax.node_at(token.start).parent
-                if parent and parent.type in ("import_specifier", "export_specifier"):
-                    found.append(Demand(token.line, token.context.owner or None, meaning.location, is_missing=True))
-        return found
+    def lacked(self, path: str, record: Record, token: Token) -> Location | None:
+        """Only the names that the file lists in an import or export, and that a module of the repository lacks."""
+        missing = super().lacked(path, record, token) if token.kind in ("import", "export") else None
+        if not missing or not self._lists_exports(missing.path):
+            return None
+        assert isinstance(record, ScriptRecord)
+        parent = record.syntax.node_at(token.start).parent
+        return missing if parent and parent.type in ("import_specifier", "export_specifier") else None
 
-    def resolve(self, dotted: str, within: str | None) -> Location | None:
+    def readings(self, dotted: str, within: str | None) -> Iterator[Referent[Meaning]]:
         """Without `within`, the name starts with a module's, as in `src/cart.Cart.total`."""
         names = dotted.split(".")
         if not within:
             within, names = next(iter(self.module_paths(names[0])), None), names[1:]
-        if not within or not self._is_source(within) or not all(names):
-            return None
-        for root in (chains.scope(), steps.OWN_MODULE):
-            meaning = self.evaluator.meaning(within, (*root, *((chains.ANY, name, ()) for name in names)))
-            if meaning.state in ("definition", "module"):
-                return meaning.location
-        return None
+        if within and self._is_source(within) and all(names):
+            for root in (chains.scope(), steps.OWN_MODULE):
+                referent = self.referent(within, (*root, *((chains.ANY, name, ()) for name in names)))
+                if referent.certain:
+                    yield referent
 
     def exports(self, path: str) -> dict[str, Location | None]:
         return {name: it.location if it.location.path else None for name, it in self.evaluator.exports(path).items()}
 
-    def _may_load(self, path: str, modules: list[str], places: str) -> Iterator[Link]:
-        for module in (module for module in modules if module != path):
-            yield Link(path, module, "dynamic", False, False, places)
-            yield from super().use_links(path, chains.UNKNOWN, self.evaluator.every_export(module), "reference", places)
+    def _may_load(self, linker: TypedLinker, modules: list[str], places: str) -> None:
+        for module in modules:
+            if module != linker.path:
+                linker.add_file(module, "dynamic", places, certain=False)
+                linker.add_use(referent_of(self.evaluator.every_export(module)), "reference", places)
 
     def _lists_exports(self, path: str) -> bool:
         is_unseen = any(_EXPORTS_UNSEEN.search(self.sources.read(each)) for each in self.evaluator.star_closure(path))

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from orchestrator.index.records import Call, Location, visible_owner
-from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.flow.evaluator import FlowEvaluator
 from orchestrator.languages.python.names.flow.walker import EMPTY, FlowModule
 from orchestrator.languages.python.names.symbols import last_name
@@ -50,8 +49,7 @@ def accesses_in(evaluator: FlowEvaluator, path: str, name: str) -> Iterator[Acce
     members_used = _members_by_variable(module)
     for chain, (_, kind, owner, _, node, call) in module.references:
         receiver, _, last = chain.rpartition(" ")
-        is_by_name = kind == "string" and chain[0] != chains.DOTTED
-        if last != name or not receiver or not (isinstance(node, ast.Attribute) or is_by_name):
+        if last != name or not receiver or not (isinstance(node, ast.Attribute) or kind == "string"):
             continue
         if position := module.positions.locate(name, module.positions.start(node), node.end_lineno or node.lineno):
             shape = module.positions.shape(call) if call else _DECORATING if node in module.decorators else None

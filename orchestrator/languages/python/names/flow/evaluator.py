@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 
 from orchestrator.index.codebase import Codebase
 from orchestrator.index.records import Location, Use
+from orchestrator.index.resolution.referents import Referent, union
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.evaluator import Evaluator
 from orchestrator.languages.python.names.flow.walker import EMPTY, FlowModule
 from orchestrator.languages.python.names.surfaces import Surface
 from orchestrator.languages.python.names.symbols import Function, last_name, parameters_of
-from orchestrator.languages.python.names.values import NONE, UNKNOWN, Meaning, Value, union
+from orchestrator.languages.python.names.values import NONE, UNKNOWN, Value
 from orchestrator.languages.python.suffixes import has_code
 from orchestrator.languages.python.syntax import source_text
 
@@ -52,12 +53,12 @@ class FlowSources:
 class FlowEvaluator(Evaluator):
     """Where it cannot see every source of a value, the values that it gives include `UNKNOWN`."""
 
+    sources: FlowSources
     max_values = 100
 
     def __init__(self, codebase: Codebase) -> None:
         self.codebase = codebase
-        self.sources = FlowSources(codebase)
-        super().__init__(self.sources)
+        super().__init__(FlowSources(codebase))
         self._incoming: dict[tuple[str, str], tuple[Value, ...]] = {}
         self._depth = 0
 
@@ -80,13 +81,13 @@ class FlowEvaluator(Evaluator):
                         return self.allowed_by(target.path, parameter.annotation)
         return (UNKNOWN,)
 
-    def root(self, path: str, root: str) -> Meaning:
+    def root(self, path: str, root: str) -> Referent[Value]:
         if root[0] == chains.FIXTURE and root[1:].rpartition(".")[2] in _PYTESTS_FIXTURES:
             found = super().root(path, root)
-            return found if found.named else Meaning((Value("outside", name="pytest.fixture"),))
+            return found if found.named else Referent((Value("outside", name="pytest.fixture"),))
         if root[0] != chains.PARAMETER:
             return super().root(path, root)
-        return Meaning(self._once(path, root, self._passed(path, *root[1:].split(":"))))
+        return Referent(self._once(path, root, self._passed(path, *root[1:].split(":"))))
 
     def held_by(self, path: str, variable: str, stored: list[str]) -> tuple[Value, ...]:
         values = super().held_by(path, variable, stored)
@@ -102,8 +103,8 @@ class FlowEvaluator(Evaluator):
             return ()  # Unpacking asks in both ways, and the other one answers.
         return super()._operate(value, step)
 
-    def _attribute(self, value: Value, name: str) -> Meaning:
-        return Meaning((_EMPTY,)) if value == _EMPTY else super()._attribute(value, name)
+    def _attribute(self, value: Value, name: str) -> Referent[Value]:
+        return Referent((_EMPTY,)) if value == _EMPTY else super()._attribute(value, name)
 
     def _once(self, path: str, key: str, values: Iterator[Value]) -> tuple[Value, ...]:
         if (path, key) not in self._incoming:

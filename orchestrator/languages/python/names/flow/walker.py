@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from orchestrator.index.records import LinkKind
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.extractor import ParsedModule
 from orchestrator.languages.python.names.scopes import ANYTHING, LITERAL, NOTHING, Chain, Scope, extend, fixed
@@ -55,7 +56,7 @@ class FlowWalker(Walker):
         for node in nodes:
             self.walk(node)
 
-    def walk_as(self, node: ast.expr, kind: str = "reference", call: ast.Call | None = None) -> Chain:
+    def walk_as(self, node: ast.expr, kind: LinkKind = "reference", call: ast.Call | None = None) -> Chain:
         chain = self.chain_of[node] = super().walk_as(node, kind, call)
         scope, name, steps, line = chain
         while type(node) is ast.Attribute:  # The index walks receivers without coming back here.

@@ -46,7 +46,7 @@ def _decorators(walker: Walker, node: Function | ast.ClassDef) -> None:
         if isinstance(called, ast.Attribute) and called.attr not in _ACCESSORS and walker.scope.kind == "module":
             holder = called.value
             if isinstance(holder, ast.Name):
-                walker.refer(extend((walker.scope, holder.id, "", node.lineno), chains.VALUE), "registers", decorator)
+                walker.refer(extend((walker.scope, holder.id, "", node.lineno), chains.REGISTER), "implicit", decorator)
 
 
 def _named(walker: Walker, node: Function | ast.ClassDef, kind: Kind) -> Binding:

@@ -43,7 +43,7 @@ def _constant(walker: Walker, node: Constant) -> Chain:
     if type(value) is not str:
         return NOTHING if value is None else LITERAL
     if ("." in value or ":" in value) and len(value) < MAX_DOTTED_NAME and (found := _NAME_IN_STRING.fullmatch(value)):
-        walker.refer(fixed(chains.DOTTED + (found[1] or found[2])), "string", node)
+        walker.refer(fixed(chains.DOTTED + (found[1] or found[2])), "dynamic", node)
     return LITERAL
 
 

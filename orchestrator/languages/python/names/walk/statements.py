@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable
 
+from orchestrator.index.records import ImportKind
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.scopes import ANYTHING, Chain, extend
 from orchestrator.languages.python.names.symbols import last_name, text_of
@@ -32,7 +33,7 @@ def _return(walker: Walker, node: ast.Return) -> None:
 
 def _if(walker: Walker, node: ast.If) -> None:
     # A loop, because each `elif` nests one level deeper.
-    timing = None
+    timing: ImportKind | None = None
     first = node
     while True:
         walker.walk(node.test)
@@ -42,8 +43,9 @@ def _if(walker: Walker, node: ast.If) -> None:
             with walker.inside(walker.scope, chains.MAIN):
                 _branch(walker, node.body, "deferred")
         else:
-            body_timing = "typing" if for_typing and not negated else timing
-            _branch(walker, node.body, body_timing, narrowed_by(walker, node.test))
+            _branch(
+                walker, node.body, "typing" if for_typing and not negated else timing, narrowed_by(walker, node.test)
+            )
         timing = "typing" if for_typing and negated else timing
         if len(node.orelse) != 1 or not isinstance(node.orelse[0], ast.If):
             otherwise = narrowed_by(walker, node.test, holds=False)
@@ -127,7 +129,10 @@ def _capture(walker: Walker, node: ast.MatchAs | ast.MatchStar | ast.MatchMappin
 
 
 def _branch(
-    walker: Walker, statements: Iterable[ast.AST], timing: str | None = None, narrowed: dict[str, Chain] | None = None
+    walker: Walker,
+    statements: Iterable[ast.AST],
+    timing: ImportKind | None = None,
+    narrowed: dict[str, Chain] | None = None,
 ) -> None:
     outside = walker.is_conditional, walker.timing
     walker.is_conditional, walker.timing = True, timing or walker.timing

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from orchestrator.index.records import LinkKind
 from orchestrator.languages.python.names.scopes import Binding, Chain, Scope
 from orchestrator.languages.python.names.symbols import Function, parameters_of
 from orchestrator.languages.python.names.walk.handlers import HANDLERS
@@ -41,7 +42,7 @@ class TokenWalker(Walker):
             super().run([statement])
         self._statements_around = outside
 
-    def walk_as(self, node: ast.expr, kind: str = "reference", call: ast.Call | None = None) -> Chain:
+    def walk_as(self, node: ast.expr, kind: LinkKind = "reference", call: ast.Call | None = None) -> Chain:
         if type(node) is ast.Name and type(node.ctx) is ast.Load:
             self._note(node.id, node, self.scope.reader_of(node.id), binds=False)
         elif type(node) is ast.Name:  # `del name` and `name += 1` give the index no value, but they bind.

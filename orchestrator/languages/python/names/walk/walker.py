@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from orchestrator.index.records import Symbol
+from orchestrator.index.records import ImportKind, LinkKind, Symbol
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.scopes import ANYTHING, LITERAL, Binding, Chain, Scope, extend, fixed
 from orchestrator.languages.python.names.symbols import Describer
 from orchestrator.languages.python.syntax import Positioned
 
-Reference = tuple[Chain, str, str, int, Positioned, ast.Call | None]
+Reference = tuple[Chain, LinkKind, str, int, Positioned, ast.Call | None]
 """What is referred to, the kind of use or import, the owner, the line, the node, and the call if it is called."""
 
 # By the type of the node, which each handler takes as its second argument.
@@ -43,7 +43,7 @@ class Walker:
         # Where the walk is.
         self.scope = Scope("module")
         self.owner = ""
-        self.timing = "eager"
+        self.timing: ImportKind = "eager"
         """The kind that an import has here."""
         self.is_conditional = False
         self.receiver: tuple[str, Scope] | None = None
@@ -83,7 +83,7 @@ class Walker:
             if type(node) is not Constant or (type(node.value) is str and ("." in node.value or ":" in node.value)):
                 handlers[type(node)](self, node)
 
-    def walk_as(self, node: ast.expr, kind: str = "reference", call: ast.Call | None = None) -> Chain:
+    def walk_as(self, node: ast.expr, kind: LinkKind = "reference", call: ast.Call | None = None) -> Chain:
         """Walks an expression whose last name is used in a particular way."""
         chain: Chain
         if type(node) is Attribute:
@@ -102,7 +102,7 @@ class Walker:
         self.references.append((chain, kind, self.owner, line, node, call))
         return chain
 
-    def refer(self, chain: Chain, kind: str, node: Positioned) -> None:
+    def refer(self, chain: Chain, kind: LinkKind, node: Positioned) -> None:
         self.references.append((chain, kind, self.owner, node.lineno, node, None))
 
     def bind(self, name: str, node: Positioned, line: int) -> Binding:
