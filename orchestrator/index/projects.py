@@ -33,6 +33,10 @@ def projects_above(read: Read, path: str, *manifests: str) -> list[str]:
     return [folder for folder in folders_above(path) if any(read(posixpath.join(folder, it)) for it in manifests)]
 
 
+def nearest_project(read: Read, path: str, manifest: str) -> str | None:
+    return next((folder for folder in folders_above(path) if read(posixpath.join(folder, manifest))), None)
+
+
 def manifests_in(root: Path, names: Collection[str]) -> list[str]:
     """Those near the top, outermost first. Those of dependencies and of test data are left out."""
     toolchains = all_toolchains()

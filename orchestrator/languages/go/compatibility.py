@@ -47,10 +47,12 @@ class GoCompatibility(CompiledCompatibility):
     def implementers_lacking(self, surface: Surface, interface: Symbol, required: Sequence[Symbol]) -> Iterator[Use]:
         """No type says that it implements an interface, so it may never be used as one."""
         kept = [name for name, member in surface.members(interface).items() if member not in required]
-        for method in surface.codebase.members_named(kept[0]) if kept else ():
-            holder = surface.holder(method)
-            names = surface.members(holder).keys() if holder and "interface" not in holder.decorators else set()
-            if holder and names >= set(kept) and any(member.short_name not in names for member in required):
+        if not kept:
+            return
+        for holder in filter(None, map(surface.holder, surface.codebase.members_named(kept[0]))):
+            names = surface.members(holder).keys()
+            had_all = "interface" not in holder.decorators and names >= set(kept)
+            if had_all and any(member.short_name not in names for member in required):
                 yield Use(holder.path, holder.line, "inherit", "possible", holder.name)
 
     def own_faults(self, successors: Successors, old: Symbol, new: Symbol) -> Iterator[Fault]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from orchestrator.index.conventions import Suite, names_by_file
-from orchestrator.index.projects import Read, by_project, projects_above
+from orchestrator.index.projects import Read, by_project, nearest_project
 
 MANIFEST = "go.mod"
 MODULE_PATH = re.compile(r'(?m)^\s*module\s+"?([^\s"]+)')
@@ -13,7 +13,7 @@ MODULE_PATH = re.compile(r'(?m)^\s*module\s+"?([^\s"]+)')
 
 def module_of(read: Read, path: str) -> str | None:
     """The folder of the module that holds the file."""
-    return next(iter(projects_above(read, path, MANIFEST)), None)
+    return nearest_project(read, path, MANIFEST)
 
 
 def suite_of(read: Read, path: str) -> Suite | None:

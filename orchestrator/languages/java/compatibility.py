@@ -8,11 +8,11 @@ from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, Fault
 from orchestrator.impact.interfaces.spelling import Type, code_of, is_same, spelled, split_list
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
-from orchestrator.index.projects import manifest_text, projects_above
+from orchestrator.index.projects import manifest_text, nearest_project
 from orchestrator.index.records import Symbol
 from orchestrator.languages.java.folders import is_in_test_folder
+from orchestrator.languages.java.names.steps import CONSTRUCTOR
 
-_CONSTRUCTOR = "new"
 _MODULE_FILE = "module-info.java"
 _OF_EVERY_OBJECT = ("equals", "hashCode", "toString", "finalize")
 _UNCHECKED = re.compile(
@@ -29,20 +29,21 @@ class JavaCompatibility(CompiledCompatibility):
 
     def is_public_file(self, surface: Surface, path: str) -> bool:
         package, read = surface.package_of(path), surface.codebase.read
-        for folder in projects_above(read, path, _MODULE_FILE)[:1]:
-            return package in re.findall(r"\bexports ([\w.]+) ?;", code_of(manifest_text(read, folder, _MODULE_FILE)))
-        return "internal" not in package.split(".") and not is_in_test_folder(path)
+        folder = nearest_project(read, path, _MODULE_FILE)
+        if folder is None:
+            return "internal" not in package.split(".") and not is_in_test_folder(path)
+        return package in re.findall(r"\bexports ([\w.]+) ?;", code_of(manifest_text(read, folder, _MODULE_FILE)))
 
     def is_private(self, surface: Surface, member: Symbol) -> bool:
         """A public class offers what it inherits from one that is not."""
         return all({"public", "protected"}.isdisjoint(each.decorators) for each in self.overloads(surface, member))
 
     def is_special(self, name: str) -> bool:
-        return name == _CONSTRUCTOR
+        return name == CONSTRUCTOR
 
     def is_still_supplied(self, successors: Successors, member: Symbol) -> bool:
         declared = self.overloads(successors.before, member)
-        if member.short_name == _CONSTRUCTOR:
+        if member.short_name == CONSTRUCTOR:
             return not any(each.public and arguments_of(each) for each in declared)
         holder = successors.before.holder(member)
         now = successors.symbol(holder) if holder else None
@@ -66,30 +67,25 @@ class JavaCompatibility(CompiledCompatibility):
         return is_hidden or not {"sealed", "final", "enum", "record"}.isdisjoint(interface.decorators)
 
     def own_faults(self, successors: Successors, old: Symbol, new: Symbol) -> Iterator[Fault]:
-        before, after = successors.before, successors.after
+        before = successors.before
         gained = set(new.decorators) - set(old.decorators)
         if "protected" in gained and "public" in old.decorators:
             yield Fault("it becomes protected", "Keep it public, and deprecate it.")
         extended = old if old.kind == "class" else before.holder(old)
         is_extensible = extended is not None and not self.is_sealed(before, extended)
         is_overridable = is_extensible and (old.kind == "class" or "static" not in old.decorators)
-        for word in gained & {"final", "sealed"} if is_overridable or old.kind == "attribute" else ():
-            yield Fault(f"it becomes {word}", NEW_BESIDE_OLD)
+        if is_overridable or old.kind == "attribute":
+            yield from (Fault(f"it becomes {word}", NEW_BESIDE_OLD) for word in gained & {"final", "sealed"})
         if old.kind == "class":
             if "abstract" in gained and is_extensible and "interface" not in new.decorators:
                 yield Fault("it becomes abstract", NEW_BESIDE_OLD)
             yield from _implicit_constructor_faults(successors, old, new)
         elif old.kind == "method":
-            declared = {name for it in _thrown(before, old) for name in _successor_names(successors, old, it)}
-            for name in _thrown(after, new):
-                lineage = _lineage(after, new, name)
-                is_covered = not declared.isdisjoint({*lineage, "Exception", "Throwable"})
-                if not is_covered and not any(map(_UNCHECKED.fullmatch, lineage)):
-                    yield Fault(f"it throws the checked `{name}` now", f"Wrap `{name}` in an unchecked exception.")
+            yield from _exception_faults(successors, old, new)
 
 
 def _constructors(surface: Surface, holder: Symbol) -> list[Symbol]:
-    return [each for each in surface.own_members(holder) if each.short_name == _CONSTRUCTOR]
+    return [each for each in surface.own_members(holder) if each.short_name == CONSTRUCTOR]
 
 
 def _implicit_constructor_faults(successors: Successors, old: Symbol, new: Symbol) -> Iterator[Fault]:
@@ -110,6 +106,15 @@ def _implicit_constructor_faults(successors: Successors, old: Symbol, new: Symbo
 def _components(surface: Surface, holder: Symbol) -> list[Symbol]:
     members = surface.own_members(holder) if "record" in holder.decorators else []
     return [each for each in members if each.kind == "attribute" and "static" not in each.decorators]
+
+
+def _exception_faults(successors: Successors, old: Symbol, new: Symbol) -> Iterator[Fault]:
+    declared = {name for it in _thrown(successors.before, old) for name in _successor_names(successors, old, it)}
+    for name in _thrown(successors.after, new):
+        lineage = _lineage(successors.after, new, name)
+        is_covered = not declared.isdisjoint({*lineage, "Exception", "Throwable"})
+        if not is_covered and not any(map(_UNCHECKED.fullmatch, lineage)):
+            yield Fault(f"it throws the checked `{name}` now", f"Wrap `{name}` in an unchecked exception.")
 
 
 def _thrown(surface: Surface, method: Symbol) -> list[str]:

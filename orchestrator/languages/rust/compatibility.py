@@ -3,13 +3,14 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from orchestrator.impact.interfaces.compiled import CompiledCompatibility, declaration_of
 from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, Fault
 from orchestrator.impact.interfaces.spelling import Type, code_of, in_brackets, is_same, spelled, split_list
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
-from orchestrator.index.projects import projects_above
+from orchestrator.index.projects import nearest_project
 from orchestrator.index.records import Location, Symbol
 from orchestrator.languages.rust.conventions import derived_traits
 from orchestrator.languages.rust.runners import MANIFEST, manifest_of
@@ -85,6 +86,7 @@ class RustCompatibility(CompiledCompatibility):
         if old.kind in ("function", "method"):
             yield from self._function_faults(successors, old, new)
         elif self.has_members(old) and not {"interface", "mod", "type"}.intersection(old.decorators):
+            yield from _lost_derives(successors.after, old, new)
             yield from self._data_faults(successors, old, new)
 
     def _function_faults(self, successors: Successors, old: Symbol, new: Symbol) -> Iterator[Fault]:
@@ -107,10 +109,6 @@ class RustCompatibility(CompiledCompatibility):
     def _data_faults(self, successors: Successors, old: Symbol, new: Symbol) -> Iterator[Fault]:
         """Users build and match a struct, an enum or a variant whole, unless something forbids that."""
         before, after = successors.before, successors.after
-        implemented = {_trait_of(after, member) for member in after.own_members(new)} | derived_traits(new)
-        for trait in sorted(derived_traits(old) - implemented):
-            if not any(re.search(rf"\b{trait} for {new.short_name}\b", line) for line in after.source(new.path).lines):
-                yield Fault(f"`{trait}` is no longer implemented", f"Keep deriving `{trait}`.")
         was, now = _named_fields(before, old), _named_fields(after, new)
         numbered, numbered_now = _numbered_fields(before, old), _numbered_fields(after, new)
         is_visible = [old.kind != "class" or field.startswith("pub ") for field in numbered]
@@ -118,22 +116,32 @@ class RustCompatibility(CompiledCompatibility):
         if is_whole and _OPEN in new.decorators:
             yield Fault("it becomes non-exhaustive", NEW_BESIDE_OLD)
         kept = {(successors.symbol(field) or field).short_name for field in was}
-        for added in (field for field in now if is_whole and field.short_name not in kept):
-            what = "variant" if "enum" in new.decorators else "required field"
-            yield Fault(f"{what} `{added.short_name}` is added", f"Mark the type `#[{_OPEN}]` in a major release.")
+        added = [field.short_name for field in now if is_whole and field.short_name not in kept]
+        what = "variant" if "enum" in new.decorators else "required field"
+        for name in added:
+            yield Fault(f"{what} `{name}` is added", f"Mark the type `#[{_OPEN}]` in a major release.")
         reader, reader_now = self.readers(successors, old, new)
-        pairs = zip(numbered, [*numbered_now, *[""] * len(numbered)], is_visible, strict=False)
+        pairs = zip_longest(numbered, numbered_now, is_visible, fillvalue="")
         is_changed = not all(is_same(reader.read(one), reader_now.read(other)) for one, other, shown in pairs if shown)
         if is_changed or (is_whole and len(numbered) != len(numbered_now)):
             written, written_now = ", ".join(numbered), ", ".join(numbered_now)
             yield Fault(f"its fields change from `({written})` to `({written_now})`", NEW_BESIDE_OLD)
 
 
+def _lost_derives(after: Surface, old: Symbol, new: Symbol) -> Iterator[Fault]:
+    implemented = {_trait_of(after, member) for member in after.own_members(new)} | derived_traits(new)
+    for trait in sorted(derived_traits(old) - implemented):
+        # The `impl` of a marker trait has no members.
+        if not any(re.search(rf"\b{trait} for {new.short_name}\b", line) for line in after.source(new.path).lines):
+            yield Fault(f"`{trait}` is no longer implemented", f"Keep deriving `{trait}`.")
+
+
 def _is_library_root(surface: Surface, path: str) -> bool:
-    for folder in projects_above(surface.codebase.read, path, MANIFEST)[:1]:
-        root = manifest_of(surface.codebase.read, folder).get("lib", {}).get("path", "src/lib.rs")
-        return path == posixpath.normpath(posixpath.join(folder, str(root)))
-    return posixpath.basename(path) == "lib.rs"
+    folder = nearest_project(surface.codebase.read, path, MANIFEST)
+    if folder is None:
+        return posixpath.basename(path) == "lib.rs"
+    root = manifest_of(surface.codebase.read, folder).get("lib", {}).get("path", "src/lib.rs")
+    return path == posixpath.normpath(posixpath.join(folder, str(root)))
 
 
 def _receiver(function: Symbol) -> str | None:
@@ -162,8 +170,11 @@ def _numbered_fields(surface: Surface, holder: Symbol) -> list[str]:
     """Of a tuple struct or variant, as written."""
     text = code_of("\n".join(surface.source(holder.path).lines[holder.line - 1 : holder.end_line]))
     start = re.search(rf"\b{holder.short_name}(?:<[^(){{}}]*>)? ?(?=\()", text)
-    is_tuple = start and (holder.kind != "class" or ("struct" in holder.decorators and "{" not in text[: start.end()]))
-    return split_list(re.sub(r"#\[[^\]]*\]", "", in_brackets(text[start.end() :]))) if start and is_tuple else []
+    if not start:
+        return []
+    if holder.kind == "class" and ("struct" not in holder.decorators or "{" in text[: start.end()]):
+        return []  # The brackets are a member's.
+    return split_list(re.sub(r"#\[[^\]]*\]", "", in_brackets(text[start.end() :])))
 
 
 COMPATIBILITY = RustCompatibility()

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from orchestrator.index.conventions import Suite, names_by_file
-from orchestrator.index.projects import Read, by_project, manifest_text, projects_above
+from orchestrator.index.projects import Read, by_project, manifest_text, nearest_project, projects_above
 
 MANIFEST = "Cargo.toml"
 
@@ -42,8 +42,8 @@ def manifest_of(read: Read, folder: str) -> dict[str, Any]:
 
 def package_of(read: Read, file: str) -> str | None:
     """Its folder. A manifest that only lists a workspace's members makes no package."""
-    above = projects_above(read, file, MANIFEST)
-    return above[0] if above and "package" in manifest_of(read, above[0]) else None
+    folder = nearest_project(read, file, MANIFEST)
+    return folder if folder is not None and "package" in manifest_of(read, folder) else None
 
 
 def workspace_of(read: Read, file: str) -> str | None:
@@ -57,7 +57,7 @@ def workspace_of(read: Read, file: str) -> str | None:
 
 
 def _target(read: Read, package: str, file: str) -> tuple[str, ...]:
-    """The options that select the crate that holds the file. None if its path does not tell."""
+    """The options that select the crate that holds the file. Empty if its path does not tell."""
     inside = PurePosixPath(posixpath.relpath(file, package or "."))
     if "[[test]]" not in manifest_text(read, package, MANIFEST) and str(inside.parent) == "tests":
         return "--test", inside.stem

@@ -39,17 +39,13 @@ def _template_names(template: bytes, is_svelte: bool) -> Iterator[tuple[int, int
     for expression in (_SVELTE_EXPRESSION if is_svelte else _VUE_EXPRESSION).finditer(template):
         start, end = expression.span(expression.lastindex or 0)
         if not (is_svelte and _is_shorthand_attribute(template, expression)) and not template.startswith(b"/", start):
-            names = (
-                part for part in _PART.finditer(template[start:end]) if part[1] and not _KEYWORDS.fullmatch(part[1])
-            )
-            yield from ((start + name.start(1), start + name.end(1)) for name in names)
+            for part in _PART.finditer(template[start:end]):
+                if part[1] and not _KEYWORDS.fullmatch(part[1]):
+                    yield start + part.start(1), start + part.end(1)
 
 
 def _is_shorthand_attribute(template: bytes, expression: re.Match[bytes]) -> bool:
     """`<Card {size}>` also names the property, which a rename must not change."""
     before = template[max(0, expression.start() - 500) : expression.start()]
-    return (
-        before.rfind(b"<") > before.rfind(b">")
-        and before[-1:].isspace()
-        and re.fullmatch(rb"\w+", expression[1]) is not None
-    )
+    is_in_tag = before.rfind(b"<") > before.rfind(b">")
+    return is_in_tag and before[-1:].isspace() and re.fullmatch(rb"\w+", expression[1]) is not None

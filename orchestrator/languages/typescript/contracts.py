@@ -36,11 +36,12 @@ def _made_required(revision: Revision) -> Iterator[_Fault]:
         yield "it becomes required", f"Keep `{new.short_name}` optional."
 
 
+def _privacy(symbol: Symbol) -> int:
+    return max((_VISIBILITIES.index(word) for word in symbol.decorators if word in _VISIBILITIES), default=0)
+
+
 def _hidden(revision: Revision) -> Iterator[_Fault]:
-    was, now = (
-        max((_VISIBILITIES.index(word) for word in symbol.decorators if word in _VISIBILITIES), default=0)
-        for symbol in (revision.old, revision.new)
-    )
+    was, now = _privacy(revision.old), _privacy(revision.new)
     if now > was:
         yield f"it becomes {_VISIBILITIES[now]}", f"Keep it {_VISIBILITIES[was]}, and deprecate it."
 

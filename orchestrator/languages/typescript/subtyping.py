@@ -25,30 +25,37 @@ def fits(
     """True for the same type, a part of a union, a literal of a primitive, a subclass, and an object type
     whose properties fit. No property of the older type may be lost, since users read or write it.
     """
+    return _Comparison(given_lineage, wanted_lineage, given_is_old).all_fit(_tokens(given), _tokens(wanted), depth=0)
 
-    def all_fit(one: Tokens, other: Tokens, depth: int = 0) -> bool:
-        options = [*_members(other)]
-        return all(any(one_fits(member, option, depth) for option in options) for member in _members(one))
 
-    def one_fits(one: Tokens, other: Tokens, depth: int) -> bool:
-        if other in (["any"], ["unknown"]) or one in (["any"], ["never"]):
+class _Comparison(NamedTuple):
+    given_lineage: Lineage
+    wanted_lineage: Lineage
+    given_is_old: bool
+
+    def all_fit(self, given: Tokens, wanted: Tokens, depth: int) -> bool:
+        options = [*_members(wanted)]
+        return all(any(self.one_fits(member, option, depth) for option in options) for member in _members(given))
+
+    def one_fits(self, given: Tokens, wanted: Tokens, depth: int) -> bool:
+        if wanted in (["any"], ["unknown"]) or given in (["any"], ["never"]):
             return True
-        if len(one) == len(other) == 1:
-            return _spelled(other, wanted_lineage)[0] in (*given_lineage(one[0]), _primitive(one[0]), one[0])
-        if one[:2] == other[:2] and one[0] in _COVARIANT and one[-1] == other[-1] == ">" and depth < _MAX_NESTING:
-            return all_fit(one[2:-1], other[2:-1], depth + 1)
-        has, needs = _properties(one), _properties(other)
-        if has is not None and needs is not None and depth < _MAX_NESTING:
-            old, new = (has, needs) if given_is_old else (needs, has)
-            return old.keys() <= new.keys() and all(supplies(has.get(name), it, depth) for name, it in needs.items())
-        return _spelled(one, given_lineage) == _spelled(other, wanted_lineage)
+        if len(given) == len(wanted) == 1:
+            kinds = (*self.given_lineage(given[0]), _primitive(given[0]), given[0])
+            return _spelled(wanted, self.wanted_lineage)[0] in kinds
+        if depth < _MAX_NESTING:
+            if given[:2] == wanted[:2] and given[0] in _COVARIANT and given[-1] == wanted[-1] == ">":
+                return self.all_fit(given[2:-1], wanted[2:-1], depth + 1)
+            has, needs = _properties(given), _properties(wanted)
+            if has is not None and needs is not None:
+                is_none_lost = has.keys() <= needs.keys() if self.given_is_old else needs.keys() <= has.keys()
+                return is_none_lost and all(self.supplies(has.get(name), it, depth) for name, it in needs.items())
+        return _spelled(given, self.given_lineage) == _spelled(wanted, self.wanted_lineage)
 
-    def supplies(one: _Property | None, other: _Property, depth: int) -> bool:
-        if not one:
-            return other.is_optional
-        return (other.is_optional or not one.is_optional) and all_fit(one.type, other.type, depth + 1)
-
-    return all_fit(_tokens(given), _tokens(wanted))
+    def supplies(self, given: _Property | None, wanted: _Property, depth: int) -> bool:
+        if not given:
+            return wanted.is_optional
+        return (wanted.is_optional or not given.is_optional) and self.all_fit(given.type, wanted.type, depth + 1)
 
 
 def _tokens(text: str) -> Tokens:

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterator
 
-from tree_sitter import Node
-
-from orchestrator.index.resolution.syntax import descendants, field, has_keyword
+from orchestrator.index.resolution.syntax import field, has_keyword, of_type
 from orchestrator.languages.typescript.syntax import Syntax
 
 
@@ -16,9 +14,8 @@ def exported_as_types(path: str, source: bytes) -> set[str]:
 
 def _specifiers(syntax: Syntax, keyword: str) -> Iterator[tuple[str, str, bool]]:
     """The name, its alias, and whether it is marked `type`."""
-    for statement in syntax.root.named_children:
-        nodes: list[Node] = [*descendants(statement)] if statement.type == f"{keyword}_statement" else []
-        for specifier in nodes:
-            if specifier.type == f"{keyword}_specifier" and (name := field(specifier, "name")):
+    for statement in (each for each in syntax.root.named_children if each.type == f"{keyword}_statement"):
+        for specifier in of_type(statement, f"{keyword}_specifier"):
+            if name := field(specifier, "name"):
                 is_type = has_keyword(statement, "type") or has_keyword(specifier, "type")
                 yield syntax.name(name), syntax.name(field(specifier, "alias") or name), is_type

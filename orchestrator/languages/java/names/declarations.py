@@ -4,7 +4,7 @@ from typing import Any
 
 from tree_sitter import Node
 
-from orchestrator.index.records import Parameter
+from orchestrator.index.records import Parameter, ParameterKind
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
 from orchestrator.index.resolution.library import VARIADIC
@@ -69,7 +69,8 @@ class Declarations:
             parent = chains.outside("Enum", chains.defined(name))
             bases.append(parent)
         self.walker.walk(field(node, "permits"), header)
-        modifiers += (steps.GENERATED,) * self.types.imports_lombok
+        if self.record.imports_lombok:
+            modifiers += (steps.GENERATED,)
         entry = Entry("class", parent, tuple(bases), (), tuple(variables), modifiers)
         self._define(name, entry, at, node, header, bases=tuple(map(self.text, written)))
         context = Context(header.scope, name, name)
@@ -95,10 +96,9 @@ class Declarations:
         at, written, chain = self.expressions.parameter(node, context)
         if at and written:
             name, modifiers = qualified(context.holder, self.text(at)), ("public", "final", steps.COMPONENT)
-            self._define(
-                name, Entry("attribute", chain, modifiers=modifiers), at, node, context, returns=self.text(written)
-            )
-            self.record.entries[name].append(Entry("method", chain, modifiers=modifiers))
+            entry = Entry("attribute", chain, modifiers=modifiers)
+            self._define(name, entry, at, node, context, returns=self.text(written))
+            self.record.entries[name].append(entry._replace(kind="method"))
             self._components.setdefault(context.holder, []).append((self.text(at), chain))
 
     def _constant(self, node: Node, outer: Context) -> None:
@@ -117,7 +117,8 @@ class Declarations:
             context = outer.inside(qualified(outer.holder, self.text(at)))
             chain = self.types.with_dimensions(self.types.type(field(node, "type"), context), declarator, context)
             modifiers = self._modifiers(node, context, outer.holder)
-            modifiers += ("static", "final") if node.type == "constant_declaration" else ()
+            if node.type == "constant_declaration":
+                modifiers += ("static", "final")
             entry = Entry("attribute", chain, modifiers=modifiers)
             start = self.record.syntax.excerpt(value) if value else None
             self._define(context.owner, entry, at, node, context, returns=self.text(written), value=start)
@@ -128,7 +129,8 @@ class Declarations:
         context = outer.inside(qualified(outer.holder, steps.CONSTRUCTOR if is_constructor else self.text(at)))
         variables = self.types.declare_variables(node, context)
         modifiers = self._modifiers(node, context, outer.holder)
-        modifiers += ("abstract",) * (not field(node, "body") and "native" not in modifiers)
+        if not field(node, "body") and "native" not in modifiers:
+            modifiers += ("abstract",)
         gives = self.types.with_dimensions(self.types.type(written, context), node, context)
         parameters = self._parameters(node, context)
         if is_constructor:
@@ -136,11 +138,12 @@ class Declarations:
             gives, variables = chains.applied(chains.defined(outer.holder), *of_class.values()), variables | of_class
             modifiers += ("constructor",)
             self.record.follow(at, chains.defined(outer.holder), context)
-        modifiers += (VARIADIC,) * any(it.kind == "var_positional" for it in parameters)
+        if any(it.kind == "var_positional" for it in parameters):
+            modifiers += (VARIADIC,)
         entry = Entry("method", gives, (), tuple(parameters.values()), tuple(variables), modifiers)
         receiver = [] if "static" in modifiers else [Parameter("this", "positional_only")]
-        details = {"parameters": (*receiver, *parameters), "returns": written and self.text(written)}
-        self._define(context.owner, entry, at, node, context, **details)
+        returns = self.text(written) if written else None
+        self._define(context.owner, entry, at, node, context, parameters=(*receiver, *parameters), returns=returns)
         context.scope.declare("return", gives, chains.FIELD)
         for part in [*(it for it in parts(node) if it.type == "throws"), field(node, "body", "value")]:
             self.walker.walk(part, context)
@@ -153,10 +156,9 @@ class Declarations:
             at, written, chain = self.expressions.parameter(node, context)
             if at and written:
                 brackets = "".join(map(self.text, node.children_by_field_name("dimensions")))
-                parameter = Parameter(self.text(at), "positional_only", annotation=self.text(written) + brackets)
-                is_variadic = node.type == "spread_parameter"
-                parameters[parameter._replace(kind="var_positional") if is_variadic else parameter] = chain
-                context.scope.declare(parameter.name, chain, chains.FIELD)
+                kind: ParameterKind = "var_positional" if node.type == "spread_parameter" else "positional_only"
+                parameters[Parameter(self.text(at), kind, annotation=self.text(written) + brackets)] = chain
+                context.scope.declare(self.text(at), chain, chains.FIELD)
                 names.append(at)
         # The parameters of a record's canonical constructor must be named like its components.
         signature = [(parameter.name, chain) for parameter, chain in parameters.items()]

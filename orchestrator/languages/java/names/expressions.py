@@ -33,14 +33,15 @@ class Expressions:
             "method_invocation": self._invocation,
             "ternary_expression": self._ternary,
         }
-        walker.visits |= self._takers | dict.fromkeys(_NUMBERS, self._number) | dict.fromkeys(_LITERALS, self._literal)
-        walker.visits |= dict.fromkeys(("parenthesized_expression", "update_expression"), walker.inner)
+        """The visits that can also be told which type is expected."""
         walker.visits |= {
+            **self._takers,
+            **dict.fromkeys(_NUMBERS, self._number),
+            **dict.fromkeys(_LITERALS, lambda node, context: chains.outside(_LITERALS[node.type])),
+            **dict.fromkeys(("parenthesized_expression", "update_expression", "unary_expression"), walker.inner),
+            **dict.fromkeys(("this", "super"), self._keyword),
             "identifier": self._name,
-            "this": self._keyword,
-            "super": self._keyword,
             "field_access": self._field,
-            "unary_expression": walker.inner,
             "binary_expression": self._binary,
             "assignment_expression": self._assignment,
             "cast_expression": self._cast,
@@ -88,11 +89,8 @@ class Expressions:
         if node.type == "spread_parameter":
             return field(inner[-1], "name"), inner[0], steps.array_of(self.types.type(inner[0], context))
         written = field(node, "type")
-        return (
-            field(node, "name"),
-            written,
-            self.types.with_dimensions(self.types.type(written, context), node, context),
-        )
+        chain = self.types.with_dimensions(self.types.type(written, context), node, context)
+        return field(node, "name"), written, chain
 
     def _name(self, node: Node, context: Context, lookup: str = chains.FIELD) -> Chain:
         text = self.text(node)
@@ -218,9 +216,6 @@ class Expressions:
     def _array(self, node: Node, context: Context) -> Chain:
         self.walker.walk(field(node, "value"), context)
         return self.types.with_dimensions(self.types.type(field(node, "type"), context), node, context)
-
-    def _literal(self, node: Node, context: Context) -> Chain:
-        return chains.outside(_LITERALS[node.type])
 
     def _number(self, node: Node, context: Context) -> Chain:
         suffix = self.text(node)[-1:].lower()

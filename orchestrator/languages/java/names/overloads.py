@@ -99,7 +99,8 @@ class Overloads:
             return None
         parameters = self.parameters(method)
         ways = [(parameters, _PLAIN)] if len(arguments) == count else []
-        ways += [(spread(parameters, len(arguments)), _VARIADIC)] if is_variadic else []
+        if is_variadic:
+            ways.append((spread(parameters, len(arguments)), _VARIADIC))
         for types, phase in ways:
             fits = [*map(self.fits, arguments, types)]
             if False not in fits:

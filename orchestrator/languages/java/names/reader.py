@@ -6,6 +6,7 @@ from orchestrator.index.resolution.syntax import Syntax
 from orchestrator.index.resolution.walker import Walker
 from orchestrator.languages.java.names.declarations import Declarations
 from orchestrator.languages.java.names.expressions import Expressions
+from orchestrator.languages.java.names.imports import Imports
 from orchestrator.languages.java.names.record import JavaRecord
 from orchestrator.languages.java.names.statements import Statements
 from orchestrator.languages.java.names.types import Types
@@ -16,6 +17,7 @@ def read(data: bytes) -> JavaRecord:
     record = walker.record = JavaRecord(walker.syntax)
     types = Types(walker, record)
     expressions = Expressions(walker, record, types)
+    Imports(types)
     Statements(walker, types, expressions)
     Declarations(walker, record, types, expressions)
     walker.walk_file()

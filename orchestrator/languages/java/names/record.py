@@ -22,6 +22,7 @@ class JavaRecord(Record):
     def __init__(self, syntax: Syntax) -> None:
         super().__init__(syntax)
         self.comments: list[tuple[Node, Context]] = []
+        self.imports_lombok = False
 
     def follow(self, name: Node, chain: Chain, context: Context) -> None:
         self.followers.append(Token(self.syntax.of(name), name.start_byte, line_of(name), "reference", chain, context))

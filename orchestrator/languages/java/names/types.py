@@ -1,4 +1,4 @@
-"""Reads types, annotations and imports."""
+"""Reads types and annotations."""
 
 from tree_sitter import Node
 
@@ -6,8 +6,7 @@ from orchestrator.index.records import UseKind
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
 from orchestrator.index.resolution.scopes import Context
-from orchestrator.index.resolution.surfaces import WILDCARD
-from orchestrator.index.resolution.syntax import field, has_keyword, of_type, parts
+from orchestrator.index.resolution.syntax import field, of_type, parts
 from orchestrator.index.resolution.walker import Walker
 from orchestrator.languages.java.names import steps
 from orchestrator.languages.java.names.record import JavaRecord
@@ -23,10 +22,7 @@ _METHOD_NAMING_ANNOTATIONS = ("MethodSource", "EnabledIf", "DisabledIf")
 class Types:
     def __init__(self, walker: Walker, record: JavaRecord) -> None:
         self.walker, self.record, self.text = walker, record, walker.syntax.of
-        self.imports_lombok = False
         walker.visits |= dict.fromkeys(_TYPES, self.type) | dict.fromkeys(ANNOTATIONS, self._annotation)
-        walker.visits |= {"package_declaration": self._package, "import_declaration": self._import}
-        walker.visits["module_declaration"] = self._module
 
     def type(self, node: Node | None, context: Context, kind: UseKind = "annotation") -> Chain:
         if not node:
@@ -85,28 +81,3 @@ class Types:
             if annotation[-1][1] in _METHOD_NAMING_ANNOTATIONS and (not key or self.text(key) == "value"):
                 for string in of_type(argument, "string_fragment"):
                     self.record.use_factory(string, context)
-
-    def _package(self, node: Node, context: Context) -> None:
-        names = [
-            self.text(name) for it in self.without_annotations(node, context) for name in of_type(it, "identifier")
-        ]
-        package = ".".join(names)
-        for key in dict.fromkeys([steps.PACKAGE, steps.package_key(package), steps.package_key("".join(names[:1]))]):
-            self.record.alias(key, chains.module(package), context)
-
-    def _import(self, node: Node, context: Context) -> None:
-        names, is_static = of_type(node, "identifier"), has_keyword(node, "static")
-        if not names:
-            return
-        is_wildcard, chain = has_keyword(node, "asterisk"), chains.module("")
-        for name in names:
-            is_member = is_static and not is_wildcard and name == names[-1]
-            chain = self.walker.member(chain, name, context, chains.ANY if is_member else chains.TYPE, "import")
-        key = WILDCARD if is_wildcard else steps.import_key(self.text(names[-1]))
-        self.record.alias(key, chain if is_wildcard else chain[:-1], context, ("static",) * is_static)
-        self.imports_lombok |= self.text(names[0]) == "lombok"
-
-    def _module(self, node: Node, context: Context) -> None:
-        for directive in parts(field(node, "body")):
-            for name in parts(directive) if directive.type.startswith(("uses", "provides")) else ():
-                self.type(name, context)

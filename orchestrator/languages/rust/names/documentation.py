@@ -7,7 +7,7 @@ from tree_sitter import Node
 from orchestrator.index.resolution.scopes import Context, Scope
 from orchestrator.index.resolution.syntax import field
 from orchestrator.index.resolution.walker import Visit
-from orchestrator.languages.rust.names.fragments import blanked, parsed
+from orchestrator.languages.rust.names.fragments import blanked, blanked_match, parsed
 from orchestrator.languages.rust.names.macros import written_path
 from orchestrator.languages.rust.names.types import Types
 
@@ -37,9 +37,9 @@ class Documentation:
         text = b""
         for comment in comments:
             text += blanked(record.syntax.source[first.start_byte + len(text) : comment.start_byte])
-            text += _MARKER.sub(_blank, comment.text or b"")
+            text += _MARKER.sub(blanked_match, comment.text or b"")
         self.read_examples(text, first.start_byte, first.start_point[0])
-        for link in _LINK.finditer(_FENCED.sub(_blank, text) if b"[" in text else b""):
+        for link in _LINK.finditer(_FENCED.sub(blanked_match, text) if b"[" in text else b""):
             written_path(self.types, first, first.start_byte + link.start("path"), link["path"].decode(), context)
         record.followers += record.tokens[kept[0] :]
         del record.tokens[kept[0] :], record.symbols[kept[1] :], record.imports[kept[2] :]
@@ -48,7 +48,7 @@ class Documentation:
         for fenced in _FENCED.finditer(markdown):
             if _RUST.fullmatch(fenced["info"]):
                 row = first_row + markdown.count(b"\n", 0, fenced.start("code"))
-                self._example(parsed(start + fenced.start("code"), row, _HIDING.sub(_blank, fenced["code"])))
+                self._example(parsed(start + fenced.start("code"), row, _HIDING.sub(blanked_match, fenced["code"])))
 
     def _example(self, root: Node) -> None:
         """It is a crate of its own, so it sees nothing of the file."""
@@ -57,7 +57,3 @@ class Documentation:
         self.is_in_example = True
         self.items(root, Context(Scope(), name, name))
         self.is_in_example = False
-
-
-def _blank(found: re.Match[bytes]) -> bytes:
-    return blanked(found[0])

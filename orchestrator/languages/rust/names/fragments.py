@@ -1,5 +1,7 @@
 """Parses the code that the grammar leaves as tokens or comments, so that its nodes keep their places in the file."""
 
+import re
+
 import tree_sitter_rust
 from tree_sitter import Language, Node, Parser, Range
 
@@ -17,3 +19,7 @@ def parsed(start: int, row: int, text: bytes, before: bytes = b"", after: bytes 
 
 def blanked(text: bytes) -> bytes:
     return bytes(byte if byte in b"\r\n" else ord(" ") for byte in text)
+
+
+def blanked_match(found: re.Match[bytes]) -> bytes:
+    return blanked(found[0])

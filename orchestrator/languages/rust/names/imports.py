@@ -22,7 +22,8 @@ class Imports:
 
     def read(self, node: Node, context: Context, marks: tuple[str, ...]) -> None:
         modifiers = tuple(mark for mark in marks if mark.startswith(("pub", "cfg(", "macro_use")))
-        modifiers += (EXPORTED,) if "pub" in marks else ()
+        if "pub" in marks:
+            modifiers += (EXPORTED,)
         if tree := field(node, "argument"):
             self._use(tree, None, context, modifiers)
         elif (name := field(node, "name")) and node.type == "mod_item":

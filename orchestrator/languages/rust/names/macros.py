@@ -10,7 +10,7 @@ from orchestrator.index.resolution.scopes import Context
 from orchestrator.index.resolution.surfaces import EXPORTED, WILDCARD
 from orchestrator.index.resolution.syntax import field, first_part, of_type, parts
 from orchestrator.index.resolution.walker import Visit
-from orchestrator.languages.rust.names.fragments import blanked, parsed
+from orchestrator.languages.rust.names.fragments import blanked, blanked_match, parsed
 from orchestrator.languages.rust.names.types import PATH_KEYWORDS, Types
 
 _FORMATS = re.compile(r"e?print(ln)?|write(ln)?|format.*|(debug_)?assert.*|panic|todo|unimplemented|unreachable"
@@ -18,9 +18,8 @@ _FORMATS = re.compile(r"e?print(ln)?|write(ln)?|format.*|(debug_)?assert.*|panic
 _PLACEHOLDER = re.compile(rb"\{\{|\\u\{|\{[^{}]*\}")
 _CAPTURED = re.compile(rb"(?<=\{)[A-Za-z_]\w*(?=\s*[:}])|[A-Za-z_]\w*(?=\$)")
 _SERDE_PATH = re.compile(rb'\b(?:default|getter|skip_serializing_if|\w*with|from|try_from|into)\s*=\s*"([\w:]+)"')
+_STRING = re.compile(rb'(?s)"(?:\\.|[^"\\])*"')
 _ATTRIBUTE_VALUE = re.compile(rb"=\s*([A-Za-z_][\w:]*)")
-_TREES = ("token_tree", "token_repetition")
-_RESULTS = {"format": chains.outside("String")}
 
 
 class Macros:
@@ -65,7 +64,7 @@ class Macros:
             for start, name in _captured(node):
                 self.record.use_in(node, start, "reference", chains.extended(fields, chains.FIELD, name), context)
         elif b"serde" in text or not re.match(rb"#\[(cfg|doc|path)", text):
-            unquoted = re.sub(rb'(?s)"(?:\\.|[^"\\])*"', lambda found: blanked(found[0]), text)
+            unquoted = _STRING.sub(blanked_match, text)
             for found in _SERDE_PATH.finditer(text) if b"serde" in text else _ATTRIBUTE_VALUE.finditer(unquoted):
                 written_path(self.types, node, node.start_byte + found.start(1), found[1].decode(), context)
 
@@ -87,7 +86,7 @@ class Macros:
         if name == "vec":
             return chains.outside("Vec", chains.argument(self.walker.walk(array, context), 0))
         self._arguments(array, context, formats=bool(_FORMATS.fullmatch(name)))
-        return _RESULTS.get(name, chains.UNKNOWN)
+        return chains.outside("String") if name == "format" else chains.UNKNOWN
 
     def _arguments(self, array: Node, context: Context, *, formats: bool) -> None:
         named = context.block()
@@ -100,8 +99,8 @@ class Macros:
                 self.walker.walk(argument, context)
             elif not context.scope.find(self.text(argument), chains.VALUE):
                 self.types.path(argument, context, chains.ANY, "reference")
-        for string in parts(array):
-            for start, name in _captured(string) if string.type.endswith("string_literal") else ():
+        for string in (each for each in parts(array) if each.type.endswith("string_literal")):
+            for start, name in _captured(string):
                 if (formats or name.isupper()) and not named.scope.find(name, chains.VALUE):
                     chain = chains.extended(chains.scope(context.holder), chains.VALUE, name)
                     self.record.use_in(string, start, "reference", chain, context)
@@ -128,16 +127,16 @@ class Macros:
 
     def _tokens(self, tree: Node, context: Context, define: Visit | None) -> None:
         """Only paths are resolved. Any other name may be anything that is called so."""
-        tokens = [None, *(child for child in tree.children if not child.is_extra), None]
+        tokens = [child for child in tree.children if not child.is_extra]
+        kinds = ["", *(token.type for token in tokens), ""]
         holder = chains.UNKNOWN
-        for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
-            assert token
-            previous, following = before.type if before else "", after.type if after else ""
+        for previous, token, following in zip(kinds, tokens, kinds[2:], strict=False):
             is_name = token.type in ("identifier", *PATH_KEYWORDS) or self.text(token) == "$crate"
             lookup = {"::": chains.TYPE, "!": chains.METHOD}.get(following, chains.ANY)
-            if token.type in _TREES:
-                if previous != "#":
-                    (self._tree if token.type == "token_tree" else self._tokens)(token, context, define)
+            if token.type == "token_tree" and previous != "#":
+                self._tree(token, context, define)
+            elif token.type == "token_repetition" and previous != "#":
+                self._tokens(token, context, define)
             elif is_name and previous == "::":
                 holder = self.types.segment(holder, token, context, lookup, "reference")
             elif is_name and previous == ".":
@@ -173,7 +172,8 @@ def _captured(string: Node) -> list[tuple[int, str]]:
 def _reread(tree: Node, opening: bytes, closing: bytes) -> Node | None:
     """A token tree between other brackets, with what it repeats written once. None if that is no valid code."""
     text = bytearray(tree.text or b"")
-    for node in of_type(tree, "token_repetition") if b"$" in text else ():
+    repetitions = of_type(tree, "token_repetition") if b"$" in text else []
+    for node in repetitions:
         start, end = node.start_byte - tree.start_byte, node.end_byte - tree.start_byte
         first, last = text.index(b"(", start) + 1, text.rindex(b")", start, end)
         text[start:first], text[last:end] = blanked(bytes(text[start:first])), blanked(bytes(text[last:end]))

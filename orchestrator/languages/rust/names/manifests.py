@@ -33,30 +33,28 @@ class Manifests:
         return {folder: self._package(folder) for folder, manifest in self._manifests.items() if "package" in manifest}
 
     def _package(self, folder: str) -> Package:
-        manifest, name = self._manifests[folder], self._library_name(folder)
+        manifest, name, library = self._manifests[folder], self._library_name(folder), self._library(folder)
+        platforms = [_table(manifest, "target", platform) for platform in _table(manifest, "target")]
+        tables = [_table(section, kind) for section in (manifest, *platforms) for kind in _DEPENDENCIES]
+        dependencies = dict(self._dependency(folder, key, _table(table, key)) for table in tables for key in table)
+        if library in self._sources.files:
+            dependencies[name] = library
+        targets = [joined(folder, path) for path in _target_paths(self._sources, folder)]
+        return Package(name, library, targets, dependencies, manifest["package"].get("edition", "2015") == "2015")
+
+    def _dependency(self, folder: str, key: str, source: dict[str, Any]) -> tuple[str, str | None]:
+        """The name that code uses for it, and its root."""
         above = (each for each in (folder, *folders_above(folder)) if "workspace" in self._manifests.get(each, {}))
         workspace = next(above, folder)
-        shared = _table(self._manifests[workspace], "workspace", "dependencies")
-        patched = _table(self._manifests[workspace], "patch", "crates-io")
-        dependencies: dict[str, str | None] = {}
-        platforms = [_table(manifest, "target", platform) for platform in _table(manifest, "target")]
-        for table in (_table(section, kind) for section in (manifest, *platforms) for kind in _DEPENDENCIES):
-            for key in table:
-                start, source = (workspace, shared) if _table(table, key).get("workspace") else (folder, table)
-                if "path" not in _table(source, key) and key in patched:
-                    start, source = workspace, patched
-                written = _table(source, key).get("path")
-                home = joined(start, written) if isinstance(written, str) else None
-                if home is None or home not in self._manifests:
-                    dependencies[key.replace("-", "_")] = None
-                else:
-                    known_as = key.replace("-", "_") if "package" in _table(source, key) else self._library_name(home)
-                    dependencies[known_as] = self._library(home)
-        if self._library(folder) in self._sources.files:
-            dependencies[name] = self._library(folder)
-        targets = [joined(folder, path) for path in _target_paths(self._sources, folder)]
-        is_2015 = manifest["package"].get("edition", "2015") == "2015"
-        return Package(name, self._library(folder), targets, dependencies, is_2015)
+        if source.get("workspace"):
+            folder, source = workspace, _table(self._manifests[workspace], "workspace", "dependencies", key)
+        patch = _table(self._manifests[workspace], "patch", "crates-io", key)
+        if patch and "path" not in source:
+            folder, source = workspace, patch
+        home = joined(folder, source["path"]) if isinstance(source.get("path"), str) else None
+        if home is None or home not in self._manifests:
+            return key.replace("-", "_"), None
+        return key.replace("-", "_") if "package" in source else self._library_name(home), self._library(home)
 
     def _library(self, folder: str) -> str:
         return joined(folder, str(_table(self._manifests[folder], "lib").get("path", "src/lib.rs")))

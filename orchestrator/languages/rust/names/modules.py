@@ -89,16 +89,22 @@ class Modules:
         found, foreign = list[Meaning](), list[Meaning]()
         for entry in self.surfaces.entries(module.path, location.symbol or ""):
             if entry.kind != "import":
-                found += [Meaning("definition", location, entry)] if self.evaluator.accepts(step, entry) else []
+                if self.evaluator.accepts(step, entry):
+                    found.append(Meaning("definition", location, entry))
             elif not _needs_itself(entry, step):
                 for each in self._imported(location, entry, step):
-                    (found if _has_cfg(entry) or each.state in ("definition", "module") else foreign).append(each)
+                    if _has_cfg(entry) or each.state in ("definition", "module"):
+                        found.append(each)
+                    else:
+                        foreign.append(each)
             elif len(entry.gives) == 2 and lookup in (chains.TYPE, chains.ANY):
                 foreign += filter(None, [self._crate(module.path, name)])
         # What a library exports under the same name must be in another namespace.
         found = found or foreign
         items = [each for each in found if each.state != "module" and steps.MODULE not in each.entry.modifiers]
-        return items if lookup not in (chains.TYPE, chains.ANY) or (items and lookup == chains.ANY) else found
+        if lookup == chains.ANY:
+            return items or found
+        return found if lookup == chains.TYPE else items
 
     def _imported(self, location: Location, entry: Entry, step: Step) -> list[Meaning]:
         """One `use` brings in a type, a value and a macro of one name, so its last step is made for this lookup."""
@@ -121,9 +127,8 @@ class Modules:
                 if not self._is_visible([entry], importer, start):
                     continue
                 if source.state == "definition":
-                    found += [
-                        it for it in self.evaluator.declared(source.location, step) if it.entry.kind == "attribute"
-                    ]
+                    members = self.evaluator.declared(source.location, step)
+                    found += [variant for variant in members if variant.entry.kind == "attribute"]
                 elif source.state != "module":
                     doubts.append(source if source.state == "outside" else UNKNOWN)
                 elif source.location not in importers:
@@ -131,7 +136,8 @@ class Modules:
                     is_visible = self._is_visible(entries, source.location, start)
                     own = self._declared(source.location, step) if is_visible else []
                     found += own
-                    importers += [] if own else [source.location]
+                    if not own:
+                        importers.append(source.location)
         return found, doubts
 
     def _is_conditional(self, module: Location, name: str) -> bool:

@@ -87,9 +87,8 @@ class Types:
             context.scope.declare(name, chains.variable(name))
         # A bound may use a parameter whose own bounds come later, so all are read twice.
         first_token = len(self.record.tokens)
-        own = {
-            name: local.chain for each in constrained if (local := context.scope.find(name := self._subject(each)[0]))
-        }
+        subjects = [self._subject(each)[0] for each in constrained]
+        own = {name: local.chain for name in subjects if (local := context.scope.find(name))}
         for _ in range(2):
             del self.record.tokens[first_token:]
             self._constrain(constrained, dict(own), context)

@@ -87,7 +87,8 @@ def _items(block: Node, scope: tuple[bytes, ...]) -> Iterator[_Item]:
         yield _Item((b"//!", b""), inner[-1].next_sibling or inner[-1], inner)
     for node in block.named_children:
         if is_comment(node) or node.type == "attribute_item":
-            above += [] if node in inner else [node]
+            if node not in inner:
+                above.append(node)
             continue
         parts = filter(None, map(node.child_by_field_name, ("trait", "name" if node.type != "impl_item" else "type")))
         item = _Item((*scope, b" ".join([node.type.encode(), *(part.text or b"" for part in parts)])), node, above)

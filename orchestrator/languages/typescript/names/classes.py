@@ -34,8 +34,9 @@ class Classes:
     def holder(self, node: Node, defined: str | None, key: Node, context: Context) -> None:
         """`defined` is None for a local class, whose members are no definitions."""
         inner, name, body = context.inside(defined or context.owner), field(node, "name"), field(node, "body", "value")
-        for lookup in (VALUE, TYPE) if name and node.type == "class" else ():
-            inner.scope.declare(self._syntax.of(name or node), UNKNOWN, lookup)
+        if name and node.type == "class":
+            for lookup in (VALUE, TYPE):
+                inner.scope.declare(self._syntax.of(name), UNKNOWN, lookup)
         variables = self._types.parameters(node, inner)
         for decorator in node.children_by_field_name("decorator"):
             self._walker.walk(decorator, inner)
@@ -117,7 +118,9 @@ class Classes:
             if is_field(parameter) and (name := field(parameter, "pattern")):
                 defined = f"{holder}.{self._syntax.of(name)}"
                 self._record.add(defined, name, parameter, "attribute", Entry("attribute", gives), context)
-        for statement in parts(field(constructor, "body")) if not self._syntax.is_typed else ():
+        if self._syntax.is_typed:
+            return
+        for statement in parts(field(constructor, "body")):
             assignment = first_part(statement) or statement
             left = field(assignment, "left") if assignment.type == "assignment_expression" else None
             if left and left.type == "member_expression" and left.children[0].type == "this":

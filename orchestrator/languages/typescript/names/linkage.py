@@ -36,7 +36,7 @@ class Linkage:
         if not source:
             return
         module = self._load(node, source, context)
-        for part in parts(clause) if clause != source else ():
+        for part in parts(clause):
             if part.type == "identifier":
                 is_whole = clause is not None and clause.type == "import_require_clause"
                 self._walker.alias(part, module if is_whole else chains.extended(module, ANY, "default"), context)
@@ -77,9 +77,10 @@ class Linkage:
                 self._variables.declaration(declaration, context, is_exported=True)
             else:
                 self._walker.walk(declaration, context)
-            for name, _ in declared_names(declaration) if is_top else ():
-                text = self._syntax.of(name)
-                self._record.export("default" if is_default else text, _top_level(text), name)
+            if is_top:
+                for name, _ in declared_names(declaration):
+                    text = self._syntax.of(name)
+                    self._record.export("default" if is_default else text, _top_level(text), name)
         elif source or has_keyword(node, "export_clause"):
             self._export_list(node, self._load(node, source, context) if source else None, context, is_top)
         elif is_top and is_default and (value := field(node, "value")):

@@ -36,8 +36,9 @@ class Loading:
             module = self._record.load_named(first, self._kind(callee, node), node, context)
         else:
             module = self.imported(first, context) or chains.UNKNOWN
-            for pattern in (parts(first) if first.type == "array" else [first]) if callee in _PATTERN_LOADERS else ():
-                self._pattern(pattern, node, context)
+            if callee in _PATTERN_LOADERS:
+                for pattern in parts(first) if first.type == "array" else [first]:
+                    self._pattern(pattern, node, context)
         if callee in _MOCKS and steps.is_module(module):
             self._walker.expect(arguments[-1], chains.outside(chains.FUNCTION, module))
         return module if callee in _LOADERS and self._syntax.literal(first) else None

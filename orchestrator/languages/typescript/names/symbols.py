@@ -45,17 +45,19 @@ def is_field(parameter: Node) -> bool:
 def describe(syntax: Syntax, node: Node, name: str, line: int, kind: SymbolKind) -> Symbol:
     """Keywords that matter to its users (`private`, `optional`, `interface`...) are listed among the decorators."""
     function = function_of(node) if kind != "class" else None
-    is_accessor = node.type.startswith(("method", "abstract_method")) and any(
-        has_keyword(node, word) for word in ("get", "set")
-    )
+    is_method = node.type.startswith(("method", "abstract_method"))
+    is_accessor = is_method and (has_keyword(node, "get") or has_keyword(node, "set"))
     modifiers = tuple(_modifiers(syntax, node, name))
     parameters = tuple(_parameters(syntax, function)) if function else ()
     value = field(node, "value", "right")
     returns = _type(syntax, field(function, "return_type") if function else field(node, "type"))
     if is_accessor:
-        kind, returns = "property", parameters[0].annotation if parameters else returns
+        returns = parameters[0].annotation if parameters else returns
+        kind, parameters = "property", ()
+    elif function and kind == "attribute":
+        kind, parameters = "method", (_RECEIVER, *parameters)
     elif function:
-        kind = "method" if kind == "attribute" else "function"
+        kind = "function"
     elif kind == "attribute" and "readonly" in modifiers:
         kind = "property"
     elif kind == "variable" and "type" in modifiers:
@@ -70,7 +72,7 @@ def describe(syntax: Syntax, node: Node, name: str, line: int, kind: SymbolKind)
         line=line,
         start_line=min(line, line_of(node if line_of(node) > line_of(node.parent or node) else outer)),
         end_line=node.end_point[0] + 1,
-        parameters=(_RECEIVER, *parameters) if kind == "method" else () if is_accessor else parameters,
+        parameters=parameters,
         returns=returns,
         is_async=bool(function and has_keyword(function, "async")),
         decorators=modifiers,

@@ -12,7 +12,7 @@ from tree_sitter import Node
 
 from orchestrator.index.language import Sources, folders_above
 from orchestrator.index.resolution.paths import joined
-from orchestrator.index.resolution.syntax import descendants, field, parts
+from orchestrator.index.resolution.syntax import descendants, field, of_type, parts
 from orchestrator.languages.typescript.manifests import best_match
 from orchestrator.languages.typescript.syntax import Syntax
 from orchestrator.text import decode_text
@@ -76,7 +76,7 @@ def _pairs(syntax: Syntax, nodes: list[Node]) -> Iterator[tuple[str, Node]]:
 def _aliases(syntax: Syntax, table: Node) -> Iterator[tuple[str, Node]]:
     """From `{"@": place}`, or from Vite's `[{find: "@", replacement: place}]`."""
     yield from _pairs(syntax, parts(table))
-    for entry in parts(table) if table.type == "array" else ():
+    for entry in (each for each in parts(table) if each.type == "object"):
         fields = dict(_pairs(syntax, parts(entry)))
         if "find" in fields and "replacement" in fields and (alias := syntax.literal(fields["find"])):
             yield alias, fields["replacement"]
@@ -84,9 +84,7 @@ def _aliases(syntax: Syntax, table: Node) -> Iterator[tuple[str, Node]]:
 
 def _place(syntax: Syntax, folder: str, expression: Node) -> str:
     """`path.resolve(__dirname, "src", "ui")` and its like all come down to their strings, joined."""
-    fragments = sorted(
-        (each for each in descendants(expression) if each.type == "string_fragment"), key=lambda it: it.start_byte
-    )
+    fragments = of_type(expression, "string_fragment")
     written = [syntax.of(each).removeprefix("<rootDir>").strip("/") for each in fragments]
     return joined(folder, "/".join(filter(None, written)))
 

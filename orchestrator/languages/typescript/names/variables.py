@@ -40,7 +40,8 @@ def declared_names(statement: Node | None) -> Iterator[tuple[Node, tuple[str, ..
     elif statement and statement.type in _LOOKUPS and (name := field(statement, "name") or first_part(statement)):
         while name.type in ("nested_identifier", "member_expression"):
             name = name.children[0]
-        yield from [(name, _LOOKUPS[statement.type])] if name.type != "string" else []
+        if name.type != "string":
+            yield name, _LOOKUPS[statement.type]
 
 
 class Variables:
@@ -74,9 +75,10 @@ class Variables:
             node = waiting.pop()
             if node.type.endswith(_HOLDS_STATEMENTS):
                 waiting += node.named_children
-            for name, _ in declared_names(node) if node.type == "variable_declaration" else ():
-                if not context.scope.has_own(self._syntax.of(name), VALUE):
-                    context.scope.declare(self._syntax.of(name), UNKNOWN, VALUE)
+            elif node.type == "variable_declaration":
+                for name, _ in declared_names(node):
+                    if not context.scope.has_own(self._syntax.of(name), VALUE):
+                        context.scope.declare(self._syntax.of(name), UNKNOWN, VALUE)
 
     def declaration(self, node: Node, context: Context, *, is_exported: bool = False) -> None:
         is_nested_var = node.type == "variable_declaration" and context.scope not in self._walker.defining
@@ -92,10 +94,13 @@ class Variables:
             self._walker.expect(value, declared)
             given = self._expressions.use(value, inner)
             self.bind(pattern, declarator, declared if annotation else given, context, is_alias)
-            for text in map(self._syntax.of, names) if is_nested_var else ():
-                if local := context.scope.find(text, VALUE):
-                    scope = self._walker.body.context.scope
-                    scope.declare(text, local.chain, VALUE, is_definition=local.is_definition)
+            if is_nested_var:
+                self._lift_to_function(names, context)
+
+    def _lift_to_function(self, names: list[Node], context: Context) -> None:
+        for text in map(self._syntax.of, names):
+            if local := context.scope.find(text, VALUE):
+                self._walker.body.context.scope.declare(text, local.chain, VALUE, is_definition=local.is_definition)
 
     def bind(self, pattern: Node | None, node: Node, given: Chain, context: Context, may_alias: bool = False) -> None:
         """Declares the names of a pattern that takes `given` apart."""

@@ -37,9 +37,9 @@ def forwarding_file(draft: RenamingDraft, path: str, specifier: str) -> bytes:
         whole = "export =" if path.endswith("ts") else "module.exports ="
         statements = [f'{whole} require("{specifier}")']
     elif exports:
-        statements = [
-            f'export {names} from "{specifier}"' for names in ("*", "{ default }")[: 1 + ("default" in exports)]
-        ]
+        statements = [f'export * from "{specifier}"']
+        if "default" in exports:
+            statements.append(f'export {{ default }} from "{specifier}"')
     else:
         statements = [f'require("{specifier}")' if "require(" in file.text else f'import "{specifier}"']
     text = _note(draft, specifier) + "".join(f"{statement};\n" for statement in statements)

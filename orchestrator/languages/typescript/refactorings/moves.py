@@ -26,6 +26,8 @@ _OTHER_PATHS = re.compile(
     r"""<reference\s+path=["']([^"'\n]+)|new URL\(\s*["'](\.[^"'\n]*)["'],\s*import\.meta\.url"""
     r"""|\{(?:typeof )?import\(["'](\.[^"'\n]*)["']\)"""
 )
+_DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
+_TWINS = dict.fromkeys(PLAIN_SUFFIXES, _DECLARATIONS) | dict.fromkeys(_DECLARATIONS, PLAIN_SUFFIXES)
 _OWN_PLACE = re.compile(r"""(?<=["'`(])\.\.?/|\b__dirname\b|\bimport\.meta\.dirname\b|fileURLToPath\(import""")
 
 
@@ -78,22 +80,21 @@ class FileMove:
     def _companions(self) -> dict[str, str]:
         """Its declarations or its implementation, its manual mock and its snapshots are found by its name."""
         (old, suffix), (new, _) = split_suffix(self._old), split_suffix(self._new)
-        twins = (".d.ts", ".d.mts", ".d.cts") if suffix in PLAIN_SUFFIXES else PLAIN_SUFFIXES if ".d." in suffix else ()
-        pairs = [(old + each, new + each) for each in twins]
+        pairs = [(old + each, new + each) for each in _TWINS.get(suffix, ())]
         pairs += [(_inside(MOCKS, old + each), _inside(MOCKS, new + each)) for each in SUFFIXES]
         pairs.append((_inside("__snapshots__", f"{self._old}.snap"), _inside("__snapshots__", f"{self._new}.snap")))
         return {one: other for one, other in pairs if one in self._files}
 
     def _check(self) -> None:
         old, new, moves = self._old, self._new, self._draft.moves
-        is_script = old.endswith(SUFFIXES)
-        endings = TYPED_SUFFIXES if old.endswith(TYPED_SUFFIXES) else SUFFIXES if is_script else split_suffix(old)[1]
+        endings = next(filter(old.endswith, (TYPED_SUFFIXES, SUFFIXES)), split_suffix(old)[1])
         if reader_of(new) is not reader_of(old) or not new.endswith(endings):
             raise ChangeError(f"{old} cannot become {new or 'nothing'}, which is another kind of file")
         if re.search(r"""["'`\\?\n]""", new):
             raise ChangeError(f"{new} cannot be named in an import")
         # Two names that differ only in letter case are one file on macOS and Windows.
-        rivals = {each.lower() for each in (*moves.values(), *(module_files(module_name(new)) if is_script else ()))}
+        same_module = module_files(module_name(new)) if old.endswith(SUFFIXES) else []
+        rivals = {each.lower() for each in (*moves.values(), *same_module)}
         if taken := [path for path in self._files if path == new or (path not in moves and path.lower() in rivals)]:
             raise ChangeError(f"{old} cannot become {new}, since {taken[0]} exists")
         if problem := self._draft.record(old).syntax.problem:
@@ -105,9 +106,7 @@ class FileMove:
         for path in filter(_SETTINGS.search, draft.codebase.files_holding(posixpath.basename(self._old))):
             is_code = self._files[path].language == draft.language
             text, folder = draft.file(path) if is_code else draft.document(path), posixpath.dirname(path)
-            imports = (
-                {draft.record(path).syntax.offset(at) for at, _ in draft.record(path).specifiers} if is_code else ()
-            )
+            imports = {offset for offset, _, is_import in self._specifiers(path) if is_import} if is_code else ()
             for found in _PATH_IN_SETTINGS.finditer(text.text):
                 if found.start() not in imports and (new := draft.moves.get(joined(folder, found[1]))):
                     text.replace_word(found.start(1), found[1], relative(path, new).removeprefix("./"))

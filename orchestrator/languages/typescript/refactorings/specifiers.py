@@ -47,9 +47,8 @@ def _places(written: str, old: str, new: str) -> tuple[str, list[str]]:
         return old, [new]
     if last.startswith(f"{name}."):
         suffix = last.removeprefix(name)
-        return old_stem + suffix, [
-            new_stem + (suffix if old_suffix == new_suffix else _COMPILED.get(new_suffix, ".js"))
-        ]
+        compiled = suffix if old_suffix == new_suffix else _COMPILED.get(new_suffix, ".js")
+        return old_stem + suffix, [new_stem + compiled]
     may_be_folder = posixpath.basename(new_stem) == "index" and last != "index"
     folder = [posixpath.dirname(new)] if may_be_folder else []
     return old_stem if last == name else posixpath.dirname(old), [*folder, new_stem, new]

@@ -3,6 +3,7 @@
 import json
 import posixpath
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,7 @@ _EXPECTED_TO_FAIL = (
 )
 
 
-class _JsonAdapter(Adapter):
+class _JsonAdapter(Adapter, ABC):
     def command(self, command: Command, invocation: Invocation) -> Command:
         if program_of(command) == "npm" and not runner_of(command) and "--" not in command.arguments:
             command = command.extended("--")
@@ -41,11 +42,11 @@ class _JsonAdapter(Adapter):
             options.append(f"--testNamePattern={pattern}")
         return super().command(command, invocation).extended("--passWithNoTests", "--bail=0", *options)
 
-    def report_options(self, report: Path) -> list[str]:
-        raise NotImplementedError
+    @abstractmethod
+    def report_options(self, report: Path) -> list[str]: ...
 
-    def coverage_options(self, invocation: Invocation, paths: list[str]) -> list[str]:
-        raise NotImplementedError
+    @abstractmethod
+    def coverage_options(self, invocation: Invocation, paths: list[str]) -> list[str]: ...
 
     def outcomes(self, invocation: Invocation, output: str) -> dict[str, Outcome]:
         try:
