@@ -96,9 +96,9 @@ def affected_files(
 
 def never_low(scope: ImpactScope) -> ImpactScope:
     """Raises LOW to MEDIUM, for a scope of which a part is not known."""
-    return (
-        scope.model_copy(update={"severity": ImpactSeverity.MEDIUM}) if scope.severity is ImpactSeverity.LOW else scope
-    )
+    if scope.severity is not ImpactSeverity.LOW:
+        return scope
+    return scope.model_copy(update={"severity": ImpactSeverity.MEDIUM})
 
 
 def impact_scope(
@@ -161,18 +161,12 @@ def _users(codebase: Codebase, starts: dict[str, UseChain], names_disappear: boo
     best = dict(starts)
     for name, chain in starts.items():
         path, symbol = location(name)
-        guesses = codebase.loose_edges(path, symbol or "") + edges_of(
-            link for _, link in codebase.links.dispatching_to([name])
-        )
+        guesses = codebase.loose_edges(path, symbol or "")
+        guesses += edges_of(link for _, link in codebase.links.dispatching_to([name]))
         found += [UseChain(1, False, edge, chain, 1) for edge in guesses]
         found += map(chain.after, codebase.keyword_edges(path, symbol or ""))
         holder, _, short = (symbol or "").rpartition(".")
-        if (
-            holder
-            and short != conventions_of(path).constructors[0]
-            and (language := reader_of(path))
-            and language.is_hook(short)
-        ):
+        if holder and _is_called_implicitly(path, short):
             best[node(path, holder)] = UseChain(0, False, rest=chain.rest)
         if not names_disappear:
             members = (each for each in codebase.definitions(path) if each.name.startswith(f"{symbol}."))
@@ -193,6 +187,12 @@ def _users(codebase: Codebase, starts: dict[str, UseChain], names_disappear: boo
                 best[owner] = chain
                 latest.append(owner)
     return found
+
+
+def _is_called_implicitly(path: str, method: str) -> bool:
+    """By the language or a runner, so that any user of its class may reach it."""
+    language = reader_of(path)
+    return language is not None and language.is_hook(method) and method != conventions_of(path).constructors[0]
 
 
 def _observed(codebase: Codebase, starts: dict[str, UseChain]) -> list[UseChain]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import cache
-from pathlib import PurePath, PurePosixPath
+from pathlib import PurePosixPath
 
 from orchestrator.index import Codebase, SourceFile
 from orchestrator.index.conventions import Conventions
@@ -85,9 +85,3 @@ def _is_in_test_folder(path: str) -> bool:
 def _conventions_for(path: str) -> list[Conventions]:
     """Data may serve the tests of any language."""
     return [conventions_of(path)] if is_source(path) else all_conventions()
-
-
-def is_inside_repository(name: str) -> bool:
-    """Whether a path stays below the root and out of `.git`."""
-    path = PurePath(name)
-    return not path.anchor and {"..", ".git"}.isdisjoint(path.parts)

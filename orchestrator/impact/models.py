@@ -69,9 +69,8 @@ class Target(Record):
     parameter: str | None = None
 
     def __str__(self) -> str:
-        return (
-            self.path + (f"::{self.symbol}" if self.symbol else "") + (f"({self.parameter})" if self.parameter else "")
-        )
+        name = f"{self.path}::{self.symbol}" if self.symbol else self.path
+        return f"{name}({self.parameter})" if self.parameter else name
 
 
 class ParameterChange(Record):
@@ -219,7 +218,7 @@ class BreakingChange(Record):
     def uses_in_words(self) -> str:
         certain = len(self.certain_sites)
         possible = len(self.call_sites) - certain
-        counts = [counted(certain, "use")] * bool(certain) + [counted(possible, "possible use")] * bool(possible)
+        counts = [counted(number, noun) for number, noun in ((certain, "use"), (possible, "possible use")) if number]
         if counts:
             return " and ".join(counts)
         return f"uses unknown: {self.unseen_uses}" if self.unseen_uses else "no uses found here"

@@ -80,7 +80,7 @@ class Plan(Record):
                 if earlier not in ids:
                     return f"{task.id} comes after {earlier}, and there is no such task"
             for path in task.files:
-                if not _is_inside_repository(path):
+                if not is_inside_repository(path):
                     return f"{task.id} names {path}, which is not a file inside the repository"
         try:
             TopologicalSorter({task.id: task.after for task in self.tasks}).prepare()
@@ -89,7 +89,8 @@ class Plan(Record):
         return None
 
 
-def _is_inside_repository(name: str) -> bool:
+def is_inside_repository(name: str) -> bool:
+    """Whether a path stays below the root and out of `.git`."""
     # A Windows path has an anchor for a drive as well as for a leading slash.
     path = PureWindowsPath(name.lower())
     return bool(path.parts) and not path.anchor and {"..", ".git"}.isdisjoint(path.parts)

@@ -21,6 +21,7 @@ MAX_LINKS = 6_000
 _SHARED_WORD_BONUS = 4
 _NAMES_SHOWN = 3
 _WORD = re.compile(r"[a-z]{3,}")
+_EMPTY_WORDS = {"test", "tests", "init"}
 
 
 def choose_tests(codebase: Codebase, targets: Sequence[Target], *, names_disappear: bool = False) -> list[ChosenTest]:
@@ -111,8 +112,7 @@ def _users(codebase: Codebase, targets: Sequence[Target]) -> Iterator[ChosenTest
         in_doubt = by_name.hits.keys() - resolved.hits.keys() if by_name.complete else None
         reaches.append(Reach(codebase, starts, "by_class", MAX_LINKS, until=in_doubt))
     words = {word for target in targets for word in _words(target.path)}
-
-    folder_words = {word for target in targets for word in _WORD.findall(target.path)} - {"test", "tests", "init"}
+    folder_words = {word for target in targets for word in _WORD.findall(target.path)} - _EMPTY_WORDS
 
     def relevance(path: str) -> tuple[bool, float, int, str]:
         """Where the walks gave up, many tests have no weight, and only their paths can tell them apart."""
@@ -145,7 +145,7 @@ def _starts(codebase: Codebase, targets: Sequence[Target]) -> set[str]:
 
 
 def _words(path: str) -> set[str]:
-    return {*_WORD.findall(path.rpartition("/")[2].partition(".")[0])} - {"test", "tests", "init"}
+    return {*_WORD.findall(path.rpartition("/")[2].partition(".")[0])} - _EMPTY_WORDS
 
 
 def _reason(reach: Reach, path: str) -> str:

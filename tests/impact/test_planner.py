@@ -169,6 +169,7 @@ def test_a_new_project_is_planned_from_the_stories(plan):
     ("intent", "document"),
     [
         ("Write a spec for loyalty points", "docs/specs/loyalty-points.md"),
+        ("req: totals in cents", "docs/specs/totals-cents.md"),
         ("New requirement: a gift card must expire after a year", "docs/specs/gift-cards.md"),
         ("Write a specification for refunds in docs/refunds.md", "docs/refunds.md"),
     ],

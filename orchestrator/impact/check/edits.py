@@ -36,10 +36,8 @@ def _edited_names(successors: Successors, path: str) -> list[str] | None:
     old, new = before.source(path), after.source(path)
     rebound = {name for name, _ in old.imports.items() - new.imports.items()}
     is_offered = not rebound.isdisjoint(before.codebase.exports(path).keys() | {"*"})
-    if (
-        old.top_level_code(before.codebase.definitions(path)) != new.top_level_code(after.codebase.definitions(path))
-        or is_offered
-    ):
+    old_code = old.top_level_code(before.codebase.definitions(path))
+    if is_offered or old_code != new.top_level_code(after.codebase.definitions(path)):
         return None
     lines = {line for name in rebound for line in new.lines_naming(name)}
     texts = _own_texts(before, path)

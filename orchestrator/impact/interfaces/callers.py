@@ -34,6 +34,10 @@ def calls_of(surface: Surface, symbol: Symbol) -> list[Mention]:
     return [mention for mention in mentions if mention.call]
 
 
+def as_use(mention: Mention) -> Use:
+    return Use(mention.path, mention.line, mention.kind, mention.certainty, mention.owner)
+
+
 def argument_count(call: Call, symbol: Symbol) -> int:
     """The positional arguments, not counting a receiver that is passed by hand, as in `Base.save(self)`."""
     conventions = conventions_of(symbol.path)
@@ -44,16 +48,11 @@ def argument_count(call: Call, symbol: Symbol) -> int:
 def dangling_uses(successors: Successors, old: Symbol, successor: Symbol | None) -> list[Use]:
     """The uses of a lost name that are still there after the change, at their new lines."""
     after, found = successors.after.codebase, []
-    is_moved = successor and successor.short_name == old.short_name
-    served = (
-        {
-            (use.path, use.line)
-            for use in after.uses(successor.path, successor.name)
-            if is_moved or use.certainty == "certain"
-        }
-        if successor
-        else ()
-    )
+    served = set()
+    if successor:
+        is_moved = successor.short_name == old.short_name
+        uses = after.uses(successor.path, successor.name)
+        served = {(use.path, use.line) for use in uses if is_moved or use.certainty == "certain"}
     for use in successors.before.codebase.uses(old.path, old.name):
         if (path := successors.file(use.path)) and use.kind not in ("definition", "override"):
             lines = _lines_now(successors, use, old) if successors.is_edited(use.path) else [use.line]
@@ -106,7 +105,7 @@ def broken_calls(successors: Successors, new: Symbol, faults: Sequence[Fault]) -
     for mention in calls_of(successors.after, new):
         if not (signature and mention.call):
             continue
-        use = Use(mention.path, mention.line, mention.kind, mention.certainty, mention.owner)
+        use = as_use(mention)
         count = argument_count(mention.call, new)
         is_shifted = bool(shifts) and count > min(shifts) and _is_unedited(successors, use)
         if is_shifted or not signature.accepts(mention.call, count):

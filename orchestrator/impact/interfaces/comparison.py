@@ -39,28 +39,24 @@ class Comparison:
 
     def compare(self, old: Symbol, new: Symbol, reported_as: Symbol) -> Iterator[BreakingChange]:
         """`reported_as` is how callers reach `old`: itself, or an alias, a re-export or a subclass's member."""
-        successors = self.successors
         if isinstance(rules := compatibility_of(old.path), CompiledCompatibility):
-            if faults := rules.faults(successors, old, new):
-                description, uses = breaks.changed(reported_as.name, faults), rules.broken_uses(successors, old, new)
-                yield from self.report(
-                    description, reported_as.path, reported_as.line, self.is_public(reported_as), uses
-                )
-            return
-        usage = usage_faults(successors, old, new)
-        typing = compiler_faults(successors, old, new)
-        if old.kind == "class" and not (usage or typing):
-            if self._inherits_same_constructor(old, new):
-                return
-            name = f"{reported_as.name}.{conventions_of(old.path).constructors[0]}"
-            reported_as = self.before.codebase.definition(reported_as.path, name) or reported_as._replace(name=name)
-        calls, returns = call_faults(successors, old, new), return_faults(successors, old, new)
-        uses = list(broken_calls(successors, new, calls)) if calls else []
-        uses += broken_by_usage(successors, old, new)
-        if returns or typing:
-            # Whether a caller minds another type is for a type checker to say.
-            uses += [use._replace(certainty="possible") for use in unedited_uses(successors, new)]
-        if faults := usage + calls + returns + typing:
+            faults = rules.faults(self.successors, old, new)
+            uses = rules.broken_uses(self.successors, old, new) if faults else []
+        else:
+            usage, typing = usage_faults(self.successors, old, new), compiler_faults(self.successors, old, new)
+            if old.kind == "class" and not (usage or typing):
+                if self._inherits_same_constructor(old, new):
+                    return
+                name = f"{reported_as.name}.{conventions_of(old.path).constructors[0]}"
+                reported_as = self.before.codebase.definition(reported_as.path, name) or reported_as._replace(name=name)
+            calls, returns = call_faults(self.successors, old, new), return_faults(self.successors, old, new)
+            faults = usage + calls + returns + typing
+            uses = list(broken_calls(self.successors, new, calls)) if calls else []
+            uses += broken_by_usage(self.successors, old, new)
+            if returns or typing:
+                # Whether a caller minds another type is for a type checker to say.
+                uses += [use._replace(certainty="possible") for use in unedited_uses(self.successors, new)]
+        if faults:
             description = breaks.changed(reported_as.name, faults)
             yield from self.report(description, reported_as.path, reported_as.line, self.is_public(reported_as), uses)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from orchestrator.impact.interfaces.callers import argument_count, calls_of, unedited_uses
+from orchestrator.impact.interfaces.callers import argument_count, as_use, calls_of, unedited_uses
 from orchestrator.impact.interfaces.compatibility import Compatibility
 from orchestrator.impact.interfaces.file_text import FileText
 from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, Fault
@@ -150,7 +150,7 @@ class CompiledCompatibility(Compatibility):
                 count = argument_count(call, new)
                 fitted, fits = (any(it and it.accepts(call, count) for it in side) for side in (was, now))
                 if fitted and not fits:
-                    yield Use(each.path, each.line, each.kind, each.certainty, each.owner)
+                    yield as_use(each)
 
     def _inherited_overloads(self, surface: Surface, member: Symbol) -> list[Symbol]:
         holder = surface.holder(member)

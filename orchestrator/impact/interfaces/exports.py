@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from orchestrator.impact.file_kinds import is_package_file
 from orchestrator.impact.interfaces import breaks
+from orchestrator.impact.interfaces.callers import as_use
 from orchestrator.impact.interfaces.comparison import Comparison
 from orchestrator.impact.interfaces.compatibility import compatibility_of
 from orchestrator.impact.interfaces.visibility import is_public_file
@@ -27,38 +28,34 @@ def export_breaks(comparison: Comparison, path: str, now: str) -> Iterator[Break
             continue
         public = name in exported and is_public_file(before, path)
         new = after.symbol(now, name)
+        loss: breaks.BreakDescription | None = None
+        uses: list[Use] = []
         if not after.binds(now, name):
             if name not in own:
-                uses = [use for use in after.codebase.uses(now, name) if use.path != now]
-                description = _dropped(comparison, path, now, name)
-                yield from comparison.report(description, path, _line(comparison, path, name), public, uses)
+                loss, uses = _dropped(comparison, path, now, name), _uses_from_elsewhere(comparison, now, name)
         elif conventions.declares_exports and name in exported and name not in after.exports(now):
-            uses = [use for use in after.codebase.uses(now, name) if use.path != now]
-            description = breaks.removed(name, "is no longer exported")
-            yield from comparison.report(description, path, _line(comparison, path, name), public, uses)
+            loss, uses = breaks.removed(name, "is no longer exported"), _uses_from_elsewhere(comparison, now, name)
         elif name in only_types and name in exported and new and _TYPES.isdisjoint(new.decorators):
-            description = breaks.removed(name, "is exported as a type only, so it is gone at run time")
-            yield from comparison.report(
-                description, path, _line(comparison, path, name), public, _values(comparison, now, new)
-            )
+            loss = breaks.removed(name, "is exported as a type only, so it is gone at run time")
+            uses = _uses_as_a_value(comparison, now, new)
         elif _is_unlisted(comparison, path, now, name):
-            description = breaks.removed(name, f"is dropped from `{conventions.export_list}`")
-            yield from comparison.report(description, path, _line(comparison, path, name), public)
+            loss = breaks.removed(name, f"is dropped from `{conventions.export_list}`")
         elif name not in own and old and new and new != comparison.successors.symbol(old):
             reported_as = old._replace(path=path, name=name, line=_line(comparison, path, name), public=public)
             yield from comparison.compare(old, new, reported_as)
+        if loss:
+            yield from comparison.report(loss, path, _line(comparison, path, name), public, uses)
 
 
-def _values(comparison: Comparison, path: str, symbol: Symbol) -> list[Use]:
-    """The uses of a definition as a value, by those who get it through the file `path`."""
+def _uses_from_elsewhere(comparison: Comparison, path: str, name: str) -> list[Use]:
+    return [use for use in comparison.after.codebase.uses(path, name) if use.path != path]
+
+
+def _uses_as_a_value(comparison: Comparison, path: str, symbol: Symbol) -> list[Use]:
+    """By those who get the definition through the file `path`."""
     mentions = comparison.after.codebase.mentions(symbol.path, symbol.name)
-    return [
-        Use(each.path, each.line, each.kind, each.certainty, each.owner)
-        for each in mentions
-        if each.kind in ("call", "reference", "inherit")
-        and each.path != path
-        and any(step.path == path for step in each.through)
-    ]
+    as_value = [each for each in mentions if each.kind in ("call", "reference", "inherit") and each.path != path]
+    return [as_use(each) for each in as_value if any(step.path == path for step in each.through)]
 
 
 def _is_reported(comparison: Comparison, path: str, name: str, old: Symbol | None) -> bool:

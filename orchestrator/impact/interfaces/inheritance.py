@@ -92,8 +92,6 @@ def _lost_with_base(comparison: Comparison, member: Symbol, successor: Symbol | 
     holder, path = comparison.before.holder(member), comparison.successors.file(member.path)
     if path and not comparison.after.is_readable(path):
         return False
-    return (
-        successor.short_name == member.short_name
-        if successor
-        else not (holder and comparison.successors.symbol(holder))
-    )
+    if successor:
+        return successor.short_name == member.short_name
+    return not (holder and comparison.successors.symbol(holder))

@@ -8,7 +8,7 @@ from orchestrator.impact.interfaces import breaks
 from orchestrator.impact.interfaces.callers import argument_count, calls_of, enclosing_package, imports_of
 from orchestrator.impact.interfaces.comparison import Comparison
 from orchestrator.impact.interfaces.compatibility import compatibility_of
-from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, Fault, Signature
+from orchestrator.impact.interfaces.signatures import Fault, Signature, fault_of, renamed_parameter
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.impact.interfaces.visibility import is_public, is_public_file, public_names
@@ -16,19 +16,6 @@ from orchestrator.impact.models import BreakingChange, Refactoring, SignatureCha
 from orchestrator.index import Codebase
 from orchestrator.index.languages import conventions_of, package_folder
 from orchestrator.index.records import Mention, Symbol
-
-_FAULTS: dict[SignatureKind, tuple[str, str]] = {
-    "add_required": ("a required parameter is added: {}", "Give {} a default, and put it last."),
-    "remove_parameter": ("parameter {} is removed", "Keep accepting {}, and warn when it is given."),
-    "make_required": ("parameter {} becomes required", "Keep the default of {}, and warn when it is used."),
-    "make_keyword_only": ("parameter {} becomes keyword-only", "Keep accepting {} by position, with a warning."),
-    "make_positional_only": ("parameter {} becomes positional-only", "Keep accepting {} by keyword, with a warning."),
-    "reorder": ("its parameters are reordered", NEW_BESIDE_OLD),
-    "make_async": ("it becomes async", NEW_BESIDE_OLD),
-    "make_sync": ("it is no longer async", NEW_BESIDE_OLD),
-    "change_return": ("its return type changes", NEW_BESIDE_OLD),
-    "unspecified": ("its signature changes", "Only add optional parameters, at the end."),
-}
 
 
 def predict_breaks(
@@ -51,20 +38,10 @@ def predict_breaks(
         elif not enclosing_package(target.path, files):
             found += _file_refactored(surface, refactoring, files)
     for change in signature_changes:
-        if fault := requested_fault(change.kind, change.target.parameter):
+        if change.kind != "add_optional":
+            fault = fault_of(change.kind, change.target.parameter)
             found += _signature_changed(surface, change.target, change.kind, fault)
     return [change for change in found if not codebase.files[change.path].is_test]
-
-
-def requested_fault(kind: SignatureKind, parameter: str | None) -> Fault | None:
-    if kind not in _FAULTS:
-        return None
-    detail, advice = (text.format(f"`{parameter}`" if parameter else "(not named)") for text in _FAULTS[kind])
-    return Fault(detail, advice)
-
-
-def renamed_parameter(old: str | None, new: str | None) -> Fault:
-    return Fault(f"parameter `{old}` is renamed to `{new}`", f"Accept `{old}` as a deprecated keyword beside `{new}`.")
 
 
 def _file_refactored(surface: Surface, refactoring: Refactoring, files: set[str]) -> Iterator[BreakingChange]:
@@ -74,7 +51,8 @@ def _file_refactored(surface: Surface, refactoring: Refactoring, files: set[str]
     if compatibility_of(path).packages_are_modules:
         if refactoring.kind == "remove" or posixpath.dirname(refactoring.to or path) != posixpath.dirname(path):
             each = refactoring if refactoring.kind == "remove" else refactoring.model_copy(update={"kind": "move"})
-            yield from (it for name in surface.top_level(path) for it in _definition_refactored(surface, each, name))
+            for name in surface.top_level(path):
+                yield from _definition_refactored(surface, each, name)
         return
     inside = [path, *(other for other in files if enclosing_package(other, files) == path)]
     if refactoring.kind == "rename" and (folder := package_folder(path)):
@@ -129,7 +107,8 @@ def _parameter_refactored(surface: Surface, refactoring: Refactoring) -> Iterato
     target = refactoring.target
     if refactoring.kind == "rename":
         yield from _signature_changed(surface, target, None, renamed_parameter(target.parameter, refactoring.to))
-    elif fault := requested_fault("remove_parameter", target.parameter):
+    else:
+        fault = fault_of("remove_parameter", target.parameter)
         yield from _signature_changed(surface, target, "remove_parameter", fault)
 
 

@@ -4,9 +4,22 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from orchestrator.impact.models import SignatureKind
 from orchestrator.index.records import Call, Parameter, ParameterKind
 
 NEW_BESIDE_OLD = "Add the new form under a new name, and deprecate the old one."
+_WORDING: dict[SignatureKind, tuple[str, str]] = {
+    "add_required": ("a required parameter is added: {}", "Give {} a default, and put it last."),
+    "remove_parameter": ("parameter {} is removed", "Keep accepting {}, and warn when it is given."),
+    "make_required": ("parameter {} becomes required", "Keep the default of {}, and warn when it is used."),
+    "make_keyword_only": ("parameter {} becomes keyword-only", "Keep accepting {} by position, with a warning."),
+    "make_positional_only": ("parameter {} becomes positional-only", "Keep accepting {} by keyword, with a warning."),
+    "reorder": ("its parameters are reordered", NEW_BESIDE_OLD),
+    "make_async": ("it becomes async", NEW_BESIDE_OLD),
+    "make_sync": ("it is no longer async", NEW_BESIDE_OLD),
+    "change_return": ("its return type changes", NEW_BESIDE_OLD),
+    "unspecified": ("its signature changes", "Only add optional parameters, at the end."),
+}
 
 
 @dataclass(frozen=True)
@@ -63,6 +76,16 @@ class Fault(NamedTuple):
     """Arguments from this position on still bind, but to another parameter."""
 
 
+def fault_of(kind: SignatureKind, parameter: str | None, shifts_from: int | None = None) -> Fault:
+    """For any kind of change but a new optional parameter, which breaks nothing."""
+    detail, advice = (text.format(f"`{parameter}`" if parameter else "(not named)") for text in _WORDING[kind])
+    return Fault(detail, advice, shifts_from)
+
+
+def renamed_parameter(old: str | None, new: str | None) -> Fault:
+    return Fault(f"parameter `{old}` is renamed to `{new}`", f"Accept `{old}` as a deprecated keyword beside `{new}`.")
+
+
 def signature_faults(old: Signature, new: Signature) -> list[Fault]:
     return [fault for rule in _RULES for fault in rule(old, new)]
 
@@ -93,15 +116,13 @@ def _removed(old: Signature, new: Signature) -> Iterator[Fault]:
         by_position = parameter.kind == "keyword_only" or _absorbed_by_varargs(parameter, old, new)
         by_keyword = parameter.kind == "positional_only" or new.takes_keyword(name)
         if not _counterpart(parameter, old, new) and not (by_position and by_keyword):
-            advice = f"Keep accepting `{name}`, and warn when it is given."
-            yield Fault(f"parameter `{name}` is removed", advice, old.position(name))
+            yield fault_of("remove_parameter", name, old.position(name))
 
 
 def _renamed(old: Signature, new: Signature) -> Iterator[Fault]:
     for was, now in _pairs(old, new):
         if was.name != now.name and was.kind == "positional" and was.name not in new.old_keywords:
-            advice = f"Accept `{was.name}` as a deprecated keyword beside `{now.name}`."
-            yield Fault(f"parameter `{was.name}` is renamed to `{now.name}`", advice)
+            yield renamed_parameter(was.name, now.name)
 
 
 def _moved(old: Signature, new: Signature) -> Iterator[Fault]:
@@ -127,24 +148,22 @@ def _inserted_before_varargs(old: Signature, new: Signature) -> Iterator[Fault]:
 
 
 def _added_required(old: Signature, new: Signature) -> Iterator[Fault]:
-    successors_ = {now.name for _, now in _pairs(old, new)}
+    kept = {now.name for _, now in _pairs(old, new)}
     for name, parameter in new.named.items():
-        if name not in successors_ and parameter.default is None:
+        if name not in kept and parameter.default is None:
             yield Fault(f"required parameter `{name}` is added", f"Give `{name}` a default.")
 
 
 def _made_required(old: Signature, new: Signature) -> Iterator[Fault]:
     for was, now in _pairs(old, new):
         if was.default is not None and now.default is None:
-            advice = f"Keep the default of `{now.name}`, and warn when it is used."
-            yield Fault(f"parameter `{now.name}` becomes required", advice)
+            yield fault_of("make_required", now.name)
 
 
 def _made_keyword_only(old: Signature, new: Signature) -> Iterator[Fault]:
     for was, now in _pairs(old, new):
         if was.kind != "keyword_only" and now.kind == "keyword_only" and not _is_shimmed(was, old, new):
-            advice = f"Keep accepting `{now.name}` by position, with a warning."
-            yield Fault(f"parameter `{now.name}` becomes keyword-only", advice, old.position(was.name))
+            yield fault_of("make_keyword_only", now.name, old.position(was.name))
 
 
 def _is_shimmed(parameter: Parameter, old: Signature, new: Signature) -> bool:
@@ -157,8 +176,7 @@ def _is_shimmed(parameter: Parameter, old: Signature, new: Signature) -> bool:
 def _made_positional_only(old: Signature, new: Signature) -> Iterator[Fault]:
     for was, now in _pairs(old, new):
         if was.kind != "positional_only" and now.kind == "positional_only":
-            advice = f"Keep accepting `{was.name}` by keyword, with a warning."
-            yield Fault(f"parameter `{was.name}` becomes positional-only", advice)
+            yield fault_of("make_positional_only", was.name)
 
 
 def _lost_varargs(old: Signature, new: Signature) -> Iterator[Fault]:

@@ -9,7 +9,8 @@ from orchestrator.errors import InputError, NotIndexedError
 from orchestrator.graph import Graph
 from orchestrator.impact.interfaces import breaks
 from orchestrator.impact.interfaces.contracts import contract
-from orchestrator.impact.interfaces.prediction import predict_breaks, renamed_parameter, requested_fault
+from orchestrator.impact.interfaces.prediction import predict_breaks
+from orchestrator.impact.interfaces.signatures import fault_of, renamed_parameter
 from orchestrator.impact.models import (
     BreakingChange,
     CompatibilityResult,
@@ -96,9 +97,9 @@ def _predict(codebase: Codebase, request: Request, target: Target) -> list[Break
     if not is_known:
         description = _describe(request, target)
         return [description.without_context(target.path)] if description else []
-    if request.action == "rename" or request.action == "move" or request.action == "remove":
-        return predict_breaks(codebase, [Refactoring(kind=request.action, target=target, to=request.to)])
     match request.action:
+        case "rename" | "move" | "remove":
+            return predict_breaks(codebase, [Refactoring(kind=request.action, target=target, to=request.to)])
         case "replace" | "change" | "make_private" | "make_public":
             return []
         case kind:
@@ -118,9 +119,8 @@ def _describe(request: Request, target: Target) -> breaks.BreakDescription | Non
         case "remove" if not target.parameter:
             return breaks.removed(entity)
         case "remove":
-            fault = requested_fault("remove_parameter", target.parameter)
-        case "replace" | "change" | "make_private" | "make_public":
+            return breaks.changed(entity, [fault_of("remove_parameter", target.parameter)])
+        case "replace" | "change" | "make_private" | "make_public" | "add_optional":
             return None
         case kind:
-            fault = requested_fault(kind, target.parameter)
-    return breaks.changed(entity, [fault]) if fault else None
+            return breaks.changed(entity, [fault_of(kind, target.parameter)])

@@ -10,7 +10,7 @@ from orchestrator.impact.file_kinds import belongs_to_tests
 from orchestrator.impact.models import ImpactReport, IntentType, Target
 from orchestrator.impact.planner.layout import new_test_path
 from orchestrator.impact.planner.schedule import Job, Stages, distribute, file_summary, group_by_cycle
-from orchestrator.impact.wording import headline
+from orchestrator.impact.wording import subject_of
 from orchestrator.index import Codebase
 from orchestrator.index.languages import conventions_of, is_source
 
@@ -73,15 +73,6 @@ def parallel_edits(
     """At most `limit` jobs. `describe` is given a job's files, and whether it is the only job."""
     shares = distribute(groups, (), limit)
     return [Job(describe(files, len(shares) == 1), files, agent) for files, agent in shares]
-
-
-def subject_of(intent: str) -> str:
-    """The intent's first sentence, without "please" or a prefix such as "fix(core):"."""
-    sentence = re.split(r"(?<=[a-z]{2})[.!?] +(?=[A-Z])", headline(intent)[:500])[0].rstrip(".!?:")
-    sentence = re.sub(
-        r"(?i)^(?:\w+(?:\(\S+\))?: +|(?:please|can you|could you|we need to|i want to),? +)+", "", sentence
-    )
-    return sentence or "the change"
 
 
 def is_imperative(sentence: str) -> bool:

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from orchestrator.impact.planner.layout import key_words, slug
 from orchestrator.impact.planner.schedule import Job, Stages
-from orchestrator.impact.wording import headline
+from orchestrator.impact.wording import headline, subject_of
 from orchestrator.index import Codebase
 
 _SPEC_FOLDERS = frozenset({"spec", "specs", "specifications", "requirements", "rfcs"})
@@ -13,8 +13,8 @@ _SPEC_FOLDERS = frozenset({"spec", "specs", "specifications", "requirements", "r
 
 def document_stages(codebase: Codebase, intent: str, named_files: Sequence[str]) -> Stages:
     documents = [path for path in named_files if path.endswith(".md")] or _matching_specs(codebase, intent)
-    path = documents[0] if documents else f"{codebase.folder}docs/specs/{slug(headline(intent), '-', 4, 'spec')}.md"
-    topic = " ".join(key_words(headline(intent).replace(path, ""))[:6]) or "the request"
+    path = documents[0] if documents else f"{codebase.folder}docs/specs/{slug(subject_of(intent), '-', 4, 'spec')}.md"
+    topic = " ".join(key_words(subject_of(intent).replace(path, ""))[:6]) or "the request"
     verb = "Extend" if path in codebase.files else "Write"
     return [[Job(f"{verb} the spec for {topic}", [path], "U:Ar")]]
 

@@ -47,17 +47,16 @@ def new_source_path(codebase: Codebase, name: str, likely: Sequence[str]) -> str
 
 def new_test_path(codebase: Codebase, source: str) -> str:
     """In the folder of the tests that are nearest to `source`. The file may exist already."""
-    tests = [
-        file.path for file in codebase.files.values() if file.is_test and reader_of(file.path) is reader_of(source)
+    own_language = [
+        path for path, file in codebase.files.items() if file.is_test and reader_of(path) is reader_of(source)
     ]
-    tests = [test for test in tests if not _is_a_siblings(test, codebase.folder)]
+    tests = [test for test in own_language if not _is_a_siblings(test, codebase.folder)]
     for parent in PurePosixPath(source).parents:
         if near := [test for test in tests if PurePosixPath(test).is_relative_to(parent)]:
             depth = min(test.count("/") for test in near)
             folder = _commonest_folder([test for test in near if test.count("/") == depth])
-            return conventions_of(source).test_path(
-                source, next(it for it in near if PurePosixPath(it).parent == folder)
-            )
+            nearest = next(test for test in near if PurePosixPath(test).parent == folder)
+            return conventions_of(source).test_path(source, nearest)
     return from_top(codebase, conventions_of(source).test_path(source, None))
 
 

@@ -7,9 +7,10 @@ from pathlib import PurePosixPath
 from orchestrator.impact.file_kinds import belongs_to_tests
 from orchestrator.impact.models import AgentTask, ParallelPlan
 from orchestrator.impact.plan_file import Plan, PlannedTask
-from orchestrator.impact.planner.schedule import Waits, plan_of
+from orchestrator.impact.planner.schedule import plan_of
 from orchestrator.index import Codebase
 from orchestrator.index.language import location
+from orchestrator.index.traversal import reachable
 
 
 def order_plan(plan: Plan, codebase: Codebase, max_tasks: int) -> ParallelPlan:
@@ -21,7 +22,7 @@ def order_plan(plan: Plan, codebase: Codebase, max_tasks: int) -> ParallelPlan:
     tasks = [_with_folders_opened(task, codebase) for task in plan.tasks]
     waits = {task.id: list(dict.fromkeys(task.after)) for task in tasks}
     for first, then in [*_providers_and_users(tasks, codebase), *_sharing_a_file(tasks)]:
-        if not _waits_for(waits, first, then) and not _waits_for(waits, then, first):
+        if then not in reachable(first, waits.__getitem__) and first not in reachable(then, waits.__getitem__):
             waits[then].append(first)
     return plan_of([_as_agent_task(task, codebase) for task in tasks], waits)
 
@@ -64,17 +65,6 @@ def _sharing_a_file(tasks: Sequence[PlannedTask]) -> Iterator[tuple[str, str]]:
     for first, then in combinations(tasks, 2):
         if not set(first.files).isdisjoint(then.files):
             yield first.id, then.id
-
-
-def _waits_for(waits: Waits, task_id: str, other: str) -> bool:
-    """Directly or not."""
-    seen: set[str] = set()
-    pending = [task_id]
-    while pending:
-        earlier = set(waits[pending.pop()]) - seen
-        seen |= earlier
-        pending += earlier
-    return other in seen
 
 
 def _as_agent_task(task: PlannedTask, codebase: Codebase) -> AgentTask:

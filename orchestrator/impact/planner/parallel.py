@@ -21,7 +21,6 @@ from orchestrator.impact.planner.change import (
     change_stages,
     lead_stages,
     parallel_edits,
-    subject_of,
 )
 from orchestrator.impact.planner.documents import document_stages
 from orchestrator.impact.planner.layout import new_source_path, new_test_path, slug
@@ -31,7 +30,7 @@ from orchestrator.impact.planner.refactoring import files_to_edit, refactoring_s
 from orchestrator.impact.planner.schedule import Job, Stages, branches, file_summary, group_by_cycle, schedule
 from orchestrator.impact.targeting.named import find_named_places
 from orchestrator.impact.targeting.resolve import Resolution
-from orchestrator.impact.wording import headline
+from orchestrator.impact.wording import headline, subject_of
 from orchestrator.index import Codebase
 from orchestrator.index.languages import conventions_of, is_source
 
@@ -135,9 +134,9 @@ def _own_files(codebase: Codebase, report: ImpactReport, resolution: Resolution)
     title = headline(report.intent)
     asked = _NEW_MODULE.search(title)
     is_feature = report.classification.type is IntentType.FEATURE
-    if (asked and (is_feature or "new" in asked[0].lower())) or (
-        is_feature and not paths and report.classification.confidence >= LOW_CONFIDENCE
-    ):
+    asks_for_module = asked and (is_feature or "new" in asked[0].lower())
+    has_no_place = is_feature and not paths and report.classification.confidence >= LOW_CONFIDENCE
+    if asks_for_module or has_no_place:
         name = (asked and (asked["after"] or asked["before"])) or slug(title, "_", 2, "feature")
         return [new_source_path(codebase, name.lower(), likely), *(target.path for target in resolution.named)]
     return paths

@@ -32,13 +32,14 @@ def refactoring_stages(codebase: Codebase, refactorings: Sequence[Refactoring], 
     # A function cannot have two signatures at once, so its callers change with it.
     is_one_step = any(refactoring.kind in ("signature", "replace") for refactoring in refactorings)
     is_one_step |= not only_removes and not can_keep_old_names(codebase, refactorings)
-    if not others or is_one_step or max_tasks < 3 - keeps_old:
+    if not others or is_one_step or max_tasks < (2 if keeps_old else 3):
         step: Step = "add" if keeps_old and not others else "remove" if only_removes else "migrate"
         return [[Job(summary, paths, "U:Cd", step)]]
 
     old, new = _names(refactorings)
     tests = {path for path in edits.users if belongs_to_tests(codebase, path)}
-    shares = distribute(others, tests, max_tasks - (not only_removes) - (not keeps_old))
+    other_steps = 1 if only_removes or keeps_old else 2
+    shares = distribute(others, tests, max_tasks - other_steps)
     verb = f"Stop using {old}" if only_removes else f"Use {new}"
     migrate = [Job(f"{verb} in {file_summary(files)}", files, agent, "migrate") for files, agent in shares]
     is_interface = any(_is_public(codebase, each) for each in refactorings)
@@ -100,9 +101,9 @@ def _definition_edits(codebase: Codebase, refactoring: Refactoring, name: str) -
     target = refactoring.target
     relatives = codebase.overrides(target.path, name) if refactoring.kind in ("rename", "signature") else []
     family = [(target.path, name), *((symbol.path, symbol.name) for symbol in relatives)]
-    providers = [path for path, _ in family] + (
-        [refactoring.to] if refactoring.kind == "move" and refactoring.to else []
-    )
+    providers = [path for path, _ in family]
+    if refactoring.kind == "move" and refactoring.to:
+        providers.append(refactoring.to)
     if target.parameter and refactoring.kind == "rename":
         calls = (mention for member in family for mention in codebase.mentions(*member))
         return Edits(providers, [call.path for call in calls if _passes(call, target.parameter)])

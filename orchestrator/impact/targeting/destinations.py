@@ -3,8 +3,9 @@
 from pathlib import PurePosixPath
 
 from orchestrator.errors import ChangeError
-from orchestrator.impact.file_kinds import is_inside_repository, is_package_file
+from orchestrator.impact.file_kinds import is_package_file
 from orchestrator.impact.models import Target
+from orchestrator.impact.plan_file import is_inside_repository
 from orchestrator.impact.requests.words import is_file_name
 from orchestrator.impact.targeting.lookup import files_in_folder, find_files, from_top, is_path, last_part
 from orchestrator.index import Codebase

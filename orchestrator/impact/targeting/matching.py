@@ -58,11 +58,11 @@ class RequestMatcher:
         self._values = parsed.values if self._is_only_request else Values()
         for request in dict.fromkeys(parsed.requests):
             try:
-                is_understood = all([self._match(each) for each in spelled_out(self._codebase, request)])  # noqa: C419
+                understood = [self._match(each) for each in spelled_out(self._codebase, request)]
             except ChangeError as error:
                 matched.unsure.append(str(error))
             else:
-                matched.needs_model |= not is_understood
+                matched.needs_model |= not all(understood)
         if parsed.docs:
             matched.refactorings = [each.model_copy(update={"docs": True}) for each in matched.refactorings]
             # No rule says what a document should say of something that is gone.

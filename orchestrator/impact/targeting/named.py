@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from orchestrator.errors import Notice
-from orchestrator.impact.file_kinds import belongs_to_tests, is_inside_repository, is_package_file
+from orchestrator.impact.file_kinds import belongs_to_tests, is_package_file
 from orchestrator.impact.models import Target
+from orchestrator.impact.plan_file import is_inside_repository
 from orchestrator.impact.requests.entities import extract_entities
 from orchestrator.impact.requests.parser import FAULT_REPORT, parse_requests
 from orchestrator.impact.requests.references import Reference
@@ -62,12 +63,9 @@ def find_named_places(codebase: Codebase, intent: str) -> NamedPlaces:
             if is_one_line or (len(found) == 1 and not is_unrelated):
                 _add(places, reference, found)
         elif not reference.within and is_file_name(reference.name) and not is_report:
-            if (
-                reference.name in (request.to for request in parse_requests(instruction).requests)
-                and not places.creates
-            ):
-                continue
-            _add_missing(codebase, places, reference, words)
+            new_names = [request.to for request in parse_requests(instruction).requests]
+            if places.creates or reference.name not in new_names:
+                _add_missing(codebase, places, reference, words)
     if not (places.targets or places.choices or places.new_files) and is_one_line:
         defined = _defined_once(codebase, words, extract_entities(instruction)) or _sole_object(codebase, instruction)
         # One line has no other evidence, so its names count. But a package's own file mostly passes names on.

@@ -31,9 +31,6 @@ def _matches(codebase: Codebase, request: Request) -> Iterator[Request]:
         if name.startswith(start) and name.endswith(end) and len(name) > len(start + end) and not name.endswith("__"):
             to = (request.to or "").replace("*", name[len(start) : len(name) - len(end)])
             for target in lookup.find(codebase, replace(request.subject, name=name)):
-                if (
-                    target.symbol
-                    and not target.parameter
-                    and (request.subject.within or not belongs_to_tests(codebase, target.path))
-                ):
+                is_wanted = request.subject.within or not belongs_to_tests(codebase, target.path)
+                if target.symbol and not target.parameter and is_wanted:
                     yield replace(request, subject=Reference(str(target)), to=to)

@@ -48,9 +48,8 @@ def resolve_targets(codebase: Codebase, intent: str, context: Context, reranker:
     if context.deprecate:
         parsed.requests = [replace(request, deprecate=True) for request in parsed.requests]
     chosen, warnings = _given_target(codebase, context.target)
-    requests = RequestMatcher(codebase, chosen, lambda: [each.path for each in ranking().candidates]).match(
-        parsed, has_agent=context.has_agent
-    )
+    matcher = RequestMatcher(codebase, chosen, lambda: [each.path for each in ranking().candidates])
+    requests = matcher.match(parsed, has_agent=context.has_agent)
     requests.unsure[:0] = [warning.message for warning in warnings]
     warnings += requests.warnings
     named = requests.targets
