@@ -7,7 +7,7 @@ from orchestrator.correlation.digest import utf16_length
 from orchestrator.correlation.paths import MAX_PATH_LENGTH, is_portable
 from orchestrator.correlation.redaction import Redactor
 from orchestrator.correlation.schema import CONTROL_CHARACTER
-from orchestrator.correlation.trace import Link, SessionTurn, Trace
+from orchestrator.correlation.trace import FileEvent, SessionTurn, Trace
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def _newest(turns: list[SessionTurn], most: int) -> list[SessionTurn]:
     return [turns[n] for n in sorted(ranked[:most])]
 
 
-def _most_important(links: list[list[Link]], most: int) -> list[list[Link]]:
+def _most_important(links: list[list[FileEvent]], most: int) -> list[list[FileEvent]]:
     """Changes before reads, one change of every file before a second of any, and the turns in rotation."""
     ranked = []
     for turn, own in enumerate(links):

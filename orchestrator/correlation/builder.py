@@ -12,7 +12,7 @@ from orchestrator.correlation.faults import Document
 from orchestrator.correlation.packets import MAX_LIMITATIONS, MAX_PACKET_BYTES, PACKET_KIND, PREFIXES
 from orchestrator.correlation.redaction import PATH, Redactor
 from orchestrator.correlation.schema import Entities
-from orchestrator.correlation.trace import Link, SessionTurn, Trace
+from orchestrator.correlation.trace import FileEvent, SessionTurn, Trace
 
 _REF_DIGITS = 12
 _SHARED = "Several tasks changed this file, and which of them wrote this part is not recorded."
@@ -81,7 +81,7 @@ class _PacketBuilder:
             )
             self._add_edge(done, "validated-by", check)
 
-    def _add_link(self, link: Link, done: str, commit: str | None) -> None:
+    def _add_link(self, link: FileEvent, done: str, commit: str | None) -> None:
         file = self._add("files", _ref("files", link.path), path=link.path)
         if link.kind == "read":
             self._add_edge(done, "read", file)

@@ -8,11 +8,11 @@ from orchestrator.correlation.credentials import SECRET, holds_token, without_cr
 from orchestrator.correlation.digest import utf16_length
 from orchestrator.correlation.paths import BANNED_START, LOCAL_URL, PATH_CHARACTERS, SYSTEM_FOLDERS, WINDOWS_START
 from orchestrator.correlation.schema import CONTROL_CHARACTER
+from orchestrator.text import without_colours
 
 PATH = "[path]"
 
 _EXAMINED_CHARACTERS = 20_000
-_ESCAPE_CODE = re.compile(r"\x1b\[[0-9;?]{0,32}[A-Za-z]")
 _NAME = r"""[^\s/\\"'`<>|,;()\[\]{}]"""
 # A space belongs to the path if a capitalised folder follows, as in "Program Files\" and "Jane Doe/".
 _REST = rf"(?:{_NAME}|[/\\]| (?=[A-Z]{_NAME}{{0,40}}[/\\]))*"
@@ -46,7 +46,7 @@ class Redactor:
     def clean(self, text: str, limit: int) -> str:
         """`limit` counts UTF-16 code units. Redaction comes before the cut, which could make a secret unknowable."""
         examined = text if len(text) <= _EXAMINED_CHARACTERS else _whole_words(text[:_EXAMINED_CHARACTERS]) + " …"
-        plain = CONTROL_CHARACTER.sub(" ", _ESCAPE_CODE.sub("", examined)).encode(errors="replace").decode()
+        plain = CONTROL_CHARACTER.sub(" ", without_colours(examined)).encode(errors="replace").decode()
         cleaned = self._without_paths(self._without_secrets(plain).strip()) or "(empty)"
         too_long = utf16_length(cleaned) > limit
         self.counts["cuts"] += too_long or examined is not text

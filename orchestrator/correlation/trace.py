@@ -8,7 +8,7 @@ Outcome = Literal["passed", "failed", "unknown"]
 
 
 @dataclass(frozen=True)
-class Link:
+class FileEvent:
     """One thing that happened to a file. Only `hunk` and `blob-delta` say that its content changed."""
 
     kind: Literal["hunk", "blob-delta", "edit-target", "read", "planned"]
@@ -38,7 +38,7 @@ class SessionTurn:
     text: str
     start: datetime | None = None
     end: datetime | None = None
-    links: list[Link] = field(default_factory=list)
+    links: list[FileEvent] = field(default_factory=list)
     commit: tuple[str, str] | None = None
     """The id and subject of the commit that holds its deltas."""
     artifacts: list[str] = field(default_factory=list)

@@ -33,7 +33,8 @@ class Command:
         if words[:1] == ["env"] and words[1:] and _ASSIGNMENT.match(words[1]):
             del words[0]
         while words and _ASSIGNMENT.match(words[0]):
-            name, _, variables[name] = words.pop(0).partition("=")
+            name, _, value = words.pop(0).partition("=")
+            variables[name] = value
         if not words:
             raise InputError(f"The command {line!r} names no program")
         return cls((os.path.expanduser(words[0]), *words[1:]), variables)  # noqa: PTH111 (Path would drop "./")

@@ -32,9 +32,8 @@ class Output:
         """What was kept. Its first word is dropped if it was cut, since half a secret would not be recognised."""
         if self._line:
             self._end_line()
-        return decode_text(
-            bytes(self._kept.split(maxsplit=1)[-1] if self._is_cut and self._kept.strip() else self._kept)
-        )
+        kept = self._kept.split(maxsplit=1)[-1] if self._is_cut and self._kept.strip() else self._kept
+        return decode_text(bytes(kept))
 
     def _extend_line(self, part: bytes) -> None:
         if len(self._line) <= MAX_OUTPUT_BYTES:

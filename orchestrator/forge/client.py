@@ -1,23 +1,15 @@
-"""What the two implementations share, and the choice between them."""
+"""The choice between the two implementations, and the limits that they share."""
 
 from importlib import import_module
 
 from orchestrator.errors import InputError
 from orchestrator.forge.interface import Forge, ForgeError
 from orchestrator.forge.projects import Project
-from orchestrator.forge.tokens import Token, token_advice
+from orchestrator.forge.tokens import Token
 
 PAGE_SIZE = 100
 MAX_COMMENTS = 300
 _CLASSES = {"github": "GitHubForge", "gitlab": "GitLabForge"}
-
-
-class ForgeClient:
-    def __init__(self, project: Project, token: Token | None) -> None:
-        self.path = project.path
-        self.description = str(project)
-        self.token_source = token.source if token else None
-        self.token_advice = token_advice(project)
 
 
 def open_forge(project: Project, token: Token | None) -> Forge:

@@ -2,12 +2,15 @@
 
 import functools
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from http import HTTPStatus
-from typing import Concatenate, ParamSpec, Protocol, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
 from orchestrator.forge.interface import ForgeError
+from orchestrator.forge.projects import Project
+from orchestrator.forge.tokens import Token, token_advice
 
 ATTEMPTS = 4
 LONGEST_WAIT = 90
@@ -38,21 +41,21 @@ class RequestFailedError(Exception):
         return _UNSTATED_WAIT
 
 
-class Client(Protocol):
-    @property
-    def description(self) -> str:
-        """The project and its host."""
+class ForgeClient(ABC):
+    """What `retried` needs of an implementation."""
 
-    @property
-    def token_source(self) -> str | None: ...
+    def __init__(self, project: Project, token: Token | None) -> None:
+        self.path = project.path
+        self.description = str(project)
+        self.token_source = token.source if token else None
+        self.token_advice = token_advice(project)
 
-    @property
-    def token_advice(self) -> str: ...
+    @abstractmethod
+    def translate(self, error: Exception) -> RequestFailedError | None:
+        """None for an error that is not a failed request."""
 
-    def translate(self, error: Exception) -> RequestFailedError | None: ...
 
-
-C = TypeVar("C", bound=Client)
+C = TypeVar("C", bound=ForgeClient)
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -88,7 +91,7 @@ def _pause_after(failure: RequestFailedError, attempt: int) -> float | None:
     return _FIRST_PAUSE * 2 ** (attempt - 1) if is_passing else None
 
 
-def _explained(failure: RequestFailedError, client: Client) -> str:
+def _explained(failure: RequestFailedError, client: ForgeClient) -> str:
     token = f"the token from {client.token_source}" if client.token_source else "a request without a token"
     if failure.is_rate_limit:
         reset = datetime.fromtimestamp(time.time() + failure.seconds_to_reset())

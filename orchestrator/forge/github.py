@@ -13,8 +13,8 @@ from github.PaginatedList import PaginatedList
 from github.PullRequest import PullRequest as GitHubPull
 from github.Repository import Repository
 
-from orchestrator.forge.client import MAX_COMMENTS, PAGE_SIZE, ForgeClient
-from orchestrator.forge.failures import TIMEOUT, RequestFailedError, retried
+from orchestrator.forge.client import MAX_COMMENTS, PAGE_SIZE
+from orchestrator.forge.failures import TIMEOUT, ForgeClient, RequestFailedError, retried
 from orchestrator.forge.interface import (
     Comment,
     FailedCheck,

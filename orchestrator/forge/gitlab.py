@@ -9,8 +9,8 @@ import requests
 from gitlab import Gitlab, GitlabError
 from gitlab.const import AccessLevel
 
-from orchestrator.forge.client import MAX_COMMENTS, PAGE_SIZE, ForgeClient
-from orchestrator.forge.failures import TIMEOUT, RequestFailedError, retried
+from orchestrator.forge.client import MAX_COMMENTS, PAGE_SIZE
+from orchestrator.forge.failures import TIMEOUT, ForgeClient, RequestFailedError, retried
 from orchestrator.forge.interface import (
     Comment,
     FailedCheck,

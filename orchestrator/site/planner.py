@@ -93,10 +93,9 @@ def _vocabulary(site: Site, message: str) -> Vocabulary:
 
 def _named_by_model(intent: Intent, extractor: Extractor) -> Intent:
     """The name counts only if the user wrote it."""
+    wanted = {"name": "the name or title of the project, post or page"}
     try:
-        name = extractor.extract(intent.raw_query, {"name": "the name or title of the project, post or page"}).get(
-            "name"
-        )
+        name = extractor.extract(intent.raw_query, wanted).get("name")
     except VolksError:
         return intent
     if not isinstance(name, str) or name.strip().lower() in ("", "project", "post", "page"):

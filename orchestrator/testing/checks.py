@@ -3,7 +3,7 @@
 import re
 import threading
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -42,11 +42,16 @@ def new_findings(before: Finished, after: Finished, paths: Collection[str], *, b
         return [line for _, line in new]
     if by_count and len(new) <= len(old):
         return []
-    allowed, added = Counter(key for key, _ in old), []
-    for key, line in new:
+    return beyond((key for key, _ in old), new)
+
+
+def beyond(known: Iterable[Hashable], found: Iterable[tuple[Hashable, str]]) -> list[str]:
+    """The texts that are left when each known key has excused one text with that key."""
+    allowed, added = Counter(known), []
+    for key, text in found:
         allowed[key] -= 1
         if allowed[key] < 0:
-            added.append(line)
+            added.append(text)
     return added
 
 

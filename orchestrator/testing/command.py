@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 from orchestrator.execution.commands import Command
 from orchestrator.index.conventions import Suite
 from orchestrator.index.languages import all_conventions, by_language, conventions_of, is_source
-from orchestrator.text import decode_text
+from orchestrator.index.projects import manifest_text, reader_in
 
 PLACEHOLDER = "{tests}"
 
@@ -19,7 +19,7 @@ def detect_suites(root: Path, test_files: Sequence[str] = (), changed_files: Seq
     languages = files_by_language or {conventions: [] for conventions in all_conventions()}
     suites = [suite for language, files in languages.items() for suite in language.suites(root, files)]
     left = [path for path in test_files if not any(path in suite.files for suite in suites)]
-    if (left or not suites) and "\ntest:" in "\n" + _text(root / "Makefile"):
+    if (left or not suites) and "\ntest:" in "\n" + manifest_text(reader_in(root), "", "Makefile"):
         suites.append(Suite("make test", files=left))
     return suites
 
@@ -58,7 +58,3 @@ def with_files(command: Command, files: Sequence[str]) -> Command:
     if not command.has_placeholder(PLACEHOLDER):
         return command.extended(*files) if runner_of(command) else command
     return command.filled(PLACEHOLDER, files)
-
-
-def _text(path: Path) -> str:
-    return decode_text(path.read_bytes()) if path.is_file() else ""

@@ -13,6 +13,7 @@ from orchestrator.execution.commands import Command, Finished, describe_status, 
 from orchestrator.execution.preparation import Preparation
 from orchestrator.index.languages import is_source
 from orchestrator.testing.checkouts import Checkouts, Variables
+from orchestrator.testing.checks import beyond
 from orchestrator.testing.diff.roles import is_document
 from orchestrator.testing.diff.trees import Trees
 from orchestrator.testing.language import Build, all_testing
@@ -80,7 +81,7 @@ class Compiler:
             said = last_line(after.output)[:_OUTPUT_KEPT]
             return Compiled(problem=f"it {describe_status(after.status)}, at the base commit too: {said}")
         if added := self._added(old, new):
-            return Compiled(after.output, [error.text for error in added])
+            return Compiled(after.output, added)
         hiding = [it for it in new if it.path in self.trees.changed or not build.leaves.fullmatch(it.path)]
         return Compiled(old_error=[*hiding, *new][0].text, is_in_doubt=bool(hiding))
 
@@ -103,12 +104,7 @@ class Compiler:
             by_place.setdefault(path + rest.partition("\n")[0], _Error(path, path + " ".join(rest.split())))
         return list(by_place.values())
 
-    def _added(self, old: Sequence[_Error], new: Sequence[_Error]) -> list[_Error]:
+    def _added(self, old: Sequence[_Error], new: Sequence[_Error]) -> list[str]:
         if self.by_count and Counter(it.path for it in new) <= Counter(it.path for it in old):
             return []
-        allowed, added = Counter(error.key for error in old), []
-        for error in new:
-            allowed[error.key] -= 1
-            if allowed[error.key] < 0:
-                added.append(error)
-        return added
+        return beyond((error.key for error in old), ((error.key, error.text) for error in new))

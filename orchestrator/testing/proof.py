@@ -1,6 +1,6 @@
 """From the findings of every suite to the level of proof, and the sentence that explains it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from orchestrator.testing.comparison import Findings
 from orchestrator.testing.diff.reach import CodeChange
@@ -15,14 +15,14 @@ def conclude(
 ) -> Proof:
     """`obstacle` says why the change cannot be verified, whatever its tests show."""
     traces = [found.branch.trace for found in findings if found.branch.trace]
-    proving, preserving = (_all(findings, name) for name in ("proving", "preserving"))
+    proving = _all(found.proving for found in findings)
     obstacle = obstacle or code.why_no_behaviour_changes
     level: Level = "unproven"
     if obstacle:
         reason = f"Not proven: {obstacle}"
     elif proving:
         level, reason = "proven", f"Proven by {_some(proving)}: {_fails(proving)} before, {_passes(proving)} after"
-    elif keeps_behaviour and preserving:
+    elif keeps_behaviour and any(found.preserving for found in findings):
         level, reason = "preserved", "Behaviour is preserved: the tests that reach the change pass before and after"
     else:
         reason = f"Not proven: {next(_what_is_missing(findings, keeps_behaviour))}"
@@ -35,23 +35,23 @@ def _what_is_missing(findings: Sequence[Findings], keeps_behaviour: bool) -> Ite
     """The most telling explanation comes first."""
     if not any(found.branch.passed for found in findings):
         yield "no test is known to reach this change" if not findings else "no test passed, or the command did not say"
-    if tests := _all(findings, "mended_by_tests"):
+    if tests := _all(found.mended_by_tests for found in findings):
         yield f"{_some(tests)} still {_fails(tests)} with the base's tests and helpers"
-    if tests := _all(findings, "unrelated"):
+    if tests := _all(found.unrelated for found in findings):
         yield f"{_some(tests)} {_fails(tests)} before and {_passes(tests)} after, without running the changed code"
-    if tests := _all(findings, "flaky"):
+    if tests := _all(found.flaky for found in findings):
         yield f"{_some(tests)} gave both answers on one tree, and no steady test fails without the change"
     if keeps_behaviour:
         yield "no test that is known to run the changed code passes before and after"
-    if tests := sorted(test for found in findings for test in found.added & found.branch.having("passed")):
+    if tests := _all(found.added & found.branch.having("passed") for found in findings):
         yield f"{_some(tests)} {_passes(tests)} without the change too"
-    if tests := sorted(test for found in findings for test in found.added & found.branch.having("skipped")):
+    if tests := _all(found.added & found.branch.having("skipped") for found in findings):
         yield f"{_some(tests)} {'is' if len(tests) == 1 else 'are'} skipped, or expected to fail"
     yield "no test fails without the change"
 
 
-def _all(findings: Sequence[Findings], name: str) -> list[str]:
-    return sorted({test for found in findings for test in getattr(found, name)})
+def _all(by_suite: Iterable[set[str]]) -> list[str]:
+    return sorted({test for tests in by_suite for test in tests})
 
 
 def _some(tests: Sequence[str]) -> str:

@@ -1,11 +1,8 @@
 """Turns the calls that a runner's adapter observed in one run of a suite into recordings, and stores them."""
 
-import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from orchestrator.impact.traces.parts import CONTENT, FileParts, is_traced
@@ -13,6 +10,7 @@ from orchestrator.impact.traces.store import WHOLE_FILE, Recording, SeenCall, tr
 from orchestrator.index import Codebase
 from orchestrator.testing.language import testing_of
 from orchestrator.testing.results import Results, file_of, function_of
+from orchestrator.testing.runners.base import json_lines
 
 _READ = -1
 
@@ -34,7 +32,7 @@ class Recordings:
     def read(self, results: Results) -> None:
         unfinished: Counter[str] = Counter()
         ran_something = set()
-        for kind, name, *seen in _rows(results.reports):
+        for kind, name, *seen in json_lines(results.reports, "*.calls") if results.reports else ():
             if kind == "import":
                 self._add(name, WHOLE_FILE, *seen)
             elif self._is_in_a_test_file(name):
@@ -109,11 +107,3 @@ class Recordings:
         unrun = self._parts(recording.path).functions - recording.ran.get(recording.path, {}).keys()
         short_names = {function.rpartition(".")[2] for function in unrun}
         return len(recording.tests) == 1 or any(map(testing_of(recording.path).is_test_name, short_names - named))
-
-
-def _rows(reports: Path | None) -> Iterator[list[Any]]:
-    for file in sorted(reports.glob("*.calls")) if reports else ():
-        with file.open("rb") as lines:
-            for line in lines:
-                with suppress(ValueError):  # The last line of a process that was killed may be cut short.
-                    yield json.loads(line)

@@ -42,8 +42,4 @@ def _commands(root: Path, tools: Iterable[Tool]) -> list[str]:
 
 def is_there(root: Path, sign: str) -> bool:
     pattern, _, text = sign.partition(":")
-    return any(text in _text(path) for path in root.glob(pattern))
-
-
-def _text(path: Path) -> str:
-    return decode_text(path.read_bytes()) if path.is_file() else ""
+    return any(text in decode_text(path.read_bytes()) for path in root.glob(pattern) if path.is_file())

@@ -7,7 +7,7 @@ from orchestrator.correlation.bounds import BATCH, Bounds
 from orchestrator.correlation.builder import build_packet
 from orchestrator.correlation.digest import canonical
 from orchestrator.correlation.redaction import Redactor
-from orchestrator.correlation.trace import Link, SessionTurn, Trace
+from orchestrator.correlation.trace import FileEvent, SessionTurn, Trace
 from volks.config.settings import Settings
 from volks.evidence.analyzers import instructions
 from volks.llm.provider import estimate_tokens
@@ -102,19 +102,24 @@ TEXTS = st.lists(st.sampled_from(PIECES), max_size=7).map("".join)
 @settings(max_examples=200)
 @given(TEXTS, TEXTS, st.sampled_from(["hunk", "blob-delta", "edit-target", "read", "planned"]))
 def test_whatever_was_observed_the_packet_is_valid(text, path, kind):
-    turn = SessionTurn(text, 1, text, links=[Link(kind, path, text)], commit=("abc", text), artifacts=[text])
+    turn = SessionTurn(text, 1, text, links=[FileEvent(kind, path, text)], commit=("abc", text), artifacts=[text])
     assert check_packet(build_packet(Trace(text, [turn], ["/home/ada/shop"], [text]))) == []
 
 
 @pytest.mark.parametrize("path", ["文档/home/index.md", "c#/var/a.cs", "routes/$/tmp/a.ts"])
 def test_a_file_whose_folder_is_named_like_a_systems_is_kept(path):
-    packet = build_packet(Trace("shop", [SessionTurn("s", 1, "Edit it", links=[Link("hunk", path, "1")])]))
+    packet = build_packet(Trace("shop", [SessionTurn("s", 1, "Edit it", links=[FileEvent("hunk", path, "1")])]))
     assert ([file["path"] for file in packet["files"]], check_packet(packet)) == ([path], [])
 
 
 def test_every_cut_is_a_limitation():
-    links = [Link("read", "read.py"), Link("hunk", "a.py", "1"), Link("hunk", "a.py", "2"), Link("hunk", "b.py", "1")]
-    newest = SessionTurn("s", 2, "pwd=a /tmp/x " + "x " * 800, links=[*links, Link("hunk", "/etc/hosts")])
+    links = [
+        FileEvent("read", "read.py"),
+        FileEvent("hunk", "a.py", "1"),
+        FileEvent("hunk", "a.py", "2"),
+        FileEvent("hunk", "b.py", "1"),
+    ]
+    newest = SessionTurn("s", 2, "pwd=a /tmp/x " + "x " * 800, links=[*links, FileEvent("hunk", "/etc/hosts")])
     trace = Trace("shop", [SessionTurn("s", 1, "old"), newest], limitations=[str(n) for n in range(100)])
     packet = build_packet(trace, Bounds(inputs=1, links=2))
     assert [(unit["path"], unit["summary"]) for unit in packet["changeUnits"]] == [("a.py", "1"), ("b.py", "1")]
@@ -131,7 +136,9 @@ def test_a_large_run_fits_the_format_and_its_batch_fits_a_model():
         SessionTurn(f"run/T{n}", 1, "Migrate " * 20, commit=(f"{n:040}", "Migrate"), parent=request) for n in range(25)
     ]
     for n in range(2_500):
-        tasks[n % 25].links.append(Link("hunk", f"src/package/module_{n}.py", "@@ -10,7 +10,7 @@ 1 added, 1 removed"))
+        tasks[n % 25].links.append(
+            FileEvent("hunk", f"src/package/module_{n}.py", "@@ -10,7 +10,7 @@ 1 added, 1 removed")
+        )
     whole, batch = (build_packet(Trace("shop", [request, *tasks]), *bounds) for bounds in ((), (BATCH,)))
     assert check_packet(whole) == check_packet(batch) == []
     assert len(whole["inputs"]) == 26

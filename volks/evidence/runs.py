@@ -11,7 +11,7 @@ from orchestrator.changes.preview.lines import diff_file
 from orchestrator.correlation.bounds import BATCH, WHOLE
 from orchestrator.correlation.builder import build_packet
 from orchestrator.correlation.faults import Document
-from orchestrator.correlation.trace import Link, SessionTurn, Trace, hunk_summary, merged
+from orchestrator.correlation.trace import FileEvent, SessionTurn, Trace, hunk_summary, merged
 from orchestrator.correlation.transcripts import read_transcript
 from orchestrator.errors import InputError
 from orchestrator.impact.wording import headline
@@ -55,7 +55,7 @@ def _trace(folder: RunFolder) -> Trace:
     )
 
 
-def _delivered(run: Run, changes: ChangeSet) -> dict[str, list[Link]]:
+def _delivered(run: Run, changes: ChangeSet) -> dict[str, list[FileEvent]]:
     """From the branch's own diff, and not the tasks' patches: what a repair took back was never delivered."""
     edits = {(path, patch.task_id) for patch in run.patches for path in patch.files}
     authors = Counter(path for path, _ in edits)
@@ -65,18 +65,19 @@ def _delivered(run: Run, changes: ChangeSet) -> dict[str, list[Link]]:
     }
 
 
-def _deltas(path: str, changes: ChangeSet) -> list[Link]:
+def _deltas(path: str, changes: ChangeSet) -> list[FileEvent]:
     diff = diff_file(path, changes.before[path], changes.after[path], _CONTEXT_LINES)
     if diff.change_type == "modify" and diff.hunks:
         return [
-            Link("hunk", path, hunk_summary(hunk.header, [line.type for line in hunk.lines])) for hunk in diff.hunks
+            FileEvent("hunk", path, hunk_summary(hunk.header, [line.type for line in hunk.lines]))
+            for hunk in diff.hunks
         ]
     verb = {"create": "Created", "delete": "Deleted", "modify": "Changed"}[diff.change_type]
-    return [Link("blob-delta", path, "; ".join([verb, *diff.notes]))]
+    return [FileEvent("blob-delta", path, "; ".join([verb, *diff.notes]))]
 
 
 def _task_turn(
-    run: Run, task: Task, request: SessionTurn, log: list[CXPMessage], delivered: dict[str, list[Link]]
+    run: Run, task: Task, request: SessionTurn, log: list[CXPMessage], delivered: dict[str, list[FileEvent]]
 ) -> SessionTurn:
     session = f"{run.run_id}/{task.id}"
     own = [message for message in log if message.payload.get("task_id") == task.id]
@@ -86,11 +87,11 @@ def _task_turn(
     links = []
     for path in sorted({path for patch in run.patches if patch.task_id == task.id for path in patch.files}):
         fate = "later taken back" if run.branch else "not delivered"
-        links += delivered.get(path) or [Link("edit-target", path, f"Edited, but {fate}", session)]
+        links += delivered.get(path) or [FileEvent("edit-target", path, f"Edited, but {fate}", session)]
     for result in results:
         links += _rejected_edits(TaskResult.read(result), session)
     touched = {link.path for link in links}
-    links += [Link("planned", path) for path in task.spec.target_files if path not in touched]
+    links += [FileEvent("planned", path) for path in task.spec.target_files if path not in touched]
 
     sha = run.result.commits.get(task.id) if run.branch and run.result else None
     return SessionTurn(
@@ -105,7 +106,7 @@ def _task_turn(
     )
 
 
-def _landed_turns(run: Run, request: SessionTurn, delivered: dict[str, list[Link]]) -> list[SessionTurn]:
+def _landed_turns(run: Run, request: SessionTurn, delivered: dict[str, list[FileEvent]]) -> list[SessionTurn]:
     """A landing's changes come from the runs that it took, and not from tasks."""
     if not (run.landing and run.branch and run.result):
         return []
@@ -126,13 +127,13 @@ def _landed_turns(run: Run, request: SessionTurn, delivered: dict[str, list[Link
     return turns
 
 
-def _rejected_edits(result: TaskResult, session: str) -> list[Link]:
+def _rejected_edits(result: TaskResult, session: str) -> list[FileEvent]:
     """The attempt's own summary is left out, because it may quote a file."""
     if result.outcome not in _ENDINGS:  # It is done, or was stopped from outside.
         return []
     ending = f"Attempt {result.attempts} {_ENDINGS[result.outcome]}"
     return [
-        Link("edit-target", edit.target, ending if edit.allowed else f"{ending}: it {edit.reason}", session)
+        FileEvent("edit-target", edit.target, ending if edit.allowed else f"{ending}: it {edit.reason}", session)
         for edit in result.decisions
         if edit.action == "edit_file"
     ]

@@ -7,7 +7,7 @@ from typing import Any
 from orchestrator.correlation.reading import decode_json
 from orchestrator.correlation.trace import Trace
 from orchestrator.correlation.transcripts import claude, codex
-from orchestrator.correlation.transcripts.record import Record
+from orchestrator.correlation.transcripts.json_value import JsonValue
 from orchestrator.correlation.transcripts.session import Session
 from orchestrator.errors import InputError
 
@@ -20,7 +20,7 @@ def read_transcript(file: Path, repository: Path | None = None) -> Trace:
         raise InputError(f"{file} is larger than {MAX_TRANSCRIPT_BYTES:,} bytes")
     # Not splitlines(), which also splits at characters that JSON leaves unescaped.
     lines = [_parse(line) for line in decode_json(file.read_bytes()).split("\n") if line.strip()]
-    records = [Record(line) for line in lines if isinstance(line, dict)]
+    records = [JsonValue(line) for line in lines if isinstance(line, dict)]
     agent = next((agent for agent in (codex, claude) if agent.recognizes(records)), None)
     if not agent:
         raise InputError(f"{file} is not a transcript of Claude Code or Codex, which hold one JSON object a line")

@@ -2,8 +2,8 @@
 
 import re
 
-from orchestrator.correlation.trace import Link, hunk_summary
-from orchestrator.correlation.transcripts.record import Record
+from orchestrator.correlation.trace import FileEvent, hunk_summary
+from orchestrator.correlation.transcripts.json_value import JsonValue
 from orchestrator.correlation.transcripts.session import Session
 
 _EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -20,12 +20,12 @@ _INJECTED = re.compile(
 )
 
 
-def recognizes(records: list[Record]) -> bool:
+def recognizes(records: list[JsonValue]) -> bool:
     return any(record["type"].text() in ("user", "assistant") and record["message"].members() for record in records)
 
 
-def replay(records: list[Record], session: Session) -> None:
-    requests: dict[str, Record] = {}
+def replay(records: list[JsonValue], session: Session) -> None:
+    requests: dict[str, JsonValue] = {}
     seen = set()
     for record in records:
         # A resumed session may repeat its earlier lines.
@@ -46,12 +46,14 @@ def replay(records: list[Record], session: Session) -> None:
             # The line has one report, so with several results it is unknown whose it is.
             report = record["toolUseResult"].value or record["tool_use_result"].value if len(results) == 1 else None
             for result in results:
-                _take_result(requests.get(result["tool_use_id"].text(), Record(None)), result, Record(report), session)
+                _take_result(
+                    requests.get(result["tool_use_id"].text(), JsonValue(None)), result, JsonValue(report), session
+                )
         elif record["type"].text() == "user" and (text := _prompt(record)):
             session.prompt(text, record["timestamp"].time())
 
 
-def _prompt(record: Record) -> str:
+def _prompt(record: JsonValue) -> str:
     if any(record[flag].value for flag in _NOT_A_PERSON):
         return ""
     content = record["message"]["content"]
@@ -59,7 +61,7 @@ def _prompt(record: Record) -> str:
     return "\n".join(text for text in texts if not _INJECTED.match(text)).strip()
 
 
-def _take_request(request: Record, session: Session) -> None:
+def _take_request(request: JsonValue, session: Session) -> None:
     tool, path = request["name"].text(), _path(request)
     if path and tool in (*_EDITING_TOOLS, "Read"):
         session.request(request["id"].text(), [path] if tool in _EDITING_TOOLS else [])
@@ -69,30 +71,30 @@ def _take_request(request: Record, session: Session) -> None:
         session.count_unknown(tool)
 
 
-def _take_result(request: Record, result: Record, report: Record, session: Session) -> None:
+def _take_result(request: JsonValue, result: JsonValue, report: JsonValue, session: Session) -> None:
     call, tool, path = request["id"].text(), request["name"].text(), _path(request)
     if not call:
         return
     if result["is_error"].value:
         session.fail(call)
     elif tool == "Read":
-        session.succeed(call, [Link("read", path)])
+        session.succeed(call, [FileEvent("read", path)])
     elif tool in _EDITING_TOOLS:
         session.succeed(call, _deltas(report["filePath"].text() or path, report))
         session.count("Edits that the person altered before accepting them", report["userModified"].value is True)
 
 
-def _deltas(path: str, report: Record) -> list[Link]:
+def _deltas(path: str, report: JsonValue) -> list[FileEvent]:
     if report["type"].text() == "create" and isinstance(report["content"].value, str):
-        return [Link("blob-delta", path, "Created")]
+        return [FileEvent("blob-delta", path, "Created")]
     deltas = []
     for hunk in report["structuredPatch"].items():
         marks = [line.text()[:1] for line in hunk["lines"].items()]
         numbers = [hunk[key].value for key in ("oldStart", "oldLines", "newStart", "newLines")]
         if {"+", "-"} & set(marks) and all(isinstance(number, int) for number in numbers):
-            deltas.append(Link("hunk", path, hunk_summary("@@ -{},{} +{},{} @@".format(*numbers), marks)))
+            deltas.append(FileEvent("hunk", path, hunk_summary("@@ -{},{} +{},{} @@".format(*numbers), marks)))
     return deltas
 
 
-def _path(request: Record) -> str:
+def _path(request: JsonValue) -> str:
     return request["input"]["file_path"].text() or request["input"]["notebook_path"].text()

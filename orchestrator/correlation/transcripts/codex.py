@@ -3,8 +3,8 @@
 import json
 import re
 
-from orchestrator.correlation.trace import Link, hunk_summary
-from orchestrator.correlation.transcripts.record import Record
+from orchestrator.correlation.trace import FileEvent, hunk_summary
+from orchestrator.correlation.transcripts.json_value import JsonValue
 from orchestrator.correlation.transcripts.session import Session
 
 _LINE_TYPES = ("session_meta", "turn_context", "response_item", "event_msg")
@@ -20,11 +20,11 @@ _HUNK_POSITION = re.compile(r"^(@@ -[\d,]+ \+[\d,]+ @@).*$", re.MULTILINE)
 _INJECTED = re.compile(r"\s*(?:<[A-Za-z_ ]+>|# AGENTS\.md instructions)")
 
 
-def recognizes(records: list[Record]) -> bool:
+def recognizes(records: list[JsonValue]) -> bool:
     return any(record["type"].text() in _LINE_TYPES and record["payload"].members() for record in records)
 
 
-def replay(records: list[Record], session: Session) -> None:
+def replay(records: list[JsonValue], session: Session) -> None:
     # The paginated history has no prompt events. Its prompts must be told from the context that shares their role.
     has_prompt_events = any(record["payload"]["type"].text() == "user_message" for record in records)
     # An edit that a script makes has an id of its own, and is recorded after the call of that script.
@@ -55,15 +55,15 @@ def replay(records: list[Record], session: Session) -> None:
                     session.count_unknown(kind)
 
 
-def _prompt(message: Record) -> str:
+def _prompt(message: JsonValue) -> str:
     texts = [block["text"].text() for block in message["content"].items()] if message["role"].text() == "user" else []
     return "\n".join(text for text in texts if not _INJECTED.match(text)).strip()
 
 
-def _take_request(call: Record, session: Session) -> str:
+def _take_request(call: JsonValue, session: Session) -> str:
     """The call's id if it holds a patch."""
     try:
-        arguments = Record(json.loads(call["arguments"].text()))
+        arguments = JsonValue(json.loads(call["arguments"].text()))
     except (ValueError, RecursionError):
         arguments = call
     words = [arguments["input"], arguments["cmd"], arguments["command"], *arguments["command"].items()]
@@ -77,7 +77,7 @@ def _take_request(call: Record, session: Session) -> str:
     return call["call_id"].text()
 
 
-def _take_outcome(call: str, end: Record, succeeded: bool, session: Session) -> None:
+def _take_outcome(call: str, end: JsonValue, succeeded: bool, session: Session) -> None:
     changes = end["changes"]
     if not session.has_request(call):
         session.request(call, list(changes.members()))
@@ -87,14 +87,16 @@ def _take_outcome(call: str, end: Record, succeeded: bool, session: Session) -> 
         session.fail(call)
 
 
-def _deltas(path: str, change: Record) -> list[Link]:
+def _deltas(path: str, change: JsonValue) -> list[FileEvent]:
     if whole := {"add": "Created", "delete": "Deleted"}.get(change["type"].text()):
-        return [Link("blob-delta", path, whole)]
+        return [FileEvent("blob-delta", path, whole)]
     moved = change["move_path"].text()
-    deltas = [Link("blob-delta", path, "Moved away"), Link("blob-delta", moved, "Moved here")] if moved else []
+    deltas = (
+        [FileEvent("blob-delta", path, "Moved away"), FileEvent("blob-delta", moved, "Moved here")] if moved else []
+    )
     _, *parts = _HUNK_POSITION.split(change["unified_diff"].text())
     for position, body in zip(parts[::2], parts[1::2], strict=True):
         marks = [line[:1] for line in body.split("\n")]
         if {"+", "-"} & set(marks):
-            deltas.append(Link("hunk", moved or path, hunk_summary(position, marks)))
+            deltas.append(FileEvent("hunk", moved or path, hunk_summary(position, marks)))
     return deltas

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 from datetime import datetime
 
-from orchestrator.correlation.trace import Link, SessionTurn, Trace
+from orchestrator.correlation.trace import FileEvent, SessionTurn, Trace
 
 _KINDS_NAMED = 5
 _DRIVE = re.compile(r"[A-Za-z]:[/\\]")
@@ -21,7 +21,7 @@ class Session:
         self._root: str | None = None
         self._folder = ""
         self._turns: list[SessionTurn] = []
-        self._calls: dict[tuple[int, str], list[Link]] = {}
+        self._calls: dict[tuple[int, str], list[FileEvent]] = {}
         self._turn_of: dict[str, int] = {}
         self._counts: Counter[str] = Counter()
         self._unknown_kinds: set[str] = set()
@@ -46,7 +46,7 @@ class Session:
         if self._turns:
             self._turn_of[call] = len(self._turns) - 1
             self._calls[self._turn_of[call], call] = [
-                Link("edit-target", self._relative(path), _UNCONFIRMED) for path in edited
+                FileEvent("edit-target", self._relative(path), _UNCONFIRMED) for path in edited
             ]
         else:
             self.count("File operations left out because they came before the first prompt")
@@ -54,7 +54,7 @@ class Session:
     def has_request(self, call: str) -> bool:
         return call in self._turn_of
 
-    def succeed(self, call: str, links: list[Link]) -> None:
+    def succeed(self, call: str, links: list[FileEvent]) -> None:
         """The outcome counts for the turn that made the request, however late it comes."""
         if self.has_request(call):
             key, shown = (self._turn_of[call], call), [replace(link, path=self._relative(link.path)) for link in links]
@@ -63,7 +63,9 @@ class Session:
     def fail(self, call: str) -> None:
         if self.has_request(call):
             key = self._turn_of[call], call
-            self._calls[key] = [Link("edit-target", link.path, _FAILED) for link in self._calls[key] if link.is_change]
+            self._calls[key] = [
+                FileEvent("edit-target", link.path, _FAILED) for link in self._calls[key] if link.is_change
+            ]
 
     def count(self, limitation: str, times: int = 1) -> None:
         self._counts[limitation] += times

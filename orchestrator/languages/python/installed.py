@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from orchestrator.index.records import Parameter
 from orchestrator.languages.python.names.symbols import Function, last_name, parameters_of
+from orchestrator.languages.python.runners import ENVIRONMENT_FOLDERS
 from orchestrator.languages.python.syntax import decode_source, parse
 
 EVERYWHERE = frozenset({"builtins", "io", "re"})
@@ -22,7 +23,6 @@ _COMPILED = frozenset(
     {*EVERYWHERE, "collections", "datetime", "decimal", "sqlite3", "socket", "array", "struct", "hashlib"}
 )
 _TAKE_ONE_ARGUMENT = frozenset({"add", "append", "discard", "extend", "remove", "write"})
-_ENVIRONMENTS = (".venv", "venv", "env", ".env")
 _SITE_PACKAGES = ("lib/python*/site-packages", "Lib/site-packages")
 
 
@@ -39,7 +39,7 @@ class Installed:
     """The packages of the project's own environment. If it has none, those that are installed beside Volks."""
 
     def __init__(self, project: Path) -> None:
-        patterns = [f"{folder}/{inside}" for folder in _ENVIRONMENTS for inside in _SITE_PACKAGES]
+        patterns = [f"{folder}/{inside}" for folder in ENVIRONMENT_FOLDERS for inside in _SITE_PACKAGES]
         own = [found for pattern in patterns for found in project.glob(pattern)]
         self._has_environment = bool(own)
         self._folders = own or [Path(folder) for folder in sys.path if folder.endswith("-packages")]

@@ -1,7 +1,7 @@
 """Python, as the index sees a language."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fnmatch import translate
 
 from orchestrator.index.facts import Facts
@@ -41,12 +41,9 @@ class Python(Language):
         *folders, name = path.split("/")
         if not name.endswith(".py"):
             return False
-        if (
-            name.startswith("test_")
-            or name.endswith(("_test.py", "_tests.py"))
-            or name == "tests.py"
-            or path == "test.py"
-        ):
+        if name.startswith("test_") or name.endswith(("_test.py", "_tests.py")):
+            return True
+        if name == "tests.py" or path == "test.py":
             return True
         is_among_tests = "tests" in folders or folders[:1] == ["test"]
         return is_among_tests and name.startswith("test") and not name.startswith(_HELPERS, len("test"))
@@ -54,7 +51,15 @@ class Python(Language):
     def with_configured_tests(
         self, files: Mapping[str, SourceFile], read: Callable[[str], bytes]
     ) -> Mapping[str, SourceFile]:
-        return _with_configured_tests(files, read)
+        """Adds what pytest's `python_files` names."""
+        patterns = _test_patterns(read(name) for name in _SETTINGS_FILES if name in files)
+        if not patterns:
+            return files
+        collects = re.compile("|".join(map(_expression, patterns))).match
+        sources = (
+            path for path, file in files.items() if file.language == "python" and not path.endswith(_NEVER_TESTS)
+        )
+        return {**files, **{path: files[path]._replace(is_test=True) for path in sources if collects(path)}}
 
     def names_modules_after_root(self, files: Mapping[str, SourceFile]) -> bool:
         return "__init__.py" in files
@@ -82,21 +87,12 @@ class Python(Language):
         return PythonResolver(sources)
 
 
-def _with_configured_tests(files: Mapping[str, SourceFile], read: Callable[[str], bytes]) -> Mapping[str, SourceFile]:
-    """Adds what pytest's `python_files` names. Only the top folder's settings are read: this runs on every call."""
-    texts = (read(name) for name in _SETTINGS_FILES if name in files)
-    settings = (re.search(_SETTING, text.decode(errors="replace")) for text in texts if b"python_files" in text)
-    setting = next(filter(None, settings), None)
-    patterns = set(re.findall(r"[^\s\"',]+\.py\b", re.sub("#.*", "", setting[1]))) - _KNOWN_ANYWAY if setting else ()
-    if not patterns:
-        return files
-    is_collected = re.compile("|".join(map(_expression, patterns))).match
-    return {
-        path: file._replace(is_test=True)
-        if file.language == "python" and is_collected(path) and not path.endswith(_NEVER_TESTS)
-        else file
-        for path, file in files.items()
-    }
+def _test_patterns(settings_files: Iterable[bytes]) -> set[str]:
+    """Only the top folder's settings are read, since this runs on every call."""
+    for data in settings_files:
+        if b"python_files" in data and (setting := re.search(_SETTING, data.decode(errors="replace"))):
+            return set(re.findall(r"[^\s\"',]+\.py\b", re.sub("#.*", "", setting[1]))) - _KNOWN_ANYWAY
+    return set()
 
 
 def _expression(pattern: str) -> str:

@@ -10,7 +10,7 @@ from orchestrator.index.conventions import Suite
 
 RUNNERS = ("pytest", "py.test", "unittest")
 
-_ENVIRONMENT_FOLDERS = (".venv", "venv", "env", ".env")
+ENVIRONMENT_FOLDERS = (".venv", "venv", "env", ".env")
 _OWN_MARKERS = ("pyproject.toml", "setup.cfg", "pytest.ini", "tox.ini", "*.py")
 _DEEPER_MARKERS = ("*/pyproject.toml", "*/*.py", "src/*/*.py")
 
@@ -31,7 +31,7 @@ def suites(root: Path, test_files: Sequence[str]) -> list[Suite]:
 
 
 def _interpreter_in(project: Path) -> Path | None:
-    return next(filter(Path.exists, (project / folder / "bin/python" for folder in _ENVIRONMENT_FOLDERS)), None)
+    return next(filter(Path.exists, (project / folder / "bin/python" for folder in ENVIRONMENT_FOLDERS)), None)
 
 
 def _command(project: Path) -> str:

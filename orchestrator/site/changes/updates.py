@@ -30,6 +30,7 @@ from orchestrator.site.language.matching import Phrase
 MAX_GENERATED_LENGTH = 1_000
 
 _MAX_FACT_LENGTH = 40
+_STATUS_AFTER = {"archive": "archived", "unarchive": "active", "feature": "featured", "unfeature": "unfeatured"}
 _OPPOSITE = re.compile(r"^(?:not |no longer |non-?|un)")
 
 
@@ -76,9 +77,8 @@ def generate_content(
     if not (written or facts or (old and entities.kind and catalog.pages and not page)):
         raise ChangeError(f'"{project.name}" has no technologies, category or other field to write from.')
     if not entities.kind or not catalog.pages:
-        for listing in _without_translations(
-            builder, _listings_with(_unless_broken(catalog, project), "description"), "description"
-        ):
+        described = _listings_with(_unless_broken(catalog, project), "description")
+        for listing in _without_translations(builder, described, "description"):
             own = written or _followed_by(value_of("description", listing.fields), facts)
             builder.edit_yaml(listing.path, [set_field(listing, "description", own, _neighbours(catalog, listing))])
     elif not page:
@@ -155,15 +155,13 @@ def _in_site_terms(
     if role == "name" and not key_for("name", [listing.fields for listing in project.listings]):
         raise ChangeError(f'"{project.name}" is named by its key or file name, which Volks does not change.')
     if role == "status":
-        value = {"archive": "archived", "unarchive": "active", "feature": "featured", "unfeature": "unfeatured"}.get(
-            value.lower(), value
-        )
+        value = _STATUS_AFTER.get(value.lower(), value)
         # "Mark it as featured" means a flag on a site that has one.
         if value.lower() in catalog.flags:
             return value.lower(), "true"
         if (flag := _OPPOSITE.sub("", value.lower())) in catalog.flags:
             return flag, "false"
-        if flag == "featured" != value.lower():
+        if flag == "featured" and value.lower() != "featured":
             raise ChangeError('No project has a field "featured" to switch off.')
     if role == "category" and project.group and not key_for("category", entries):
         path = project.listings[0].path

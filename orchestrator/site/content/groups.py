@@ -77,9 +77,8 @@ def page_group(site: Site) -> tuple[ProjectGroup | None, dict[str, ChangeError]]
         folder = site.collection_folder(name)
         if site.collection(name) is not None or (site.root / folder).is_dir():
             pages, broken = read_pages(site, site.files(folder))
-            return ProjectGroup(
-                "pages", folder, (), [Listing(page.path, (), page.fields, page) for page in pages]
-            ), broken
+            listings = [Listing(page.path, (), page.fields, page) for page in pages]
+            return ProjectGroup("pages", folder, (), listings), broken
     return None, {}
 
 

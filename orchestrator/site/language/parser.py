@@ -172,9 +172,8 @@ def _with(entities: Entities, groups: Mapping[str, Phrase], known: Collection[st
     field = groups["field"].value().lower() if "field" in groups else "description"
     for group, part in groups.items():
         is_prose = group in _PROSE or (group == "value" and role_of(field) == "description")
-        if group not in ("changes", "text", "body", "details") and (
-            _PLAINLY_A_REQUEST if is_prose else _NEXT_REQUEST
-        ).search(part.masked):
+        next_request = _PLAINLY_A_REQUEST if is_prose else _NEXT_REQUEST
+        if group not in ("changes", "text", "body", "details") and next_request.search(part.masked):
             raise _UnclearError(SEVERAL)
         match group:
             case "project" | "page":

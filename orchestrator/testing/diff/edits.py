@@ -22,12 +22,11 @@ def source_of(trees: Trees, tree: str, test: str) -> str:
     if not names or not trees.has(tree, path):
         return ""
     lines = decode_text(trees.read(tree, path)).split("\n")
-    start: int | None = 0
-    for name in names:
-        # A class may inherit the test, and a group's title may be computed.
-        found = _line_that_opens(path, name, lines, start or 0)
-        start = found if found is not None or name is names[-1] else start
-    return "" if start is None else _block_at(start, lines)
+    start = 0
+    for group in names[:-1]:  # Its title may be computed, so one that is not found is passed over.
+        start = _line_that_opens(path, group, lines, start) or start
+    opening = _line_that_opens(path, names[-1], lines, start)
+    return "" if opening is None else _block_at(opening, lines)
 
 
 def is_edited(trees: Trees, test: str) -> bool:

@@ -1,9 +1,12 @@
 """What the adapter of a test runner is given, and what it does."""
 
+import json
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from orchestrator.execution.commands import Command
 from orchestrator.testing.command import with_files
@@ -70,3 +73,11 @@ class Adapter:
 
     def trace(self, invocation: Invocation) -> Trace:
         return Trace(problem="Volks cannot measure it with this test runner")
+
+
+def json_lines(reports: Path, pattern: str) -> Iterator[Any]:
+    for file in sorted(reports.glob(pattern)):
+        with file.open("rb") as lines:
+            for line in lines:
+                with suppress(ValueError):  # The last line of a process that was killed may be cut short.
+                    yield json.loads(line)

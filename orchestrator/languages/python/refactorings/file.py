@@ -112,7 +112,7 @@ class PythonFile(SyntaxTree):
     def append(self, code: str) -> None:
         """At the end of the module, but before what runs it as a script. The code is not restyled."""
         body = self.tree.body
-        if body and isinstance(body[-1], ast.If) and "__main__" in ast.unparse(body[-1].test):
+        if body and is_main_block(body[-1]):
             self.insert_lines(self.line_of(self.extent(body[-1]).start), f"{code}\n\n")
         else:
             gap = "\n\n" if self.edited().strip() else ""
@@ -239,6 +239,10 @@ PythonFileDraft = Draft[PythonFile]
 
 def is_for_type_checkers(node: ast.AST) -> bool:
     return isinstance(node, ast.If) and ast.unparse(node.test).rpartition(".")[2] == "TYPE_CHECKING"
+
+
+def is_main_block(node: ast.AST) -> bool:
+    return isinstance(node, ast.If) and "__main__" in ast.unparse(node.test)
 
 
 def _is_docstring(node: ast.stmt) -> bool:

@@ -42,9 +42,8 @@ def package_of(draft: PythonFileDraft, path: str, like: str | None = None) -> st
 
 def create_packages(draft: PythonFileDraft, path: str, like: str) -> None:
     """Gives each new folder on the way to a new module its `__init__.py`."""
-    for folder in PurePosixPath(path).parents[
-        : module_name(draft, path, like).count(".") + path.endswith("__init__.py")
-    ]:
+    depth = module_name(draft, path, like).count(".") + path.endswith("__init__.py")
+    for folder in PurePosixPath(path).parents[:depth]:
         is_new = not any(known.startswith(f"{folder}/") for known in draft.codebase.files)
         if is_new and f"{folder}/__init__.py" != path:
             draft.written[f"{folder}/__init__.py"] = b""
@@ -128,9 +127,8 @@ def point_at(draft: PythonFileDraft, file: PythonFile, node: ast.expr, module: s
         reference, code = module, f"import {module}"
     file.replace(file.span(node), reference)
     for statement in imports:
-        if code not in map(ast.unparse, file.block(statement)) and not file.join_import(
-            code, _imports_around(file, statement)
-        ):
+        is_there = code in map(ast.unparse, file.block(statement))
+        if not is_there and not file.join_import(code, _imports_around(file, statement)):
             file.insert_after(statement, code)
 
 

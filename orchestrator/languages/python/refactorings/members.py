@@ -93,13 +93,12 @@ class MemberRename:
     def _roots(self, family: Family) -> list[Symbol]:
         """The members that override no other."""
         holders = {(member.path, member.parent) for member in family}
-        return [
-            member
-            for member in sorted(family)
-            if all(
-                (it.path, it.name) not in holders for it in self._codebase.ancestors(member.path, member.parent or "")
-            )
-        ]
+        roots = []
+        for member in sorted(family):
+            ancestors = self._codebase.ancestors(member.path, member.parent or "")
+            if holders.isdisjoint((each.path, each.name) for each in ancestors):
+                roots.append(member)
+        return roots
 
     def _rename_strings(self, members: list[Symbol]) -> None:
         draft = self._draft

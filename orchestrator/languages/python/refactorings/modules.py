@@ -77,11 +77,7 @@ def _keep_old_modules(draft: PythonFileDraft, sources: list[PythonFile], old: st
     # `import a` followed by `a.b.f()` worked because the package imported b, and now it imports another module.
     parent, _, last = old.rpartition(".")
     for file in map(draft.file, draft.codebase.module_paths(parent) if parent else []):
-        if (
-            file.is_package
-            and file.changed
-            and not any(not file.is_edited(e.offset) for e in file.variables.bindings(last))
-        ):
+        if file.is_package and file.changed and all(file.is_edited(it.offset) for it in file.variables.bindings(last)):
             draft.providers.add(file.path)
             alias_lazily(file, last, f'import importlib\n\nreturn importlib.import_module("{old}")')
 
@@ -143,9 +139,8 @@ class _User:
 
     def _follow_expression(self, node: ast.expr, plain: list[ast.alias]) -> None:
         head = imports.head_of(self.file, node)
-        if any(
-            each.node in plain and not each.node.asname for each in self.file.variables.bindings(head.name, head.home)
-        ):
+        bindings = self.file.variables.bindings(head.name, head.home)
+        if any(each.node in plain and not each.node.asname for each in bindings):
             imports.require_importable(self.file, self.new, head)
             self.file.replace(self.file.span(node), self.new)
         elif isinstance(node, ast.Attribute):

@@ -111,11 +111,8 @@ class _Move:
                 self.graph.add(destination.path, path, f"{self.name} needs {need.variable}")
         self._respell_inner_imports(statements)
         self._put(self._code(statements), [self.name, *moved], reads)
-        if (
-            (entries := export_entries(destination))
-            and self.symbol.public
-            and not export_entries(destination, self.name)
-        ):
+        entries = export_entries(destination)
+        if entries and self.symbol.public and not export_entries(destination, self.name):
             add_export(destination, entries[-1], self.name)
         if destination.path not in draft.codebase.files:
             imports.create_packages(draft, destination.path, source.path)
@@ -257,9 +254,8 @@ class _Move:
         self.graph.add(file.path, self.destination.path, f"{file.path} uses {self.name}")
 
     def _import(self, file: PythonFile, *, relative: bool) -> str:
-        return RequiredImport(self.name, self.new_module, self.name, relative).statement(
-            imports.package_of(self.draft, file.path)
-        )
+        need = RequiredImport(self.name, self.new_module, self.name, relative)
+        return need.statement(imports.package_of(self.draft, file.path))
 
     def _files_of(self, need: RequiredImport) -> list[str]:
         name = need.clause.split()[0]

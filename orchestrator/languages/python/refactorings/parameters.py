@@ -49,8 +49,8 @@ def rename_parameter(draft: PythonFileDraft, symbol: Symbol, old: str, new: str)
         raise ChangeError(f"{symbol.name} has no parameter {old}", "ERR-003")
     family = sharing_parameters(draft, symbol)
     draft.providers.update(member.path for member in family)
-    by_keyword = any([_rename_in_definition(draft, member, old, new) for member in family])  # noqa: C419
-    if by_keyword:
+    by_keyword = [_rename_in_definition(draft, member, old, new) for member in family]
+    if any(by_keyword):
         left = [use.place for use in uses_of(draft, family) if not _rename_in_call(use, old, new)]
         rename_unresolved_keywords(Tokens(draft, old), family, new)
         wrapped = [(each.path, each.start_line) for each in family if is_wrapped(each)]

@@ -42,9 +42,8 @@ def required_imports(draft: PythonFileDraft, source: PythonFile, reads: list[Occ
         bindings = source.variables.bindings(name)
         if any(each.scope is not each.home for each in bindings):
             raise ChangeError(f"{name} is reassigned with `global` in {source.path}, so an import of it would go stale")
-        if len(bindings) > sum(need.variable == name for need in copied) or (
-            not bindings and _comes_by_star(draft, source, name)
-        ):
+        is_defined_there = len(bindings) > sum(need.variable == name for need in copied)
+        if is_defined_there or (not bindings and _comes_by_star(draft, source, name)):
             copied = [need for need in copied if need.variable != name]
             others.append(RequiredImport(name, module_name(draft, source.path), name, prefers_relative(source)))
     return copied + others

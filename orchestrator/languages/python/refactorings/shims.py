@@ -1,8 +1,6 @@
 """The file that stays at a moved module's old path."""
 
-import ast
-
-from orchestrator.languages.python.refactorings.file import PythonFile
+from orchestrator.languages.python.refactorings.file import PythonFile, is_main_block
 
 _SHIM = '''\
 """Deprecated: this module is now `{new}`."""
@@ -31,7 +29,7 @@ if __name__ == "__main__":
 
 
 def shim(file: PythonFile, old: str, new: str, *, warns: bool) -> bytes:
-    is_script = any(isinstance(node, ast.If) and "__main__" in ast.unparse(node.test) for node in file.tree.body)
+    is_script = any(map(is_main_block, file.tree.body))
     ending = _PACKAGE_ENDING if file.is_package else _SCRIPT_ENDING * is_script + _MODULE_ENDING
     template = _SHIM.format(new="{new}", imports="import warnings\n" * warns, warning=_WARNING * warns, ending=ending)
     return template.format(old=old, new=new).encode()

@@ -6,7 +6,6 @@ Any command may start one of them, so this is also the adapter of the commands t
 import json
 import shlex
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,7 +13,7 @@ from pathlib import Path
 from orchestrator.execution.commands import Command
 from orchestrator.testing.command import runner_of, with_files
 from orchestrator.testing.results import Outcome
-from orchestrator.testing.runners.base import Adapter, Invocation
+from orchestrator.testing.runners.base import Adapter, Invocation, json_lines
 from orchestrator.testing.runners.junit import read_junit
 from orchestrator.testing.traces import Lines, Trace
 
@@ -74,11 +73,8 @@ def _with_recording_unittest(arguments: tuple[str, ...]) -> tuple[str, ...]:
 def _events(invocation: Invocation) -> dict[str, set[str]]:
     """By test."""
     events: dict[str, set[str]] = defaultdict(set)
-    for file in invocation.reports.glob("*.events"):
-        for line in file.read_bytes().splitlines():
-            with suppress(ValueError):  # The last line of a process that was killed may be cut short.
-                test, event = json.loads(line)
-                events[test.replace(f"{invocation.checkout}/", "")].add(event)
+    for test, event in json_lines(invocation.reports, "*.events"):
+        events[test.replace(f"{invocation.checkout}/", "")].add(event)
     return events
 
 

@@ -9,10 +9,12 @@ _GUARD = Path(__file__).with_name("guard")
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 
 
-def redirection(checkout: Path, working_tree: Path | None, inherited: Mapping[str, str]) -> dict[str, str]:
-    """Variables that only send imports of the working tree to the checkout, and so cannot hide an installed module."""
+def redirection(
+    checkout: Path, working_tree: Path | None, inherited: Mapping[str, str], roots: Sequence[str] = ()
+) -> dict[str, str]:
+    """Variables that send imports of the working tree to the checkout. Only `roots` can hide an installed module."""
     return {
-        "PYTHONPATH": os.pathsep.join(filter(None, [str(_GUARD), inherited.get("PYTHONPATH")])),
+        "PYTHONPATH": os.pathsep.join(filter(None, [str(_GUARD), *roots, inherited.get("PYTHONPATH")])),
         "VOLKS_CHECKOUT": str(checkout),
         "VOLKS_WORKING_TREE": str(working_tree.resolve()) if working_tree else "",
     }
@@ -33,14 +35,11 @@ class ImportRoots:
         modules = {source: _module_name(source, root) for source, root in self._root_by_source.items()}
         removed = [source for source in modules if not (checkout / source).exists()]
         packages = {name.partition(".")[0] for name in modules.values()} - {"conftest", *sys.stdlib_module_names}
-        return {
-            "PYTHONPATH": os.pathsep.join(filter(None, [str(_GUARD), *roots, inherited.get("PYTHONPATH")])),
+        return redirection(checkout, working_tree, inherited, roots) | {
             "VOLKS_IMPORT_ROOTS": os.pathsep.join(roots),
             "VOLKS_CHANGED_PACKAGES": " ".join(sorted(packages)),
             "VOLKS_REMOVED_MODULES": " ".join(modules[source] for source in removed),
             "VOLKS_REMOVED_FILES": "\n".join(str(checkout / source) for source in removed),
-            "VOLKS_CHECKOUT": str(checkout),
-            "VOLKS_WORKING_TREE": str(working_tree.resolve()) if working_tree else "",
         }
 
     def _root_of(self, source: PurePosixPath) -> PurePosixPath:

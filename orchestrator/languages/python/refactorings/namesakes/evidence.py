@@ -116,13 +116,10 @@ class Evidence:
                 continue
             place = f"{access.path}:{access.line}"
             sharing = families | self._proxies_around(access) if families else families
-            if not sharing.isdisjoint(settlement.renamed) and not any(
-                map(self._obstacle, sharing - settlement.renamed)
-            ):
-                for other in sharing:
-                    found.setdefault(
-                        other, f"{place} may call either" if other in families else f"it stands in at {place}"
-                    )
+            if sharing.isdisjoint(settlement.renamed) or any(map(self._obstacle, sharing - settlement.renamed)):
+                continue
+            for other in sharing:
+                found.setdefault(other, f"{place} may call either" if other in families else f"it stands in at {place}")
         new = {family: why for family, why in found.items() if family not in settlement.renamed}
         new = {family: why for family, why in new.items() if not self._obstacle(family)}
         settlement.renamed.update(new)

@@ -6,19 +6,19 @@ from typing import Any
 
 
 @dataclass(frozen=True)
-class Record:
+class JsonValue:
     """JSON of unknown shape. What is absent or of another type reads as empty."""
 
     value: Any
 
-    def __getitem__(self, key: str) -> "Record":
-        return Record(self.members().get(key))
+    def __getitem__(self, key: str) -> "JsonValue":
+        return JsonValue(self.members().get(key))
 
     def members(self) -> dict[str, Any]:
         return self.value if isinstance(self.value, dict) else {}
 
-    def items(self) -> list["Record"]:
-        return [Record(item) for item in self.value] if isinstance(self.value, list) else []
+    def items(self) -> list["JsonValue"]:
+        return [JsonValue(item) for item in self.value] if isinstance(self.value, list) else []
 
     def text(self) -> str:
         return self.value if isinstance(self.value, str) else ""
