@@ -8,7 +8,7 @@ from pathlib import Path
 from orchestrator.errors import InputError
 from orchestrator.execution.commands import Command
 from orchestrator.execution.preparation import Preparation
-from orchestrator.testing.language import Site, all_testing
+from orchestrator.testing.language import CommandContext, all_testing
 from orchestrator.vcs.workspace import Workspace
 
 
@@ -44,15 +44,15 @@ class Checkouts:
 
 
 @dataclass(frozen=True)
-class Variables:
+class LanguageVariables:
     """What the languages add to the environment of a command that builds or tests a change."""
 
     changed: Sequence[str]
     paths: Collection[str]
     """All of the repository's, before and after."""
 
-    def at(self, site: Site) -> dict[str, str]:
-        by_language = (testing.variables(site, self.changed, self.paths) for testing in all_testing())
+    def at(self, context: CommandContext) -> dict[str, str]:
+        by_language = (testing.variables(context, self.changed, self.paths) for testing in all_testing())
         return {name: value for variables in by_language for name, value in variables.items()}
 
     def added_to(self, command: Command, checkout: Path, folder: str, preparation: Preparation) -> Command:
@@ -60,12 +60,12 @@ class Variables:
         own = preparation.repository
         command = command.found_from(checkout / folder, own and own / folder)
         environment = {**preparation.environment, **command.variables}
-        site = Site(checkout, own, environment, preparation.sandbox.is_on)
-        return replace(command, variables=environment | self.at(site))
+        context = CommandContext(checkout, own, environment, preparation.sandbox.is_on)
+        return replace(command, variables=environment | self.at(context))
 
 
-def agent_variables(site: Site) -> dict[str, str]:
-    return {name: value for testing in all_testing() for name, value in testing.agent_variables(site).items()}
+def agent_variables(context: CommandContext) -> dict[str, str]:
+    return {name: value for testing in all_testing() for name, value in testing.agent_variables(context).items()}
 
 
 def for_commands(preparation: Preparation, commands: Sequence[Command], checkout: Path) -> Preparation:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
+from orchestrator.testing.coverage import Coverage
 from orchestrator.testing.diff import edits
 from orchestrator.testing.diff.reach import CodeChange
 from orchestrator.testing.diff.roles import Role
@@ -12,7 +13,6 @@ from orchestrator.testing.models import ChangedExpectation
 from orchestrator.testing.required import is_file, matching
 from orchestrator.testing.results import Outcome, Results, Selection, file_of, function_of, old_names
 from orchestrator.testing.runs import SuiteRuns
-from orchestrator.testing.traces import Trace
 from orchestrator.text import last_line
 
 _PROGRAM_NOT_FOUND = 127
@@ -50,7 +50,7 @@ class Findings:
 
 
 @dataclass
-class Comparison:
+class SuiteComparison:
     runs: SuiteRuns
     trees: Trees
     code: CodeChange
@@ -214,7 +214,7 @@ class Comparison:
         unsteady, again = self.runs.repeat(trees.branch, candidates, branch, self.selection, self._all_code)
         found.flaky |= flaky | unsteady
         candidates -= unsteady
-        found.proving = {test for test in candidates if self.code.is_exercised_by(test, again.trace)}
+        found.proving = {test for test in candidates if self.code.is_exercised_by(test, again.coverage)}
         found.unrelated = candidates - found.proving
 
     def _mended_by_tests(self, passing: set[str], base: Results) -> set[str]:
@@ -243,14 +243,14 @@ class Comparison:
         if branch.unnamed_passes:
             return {"the suite"} if base.passed and self.reaching else set()
         steady = (test for test in branch.having("passed") if base.outcome(found.old_names.get(test, test)) == "passed")
-        return {test for test in steady if self._reaches(test, branch.trace)}
+        return {test for test in steady if self._reaches(test, branch.coverage)}
 
-    def _reaches(self, test: str, trace: Trace | None) -> bool:
+    def _reaches(self, test: str, coverage: Coverage | None) -> bool:
         """By the lines that it ran, or else by the graph. Where neither can tell, it does not count."""
-        if trace and self.code.is_seen_by(test, trace):
+        if coverage and self.code.is_seen_by(test, coverage):
             return True
         # Resolved names made a computed change, so the graph can be trusted on what reaches it.
-        if self.guard_tests and trace and self.code.is_measured_by(trace):
+        if self.guard_tests and coverage and self.code.is_measured_by(coverage):
             return False
         file = file_of(test)
         return file in self.reaching if file in self.trees.paths else bool(self.reaching)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from orchestrator.execution.commands import Command, Finished, describe_status, run_command
 from orchestrator.execution.preparation import Preparation
 from orchestrator.index.languages import is_source
-from orchestrator.testing.checkouts import Checkouts, Variables
+from orchestrator.testing.checkouts import Checkouts, LanguageVariables
 from orchestrator.testing.checks import beyond
 from orchestrator.testing.diff.roles import is_document
 from orchestrator.testing.diff.trees import Trees
@@ -61,7 +61,7 @@ class Compiler:
     trees: Trees
     checkouts: Checkouts
     preparation: Preparation
-    variables: Variables
+    variables: LanguageVariables
     stop: threading.Event
     by_count: bool = False
     """For a change that renames things, which rewords old errors."""

@@ -52,7 +52,7 @@ class Printed(NamedTuple):
     stopped_early: str = ""
 
 
-class Site(NamedTuple):
+class CommandContext(NamedTuple):
     """Where a command runs."""
 
     checkout: Path
@@ -160,11 +160,11 @@ class Testing:
     def checks(self, root: Path) -> Sequence[Tool]:
         return ()
 
-    def variables(self, site: Site, changed: Sequence[str], paths: Collection[str]) -> Mapping[str, str]:
+    def variables(self, context: CommandContext, changed: Sequence[str], paths: Collection[str]) -> Mapping[str, str]:
         """For any command that builds or tests a change."""
         return {}
 
-    def agent_variables(self, site: Site) -> Mapping[str, str]:
+    def agent_variables(self, context: CommandContext) -> Mapping[str, str]:
         """For a coding agent, and so for all that it starts."""
         return {}
 

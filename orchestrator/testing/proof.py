@@ -14,7 +14,7 @@ def conclude(
     findings: Sequence[Findings], code: CodeChange, *, keeps_behaviour: bool, obstacle: str | None = None
 ) -> Proof:
     """`obstacle` says why the change cannot be verified, whatever its tests show."""
-    traces = [found.branch.trace for found in findings if found.branch.trace]
+    coverages = [found.branch.coverage for found in findings if found.branch.coverage]
     proving = _all(found.proving for found in findings)
     obstacle = obstacle or code.why_no_behaviour_changes
     level: Level = "unproven"
@@ -26,9 +26,9 @@ def conclude(
         level, reason = "preserved", "Behaviour is preserved: the tests that reach the change pass before and after"
     else:
         reason = f"Not proven: {next(_what_is_missing(findings, keeps_behaviour))}"
-    if level != "unproven" and code.unmeasured(traces):
+    if level != "unproven" and code.unmeasured(coverages):
         reason += " (which lines ran could not be measured)"
-    return Proof(level=level, tests=proving[:MOST_TESTS_KEPT], unrun=code.unrun(traces), reason=f"{reason}.")
+    return Proof(level=level, tests=proving[:MOST_TESTS_KEPT], unrun=code.unrun(coverages), reason=f"{reason}.")
 
 
 def _what_is_missing(findings: Sequence[Findings], keeps_behaviour: bool) -> Iterator[str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from orchestrator.execution.commands import describe_status
-from orchestrator.testing.traces import Trace
+from orchestrator.testing.coverage import Coverage
 
 Outcome = Literal["passed", "failed", "skipped", "flaky"]
 """A test that is expected to fail counts as skipped, and one that passed on the runner's own retry as flaky."""
@@ -43,7 +43,7 @@ class Results:
     """Why else `outcomes` may lack tests."""
     failed_to_compile: bool = False
     """Then a test that is not listed failed."""
-    trace: Trace | None = None
+    coverage: Coverage | None = None
     reports: Path | None = None
     """Of an observed run: the folder that holds what was recorded."""
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from orchestrator.execution.commands import Command, run_command
 from orchestrator.execution.preparation import Preparation
-from orchestrator.testing.checkouts import Variables
+from orchestrator.testing.checkouts import LanguageVariables
 from orchestrator.testing.results import Results, Selection
 from orchestrator.testing.runners.base import Invocation
 from orchestrator.testing.runners.choice import adapter_for, takes_files
@@ -20,7 +20,7 @@ from orchestrator.text import without_colours
 class Runner:
     command: Command
     preparation: Preparation
-    variables: Variables
+    variables: LanguageVariables
     folder: str = ""
     """Where the command starts."""
     junit_xml: str | None = None
@@ -34,7 +34,7 @@ class Runner:
         *,
         observe: bool = False,
     ) -> Results:
-        """Runs those of the chosen files that the checkout has. With files to `measure`, the results have a trace."""
+        """Runs those of the chosen files that the checkout has. With files to `measure`, the results have coverage."""
         present = [path for path in selection.files or () if (checkout / path).is_file()]
         if (selection.files is not None and not present) or not (checkout / self.folder).is_dir():
             return Results()
@@ -60,5 +60,5 @@ class Runner:
             results = scrape(finished.status, output)
         results = replace(results, failed_to_compile=bool(finished.status) and adapter.failed_to_compile(output))
         stopped_early = finished.status is None or bool(results.failures and has_stopped_early(output))
-        trace = adapter.trace(invocation) if measure else None
-        return replace(results, stopped_early=stopped_early, trace=trace, reports=reports if observe else None)
+        coverage = adapter.coverage(invocation) if measure else None
+        return replace(results, stopped_early=stopped_early, coverage=coverage, reports=reports if observe else None)

@@ -42,7 +42,7 @@ class SuiteRuns:
         results = self._run(tree, selection, measure)
         if measure and results.is_unexplained_failure and results.status is not None:
             # Measuring may be the cause, as when it wakes one of the project's coverage thresholds.
-            results = replace(self._run(tree, selection, ()), trace=results.trace)
+            results = replace(self._run(tree, selection, ()), coverage=results.coverage)
         files = self._present(tree, selection)
         self._known[tree, files] = results
         self._cache.keep(tree, _listed(files), results)

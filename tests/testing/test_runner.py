@@ -7,7 +7,7 @@ import pytest
 
 from orchestrator.execution.commands import Command
 from orchestrator.execution.preparation import Preparation
-from orchestrator.testing.checkouts import Variables
+from orchestrator.testing.checkouts import LanguageVariables
 from orchestrator.testing.command import detect_suites, with_files
 from orchestrator.testing.results import Selection
 from orchestrator.testing.runner import Runner
@@ -33,7 +33,7 @@ def run(checkout, line, changed=(), files=None, working_tree=None, **variables):
     environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", **variables}
     paths = {path.relative_to(checkout).as_posix() for path in checkout.rglob("*")}
     preparation = Preparation(working_tree, [], [], None, environment, 120)
-    runner = Runner(Command.parse(line), preparation, Variables(changed, paths))
+    runner = Runner(Command.parse(line), preparation, LanguageVariables(changed, paths))
     return runner.run(checkout, Selection(files and tuple(files)), threading.Event())
 
 

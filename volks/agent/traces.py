@@ -17,7 +17,7 @@ from orchestrator.impact.traces.store import has_pinned_recordings, trace_file
 from orchestrator.index import Codebase
 from orchestrator.index.files import Files
 from orchestrator.index.languages import package_folder
-from orchestrator.testing.checkouts import Checkouts, Variables
+from orchestrator.testing.checkouts import Checkouts, LanguageVariables
 from orchestrator.testing.command import detect_suites
 from orchestrator.testing.language import testing_of
 from orchestrator.testing.recordings import Recordings
@@ -132,7 +132,7 @@ def _run(
         decision = GovernanceEngine(settings.governance).execute_command(list(each.arguments))
         if not decision.allowed:
             raise InputError(str(decision))
-    runner = Runner(command, preparation, Variables(_packaged(codebase), codebase.files))
+    runner = Runner(command, preparation, LanguageVariables(_packaged(codebase), codebase.files))
     checkout = Checkouts(workspace, source.repository, preparation, [command], stop).of(workspace.base_tree)
     results = runner.run(checkout, Selection(None if files is None else tuple(files)), stop, observe=True)
     if stop.is_set():

@@ -13,9 +13,9 @@ from typing import Self
 from orchestrator.changes.governance import GovernanceEngine
 from orchestrator.execution.commands import Command
 from orchestrator.execution.sandbox.policy import OFF
-from orchestrator.testing.checkouts import Variables
+from orchestrator.testing.checkouts import LanguageVariables
 from orchestrator.testing.command import PLACEHOLDER, detect_suites, runner_of, with_files
-from orchestrator.testing.language import Site
+from orchestrator.testing.language import CommandContext
 from prompts import load_prompt
 from volks.config.secrets import command_environment, project_environment
 from volks.config.settings import Settings
@@ -55,8 +55,8 @@ class AgentTests:
         command = self.command.found_from(start, repository and repository / self.folder)
         inherited = project_environment(settings)
         keys = command_environment(with_provider_keys=True).keys() - inherited.keys()
-        site = Site(checkout, repository, {**inherited, **command.variables}, settings.sandbox != OFF)
-        variables = {**command.variables, **Variables(order.task.target_files, paths).at(site)}
+        context = CommandContext(checkout, repository, {**inherited, **command.variables}, settings.sandbox != OFF)
+        variables = {**command.variables, **LanguageVariables(order.task.target_files, paths).at(context)}
         # A login shell, which some agents use, resets PATH.
         variables.setdefault("PATH", inherited.get("PATH", ""))
         lines = [

@@ -10,7 +10,7 @@ from orchestrator.execution.commands import Command
 from orchestrator.execution.preparation import Preparation
 from orchestrator.impact.plan_file import MAX_PLAN_CHARACTERS
 from orchestrator.testing.checkouts import agent_variables, for_commands
-from orchestrator.testing.language import Site
+from orchestrator.testing.language import CommandContext
 from orchestrator.text import decode_text
 from orchestrator.vcs.tree import Tree
 from orchestrator.vcs.workspace import EXECUTABLE, FILE
@@ -94,7 +94,7 @@ class CommandEngine:
     def _environment(self, order: TaskOrder, checkout: Path) -> dict[str, str]:
         environment = command_environment(with_provider_keys=True)
         repository = self._settings.local_repository(order.source.repository)
-        environment |= agent_variables(Site(checkout, repository, environment))
+        environment |= agent_variables(CommandContext(checkout, repository, environment))
         if order.task.lead:
             environment["VOLKS_PLAN_FILE"] = str(checkout / PLAN_FILE)
         return environment | {

@@ -13,10 +13,11 @@ from orchestrator.execution.commands import Command, Finished
 from orchestrator.index.conventions import Suite
 from orchestrator.index.languages import conventions_of, is_source
 from orchestrator.testing.cache import ResultCache
-from orchestrator.testing.checkouts import Checkouts, Variables
+from orchestrator.testing.checkouts import Checkouts, LanguageVariables
 from orchestrator.testing.checks import new_findings, run_tool
-from orchestrator.testing.comparison import Comparison, Findings
+from orchestrator.testing.comparison import Findings, SuiteComparison
 from orchestrator.testing.compilation import Compiled, Compiler, builds_for
+from orchestrator.testing.coverage import Coverage
 from orchestrator.testing.diff.reach import CodeChange
 from orchestrator.testing.diff.roles import Role
 from orchestrator.testing.diff.trees import Trees
@@ -26,7 +27,6 @@ from orchestrator.testing.required import files_with, is_full_name
 from orchestrator.testing.results import Results, Selection, file_of
 from orchestrator.testing.runner import Runner
 from orchestrator.testing.runs import SuiteRuns
-from orchestrator.testing.traces import Trace
 from orchestrator.text import counted, decode_text
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.traces import has_trace, update_trace
@@ -54,7 +54,7 @@ class Verification:
         self._request, self._trees, self._settings, self._stop = request, trees, settings, stop
         self._code = CodeChange(trees)
         self._preparation = preparation_for(settings, request.source, settings.test_timeout)
-        self._variables = Variables(trees.changed, trees.paths)
+        self._variables = LanguageVariables(trees.changed, trees.paths)
         self._found: list[Findings] = []
         self._compiled = Compiled()
         """Of the build that the change breaks, if any."""
@@ -92,8 +92,8 @@ class Verification:
         return self._trees.workspace.checkout(self._trees.branch, self._request.source.repository)
 
     @property
-    def _traces(self) -> list[Trace]:
-        return [found.branch.trace for found in self._found if found.branch.trace]
+    def _coverages(self) -> list[Coverage]:
+        return [found.branch.coverage for found in self._found if found.branch.coverage]
 
     def _warn(self, code: str, message: str) -> None:
         self._warnings.append(Notice(code=code, message=message))
@@ -153,7 +153,7 @@ class Verification:
         workspace, name = self._trees.workspace, request.source.repository
         observe = has_trace(workspace, request.source)
         runs = SuiteRuns(runner, self._trees, checkouts, cache, self._stop, observe=observe)
-        comparison = Comparison(
+        comparison = SuiteComparison(
             runs, self._trees, self._code, selection, suite.files, request.required_tests, request.guard_tests
         )
         try:
@@ -249,7 +249,7 @@ class Verification:
         if self._doubts:
             return self._doubts[0]
         if self._request.guard_tests:
-            return next(iter(self._code.references_to_the_runner(self._traces)), None)
+            return next(iter(self._code.references_to_the_runner(self._coverages)), None)
         return None
 
     def _required_and_not_run(self) -> Iterable[str]:
@@ -271,9 +271,9 @@ class Verification:
             self._warn("FLAKY", _count_with_examples(tests, "gave both answers on one tree, and decided nothing"))
         if tests := self._all("edited"):
             self._warn("TESTS_EDITED", _count_with_examples(tests, "of the existing tests changed"))
-        traces = self._traces
-        problem = next((trace.problem for trace in traces if trace.problem), None)
-        if problem and self._code.unmeasured(traces):
+        coverages = self._coverages
+        problem = next((coverage.problem for coverage in coverages if coverage.problem), None)
+        if problem and self._code.unmeasured(coverages):
             self._warn("NOT_MEASURED", f"Which changed lines ran is unknown: {problem}")
 
     def _files_for_proof(self) -> list[str]:

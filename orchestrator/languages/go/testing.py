@@ -16,7 +16,7 @@ from orchestrator.languages.go.runners import MANIFEST, MODULE_PATH, module_of
 from orchestrator.testing.command import PLACEHOLDER
 from orchestrator.testing.diff.code import ChangedCode
 from orchestrator.testing.diff.tokens import changed_tokens, parse
-from orchestrator.testing.language import Build, Printed, Site, Testing, Tool, program_of
+from orchestrator.testing.language import Build, CommandContext, Printed, Testing, Tool, program_of
 from orchestrator.testing.results import Outcome, merged
 from orchestrator.testing.runners.base import Adapter, Invocation
 from orchestrator.text import decode_text
@@ -142,9 +142,9 @@ class GoTesting(Testing):
     def checks(self, root: Path) -> Sequence[Tool]:
         return (Tool("go vet ./...", (MANIFEST,)),)
 
-    def variables(self, site: Site, changed: Sequence[str], paths: Collection[str]) -> Mapping[str, str]:
+    def variables(self, context: CommandContext, changed: Sequence[str], paths: Collection[str]) -> Mapping[str, str]:
         """A sandbox hides the user's cache, and each command would compile the standard library again."""
-        return {"GOCACHE": f"{site.checkout}.go-build"} if site.is_sandboxed else {}
+        return {"GOCACHE": f"{context.checkout}.go-build"} if context.is_sandboxed else {}
 
 
 def _dependent_modules(modules: Collection[str], paths: Collection[str], read: Read) -> list[str]:

@@ -13,7 +13,7 @@ from orchestrator.index.projects import Read, by_project
 from orchestrator.languages.java.runners import GRADLE_SCRIPTS, suite_of
 from orchestrator.testing.diff.code import ChangedCode
 from orchestrator.testing.diff.tokens import changed_tokens, parse
-from orchestrator.testing.language import Build, Site, Testing, program_of
+from orchestrator.testing.language import Build, CommandContext, Testing, program_of
 from orchestrator.testing.results import Outcome, merged
 from orchestrator.testing.runners.base import Adapter, Invocation
 from orchestrator.testing.runners.junit import JUnitAdapter
@@ -116,11 +116,11 @@ class JavaTesting(Testing):
         commands = by_project(read, changed, partial(suite_of, maven=maven, gradle=gradle))
         return [Build(each.command, each.folder, _ERROR) for each in commands]
 
-    def variables(self, site: Site, changed: Sequence[str], paths: Collection[str]) -> Mapping[str, str]:
+    def variables(self, context: CommandContext, changed: Sequence[str], paths: Collection[str]) -> Mapping[str, str]:
         """Gradle locks its cache of libraries, which a sandbox shows read-only, unless it is told that."""
         caches = Path.home() / ".gradle/caches"
-        if site.is_sandboxed and (caches / "modules-2").is_dir():
-            return {"GRADLE_RO_DEP_CACHE": str(caches), "GRADLE_USER_HOME": f"{site.checkout}.gradle"}
+        if context.is_sandboxed and (caches / "modules-2").is_dir():
+            return {"GRADLE_RO_DEP_CACHE": str(caches), "GRADLE_USER_HOME": f"{context.checkout}.gradle"}
         return {}
 
 

@@ -1,4 +1,4 @@
-"""What a change does to one file of the code under test, in terms that a trace can be held against."""
+"""What a change does to one file of the code under test, in terms that coverage can be held against."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Holds the changed code against a trace: which test exercises it, and what of it never ran."""
+"""Holds the changed code against coverage: which test exercises it, and what of it never ran."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,13 +6,13 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from orchestrator.impact.file_kinds import is_program
+from orchestrator.testing.coverage import OUTSIDE_TESTS, Coverage
 from orchestrator.testing.diff.code import ChangedCode
 from orchestrator.testing.diff.edits import source_of
 from orchestrator.testing.diff.roles import Role, is_document
 from orchestrator.testing.diff.trees import Trees
 from orchestrator.testing.language import testing_of
 from orchestrator.testing.models import UnrunCode
-from orchestrator.testing.traces import OUTSIDE_TESTS, Trace
 from orchestrator.text import decode_text
 
 _STRING = re.compile(r"""(?<![fF])(["']).*?\1""")
@@ -43,25 +43,26 @@ class CodeChange:
             return "the change to the code alters only comments or layout"
         return None
 
-    def is_exercised_by(self, test: str, trace: Trace | None) -> bool:
+    def is_exercised_by(self, test: str, coverage: Coverage | None) -> bool:
         """True too where that cannot be measured."""
-        return not (trace and self.is_measured_by(trace)) or self.is_seen_by(test, trace)
+        return not (coverage and self.is_measured_by(coverage)) or self.is_seen_by(test, coverage)
 
-    def is_measured_by(self, trace: Trace) -> bool:
-        """Whether a test that exercises the change would show in the trace."""
-        if trace.problem or any(is_program(file.path) and not trace.measures(file.path) for file in self._effective):
+    def is_measured_by(self, coverage: Coverage) -> bool:
+        """Whether a test that exercises the change would show in the coverage."""
+        programs = [file.path for file in self._effective if is_program(file.path)]
+        if coverage.problem or not all(map(coverage.measures, programs)):
             return False
         # A report that lists the lines that can run knows nothing of imports, types and the like.
-        executable = trace.executable
+        executable = coverage.executable
         return executable is None or any(file.witnesses & executable.get(file.path, set()) for file in self._effective)
 
-    def is_seen_by(self, test: str, trace: Trace) -> bool:
-        """Whether the trace shows that the test exercises the change."""
-        if trace.problem:
+    def is_seen_by(self, test: str, coverage: Coverage) -> bool:
+        """Whether the coverage shows that the test exercises the change."""
+        if coverage.problem:
             return False
-        if any(_runs(file, test, trace) for file in self._effective):
+        if any(_runs(file, test, coverage) for file in self._effective):
             return True
-        ran_code = not trace.tells_tests_apart or any(map(self._trees.roles.is_code, trace.lines_of(test)))
+        ran_code = not coverage.tells_tests_apart or any(map(self._trees.roles.is_code, coverage.lines_of(test)))
         if ran_code and any(file.is_diffuse for file in self._effective):
             return True
         return any(self._names(test, file) for file in self._effective if file.names)
@@ -73,19 +74,19 @@ class CodeChange:
             return not file.names.isdisjoint(re.findall(r"\w+", _STRING.sub("", source)))
         return not self.measurable and any(name in source for name in file.names)
 
-    def unrun(self, traces: Sequence[Trace]) -> list[UnrunCode]:
+    def unrun(self, coverages: Sequence[Coverage]) -> list[UnrunCode]:
         found = []
         for file in self._effective:
-            measuring = [trace for trace in traces if trace.measures(file.path)]
-            executed = {line for trace in measuring for line in trace.executed(file.path)}
-            lines = {line for trace in measuring for line in _executable(file, trace)}
+            measuring = [coverage for coverage in coverages if coverage.measures(file.path)]
+            executed = {line for coverage in measuring for line in coverage.executed(file.path)}
+            lines = {line for coverage in measuring for line in _executable(file, coverage)}
             if missed := sorted(line for line in lines if executed.isdisjoint(file.lines[line])):
                 found.append(UnrunCode(path=file.path, lines=missed))
         return found
 
-    def references_to_the_runner(self, traces: Sequence[Trace]) -> Iterator[str]:
+    def references_to_the_runner(self, coverages: Sequence[Coverage]) -> Iterator[str]:
         """Code that looks for the test runner, or reaches into it, can pass the tests and still be wrong."""
-        trees, unrun = self._trees, {code.path: code.lines for code in self.unrun(traces)}
+        trees, unrun = self._trees, {code.path: code.lines for code in self.unrun(coverages)}
         for file in (file for file in self._effective if file.lines):
             # The branch's code with the old tests, because tests inside the file may well name their runner.
             new, old = (_signs_of_a_runner(trees, tree, file.path) for tree in (trees.old_tests, trees.base))
@@ -94,10 +95,10 @@ class CodeChange:
                 if has_run and sign in new.values() and sign not in old.values():
                     yield f"{file.path}:{line} refers to the test runner, so the tests may not show what the code does"
 
-    def unmeasured(self, traces: Sequence[Trace]) -> list[str]:
+    def unmeasured(self, coverages: Sequence[Coverage]) -> list[str]:
         programs = [file.path for file in self._effective if is_program(file.path)]
         present = [path for path in programs if self._trees.has(self._trees.branch, path)]
-        return [path for path in present if not any(trace.measures(path) for trace in traces)]
+        return [path for path in present if not any(coverage.measures(path) for coverage in coverages)]
 
     def _compare(self, path: str) -> ChangedCode:
         trees = self._trees
@@ -112,9 +113,9 @@ class CodeChange:
         return ChangedCode(path, names={PurePosixPath(path).name}, is_diffuse=has_readers and not is_document(path))
 
 
-def _runs(file: ChangedCode, test: str, trace: Trace) -> bool:
+def _runs(file: ChangedCode, test: str, coverage: Coverage) -> bool:
     # A function that is called on import, or to set a class of tests up, works for each of those tests.
-    executed = (trace.lines_of(each).get(file.path, ()) for each in (test, OUTSIDE_TESTS))
+    executed = (coverage.lines_of(each).get(file.path, ()) for each in (test, OUTSIDE_TESTS))
     return any(not file.witnesses.isdisjoint(lines) for lines in executed)
 
 
@@ -125,5 +126,5 @@ def _signs_of_a_runner(trees: Trees, tree: str, path: str) -> dict[int, str]:
     return {number: sign[0].strip() for number, sign in enumerate(found, 1) if sign}
 
 
-def _executable(file: ChangedCode, trace: Trace) -> set[int]:
-    return set(file.lines) if trace.executable is None else trace.executable[file.path] & file.lines.keys()
+def _executable(file: ChangedCode, coverage: Coverage) -> set[int]:
+    return set(file.lines) if coverage.executable is None else coverage.executable[file.path] & file.lines.keys()

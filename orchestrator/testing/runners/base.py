@@ -10,8 +10,8 @@ from typing import Any
 
 from orchestrator.execution.commands import Command
 from orchestrator.testing.command import with_files
+from orchestrator.testing.coverage import Coverage
 from orchestrator.testing.results import Outcome
-from orchestrator.testing.traces import Trace
 
 _LOG = "output.log"
 
@@ -71,8 +71,8 @@ class Adapter:
         """Whether a compiler's error kept tests from running that `outcomes` does not name."""
         return False
 
-    def trace(self, invocation: Invocation) -> Trace:
-        return Trace(problem="Volks cannot measure it with this test runner")
+    def coverage(self, invocation: Invocation) -> Coverage:
+        return Coverage(problem="Volks cannot measure it with this test runner")
 
 
 def json_lines(reports: Path, pattern: str) -> Iterator[Any]:

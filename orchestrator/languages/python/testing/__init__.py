@@ -12,7 +12,7 @@ from orchestrator.languages.python.testing.imports import ImportRoots, redirecti
 from orchestrator.languages.python.testing.settings import SETTINGS_IN
 from orchestrator.languages.python.testing.statements import changed_python
 from orchestrator.testing.diff.code import ChangedCode
-from orchestrator.testing.language import Printed, Site, Testing, Tool
+from orchestrator.testing.language import CommandContext, Printed, Testing, Tool
 
 _DJANGO_SCRIPTS = ("manage.py", "runtests.py", "django", "django-admin")
 # A module of that name would take the place of a part of the runner, and an entry point would be loaded as its plugin.
@@ -96,11 +96,11 @@ class PythonTesting(Testing):
     def checks(self, root: Path) -> Sequence[Tool]:
         return tools.checks(root)
 
-    def variables(self, site: Site, changed: Sequence[str], paths: Collection[str]) -> Mapping[str, str]:
-        return ImportRoots(changed, paths).variables(site.checkout, site.working_tree, site.inherited)
+    def variables(self, context: CommandContext, changed: Sequence[str], paths: Collection[str]) -> Mapping[str, str]:
+        return ImportRoots(changed, paths).variables(context.checkout, context.working_tree, context.inherited)
 
-    def agent_variables(self, site: Site) -> Mapping[str, str]:
-        return redirection(site.checkout, site.working_tree, site.inherited)
+    def agent_variables(self, context: CommandContext) -> Mapping[str, str]:
+        return redirection(context.checkout, context.working_tree, context.inherited)
 
     def installed(self, prefixes: Sequence[Path], root: Path, folder: str) -> Iterable[Path]:
         return [path for prefix in [*prefixes, root / ".venv"] for path in prefix.glob("lib/python*/site-packages")]

@@ -12,10 +12,10 @@ from pathlib import Path
 
 from orchestrator.execution.commands import Command
 from orchestrator.testing.command import runner_of, with_files
+from orchestrator.testing.coverage import Coverage, Lines
 from orchestrator.testing.results import Outcome
 from orchestrator.testing.runners.base import Adapter, Invocation, json_lines
 from orchestrator.testing.runners.junit import read_junit
-from orchestrator.testing.traces import Lines, Trace
 
 
 class PythonAdapter(Adapter):
@@ -40,12 +40,12 @@ class PythonAdapter(Adapter):
         unfinished = [test for test, seen in _events(invocation).items() if seen == {"started"}]
         return f"the process ended during {min(unfinished)}, so the rest did not run" if unfinished else None
 
-    def trace(self, invocation: Invocation) -> Trace:
+    def coverage(self, invocation: Invocation) -> Coverage:
         reports = invocation.reports
         if not any(reports.glob("*.events")):
-            return super().trace(invocation)
+            return super().coverage(invocation)
         if (reports / "unmeasured").exists():
-            return Trace(problem=(reports / "unmeasured").read_text("utf-8", errors="replace"))
+            return Coverage(problem=(reports / "unmeasured").read_text("utf-8", errors="replace"))
         files = [file for file in reports.glob("lines.*") if not file.name.endswith("-journal")]
         return _read_coverage_py(files, invocation.checkout)
 
@@ -88,7 +88,7 @@ def _outcome(events: set[str]) -> Outcome:
     return "failed"  # It started, and the process ended or was ended before it did.
 
 
-def _read_coverage_py(files: list[Path], checkout: Path) -> Trace:
+def _read_coverage_py(files: list[Path], checkout: Path) -> Coverage:
     """`files` are data files whose contexts are the names of tests."""
     from coverage import CoverageData, CoverageException
 
@@ -103,7 +103,7 @@ def _read_coverage_py(files: list[Path], checkout: Path) -> Trace:
                     for test in tests:
                         by_test[test][path].add(line)
         except CoverageException as error:
-            return Trace(problem=f"the data of coverage.py cannot be read: {error}")
+            return Coverage(problem=f"the data of coverage.py cannot be read: {error}")
         finally:
             data.close()
-    return Trace({test: dict(lines) for test, lines in by_test.items()}, suffixes=(".py",))
+    return Coverage({test: dict(lines) for test, lines in by_test.items()}, suffixes=(".py",))

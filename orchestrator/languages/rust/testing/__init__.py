@@ -14,7 +14,7 @@ from orchestrator.languages.rust.testing.adapter import CargoAdapter
 from orchestrator.languages.rust.testing.inline import declares_tests_in, with_tests_from, without_tests
 from orchestrator.testing.diff.code import ChangedCode
 from orchestrator.testing.diff.tokens import changed_tokens, parse
-from orchestrator.testing.language import Build, Printed, Site, Testing, program_of
+from orchestrator.testing.language import Build, CommandContext, Printed, Testing, program_of
 from orchestrator.testing.runners.base import Adapter
 
 _BUILD = "cargo check --workspace --all-targets --keep-going --quiet --message-format=short"
@@ -51,15 +51,15 @@ class RustTesting(Testing):
         workspaces = by_project(read, changed, workspace_of)
         return [Build(_BUILD, folder, _ERROR, _LEAVES) for folder in sorted(workspaces)]
 
-    def variables(self, site: Site, changed: Sequence[str], paths: Collection[str]) -> Mapping[str, str]:
+    def variables(self, context: CommandContext, changed: Sequence[str], paths: Collection[str]) -> Mapping[str, str]:
         """Beside the checkout, what was built outlasts a change of tree.
 
         No two checkouts may share it: cargo goes by the times of files, and would run the other's code.
         """
         if not any(posixpath.basename(path) == MANIFEST for path in paths):
             return {}
-        own = site.inherited.get(_OUTPUT_FOLDERS[0], "/")
-        return dict.fromkeys(_OUTPUT_FOLDERS, f"{site.checkout}.target") if posixpath.isabs(own) else {}
+        own = context.inherited.get(_OUTPUT_FOLDERS[0], "/")
+        return dict.fromkeys(_OUTPUT_FOLDERS, f"{context.checkout}.target") if posixpath.isabs(own) else {}
 
 
 TESTING = RustTesting()

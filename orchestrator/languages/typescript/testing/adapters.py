@@ -12,10 +12,10 @@ from orchestrator.execution.commands import Command
 from orchestrator.languages.typescript.constants import SUFFIXES
 from orchestrator.languages.typescript.testing.istanbul import read_istanbul
 from orchestrator.testing.command import runner_of
+from orchestrator.testing.coverage import Coverage
 from orchestrator.testing.language import program_of
 from orchestrator.testing.results import Outcome, merged
 from orchestrator.testing.runners.base import Adapter, Invocation
-from orchestrator.testing.traces import Trace
 from orchestrator.text import decode_text, printable
 
 _REPORT = "tests.json"
@@ -55,7 +55,7 @@ class _JsonAdapter(Adapter, ABC):
         except (OSError, ValueError, KeyError, TypeError):
             return {}
 
-    def trace(self, invocation: Invocation) -> Trace:
+    def coverage(self, invocation: Invocation) -> Coverage:
         return read_istanbul(invocation.reports / "coverage/coverage-final.json", invocation.checkout)
 
 
@@ -80,10 +80,10 @@ class VitestAdapter(_JsonAdapter):
         settings += [f"thresholds.{kind}=0" for kind in ("lines", "functions", "branches", "statements")]
         return [f"--coverage.{setting}" for setting in settings]
 
-    def trace(self, invocation: Invocation) -> Trace:
+    def coverage(self, invocation: Invocation) -> Coverage:
         if not _coverage_provider(invocation):
-            return Trace(problem="Vitest needs the package @vitest/coverage-v8 for that")
-        return super().trace(invocation)
+            return Coverage(problem="Vitest needs the package @vitest/coverage-v8 for that")
+        return super().coverage(invocation)
 
 
 def adapter_for(command: Command, start: Path) -> Adapter | None:

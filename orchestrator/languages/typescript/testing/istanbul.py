@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from orchestrator.testing.traces import OUTSIDE_TESTS, Lines, Trace
+from orchestrator.testing.coverage import OUTSIDE_TESTS, Coverage, Lines
 
 
-def read_istanbul(file: Path, checkout: Path) -> Trace:
+def read_istanbul(file: Path, checkout: Path) -> Coverage:
     executable: Lines = {}
     executed: Lines = {}
     try:
@@ -17,8 +17,8 @@ def read_istanbul(file: Path, checkout: Path) -> Trace:
             executable[path] = set(has_run)
             executed[path] = {line for line, ran in has_run.items() if ran}
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
-        return Trace(problem="the runner wrote no coverage report")
-    return Trace({OUTSIDE_TESTS: executed}, tells_tests_apart=False, executable=executable)
+        return Coverage(problem="the runner wrote no coverage report")
+    return Coverage({OUTSIDE_TESTS: executed}, tells_tests_apart=False, executable=executable)
 
 
 def _lines_that_ran(counts: Mapping[str, Any]) -> dict[int, bool]:

@@ -10,7 +10,7 @@ Lines = dict[str, set[int]]
 
 
 @dataclass(frozen=True)
-class Trace:
+class Coverage:
     by_test: dict[str, Lines] = field(default_factory=dict)
     tells_tests_apart: bool = True
     """If not, every line is listed under `OUTSIDE_TESTS`."""
