@@ -13,6 +13,10 @@ from orchestrator.vcs.history import History
 
 BRANCH_PREFIX = "volks"
 _KEPT = "refs/volks"
+_OBJECT_COUNT = slice(8, 12)
+"""In the header of a pack."""
+_UNPACK_LIMIT = 100
+"""As in `git fetch`: a larger pack is kept whole."""
 _HEADS = "refs/heads"
 
 
@@ -35,7 +39,8 @@ class Refs:
         if self._listed(reference).get(reference) == commit:
             return
         for pack in packs:
-            git(self._root, "unpack-objects", "-q", stdin=pack)
+            is_small = int.from_bytes(pack[_OBJECT_COUNT]) < _UNPACK_LIMIT
+            git(self._root, *(["unpack-objects", "-q"] if is_small else ["index-pack", "--stdin"]), stdin=pack)
         try:
             # One ref whose history has a gap breaks `git gc`, `git clone` and `git log --all`.
             walk = ("rev-list", "--objects", "--quiet", "--missing=allow-promisor", commit)

@@ -21,7 +21,7 @@ from orchestrator.index.files import ListedFiles
 from orchestrator.index.git_files import GitFiles
 from orchestrator.index.languages import all_toolchains
 from orchestrator.index.listing import mark_as_copy, name_of_original
-from orchestrator.vcs.patches import joined
+from orchestrator.vcs.patches import joined, text_edits
 from orchestrator.vcs.repository import FALLBACK_IDENTITY, identity_variables
 from orchestrator.vcs.scratch import new_scratch, remove_scratch
 
@@ -29,6 +29,7 @@ FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
 
 _ISOLATED = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_LITERAL_PATHSPECS": "1"}
 _KEPT_BASES = 4
+_MANY_EDITS = 50
 _NO_CONVERSION = "* -text -filter -ident -working-tree-encoding\n"
 _LITTER = (".aider*", ".DS_Store")
 
@@ -80,15 +81,12 @@ class Workspace:
     def apply(self, patches: Iterable[bytes], onto: str | None = None) -> str:
         """The tree that results from the patches, in order. Raises `ChangeError` if one does not fit."""
         tree = onto or self.base_tree
-        if not (patches := [patch for patch in patches if patch]):
-            return tree
-        index = self._index_of(tree)
         try:
-            for patch in joined(patches):
-                self._git("apply", "--cached", "--whitespace=nowarn", stdin=patch, env=index)
-            return self._write_tree(index)
+            for patch in filter(None, joined(patches)):
+                tree = self._apply_many_edits(patch, tree) or self._apply_with_git(patch, tree)
         except GitError as error:
             raise ChangeError(str(error)) from None
+        return tree
 
     def patch(self, before: str, after: str) -> bytes:
         return self._git("diff-tree", "-r", "--patch", "--binary", "--full-index", before, after)
@@ -206,6 +204,26 @@ class Workspace:
         """The tree of a checkout as it is now, without ignored files."""
         self._git_in(checkout, "add", "--all")
         return self._text("write-tree", env={"GIT_INDEX_FILE": _index_file(checkout)})
+
+    def _apply_with_git(self, patch: bytes, tree: str) -> str:
+        index = self._index_of(tree)
+        self._git("apply", "--cached", "--whitespace=nowarn", stdin=patch, env=index)
+        return self._write_tree(index)
+
+    def _apply_many_edits(self, patch: bytes, tree: str) -> str | None:
+        """`git apply` writes a file for each new content, and this one pack. None unless it is exactly the same."""
+        edits = text_edits(patch)
+        if len(edits) < _MANY_EDITS:
+            return None
+        present = self.entries(tree)
+        if any(present.get(edit.path) != (edit.mode, edit.old_id) for edit in edits):
+            return None
+        self._objects.expect(edit.old_id for edit in edits if edit.old_id not in self._contents)
+        contents = [edit.applied_to(self.content(present[edit.path])) for edit in edits]
+        self.store_all(contents)
+        if [self._ids[content] for content in contents] != [edit.new_id for edit in edits]:
+            return None
+        return self.replace(tree, {edit.path: TreeEntry(edit.mode, edit.new_id) for edit in edits})
 
     def _reset(self, checkout: Path, tree: str) -> bool:
         """False if a tool has left something that cannot be removed."""

@@ -1,17 +1,19 @@
 """Patches that are joined or narrowed, and files that are read without a checkout."""
 
+import random
 import subprocess
 from contextlib import closing
 
 import pytest
 
 from orchestrator.changes.changeset import ChangeSet
+from orchestrator.errors import ChangeError
 from orchestrator.index import Codebase
-from orchestrator.vcs.patches import narrowed
+from orchestrator.vcs.patches import narrowed, text_edits
 from orchestrator.vcs.repository import Repository
 from orchestrator.vcs.tree import File, Tree
 from orchestrator.vcs.workspace import Workspace
-from tests.support.repos import write_files
+from tests.support.repos import git, write_files
 
 MANY = {f"many/{number}.py": f"x = {number}\n" for number in range(60)}
 
@@ -74,3 +76,34 @@ def test_a_change_to_many_files_starts_git_only_a_few_times(open_workspace, monk
         patches, _ = patches_for(first, files)
         assert ChangeSet.between(second, second.base_tree, second.apply(patches)).after == files
     assert len(started) < 20
+
+
+def test_text_edits_give_what_git_made_the_patch_from(open_workspace):
+    lines = [b"a\n", b"\n", b"b\r\n", b"@@ -1 +1 @@\n", b"\\ x\n", b"+\n", b"-- \n", b"c\r", b"\xff", b"diff --git \n"]
+    draw = random.Random(1)
+    before = {path: draw.choices(lines, k=draw.choice([0, 1, 3, 40])) for path in MANY}
+    after = {path: [line for line in old if draw.random() > 0.1] + draw.choices(lines) for path, old in before.items()}
+    before["many/0.py"], after["many/0.py"] = [b"emptied"], []
+    steps = [{path: File(b"".join(content)) for path, content in each.items()} for each in (before, after)]
+    with open_workspace() as workspace:
+        (_, patch), _ = patches_for(workspace, *steps)
+    results = {edit.path: File(edit.applied_to(steps[0][edit.path].content)) for edit in text_edits(patch)}
+    assert results == steps[1]
+
+
+def test_many_edits_go_to_git_where_a_file_has_moved_on(open_workspace):
+    files = {path: File(b"y\n") for path in MANY}
+    with open_workspace() as workspace:
+        (patch,), _ = patches_for(workspace, files)
+        _, moved_on = patches_for(workspace, {"many/7.py": File(b"z\n")})
+        with pytest.raises(ChangeError, match=r"many/7\.py"):
+            workspace.apply([patch], moved_on)
+
+
+def test_a_wide_change_reaches_the_users_repository_as_one_pack(repo, open_workspace):
+    files = {f"new/{number}.py": File(b"%d" % number) for number in range(120)}
+    with open_workspace() as workspace:
+        commit = workspace.commit(patches_for(workspace, files)[1], workspace.base, "Add")
+        Repository(repo).refs.keep("x", "result", commit, [workspace.pack(commit)])
+    assert len([*repo.glob(".git/objects/pack/*.pack")]) == 1
+    assert (git(repo, "show", f"{commit}:new/7.py"), git(repo, "fsck", "--no-dangling")) == ("7", "")
