@@ -15,7 +15,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, PlainSerializer, computed_field, field_validator, model_validator
 
-from orchestrator.changes.yaml import YamlOperation, edit_yaml
+from orchestrator.changes import yaml
 from orchestrator.errors import ChangeError
 from orchestrator.impact.models import Record
 from orchestrator.index.files import Files, Folder
@@ -61,7 +61,7 @@ class Write(Record):
 
 
 class YamlEdit(Record):
-    steps: list[YamlOperation]
+    steps: list[yaml.YamlOperation]
 
 
 class Action(Record):
@@ -221,7 +221,7 @@ def file_reader(files: Files) -> Reader:
 def _after(action: Action, file: File | None) -> File | None:
     executable = bool(file and file.executable)
     if isinstance(action.operation, YamlEdit):
-        return File(edit_yaml(action.target, file.content if file else None, action.operation.steps), executable)
+        return File(yaml.edit_yaml(action.target, file.content if file else None, action.operation.steps), executable)
     if (action.type == ActionType.CREATE_FILE) == bool(file):
         raise ChangeError(f"Cannot {action.type} {action.target}: it {'exists already' if file else 'does not exist'}")
     if not (write := action.operation):

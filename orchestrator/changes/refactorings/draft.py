@@ -57,6 +57,8 @@ class Draft(ABC, Generic[FileT]):
         """The path, old name and new short name of each definition that was renamed."""
         self.left: list[tuple[str, int]] = []
         """The lines of code that may use what has changed, and were not edited."""
+        self.only: set[str] | None = None
+        """If set, the edits to any other file will be dropped, so it need not be read."""
         self._sources: dict[str, FileT] = {}
         self._documents: dict[str, Text] = {}
 
@@ -74,6 +76,9 @@ class Draft(ABC, Generic[FileT]):
     @abstractmethod
     def _prose(self, source: FileT) -> list[Span]:
         """Comments and strings."""
+
+    def is_wanted(self, path: str) -> bool:
+        return self.only is None or path in self.only
 
     def file(self, path: str) -> FileT:
         if path not in self._sources:

@@ -77,6 +77,8 @@ def _lines_now(successors: Successors, use: Use, lost: Symbol) -> list[int]:
     """The lines of the same definition that still spell the name in the same way."""
     path, name = successors.file(use.path) or use.path, lost.short_name
     old, new = successors.before.source(use.path), successors.after.source(path)
+    if not any(name in line for line in new.lines):  # Spares parsing the many users that were adapted.
+        return []
     rebound = {each for local, origin in old.imports.items() ^ new.imports.items() for each in (local, origin[1])}
     rebound |= successors.after.top_level(path).keys() - successors.before.top_level(use.path).keys()
     chains = _dotted_names(old.lines[use.line - 1], name)

@@ -46,7 +46,7 @@ def certain_by_file(draft: PythonFileDraft, mentions: Iterable[Mention], name: s
     """The offsets of the tokens that spell `name` and surely mean it."""
     offsets: dict[PythonFile, set[int]] = defaultdict(set)
     for mention in mentions:
-        if mention.certainty == "certain" and mention.text == name:
+        if mention.certainty == "certain" and mention.text == name and draft.is_wanted(mention.path):
             offsets[draft.file(mention.path)].add(draft.file(mention.path).at(mention))
     return dict(offsets)
 
@@ -65,13 +65,16 @@ def holders(draft: PythonFileDraft, symbol: Symbol) -> list[str]:
 def exporters(draft: PythonFileDraft, symbol: Symbol, mentions: Iterable[Mention]) -> list[str]:
     """The holders that others get the symbol from, inside the repository or outside it."""
     passed = reexporting_files(mentions) | {symbol.path}
-    return [path for path in holders(draft, symbol) if path in passed or _offers(draft, draft.file(path), symbol.name)]
+    return [path for path in holders(draft, symbol) if path in passed or _offers(draft, path, symbol.name)]
 
 
-def _offers(draft: PythonFileDraft, file: PythonFile, name: str) -> bool:
+def _offers(draft: PythonFileDraft, path: str, name: str) -> bool:
     """A module that star-imports a name and then uses it is a user, not a facade."""
+    if name not in draft.codebase.exports(path):
+        return False
+    file = draft.file(path)
     is_star_user = not (file.is_package or file.variables.bindings(name)) and file.variables.named(name)
-    return name in draft.codebase.exports(file.path) and not is_star_user
+    return not is_star_user
 
 
 def reexporting_files(mentions: Iterable[Mention]) -> set[str]:

@@ -11,6 +11,7 @@ from orchestrator.languages.python.refactorings.definitions import (
     export_entries,
     exporters,
     holders,
+    reexporting_files,
 )
 from orchestrator.languages.python.refactorings.file import PythonFile, PythonFileDraft
 from orchestrator.languages.python.refactorings.namesakes.modules import rename_unresolved
@@ -22,8 +23,11 @@ def rename_global(draft: PythonFileDraft, symbol: Symbol, new: str) -> list[Symb
     old = symbol.name
     family = [symbol, *draft.codebase.overrides(symbol.path, old)]
     mentions = [mention for member in family for mention in draft.codebase.mentions(member.path, old)]
-    tokens = certain_by_file(draft, mentions, old)
     defining = {member.path for member in family}
+    if draft.old_name is OldName.STAYS:  # The other users follow in later steps.
+        passing_on = {*exporters(draft, symbol, mentions), *reexporting_files(mentions)}
+        draft.only = defining | passing_on | files_patching(mentions)
+    tokens = certain_by_file(draft, mentions, old)
     shared = {file.path for file in tokens if file.path not in defining and _is_rebound(file, tokens[file], old)}
     direct = [each for each in mentions if not any(Location(path, old) in each.through for path in shared)]
     _require_free_globally(draft, symbol, new, shared)
@@ -88,7 +92,8 @@ def _rename_sources_only(file: PythonFile, offsets: set[int], old: str, new: str
 def _require_free_globally(draft: PythonFileDraft, symbol: Symbol, new: str, shared: set[str]) -> None:
     """Covers what the renamed tokens do not show: names that `import *` carries from module to module."""
     is_listed = bool(export_entries(draft.file(symbol.path), symbol.name))
-    for file in (draft.file(path) for path in holders(draft, symbol) if path not in shared):
+    paths = [path for path in holders(draft, symbol) if path not in shared and draft.is_wanted(path)]
+    for file in map(draft.file, paths):
         file.require_free(new)
         other = draft.codebase.resolve(new, within=file.path)
         if other and (other.symbol or file.is_package):

@@ -26,7 +26,8 @@ class ImportRoots:
     def __init__(self, changed_files: Sequence[str], paths: Collection[str]) -> None:
         self._paths = paths
         sources = [PurePosixPath(path) for path in changed_files if path.endswith(".py")]
-        self._root_by_source = {source: self._root_of(source) for source in sources}
+        roots = {folder: self._root_of(folder) for folder in {source.parent for source in sources}}
+        self._root_by_source = {source: roots[source.parent] for source in sources}
 
     def variables(self, checkout: Path, working_tree: Path | None, inherited: Mapping[str, str]) -> dict[str, str]:
         """For guard/sitecustomize.py. `working_tree` is the user's own, if it is on this machine."""
@@ -42,11 +43,13 @@ class ImportRoots:
             "VOLKS_REMOVED_FILES": "\n".join(str(checkout / source) for source in removed),
         }
 
-    def _root_of(self, source: PurePosixPath) -> PurePosixPath:
-        project = next((folder for folder in source.parents if self._has(folder, *_PROJECT_FILES)), PurePosixPath())
-        inside = [folder for folder in source.parents if folder != project and folder.is_relative_to(project)]
+    def _root_of(self, own: PurePosixPath) -> PurePosixPath:
+        """For the files of that folder."""
+        around = [own, *own.parents]
+        project = next((folder for folder in around if self._has(folder, *_PROJECT_FILES)), PurePosixPath())
+        inside = [folder for folder in around if folder != project and folder.is_relative_to(project)]
         packages = [folder for folder in inside if self._has(folder, "__init__.py")]
-        if source.is_relative_to(project / "src") and project / "src" not in packages:
+        if own.is_relative_to(project / "src") and project / "src" not in packages:
             return project / "src"
         return packages[-1].parent if packages else project
 

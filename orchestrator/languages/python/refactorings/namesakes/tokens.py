@@ -24,10 +24,14 @@ class Tokens:
         self.evaluator = FlowEvaluator(draft.codebase)
         self.libraries = Libraries(draft.codebase, draft.project)
 
+    @property
+    def _holding(self) -> list[str]:
+        return [path for path in self.draft.codebase.files_holding(self.name) if self.draft.is_wanted(path)]
+
     def code_files(self, pattern: str = r"\b{}\b") -> list[str]:
         """Those in which the name stands as `pattern` says."""
         written = re.compile(pattern.format(re.escape(self.name)))
-        paths = filter(has_code, self.draft.codebase.files_holding(self.name))
+        paths = filter(has_code, self._holding)
         return [path for path in paths if written.search(self.draft.file(path).text)]
 
     def accesses(self, paths: Iterable[str]) -> list[Access]:
@@ -39,13 +43,14 @@ class Tokens:
     def loose_accesses(self) -> list[Access]:
         """In examples, and in the files where the index found the name on something that it could not resolve."""
         edges = self.draft.codebase.edges_to([any_member(self.name), any_global(self.name)])
-        in_code = self.accesses(filter(has_code, sorted({edge.path for edge in edges})))
+        paths = {edge.path for edge in edges if has_code(edge.path) and self.draft.is_wanted(edge.path)}
+        in_code = self.accesses(sorted(paths))
         return in_code + [access for examples in self.examples for access in examples.accesses()]
 
     @cached_property
     def examples(self) -> list[Examples]:
         in_example = re.compile(rf"(?:>>>|\.\.\.) .*\b{re.escape(self.name)}\b")
-        paths = [path for path in self.draft.codebase.files_holding(self.name) if path.endswith((".py", *DOCUMENTS))]
+        paths = [path for path in self._holding if path.endswith((".py", *DOCUMENTS))]
         hosts = [host for host in map(self.text, paths) if ">>> " in host.text and in_example.search(host.text)]
         return [Examples(self.evaluator, host, self.name) for host in hosts]
 
