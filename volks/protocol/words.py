@@ -35,4 +35,4 @@ def plain(message: str) -> str:
         return f"{found[2]} in {found[3]} {BREAKS[found[1]]}"
     message = _DOUBT.sub("Volks is not sure what kind of change this is.", message)
     message = message.replace("taken as a FEATURE", "taken as a feature")
-    return message.replace("Module not indexed: nothing", "Nothing").replace("Module not indexed: ", "")
+    return message.replace("Module not indexed: nothing in ", "Nothing in ").replace("Module not indexed: ", "")
