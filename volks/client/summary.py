@@ -9,7 +9,7 @@ from orchestrator.impact.models import AgentType, ImpactReport, Record
 from orchestrator.testing.models import Proof
 from volks.client.archive import RunFolder, Runtime
 from volks.client.faults import archive_faults
-from volks.client.landing.outcome import BatchRow, batch_rows, landed_runs, rejected_runs
+from volks.client.landing.outcome import BatchRow, batch_rows, landed_runs, queued_runs, rejected_runs
 from volks.client.landing.target import merge_commands, target_moved
 from volks.client.publishing.publication import Publication
 from volks.protocol.gate import TestsChecked
@@ -74,6 +74,8 @@ class RunSummary(Record):
     chain: list[str] = []
     """From the first run to the parent."""
     revisions: list[str] = []
+    queued: list[str] = []
+    """The runs that it is to land, until it has."""
     landed: list[str] = []
     rejected: list[Rejection] = []
     batch: list[BatchRow] = []
@@ -162,6 +164,7 @@ def summarize(
         parent=run.revision.chain[-1] if run.revision else None,
         chain=run.revision.chain if run.revision else [],
         revisions=folder.revisions(),
+        queued=queued_runs(run),
         landed=landed_runs(run),
         rejected=rejected_runs(run),
         batch=batch_rows(run),

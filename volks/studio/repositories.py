@@ -1,12 +1,14 @@
 """The repositories that Studio was started with, their teams and their runs. No request reaches any other."""
 
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 
 from bus import BusError
 from orchestrator.errors import InputError
 from volks.agent.threads import in_thread
 from volks.client.archive import RunFolder
-from volks.client.discovery import service_url, serving_team
+from volks.client.broker import Broker
+from volks.client.discovery import connect_to_service, service_url, serving_team
 from volks.client.handle import RunHandle
 from volks.client.runs import archived_runs, collect_newest, open_run
 from volks.client.summary import RunSummary
@@ -71,3 +73,11 @@ class Repositories:
     def _is_listed(self, run_id: str) -> bool:
         """A message with no intent is a dead letter, and hardly a run."""
         return self.owns(run_id) and bool(RunFolder(self.home, run_id).launch().intent.strip())
+
+
+@asynccontextmanager
+async def broker_for(settings: Settings) -> AsyncIterator[Broker]:
+    if not service_url(settings):
+        raise RefusalError(503, "The team has stopped; start `volks up` again, or restart `volks studio`")
+    async with connect_to_service(settings) as bus:
+        yield Broker(bus, settings)

@@ -20,6 +20,10 @@ def landed_runs(run: Run) -> list[str]:
     return run.landing.run_ids if run.landing and run.status == "succeeded" else []
 
 
+def queued_runs(run: Run) -> list[str]:
+    return run.landing.run_ids if run.landing and run.status != "succeeded" else []
+
+
 def rejected_runs(run: Run) -> list[Rejection]:
     return run.landing.rejected if run.landing else []
 

@@ -20,8 +20,7 @@ from volks.config.secrets import provider_keys, redact
 from volks.config.settings import Settings
 from volks.studio.problems import RefusalError, documented
 from volks.studio.repositories import Repositories
-from volks.studio.routes.landing import Started
-from volks.studio.routes.requests import Body, Name
+from volks.studio.routes.requests import Accepted, Body, Name
 
 _LETTER_CHARACTERS = 2_000
 # How a Volk rejects a message for what it says, which no second try changes.
@@ -77,7 +76,7 @@ def router(repositories: Repositories) -> APIRouter:
     routes = APIRouter(prefix="/dead-letters", tags=["health"])
 
     @routes.post("/replay", status_code=202, responses=documented(429, 503))
-    async def replay_dead_letter(body: ReplayRequest) -> Started:
+    async def replay_dead_letter(body: ReplayRequest) -> Accepted:
         """Sends it again, and names the run that goes on. If its run has ended, that intent starts a new one."""
         settings = repositories.settings(body.repository)
         async with connect_to_service(settings) as bus:
@@ -90,7 +89,7 @@ def router(repositories: Repositories) -> APIRouter:
             # Studio knows only the runs that are in the archive.
             with suppress(InputError):
                 await collect(RunFolder(settings.home, run_id), bus, settings)
-        return Started(run_id=run_id)
+        return Accepted(run_id=run_id)
 
     @routes.post("/discard", responses=documented(503))
     async def discard_dead_letters(body: DiscardRequest) -> Discarded:

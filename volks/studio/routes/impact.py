@@ -37,6 +37,8 @@ class Impact(Record):
     """The intent was a question about a content site, and this answers it."""
     refusal: str | None = None
     obstacles: Obstacles = Obstacles()
+    is_exact: bool = False
+    """It is a refactoring or an edit of a site, which Volks makes by itself."""
 
 
 def router(repositories: Repositories) -> APIRouter:
@@ -75,7 +77,7 @@ def _analyze(
         patterns, model = settings.site_patterns, settings.search_model
         site = assess_site_intent(settings.repo, body.intent, advisor, search_model=model, extra_patterns=patterns)
         if site and not site.open_ended:
-            return Impact(report=site.report, answer=site.answer, refusal=site.refusal)
+            return Impact(report=site.report, answer=site.answer, refusal=site.refusal, is_exact=True)
     context = body.model_dump(include={"target", "deprecate", "each", "plan"})
     context |= {"max_tasks": settings.max_tasks, "workers": settings.workers}
     context |= {"has_agent": has_agent, "check": settings.check}
@@ -83,9 +85,8 @@ def _analyze(
         report = ImpactAnalyzer(folder, graph, advisor, refusal=refusal).analyze_intent(body.intent, context)
     needs_agent = bool(report.plan.tasks) and engine_for(report, settings) not in ("draft", "spec")
     uncommitted = _only_uncommitted(report.targets, Repository(settings.repo))
-    return Impact(
-        report=report, obstacles=Obstacles(lacks_agent=needs_agent and not has_agent, uncommitted=uncommitted)
-    )
+    obstacles = Obstacles(lacks_agent=needs_agent and not has_agent, uncommitted=uncommitted)
+    return Impact(report=report, obstacles=obstacles, is_exact=bool(report.refactorings))
 
 
 def _only_uncommitted(targets: list[Target], repository: Repository) -> list[Target]:

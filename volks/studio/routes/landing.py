@@ -1,36 +1,21 @@
 """Taking runs further: revisions, landings, batches and pull requests."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from typing import Annotated
 
 from fastapi import APIRouter
 from pydantic import Field
 
 from orchestrator.impact.models import Record
-from volks.client.broker import Broker
-from volks.client.discovery import connect_to_service, service_url
 from volks.client.requests import Requests
-from volks.config.settings import Settings
 from volks.protocol.lineage import MAX_RUNS
-from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS, Options
-from volks.studio.problems import RefusalError, documented
-from volks.studio.repositories import Repositories
-from volks.studio.routes.requests import RUN_ID, Body, Name, RunId, Target
+from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS
+from volks.studio.problems import documented
+from volks.studio.repositories import Repositories, broker_for
+from volks.studio.routes.requests import RUN_ID, Accepted, Body, GateBody, Name, RunId, Target
 
 _MOST_COMMENTS = 200
 
 Intent = Annotated[str, Field(min_length=1, max_length=MAX_SUBMITTED_CHARACTERS)]
-
-
-class GateBody(Body):
-    allow_breaking: bool = False
-    review: bool = False
-    full_tests: bool = False
-    require_proof: bool = False
-
-    def options(self) -> Options:
-        return Options(**self.model_dump(include=set(Options.model_fields)))
 
 
 class LineComment(Body):
@@ -88,45 +73,33 @@ class PublicationRequest(Body):
     draft: bool = False
 
 
-class Started(Record):
-    run_id: str
-
-
 class Published(Record):
     url: str
-
-
-@asynccontextmanager
-async def broker_for(settings: Settings) -> AsyncIterator[Broker]:
-    if not service_url(settings):
-        raise RefusalError(503, "The team has stopped; start `volks up` again, or restart `volks studio`")
-    async with connect_to_service(settings) as bus:
-        yield Broker(bus, settings)
 
 
 def router(repositories: Repositories) -> APIRouter:
     routes = APIRouter(tags=["runs"])
 
     @routes.post("/runs/{run_id}/revise", status_code=202, responses=documented(429, 503))
-    async def revise_run(run_id: RunId, body: RevisionRequest) -> Started:
+    async def revise_run(run_id: RunId, body: RevisionRequest) -> Accepted:
         """Starts a run on top of this one's work."""
         async with broker_for(repositories.run(run_id).settings) as broker:
-            return Started(
-                run_id=await broker.revise(run_id, body.words(), body.options(), from_review=body.from_review)
-            )
+            revision = await broker.revise(run_id, body.words(), body.options(), from_review=body.from_review)
+        return Accepted(run_id=revision)
 
     @routes.post("/landings", status_code=202, responses=documented(429, 503))
-    async def land_runs(body: LandingRequest) -> Started:
+    async def land_runs(body: LandingRequest) -> Accepted:
         """Starts a run that puts these runs onto the target's current tip."""
         runs = [repositories.run(run_id) for run_id in body.run_ids]
         async with broker_for(runs[0].settings) as broker:
-            return Started(run_id=await broker.land(body.run_ids, body.options(), onto=body.onto))
+            return Accepted(run_id=await broker.land(body.run_ids, body.options(), onto=body.onto))
 
     @routes.post("/batches", status_code=202, responses=documented(429, 503))
-    async def run_batch(body: BatchRequest) -> Started:
+    async def run_batch(body: BatchRequest) -> Accepted:
         """Starts a run for each intent, and gives the id of the run that lands them."""
         async with broker_for(repositories.settings(body.repository)) as broker:
-            return Started(run_id=await broker.batch(body.intents, body.options(), label=body.label, onto=body.onto))
+            batch = await broker.batch(body.intents, body.options(), label=body.label, onto=body.onto)
+        return Accepted(run_id=batch)
 
     @routes.post("/runs/{run_id}/publish")
     async def publish_run(run_id: RunId, body: PublicationRequest) -> Published:

@@ -5,8 +5,9 @@ from typing import Annotated
 from fastapi import Path
 from pydantic import BaseModel, ConfigDict, Field
 
+from orchestrator.impact.models import Record
 from orchestrator.impact.plan_file import Plan
-from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS
+from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS, Options
 
 RUN_ID = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
 
@@ -17,6 +18,22 @@ Target = Annotated[str, Field(max_length=1_000, pattern=r"^[^\x00-\x1f]+$", desc
 
 class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, use_attribute_docstrings=True)
+
+
+class Accepted(Record):
+    """The answer to a request that the team carries out later."""
+
+    run_id: str
+
+
+class GateBody(Body):
+    allow_breaking: bool = False
+    review: bool = False
+    full_tests: bool = False
+    require_proof: bool = False
+
+    def options(self) -> Options:
+        return Options(**self.model_dump(include=set(Options.model_fields)))
 
 
 class IntentBody(Body):

@@ -9,27 +9,23 @@ from pydantic import Field
 from orchestrator.impact.models import Record
 from orchestrator.testing.models import Level
 from volks.client.summary import RunSummary
-from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS, Approve, Options, Status
+from volks.protocol.lineage import Rejection
+from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS, Approve, Status
 from volks.studio.problems import RefusalError, documented
-from volks.studio.repositories import Repositories
-from volks.studio.routes.landing import broker_for
-from volks.studio.routes.requests import Body, IntentBody, Name, RunId, Target
+from volks.studio.repositories import Repositories, broker_for
+from volks.studio.routes.requests import Accepted, Body, GateBody, IntentBody, Name, RunId, Target
 
 _INTENT_IN_A_LIST = 300
 
 
-class RunRequest(IntentBody):
+class RunRequest(GateBody, IntentBody):
     """The flags of `volks submit`."""
 
     intent: str = Field("", max_length=MAX_SUBMITTED_CHARACTERS)
     issue: Name | None = None
     """The number or the address of an issue, whose text is the intent or adds to it."""
     base: Name | None = None
-    allow_breaking: bool = False
     plan_only: bool = False
-    review: bool = False
-    full_tests: bool = False
-    require_proof: bool = False
     include_uncommitted: bool = False
 
 
@@ -38,10 +34,6 @@ class Approval(Body):
     """The run's `holds` when the person looked. If the run has moved on since, the approval is refused."""
     target: Target | None = None
     deprecate: bool = False
-
-
-class Accepted(Record):
-    run_id: str
 
 
 class RunRow(Record):
@@ -57,7 +49,9 @@ class RunRow(Record):
     is_content: bool
     cost: float | None
     parent: str | None
+    queued: list[str]
     landed: list[str]
+    rejected: list[Rejection]
 
 
 def router(repositories: Repositories) -> APIRouter:
@@ -71,10 +65,9 @@ def router(repositories: Repositories) -> APIRouter:
     @routes.post("", status_code=202, responses=documented(429, 503))
     async def submit_run(body: RunRequest) -> Accepted:
         """Hands an intent to the repository's team, and does not wait."""
-        options = Options(**body.model_dump(include=set(Options.model_fields)))
         start = body.model_dump(include={"include_uncommitted", "base", "issue"})
         async with broker_for(repositories.settings(body.repository)) as broker:
-            run_id = await broker.submit(body.intent, options, **start)
+            run_id = await broker.submit(body.intent, body.options(), **start)
         return Accepted(run_id=run_id)
 
     @routes.get("/{run_id}")
