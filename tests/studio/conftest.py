@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import DESKTOP, chromium
-from tests.support.studio import TOKEN, example_shop, running_studio
+from tests.support.studio import TOKEN, example, running_studio
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -22,7 +22,7 @@ def volks_home(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def repos(tmp_path_factory):
-    return [example_shop(tmp_path_factory.mktemp("repos") / "shop")]
+    return [example(tmp_path_factory.mktemp("repos") / "shop")]
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from bus import CXPMessage
 from tests.support.command import volks_json
 from tests.support.processes import eventually, is_alive, written_pid
 from tests.support.repos import git
-from tests.support.studio import RENAME, TOKEN, StandInAnalyzer, example_shop
+from tests.support.studio import RENAME, TOKEN, StandInAnalyzer, example
 from tests.support.team import UNITTEST, run_intent
 from volks.client.archive import RunFolder
 from volks.client.discovery import connect_to_service
@@ -82,7 +82,7 @@ def test_a_run_whose_own_team_is_gone_can_be_cancelled(studio):
 
 
 def test_the_runs_of_another_repository_are_out_of_reach_even_if_it_has_the_same_name(studio, tmp_path):
-    run_id = asyncio.run(run_intent(example_shop(tmp_path / "shop"), RENAME)).run_id
+    run_id = asyncio.run(run_intent(example(tmp_path / "shop"), RENAME)).run_id
     studio.use_analyzer(StandInAnalyzer())
     answers = [studio.api.get(f"/runs/{run_id}{part}") for part in ("", "/timeline", "/diff", "/inputs", "/claims")]
     answers += [studio.api.get(f"/runs/{run_id}{part}") for part in ("/options", "/verdicts")]

@@ -6,14 +6,13 @@ import pytest
 from playwright.sync_api import expect
 
 from orchestrator.impact import notices
-from orchestrator.impact.models import IntentClassification
 from tests.support.browser import ask, assert_fits_every_size, button, see_impact, wide_repository
 from tests.support.repos import commit_all, git, write_files
-from tests.support.studio import RENAME, TOKEN, StandInAnalyzer
+from tests.support.studio import RENAME, TOKEN, StandInAnalyzer, example
 from tests.support.team import coder_script
 from volks.client.preparation import FROM_HEAD
 from volks.pm.planning import NO_ENGINE
-from volks.protocol.words import plain
+from volks.protocol.words import BREAKS, plain
 
 pytestmark = pytest.mark.xdist_group("studio")
 
@@ -35,16 +34,16 @@ ODD = {
                 self.assertEqual(tools._helper(), 1)
         """,
 }
+GO = {"go.mod": "module example.com/till\n\ngo 1.21\n", "till.go": "package till\n\nfunc Total() int { return 0 }\n"}
 
 
 @pytest.fixture(scope="module")
 def repos(repos):
-    others = [
-        write_files(repos[0].with_name(name), files) for name, files in (("odd", ODD), ("wide", wide_repository()))
-    ]
+    projects = {"odd": ODD, "wide": wide_repository(), "go": GO}
+    others = [write_files(repos[0].with_name(name), files) for name, files in projects.items()]
     for repo in others:
         commit_all(repo)
-    return repos + others
+    return [*repos, *others, example(repos[0].with_name("site"))]
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +74,7 @@ def test_a_change_is_examined_submitted_approved_and_finished(page, studio):
     expect(approval).to_contain_text("calc_total in shop/pricing.py is renamed")
     expect(approval).to_contain_text("Approving goes ahead, on a new branch")
     expect(page.locator("[data-escalation]").last).to_contain_text("Approval required")
+    expect(page.locator(".timeline").get_by_text("Escalation", exact=True)).to_have_count(1)
     expect(page.locator(".node").first).to_contain_text("Pending")
     expect(page.locator("main")).not_to_contain_text(re.compile(r"alias|ERR-\d"))
     assert_fits_every_size(page)
@@ -109,6 +109,10 @@ def test_an_unsure_run_takes_a_target_and_becomes_a_deprecation(page, studio):
     button(page, "Keep the old name too").click()
     expect(page.get_by_role("form", name="Approval")).to_contain_text("ready for your review")
     expect(page.locator(".node").first).to_contain_text("Done")
+    button(page.get_by_role("form", name="Approval"), "Review").click()
+    expect(page.locator(".added").first).to_be_in_viewport()
+    page.goto(page.url.removesuffix("/diff"))
+    expect(page.get_by_role("tab", name="Diff")).to_have_attribute("aria-selected", "true")
 
 
 def test_a_retry_is_shown_while_it_runs_and_can_be_cancelled(page, studio):
@@ -141,12 +145,15 @@ def test_a_run_that_is_edited_and_run_again_keeps_its_base(page, studio):
 
 def test_an_intent_that_matches_nothing_has_an_unknown_impact_and_its_draft_keeps_its_repository(page):
     page.get_by_label("Repository").select_option("odd")
-    page.get_by_label("What should change?").fill("Rename no_such_name to other")
+    page.get_by_label("What should change?").fill("Rename nothing_here to other")
     page.reload()
     expect(page.get_by_label("Repository")).to_have_value("odd")
     button(page, "See the impact").click()
-    expect(page.get_by_text("The impact is unknown")).to_be_visible()
+    expect(page.locator(".result")).to_contain_text("The impact is unknownnothing_here is not in the repository")
     expect(page.locator(".figures")).to_have_count(0)
+    ask(page, "asdf qwer")
+    expect(page.locator(".result")).to_contain_text("Nothing in the repository matches")
+    expect(page.get_by_role("region", name="Warnings")).to_have_count(0)
 
 
 @pytest.mark.slow
@@ -229,16 +236,55 @@ def test_a_target_stays_in_sight_and_does_not_follow_other_words_or_another_repo
     expect(page.get_by_label("Target", exact=True)).to_have_value("")
 
 
-def test_a_new_name_that_will_not_do_can_be_corrected_before_a_run_and_in_one(page, studio):
-    ask(page, "Rename revenue to 2fast")
+@pytest.mark.parametrize(
+    ("words", "name"),
+    [
+        ("Rename revenue to {}", "2fast"),
+        ("Rename revenue to {} in shop/report.py", "class"),
+        ("Rename revenue to {}", "total_of"),
+    ],
+    ids=["no name", "a keyword", "taken"],
+)
+def test_a_new_name_that_will_not_do_can_be_corrected_before_a_run(page, words, name):
+    ask(page, words.format(name))
+    expect(page.get_by_role("heading", name="That will not work")).to_be_visible()
+    expect(page.locator(".figures")).to_have_count(0)
     button(page, "Change the words").click()
-    page.keyboard.type("too_fast")
-    expect(page.get_by_label("What should change?")).to_have_value("Rename revenue to too_fast")
+    page.keyboard.type("takings")
+    expect(page.get_by_label("What should change?")).to_have_value(words.format("takings"))
 
+
+def test_a_removal_of_what_is_in_use_can_become_a_deprecation_before_a_run(page):
+    ask(page, "Remove calc_total from shop/pricing.py")
+    expect(page.locator(".result .notice")).to_contain_text("still used at shop/cart.py")
+    assert_fits_every_size(page)
+    button(page, "Deprecate it instead").click()
+    expect(page.get_by_role("region", name="Plan", exact=True)).to_contain_text("Deprecate calc_total")
+
+
+def test_no_alias_is_offered_in_a_language_that_has_none(page):
+    button(page, "Options").click()
+    page.get_by_label("Keep the old name").check()
+    ask(page, "Rename Total to Sum", "go")
+    expect(page.locator(".result .notice")).to_contain_text("cannot keep Total as an alias")
+    button(page, "Do not keep the old name").click()
+    expect(page.get_by_role("region", name="Breaking changes")).to_contain_text("Total is renamed")
+    button(page, "Run it").click()
+    expect(page.get_by_role("form", name="Approval").get_by_role("button")).to_have_text(["Review", "Approve"])
+
+
+def test_an_edit_of_a_site_is_its_own_target_and_needs_no_test_or_plan(page):
+    see_impact(page, "Mark Pantry as featured", "site")
+    expect(page.get_by_role("region", name="Affected files").locator(".pill")).to_have_text(["Target"])
+    expect(page.get_by_role("region", name="Tests")).to_have_count(0)
+    expect(button(page, "Edit the plan")).to_have_count(0)
+
+
+def test_a_new_name_that_will_not_do_can_be_corrected_in_a_run(page, studio):
     run_id = studio.submit("Rename revenue to 2fast", review=True)
     page.goto(f"/#/runs/{run_id}")
     approval = page.get_by_role("form", name="Approval")
-    expect(approval).to_contain_text("2fast is not a valid new name")
+    expect(approval).to_contain_text("That will not work2fast is not a valid new name")
     expect(approval.get_by_role("textbox")).to_have_count(0)
     assert_fits_every_size(page)
     button(page, "Change the words").click()
@@ -259,8 +305,8 @@ def test_the_page_says_what_the_terminal_does_but_names_no_flag(page):
     def on_the_page(texts):
         return page.evaluate("async (texts) => texts.map((await import('/page/plain.js')).plain)", texts)
 
-    coded = [each.message for each in notices.doubts_about(IntentClassification(type="FEATURE", confidence=0.2))]
-    coded += ["ERR-007 REMOVED f (a.py). Keep it for now.", "Module not indexed: f is not in the repository."]
+    coded = [f"ERR-007 {kind} f (a.py). Keep it for now." for kind in BREAKS]
+    coded += ["Module not indexed: nothing_here is not in the repository.", "Module not indexed: nothing in it"]
     assert [text.replace("`", "") for text in on_the_page(coded)] == [plain(text) for text in coded] != coded
     assert "--" not in " ".join(on_the_page([NO_ENGINE, FROM_HEAD.message, notices.NOTHING_MATCHES.message]))
     assert on_the_page(["Add a --target flag"]) == ["Add a --target flag"]

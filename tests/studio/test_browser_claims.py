@@ -3,17 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import PHONE, assert_fits_every_size, button
+from tests.support.browser import PHONE, assert_fits_every_size, button, is_uncovered
 from tests.support.processes import eventually
 from tests.support.studio import StandInAnalyzer
 
 pytestmark = [pytest.mark.xdist_group("studio"), pytest.mark.slow]
-
-# Whether the middle of an element is on top, and not under the sheet or out of the window.
-UNCOVERED = """(element) => {
-  const { left, top, width, height } = element.getBoundingClientRect();
-  return element.contains(document.elementFromPoint(left + width / 2, top + Math.min(height, 40) / 2));
-}"""
 
 
 @pytest.fixture
@@ -138,7 +132,7 @@ def test_two_claims_cannot_supersede_each_other_and_a_phone_shows_why(page, clai
     supersede(claims.nth(1), "claim:0")
     expect(claims.nth(1).get_by_role("alert")).to_contain_text("itself superseded by this one")
     expect(claims.nth(1)).to_have_attribute("data-review", "proposed")
-    assert claims.nth(1).get_by_role("alert").evaluate(UNCOVERED)
+    assert is_uncovered(claims.nth(1).get_by_role("alert"))
     assert "400" in errors.pop()
 
 
@@ -146,12 +140,12 @@ def test_on_a_phone_the_sheet_covers_neither_the_focus_nor_an_error(page, claims
     page.set_viewport_size(PHONE)
     page.get_by_role("tab", name="Tests").press("Enter")
     page.keyboard.press("ArrowRight")
-    assert page.get_by_role("tab", name="Inputs").evaluate(UNCOVERED)
+    assert is_uncovered(page.get_by_role("tab", name="Inputs"))
 
     button(page, "Publish…").click()
     button(page, "Push and open").press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("has no remote")
-    assert page.get_by_role("alert").evaluate(UNCOVERED)
+    assert is_uncovered(page.get_by_role("alert"))
     assert "400" in errors.pop()
 
     page.get_by_role("link", name="Health").focus()
@@ -159,4 +153,4 @@ def test_on_a_phone_the_sheet_covers_neither_the_focus_nor_an_error(page, claims
     while not last.evaluate("(button) => button === document.activeElement"):
         page.keyboard.press("Tab")
         focused = page.locator(":focus")
-        assert focused.evaluate(UNCOVERED), focused.inner_text()
+        assert is_uncovered(focused), focused.inner_text()

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import DESKTOP, PHONE, assert_fits_every_size, button, see_impact
+from tests.support.browser import DESKTOP, PHONE, assert_fits_every_size, button, is_uncovered, see_impact
 from tests.support.forge import server as forges
 from tests.support.forge.gitlab import LoopbackGitLab
 from tests.support.landing import Project, fix
@@ -103,6 +103,8 @@ def test_a_bug_goes_from_words_to_proof_a_revision_and_a_landed_branch(page, pro
 
     page.get_by_role("tab", name="Inputs").click()
     expect(region(page, "What came of it")).to_contain_text(re.compile("stats.py.*Proven by.*test_mean_of_nothing"))
+    expect(region(page, "Task T1")).to_contain_text("stats.py from line 1")
+    expect(region(page, "Observed links")).not_to_contain_text(re.compile("@@|U:Cd"))
     page.get_by_role("tab", name="Progress").click()
 
     button(proof, "1 changed line was never run.").click()
@@ -110,6 +112,7 @@ def test_a_bug_goes_from_words_to_proof_a_revision_and_a_landed_branch(page, pro
     expect(unrun).to_contain_text(["raise TypeError"])
     button(unrun, "Comment on line 3").click()
     page.keyboard.type(COMMENT)
+    assert is_uncovered(page.get_by_label("Your comment on line 3"))
     page.reload()
     expect(page.get_by_label("Your comment on line 3")).to_have_value(COMMENT)
     assert_fits_every_size(page)
@@ -120,14 +123,21 @@ def test_a_bug_goes_from_words_to_proof_a_revision_and_a_landed_branch(page, pro
     expect(region(page, "Related runs")).to_contain_text(BUG)
 
     moved = project.commit({"NOTES.md": f"Written at {size['width']}\n"})
+    revision = page.url
     button(proof, "Land").click()
     expect(region(page, "Related runs")).to_contain_text(re.compile(f"Landed.*{COMMENT}"))
     branch = f"volks/{run_id_of(page)}"
     expect(proof).to_contain_text(f"git merge {branch}")
     expect(proof.get_by_role("heading")).to_have_text("Proven")
+    button(proof, "Review").click()
+    expect(page.locator(".diff .why")).to_have_text([COMMENT] * 2)
     assert_fits_every_size(page)
     assert project.holds(branch, "stats.mean([]) == stats.mean(None) == 0")
     assert git(project.repo, "merge-base", "main", branch) == git(project.repo, "rev-parse", "main") == moved
+
+    page.goto(revision)
+    expect(region(page, "Related runs")).to_contain_text("Landed in")
+    expect(proof.locator(".primary:visible")).to_have_count(0)
 
 
 def test_changed_expectations_are_shown_side_by_side_and_approved(page, studio, project):
@@ -238,6 +248,30 @@ def test_the_last_failing_output_shows_during_a_retry(page, studio, project, tmp
     page.reload()
     expect(region(page, "Output")).to_contain_text("too high")
     studio.api.post(f"/runs/{run_id}/cancel")
+
+
+def test_a_run_that_breaks_tests_lists_them_and_leads_to_their_output(page, studio, project):
+    intent = project.teach("The mean in stats.py is off", "swap('stats.py', '/ len(xs)\\n', '/ len(xs) + 1\\n')")
+    page.goto(f"/#/runs/{studio.submit(intent)}")
+    expect(page.locator(".notice").filter(has_text="leaves 1 test failing")).to_contain_text("test_mean")
+    expect(page.locator("main")).not_to_contain_text("what kind of change")
+    button(page, "See the output").click()
+    expect(page.locator(".figures dd").first).to_have_text("Failing")
+    expect(region(page, "Output")).to_contain_text("AssertionError")
+    assert_fits_every_size(page)
+
+
+def test_a_landing_names_its_runs_while_it_works_and_counts_those_left_out(page, studio, project, tmp_path):
+    intents = [project.teach(*fix("low", value)) for value in (1, 2)]
+    runs = [studio.wait(run_id)["run_id"] for run_id in [studio.submit(intent) for intent in intents]]
+    project.teach("Land", waits_for(tmp_path / "give up"))
+    page.goto(f"/#/runs/{studio.api.post('/landings', json={'run_ids': runs}).json()['run_id']}")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Land 2 runs")
+    expect(region(page, "Related runs").get_by_role("link")).to_have_text(intents)
+    (tmp_path / "give up").touch()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Landed 1 of 2 runs")
+    expect(region(page, "Related runs").get_by_role("listitem")).to_contain_text(["Not landed", "Landed"])
+    assert_fits_every_size(page)
 
 
 def test_chosen_runs_are_landed_together_and_published(page, studio, project, forge, errors):

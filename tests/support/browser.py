@@ -1,5 +1,6 @@
 """The machine's own Chromium, kept off the network, and what the browser tests all do with it."""
 
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -9,6 +10,8 @@ from tests.support.parts import missing
 
 DESKTOP, TABLET, PHONE = ({"width": width, "height": height} for width, height in [(1440, 900), (900, 760), (390, 844)])
 
+# What a missing value or a code that was not put into words leaves on the page.
+_LEAKS = re.compile(r"undefined|\bNaN\b|\[object |ERR-\d|LOW_CONFIDENCE|not indexed")
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _FLAGS = [
     "--disable-gpu",
@@ -28,6 +31,11 @@ _OVERFLOW = """() => {
     .map((each) => each.outerHTML.slice(0, 80));
   return root.scrollWidth > root.clientWidth ? ["document", ...culprits] : culprits;
 }"""
+# Whether the middle of an element is on top, and not under another or out of the window.
+_UNCOVERED = """(element) => {
+  const { left, top, width, height } = element.getBoundingClientRect();
+  return element.contains(document.elementFromPoint(left + width / 2, top + Math.min(height, 40) / 2));
+}"""
 
 
 @contextmanager
@@ -42,7 +50,12 @@ def overflow(page):
     return page.evaluate(_OVERFLOW)
 
 
+def is_uncovered(element):
+    return element.evaluate(_UNCOVERED)
+
+
 def assert_fits_every_size(page, must_show=None):
+    expect(page.locator("main")).not_to_contain_text(_LEAKS)
     before = page.viewport_size
     for size in (PHONE, TABLET, DESKTOP):
         page.set_viewport_size(size)

@@ -26,8 +26,9 @@ TOKEN = "a-token-only-for-tests"
 RENAME = "Rename calc_total in shop/pricing.py to order_total"
 
 
-def example_shop(folder):
-    shutil.copytree(Path(volks.__file__).parent / "examples/shop", folder)
+def example(folder):
+    """A repository with the example that the folder is named after."""
+    shutil.copytree(Path(volks.__file__).parent / "examples" / folder.name, folder)
     commit_all(folder)
     return folder
 

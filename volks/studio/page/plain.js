@@ -1,16 +1,18 @@
 // Volks's messages are written for a terminal and for programs. The page drops their codes, and names its own controls.
 
-export const BREAKS = { REMOVED: "is removed", RENAMED: "is renamed", SIGNATURE_CHANGE: "changes its interface" };
-
 // As in volks/protocol/words.py.
+export const BREAKS = {
+  REMOVED: "is removed",
+  RENAMED: "is renamed",
+  SIGNATURE_CHANGE: "changes its interface",
+  BROKEN_USE: "is used in a way that cannot work",
+};
 const CODES = [
   [
-    /^ERR-007 (REMOVED|RENAMED|SIGNATURE_CHANGE) (\S+) \((.*?)\)\.(?: .*)?$/gs,
+    /^ERR-007 ([A-Z_]+) (\S+) \((.*?)\)\.(?: .*)?$/gs,
     (_, kind, name, path) => `\`${name}\` in ${path} ${BREAKS[kind]}`,
   ],
-  [/LOW_CONFIDENCE: \w+ is only \d+% likely\. Review it\./g, "Volks is not sure what kind of change this is."],
-  [/taken as a FEATURE/g, "taken as a feature"],
-  [/Module not indexed: nothing/g, "Nothing"],
+  [/Module not indexed: nothing in /g, "Nothing in "],
   [/Module not indexed: /g, ""],
 ];
 // Each has its neighbouring words, since a person's or an agent's text may name a flag too.

@@ -16,29 +16,35 @@ export const KINDS = {
   BUGFIX: "Bug fix",
   REFACTOR: "Refactoring",
 };
-/** A file's severity says only how far it is from the change. Each has a name and a tone. */
-export const DISTANCES = {
-  CRITICAL: ["Target", "target"],
-  HIGH: ["Direct", "direct"],
-  MEDIUM: ["2 steps", "near"],
-  LOW: ["3 steps", "plain"],
-};
+const DISTANCES = [
+  ["Target", "target"],
+  ["Direct", "direct"],
+  ["2 steps", "near"],
+];
 const LONGEST_TITLE = 140;
 const MOST_LISTED = 3;
 
 export const volkName = (alias) => (Object.hasOwn(VOLKS, alias) ? VOLKS[alias] : alias);
 export const titleOf = (intent) => intent.trim().split("\n")[0].slice(0, LONGEST_TITLE) || "A message with no intent";
-/** A landing's intent is only a list of ids. */
-export const headline = ({ intent, landed }) =>
-  landed.length ? `Landed ${counted(landed.length, "run")}` : titleOf(intent);
-export const isLanding = ({ stage, landed, rejected }) =>
-  stage === "landing" || stage === "batch" || landed.length + rejected.length > 0;
+const runsToLand = ({ queued, landed, rejected }) => queued.length + landed.length + rejected.length;
+export const isLanding = (run) => run.stage === "batch" || runsToLand(run) > 0;
 export const isOpen = ({ status }) => status === "running" || status === "blocked";
 export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 export const sentence = (term) => term.charAt(0).toUpperCase() + term.slice(1).toLowerCase().replace(/[_-]/g, " ");
 export const place = ({ path, line }) => (line ? `${path}:${line}` : path);
 export const targetName = ({ path, symbol }) => (symbol ? `${path}::${symbol}` : path);
 export const when = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** How far a file is from the change, as [name, tone]. */
+export const distance = (hops) => DISTANCES[hops] ?? [`${hops} steps`, "plain"];
+
+/** A landing's intent is only a list of ids. */
+export function headline(run) {
+  const [landed, all] = [run.landed.length, runsToLand(run)];
+  if (!all) return titleOf(run.intent);
+  if (!landed) return `Land ${counted(all, "run")}`;
+  return landed < all ? `Landed ${landed} of ${all} runs` : `Landed ${counted(all, "run")}`;
+}
 
 export function listed(names) {
   const more = names.length - MOST_LISTED;

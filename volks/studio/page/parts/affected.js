@@ -1,13 +1,13 @@
 // The impact graph, and under it the files of the chosen node, each with the reason why it is there.
 
 import { fill, h } from "../dom.js";
-import { counted, DISTANCES, place } from "../words.js";
+import { counted, distance, place } from "../words.js";
 import { impactGraph } from "./impact-graph.js";
 import { card, paged, pill } from "./widgets.js";
 
 function fileRow(file) {
   const possible = file.certainty === "possible" && pill("Possible");
-  const head = [pill(...DISTANCES[file.severity]), h("code", file.path), possible, h("span.muted", file.reason)];
+  const head = [pill(...distance(file.hops)), h("code", file.path), possible, h("span.muted", file.reason)];
   if (!file.via.length) return h("li", h("div.line", head));
   const steps = file.via.map((step) => h("li", h("code", place(step)), " ", step.symbol));
   return h("li", h("details", h("summary.line", head), h("ol.chain", steps)));

@@ -17,6 +17,7 @@ function analysisOf(stored, { packet, labels }, cards, onreview) {
   const titles = Object.fromEntries(proposals.map((each) => [each.id, each.title]));
   const label = (ref) => titles[ref] ?? labels[ref] ?? ref;
   const [seen, all] = [stored.packet, packet].map((each) => each.changeUnits.length);
+  const questions = unresolved.map((each) => each.question);
   cards.clear();
   for (const claim of claims) cards.set(claim.id, claimCard(claim, { claims, label, onreview }));
   const proposal = ({ id, title, summary }) =>
@@ -26,7 +27,7 @@ function analysisOf(stored, { packet, labels }, cards, onreview) {
       h("p.muted", summary),
       claims.filter((claim) => claim.objectRef === id).map((claim) => cards.get(claim.id)),
     );
-  const listed = (title, texts) =>
+  const section = (title, texts) =>
     texts.length > 0 &&
     h(
       "section.proposal",
@@ -36,11 +37,8 @@ function analysisOf(stored, { packet, labels }, cards, onreview) {
   return [
     seen < all && h("p.muted", `The analyzer was shown ${seen} of the ${all} changes.`),
     proposals.map(proposal),
-    listed(
-      "Open questions",
-      unresolved.map((each) => each.question),
-    ),
-    listed("Left unassigned", unassigned.map(label)),
+    section("Open questions", questions),
+    section("Left unassigned", unassigned.map(label)),
     h("p.muted", `${counted(claims.length, "claim")} by ${stored.analyzer}, ${when(stored.created_at)}.`),
   ];
 }

@@ -2,7 +2,7 @@
 
 import { get } from "../api.js";
 import { fill, h, slot } from "../dom.js";
-import { counted } from "../words.js";
+import { counted, isOpen } from "../words.js";
 import { marked } from "./marks.js";
 import { reviewOf } from "./review.js";
 import { command, empty, notice, pill } from "./widgets.js";
@@ -11,6 +11,7 @@ const FILES_OPEN = 12;
 const LINES_OPEN = 400;
 const DROPPED = ["failed", "cancelled"];
 const REVISABLE = ["succeeded", "failed", "blocked"];
+const NOT_YET = "A refactoring's diff appears with the plan; any other once its tasks are done.";
 const KINDS = { "+": "added", "-": "removed", " ": "kept" };
 
 /** Pairs each run of removed lines with the added ones that follow, if there are as many. */
@@ -82,12 +83,11 @@ function fileDiff(file, at, { reasons, unrun, review }) {
   return h("details.card.diff", { open, ontoggle, "aria-label": file.filepath }, head, body);
 }
 
-function wholeDiff(id, { files, too_long: tooLong, authors }, { outcome, tasks, unrun }, review) {
+function wholeDiff(id, { files, too_long: tooLong, authors }, { outcome, purposes, unrun, open }, review) {
   const total = files.length + tooLong.length;
-  if (!total)
-    return empty("No change to show", "A refactoring's diff appears with the plan; any other once its tasks are done.");
+  if (!total) return open ? empty("No change yet", NOT_YET) : empty("No change", "The run changed no file.");
   const about = (path) => ({
-    reasons: (Object.hasOwn(authors, path) ? authors[path] : []).map((id) => `${id}: ${tasks[id]}`),
+    reasons: (Object.hasOwn(authors, path) ? authors[path] : []).map((id) => purposes[id] ?? id),
     unrun: new Set(unrun.find((code) => code.path === path)?.lines),
     review,
   });
@@ -114,9 +114,11 @@ export function diffTab(id) {
   const diff = slot("div.stack", (changes, facts, takesComments) =>
     wholeDiff(id, changes, facts, takesComments ? review : null),
   );
-  async function show(run) {
-    const tasks = Object.fromEntries(run.tasks.map((task) => [task.task_id, task.description]));
-    const facts = { outcome: outcomeOf(run), tasks, unrun: run.proof?.unrun ?? [] };
+  async function show(run, titles) {
+    // In a landing, a file's authors are runs as well as tasks.
+    const purposes = { ...titles };
+    for (const task of run.tasks) purposes[task.task_id] = `${task.task_id}: ${task.description}`;
+    const facts = { outcome: outcomeOf(run), purposes, unrun: run.proof?.unrun ?? [], open: isOpen(run) };
     const canRevise = REVISABLE.includes(run.status) && run.tasks.length + run.changed_files.length > 0;
     // A revision starts from the run's commits, so it would not find the lines of a change that is only planned.
     diff.show(await get(`/runs/${id}/diff`), facts, canRevise && run.changed_files.length > 0);

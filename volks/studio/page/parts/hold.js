@@ -19,8 +19,12 @@ const HOLDS = {
   review: ["The change is ready for your review", "Approving ends the run, and puts the change on a new branch."],
 };
 
-/** `actions` has `refresh()`, and `reword()`, which gives the run up for a new request. */
-export function holdPanel(id, { kind, reasons, number, edits, choices, needsWords, canDeprecate }, actions) {
+/** `actions` has `refresh()`, `showTab(name)`, and `reword()`, which gives the run up for a new request. */
+export function holdPanel({ run_id: id, hold: { kind, reasons }, holds: number, report, ...run }, actions) {
+  const choices = report?.choices ?? [];
+  const needsWords = kind === "unsure" && Boolean(report?.needs_other_words);
+  const canDeprecate =
+    kind === "breaking" && run.stage === "assessment" && report?.refactorings.length > 0 && report.can_deprecate;
   const errors = h("div");
   const approve = (pressed, how) =>
     acting(pressed, errors, async () => {
@@ -43,10 +47,11 @@ export function holdPanel(id, { kind, reasons, number, edits, choices, needsWord
     approve(submit, { target: name });
   }
 
-  const [title, effect] = HOLDS[kind];
+  const [title, effect] = needsWords ? ["That will not work"] : HOLDS[kind];
   const reason = (text) => h("li", message(withoutMatches(text, choices)));
   const ways = [
     kind === "unsure" && button(needsWords ? "button.primary" : "button", "Change the words", rewording),
+    run.has_diff && button("button", "Review", () => actions.showTab("diff")),
     canDeprecate && button("button", "Keep the old name too", deprecating),
     target,
     !needsWords && submit,
@@ -57,7 +62,7 @@ export function holdPanel(id, { kind, reasons, number, edits, choices, needsWord
     h("h3", title),
     kind !== "review" && kind !== "tests_changed" && paged(reasons, reason, 4),
     target && choiceButtons(choices, choose),
-    kind === "tests_changed" && sideBySide(edits),
+    kind === "tests_changed" && sideBySide(run.tests.changed),
     h("div.split.ways", h("p", effect), h("div.line", ways)),
     errors,
   );

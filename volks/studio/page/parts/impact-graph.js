@@ -1,13 +1,12 @@
 // The affected files by their distance from the change. A crowded column shows folders, so any size stays readable.
 
 import { h } from "../dom.js";
-import { counted, DISTANCES } from "../words.js";
+import { counted, distance } from "../words.js";
 import { graph } from "./graph.js";
 
 const MOST_NODES = 8;
 const DEEPEST_FOLDER = 8;
 
-const nearest = (files) => Object.keys(DISTANCES).find((severity) => files.some((file) => file.severity === severity));
 const folderOf = (path, depth) => `${path.split("/").slice(0, -1).slice(0, depth).join("/") || "."}/`;
 const shortened = (folder) => (folder.length > 28 ? folder.replace(/^.*(\/[^/]+\/[^/]+\/)$/, "…$1") : folder);
 const columnTitle = (hops) => ["The change", "Direct users"][hops] ?? `${hops} steps away`;
@@ -32,7 +31,7 @@ function nodeOf(hops, [name, files]) {
   const size = single ? first.path.replace(/[^/]*$/, "") : counted(files.length, "file");
   const detail = [size, possible && "possibly"].filter(Boolean).join(" · ");
   const content = [h("strong", single ? first.path.split("/").at(-1) : shortened(name)), h("small", detail)];
-  return { id: `${hops}:${name}`, tone: DISTANCES[nearest(files)][1], title, content, files, hops };
+  return { id: `${hops}:${name}`, tone: distance(hops)[1], title, content, files, hops };
 }
 
 function edgesOf(nodes) {

@@ -4,8 +4,8 @@ import { get } from "../api.js";
 import { h, slot } from "../dom.js";
 import { counted, sentence } from "../words.js";
 import { claimsPane } from "./claims.js";
-import { LEVELS } from "./proof.js";
-import { card, message, paged, pill } from "./widgets.js";
+import { sureness } from "./proof.js";
+import { card, message, paged, pill, testName } from "./widgets.js";
 
 const PREDICATES = {
   "content-changed": ["Changed", "good"],
@@ -13,9 +13,10 @@ const PREDICATES = {
   "validated-by": ["Checked by", "busy"],
 };
 const PRODUCTS = { commit: "Committed", artifact: "Produced", input: "Planned" };
+const PLANNER_PREFIX = /^(Task \S+|Landed run \w+)(?: \(U:.*?\))?: /;
 const ORDER = ["change", "validation", "commit", "artifact", "file", "input"];
-const OUTCOMES = { passed: "good", failed: "bad" };
 
+const withoutHunk = (text) => text.replace(/@@ -\S+ \+(\d+)\S* @@/, "from line $1:");
 const kindOf = (ref) => ref.split(":")[0];
 const rank = (edge) => ORDER.indexOf(kindOf(edge.objectRef));
 
@@ -26,7 +27,7 @@ function observed({ packet, labels }) {
 
   function target(ref) {
     if (!changes.has(ref)) return kindOf(ref) === "file" ? h("code", labels[ref]) : message(labels[ref]);
-    return [h("code", changes.get(ref).path), " ", h("span.muted", changes.get(ref).summary)];
+    return [h("code", changes.get(ref).path), " ", h("span.muted", withoutHunk(changes.get(ref).summary))];
   }
 
   function link({ predicate, objectRef: ref, strength, limitations }) {
@@ -38,19 +39,19 @@ function observed({ packet, labels }) {
         "div",
         target(ref),
         " ",
-        outcome && pill(sentence(outcome), OUTCOMES[outcome]),
+        outcome && outcome !== "passed" && pill(sentence(outcome), outcome === "failed" ? "bad" : "plain"),
         limitations?.map((text) => h("p.muted", text)),
       ),
-      h("span.muted", strength),
+      strength !== "observed" && h("span.muted", strength),
     );
   }
 
   function input({ text, sessionId, sliceRef }, at) {
     const links = (edges.get(sliceRef) ?? []).toSorted((a, b) => rank(a) - rank(b));
-    const task = sessionId.split("/")[1];
-    const title = task ? `Task ${task}` : at ? `Input ${at + 1}` : "Your intent";
+    const [prefix, step] = (sessionId.includes("/") && text.match(PLANNER_PREFIX)) || [""];
+    const title = step ?? (at ? `Input ${at + 1}` : "Your intent");
     const count = h("span.muted", counted(links.length, "observed link"));
-    return card(title, count, h("blockquote.text", text), paged(links, link, 5));
+    return card(title, count, h("blockquote.text", text.slice(prefix.length)), paged(links, link, 5));
   }
 
   const limits =
@@ -65,7 +66,7 @@ function observed({ packet, labels }) {
 
 /** The files that the run changed, and the tests that speak for them. */
 function result({ files, proof, testFiles }) {
-  const row = ([label, tone, name]) => h("li.link", pill(label, tone), h("div", h("code", name)));
+  const row = ([label, tone, name]) => h("li.link", pill(label, tone), h("div", testName(name)));
   const rows = (label, tone, names) =>
     names.length > 0 &&
     paged(
@@ -77,7 +78,7 @@ function result({ files, proof, testFiles }) {
     files.length > 0 &&
     card(
       "What came of it",
-      proof && proof.level !== "unproven" && pill(...LEVELS[proof.level]),
+      proof && proof.level !== "unproven" && pill(...sureness(proof.level)),
       rows("Changed", "good", files),
       proof?.level === "proven" && rows("Proven by", "busy", proof.tests),
       proof?.level === "preserved" && rows("Tested by", "busy", testFiles),
@@ -96,7 +97,8 @@ export function inputsTab(id, signal) {
       proof: run.proof,
       testFiles: run.tests?.test_files ?? [],
     });
-    await claims.show(inputs);
+    const labels = Object.fromEntries(Object.entries(inputs.labels).map(([ref, text]) => [ref, withoutHunk(text)]));
+    await claims.show({ packet: inputs.packet, labels });
   }
   return Object.assign(h("div.inputs", links, claims), { show });
 }

@@ -25,9 +25,11 @@ function stages(stage, status) {
 }
 
 function eventRow(event, start) {
+  // The analyst hands every run up to the manager, so that is no cause for alarm.
+  const isAlarm = event.escalation && event.subject !== "scope_review";
   return h(
     "li",
-    { "data-tone": event.escalation && "warn", "data-escalation": event.escalation },
+    { "data-tone": isAlarm && "warn", "data-escalation": event.escalation },
     h("time.muted", { datetime: event.created_at }, duration(Math.max(0, new Date(event.created_at) - start) / 1000)),
     h(
       "div",
@@ -35,7 +37,7 @@ function eventRow(event, start) {
         "div.line",
         h("strong", sentence(event.subject)),
         h("span.muted", `${volkName(event.sender)} → ${volkName(event.recipient)}`),
-        event.escalation && pill("Escalation", "warn"),
+        isAlarm && pill("Escalation", "warn"),
         event.attempt > 1 && pill(`Retry ${event.attempt - 1}`, "bad"),
       ),
       h("p.muted", event.text && message(event.text)),
@@ -100,7 +102,8 @@ export function progressTab(id) {
     steps.show(run.stage, run.status);
     count.show(run.tasks.filter((task) => task.status === "done").length, run.tasks.length);
     none.show(run.tasks.length > 0, isOpen(run), isLanding(run));
-    tasks.hidden = author.hidden = !run.tasks.length;
+    tasks.hidden = !run.tasks.length;
+    author.hidden = tasks.hidden || isLanding(run);
     if (run.tasks.length) tasks.show(run.tasks);
     activity.show(run.tasks);
     author.show(run.analyst);

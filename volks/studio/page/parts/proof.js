@@ -1,15 +1,21 @@
 // What proves a change, what of it never ran, and the tests that had to change.
 
 import { h } from "../dom.js";
-import { counted, listed } from "../words.js";
+import { counted } from "../words.js";
 import { marked } from "./marks.js";
-import { card, paged } from "./widgets.js";
+import { card, paged, testName } from "./widgets.js";
 
-export const LEVELS = {
+const LEVELS = {
   proven: ["Proven", "good"],
   preserved: ["Behaviour preserved", "good"],
   unproven: ["Not proven", "warn"],
 };
+
+/** How sure a change is, as [words, tone]. A run of an earlier release has no level. */
+export function sureness(level, verified) {
+  if (level) return LEVELS[level];
+  return verified ? ["Verified by tests", "good"] : ["Not verified by tests", "warn"];
+}
 
 export function unrunSentence({ unrun }) {
   const lines = unrun.reduce((sum, code) => sum + code.lines.length, 0);
@@ -21,7 +27,7 @@ export function provingTests({ tests }, size) {
   const row = (name) =>
     h(
       "li.split.proving",
-      h("code", name),
+      testName(name),
       h("span.line", result("bad", "Fails before"), result("good", "Passes after")),
     );
   return tests.length > 0 && paged(tests, row, size);
@@ -48,15 +54,12 @@ function version(title, kind, text, other) {
 }
 
 export function sideBySide(edits) {
-  const row = (edit) =>
+  const others = (tests) => tests.length > 0 && ` and ${counted(tests.length, "other test")}`;
+  const row = ({ tests: [first = "", ...more], path, old, new: now }) =>
     h(
       "li.expectation",
-      h("p", h("code", listed(edit.tests)), " ", h("span.muted", `in ${edit.path}`)),
-      h(
-        "div.pair",
-        version("Expected before", "removed", edit.old, edit.new),
-        version("Expected now", "added", edit.new, edit.old),
-      ),
+      h("p", testName(first), others(more), !first.includes(path) && h("span.muted", ` in ${path}`)),
+      h("div.pair", version("Expected before", "removed", old, now), version("Expected now", "added", now, old)),
     );
   return paged(edits, row, 3);
 }

@@ -3,25 +3,19 @@
 import { get } from "../api.js";
 import { h, slot } from "../dom.js";
 import { isOpen } from "../words.js";
-import { LEVELS, provingTests, sideBySide, unrunCode } from "./proof.js";
-import { card, empty, figures, message, notice, paged } from "./widgets.js";
+import { provingTests, sideBySide, sureness, unrunCode } from "./proof.js";
+import { card, empty, figures, message, notice, paged, testName } from "./widgets.js";
 
 function named(title, names) {
-  return (
-    names.length > 0 &&
-    card(
-      title,
-      null,
-      paged(names, (name) => h("li", h("code", name)), 8),
-    )
-  );
+  const row = (name) => h("li", testName(name));
+  return names.length > 0 && card(title, null, paged(names, row, 8));
 }
 
-function verdict({ proof, verified, isContent, isPast }) {
+function verdict(tests, { proof, verified, isContent, isPast }) {
   if (isPast) return ["Sent back", "warn"];
+  if (tests.new_failures.length) return ["Failing", "bad"];
   if (isContent && !verified) return ["No code changed"];
-  if (proof) return LEVELS[proof.level];
-  return verified ? ["Verified", "good"] : ["Not verified", "warn"];
+  return sureness(proof?.level, verified);
 }
 
 function results(tests, state) {
@@ -38,7 +32,7 @@ function results(tests, state) {
   return [
     state.isPast && notice("warn", "This is the last attempt that was tested", h("p", sequel)),
     figures(
-      ["Verdict", ...verdict(state)],
+      ["Verdict", ...verdict(tests, state)],
       ["Passed", passed],
       ["Newly failing", fresh.length, fresh.length ? "bad" : null],
       ["Failed before too", old.length],
@@ -54,7 +48,7 @@ function results(tests, state) {
     named("Deleted or skipped", lost),
     named("Failed before too", old),
     command
-      ? card("Output", null, h("div.body", h("pre.output", { tabindex: 0 }, h("b", `$ ${command}\n`), output)))
+      ? card("Output", null, h("div.body", h("pre.output.scroll", { tabindex: 0 }, h("b", `$ ${command}\n`), output)))
       : empty("Nothing was run", advice),
     named("Chosen test files", tests.test_files),
   ];

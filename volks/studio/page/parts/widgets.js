@@ -1,4 +1,4 @@
-// Small pieces that the views share. A tone is one of good, busy, warn, bad and plain, or a severity.
+// Small pieces that the views share. A tone is one of good, busy, warn, bad and plain, or that of a distance.
 
 import { fill, h } from "../dom.js";
 import { plain } from "../plain.js";
@@ -12,7 +12,8 @@ const STATUSES = {
   failed: ["Failed", "bad"],
   cancelled: ["Cancelled", "plain"],
 };
-const SHOWN_ELSEWHERE = ["nothing_parallel", "callers_break"];
+// Kinds and codes of the warnings that ask nothing of the reader, or that a part of the report shows in its own way.
+const SHOWN_ELSEWHERE = ["nothing_parallel", "callers_break", "no_tests", "REFUSED", "ERR-005", "ERR-015"];
 
 export const pill = (text, tone = "plain") => h("span.pill", { "data-tone": tone }, text);
 export const spinner = (text) => h("p.waiting", { role: "status" }, h("span.spinner"), text);
@@ -22,6 +23,12 @@ export const prose = (text) => text.split(/`([^`\n]+)`/).map((part, at) => (at %
 
 /** For a sentence that Volks wrote. */
 export const message = (text) => prose(plain(text));
+
+/** A test's id. Its own name stands out from the file and the class, and a narrow screen breaks the line there. */
+export function testName(id) {
+  const [, where, name] = id.match(/^(.*::)?(.*)$/s);
+  return h("code", where && [h("span.muted", where), h("wbr")], name);
+}
 
 export function statusPill(run) {
   if (run.interrupted) return pill("Interrupted", "warn");
@@ -55,9 +62,10 @@ export function figures(...entries) {
   return h("dl.figures", entries.map(figure));
 }
 
-/** Leaves out those that ask nothing of the reader, and those that the page shows in another way or has `said`. */
-export function warnings(list, said = "") {
-  const notable = list.filter((each) => !SHOWN_ELSEWHERE.includes(each.kind) && !said.includes(each.message));
+/** Leaves out what the page has `said` already. */
+export function warnings(list, said) {
+  const isShownElsewhere = ({ kind, code }) => SHOWN_ELSEWHERE.includes(kind) || SHOWN_ELSEWHERE.includes(code);
+  const notable = list.filter((each) => !isShownElsewhere(each) && !said.includes(each.message));
   const row = (each) => h("li", message(each.message));
   return notable.length > 0 && h("section.card.warnings", { "aria-label": "Warnings" }, paged(notable, row, 3));
 }

@@ -19,10 +19,19 @@ const NO_OBSTACLES = { lacks_agent: false, uncommitted: [] };
 // These options say where to work, so they make sense only with the words for which they were chosen.
 const NO_SCOPE = { target: null, each: null, plan: null };
 
-function outcome({ report, answer, refusal }, actions) {
+function outcome({ report, answer, refusal, is_exact: isExact }, actions) {
   if (answer) return notice("good", "Answer", h("p.text", answer));
-  if (refusal) return notice("warn", "Volks would not do this", h("p.text", message(refusal)));
-  return impactReport(report, actions);
+  if (refusal) return notice("warn", "That will not work", h("p.text", message(refusal)));
+  // An edited plan would hand an exact change to an agent.
+  return impactReport(report, { actions: isExact ? { ...actions, onplan: null } : actions });
+}
+
+/** The first of the intent's words that `why` names, or else its last word. As [start, end]. */
+function wordAtFault(intent, why) {
+  const words = [...intent.matchAll(/\S+/g)];
+  const named = why.split(" ").find((word) => word.length > 3 && words.slice(1).some(([own]) => own === word));
+  const word = words.findLast(([own]) => own === named) ?? words.at(-1);
+  return word ? [word.index, word.index + word[0].length] : [0, 0];
 }
 
 function welcome(intent) {
@@ -34,8 +43,8 @@ function welcome(intent) {
     intent.setSelectionRange(blank.index, blank.index + blank[0].length);
   }
   const patterns = PATTERNS.map((pattern) => h("button", { onclick: () => use(pattern) }, pattern));
-  const advice = "See which files, tests and callers a change reaches. These kinds need no model:";
-  return empty("Look before you change", advice, h("div.line", patterns));
+  const advice = "You see what it reaches before anything runs. Exact changes such as these often need no model:";
+  return empty("Describe a bug, a feature or a refactoring", advice, h("div.line", patterns));
 }
 
 export async function composeView({ signal }) {
@@ -128,15 +137,18 @@ export async function composeView({ signal }) {
     ];
   }
 
+  function lookAgain(values) {
+    set(values);
+    look.focus();
+    form.requestSubmit();
+  }
+
   const reportActions = {
-    ontarget(target) {
-      set({ target });
-      look.focus();
-      form.requestSubmit();
-    },
-    onreword() {
+    ontarget: (target) => lookAgain({ target }),
+    ondeprecate: (deprecate) => lookAgain({ deprecate }),
+    onreword(why) {
       intent.focus();
-      intent.setSelectionRange(intent.value.search(/\S+\s*$/), intent.value.length);
+      intent.setSelectionRange(...wordAtFault(intent.value, why));
     },
     onplan(plan) {
       set({ plan: editor.plan ?? plan });
@@ -153,7 +165,7 @@ export async function composeView({ signal }) {
     try {
       checked = impact = { ...(await post("/impact", JSON.parse(asked))), question: asked };
     } finally {
-      fill(result, impact && outcome(impact, reportActions));
+      fill(result, impact && outcome(impact, { ...reportActions, deprecates: JSON.parse(asked).deprecate }));
       update();
     }
   }

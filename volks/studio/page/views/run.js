@@ -1,4 +1,5 @@
-// One run, live. A tab is a function of the run's id and the view's signal that returns an element with show(run).
+// One run, live. A tab is a function of the run's id and the view's signal that returns an element with
+// show(run, titles), where `titles` are those of related runs.
 
 import { get, poll, post } from "../api.js";
 import { fill, h, slot } from "../dom.js";
@@ -17,14 +18,25 @@ import { headline, isLanding, isOpen, sentence, spent, titleOf, when } from "../
 const TABS = { progress: progressTab, impact: impactTab, diff: diffTab, tests: testsTab, inputs: inputsTab };
 const repositoryOf = (repo) => repo.split("/").at(-1);
 
+/** What the top of a run says, besides its warnings. */
+const reasonsOf = ({ reason, proof, hold }) => [reason, proof?.reason, ...(hold?.reasons ?? [])].join("\n");
+
+function firstTab({ branch, hold, stage }) {
+  const isMade = branch || (hold && stage !== "assessment");
+  return isMade ? "diff" : "progress";
+}
+
 function impactTab(id) {
-  const none = () => empty("No impact report", "It appears here once the architect has assessed the intent.");
-  const content = slot("div", (report, answer, landing) => {
+  const content = slot("div", (report, answer, landing, said) => {
     if (answer) return empty("No impact", "The intent was a question, and its answer changes nothing.");
     if (landing) return empty("No impact report", "Each run that is landed has its own.");
-    return report ? impactReport(report) : none();
+    if (!report) return empty("No impact report", "It appears here once the architect has assessed the intent.");
+    return impactReport(report, { said });
   });
-  const show = async (run) => content.show(run.report ?? (await get(`/runs/${id}`)).report, run.answer, isLanding(run));
+  async function show(run) {
+    const said = [reasonsOf(run), ...run.warnings.map((each) => each.message)].join("\n");
+    content.show(run.report ?? (await get(`/runs/${id}`)).report, run.answer, isLanding(run), said);
+  }
   return Object.assign(h("div", content), { show });
 }
 
@@ -33,24 +45,11 @@ function wholeIntent(intent) {
   return isCut && h("details", h("summary.muted", "The whole intent"), h("pre.output", intent));
 }
 
-function holdOf({ hold, holds, stage, tests, report }) {
-  if (!hold) return null;
-  return {
-    ...hold,
-    number: holds,
-    edits: tests?.changed,
-    choices: report?.choices ?? [],
-    needsWords: hold.kind === "unsure" && Boolean(report?.needs_other_words),
-    canDeprecate:
-      hold.kind === "breaking" && stage === "assessment" && report?.refactorings.length > 0 && report.can_deprecate,
-  };
-}
-
 export async function runView({ signal }, id, wanted) {
   let run, brief, current, shown;
   let latest = 0;
   const made = {};
-  const actions = { refresh, showDiff, reword: () => post(`/runs/${id}/cancel`).then(redraft) };
+  const actions = { refresh, showTab, reword: () => post(`/runs/${id}/cancel`).then(redraft) };
   const [errors, tabs, panel] = [h("div"), h("div"), h("div", { role: "tabpanel" })];
   const [title, whole] = [slot("h1", (text) => text), slot("div", wholeIntent)];
   const facts = slot("p.muted", (repo, created, cost) => [
@@ -58,8 +57,8 @@ export async function runView({ signal }, id, wanted) {
     h("code", id),
     cost && ` · ${cost}`,
   ]);
-  const outcome = slot("div", () => outcomePanel(run, actions));
-  const hold = slot("div", (hold) => hold && holdPanel(id, hold, actions));
+  const outcome = slot("div", (hasSequel) => outcomePanel(run, { ...actions, hasSequel }));
+  const hold = slot("div", (hold) => hold && holdPanel(run, actions));
   const notes = slot("div", warnings);
   const related = relatedRuns();
   const state = slot("div.line", (status, interrupted, canRedraft) => [
@@ -88,10 +87,10 @@ export async function runView({ signal }, id, wanted) {
     location.hash = "#/";
   }
 
-  async function showTab() {
+  async function updateTab() {
     // Only the timeline can change while the run's state stays the same.
     const now = current + brief;
-    if (now !== shown || current === "progress") await made[current].show(run);
+    if (now !== shown || current === "progress") await made[current].show(run, related.titles);
     shown = now;
   }
 
@@ -101,21 +100,22 @@ export async function runView({ signal }, id, wanted) {
     const now = JSON.stringify(fetched);
     // What needs the report or the repository costs more, and matters only once the run is at rest.
     if (fetched.status !== "running") fetched = now === brief ? run : await get(`/runs/${id}`);
+    await related.show(fetched);
     if (turn !== latest) return true;
     [run, brief] = [fetched, now];
-    if (!current) open(Object.hasOwn(TABS, wanted) ? wanted : run.branch ? "diff" : "progress");
+    if (!current) open(Object.hasOwn(TABS, wanted) ? wanted : firstTab(run));
     const steering = [hold, state].some((part) => part.contains(document.activeElement));
     title.show(headline(run));
     whole.show(run.intent);
     facts.show(run.repo, run.created_at, spent(run));
     state.show(run.status, run.interrupted, !isOpen(run) && run.status !== "succeeded" && !isLanding(run));
-    outcome.show(run.status, run.holds, run.url);
-    hold.show(holdOf(run));
-    notes.show(run.warnings, [run.reason, run.proof?.reason, ...(run.hold?.reasons ?? [])].join("\n"));
+    outcome.show(run.revisions.length + related.landings.length > 0, run.status, run.holds, run.url);
+    hold.show(run.hold, run.holds);
+    notes.show(run.warnings, reasonsOf(run));
     // The button that was pressed is gone, and the keyboard would start again at the top of the page.
     if (steering && document.activeElement === document.body) focusTab();
     if (!signal.aborted) document.title = `${statusPill(run).textContent}: ${headline(run)}`;
-    await Promise.all([related.show(run), showTab()]);
+    await updateTab();
     return isOpen(run);
   }
 
@@ -137,15 +137,15 @@ export async function runView({ signal }, id, wanted) {
     focusTab();
     history.replaceState(null, "", `#/runs/${id}/${name}`);
     fill(errors);
-    await showTab().catch((error) => fill(errors, problem(error)).scrollIntoView({ block: "nearest" }));
+    await updateTab().catch((error) => fill(errors, problem(error)).scrollIntoView({ block: "nearest" }));
   }
 
-  async function showDiff() {
-    await choose("diff");
+  async function showTab(name) {
+    await choose(name);
     tabs.scrollIntoView();
   }
 
   if (await refresh()) poll(signal, 700, refresh);
   const top = h("div.split.heading", h("div", title, facts, whole), state);
-  return h("div.stack", top, errors, outcome, hold, notes, related.element, tabs, panel);
+  return h("div.stack", top, errors, outcome, hold, related.element, notes, tabs, panel);
 }

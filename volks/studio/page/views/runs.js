@@ -2,7 +2,7 @@
 
 import { get, poll, post } from "../api.js";
 import { fill, h, slot } from "../dom.js";
-import { LEVELS } from "../parts/proof.js";
+import { sureness } from "../parts/proof.js";
 import { acting, empty, pill, statusPill } from "../parts/widgets.js";
 import { counted, headline, spent, when } from "../words.js";
 
@@ -12,8 +12,7 @@ const MOST = 500;
 /** A run that has a branch has succeeded, so how sure it is says more. */
 function standing(run) {
   if (!run.branch || (run.is_content && !run.verified)) return statusPill(run);
-  if (run.proof) return pill(...LEVELS[run.proof]);
-  return run.verified ? pill("Verified", "good") : pill("Not verified", "warn");
+  return pill(...sureness(run.proof, run.verified));
 }
 
 function landingForm(chosen, onclear) {
@@ -67,13 +66,15 @@ export async function runsView({ signal }) {
     return h("label.check", h("input", { type: "checkbox", ...state, ...label, onchange }));
   }
 
-  function row(run, landed) {
-    const remarks = [run.parent && "a revision", landed.has(run.run_id) && "landed", spent(run)].filter(Boolean);
+  function row(run) {
+    const isRevised = runs.some((other) => other.parent === run.run_id && other.branch);
+    const isLanded = runs.some((other) => other.landed.includes(run.run_id));
+    const remarks = [run.parent && "a revision", isRevised && "revised", isLanded && "landed", spent(run)];
     const facts = h(
       "span.muted",
       `${run.repository} · ${when(run.created_at)} · `,
       h("code", run.run_id),
-      remarks.map((text) => ` · ${text}`),
+      remarks.filter(Boolean).map((text) => ` · ${text}`),
     );
     const link = { href: `#/runs/${run.run_id}`, "data-key": run.run_id };
     const about = h("div", h("strong.clamp", headline(run)), facts);
@@ -83,15 +84,8 @@ export async function runsView({ signal }) {
   const list = slot("section.card", () => {
     const first = h("a.button.primary", { href: "#/" }, "Describe a change");
     if (!runs.length) return empty("No runs yet", "Start one here, or with `volks run` in a terminal.", first);
-    const landed = new Set(runs.flatMap((run) => run.landed));
     const more = runs.length === limit && limit < MOST;
-    return [
-      h(
-        "ul.rows.links",
-        runs.map((run) => row(run, landed)),
-      ),
-      more && h("button.more", { onclick: older }, "Show older runs"),
-    ];
+    return [h("ul.rows.links", runs.map(row)), more && h("button.more", { onclick: older }, "Show older runs")];
   });
   const hint = h("p.muted", "Choose finished runs to land them together, oldest first, on a new branch.");
 
