@@ -84,6 +84,20 @@ def test_a_key_is_renamed_where_a_function_could_be_passed_instead(tmp_path):
     assert renamed(tmp_path, {"a.ts": source}, "a.ts:A.next")[0] == {"a.ts": source.replace("next", "fresh")}
 
 
+@pytest.mark.parametrize(("name", "line"), [("Sink.old", 2), ("Disk.old", 1)])
+def test_a_class_with_all_members_of_an_interface_is_renamed_with_it(tmp_path, name, line):
+    source = """interface Sink { §(): void; close(): void; flush?(): void }
+class Disk { §(force = false) {} close() {} }
+class Partly { old() {} }
+class Needy { old(size: number) {} close() {} }
+class Hidden { private old() {} close() {} }
+interface Lone { old(): void }
+"""
+    edited, notices = renamed(tmp_path, {"a.ts": source}, f"a.ts:{name}")
+    assert edited == {"a.ts": source.replace("§", "fresh")}
+    assert notices["EDITED_ON_EVIDENCE"] == f"a.ts:{line}"
+
+
 def test_a_shorthand_keeps_its_variable(tmp_path):
     user = IMPORT + "function f({ old }: Cart, c: Cart): Priced { ({ old } = c); return { old } }\n"
     assert renamed(tmp_path, {"a.ts": CART, "b.ts": user})[0]["b.ts"] == user.replace("{ old }", "{ fresh: old }")

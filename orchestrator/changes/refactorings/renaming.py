@@ -173,7 +173,11 @@ class RenamingDraft(Draft[ParsedFile]):
         return Rename(self.family(symbol), new)
 
     def family(self, symbol: Symbol) -> list[Symbol]:
-        return [symbol, *self.codebase.overrides(symbol.path, symbol.name)]
+        return [symbol, *self.relatives(symbol)]
+
+    def relatives(self, symbol: Symbol) -> list[Symbol]:
+        """What it overrides or implements, and what overrides or implements that."""
+        return self.codebase.overrides(symbol.path, symbol.name)
 
     def family_by_uses(self, symbol: Symbol) -> list[Symbol]:
         """With the other definitions that an ambiguous use of one of them means."""
@@ -183,7 +187,7 @@ class RenamingDraft(Draft[ParsedFile]):
         for member in family:
             joined = {other for choice in choices if Location(member.path, member.name) in choice for other in choice}
             defined = [self.codebase.definition(path, name or "") for path, name in sorted(joined)]
-            for other in (*self.codebase.overrides(member.path, member.name), *defined):
+            for other in (*self.relatives(member), *defined):
                 if other and other.short_name == symbol.short_name and other not in family:
                     family.append(other)
         return family

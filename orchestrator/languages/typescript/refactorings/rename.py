@@ -22,6 +22,7 @@ from orchestrator.languages.typescript.names.walker import ScriptRecord
 from orchestrator.languages.typescript.refactorings.aliases import keep_export
 from orchestrator.languages.typescript.refactorings.clashes import clash_in_file, export_clash, member_clash
 from orchestrator.languages.typescript.refactorings.evidence import has_namesakes
+from orchestrator.languages.typescript.refactorings.structural import structural_relatives
 
 _PROSE = ("comment", "string_fragment", "jsx_text")
 _CALLED_BY_THE_LANGUAGE = frozenset({CONSTRUCTOR, "toString", "toJSON", "valueOf", "then"})
@@ -42,6 +43,7 @@ class ScriptRenamingDraft(RenamingDraft):
     def __init__(self, codebase: Codebase, circumstances: Circumstances) -> None:
         super().__init__(codebase, circumstances)
         self._spellings: dict[tuple[str, int], set[str]] = defaultdict(set)
+        self._structural: set[Symbol] = set()
 
     def record(self, path: str) -> ScriptRecord:
         return cast(ScriptRecord, self.file(path).record)
@@ -57,6 +59,12 @@ class ScriptRenamingDraft(RenamingDraft):
     def family(self, symbol: Symbol) -> list[Symbol]:
         """Members that one use of a union may mean must keep the same name too."""
         return self.family_by_uses(symbol) if symbol.parent else super().family(symbol)
+
+    def relatives(self, symbol: Symbol) -> list[Symbol]:
+        declared = super().relatives(symbol)
+        undeclared = [each for each in structural_relatives(self.codebase, symbol) if each not in declared]
+        self._structural.update(undeclared)
+        return declared + undeclared
 
     def occurrences(self, name: str) -> Iterator[Occurrence]:
         return (each for each in super().occurrences(name) if each.token.chain[-1][0] != steps.EVERY_EXPORT)
@@ -110,6 +118,8 @@ class ScriptRenamingDraft(RenamingDraft):
             self.report_uncertain(rename.old, self.codebase.mentions(symbol.path, symbol.name))
         heirs = [(each.path, each.line) for each in rename.family if each.parent and self._extends_library(each)]
         self.report("UNCERTAIN_USE", f"A library's type is extended here, and may ask for {rename.old}", heirs)
+        alike = [(each.path, each.line) for each in self._structural if each != rename.family[0]]
+        self.report("EDITED_ON_EVIDENCE", "These were renamed too, since a class has all an interface's members", alike)
         self.report("NAMESAKE", f"These are taken to mean something else that is called {rename.old}", others)
 
     def _prose(self, source: ParsedFile) -> list[Span]:
