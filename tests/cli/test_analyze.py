@@ -57,7 +57,7 @@ def test_a_break_is_said_once(run):
 
 
 def test_what_cannot_be_done_is_said_first_and_once(run):
-    text = run("Rename add_tax to _round_cents")
+    text = run("Rename add_tax to Cart")
     label, _, reason = text.splitlines()[1].partition(": ")
     assert (label, text.count(reason)) == ("Cannot be done", 1)
 
