@@ -78,7 +78,7 @@ class SuiteComparison:
             found.doubt = f"fewer tests run than at the base commit: {min(lost)}"
         if self.guard_tests and not found.new_failures and not self.code.why_no_behaviour_changes:
             self._run_new_tests_on_old_code(found, base)
-        found.preserving = self._preserving(found, base) - found.flaky
+        found.preserving = (found.preserving | self._old_tests_preserving(found, base)) - found.flaky
         return found
 
     def _find_new_failures(self, found: Findings, base: Results) -> None:
@@ -207,6 +207,10 @@ class SuiteComparison:
         rerun = {test for test in passing if selection is self.selection or file_of(test) in (selection.files or ())}
         failed = {test for test in rerun if self._fails_on_its_own_account(test, old, base)}
         mended = {test for test in passing - rerun if base.outcome(test) == "failed"}
+        # To the graph, every test file that changed reaches the change, so a new test has to be seen to.
+        if coverage := branch.coverage:
+            steady = passing & found.added & old.having("passed")
+            found.preserving = {test for test in steady if self.code.is_seen_by(test, coverage)}
 
         flaky = self.runs.repeat(trees.old_code, failed, old, selection)[0]
         flaky |= self.runs.repeat(trees.base, mended, base, self.selection)[0]
@@ -238,7 +242,7 @@ class SuiteComparison:
         only_failed_to_load = test not in old.outcomes and base.outcomes.get(test) == "passed"
         return old.outcome(test) == "failed" and not (only_failed_to_load and not edits.is_edited(self.trees, test))
 
-    def _preserving(self, found: Findings, base: Results) -> set[str]:
+    def _old_tests_preserving(self, found: Findings, base: Results) -> set[str]:
         branch = found.branch
         if branch.unnamed_passes:
             return {"the suite"} if base.passed and self.reaching else set()

@@ -389,3 +389,11 @@ def test_one_report_that_cannot_be_read_leaves_the_change_unproven(gate, second,
     changed = CODE.replace("xs", "values")
     proof = gate(changed, base=base, settings=settings, test_files=["test_stats.py"], keeps_behaviour=True).proof
     assert (proof.level, "out/b.xml" in proof.reason) == (level, level == "unproven")
+
+
+@pytest.mark.parametrize(("claim", "level"), [("stats.other([1]) == 1", "preserved"), ("stats.other", "unproven")])
+def test_a_new_test_that_runs_the_change_and_passes_without_it_too_preserves_behaviour(gate, claim, level):
+    code = CODE + CODE.replace("mean", "other")
+    changed = code.replace("other(xs):\n", "other(xs):\n    xs = list(xs)\n")
+    checked = gate(changed, TESTS + case("other", claim), base={"stats.py": code}, keeps_behaviour=True)
+    assert checked.proof.level == level
