@@ -151,3 +151,8 @@ def test_the_uses_of_a_module_that_is_loaded_by_name_are_unknown(tmp_path):
     before = {"p/__init__.py": "", "p/settings.py": "EMAIL_HOST = 1\n", "manage.py": manage}
     (change,) = compare(tmp_path, before, {"p/settings.py": ""}).breaking_changes
     assert change.uses_in_words().startswith("uses unknown: manage.py names its module")
+
+
+def test_the_users_of_a_deleted_file_that_volks_does_not_read_are_unknown(tmp_path):
+    report = compare(tmp_path, {"tool.rb": "def run; end\n"}, {"tool.rb": None})
+    assert "UNSUPPORTED" in [warning.code for warning in report.warnings]

@@ -25,6 +25,8 @@ from orchestrator.index import Codebase
 # A diff does not say why it was made.
 _UNCLASSIFIED = IntentClassification(type=IntentType.FEATURE, confidence=0)
 _INTENT = "The changes between two folders"
+# The earlier snapshot's other warnings may no longer be true.
+_ABOUT_TARGETS = (NoticeKind.NO_TESTS, NoticeKind.UNKNOWN_DEPENDENTS)
 
 
 def change_report(before: Codebase, after: Codebase, policy: BreakPolicy = DEFAULT_POLICY) -> ImpactReport:
@@ -49,8 +51,8 @@ def _merged(after: Codebase, edited: ImpactReport, removed: ImpactReport) -> Imp
     scope = _merged_scope(removed.scope, edited.scope)
     upstream = [path for path in scope.upstream_dependencies if path in files and path not in own]
     changes = {"affected_files": list(files), "upstream_dependencies": upstream, "test_files": paths}
-    untested = [NO_TESTS] if NO_TESTS in removed.warnings else []
-    warnings = [notice for notice in dict.fromkeys(edited.warnings + untested) if notice != NO_TESTS or not tests]
+    of_removed = [notice for notice in removed.warnings if notice.kind in _ABOUT_TARGETS]
+    warnings = [notice for notice in dict.fromkeys(edited.warnings + of_removed) if notice != NO_TESTS or not tests]
     return edited.model_copy(
         update={
             "targets": targets,
