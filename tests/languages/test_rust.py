@@ -351,3 +351,18 @@ def test_an_edit_elsewhere_changes_a_file_s_links(tmp_path, edit):
     before = links(Codebase.open(root))
     write_files(root, edit)
     assert links(Codebase.open(root)) == links(Codebase.open(root, open_graph(tmp_path / "fresh.sqlite"))) != before
+
+
+def test_a_name_that_a_macro_uses_as_a_member_is_not_taken_for_the_type_of_that_name(tmp_path):
+    library = """
+        pub struct Number;
+        pub enum Value { Number(Number) }
+        macro_rules! wrap { ($to:ident, $of:ty) => { fn wrap(it: $of) -> Value { Value::$to(it) } } }
+        macro_rules! make { ($of:ty, $to:ident) => { <$of>::$to } }
+        wrap!(Number,
+              Number);
+        fn f() { make!(Value, Number); }
+    """
+    codebase = indexed(tmp_path, PACKAGE | {"src/lib.rs": library})
+    assert uses(codebase, "src/lib.rs::Value.Number") == {"src/lib.rs:5", "src/lib.rs:7?"}
+    assert uses(codebase, "src/lib.rs::Number") == {"src/lib.rs:2", "src/lib.rs:6", "src/lib.rs:7?"}

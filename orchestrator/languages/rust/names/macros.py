@@ -11,6 +11,7 @@ from orchestrator.index.resolution.surfaces import EXPORTED, WILDCARD
 from orchestrator.index.resolution.syntax import field, first_part, of_type, parts
 from orchestrator.index.resolution.walker import Visit
 from orchestrator.languages.rust.names.fragments import blanked, blanked_match, parsed
+from orchestrator.languages.rust.names.macro_rules import member_arguments
 from orchestrator.languages.rust.names.types import PATH_KEYWORDS, Types
 
 _FORMATS = re.compile(r"e?print(ln)?|write(ln)?|format.*|(debug_)?assert.*|panic|todo|unimplemented|unreachable"
@@ -27,6 +28,8 @@ class Macros:
         self.types = types
         self._bodies: dict[str, Node] = {}
         """Of this file's macros that have only one rule."""
+        self._member_arguments: dict[str, dict[int, str]] = {}
+        """Of each of this file's macros."""
         self.walker, self.record, self.text = types.walker, types.record, types.text
         self.walker.visits |= {"macro_invocation": self._expression, "attribute_item": self.attribute}
 
@@ -38,14 +41,16 @@ class Macros:
         if name == "bitflags":
             define(parsed(tree.start_byte + 1, tree.start_point[0], _flags_as_enums(tree)), context)
         else:
-            self._tree(tree, context, define)
+            self._tree(tree, context, define, name)
 
     def definition(self, node: Node, context: Context) -> None:
+        name = self.text(field(node, "name") or node)
+        self._member_arguments[name] = member_arguments(self.walker.syntax, node)
         bodies = [body for rule in parts(node) if (body := field(rule, "right"))]
         for body in bodies:
             self._tree(body, context)
         if len(bodies) == 1:
-            self._bodies[self.text(field(node, "name") or node)] = bodies[0]
+            self._bodies[name] = bodies[0]
 
     def expand(self, call: Node, context: Context, define: Visit) -> None:
         """For a call in an `impl`: what the macro writes are members. This replaces the first reading of its body."""
@@ -85,16 +90,19 @@ class Macros:
             return chains.UNKNOWN
         if name == "vec":
             return chains.outside("Vec", chains.argument(self.walker.walk(array, context), 0))
-        self._arguments(array, context, formats=bool(_FORMATS.fullmatch(name)))
+        self._arguments(array, context, name)
         return chains.outside("String") if name == "format" else chains.UNKNOWN
 
-    def _arguments(self, array: Node, context: Context, *, formats: bool) -> None:
-        named = context.block()
-        for argument in parts(array):
+    def _arguments(self, array: Node, context: Context, macro: str) -> None:
+        named, formats = context.block(), _FORMATS.fullmatch(macro)
+        holders = self._member_arguments.get(macro, {})
+        for position, argument in enumerate(parts(array)):
             key = field(argument, "left") if argument.type == "assignment_expression" else None
             if key and key.type == "identifier":
                 named.scope.declare(self.text(key), chains.UNKNOWN, chains.VALUE)
                 self.walker.walk(field(argument, "right"), context)
+            elif position in holders and argument.type == "identifier":
+                self._member(holders[position], argument, context)
             elif formats or not argument.type.endswith("identifier"):
                 self.walker.walk(argument, context)
             elif not context.scope.find(self.text(argument), chains.VALUE):
@@ -104,6 +112,10 @@ class Macros:
                 if (formats or name.isupper()) and not named.scope.find(name, chains.VALUE):
                     chain = chains.extended(chains.scope(context.holder), chains.VALUE, name)
                     self.record.use_in(string, start, "reference", chain, context)
+
+    def _member(self, holder: str, name: Node, context: Context) -> None:
+        chain = chains.extended(chains.scope(context.holder), chains.TYPE, holder) if holder else chains.UNKNOWN
+        self.types.segment(chain, name, context, chains.ANY, "reference")
 
     def _as_match(self, tree: Node, context: Context) -> bool:
         """Reads `(value, pattern)` as `match value {pattern => ()}`."""
@@ -117,9 +129,9 @@ class Macros:
             self.walker.walk(root, context)
         return not root.has_error
 
-    def _tree(self, tree: Node, context: Context, define: Visit | None = None) -> None:
+    def _tree(self, tree: Node, context: Context, define: Visit | None = None, macro: str = "") -> None:
         if array := _reread(tree, b"[", b"];"):
-            self._arguments(array, context, formats=False)
+            self._arguments(array, context, macro)
         elif block := _reread(tree, b"{", b"}"):
             (define or self.walker.walk)(block, context)
         else:
