@@ -221,6 +221,15 @@ def test_the_interpreter_and_the_projects_environment_work(machine, place):
         assert (finished.status, finished.output) == (0, "")
 
 
+def test_the_coverage_tool_of_an_isolated_installation_can_be_borrowed(machine, monkeypatch):
+    files = {"coverage/__init__.py": "# coverage.py", "other.py": "# another package"}
+    packages = write_files(machine.home / ".local/share/uv/tools/volks/site-packages", files)
+    monkeypatch.delitem(sys.modules, "coverage", raising=False)
+    monkeypatch.syspath_prepend(packages)
+    assert machine.can(reads(packages / "coverage/__init__.py"))
+    assert machine.is_denied(reads(packages / "other.py"))
+
+
 def test_git_works_in_the_checkout(machine):
     assert machine.run("git", "show", "HEAD:a.py").output == "A = 1\n"
 

@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import orchestrator
@@ -30,13 +31,19 @@ def toolchain_paths(
     files = [file for file in _named_files(arguments, environment) if not file.is_relative_to(untrusted)]
     for file in files:
         folders += [each.parent for each in [*links_on_the_way(file), file.resolve()] if each.parent.name == "bin"]
-    found = [Path(orchestrator.__file__).parent, Path(sys.base_prefix), *files]
+    found = [Path(orchestrator.__file__).parent, Path(sys.base_prefix), *_own_coverage(), *files]
     for folder in dict.fromkeys(folders):
         if not folder.is_relative_to(untrusted):
             found += _installation(folder)
     found += _listed(environment, [*all_toolchains().variables, *_PLACES, *_CERTIFICATES])
     found += [Path.home() / name for name in _IN_THE_HOME + all_toolchains().home_folders]
     return [path for path in dict.fromkeys(found) if not path.is_relative_to(untrusted)]
+
+
+def _own_coverage() -> list[Path]:
+    """Tests whose environment lacks coverage.py borrow Volks's, which uv and pipx install in the hidden home."""
+    spec = find_spec("coverage")
+    return [Path(spec.origin).parent] if spec and spec.origin else []
 
 
 def _listed(environment: Mapping[str, str], names: Sequence[str]) -> list[Path]:
