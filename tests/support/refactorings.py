@@ -18,9 +18,13 @@ def change(kind, target, to=None, **options):
     return Refactoring(kind=kind, target=Target(**parts), to=to, **options)
 
 
+def edited(root, plan):
+    """The new content of each file that the plan changes. None if it is gone."""
+    return {path: file and file.content for path, file in outcome(plan, folder_reader(root)).items()}
+
+
 class Renamed(NamedTuple):
     files: dict[str, bytes | None]
-    """The new content of each that changed. None if it is gone."""
     notices: list
 
     @property
@@ -31,7 +35,7 @@ class Renamed(NamedTuple):
 def renamed(root, target, to, **options):
     """Makes the change in the folder."""
     plan, notices = refactor(root, [change("rename", target.replace("::", ":"), to, **options)])
-    files = {path: file and file.content for path, file in outcome(plan, folder_reader(root)).items()}
+    files = edited(root, plan)
     for path, data in files.items():
         if data is None:
             (root / path).unlink()

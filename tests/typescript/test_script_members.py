@@ -1,9 +1,7 @@
 import pytest
 
-from orchestrator.changes.actions import folder_reader, outcome
-from orchestrator.changes.refactorings import refactor
 from orchestrator.errors import ChangeError
-from tests.support.refactorings import change
+from tests.support.refactorings import renamed
 from tests.support.repos import write_files
 from tests.support.typescript import indexed, users
 
@@ -14,12 +12,11 @@ export class Other { old() {} }
 IMPORT = 'import { Cart, Other, Priced } from "./a";\n'
 
 
-def renamed(folder, files, target="a.ts:Cart.old", to="fresh", **options):
+def edits_of(folder, files, target="a.ts:Cart.old", to="fresh", **options):
     """The edited files, and the places that each kind of notice lists."""
     root = write_files(folder, {path: text.replace("§", "old") for path, text in files.items()})
-    plan, notices = refactor(root, [change("rename", target, to, **options)])
-    edited = {path: file.content.decode() for path, file in outcome(plan, folder_reader(root)).items()}
-    return edited, {notice.code: notice.message.rpartition(": ")[2] for notice in notices}
+    done = renamed(root, target, to, **options)
+    return done.texts, {notice.code: notice.message.rpartition(": ")[2] for notice in done.notices}
 
 
 def test_a_method_is_renamed_wherever_a_type_leads_to_it(tmp_path):
@@ -41,7 +38,7 @@ def test_a_method_is_renamed_wherever_a_type_leads_to_it(tmp_path):
         vi.spyOn(new Cart(), "§"); new Other().old();
     """
     files = {"a.ts": CART, "b.tsx": user}
-    edited, notices = renamed(tmp_path, files)
+    edited, notices = edits_of(tmp_path, files)
     assert edited["b.tsx"].split() == user.replace("§", "fresh").split()
     assert edited["a.ts"] == CART.replace("§", "fresh")
     assert notices == {"NAMESAKE": "a.ts:3"}
@@ -59,7 +56,7 @@ def test_a_method_is_renamed_wherever_a_type_leads_to_it(tmp_path):
     ],
 )
 def test_a_type_is_followed_through_choices_inline_types_and_callbacks(tmp_path, user):
-    edited, _ = renamed(tmp_path, {"a.ts": CART, "b.ts": IMPORT + user})
+    edited, _ = edits_of(tmp_path, {"a.ts": CART, "b.ts": IMPORT + user})
     assert edited["b.ts"] == IMPORT + user.replace("§", "fresh")
 
 
@@ -81,7 +78,7 @@ def test_a_value_that_may_be_of_another_type_is_only_a_possible_use(tmp_path, us
 
 def test_a_key_is_renamed_where_a_function_could_be_passed_instead(tmp_path):
     source = "interface A { next(): void } declare function on(it: A | (() => void)): void; on({ next() {} });"
-    assert renamed(tmp_path, {"a.ts": source}, "a.ts:A.next")[0] == {"a.ts": source.replace("next", "fresh")}
+    assert edits_of(tmp_path, {"a.ts": source}, "a.ts:A.next")[0] == {"a.ts": source.replace("next", "fresh")}
 
 
 @pytest.mark.parametrize(("name", "line"), [("Sink.old", 2), ("Disk.old", 1)])
@@ -93,14 +90,14 @@ class Needy { old(size: number) {} close() {} }
 class Hidden { private old() {} close() {} }
 interface Lone { old(): void }
 """
-    edited, notices = renamed(tmp_path, {"a.ts": source}, f"a.ts:{name}")
+    edited, notices = edits_of(tmp_path, {"a.ts": source}, f"a.ts:{name}")
     assert edited == {"a.ts": source.replace("§", "fresh")}
     assert notices["EDITED_ON_EVIDENCE"] == f"a.ts:{line}"
 
 
 def test_a_shorthand_keeps_its_variable(tmp_path):
     user = IMPORT + "function f({ old }: Cart, c: Cart): Priced { ({ old } = c); return { old } }\n"
-    assert renamed(tmp_path, {"a.ts": CART, "b.ts": user})[0]["b.ts"] == user.replace("{ old }", "{ fresh: old }")
+    assert edits_of(tmp_path, {"a.ts": CART, "b.ts": user})[0]["b.ts"] == user.replace("{ old }", "{ fresh: old }")
 
 
 @pytest.mark.parametrize(
@@ -115,12 +112,12 @@ def test_a_shorthand_keeps_its_variable(tmp_path):
     ],
 )
 def test_each_kind_of_member_is_renamed(tmp_path, source, name):
-    assert renamed(tmp_path, {"a.ts": source}, f"a.ts:{name}")[0] == {"a.ts": source.replace("§", "fresh")}
+    assert edits_of(tmp_path, {"a.ts": source}, f"a.ts:{name}")[0] == {"a.ts": source.replace("§", "fresh")}
 
 
 def test_an_untyped_use_is_edited_where_nothing_else_has_the_name(tmp_path):
     files = {"a.js": "class Cart { §() {} }\n", "b.js": "const f = (cart) => cart.§();\nf({ §() {} });\n"}
-    edited, notices = renamed(tmp_path, files, "a.js:Cart.old")
+    edited, notices = edits_of(tmp_path, files, "a.js:Cart.old")
     assert (edited["b.js"], notices) == (files["b.js"].replace("§", "fresh"), {"EDITED_ON_EVIDENCE": "b.js:1,2"})
 
 
@@ -135,7 +132,7 @@ def test_an_untyped_use_is_edited_where_nothing_else_has_the_name(tmp_path):
 )
 def test_an_untyped_use_is_listed_where_it_may_be_something_else(tmp_path, member, name, other):
     files = {"a.js": f"class Cart {{ {member} }}\n", "b.js": f"const f = (it) => it.{name};\n", "c.js": other}
-    edited, notices = renamed(tmp_path, files, f"a.js:Cart.{name}")
+    edited, notices = edits_of(tmp_path, files, f"a.js:Cart.{name}")
     assert list(edited) == ["a.js"]
     assert notices["UNCERTAIN_USE"].startswith("b.js:1")
 
@@ -153,12 +150,12 @@ def test_an_untyped_use_is_listed_where_it_may_be_something_else(tmp_path, membe
 )
 def test_a_member_that_cannot_take_the_name_is_refused(tmp_path, source, name, reason):
     with pytest.raises(ChangeError, match=reason):
-        renamed(tmp_path, {"a.ts": source}, f"a.ts:A.{name}")
+        edits_of(tmp_path, {"a.ts": source}, f"a.ts:A.{name}")
 
 
 def test_a_member_cannot_be_kept_as_an_alias(tmp_path):
     with pytest.raises(ChangeError, match="cannot keep the member old"):
-        renamed(tmp_path, {"a.ts": CART}, deprecate=True)
+        edits_of(tmp_path, {"a.ts": CART}, deprecate=True)
 
 
 def test_a_type_parameter_that_the_arguments_decide_is_not_taken_for_its_bound(tmp_path):
@@ -172,5 +169,5 @@ def test_a_type_parameter_that_the_arguments_decide_is_not_taken_for_its_bound(t
 
 def test_a_use_on_a_type_of_a_library_is_pointed_out(tmp_path):
     source = "class A extends Error {\n old() {} }\nfunction f(e: Error) { if (e instanceof A) e.old() }"
-    notices = renamed(tmp_path, {"a.ts": source}, "a.ts:A.old")[1]
+    notices = edits_of(tmp_path, {"a.ts": source}, "a.ts:A.old")[1]
     assert notices == {"UNCERTAIN_USE": "a.ts:2", "NAMESAKE": "a.ts:3"}

@@ -4,19 +4,14 @@ import subprocess
 
 import pytest
 
-from orchestrator.changes.actions import folder_reader, outcome
 from orchestrator.changes.refactorings import first_step, refactor
 from orchestrator.errors import ChangeError
-from tests.support.refactorings import change
+from tests.support.refactorings import change, edited
 from tests.support.repos import write_files
 from tests.support.typescript import node_modules
 
 VALUE = "export const value = 1;\n"
 PATHS = {"compilerOptions": {"baseUrl": "src", "paths": {"@/*": ["*"], "@lib": ["lib"], "@lib/*": ["lib/*"]}}}
-
-
-def edited(root, plan):
-    return {path: file and file.content for path, file in outcome(plan, folder_reader(root)).items()}
 
 
 def moved(folder, files, old, new, **options):

@@ -3,19 +3,14 @@ import subprocess
 
 import pytest
 
-from orchestrator.changes.actions import folder_reader, outcome
 from orchestrator.changes.refactorings import first_step, refactor
 from orchestrator.errors import ChangeError
-from tests.support.refactorings import change
+from tests.support.refactorings import change, edited
 from tests.support.repos import write_files
 from tests.support.typescript import node_modules
 
 LIBRARY = "export function old() { return 1 }\n"
 IMPORT = 'import { old } from "./a";\n'
-
-
-def edited(root, plan):
-    return {path: file.content for path, file in outcome(plan, folder_reader(root)).items()}
 
 
 def renamed(folder, files, target="a.ts:old", to="fresh", **options):
