@@ -8,9 +8,8 @@ line ends stay as they are, and an LFS file stays a pointer.
 import os
 import shutil
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -19,19 +18,18 @@ from orchestrator.errors import ChangeError
 from orchestrator.git import GitError, Objects, git
 from orchestrator.index.files import ListedFiles
 from orchestrator.index.git_files import GitFiles
-from orchestrator.index.languages import all_toolchains
-from orchestrator.index.listing import mark_as_copy, name_of_original
+from orchestrator.index.listing import name_of_original
+from orchestrator.vcs import spares
+from orchestrator.vcs.git_folder import ISOLATED, GitFolderTemplate
 from orchestrator.vcs.patches import joined, text_edits
 from orchestrator.vcs.repository import FALLBACK_IDENTITY, identity_variables
 from orchestrator.vcs.scratch import new_scratch, remove_scratch
+from orchestrator.vcs.work_trees import WorkTrees
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
 
-_ISOLATED = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_LITERAL_PATHSPECS": "1"}
 _KEPT_BASES = 4
 _MANY_EDITS = 50
-_NO_CONVERSION = "* -text -filter -ident -working-tree-encoding\n"
-_LITTER = (".aider*", ".DS_Store")
 
 
 class TreeEntry(NamedTuple):
@@ -51,12 +49,11 @@ class Workspace:
     def __init__(self, parent: Path, base: str, objects: Path | bytes, ignore_rules: str = "") -> None:
         """`objects` is the objects folder of a repository that has `base`, or a pack of that commit."""
         self.base = base
-        self._ignore_rules = ignore_rules
         self.folder = new_scratch(parent)
         self._store = self.folder / "git"
         self._original = objects.parent if isinstance(objects, Path) else None
         self._numbers = count(1)
-        self._objects = Objects(self._store, {**_ISOLATED, "GIT_DIR": str(self._store)})
+        self._objects = Objects(self._store, {**ISOLATED, "GIT_DIR": str(self._store)})
         work_tree = self._original.parent if self._original and self._original.name == ".git" else None
         self._git_files = GitFiles(self._objects, work_tree)
         # Starting git is most of a small task's cost, so nothing is asked twice. An object never changes.
@@ -64,8 +61,10 @@ class Workspace:
         self._contents: dict[str, bytes] = {}
         self._ids: dict[bytes, str] = {}
         self._indexes: dict[str, str] = {}
+        template = GitFolderTemplate(self.folder.parent, base, ignore_rules)
+        self._work_trees = WorkTrees(self._store, template, self._original)
         try:
-            self._create(self._store, self.base, borrow=objects if isinstance(objects, Path) else None)
+            template.create(self._store, self.base, borrow=objects if isinstance(objects, Path) else None)
             if isinstance(objects, bytes):
                 self._git("index-pack", "--stdin", stdin=objects)
             self.base_tree = self._text("rev-parse", f"{base}^{{tree}}")
@@ -76,6 +75,7 @@ class Workspace:
 
     def close(self) -> None:
         self._objects.close()
+        self._work_trees.keep_spare()
         remove_scratch(self.folder)
 
     def apply(self, patches: Iterable[bytes], onto: str | None = None) -> str:
@@ -189,21 +189,15 @@ class Workspace:
         `reuse` is an earlier checkout that is no longer needed. Only what differs is written to it, and all that tools
         have left in it goes.
         """
-        is_reused = reuse is not None and self._reset(reuse, tree)
-        folder = reuse if reuse and is_reused else self.folder / str(next(self._numbers)) / name
+        entries = self.entries(tree).values()
+        # Git does not clean inside a submodule's folder.
+        with_spare = len(entries) >= spares.MIN_FILES and all(entry.mode != SUBMODULE for entry in entries)
         head = self.base if tree == self.base_tree else self.commit(tree, self.base, "Apply the finished tasks")
-        self._create(folder / ".git", head, borrow=self._store / "objects")
-        self._show_history(folder / ".git")
-        mark_as_copy(folder / ".git", self._original or Path(name))
-        if not is_reused:
-            self._git_in(folder, "read-tree", "-u", "--reset", tree)
-        shutil.copy2(_index_file(folder), folder / ".git/index")
-        return folder
+        return self._work_trees.make(tree, head, name, reuse, with_spare=with_spare)
 
     def capture(self, checkout: Path) -> str:
         """The tree of a checkout as it is now, without ignored files."""
-        self._git_in(checkout, "add", "--all")
-        return self._text("write-tree", env={"GIT_INDEX_FILE": _index_file(checkout)})
+        return self._work_trees.capture(checkout)
 
     def _apply_with_git(self, patch: bytes, tree: str) -> str:
         index = self._index_of(tree)
@@ -224,40 +218,6 @@ class Workspace:
         if [self._ids[content] for content in contents] != [edit.new_id for edit in edits]:
             return None
         return self.replace(tree, {edit.path: TreeEntry(edit.mode, edit.new_id) for edit in edits})
-
-    def _reset(self, checkout: Path, tree: str) -> bool:
-        """False if a tool has left something that cannot be removed."""
-        try:
-            shutil.rmtree(checkout / ".git")
-            self._git_in(checkout, "read-tree", "-u", "--reset", tree)
-            self._git_in(checkout, "clean", "-ffdxq")
-        except (OSError, GitError):
-            return False
-        return True
-
-    def _git_in(self, checkout: Path, *arguments: str) -> None:
-        """The checkout's own `.git` is not trusted."""
-        env = {"GIT_DIR": str(self._store), "GIT_WORK_TREE": str(checkout), "GIT_INDEX_FILE": _index_file(checkout)}
-        git(checkout, *arguments, env=_ISOLATED | env)
-
-    def _show_history(self, store: Path) -> None:
-        """As far back as the user's repository has it. A snapshot holds only the base commit."""
-        if self._original:
-            (store / "shallow").unlink()
-            with suppress(FileNotFoundError):
-                shutil.copyfile(self._original / "shallow", store / "shallow")
-
-    def _create(self, store: Path, head: str, borrow: Path | None) -> None:
-        for name in ("info", "refs", "objects/info", "objects/pack"):
-            (store / name).mkdir(parents=True)
-        (store / "config").write_text(_configuration(self.folder.parent, "sha1" if len(head) == 40 else "sha256"))
-        (store / "HEAD").write_text(f"{head}\n")
-        (store / "info/attributes").write_text(_NO_CONVERSION)
-        excluded = [self._ignore_rules, *_LITTER, *all_toolchains().litter]
-        (store / "info/exclude").write_text("\n".join(excluded), encoding="utf-8")
-        (store / "shallow").write_text(f"{self.base}\n")
-        if borrow:
-            (store / "objects/info/alternates").write_bytes(os.fsencode(borrow) + b"\n")
 
     def _list(self, tree: str) -> Mapping[str, TreeEntry]:
         """By how it differs from the base, which is much less to read."""
@@ -305,23 +265,8 @@ class Workspace:
         return self._git(*arguments, stdin=stdin, env=env).decode().strip()
 
 
-@cache
-def _configuration(parent: Path, object_format: str) -> str:
-    """What `git init` finds out about the file system there."""
-    probe = new_scratch(parent)
-    try:
-        git(probe, "init", "--quiet", "--template=", f"--object-format={object_format}", env=_ISOLATED)
-        return (probe / ".git/config").read_text()
-    finally:
-        remove_scratch(probe)
-
-
-def _index_file(checkout: Path) -> str:
-    return f"{checkout.parent}.index"
-
-
 def _git(store: Path, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
-    return git(store, *arguments, stdin=stdin, env={**_ISOLATED, "GIT_DIR": str(store), **(env or {})})
+    return git(store, *arguments, stdin=stdin, env={**ISOLATED, "GIT_DIR": str(store), **(env or {})})
 
 
 @lru_cache(maxsize=_KEPT_BASES)

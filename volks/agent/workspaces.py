@@ -40,7 +40,7 @@ def scratch_folder(settings: Settings) -> Path:
 
 @asynccontextmanager
 async def open_workspace(settings: Settings, bus: Bus, run_id: str, source: Source) -> AsyncIterator[Workspace]:
-    """The workspace and every checkout in it are removed on the way out, however that is."""
+    """The workspace is removed on the way out, however that is. Only a large checkout may be kept, as a spare."""
     snapshot = await bus.blob(run_id, source.snapshot) if source.snapshot else None
     opened: list[Workspace] = []
 

@@ -129,7 +129,8 @@ class Draft(ABC, Generic[FileT]):
         """Lists where the words still stand: in comments and strings of the language, and anywhere in other files."""
         pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, words))})(?!\w)")
         places = []
-        for path in {path for word in words for path in self.codebase.files_holding(word)} - self.written.keys():
+        holding = {path for word in words for path in self.codebase.files_holding(word)}
+        for path in filter(self.is_wanted, holding - self.written.keys()):
             if (reader := reader_of(path)) and reader.name == self.language and reader.has_code(path):
                 places += self.in_prose(self.file(path), pattern)
             else:

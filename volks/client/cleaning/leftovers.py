@@ -9,7 +9,7 @@ from orchestrator.errors import VolksError
 
 @dataclass(frozen=True)
 class Leftover:
-    kind: Literal["run", "refs", "branch", "index"]
+    kind: Literal["run", "refs", "branch", "index", "checkout"]
     name: str
     detail: str
     remove: Callable[[], None]

@@ -10,7 +10,7 @@ from orchestrator.errors import InputError
 from orchestrator.vcs.refs import Refs, kept_ref
 from volks.client.archive import DamagedError, RunFolder
 from volks.client.cleaning import runs
-from volks.client.cleaning.indexes import unused_indexes
+from volks.client.cleaning.caches import unused_indexes, unused_spares
 from volks.client.cleaning.leftovers import Cleaning, Leftover, Spared, megabytes
 from volks.config.settings import Settings
 from volks.protocol.state import Run
@@ -42,6 +42,7 @@ class Survey:
             self._add_merged_branches(Refs(self._repo))
             self._add_refs_without_a_run(Refs(self._repo))
         self._found.leftovers += unused_indexes(self._settings, since)
+        self._found.leftovers += unused_spares(self._settings, since)
         return self._found
 
     def of_runs(self, names: Sequence[str]) -> Cleaning:

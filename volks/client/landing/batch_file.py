@@ -5,7 +5,6 @@ import re
 import textwrap
 from typing import Any, NamedTuple
 
-from markdown_it import MarkdownIt
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from orchestrator.errors import InputError
@@ -53,6 +52,8 @@ def read_batch(text: str, name: str) -> list[BatchEntry]:
 
 def _list_items(text: str) -> list[str]:
     """The outermost items, each with all that is nested in it. A ticked one is done already."""
+    from markdown_it import MarkdownIt  # Every run loads this module, and only a batch needs that.
+
     lines = _OTHER_BULLET.sub(r"\1- ", text.replace("\xa0", " ")).split("\n")
     items = []
     for token in MarkdownIt().parse("\n".join(lines)):

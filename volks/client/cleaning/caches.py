@@ -1,4 +1,4 @@
-"""Indexes that nothing has used for a while. Each is only a cache, and is made again when it is needed."""
+"""Indexes and spare checkouts that nothing has used for a while. Each is made again when it is needed."""
 
 import time
 from collections.abc import Iterator
@@ -8,7 +8,9 @@ from pathlib import Path
 
 from orchestrator.graph.interface import GRACE_SECONDS
 from orchestrator.search.store import SegmentStore
+from orchestrator.vcs.spares import Spares
 from volks.agent.graph import graph_for
+from volks.agent.workspaces import scratch_folder
 from volks.client.cleaning.leftovers import Leftover, megabytes
 from volks.config.settings import Settings
 
@@ -27,6 +29,13 @@ def unused_indexes(settings: Settings, since: float) -> Iterator[Leftover]:
             size = store.idle_bytes(since)
         if size:
             yield Leftover("index", "keywords", f"{megabytes(size)} unused", partial(_drop_keywords, keywords, since))
+
+
+def unused_spares(settings: Settings, since: float) -> Iterator[Leftover]:
+    spares = Spares(scratch_folder(settings))
+    for spare in spares.all():
+        if spare.stat().st_mtime <= since:
+            yield Leftover("checkout", spare.name, "kept to speed up the next run", partial(spares.remove, spare))
 
 
 def _drop_code(settings: Settings, repositories: list[str]) -> None:
