@@ -67,6 +67,15 @@ def test_every_page_that_the_source_names_exists():
     assert sorted(page for page in named if not (ROOT / page).exists()) == []
 
 
+@pytest.mark.parametrize("name", ["CONTRIBUTING.md", "docs/architecture.md"])
+def test_every_module_that_contributors_are_sent_to_exists(name):
+    folders = ("volks", "orchestrator", "bus", "tests")
+    modules = [path.as_posix() for folder in folders for path in (ROOT / folder).rglob("*.py")]
+    named = re.findall(r"`([\w/]+\.py)`", read(ROOT / name))
+    assert named
+    assert [each for each in named if not any(module.endswith(f"/{each}") for module in modules)] == []
+
+
 def test_every_cited_test_is_in_the_file_that_it_links_to():
     page = read(CAPABILITIES)
     cited = re.findall(r"\[`(test_\w+)`\]\((.+?)\)", page)
