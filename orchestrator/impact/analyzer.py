@@ -54,22 +54,21 @@ class ImpactAnalyzer:
     ) -> None:
         """`refusal` says why refactorings cannot be made, if so. Their report then has no plan."""
         self._refusal = refusal
-        graph = graph or open_graph()
-        self._best_effort = BestEffort(graph)
-        # Only a report can say that it is partial, so the other methods read the graph strictly.
-        self._for_reports = LiveIndex(repo_path, self._best_effort.as_graph(), progress)
-        self._index = LiveIndex(repo_path, graph, progress)
+        self._best_effort = BestEffort(graph or open_graph())
+        self.index = LiveIndex(repo_path, self._best_effort.as_graph(), progress)
         self._reranker = reranker
         self._name: str | None = None
 
     def analyze_intent(self, intent: str, context: Mapping[str, object] | None = None) -> ImpactReport:
         """The keys of `context` are the fields of `orchestrator.impact.context.Context`."""
         text, options = _checked(intent), Context.read(context)
-        with self._for_reports.current() as codebase:
-            report = self._analyze(codebase.within(options.folder), text, options)
-            if self._best_effort.missed_answers():
-                self._for_reports.forget()
-                report = as_partial(report)
+        with self.index.current() as codebase, self._best_effort.tolerating():
+            try:
+                report = self._analyze(codebase.within(options.folder), text, options)
+            finally:
+                if self._best_effort.timeouts:  # The codebase would remember the missing answers.
+                    self.index.forget()
+            report = as_partial(report) if self._best_effort.timeouts else report
         if len(intent.strip()) > MAX_ANALYZED_CHARACTERS:
             message = f"The intent was truncated to its first {MAX_ANALYZED_CHARACTERS:,} characters."
             return report.model_copy(update={"warnings": [Notice(code="ERR-002", message=message), *report.warnings]})
@@ -77,13 +76,13 @@ class ImpactAnalyzer:
 
     def classify_intent(self, intent: str) -> IntentClassification:
         text = _checked(intent)
-        with self._index.current() as codebase:
+        with self.index.current() as codebase:
             return _classify(codebase, text, resolve_targets(codebase, text, Context()))
 
     def analyze_dependencies(self, target_module: str) -> ImpactScope:
         """Takes a path, a dotted name or `path::name`. The scope of a module that is not indexed has only its name."""
         reference = Reference(target_module.strip())
-        with self._index.current() as codebase:
+        with self.index.current() as codebase:
             modules = [Target(path=path) for path in lookup.find_files(codebase, reference.name)]
             targets = modules or lookup.find(codebase, reference)
             if len(targets) > 1:

@@ -1,6 +1,7 @@
 """A partial report in place of none, when the graph's queries time out (ERR-014)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, cast
 
@@ -18,29 +19,35 @@ _WARNING = Notice(
 
 
 class BestEffort:
-    """Stands in for a graph, and takes a query that timed out as having found nothing. Only for reports."""
+    """Stands in for a graph, and for a report takes a query that timed out as having found nothing."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._timeouts = 0
+        self.timeouts = 0
+        """In the latest `tolerating` block."""
+        self._is_tolerant = False
 
     def as_graph(self) -> Graph:
         return cast(Graph, self)
 
-    def missed_answers(self) -> bool:
-        """Since this was last asked."""
-        timeouts, self._timeouts = self._timeouts, 0
-        return timeouts > 0
+    @contextmanager
+    def tolerating(self) -> Iterator[None]:
+        """Outside it, a timeout is an error, since only a report can say that it is partial."""
+        self.timeouts, self._is_tolerant = 0, True
+        try:
+            yield
+        finally:
+            self._is_tolerant = False
 
     def __getattr__(self, name: str) -> Any:
         operation = getattr(self._graph, name)
-        return partial(self._ask, operation) if name in _OPTIONAL_QUERIES else operation
+        return partial(self._ask, operation) if self._is_tolerant and name in _OPTIONAL_QUERIES else operation
 
     def _ask(self, query: Callable[..., list[Any]], *arguments: Any) -> list[Any]:
         try:
-            return query(*arguments) if self._timeouts < _MOST_TIMEOUTS else []
+            return query(*arguments) if self.timeouts < _MOST_TIMEOUTS else []
         except GraphTimeoutError:
-            self._timeouts += 1
+            self.timeouts += 1
             return []
 
 

@@ -58,6 +58,7 @@ def is_test(path: str) -> bool:
     return any(language.is_source(path) and language.is_test(path) for language in all_languages())
 
 
+@lru_cache(maxsize=2**17)
 def conventions_of(path: str) -> Conventions:
     """Those of the first language for a file that none reads."""
     conventions: Conventions = part_of((reader_of(path) or all_languages()[0]).name, "conventions")

@@ -35,6 +35,14 @@ async def agent_in(repo):
         yield client, call
 
 
+async def test_an_analysis_follows_the_settings_and_lists_its_tasks_in_order(make_repo):
+    repo = make_repo(FILES | {"volks.toml": "[check]\npublic = []\n"})
+    async with agent_in(repo) as (_, call):
+        analysis = await call("analyze_intent", intent="Rename total in shop/prices.py to amount")
+    assert "Breaking changes" not in analysis
+    assert re.findall(r"(?m)^T\d (\w+)", analysis) == ["Add", "Use", "Remove"]
+
+
 async def test_an_agent_gets_answers_that_follow_its_edits(make_repo):
     repo = make_repo(FILES)
     async with agent_in(repo) as (_, call):

@@ -26,7 +26,7 @@ from volks.architect.drafting import DraftSteps, covering, draft_of
 from volks.architect.holds import after_refusal, hold_for, with_doubts
 from volks.architect.interfaces import in_brief
 from volks.architect.remainder import exact_plan, followed_by, lead_after, settling_task
-from volks.config.settings import Settings
+from volks.config.settings import Settings, analysis_context
 from volks.engines.registry import open_ended_engine
 from volks.llm import ModelAdvisor, advisor_for
 from volks.protocol.messages import EngineName, Hold
@@ -180,10 +180,7 @@ def _context(request: AssessImpact, graph: Graph, settings: Settings) -> dict[st
         "stored_name": _stored_name(graph, request),
         "target": request.options.target,
         "deprecate": request.options.deprecate,
-        "max_tasks": settings.max_tasks,
-        "workers": settings.workers,
-        "has_agent": settings.has_agent,
-        "check": settings.check,
+        **analysis_context(settings),
         "each": request.options.each,
         "plan": request.options.plan,
         # A lead that had to keep to a guess could not even write its test.

@@ -159,6 +159,16 @@ def checked_replicas(replicas: dict[str, int]) -> dict[str, int]:
     return {aliases[alias.lower()]: count for alias, count in replicas.items()}
 
 
+def analysis_context(settings: Settings) -> dict[str, object]:
+    """What the settings say in the context of `ImpactAnalyzer.analyze_intent`."""
+    return {
+        "max_tasks": settings.max_tasks,
+        "workers": settings.workers,
+        "has_agent": settings.has_agent,
+        "check": settings.check,
+    }
+
+
 def load_settings(repo: Path | None = None, **flags: Any) -> Settings:
     """The settings for work on `repo`. A flag that is None was not given."""
     if repo and not repo.is_dir():

@@ -4,11 +4,10 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
 from orchestrator.text import printable
+from volks.llm.provider import BYTES_PER_TOKEN
 
 DEFAULT_TOKENS = 2_000
 
-# Paths and identifiers make short tokens, so this errs on the small side.
-_BYTES_PER_TOKEN = 3
 _LONGEST_LINE = 400
 _ROOM_FOR_OMISSIONS = 70
 
@@ -18,7 +17,7 @@ def fit(headline: str, sections: Mapping[str, Sequence[str]], max_tokens: int) -
     sections = {title: lines for title, lines in sections.items() if lines}
     longest = _LONGEST_LINE * max(1, max_tokens // DEFAULT_TOKENS)
     headline = _tidy(headline, longest)
-    room = max_tokens * _BYTES_PER_TOKEN - _size(headline) - sum(_size(t) + _ROOM_FOR_OMISSIONS for t in sections)
+    room = max_tokens * BYTES_PER_TOKEN - _size(headline) - sum(_size(t) + _ROOM_FOR_OMISSIONS for t in sections)
     shown: dict[str, list[str]] = {title: [] for title in sections}
     full: set[str] = set()
     for row in zip_longest(*sections.values()):

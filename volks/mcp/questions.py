@@ -19,13 +19,12 @@ from orchestrator.impact.targeting import lookup
 from orchestrator.impact.tests import choose_tests
 from orchestrator.impact.traces.current import observed_calls
 from orchestrator.index import Codebase, Location
-from orchestrator.index.live import LiveIndex
 from orchestrator.index.records import Use
 from orchestrator.index.watching import WatchedFolder
 from orchestrator.search.vector import Ranker
 from volks.agent.graph import graph_for
 from volks.client.search import checked_query, describe_result, search_repository
-from volks.config.settings import Settings
+from volks.config.settings import Settings, analysis_context
 from volks.mcp.answer import DEFAULT_TOKENS, fit
 
 MaxTokens = Annotated[int, Field(ge=300, le=100_000, description="Raise it to see what was left out.")]
@@ -40,10 +39,8 @@ _NAMES_SHOWN = 20
 class Questions:
     def __init__(self, settings: Settings, folder: str = "") -> None:
         self._settings, self._folder = settings, folder
-        graph = graph_for(settings)
-        files = WatchedFolder(settings.repo)
-        self._index = LiveIndex(files, graph)
-        self._analyzer = ImpactAnalyzer(files, graph, refusal=refusal)
+        self._analyzer = ImpactAnalyzer(WatchedFolder(settings.repo), graph_for(settings), refusal=refusal)
+        self._index = self._analyzer.index
         self._checker = DiffChecker(settings.repo, self._index)
 
     def warm_up(self) -> None:
@@ -53,16 +50,15 @@ class Questions:
 
     def analyze_intent(self, intent: str, target: Name | None = None, max_tokens: MaxTokens = DEFAULT_TOKENS) -> str:
         """Before editing: where a change or bug report leads, what depends on it, what breaks, and what to test."""
-        report = self._analyzer.analyze_intent(
-            intent, {"target": target, "has_agent": self._settings.has_agent, "folder": self._folder}
-        )
+        context = analysis_context(self._settings) | {"target": target, "folder": self._folder}
+        report = self._analyzer.analyze_intent(intent, context)
         kind = report.classification
-        targets = ", ".join(map(_named, report.targets)) or "unknown"
+        targets = ", ".join(map(str, report.targets)) or "unknown"
         headline = (
             f"{kind.type} (confidence {kind.confidence:.2f}), severity {report.scope.severity}. Target: {targets}"
         )
-        places = [f"{_named(each)} ({each.score:.2f}) {each.reason}" for each in report.candidates]
-        tasks = [f"{task.task_id} {task.description}" for task in report.plan.tasks]
+        places = [_place(each) for each in report.candidates]
+        tasks = [f"{task.task_id} {task.description}" for task in report.plan.ordered_tasks]
         sections = {"Unsure": [report.unsure] if report.unsure else [], "Likeliest places": places}
         return fit(headline, sections | _consequences(report) | {"Plan": tasks}, max_tokens)
 
@@ -82,7 +78,7 @@ class Questions:
         for use in sorted(uses, key=lambda use: (codebase.files[use.path].is_test, use.kind == "import")):
             found[use.certainty].append(f"{use.path}:{use.line} {use.kind}{f' in {use.owner}' if use.owner else ''}")
         paths = {use.path for use in uses} | {path for path, _ in observed}
-        headline = f"{_named(target)}: {len(uses) + len(observed)} uses in {len(paths)} files."
+        headline = f"{target}: {len(uses) + len(observed)} uses in {len(paths)} files."
         sections = {
             "Certain": found["certain"],
             "Observed, when the tests were traced": [
@@ -151,7 +147,7 @@ def _resolve(codebase: Codebase, name: str) -> Target:
     targets = files if lookup.is_path(name) else lookup.find(codebase, Reference(name)) or files
     if len(targets) > 1:
         raise InputError(
-            f"{name} could be any of {len(targets)}; name one: {', '.join(map(_named, targets[:_NAMES_SHOWN]))}"
+            f"{name} could be any of {len(targets)}; name one: {', '.join(map(str, targets[:_NAMES_SHOWN]))}"
         )
     if not targets:
         close = ", ".join(lookup.close_matches(codebase, name)) or "none"
@@ -192,12 +188,13 @@ def _break(change: BreakingChange) -> str:
 
 
 def _affected(file: AffectedFile) -> str:
-    return f"{file.severity} {file.path}{' (possible)' * (file.certainty == 'possible')}: {file.reason}"
+    doubt = " (possible)" if file.certainty == "possible" else ""
+    return f"{file.severity} {file.path}{doubt}: {file.reason}"
 
 
 def _tests(tests: Sequence[ChosenTest]) -> list[str]:
     return [f"{test.path}: {test.reason}" for test in tests]
 
 
-def _named(target: Target | Candidate) -> str:
-    return f"{target.path}::{target.symbol}" if target.symbol else target.path
+def _place(candidate: Candidate) -> str:
+    return f"{Target(path=candidate.path, symbol=candidate.symbol)} ({candidate.score:.2f}) {candidate.reason}"

@@ -41,11 +41,8 @@ async def connect_bus(url: str, settings: Settings) -> AsyncIterator[Bus]:
         keep_for=settings.keep_runs_for,
         queue_limit=settings.queue_limit,
     )
-    bus = await Bus.connect(url, settings.namespace, policy)
-    try:
+    async with await Bus.connect(url, settings.namespace, policy) as bus:
         yield bus
-    finally:
-        await bus.close()
 
 
 @asynccontextmanager

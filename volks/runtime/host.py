@@ -3,7 +3,7 @@
 import asyncio
 import time
 from dataclasses import replace
-from importlib import import_module
+from pkgutil import resolve_name
 
 import structlog
 
@@ -18,11 +18,11 @@ from volks.runtime.tracing import configured_tracer
 
 # By name, so that an actor imports only its own Volk.
 _VOLKS = {
-    "U:BA": ("volks.analyst", "AnalystVolk"),
-    "U:PM": ("volks.pm", "ManagerVolk"),
-    "U:Ar": ("volks.architect", "ArchitectVolk"),
-    "U:Cd": ("volks.coder", "CoderVolk"),
-    "U:Qa": ("volks.qa", "QualityVolk"),
+    "U:BA": "volks.analyst:AnalystVolk",
+    "U:PM": "volks.pm:ManagerVolk",
+    "U:Ar": "volks.architect:ArchitectVolk",
+    "U:Cd": "volks.coder:CoderVolk",
+    "U:Qa": "volks.qa:QualityVolk",
 }
 # These two only wait or compute briefly, so one replica can hold many messages.
 _FIXED_SLOTS = {"U:BA": 8, "U:PM": 8}
@@ -32,8 +32,7 @@ log = structlog.get_logger()
 
 class Host:
     def __init__(self, alias: str, settings: Settings, bus: Bus) -> None:
-        module, name = _VOLKS[alias]
-        self._volk: BaseVolk = getattr(import_module(module), name)(settings, bus)
+        self._volk: BaseVolk = resolve_name(_VOLKS[alias])(settings, bus)
         self._keys = provider_keys(settings)
         self._tracer = configured_tracer()
         slots = _FIXED_SLOTS.get(alias, settings.slots)

@@ -46,8 +46,9 @@ class Team:
         """Raises if a replica has ended for good, which would otherwise leave its messages waiting for ever."""
         for alias, serving in self._serving.items():
             if ended := next((replica.ended for replica in serving if replica.ended.done()), None):
-                cause = "it was cancelled" if ended.cancelled() else str(ended.exception()).strip().splitlines()[-1:]
-                raise VolksError(f"{alias} has stopped: {''.join(cause)}")
+                cause = "it was cancelled" if ended.cancelled() else str(ended.exception())
+                last_line = cause.strip().rpartition("\n")[2]
+                raise VolksError(f"{alias} has stopped: {last_line}")
 
     async def drain(self) -> None:
         self.draining = True

@@ -36,7 +36,7 @@ def analyze(
     from orchestrator.site import assess_site_intent
     from volks.agent.graph import graph_for
     from volks.cli.render.indexing import indexing_progress
-    from volks.config.settings import load_settings
+    from volks.config.settings import analysis_context, load_settings
     from volks.llm import advisor_for
 
     text, settings = read_intent(intent, file), load_settings(repo)
@@ -51,10 +51,8 @@ def analyze(
         return
     with closing(graph_for(settings)) as graph, indexing_progress() as progress:
         analyzer = ImpactAnalyzer(repo, graph, advisor, progress, refusal)
-        sizes = {"max_tasks": settings.max_tasks, "workers": settings.workers, "has_agent": settings.has_agent}
-        report = analyzer.analyze_intent(
-            text, {"target": target, "deprecate": deprecate, "each": each, "check": settings.check, **sizes}
-        )
+        context = analysis_context(settings) | {"target": target, "deprecate": deprecate, "each": each}
+        report = analyzer.analyze_intent(text, context)
     if output_format is Format.PLAN:
         from orchestrator.impact.plan_file import Plan
         from volks.protocol.words import plain

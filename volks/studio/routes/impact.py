@@ -17,7 +17,7 @@ from orchestrator.vcs.repository import Repository
 from volks.agent.graph import graph_for
 from volks.agent.threads import in_thread
 from volks.architect.assessment import engine_for
-from volks.config.settings import Settings
+from volks.config.settings import Settings, analysis_context
 from volks.llm import ModelAdvisor, advisor_for
 from volks.studio.problems import documented
 from volks.studio.repositories import Repositories
@@ -79,8 +79,7 @@ def _analyze(
         if site and not site.open_ended:
             return Impact(report=site.report, answer=site.answer, refusal=site.refusal, is_exact=True)
     context = body.model_dump(include={"target", "deprecate", "each", "plan"})
-    context |= {"max_tasks": settings.max_tasks, "workers": settings.workers}
-    context |= {"has_agent": has_agent, "check": settings.check}
+    context |= analysis_context(settings) | {"has_agent": has_agent}
     with closing(graph_for(settings)) as graph:
         report = ImpactAnalyzer(folder, graph, advisor, refusal=refusal).analyze_intent(body.intent, context)
     needs_agent = bool(report.plan.tasks) and engine_for(report, settings) not in ("draft", "spec")
