@@ -117,6 +117,14 @@ def test_unittest_does_not_stop_at_the_first_failure(tmp_path):
     assert len(run(write_files(tmp_path / "checkout", {"test_a.py": test}), f"{UNITTEST} -f").failures) == 2
 
 
+@pytest.mark.parametrize(("skips", "outcome"), [("n", "passed"), ("True", "skipped")])
+def test_a_test_with_skipped_subtests_has_the_outcome_of_the_others(tmp_path, skips, outcome):
+    test = "import unittest\nclass T(unittest.TestCase):\n def test(self):\n  for n in (0, 1):\n"
+    test += f"   with self.subTest(): {skips} and self.skipTest('')"
+    results = run(write_files(tmp_path / "checkout", {"test_a.py": test}), UNITTEST)
+    assert (results.outcomes, results.gap) == ({"test_a.py::T::test": outcome}, None)
+
+
 def test_an_old_failure_cannot_hide_a_new_one(tmp_path):
     tests = {"test_a.py": "import missing", "test_b.py": "def test_1(): 1 / 0\ndef test_2(): 1 / 0\ndef test_3(): ..."}
     results = run(write_files(tmp_path / "checkout", tests), f"{PYTEST} -x", files=[*tests, "test_absent.py"])

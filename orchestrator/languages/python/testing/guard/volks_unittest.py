@@ -20,6 +20,8 @@ FIXTURE = re.compile(r"(?:setUp|tearDown)(Class|Module) \((.+)\)")
 
 running = []
 """The result that the test under way reports to."""
+subtests = set()
+"""The outcomes of its subtests so far, but for failures."""
 
 
 def file_of(module):
@@ -66,8 +68,9 @@ def on_start(result, test):
 
 def on_stop(result, test):
     # If one of its subtests was skipped, unittest reports no outcome for the test itself.
-    if vars(test).pop("volks_passed_a_subtest", False):
-        probe.record(name_of(test), "passed")
+    if "skipped" in subtests:
+        probe.record(name_of(test), "passed" if "passed" in subtests else "skipped")
+    subtests.clear()
     del running[:]
     probe.leave()
 
@@ -76,11 +79,13 @@ def on_subtest(result, test, subtest, error):
     if error:
         probe.record(name_of(test), "failed")
     else:
-        test.volks_passed_a_subtest = True
+        subtests.add("passed")
 
 
 def on_outcome(event, result, test, *details):
-    if not hasattr(test, "test_case"):  # A subtest that is skipped says nothing about the rest.
+    if hasattr(test, "test_case"):
+        subtests.add(event)
+    else:
         probe.record(name_of(test), event)
 
 
