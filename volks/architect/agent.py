@@ -1,8 +1,10 @@
 """U:Ar's messages."""
 
 from functools import partial
+from typing import get_args
 
 from bus import CXPMessage
+from orchestrator.vcs.workspace import Workspace
 from volks.agent.base import BaseVolk
 from volks.agent.threads import in_thread, stoppable
 from volks.agent.workspaces import Blobs, open_workspace, read_patches
@@ -20,6 +22,9 @@ from volks.protocol.messages import Payload
 from volks.protocol.planning import AssessImpact, CheckPlan
 from volks.protocol.tasks import TaskOrder
 
+Request = AssessImpact | CheckPlan | Combine | FindCollisions | Integrate | Verify
+_REQUESTS: dict[str, type[Request]] = {kind.subject: kind for kind in get_args(Request)}
+
 
 class ArchitectVolk(BaseVolk):
     alias = "U:Ar"
@@ -28,52 +33,27 @@ class ArchitectVolk(BaseVolk):
     async def process(self, message: CXPMessage) -> list[CXPMessage]:
         if message.subject == TaskOrder.subject:
             return await carry_out(message, self.settings, self.bus)
-        handlers = {
-            AssessImpact.subject: self._assess,
-            CheckPlan.subject: self._check_plan,
-            Combine.subject: self._combine,
-            FindCollisions.subject: self._find_collisions,
-            Integrate.subject: self._integrate,
-            Verify.subject: self._verify,
-        }
-        if message.subject not in handlers:
+        if message.subject not in _REQUESTS:
             raise self.unknown_subject(message)
-        blobs = Blobs()
-        answer = await handlers[message.subject](message, blobs)
+        request, blobs = _REQUESTS[message.subject].read(message), Blobs()
+        async with open_workspace(self.settings, self.bus, message.correlation_id, request.source) as workspace:
+            answer = await self._answer(request, message, workspace, blobs)
         await blobs.upload(self.bus, message.correlation_id)
         return [answer.following(message, "U:PM")]
 
-    async def _assess(self, message: CXPMessage, blobs: Blobs) -> Payload:
-        request = AssessImpact.read(message)
-        async with open_workspace(self.settings, self.bus, message.correlation_id, request.source) as workspace:
-            return await stoppable(partial(assess, request, message.session_id, workspace, blobs, self.settings))
-
-    async def _check_plan(self, message: CXPMessage, _: Blobs) -> Payload:
-        request = CheckPlan.read(message)
-        patches = await read_patches(self.bus, message.correlation_id, request.patches)
-        async with open_workspace(self.settings, self.bus, message.correlation_id, request.source) as workspace:
-            return await in_thread(lambda: check_plan(request, patches, workspace, self.settings))
-
-    async def _combine(self, message: CXPMessage, blobs: Blobs) -> Payload:
-        request = Combine.read(message)
-        named = [patch for rework in request.reworks.values() for patch in (*rework.onto, rework.given, *rework.mended)]
-        patches = {patch.digest: await self.bus.blob(message.correlation_id, patch.digest) for patch in named}
-        async with open_workspace(self.settings, self.bus, message.correlation_id, request.source) as workspace:
-            return await in_thread(Combination(request, patches, workspace, blobs, self.settings).combine)
-
-    async def _find_collisions(self, message: CXPMessage, _: Blobs) -> Payload:
-        request = FindCollisions.read(message)
-        async with open_workspace(self.settings, self.bus, message.correlation_id, request.source) as workspace:
-            return await in_thread(lambda: find_collisions(request, workspace, self.settings))
-
-    async def _integrate(self, message: CXPMessage, blobs: Blobs) -> Payload:
-        request = Integrate.read(message)
-        patches = await read_patches(self.bus, message.correlation_id, request.patches)
-        async with open_workspace(self.settings, self.bus, message.correlation_id, request.source) as workspace:
-            return await in_thread(lambda: integrate(request, message.correlation_id, patches, workspace, blobs))
-
-    async def _verify(self, message: CXPMessage, _: Blobs) -> Payload:
-        request = Verify.read(message)
-        patches = await read_patches(self.bus, message.correlation_id, request.patches)
-        async with open_workspace(self.settings, self.bus, message.correlation_id, request.source) as workspace:
-            return await in_thread(lambda: check_interfaces(request, patches, workspace, self.settings))
+    async def _answer(self, request: Request, message: CXPMessage, workspace: Workspace, blobs: Blobs) -> Payload:
+        run_id, settings = message.correlation_id, self.settings
+        if isinstance(request, AssessImpact):
+            return await stoppable(partial(assess, request, message.session_id, workspace, blobs, settings))
+        if isinstance(request, FindCollisions):
+            return await in_thread(partial(find_collisions, request, workspace, settings))
+        if isinstance(request, Combine):
+            named = [patch for each in request.reworks.values() for patch in (*each.onto, each.given, *each.mended)]
+            by_digest = {patch.digest: await self.bus.blob(run_id, patch.digest) for patch in named}
+            return await in_thread(Combination(request, by_digest, workspace, blobs, settings).combine)
+        patches = await read_patches(self.bus, run_id, request.patches)
+        if isinstance(request, CheckPlan):
+            return await in_thread(partial(check_plan, request, patches, workspace, settings))
+        if isinstance(request, Integrate):
+            return await in_thread(partial(integrate, request, run_id, patches, workspace, blobs))
+        return await in_thread(partial(check_interfaces, request, patches, workspace, settings))

@@ -1,4 +1,3 @@
 """What a coding agent prints: what it does, what it spent, and how it ended."""
 
 from volks.engines.output.reader import OutputReader as OutputReader
-from volks.engines.output.report import AgentReport as AgentReport
