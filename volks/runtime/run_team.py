@@ -13,9 +13,6 @@ from volks.runtime.connection import Connection
 from volks.runtime.host import Host
 from volks.runtime.team import Replica, TaskReplica, Team, full_team, start_team
 
-_ACTORS = ("U:Cd", "U:Qa")
-"""They have nothing to do until there is a plan."""
-
 
 class LateReplica:
     """Starts once `ready` is done, and fails if that does."""
@@ -55,17 +52,18 @@ async def _while_ray_starts(settings: Settings, connection: Connection, log_file
     from volks.runtime.ray_actors import ActorReplica, ray_in_background
 
     replicas = full_team(settings)
-    if not settings.has_agent:  # Without one, a task takes less time than an actor needs to start.
-        replicas = {alias: min(count, 1) for alias, count in replicas.items()}
+    actors = ["U:Cd", "U:Qa"]  # They have nothing to do until there is a plan.
+    if not settings.has_agent:  # Without one, a coder's task takes less time than an actor needs to start.
+        replicas, actors = {alias: min(count, 1) for alias, count in replicas.items()}, ["U:Qa"]
 
     def start(alias: str) -> Replica:
-        if alias in _ACTORS:
+        if alias in actors:
             return LateReplica(ready, partial(ActorReplica, alias, settings, connection.url, log_file))
         return TaskReplica(Host(alias, settings, connection.bus))
 
     team = Team(start)
     try:
-        with ray_in_background(settings, actors=sum(replicas[alias] for alias in _ACTORS)) as ready:
+        with ray_in_background(settings, actors=sum(replicas[alias] for alias in actors)) as ready:
             try:
                 team.scale(replicas)
                 yield team
