@@ -60,6 +60,13 @@ def test_a_variable_may_have_any_letter_case_and_holds_a_list_as_json(monkeypatc
         load_settings()
 
 
+def test_a_flag_keeps_the_other_keys_of_a_variables_table(monkeypatch):
+    monkeypatch.setenv("VOLKS_REPLICAS", '{"U:Qa": 3, "U:Cd": 3}')
+    monkeypatch.setenv("VOLKS_COPY_PATHS", "null")
+    settings = load_settings(replicas={"U:Cd": 5})
+    assert (settings.replicas, settings.copy_paths) == ({"U:Qa": 3, "U:Cd": 5}, [])
+
+
 def test_a_version_in_quotes_is_not_taken_for_a_newer_one(tmp_path):
     (tmp_path / "volks.toml").write_text('version = "1"\nslots = 3')
     assert load_settings(tmp_path).slots == 3

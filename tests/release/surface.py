@@ -6,6 +6,7 @@ import os
 import sys
 import tomllib
 from contextlib import contextmanager
+from unittest import mock
 
 import httpx2
 from mcp import Client, StdioServerParameters
@@ -36,7 +37,9 @@ def commands(folder):
 
 def settings(folder):
     model = internals.settings_class()
-    return with_traits(of_schema(model.model_json_schema()), f"prefix-{model.model_config['env_prefix']}")
+    with mock.patch.dict(os.environ, VOLKS_NAMESPACE="probe"):
+        prefix = "VOLKS_" if model().namespace == "probe" else "unknown"
+    return with_traits(of_schema(model.model_json_schema()), f"prefix-{prefix}")
 
 
 def messages(folder):

@@ -94,8 +94,12 @@ class Settings(BaseModel, frozen=True, extra="forbid", validate_default=True):
     metrics_host: str = "127.0.0.1"
 
     def __init__(self, /, **values: Any) -> None:
-        """What is not given is taken from its `VOLKS_` variable."""
-        super().__init__(**_read_variables() | values)
+        """What is not given is taken from its `VOLKS_` variable, and so are the other keys of a table."""
+        for name, value in _read_variables().items():
+            given = values.setdefault(name, value)
+            if isinstance(given, dict) and isinstance(value, dict):
+                values[name] = value | given
+        super().__init__(**values)
 
     @field_validator("model")
     @classmethod
@@ -207,7 +211,7 @@ def _read_variables() -> dict[str, Any]:
             values[name] = json.loads(variables[variable]) if is_json else variables[variable]
         except (ValueError, RecursionError) as error:
             raise InputError(f"{variable} holds a list or table, so it must be JSON: {error}") from None
-    return values
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def _read_file(path: Path) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """A model as the orchestrator's `Reranker` and `Extractor`."""
 
-import asyncio
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -35,6 +34,8 @@ class ModelAdvisor:
         return {name: values[name] for name in fields if values.get(name) is not None}
 
     def _ask(self, prompt: str, question: str) -> str:
+        import asyncio  # Every question loads this module, and few ask a model.
+
         reply = asyncio.run(self._provider.complete(load_prompt(prompt), [Turn("user", question)], self._reply_tokens))
         self.tokens += reply.tokens
         return reply.text
