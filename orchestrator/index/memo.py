@@ -1,6 +1,6 @@
 """Remembers lookups across files, together with what each of them read."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from functools import cache, partial
 from typing import Any, Generic, TypeVar
 
@@ -19,7 +19,7 @@ class Memo:
     def __init__(self, sources: Sources) -> None:
         self.reads: set[int] = set()
         """Grows by whatever the lookups depend on."""
-        self.surface = sources.surface
+        self.surface = cache(sources.surface)
         """For a caller that adds to `reads` itself."""
         self._known: dict[Hashable, tuple[Any, tuple[int, ...]]] = {}
         self._under_way: dict[Hashable, int] = {}
@@ -42,6 +42,9 @@ class Memo:
     def note_name(self, name: str) -> None:
         """The result depends on which modules, and which members of any class, have this name."""
         self.reads.add(self._name_key(name))
+
+    def note_names(self, names: Iterable[str]) -> None:
+        self.reads.update(map(self._name_key, names))
 
     @property
     def is_full(self) -> bool:

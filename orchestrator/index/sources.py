@@ -1,7 +1,7 @@
 """The files of one snapshot, and their facts."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 
 from orchestrator.graph import Graph
 from orchestrator.graph.interface import Definition
@@ -67,7 +67,7 @@ class StoredSources:
     def references(self, path: str) -> tuple[References[Stored], list[Definition], str | None]:
         """With the file's definitions, and what was wrong with it."""
         references, outline, problem = unpack(self._part("references", path))
-        return references, [*map(Definition._make, outline)], problem
+        return references, [*map(partial(tuple.__new__, Definition), outline)], problem
 
     def put_facts(self, facts: Mapping[str, bytes]) -> None:
         """Also keeps them, because linking comes next."""

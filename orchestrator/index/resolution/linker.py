@@ -41,7 +41,9 @@ class Linker(Generic[C, V]):
     def add_from(self, owner: str, kind: LinkKind, target: str, *, certain: bool = True) -> None:
         """For a link that no token spells out. It stands at the line of its owner, or else of the owner's class."""
         line = self.lines.get(owner) or self.lines.get(owner.rpartition(".")[0], 1)
-        self.add(target, kind, place(owner, line), certain=certain)
+        places, new = self._places[self.path, target, kind, certain, False], place(owner, line)
+        if new not in places[-1:]:  # Overloads come one after another.
+            places.append(new)
 
     def links(self) -> list[Link]:
         """One for each target and way of referring to it."""

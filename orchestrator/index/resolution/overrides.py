@@ -1,17 +1,19 @@
-"""Which members must keep the same name, because one implements or overrides another."""
+"""Which members implement or override others, in a language that declares its types."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from orchestrator.graph.interface import Definition
 from orchestrator.index.records import Location
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.evaluator import Evaluator
+from orchestrator.index.resolution.inheritance import Inheritance
 from orchestrator.index.resolution.meanings import UNKNOWN, Meaning, one_of
 from orchestrator.index.resolution.surfaces import EXTENSIONS, qualified
 
 _NEVER_OVERRIDDEN = frozenset({"private", "static", "constructor"})
 
 
-class Overrides:
+class Overrides(Inheritance[Meaning]):
     """The defaults suit a language whose types name what they extend and implement."""
 
     def __init__(self, evaluator: Evaluator) -> None:
@@ -31,28 +33,32 @@ class Overrides:
         """Whether a member that it inherits from one type may implement a member of another."""
         return len(holder.entry.bases) > 1
 
-    def alternatives(self, definition: Meaning) -> list[Meaning]:
-        """The definitions that take its place in other builds."""
-        return []
-
     def implements_outside(self, member: Meaning) -> bool:
         """Whether a library dictates its name."""
         return False
 
+    def definitions(self, path: str, outline: Sequence[Definition]) -> Iterator[Meaning]:
+        for name in dict.fromkeys(definition.name for definition in outline):
+            yield from self.evaluator.definitions(Location(path, name))
+
+    def location(self, definition: Meaning) -> tuple[str, str]:
+        return definition.location.path, definition.location.symbol or ""
+
     def overridden(self, member: Meaning, holder: Meaning | None = None) -> list[Meaning]:
-        """`holder` is a type that inherits the member, or by default the member's own."""
+        if "." not in (member.location.symbol or "") and not holder:
+            return []
         supertypes = self.supertypes(holder or self.holder_of(member.location), member)
         step = (chains.ANY, member.short_name, ())
         others = [other for supertype in supertypes for other in self.evaluator.own_members(supertype, step)]
         return [other for other in others if other.location != member.location and self.matches(member, other)]
 
-    def inherited(self, holder: Meaning) -> Iterator[tuple[Meaning, Meaning]]:
-        """Each inherited member, with one that it implements only because this type joins the two."""
-        for ancestor in self.evaluator.lineage(holder)[1:] if self.joins_types(holder) else ():
-            for member in self.evaluator.members(ancestor, chains.ANY):
-                for other in self.overridden(member, holder):
-                    if not self._is_override(member, other) and not self._is_override(other, member):
-                        yield member, other
+    def inherited(self, holder: Meaning) -> Iterator[Meaning]:
+        if holder.entry.kind == "class" and self.joins_types(holder):
+            for ancestor in self.evaluator.lineage(holder)[1:]:
+                yield from self.evaluator.members(ancestor, chains.ANY)
+
+    def are_tied(self, member: Meaning, other: Meaning) -> bool:
+        return super().are_tied(member, other) or super().are_tied(other, member)
 
     def holder_of(self, member: Location) -> Meaning:
         """The type that a member belongs to, which an extension's file need not define."""
@@ -63,6 +69,3 @@ class Overrides:
             return own
         extensions = evaluator.surfaces.entries(member.path, qualified(EXTENSIONS, name.rpartition(".")[2]))
         return one_of(evaluator.type_at(member.path, each.gives) for each in extensions if each.holder == name)
-
-    def _is_override(self, member: Meaning, other: Meaning) -> bool:
-        return any(each.location == other.location for each in self.overridden(member))

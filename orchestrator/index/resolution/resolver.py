@@ -9,17 +9,18 @@ from orchestrator.index.facts import C, References, Stored
 from orchestrator.index.language import Resolver, Sources, node
 from orchestrator.index.memo import Memo
 from orchestrator.index.records import IMPORT_KINDS, LinkKind, Location, Mention
+from orchestrator.index.resolution.inheritance import D, Inheritance
 from orchestrator.index.resolution.linker import Linker
 from orchestrator.index.resolution.mentions import MentionSearch
 from orchestrator.index.resolution.referents import Referent, V
 
 
-class ChainResolver(Resolver, ABC, Generic[C, V]):
+class ChainResolver(Resolver, ABC, Generic[C, V, D]):
     files_are_modules = False
     """Whether a name can stand for a whole file. Then a file uses another only by way of imports."""
 
-    def __init__(self, sources: Sources, memo: Memo) -> None:
-        self.sources, self._memo = sources, memo
+    def __init__(self, sources: Sources, memo: Memo, inheritance: Inheritance[D]) -> None:
+        self.sources, self._memo, self._inheritance = sources, memo, inheritance
 
     @abstractmethod
     def referents(self, path: str) -> Callable[[C], Referent[V]]:
@@ -27,10 +28,6 @@ class ChainResolver(Resolver, ABC, Generic[C, V]):
 
     @abstractmethod
     def link_import(self, linker: Linker[C, V], chain: C, kind: LinkKind, places: str) -> None: ...
-
-    @abstractmethod
-    def link_implicit(self, linker: Linker[C, V], references: References[C]) -> None:
-        """What no token spells out, such as overrides."""
 
     @abstractmethod
     def search(self, search: MentionSearch[V]) -> None:
@@ -44,6 +41,9 @@ class ChainResolver(Resolver, ABC, Generic[C, V]):
         """The methods that a call runs without naming them, such as a constructor."""
         return ()
 
+    def link_implicit(self, linker: Linker[C, V], references: References[C]) -> None:
+        """What a framework or a test runner calls, although no token names it."""
+
     def link(
         self, path: str, references: References[Stored], definitions: Sequence[Definition]
     ) -> tuple[list[Link], set[int]]:
@@ -55,6 +55,7 @@ class ChainResolver(Resolver, ABC, Generic[C, V]):
                 self.link_import(linker, chain, kind, places)
             else:
                 self.link_use(linker, chain, linker.referent(chain), kind, places)
+        self._inheritance.link(linker)
         self.link_implicit(linker, own)
         return linker.links(), self._memo.take_reads()
 

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from orchestrator.graph.interface import first_line, place
-from orchestrator.index.facts import References
-from orchestrator.index.language import any_global, any_member, node
+from orchestrator.index.language import any_global, any_member
 from orchestrator.index.records import Demand, LinkKind, Location
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
@@ -18,16 +17,16 @@ from orchestrator.index.resolution.overrides import Overrides
 from orchestrator.index.resolution.record import Record, Token
 from orchestrator.index.resolution.referents import Referent, merge
 from orchestrator.index.resolution.resolver import ChainResolver
-from orchestrator.index.resolution.surfaces import EXPORTED, WILDCARD, qualified
+from orchestrator.index.resolution.surfaces import EXPORTED, WILDCARD
 
 TypedLinker = Linker[Chain, Meaning]
 
 
-class TypedResolver(ChainResolver[Chain, Meaning]):
+class TypedResolver(ChainResolver[Chain, Meaning, Meaning]):
     """A pack supplies how files are read, and how modules are named."""
 
     def __init__(self, evaluator: Evaluator, overrides: Overrides) -> None:
-        super().__init__(evaluator.sources, evaluator.memo)
+        super().__init__(evaluator.sources, evaluator.memo, overrides)
         self.evaluator, self.overrides = evaluator, overrides
 
     @abstractmethod
@@ -70,11 +69,6 @@ class TypedResolver(ChainResolver[Chain, Meaning]):
             for path, _ in (meaning.location, *meaning.through) if meaning.state == "definition" else ():
                 if path not in linker.files:
                     linker.add_file(path, "deferred", place("", first_line(places)))
-
-    def link_implicit(self, linker: TypedLinker, references: References[Chain]) -> None:
-        for name in linker.lines:
-            for owner, other in dict.fromkeys(self._overridden(linker.path, name)):
-                linker.add(node(*other), "override", place(owner, linker.lines[name]))
 
     def search(self, search: MentionSearch[Meaning]) -> None:
         record = self.read(search.path, self.sources.read(search.path))
@@ -125,15 +119,6 @@ class TypedResolver(ChainResolver[Chain, Meaning]):
         lineage = self.evaluator.lineage(self.evaluator.meaning(of.path, chains.defined(of.symbol or "")))
         places = [part for ancestor in lineage for part in self.evaluator.parts(ancestor)]
         return [part for part in dict.fromkeys(places) if part != of]
-
-    def _overridden(self, path: str, name: str) -> Iterator[tuple[str, Location]]:
-        for definition in self.evaluator.definitions(Location(path, name)):
-            yield from ((name, other.location) for other in self.overrides.alternatives(definition))
-            if "." in name:
-                yield from ((name, other.location) for other in self.overrides.overridden(definition))
-            # The member that the type would have, if it were written out, ties the two together.
-            for pair in self.overrides.inherited(definition) if definition.entry.kind == "class" else ():
-                yield from ((qualified(name, member.short_name), member.location) for member in pair)
 
 
 def referent_of(meaning: Meaning) -> Referent[Meaning]:

@@ -26,6 +26,7 @@ COMMAND = "*"
 """`*migrate`: the module of a Django management command."""
 ANY_MODULE = "~"
 """A module that is chosen at run time."""
+MARKS = frozenset({MODULE, DOTTED, FIXTURE, BUILTIN, UNKNOWN, PARAMETER, COMMAND, ANY_MODULE})
 
 CALL = "()"
 SUBSCRIPT = "[]"

@@ -1,34 +1,36 @@
 """Looks members up in classes, in Python's order."""
 
-from functools import lru_cache
-from typing import NamedTuple, cast
+from itertools import islice
+from typing import NamedTuple
 
 from orchestrator.index.language import any_member, own_member
 from orchestrator.index.memo import Memo
-from orchestrator.index.records import Location
 from orchestrator.index.resolution.referents import Referent, union
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.namespaces import Chains, Namespaces
-from orchestrator.languages.python.names.surfaces import Note, Surfaces
-from orchestrator.languages.python.names.values import NO_REFERENT, UNKNOWN, Value, is_standard
+from orchestrator.languages.python.names.surfaces import Key, Kind, Surfaces
+from orchestrator.languages.python.names.values import (
+    UNKNOWN,
+    UNKNOWN_REFERENT,
+    Value,
+    is_standard,
+    unresolved,
+)
 
 _PLAIN_BASES = frozenset({"object", "ABC", "Generic", "Protocol", "NamedTuple", "TypedDict"})
 
 
 class Lineage(NamedTuple):
-    classes: tuple[tuple[str, str], ...]
-    """The path and key of the class and of each ancestor in the repository."""
+    classes: dict[Key, frozenset[str]]
+    """The class and each ancestor in the repository, in order, with the names of its own members."""
     has_outside_base: bool = False
     """Code that cannot be seen may supply members, or call them."""
     is_protocol: bool = False
     joins_bases: bool = False
     computed_prefixes: tuple[str, ...] = ()
-    own_names: frozenset[str] = frozenset()
-    inherited_names: frozenset[str] = frozenset()
-    """Whoever relies on one of these names being there, or not, notes that name as read."""
 
 
-_NO_LINEAGE = Lineage(())
+_NO_LINEAGE = Lineage({})
 
 
 class Classes:
@@ -39,115 +41,91 @@ class Classes:
     def lineage(self, path: str, key: str) -> Lineage:
         return self._memo.recall(self._lineage, path, key, _NO_LINEAGE)
 
-    def definers(self, classes: tuple[tuple[str, str], ...], name: str) -> list[tuple[str, str]]:
-        """The paths and keys of the members called `name` in these classes, the one that wins first."""
+    def definers(self, lineage: Lineage, name: str, *, inherited: bool = False) -> list[Key]:
+        """The members called `name`, the one that wins first. If `inherited`, without the class's own."""
         self._memo.note_name(name)
-        found, kinds = [], []
-        for path, key in classes:
-            if entry := self._surfaces.peek(path, member := f"{key}.{name}"):
-                kind, _, _ = entry
-                found.append((path, member))
-                kinds.append(kind)
-        if "property" in kinds and kinds[0] == "attribute":
+        found = []
+        for (path, key), names in islice(lineage.classes.items(), inherited, None):
+            if name in names:
+                found.append((path, f"{key}.{name}"))
+        if len(found) > 1 and self._surfaces.kind(*found[0]) == "attribute":
             # `self.size = 1` in a subclass goes through a property of the base.
-            found.insert(0, found.pop(kinds.index("property")))
+            kinds = [self._surfaces.kind(*member) for member in found]
+            found.insert(0, found.pop(kinds.index("property") if "property" in kinds else 0))
         return found
-
-    def is_inherited(self, lineage: Lineage, name: str) -> bool:
-        return len(lineage.classes) > 1 and self._has(lineage, name) and name in lineage.inherited_names
 
     def member(self, receiver: Value, name: str) -> Referent[Value]:
         lineage = self.lineage(receiver.path, receiver.name)
-        if self._has(lineage, name):
-            return self._memo.recall(self._member, receiver, name, NO_REFERENT)
-        return self._missing(receiver, name, lineage)
-
-    def _member(self, receiver: Value, name: str) -> Referent[Value]:
-        lineage = self.lineage(receiver.path, receiver.name)
-        found = self.definers(lineage.classes[1:] if receiver.kind == "super" else lineage.classes, name)
+        found = self.definers(lineage, name, inherited=receiver.kind == "super")
         if not found:
             return self._missing(receiver, name, lineage)
-        referent = self._namespaces.lookup(*found[0])
-        values = [bound for value in referent.values for bound in self._bind(value, receiver, found[0])]
+        path, key = found[0]
+        values, named, through, _, certain, _ = self._namespaces.lookup(path, key)
+        bound: tuple[Value, ...] = ()
+        for value in values:
+            bound += self._bind(value, receiver, self._surfaces.kind(path, key))
         loose = (any_member(name),) if lineage.is_protocol and not receiver.own else ()
-        return Referent((*values,), referent.named, referent.through, loose, referent.certain, not receiver.exact)
+        return Referent(bound, named, through, loose, certain, not receiver.exact)
 
     def results(self, function: Value) -> tuple[Value, ...]:
         return self._memo.recall(self._results, function.path, function.name, ())
-
-    def _results(self, path: str, key: str) -> tuple[Value, ...]:
-        values = self._evaluator.values_of(path, self._surfaces.values(path, key))
-        return tuple(value._replace(own=False) if value.kind == "instance" else value for value in values) or (UNKNOWN,)
-
-    def _has(self, lineage: Lineage, name: str) -> bool:
-        self._memo.note_name(name)
-        return name in lineage.own_names or name in lineage.inherited_names
-
-    def _missing(self, receiver: Value, name: str, lineage: Lineage) -> Referent[Value]:
-        if name == "__class__":
-            return Referent((receiver._replace(kind="class"),))
-        if receiver.own or receiver.kind == "super":
-            return Referent((UNKNOWN,), loose=(own_member(name),))
-        is_open = not lineage.has_outside_base or self._has(lineage, "__getattr__")
-        served = self._served(receiver, lineage) if receiver.kind == "instance" else ()
-        return Referent(served or (UNKNOWN,), loose=(any_member(name),) if is_open else ())
-
-    def _served(self, instance: Value, lineage: Lineage) -> tuple[Value, ...]:
-        """What the class's `__getattr__` returns."""
-        hooks = self.member(instance, "__getattr__").values if self._has(lineage, "__getattr__") else ()
-        return union([self.results(hook) for hook in hooks if hook.kind == "function"])
-
-    def _bind(self, value: Value, receiver: Value, member: tuple[str, str]) -> tuple[Value, ...]:
-        """What the member's value becomes when it is read from the receiver."""
-        on_instance = receiver.kind != "class"
-        kind = self._namespaces.kind_of(value)
-        if kind == "property":
-            return self.results(value) if on_instance else (Value("foreign", name="builtins.property"),)
-        if self._surfaces.kind(*member) == "attribute":
-            return (value,)
-        if kind:
-            return (value._replace(own=kind == "classmethod" or (on_instance and kind != "staticmethod")),)
-        # A descriptor, such as a model's field, gives something other than itself.
-        if value.kind == "instance" and value.exact:
-            lineage = self.lineage(value.path, value.name)
-            return (UNKNOWN if lineage.has_outside_base or self._has(lineage, "__get__") else value,)
-        return (UNKNOWN if value.kind == "foreign" and not is_standard(value) else value,)
 
     def bases(self, path: str, key: str) -> tuple[Value, ...]:
         kind, bases, _ = self._surfaces.entry(path, key) or (None, [], None)
         return self._evaluator.values_of(path, bases) if kind == "class" else ()
 
+    def _results(self, path: str, key: str) -> tuple[Value, ...]:
+        _, results, _ = self._surfaces.entry(path, key) or (None, [], None)
+        values = self._evaluator.values_of(path, results)
+        return tuple(value._replace(own=False) if value.kind == "instance" else value for value in values) or (UNKNOWN,)
+
+    def _missing(self, receiver: Value, name: str, lineage: Lineage) -> Referent[Value]:
+        if name == "__class__":
+            return Referent((receiver._replace(kind="class"),))
+        if receiver.own or receiver.kind == "super":
+            return unresolved(own_member(name))
+        if not self.definers(lineage, "__getattr__"):
+            return UNKNOWN_REFERENT if lineage.has_outside_base else unresolved(any_member(name))
+        hooks = self.member(receiver, "__getattr__").values if receiver.kind == "instance" else ()
+        served = union([self.results(hook) for hook in hooks if hook.kind == "function"])
+        return Referent(served or (UNKNOWN,), loose=(any_member(name),))
+
+    def _bind(self, value: Value, receiver: Value, member: Kind | None) -> tuple[Value, ...]:
+        """What the member's value becomes when it is read from the receiver."""
+        on_instance = receiver.kind != "class"
+        kind = self._surfaces.kind(value.path, value.name) if value.kind == "function" else None
+        if kind == "property":
+            return self.results(value) if on_instance else (Value("foreign", name="builtins.property"),)
+        if member == "attribute":
+            return (value,)
+        if kind:
+            is_bound = kind == "classmethod" or (on_instance and kind != "staticmethod")
+            return (Value("function", value.path, value.name, own=is_bound),)
+        # A descriptor, such as a model's field, gives something other than itself.
+        if value.kind == "instance" and value.exact:
+            lineage = self.lineage(value.path, value.name)
+            return (UNKNOWN if lineage.has_outside_base or self.definers(lineage, "__get__") else value,)
+        return (UNKNOWN if value.kind == "foreign" and not is_standard(value) else value,)
+
     def _lineage(self, path: str, key: str) -> Lineage:
         bases = self.bases(path, key)
         inside = [self.lineage(base.path, base.name) for base in bases if base.kind == "class"]
         outside = {base.name.rpartition(".")[2] for base in bases if base.kind != "class"}
-        direct = [lineage.classes[0] for lineage in inside if lineage.classes]
-        orders = [*([*lineage.classes] for lineage in inside), direct]
-        return Lineage(
-            ((path, key), *(orders[0] if len(inside) < 2 else _linearize(orders))),
-            bool(outside - _PLAIN_BASES) or any(lineage.has_outside_base for lineage in inside),
-            "Protocol" in outside,
-            len(inside) > 1,
-            union([self._surfaces.note(path, chains.COMPUTED + key), *(base.computed_prefixes for base in inside)]),
-            frozenset(cast(Note, self._memo.surface(path).get(chains.NAMES + key, ()))),
-            _all_of(*[names for base in inside for names in (base.own_names, base.inherited_names)]),
-        )
-
-    def member_names(self, holder: tuple[str, str]) -> list[str]:
-        path, key = holder
-        return self._surfaces.note(path, chains.NAMES + key)
-
-    def ancestors(self, of: Location) -> list[Location]:
-        return [Location(*ancestor) for ancestor in self.lineage(of.path, of.symbol or "").classes[1:]]
+        classes = {(path, key): self._surfaces.member_names(path, key)}
+        prefixes = tuple(self._surfaces.note(path, chains.COMPUTED + key))
+        has_outside_base = not outside <= _PLAIN_BASES
+        for lineage in inside:
+            classes |= lineage.classes
+            prefixes += lineage.computed_prefixes
+            has_outside_base |= lineage.has_outside_base
+        if len(inside) > 1:
+            orders = [[*lineage.classes] for lineage in inside if lineage.classes]
+            order = _linearize([*orders, [order[0] for order in orders]])
+            classes = {each: classes[each] for each in ((path, key), *order)}
+        return Lineage(classes, has_outside_base, "Protocol" in outside, len(inside) > 1, (*dict.fromkeys(prefixes),))
 
 
-@lru_cache(maxsize=256)
-def _all_of(*names: frozenset[str]) -> frozenset[str]:
-    """Remembered, because hundreds of classes may have the same base."""
-    return frozenset[str]().union(*names)
-
-
-def _linearize(orders: list[list[tuple[str, str]]]) -> list[tuple[str, str]]:
+def _linearize(orders: list[list[Key]]) -> list[Key]:
     """The C3 merge. Where Python would refuse the hierarchy, the first base wins."""
     merged = []
     while orders := [order for order in orders if order]:

@@ -2,7 +2,7 @@
 
 import weakref
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import partial
 
 from orchestrator.index.language import Sources, any_global, any_member, lookup_key
 from orchestrator.index.records import Location
@@ -25,6 +25,8 @@ from orchestrator.languages.python.names.values import (
     container_attribute,
     instance_of_outside,
     is_standard,
+    outside,
+    unresolved,
 )
 from orchestrator.languages.python.suffixes import has_code
 
@@ -36,6 +38,7 @@ _UNWRAPPING = {
     "pair": (chains.SECOND,),
 }
 _WRAPPING: dict[str, ValueKind] = {chains.COLLECT: "collection", chains.MAP: "mapping", chains.PAIR: "pair"}
+_ON_MODULES = frozenset({chains.SUBMODULES, chains.AS_SCRIPT})
 _PACKAGING_FILES = ("pyproject.toml", "setup.cfg")
 _OPERATORS = {chains.CALL: "__call__", chains.SUBSCRIPT: "__getitem__", chains.ELEMENT: "__iter__"}
 
@@ -91,37 +94,34 @@ class Evaluator(Follower[str, str, Referent[Value]]):
         return self.values_of(path, stored) or (UNKNOWN,)
 
     def root(self, path: str, root: str) -> Referent[Value]:
-        mark, name = root[0], root[1:]
+        mark = root[0]
+        if mark not in chains.MARKS:
+            found = self.namespaces.lookup(path, root)
+            is_builtin = found is NO_REFERENT and not self.surfaces.has(path, root)
+            return outside(f"builtins.{root}") if is_builtin else found
+        name = root[1:]
         if mark == chains.MODULE:
             return self.namespaces.module(path, name)
         if mark == chains.BUILTIN:
-            return _outside(f"builtins.{name}")
+            return outside(f"builtins.{name}")
         if mark == chains.FIXTURE:
             return self.fixtures.passed(path, name)
         if mark == chains.COMMAND:
             self.memo.note_name(name)
             return merge([self.namespaces.module_at(base, name) for base in self.modules.commands.get(name, ())])
-        if mark == chains.UNKNOWN:
-            return UNKNOWN_REFERENT
-        if mark == chains.ANY_MODULE:
-            return Referent((Value("any_module"),))
-        found = self.namespaces.lookup(path, root)
-        is_builtin = found is NO_REFERENT and not self.surfaces.has(path, root)
-        return _outside(f"builtins.{root}") if is_builtin else found
+        return Referent((Value("any_module"),)) if mark == chains.ANY_MODULE else UNKNOWN_REFERENT
 
     def step(self, path: str, referent: Referent[Value], step: str) -> Referent[Value]:
-        values = referent.values if 0 < len(referent.values) <= self.max_values else (UNKNOWN,)
-        if step == chains.SUBMODULES:
-            return self._submodules(values)
-        if step == chains.AS_SCRIPT:
-            return self._script(referent)
-        if step[0] in "([<":
+        values, is_attribute = referent.values, step[0] not in "([<"
+        if len(values) == 1 and referent.certain and step not in _ON_MODULES:  # Nine steps in ten.
+            return self._attribute(values[0], step) if is_attribute else Referent(self._operate(values[0], step))
+        values = values if 0 < len(values) <= self.max_values else (UNKNOWN,)
+        if step in _ON_MODULES:
+            return self._submodules(values) if step == chains.SUBMODULES else self._script(referent)
+        if not is_attribute:
             results = [self._operate(value, step) for value in referent.values and values]
             return Referent(results[0] if len(results) == 1 else union(results), certain=referent.certain)
-        if len(values) == 1:
-            found = self._attribute(values[0], step)
-        else:
-            found = merge([self._attribute(value, step) for value in values])
+        found = merge([self._attribute(value, step) for value in values])
         # A doubt about which module was imported carries over to what is taken from it.
         return found if referent.certain else found._replace(certain=False)
 
@@ -143,15 +143,17 @@ class Evaluator(Follower[str, str, Referent[Value]]):
 
     def _attribute(self, value: Value, name: str) -> Referent[Value]:
         kind = value.kind
+        if kind == "unknown":
+            return unresolved(any_member(name))
         if kind in ("instance", "class", "super"):
             return self.classes.member(value, name)
         if kind == "module":
             return self.namespaces.module_attribute(value, name)
         if kind == "outside" or (kind == "foreign" and is_standard(value)):
-            return _outside(f"{value.name}.{name}"[:100])
+            return outside(f"{value.name}.{name}"[:100])
         if kind in ("foreign", "collection", "mapping"):
             return UNKNOWN_REFERENT if kind == "foreign" else Referent((container_attribute(value, name),))
-        return _unresolved(any_global(name) if kind == "any_module" else any_member(name))
+        return unresolved(any_global(name) if kind == "any_module" else any_member(name))
 
     def _operate(self, value: Value, step: str) -> tuple[Value, ...]:
         if value.kind == "instance" and step in _OPERATORS:
@@ -206,17 +208,6 @@ class Evaluator(Follower[str, str, Referent[Value]]):
             None, (self.modules.files.get(f"{base}/__main__") or self.modules.files.get(base) for base in bases)
         )
         return module._replace(named=tuple(Location(path, owner) for path in paths for owner in (None, chains.MAIN)))
-
-
-# Remembered, because every file asks for the same few, and a named tuple is slow to make.
-@lru_cache(maxsize=4096)
-def _outside(name: str) -> Referent[Value]:
-    return Referent((Value("outside", name=name),))
-
-
-@lru_cache(maxsize=4096)
-def _unresolved(node: str) -> Referent[Value]:
-    return Referent((UNKNOWN,), loose=(node,))
 
 
 def _convert(value: Value, step: str) -> Value:

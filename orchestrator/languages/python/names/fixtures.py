@@ -10,7 +10,7 @@ from orchestrator.languages.python.names.classes import Classes
 from orchestrator.languages.python.names.modules import Modules
 from orchestrator.languages.python.names.namespaces import Namespaces
 from orchestrator.languages.python.names.surfaces import Surfaces
-from orchestrator.languages.python.names.values import UNKNOWN, Value
+from orchestrator.languages.python.names.values import UNKNOWN, Value, unresolved
 
 
 class Fixtures:
@@ -31,7 +31,7 @@ class Fixtures:
             found = [member] if self._is_fixture(member) else []
         found = [*found, *self.visible(path, name)][key.endswith(chains.HIDDEN) :]
         if not found:
-            return Referent((UNKNOWN,), loose=(any_global(name),))
+            return unresolved(any_global(name))
         values = union([self._classes.results(value) for value in found[0].values if value.kind == "function"])
         return found[0]._replace(values=values or (UNKNOWN,), virtual=True)
 
@@ -55,7 +55,11 @@ class Fixtures:
         return self._memo.recall(self._automatic, path, "", [])
 
     def _is_fixture(self, referent: Referent[Value]) -> bool:
-        return any(self._namespaces.kind_of(value) == "fixture" for value in referent.values)
+        return any(
+            self._surfaces.kind(each.path, each.name) == "fixture"
+            for each in referent.values
+            if each.kind == "function"
+        )
 
     def _automatic(self, path: str, _: str) -> list[str]:
         names = [*self._surfaces.note(path, chains.NAMES), *self._namespaces.star_names(path)]

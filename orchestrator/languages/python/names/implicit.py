@@ -1,4 +1,4 @@
-"""Links that no token spells out: overrides, and what a framework calls."""
+"""Links that no token spells out: what a framework or a test runner calls."""
 
 import re
 from collections.abc import Iterator
@@ -9,10 +9,8 @@ from orchestrator.index.language import every_member, node
 from orchestrator.index.resolution.linker import Linker
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.evaluator import Evaluator
-from orchestrator.languages.python.names.modules import base_of
 from orchestrator.languages.python.names.values import Value
 
-_NOT_OVERRIDDEN = frozenset({"__init__", "__new__", "__slots__", "__doc__"})
 _COLLECTED = re.compile(r"^test|^(?:setUp|tearDown)Module$|^(?:setup|teardown)_module$|^Test|(?:Tests?|Case|Suite)$")
 
 
@@ -25,11 +23,6 @@ class ImplicitLinker:
         for name, kind, _ in linker.definitions:
             if kind == "class":
                 self._link_class(name)
-            elif kind == "function" and path.endswith("conftest.py"):
-                self._link_hidden_fixture(name)
-        if path.endswith(".pyi") and (source := evaluator.modules.files.get(base_of(path), path)) != path:
-            for name in linker.lines:
-                linker.add_from(name, "override", node(source, name))
         for chain, kind, places in references:
             if kind == "implicit" and chain.endswith(chains.REGISTER):
                 self._link_registered(chain.partition(" ")[0], places)
@@ -39,11 +32,6 @@ class ImplicitLinker:
         if evaluator.sources.files[path].is_test:
             for target in (*self._automatic_fixtures(), *self._borrowed_tests()):
                 linker.add_from("", "implicit", target)
-
-    def _link_hidden_fixture(self, name: str) -> None:
-        for hidden in self._evaluator.fixtures.visible(self._path, name)[1:2]:
-            for named in hidden.named:
-                self._linker.add_from(name, "override", node(*named))
 
     def _link_registered(self, chain: str, places: str) -> None:
         """`@app.route` keeps the function for later, so whoever uses `app`, or imports the file, may run it."""
@@ -67,45 +55,18 @@ class ImplicitLinker:
         names = [*evaluator.surfaces.note(path, chains.NAMES), *evaluator.namespaces.star_names(path)]
         for name in filter(_COLLECTED.search, [name for name in names if name not in self._linker.lines]):
             for value in evaluator.namespaces.lookup(path, name).values:
-                members = evaluator.classes.member_names((value.path, value.name)) if value.kind == "class" else ()
+                members = (
+                    evaluator.surfaces.note(value.path, chains.NAMES + value.name) if value.kind == "class" else ()
+                )
                 if value.kind == "function" or any(member.startswith("test_") for member in members):
                     yield node(value.path, value.name)
 
     def _link_class(self, key: str) -> None:
-        evaluator, linker, path = self._evaluator, self._linker, self._path
-        lineage = evaluator.classes.lineage(path, key)
-        members, ancestors = evaluator.classes.member_names((path, key)), lineage.classes[1:]
-        prefixes = tuple(filter(None, lineage.computed_prefixes))
+        lineage, path = self._evaluator.classes.lineage(self._path, key), self._path
+        members = self._evaluator.surfaces.note(path, chains.NAMES + key)
         if members and (lineage.has_outside_base or "" in lineage.computed_prefixes):
-            linker.add_from(key, "implicit", every_member(path, key), certain=False)
-        for name in members:
-            if evaluator.classes.is_inherited(lineage, name) and _can_override(name):
-                for overridden in evaluator.classes.definers(ancestors, name):
-                    linker.add_from(f"{key}.{name}", "override", node(*overridden))
+            self._linker.add_from(key, "implicit", every_member(path, key), certain=False)
+        prefixes = tuple(filter(None, lineage.computed_prefixes))
+        for name in members if prefixes else ():
             if name.startswith(prefixes):
-                linker.add_from(key, "implicit", node(path, f"{key}.{name}"), certain=False)
-        if lineage.joins_bases:
-            self._link_mixins(key, ancestors, members)
-
-    def _link_mixins(self, key: str, ancestors: tuple[tuple[str, str], ...], own: list[str]) -> None:
-        """Two bases that do not know each other override one another's members in the class that joins them."""
-        evaluator = self._evaluator
-        seen: set[str] = set()
-        repeated: set[str] = set()
-        for ancestor in ancestors:
-            names = evaluator.classes.member_names(ancestor)
-            repeated |= seen.intersection(names)
-            seen.update(names)
-        for name in filter(_can_override, sorted(repeated.difference(own))):
-            winner, *hidden = evaluator.classes.definers(ancestors, name)
-            winner_path, winner_key = winner
-            known = evaluator.classes.lineage(winner_path, winner_key.rpartition(".")[0]).classes
-            if any((path, member.rpartition(".")[0]) not in known for path, member in hidden):
-                self._linker.add_from(f"{key}.{name}", "implicit", node(*winner))
-                for member in (winner, *hidden):
-                    self._linker.add_from(f"{key}.{name}", "override", node(*member))
-
-
-def _can_override(name: str) -> bool:
-    """A name like `__secret` is mangled, and so belongs to its class alone."""
-    return not name.startswith("__") or (name.endswith("__") and name not in _NOT_OVERRIDDEN)
+                self._linker.add_from(key, "implicit", node(path, f"{key}.{name}"), certain=False)

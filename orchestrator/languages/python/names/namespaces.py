@@ -11,7 +11,14 @@ from orchestrator.index.resolution.referents import Referent, merge, union
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.modules import Modules, base_of
 from orchestrator.languages.python.names.surfaces import Kind, Surfaces
-from orchestrator.languages.python.names.values import NO_REFERENT, UNKNOWN, Value
+from orchestrator.languages.python.names.values import (
+    NO_REFERENT,
+    UNKNOWN,
+    UNKNOWN_REFERENT,
+    Value,
+    outside,
+    unresolved,
+)
 
 _DEFINITIONS = frozenset({"class", "function", "method", "classmethod", "staticmethod", "property", "fixture"})
 _MAX_STAR_DEPTH = 60
@@ -36,26 +43,27 @@ class Namespaces:
 
     def module(self, path: str, name: str) -> Referent[Value]:
         """What `import name` finds from the file `path`."""
-        for part in name.split("."):
-            self._memo.note_name(part)
+        self._memo.note_names(name.split("."))
         found = self._modules.find(path, name)
         if found.certain and len(found.bases) == 1:
             return self.module_at(found.bases[0], name)
         if not found.bases:
-            return Referent((UNKNOWN if name.startswith(".") else Value("outside", name=name),))
+            return UNKNOWN_REFERENT if name.startswith(".") else outside(name)
         referent = merge([self.module_at(base, name) for base in found.bases])
         return referent._replace(certain=found.certain)
 
     def lookup(self, path: str, key: str) -> Referent[Value]:
         """A key of the file's surface, or a name that one of its star imports brings."""
-        kind, _, imports = self._surfaces.peek(path, key) or (None, None, None)
-        if kind in _DEFINITIONS and not imports:
-            self._memo.reads.add(lookup_key(path, key))
-            return _definition(path, key, kind)  # Quicker than remembering it.
-        found = self._memo.recall(self._lookup, path, key, self._not_found(key))
+        entry = self._surfaces.of(path).get(key)
+        if entry and entry[0] in _DEFINITIONS and not entry[2]:
+            read, definition = _definition(path, key, entry[0])  # Quicker than the memo.
+            self._memo.reads.add(read)
+            return definition
+        found = self._memo.recall(self._lookup, path, key, NO_REFERENT)
         if len(found.through) > _MAX_REMEMBERED_IMPORTS:
             self._memo.forget(self._lookup, path, key)
-        return found
+        # A search that was cut short may have ended anywhere.
+        return unresolved(any_global(key)) if found is NO_REFERENT and self._memo.is_full else found
 
     def module_attribute(self, module: Value, name: str) -> Referent[Value]:
         path = self._modules.files.get(module.path)
@@ -96,10 +104,6 @@ class Namespaces:
                 names += self.star_exports(source, seen, depth + 1)
         return [name for name in names if not name.startswith("_") or name in listed]
 
-    def kind_of(self, value: Value) -> Kind | None:
-        """Of a function."""
-        return self._surfaces.kind(value.path, value.name) if value.kind == "function" else None
-
     def module_at(self, base: str, name: str) -> Referent[Value]:
         return _module(base, name, self._modules.files.get(base))
 
@@ -109,7 +113,7 @@ class Namespaces:
         if entry is None:
             sources = self.star_names(path)
             if not (source := sources.get(key)):
-                return _anything_called(key) if chains.UNKNOWN in sources else self._not_found(key)
+                return unresolved(any_global(key)) if chains.UNKNOWN in sources or self._memo.is_full else NO_REFERENT
             found = self.module_attribute(Value("module", base_of(source), "."), key)
             return found._replace(through=here + found.through)
         kind, stored, imports = entry
@@ -119,15 +123,12 @@ class Namespaces:
             through = here + imported.through if values or imported.named else ()
             return Referent(values, imported.named, through, imported.loose, imported.certain)
         if kind in _DEFINITIONS:
-            own = _definition(path, key, kind)
+            _, own = _definition(path, key, kind)
         else:
             own = Referent(self._evaluator.held_by(path, key, stored), () if kind == "local" else here)
         if not imports:
             return own
         return merge([own, *(found for chain in imports if (found := self._evaluator.follow(path, chain)).named)])
-
-    def _not_found(self, key: str) -> Referent[Value]:
-        return _anything_called(key) if self._memo.is_full else NO_REFERENT
 
     def _star_names(self, path: str, _: str) -> dict[str, str]:
         return {name: source for source in self._star_sources(path) for name in self.star_exports(source, {path})}
@@ -144,10 +145,7 @@ def _module(base: str, name: str, path: str | None) -> Referent[Value]:
 
 
 @lru_cache(maxsize=4096)
-def _definition(path: str, key: str, kind: Kind | None) -> Referent[Value]:
-    return Referent((Value("class" if kind == "class" else "function", path, key),), (Location(path, key),))
-
-
-def _anything_called(name: str) -> Referent[Value]:
-    """For a search that was cut short."""
-    return Referent((UNKNOWN,), loose=(any_global(name),))
+def _definition(path: str, key: str, kind: Kind) -> tuple[int, Referent[Value]]:
+    """With the key under which it is noted as read."""
+    value = Value("class" if kind == "class" else "function", path, key)
+    return lookup_key(path, key), Referent((value,), (Location(path, key),))

@@ -13,19 +13,21 @@ from orchestrator.languages.python.names import chains, imports
 from orchestrator.languages.python.names.evaluator import Evaluator
 from orchestrator.languages.python.names.implicit import ImplicitLinker
 from orchestrator.languages.python.names.modules import is_package_file
+from orchestrator.languages.python.names.overrides import PythonOverrides
+from orchestrator.languages.python.names.surfaces import Key
 from orchestrator.languages.python.names.values import Value
 from orchestrator.languages.python.suffixes import is_python
 
 _CALLED_THROUGH = {"class": "__init__", "instance": "__call__"}
 
 
-class PythonResolver(ChainResolver[str, Value]):
+class PythonResolver(ChainResolver[str, Value, Key]):
     files_are_modules = True
 
     def __init__(self, sources: Sources) -> None:
         self._evaluator = Evaluator(sources)
         self._modules = self._evaluator.modules
-        super().__init__(sources, self._evaluator.memo)
+        super().__init__(sources, self._evaluator.memo, PythonOverrides(self._evaluator))
 
     def layout(self) -> str:
         return self._modules.layout()
@@ -96,7 +98,7 @@ class PythonResolver(ChainResolver[str, Value]):
         return exports
 
     def ancestors(self, of: Location) -> list[Location]:
-        return self._evaluator.classes.ancestors(of)
+        return [Location(*each) for each in self._evaluator.classes.lineage(of.path, of.symbol or "").classes][1:]
 
     def _is_bound(self, path: str, referent: Referent[Value]) -> bool:
         """`__all__` may still list a name that is gone."""

@@ -1,6 +1,7 @@
 """What a name may stand for."""
 
 import sys
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from orchestrator.index.resolution.referents import Referent
@@ -50,6 +51,18 @@ NONE = Value("outside", name="builtins.None")
 
 NO_REFERENT: Referent[Value] = Referent()
 UNKNOWN_REFERENT = Referent((UNKNOWN,))
+
+
+# Remembered, because every file asks for the same few, and a named tuple is slow to make.
+@lru_cache(maxsize=4096)
+def outside(name: str) -> Referent[Value]:
+    return Referent((Value("outside", "", name),))
+
+
+@lru_cache(maxsize=4096)
+def unresolved(node: str) -> Referent[Value]:
+    """For a name that may be anything which the node stands for."""
+    return Referent((UNKNOWN,), (), (), (node,))
 
 
 def is_standard(value: Value) -> bool:

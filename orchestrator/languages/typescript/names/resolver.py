@@ -84,8 +84,7 @@ class ScriptResolver(TypedResolver):
             self._may_load(linker, [mock], places)
 
     def link_implicit(self, linker: TypedLinker, references: References[Chain]) -> None:
-        """Also what Jest or Vitest loads for a test."""
-        super().link_implicit(linker, references)
+        """What Jest or Vitest loads for a test."""
         for setup in self.modules.setup_files(linker.path) if self.sources.files[linker.path].is_test else ():
             linker.add_from("", "implicit", setup)
 

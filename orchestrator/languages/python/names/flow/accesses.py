@@ -109,16 +109,14 @@ def _is_built_in(value: Value) -> bool:
 
 def _arrive_object(evaluator: FlowEvaluator, access: Access, value: Value, name: str) -> None:
     lineage = evaluator.classes.lineage(value.path, value.name)
-    if found := evaluator.classes.definers(lineage.classes[value.kind == "super" :], name):
+    if found := evaluator.classes.definers(lineage, name, inherited=value.kind == "super"):
         access.reached.add(Location(*found[0]))
         return
     heirs = evaluator.codebase.subclasses(value.path, value.name) if not value.exact or value.kind == "super" else []
-    supplied = [
-        evaluator.classes.definers(evaluator.classes.lineage(heir.path, heir.name).classes, name)[:1] for heir in heirs
-    ]
+    supplied = [evaluator.classes.definers(evaluator.classes.lineage(heir.path, heir.name), name)[:1] for heir in heirs]
     if any(supplied):
         access.reached.update(Location(*member) for members in supplied for member in members)
-    elif evaluator.classes.definers(lineage.classes, "__getattr__") or not (value.exact or lineage.has_outside_base):
+    elif evaluator.classes.definers(lineage, "__getattr__") or not (value.exact or lineage.has_outside_base):
         access.is_open = True
     elif lineage.has_outside_base:
         bases = [base for each in lineage.classes for base in evaluator.classes.bases(*each) if base.kind != "class"]

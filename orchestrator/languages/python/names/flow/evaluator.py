@@ -130,9 +130,7 @@ class FlowEvaluator(Evaluator):
         name = (member.symbol or "").rpartition(".")[2]
         for receiver in receivers:
             if receiver.kind in ("instance", "class"):
-                if tuple(member) in self.classes.definers(
-                    self.classes.lineage(receiver.path, receiver.name).classes, name
-                ):
+                if member in self.classes.definers(self.classes.lineage(receiver.path, receiver.name), name):
                     return True
             elif receiver == UNKNOWN and len(self.codebase.members_named(name)) == 1:
                 return True
