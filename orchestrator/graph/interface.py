@@ -38,11 +38,6 @@ def place(owner: str, line: int) -> str:
     return f"{owner}\t{line}\t"
 
 
-def join_places(owners_and_lines: Sequence[str | int]) -> str:
-    """As `place`, for many at once."""
-    return "%s\t" * len(owners_and_lines) % (*owners_and_lines,)
-
-
 def split_places(places: str) -> Iterator[tuple[str, int]]:
     fields = places.split("\t")
     return zip(fields[:-1:2], map(int, fields[1::2]), strict=True)

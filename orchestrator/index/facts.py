@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from orchestrator.graph.packing import pack, unpack
 from orchestrator.index.records import LinkKind, Parameter, Symbol
 
-FORMAT = 18
+FORMAT = 19
 """Part of every key. Raise it whenever an extractor or a resolver would give another answer."""
 
 PARTS = ("symbols", "surface", "references")
@@ -55,10 +55,11 @@ def decode_symbols(path: str, data: bytes) -> list[Symbol]:
 
 def _symbol_to_row(symbol: Symbol) -> tuple[Any, ...]:
     """Its fields as plain values, without the path: facts belong to a content, wherever that is."""
+    if not symbol.parameters:
+        return symbol[1:]
     fields: list[Any] = [*symbol]
     fields[_PARAMETERS] = [*map(tuple, symbol.parameters)]
-    _path, *row = fields
-    return tuple(row)
+    return tuple(fields[1:])
 
 
 def _symbol_from_row(path: str, row: tuple[Any, ...]) -> Symbol:

@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Generic
 
-from orchestrator.graph.interface import Definition, Link, place
+from orchestrator.graph.interface import SEPARATOR, Definition, Link, place
 from orchestrator.index.facts import C
-from orchestrator.index.language import node
 from orchestrator.index.records import LinkKind
 from orchestrator.index.resolution.referents import Referent, V
 
@@ -31,11 +30,11 @@ class Linker(Generic[C, V]):
             self.add(target, kind, places, certain=certain)
 
     def add_use(self, referent: Referent[V], kind: LinkKind, places: str) -> None:
-        _, named, _, loose, certain, virtual = referent
-        for path, symbol in named:
+        for path, symbol in referent.named:
             if symbol:
-                self._places[self.path, node(path, symbol), kind, certain, virtual].append(places)
-        for target in loose:
+                target = f"{path}{SEPARATOR}{symbol}"
+                self._places[self.path, target, kind, referent.certain, referent.virtual].append(places)
+        for target in referent.loose:
             self._places[self.path, target, kind, False, True].append(places)
 
     def add_from(self, owner: str, kind: LinkKind, target: str, *, certain: bool = True) -> None:

@@ -8,7 +8,7 @@ from orchestrator.graph.interface import Definition, Link
 from orchestrator.index.facts import C, References, Stored
 from orchestrator.index.language import Resolver, Sources, node
 from orchestrator.index.memo import Memo
-from orchestrator.index.records import IMPORT_KINDS, LinkKind, Location, Mention
+from orchestrator.index.records import IMPORT_KINDS, USE_KINDS, LinkKind, Location, Mention
 from orchestrator.index.resolution.inheritance import D, Inheritance
 from orchestrator.index.resolution.linker import Linker
 from orchestrator.index.resolution.mentions import MentionSearch
@@ -42,21 +42,22 @@ class ChainResolver(Resolver, ABC, Generic[C, V, D]):
         return ()
 
     def link_implicit(self, linker: Linker[C, V], references: References[C]) -> None:
-        """What a framework or a test runner calls, although no token names it."""
+        """What a framework or a test runner calls, although no token names it. `references` are of that kind."""
 
     def link(
         self, path: str, references: References[Stored], definitions: Sequence[Definition]
     ) -> tuple[list[Link], set[int]]:
         self._memo.take_reads()
-        own = cast(References[C], references)  # The same pack has stored them.
-        linker = Linker(path, definitions, self.referents(path))
-        for chain, kind, places in own:
-            if kind in IMPORT_KINDS:
+        linker, implicit = Linker(path, definitions, self.referents(path)), []
+        for chain, kind, places in cast(References[C], references):  # The same pack has stored them.
+            if kind in USE_KINDS:
+                self.link_use(linker, chain, linker.referent(chain), kind, places)
+            elif kind in IMPORT_KINDS:
                 self.link_import(linker, chain, kind, places)
             else:
-                self.link_use(linker, chain, linker.referent(chain), kind, places)
+                implicit.append((chain, kind, places))
         self._inheritance.link(linker)
-        self.link_implicit(linker, own)
+        self.link_implicit(linker, implicit)
         return linker.links(), self._memo.take_reads()
 
     def link_use(self, linker: Linker[C, V], chain: C, referent: Referent[V], kind: LinkKind, places: str) -> None:

@@ -14,6 +14,7 @@ from orchestrator.languages.python.names.values import (
     UNKNOWN_REFERENT,
     Value,
     is_standard,
+    unknown_member,
     unresolved,
 )
 
@@ -44,8 +45,8 @@ class Classes:
     def definers(self, lineage: Lineage, name: str, *, inherited: bool = False) -> list[Key]:
         """The members called `name`, the one that wins first. If `inherited`, without the class's own."""
         self._memo.note_name(name)
-        found = []
-        for (path, key), names in islice(lineage.classes.items(), inherited, None):
+        classes, found = lineage.classes.items(), []
+        for (path, key), names in islice(classes, 1, None) if inherited else classes:
             if name in names:
                 found.append((path, f"{key}.{name}"))
         if len(found) > 1 and self._surfaces.kind(*found[0]) == "attribute":
@@ -85,7 +86,7 @@ class Classes:
         if receiver.own or receiver.kind == "super":
             return unresolved(own_member(name))
         if not self.definers(lineage, "__getattr__"):
-            return UNKNOWN_REFERENT if lineage.has_outside_base else unresolved(any_member(name))
+            return UNKNOWN_REFERENT if lineage.has_outside_base else unknown_member(name)
         hooks = self.member(receiver, "__getattr__").values if receiver.kind == "instance" else ()
         served = union([self.results(hook) for hook in hooks if hook.kind == "function"])
         return Referent(served or (UNKNOWN,), loose=(any_member(name),))

@@ -4,7 +4,7 @@ import weakref
 from collections.abc import Callable
 from functools import partial
 
-from orchestrator.index.language import Sources, any_global, any_member, lookup_key
+from orchestrator.index.language import Sources, any_global, lookup_key
 from orchestrator.index.records import Location
 from orchestrator.index.resolution.following import Follower
 from orchestrator.index.resolution.referents import Referent, merge, union
@@ -26,6 +26,7 @@ from orchestrator.languages.python.names.values import (
     instance_of_outside,
     is_standard,
     outside,
+    unknown_member,
     unresolved,
 )
 from orchestrator.languages.python.suffixes import has_code
@@ -113,8 +114,13 @@ class Evaluator(Follower[str, str, Referent[Value]]):
 
     def step(self, path: str, referent: Referent[Value], step: str) -> Referent[Value]:
         values, is_attribute = referent.values, step[0] not in "([<"
-        if len(values) == 1 and referent.certain and step not in _ON_MODULES:  # Nine steps in ten.
-            return self._attribute(values[0], step) if is_attribute else Referent(self._operate(values[0], step))
+        if len(values) == 1 and referent.certain:  # The commonest steps take the shortest way.
+            if is_attribute:
+                return self._attribute(values[0], step)
+            if step == chains.CALL and values[0] is UNKNOWN:
+                return UNKNOWN_REFERENT
+            if step not in _ON_MODULES:
+                return Referent(self._operate(values[0], step))
         values = values if 0 < len(values) <= self.max_values else (UNKNOWN,)
         if step in _ON_MODULES:
             return self._submodules(values) if step == chains.SUBMODULES else self._script(referent)
@@ -144,7 +150,7 @@ class Evaluator(Follower[str, str, Referent[Value]]):
     def _attribute(self, value: Value, name: str) -> Referent[Value]:
         kind = value.kind
         if kind == "unknown":
-            return unresolved(any_member(name))
+            return unknown_member(name)
         if kind in ("instance", "class", "super"):
             return self.classes.member(value, name)
         if kind == "module":
@@ -153,7 +159,7 @@ class Evaluator(Follower[str, str, Referent[Value]]):
             return outside(f"{value.name}.{name}"[:100])
         if kind in ("foreign", "collection", "mapping"):
             return UNKNOWN_REFERENT if kind == "foreign" else Referent((container_attribute(value, name),))
-        return unresolved(any_global(name) if kind == "any_module" else any_member(name))
+        return unresolved(any_global(name)) if kind == "any_module" else unknown_member(name)
 
     def _operate(self, value: Value, step: str) -> tuple[Value, ...]:
         if value.kind == "instance" and step in _OPERATORS:

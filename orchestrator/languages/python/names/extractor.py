@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from orchestrator.graph.interface import join_places
 from orchestrator.index.facts import Facts
 from orchestrator.index.records import LinkKind, Symbol
 from orchestrator.languages.python.names import chains
-from orchestrator.languages.python.names.scopes import Binding, Scope, Speller
+from orchestrator.languages.python.names.scopes import Binding, Speller
 from orchestrator.languages.python.names.surfaces import Entry, Kind, Surface
 from orchestrator.languages.python.names.walk.handlers import HANDLERS
 from orchestrator.languages.python.names.walk.walker import Handlers, Reference, Walker
@@ -26,18 +25,14 @@ class ParsedModule:
 
     def references(self) -> Iterator[tuple[str, Reference]]:
         """Each reference that may lead to a definition, with its chain spelled out."""
-        starts: dict[tuple[Scope, str], tuple[str, bool]] = {}
+        start = self.speller.start
         for reference in self.walker.references:
-            (scope, name, steps, line), kind, _, _, _, _ = reference
+            scope, name, steps, line = reference[0]
             if scope:
-                if not (start := starts.get((scope, name))):
-                    start = self.speller.start(scope, name, line)
-                    if scope.kind == "function":  # Elsewhere, the line matters.
-                        starts[scope, name] = start
-                name, is_named = start
+                name, is_named = scope.starts.get(name) or start(scope, name, line)
                 if not steps and not is_named:
                     # A local is no definition, but calling it may construct a class.
-                    if kind != "call" or name[0] in (chains.BUILTIN, chains.UNKNOWN):
+                    if reference[1] != "call" or name[0] in (chains.BUILTIN, chains.UNKNOWN):
                         continue
                     steps = f" {chains.VALUE}"
             if name[0] == chains.UNKNOWN:  # Then only the last step says anything.
@@ -45,11 +40,11 @@ class ParsedModule:
             yield name + steps, reference
 
     def facts(self) -> Facts:
-        places: dict[tuple[str, LinkKind], list[str | int]] = defaultdict(list)
+        places: dict[tuple[str, LinkKind], list[str]] = defaultdict(list)
         for chain, (_, kind, owner, line, _, _) in self.references():
             if kind != "definition":
-                places[chain, kind] += owner, line
-        references = [(chain, kind, join_places(found)) for (chain, kind), found in places.items()]
+                places[chain, kind].append(f"{owner}\t{line}\t")  # A `place`, without the call.
+        references = [(chain, kind, "".join(found)) for (chain, kind), found in places.items()]
         return Facts(self._symbols(), self.surface(), references, self.problem)
 
     def _symbols(self) -> list[Symbol]:
@@ -71,14 +66,14 @@ class ParsedModule:
         pending = self.speller.needed
         for scope in (module, *self.walker.classes):
             notes[chains.NAMES + scope.name] = sorted({*scope.bindings, *notes.get(chains.NAMES + scope.name, ())})
-            pending.update({id(binding): binding for binding in scope.bindings.values()})
-        pending.update({id(binding): binding for _, binding in self.walker.symbols})
+            pending |= dict.fromkeys(scope.bindings.values())
+        pending |= dict.fromkeys([binding for _, binding in self.walker.symbols])
         entries: dict[str, Entry] = {}
         done, spell = set(), self.speller.spell
         while pending:
-            identity, binding = pending.popitem()
-            if identity not in done:
-                done.add(identity)
+            binding, _ = pending.popitem()
+            if binding not in done:
+                done.add(binding)
                 _, values, imports = entries.setdefault(binding.key, (_kind(binding), [], []))
                 for chain in binding.values:
                     values.append(spell(chain))

@@ -24,8 +24,10 @@ class ImplicitLinker:
             if kind == "class":
                 self._link_class(name)
         for chain, kind, places in references:
-            if kind == "implicit" and chain.endswith(chains.REGISTER):
+            if chain.endswith(chains.REGISTER):
                 self._link_registered(chain.partition(" ")[0], places)
+            else:
+                linker.add_use(linker.referent(chain), kind, places)
         for key in evaluator.surfaces.note(path, chains.AUTOUSE):
             if "." in key:
                 linker.add_from(key.rpartition(".")[0], "implicit", node(path, key))
@@ -63,10 +65,10 @@ class ImplicitLinker:
 
     def _link_class(self, key: str) -> None:
         lineage, path = self._evaluator.classes.lineage(self._path, key), self._path
-        members = self._evaluator.surfaces.note(path, chains.NAMES + key)
+        members = lineage.classes[path, key]
         if members and (lineage.has_outside_base or "" in lineage.computed_prefixes):
             self._linker.add_from(key, "implicit", every_member(path, key), certain=False)
         prefixes = tuple(filter(None, lineage.computed_prefixes))
-        for name in members if prefixes else ():
+        for name in sorted(members) if prefixes else ():
             if name.startswith(prefixes):
                 self._linker.add_from(key, "implicit", node(path, f"{key}.{name}"), certain=False)

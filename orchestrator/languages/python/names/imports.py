@@ -14,9 +14,7 @@ def link_import(linker: Linker[str, Value], chain: str, kind: LinkKind, places: 
     source, imported = linker.referent(module), linker.referent(chain)
     linker.add_use(imported, "string" if kind == "dynamic" else "import", places)
     paths = [path for path, symbol in imported.named if not symbol]
-    is_submodule = name in (chains.SUBMODULES, chains.AS_SCRIPT) or any(
-        base_of(path) == f"{package.path}/{name}".lstrip("/") for path in paths for package in source.values
-    )
+    is_submodule = name in (chains.SUBMODULES, chains.AS_SCRIPT) or (paths and _is_in(source, name, paths))
     if name and source.named and not is_submodule:
         for path, _ in source.named:
             linker.add_file(path, kind, places, certain=source.certain)
@@ -32,3 +30,7 @@ def link_string(linker: Linker[str, Value], names: list[Referent[Value]], places
         linker.add_file(path, "dynamic", places, certain=modules[-1].certain)
     for referent in names:
         linker.add_use(Referent(named=referent.named, certain=referent.certain), "string", places)
+
+
+def _is_in(package: Referent[Value], name: str, paths: list[str]) -> bool:
+    return any(base_of(path) == f"{each.path}/{name}".lstrip("/") for path in paths for each in package.values)

@@ -35,7 +35,6 @@ class MentionFinder:
             return
         parsed = ParsedModule(source_text(self._path, data))
         self._positions, self._awaited = Positions(parsed.lines), parsed.walker.awaited
-        parsed.walker.references += parsed.walker.definitions
         for chain, (_, kind, owner, _, node, call) in parsed.references():
             if chain[0] == chains.DOTTED or (chain[0] == chains.MODULE and " " not in chain and _spells_module(node)):
                 use: UseKind = "string" if isinstance(node, ast.Constant) else "import"
@@ -44,6 +43,8 @@ class MentionFinder:
                 self._in_dotted(chain, use, owner, (line, column), node.end_lineno or line)
             elif kind != "implicit":
                 self._in_reference(chain, "import" if kind in IMPORT_KINDS else cast(UseKind, kind), owner, node, call)
+        for key, definition in parsed.walker.definitions:
+            self._in_reference(key, "definition", key, definition, None)
 
     def _in_dotted(self, chain: str, kind: UseKind, owner: str, start: Position, last_line: int) -> None:
         if chain[0] == chains.DOTTED:

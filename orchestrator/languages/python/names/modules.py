@@ -30,6 +30,9 @@ class Found(NamedTuple):
     certain: bool = True
 
 
+_NOT_FOUND = Found()
+
+
 class Modules:
     def __init__(self, sources: Sources) -> None:
         self._top_name = sources.root.name
@@ -85,13 +88,15 @@ class Modules:
         if top in self.manifests.renamed and (found := self._relative(self.manifests.renamed[top], f".{rest}")).bases:
             return found
         if top not in self._roots_by_name and "" not in self.packages:
-            return Found()
-        if (folder, name) not in self._found:
-            self._found[folder, name] = self._absolute(folder, name)
-        found = self._found[folder, name]
+            return _NOT_FOUND
+        # A name whose only root is the top means the same in every folder.
+        asked = "" if self._roots_by_name.get(top) == [""] else folder, name
+        if asked not in self._found:
+            self._found[asked] = self._absolute(folder, name)
+        found = self._found[asked]
         # `import redis` in a redis.py means the library.
-        is_itself = found.bases == (base_of(importer),) and "." not in name and not is_package_file(importer)
-        return Found() if is_itself else found
+        is_itself = not rest and found.bases == (base_of(importer),) and not is_package_file(importer)
+        return _NOT_FOUND if is_itself else found
 
     def name_of(self, path: str) -> str:
         base = base_of(path)

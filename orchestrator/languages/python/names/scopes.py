@@ -13,6 +13,9 @@ Chain = tuple["Scope | None", str, str, int]
 A name may be bound further down, so chains are spelled out only after the whole file has been read.
 """
 
+Start = tuple[str, bool]
+"""How a chain that begins with a name is written, and whether the name alone may be a definition."""
+
 ANYTHING: Chain = (None, UNKNOWN, "", 0)
 NOTHING: Chain = (None, f"{BUILTIN}None", "", 0)
 LITERAL: Chain = (None, f"{BUILTIN}str", f" {CALL}", 0)
@@ -38,7 +41,7 @@ def as_written(chain: Chain) -> str:
     return name + steps
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Binding:
     key: str
     kind: Kind
@@ -50,9 +53,15 @@ class Binding:
     """The values come from an annotation, which outweighs whatever is assigned."""
     earlier: "Binding | None" = None
     """The import that this replaced, as in `class Base(Base)`."""
+    start: Start | None = None
+    """Noted by the `Speller`."""
 
     def assign(self, value: Chain) -> None:
-        if not self.annotated and value not in self.values and len(self.values) <= _MAX_VALUES:
+        if self.annotated:
+            return
+        if not self.values:
+            self.values.append(value)
+        elif value not in self.values and len(self.values) <= _MAX_VALUES:
             self.values.append(value if len(self.values) < _MAX_VALUES else ANYTHING)
 
     def annotate(self, values: list[Chain]) -> None:
@@ -75,19 +84,24 @@ class Scope:
         self.declared: dict[str, Scope] = {}
         """Where `global` and `nonlocal` send a name."""
         self.stars: list[str] = []
+        self.starts: dict[str, Start] = {}
+        """Of the names that a function reads, as the `Speller` has found them."""
         self.narrowed: dict[str, Chain] = {}
         """The variables of which more is known at this point of the walk than their bindings say."""
 
     def bind(self, name: str, line: int) -> Binding:
         if name in self.narrowed:
             self.forget({name})
-        scope = self.declared.get(name, self)
+        scope = self.declared.get(name, self) if self.declared else self
         if not (binding := scope.bindings.get(name)):
             kind: Kind = "local" if scope.kind == "function" else "variable"
             binding = scope.bindings[name] = Binding(scope.prefix + name, kind, line, [], [])
         elif line < binding.line:
             binding.line = line
         return binding
+
+    def bind_parameter(self, name: str, line: int, values: list[Chain], annotated: bool = False) -> None:
+        self.bindings[name] = Binding(self.prefix + name, "local", line, values, [], annotated)
 
     def forget(self, names: set[str]) -> None:
         self.narrowed = {name: value for name, value in self.narrowed.items() if name not in names}
@@ -149,7 +163,11 @@ class Scope:
         return scope.declared.get(name, scope)
 
     def find(self, name: str, line: int) -> Binding | None:
-        binding = self.home_of(name).bindings.get(name)
+        scope = self
+        while not (binding := scope.bindings.get(name)) and scope.outer and not scope.declared:
+            scope = scope.outer
+        if scope.declared:
+            binding = scope.home_of(name).bindings.get(name)
         while binding and binding.earlier and self.runs_on_import and line <= binding.line:
             binding = binding.earlier
         return binding
@@ -165,30 +183,33 @@ class Speller:
     """Writes chains as text, and collects the bindings that they start from."""
 
     def __init__(self) -> None:
-        self.needed: dict[int, Binding] = {}
+        self.needed: dict[Binding, None] = {}
 
-    def start(self, scope: Scope, name: str, line: int) -> tuple[str, bool]:
-        """How a chain that begins with this name is written, and whether the name alone may be a definition."""
-        steps, is_named = "", None
-        for inlined in range(_MAX_INLINED + 1):
-            binding = scope.find(name, line)
-            if not binding:
-                has_stars = bool(scope.module.stars)
-                return (name if has_stars else BUILTIN + name) + steps, has_stars and is_named is None
-            is_local = binding.kind == "local" and not binding.imports
-            is_named = not is_local if is_named is None else is_named
-            # A local with one value is replaced by it, so that every `self.save` of a class is the same chain.
-            if not is_local or len(binding.values) != 1 or inlined == _MAX_INLINED:
-                break
-            inner, name, before, line = binding.values[0]
-            steps = before + steps
-            if not inner:
-                return name + steps, False
-            scope = inner
-        assert binding
-        self.needed[id(binding)] = binding
-        return binding.key + steps, bool(is_named)
+    def start(self, scope: Scope, name: str, line: int) -> Start:
+        if not (binding := scope.find(name, line)):
+            start = (name, True) if scope.module.stars else (BUILTIN + name, False)
+        elif binding.start:
+            start = binding.start
+        else:
+            start = binding.start = self._spell_binding(binding), binding.kind != "local" or bool(binding.imports)
+        if scope.kind == "function":  # Elsewhere, the line matters.
+            scope.starts[name] = start
+        return start
 
     def spell(self, chain: Chain) -> str:
         scope, name, steps, line = chain
         return (self.start(scope, name, line)[0] if scope else name) + steps
+
+    def _spell_binding(self, binding: Binding) -> str:
+        """A local with one value is replaced by it, so that every `self.save` of a class is the same chain."""
+        steps, inlined = "", 0
+        while binding.kind == "local" and len(binding.values) == 1 and not binding.imports and inlined < _MAX_INLINED:
+            scope, name, before, line = binding.values[0]
+            steps, inlined = before + steps, inlined + 1
+            if not scope:
+                return name + steps
+            if not (inner := scope.find(name, line)):
+                return self.start(scope, name, line)[0] + steps
+            binding = inner
+        self.needed[binding] = None
+        return binding.key + steps

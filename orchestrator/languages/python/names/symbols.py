@@ -1,6 +1,7 @@
 """Definitions, as the index describes them."""
 
 import ast
+from functools import partial
 
 from orchestrator.index.records import Parameter, ParameterKind, Symbol, SymbolKind
 
@@ -8,6 +9,7 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 Parameters = list[tuple[ast.arg, ParameterKind, ast.expr | None]]
 """Each with its kind and default, in order."""
 _MAX_TEXT = 200
+_parameter = partial(tuple.__new__, Parameter)  # As `_make`, without a Python call for each.
 
 
 def last_name(node: ast.expr) -> str:
@@ -31,11 +33,14 @@ def is_special(name: str) -> bool:
 
 
 def parameters_of(arguments: ast.arguments) -> Parameters:
-    found: Parameters = [(argument, "positional", None) for argument in arguments.args]
-    if arguments.posonlyargs:
-        found[:0] = [(argument, "positional_only", None) for argument in arguments.posonlyargs]
-    for index, default in enumerate(arguments.defaults, len(found) - len(arguments.defaults)):
-        found[index] = (*found[index][:2], default)
+    found: Parameters = []
+    for argument in arguments.posonlyargs:
+        found.append((argument, "positional_only", None))
+    for argument in arguments.args:
+        found.append((argument, "positional", None))
+    if defaults := arguments.defaults:
+        for index, default in enumerate(defaults, len(found) - len(defaults)):
+            found[index] = (*found[index][:2], default)
     if arguments.vararg:
         found.append((arguments.vararg, "var_positional", None))
     for index, argument in enumerate(arguments.kwonlyargs):
@@ -45,11 +50,6 @@ def parameters_of(arguments: ast.arguments) -> Parameters:
     return found
 
 
-def _is_field(statement: ast.stmt) -> bool:
-    """Whether it may be a dataclass's field, whose options shape the constructor."""
-    return type(statement) is ast.AnnAssign and type(statement.value) is ast.Call
-
-
 class Describer:
     """Makes the symbols of one file. Their `path` is left empty, because facts belong to a content."""
 
@@ -57,22 +57,25 @@ class Describer:
         self._lines = lines
 
     def function(self, node: Function, parameters: Parameters, name: str, kind: SymbolKind) -> Symbol:
-        described = [
-            Parameter(argument.arg, passing, self._optional(default), self._optional(argument.annotation))
-            for argument, passing, default in parameters
-        ]
-        return self._block(node, name, kind, (*described,), self._optional(node.returns), ())
+        described = []
+        for argument, passing, default in parameters:
+            annotation = self._text(argument.annotation) if argument.annotation else None
+            described.append(_parameter((argument.arg, passing, self._text(default) if default else None, annotation)))
+        return self._block(node, name, kind, (*described,), self._text(node.returns) if node.returns else None, ())
 
     def class_(self, node: ast.ClassDef, name: str) -> Symbol:
         return self._block(node, name, "class", (), None, (*map(self._text, node.bases),))
 
     def variable(self, target: ast.expr, statement: ast.stmt, name: str, kind: SymbolKind) -> Symbol:
-        value = statement.value if isinstance(statement, ast.Assign | ast.AnnAssign) else None
-        return Symbol(
-            *("", name, kind, target.lineno, statement.lineno, statement.end_lineno or 0, is_public(name)),
-            returns=self._optional(statement.annotation) if type(statement) is ast.AnnAssign else None,
-            value=self._text(value, whole=_is_field(statement))[:_MAX_TEXT] if value else None,
-        )
+        returns = value = None
+        if type(statement) is ast.AnnAssign:
+            returns = self._text(statement.annotation)
+            # A call may make a dataclass's field, whose options shape the constructor.
+            value = self._text(statement.value, whole=type(statement.value) is ast.Call) if statement.value else None
+        elif type(statement) is ast.Assign:
+            value = self._text(statement.value, whole=False)
+        lines = target.lineno, statement.lineno, statement.end_lineno or 0
+        return Symbol("", name, kind, *lines, is_public(name), returns=returns, value=value and value[:_MAX_TEXT])
 
     def _block(
         self,
@@ -83,25 +86,24 @@ class Describer:
         returns: str | None,
         bases: tuple[str, ...],
     ) -> Symbol:
-        start = node.decorator_list[0].lineno if node.decorator_list else node.lineno
-        decorators = [self._text(each, whole=kind == "class")[:_MAX_TEXT] for each in node.decorator_list]
+        line = start = node.lineno
+        decorators: tuple[str, ...] = ()
+        if node.decorator_list:
+            start = node.decorator_list[0].lineno
+            decorators = tuple(self._text(each, whole=kind == "class")[:_MAX_TEXT] for each in node.decorator_list)
         first = node.body[0]
-        summary = getattr(first.value, "value", None) if type(first) is ast.Expr else None
-        summary = summary.lstrip()[:_MAX_TEXT].partition("\n")[0].rstrip() if type(summary) is str else ""
+        text = text_of(first.value) if type(first) is ast.Expr else ""
+        summary = text and text.lstrip()[:_MAX_TEXT].partition("\n")[0].rstrip()
+        end, public, is_async = node.end_lineno or start, is_public(name), type(node) is ast.AsyncFunctionDef
         return Symbol(
-            *("", name, kind, node.lineno, start, node.end_lineno or start, is_public(name)),
-            *(parameters, returns, type(node) is ast.AsyncFunctionDef, (*decorators,), bases, summary),
+            "", name, kind, line, start, end, public, parameters, returns, is_async, decorators, bases, summary
         )
-
-    def _optional(self, node: ast.expr | None) -> str | None:
-        return self._text(node) if node else None
 
     def _text(self, node: ast.expr, *, whole: bool = True) -> str:
         """On one line. Slicing the source is many times quicker than `ast.unparse`."""
-        lines = self._lines[node.lineno - 1 : node.end_lineno]
-        if len(lines) == 1:
-            line = lines[0]
-            span = slice(node.col_offset, node.end_col_offset)
-            return line[span] if line.isascii() else line.encode()[span].decode(errors="replace")
+        line, start = self._lines[node.lineno - 1], node.col_offset
+        if node.lineno == node.end_lineno:
+            end = node.end_col_offset
+            return line[start:end] if line.isascii() else line.encode()[start:end].decode(errors="replace")
         # The text of a long value is only ever shown, so its start is enough.
-        return ast.unparse(node) if whole else f"{lines[0].encode()[node.col_offset :].decode(errors='replace')} ..."
+        return ast.unparse(node) if whole else f"{line.encode()[start:].decode(errors='replace')} ..."

@@ -4,6 +4,7 @@ import sys
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from orchestrator.index.language import any_member
 from orchestrator.index.resolution.referents import Referent
 
 ValueKind = Literal[
@@ -63,6 +64,11 @@ def outside(name: str) -> Referent[Value]:
 def unresolved(node: str) -> Referent[Value]:
     """For a name that may be anything which the node stands for."""
     return Referent((UNKNOWN,), (), (), (node,))
+
+
+@lru_cache(maxsize=4096)
+def unknown_member(name: str) -> Referent[Value]:
+    return unresolved(any_member(name))
 
 
 def is_standard(value: Value) -> bool:

@@ -28,22 +28,21 @@ def _expression(walker: Walker, node: ast.Expr) -> None:
 
 
 def _assign(walker: Walker, node: ast.Assign) -> None:
-    first = node.targets[0]
-    if walker.scope.kind == "function" and type(first) is ast.Name and len(node.targets) == 1:
+    first, *others = node.targets
+    if walker.scope.kind == "function" and type(first) is ast.Name and not others:
         value, binding = walker.walk(node.value), walker.bind(first.id, first, node.lineno)
         if binding.kind == "local" and not binding.imports:
             binding.assign(value)
         else:
             _bind(walker, first, value, node)
         return
-    if type(first) is ast.Tuple and len(node.targets) == 1 and _pairs_up(node.value, first):
+    if type(first) is ast.Tuple and not others and _pairs_up(node.value, first):
         values = [*map(walker.walk, node.value.elts)]
         for target, value in zip(first.elts, values, strict=True):
             _bind(walker, target, value, node)
         return
-    owner = _owner_of(walker, node.targets[0]) if len(node.targets) == 1 else walker.owner
-    outside, walker.owner = walker.owner, owner
-    value = _assigned(walker, node.targets[0], node.value)
+    outside, walker.owner = walker.owner, walker.owner if others else _owner_of(walker, first)
+    value = _assigned(walker, first, node.value)
     for target in node.targets:
         _bind(walker, target, value, node)
     walker.owner = outside
@@ -80,7 +79,7 @@ def _owner_of(walker: Walker, target: ast.expr) -> str:
     if walker.scope.kind == "function" or walker.owner == chains.MAIN:
         return walker.owner
     root = target
-    while isinstance(root, ast.Attribute | ast.Subscript):
+    while type(root) is ast.Attribute or type(root) is ast.Subscript:
         root = root.value
     if not isinstance(root, ast.Name):
         return walker.owner
@@ -118,7 +117,7 @@ def _export(walker: Walker, node: ast.expr) -> None:
 
 def _bind(walker: Walker, target: ast.expr, value: Chain, statement: ast.stmt) -> Binding | None:
     if type(target) is ast.Name:
-        binding = walker.bind(target.id, target, _last_line(statement))
+        binding = walker.bind(target.id, target, statement.end_lineno or statement.lineno)
         chain = fixed(binding.key)
     elif type(target) is ast.Attribute and walker.receiver and _is_name(target.value, walker.receiver[0]):
         holder = walker.receiver[1]
@@ -159,10 +158,6 @@ def _record(
 def _pairs_up(value: ast.expr, targets: ast.Tuple) -> TypeGuard[ast.Tuple]:
     """As in `a, b = A(), B()`."""
     return type(value) is ast.Tuple and [*map(type, value.elts)] == [ast.Call] * len(targets.elts)
-
-
-def _last_line(statement: ast.stmt) -> int:
-    return statement.end_lineno or statement.lineno
 
 
 def _is_name(node: ast.expr, name: str) -> bool:

@@ -4,32 +4,37 @@ import ast
 
 from orchestrator.index.records import SymbolKind
 from orchestrator.languages.python.names import chains
-from orchestrator.languages.python.names.scopes import ANYTHING, LITERAL, Binding, Chain, Scope, extend, fixed
+from orchestrator.languages.python.names.scopes import ANYTHING, LITERAL, Binding, Chain, Scope, extend
 from orchestrator.languages.python.names.surfaces import FunctionKind, Kind
 from orchestrator.languages.python.names.symbols import Function, Parameters, last_name, parameters_of, text_of
 from orchestrator.languages.python.names.walk.annotations import walk_annotation, walk_type_parameters
 from orchestrator.languages.python.names.walk.walker import StatementHandlers, Walker
 
 _ACCESSORS = frozenset({"setter", "getter", "deleter"})
+_POSITIONAL = ("positional_only", "positional")
+_VARIADIC = ("var_positional", "var_keyword")
+_SELF = f" {chains.SELF}"
+_CLS = f"{_SELF} {chains.TYPE_OF}"
+_HAS_TYPE_PARAMETERS = "type_params" in ast.ClassDef._fields
 _IMPLICIT_CLASS_METHODS = frozenset({"__new__", "__init_subclass__", "__class_getitem__"})
 
 
 def _class(walker: Walker, node: ast.ClassDef) -> None:
     key = walker.scope.prefix + node.name
-    with walker.inside(walker.scope, key):
-        _decorators(walker, node)
-        walk_type_parameters(walker, node)
-        bases = [_base(walker, base) for base in node.bases]
-        for keyword in node.keywords:
-            walker.walk(keyword.value)
-    scope = Scope("class", key, walker.scope)
+    outer, outside, walker.owner = walker.scope, walker.owner, key
+    _header(walker, node)
+    bases = [_base(walker, base) for base in node.bases]
+    for keyword in node.keywords:
+        walker.walk(keyword.value)
+    scope = Scope("class", key, outer)
     walker.classes.append(scope)
     binding = _named(walker, node, "class")
     binding.values += bases
     walker.symbols.append((walker.describe.class_(node, key), binding))
     walker.opened(scope, node)
-    with walker.inside(scope, key):
-        walker.run(node.body)
+    walker.scope = scope
+    walker.run(node.body)
+    walker.scope, walker.owner = outer, outside
 
 
 def _base(walker: Walker, node: ast.expr) -> Chain:
@@ -39,7 +44,8 @@ def _base(walker: Walker, node: ast.expr) -> Chain:
     return walker.walk_as(node, "inherit")
 
 
-def _decorators(walker: Walker, node: Function | ast.ClassDef) -> None:
+def _header(walker: Walker, node: Function | ast.ClassDef) -> None:
+    """Its decorators and type parameters."""
     for decorator in node.decorator_list:
         walker.walk(decorator)
         called = decorator.func if isinstance(decorator, ast.Call) else decorator
@@ -47,83 +53,80 @@ def _decorators(walker: Walker, node: Function | ast.ClassDef) -> None:
             holder = called.value
             if isinstance(holder, ast.Name):
                 walker.refer(extend((walker.scope, holder.id, "", node.lineno), chains.REGISTER), "implicit", decorator)
+    if _HAS_TYPE_PARAMETERS:
+        walk_type_parameters(walker, node)
 
 
 def _named(walker: Walker, node: Function | ast.ClassDef, kind: Kind) -> Binding:
     binding = walker.define(node.name, node, node.end_lineno or node.lineno)
     if binding.kind != kind:
         binding.kind, binding.values, binding.annotated = kind, [], False
-    walker.definitions.append((fixed(binding.key), "definition", binding.key, node.lineno, node, None))
+    walker.definitions.append((binding.key, node))
     return binding
 
 
 def _function(walker: Walker, node: Function) -> None:
-    is_nested = walker.scope.kind == "function"
-    key = walker.scope.prefix + node.name
-    kind = _kind(walker, node)
-    scope = Scope("function", key, walker.scope)
-    owner = walker.owner if is_nested else key
-    parameters = parameters_of(node.args)
-    outside, walker.owner = walker.owner, owner
-    _decorators(walker, node)
-    walk_type_parameters(walker, node)
+    outer, name, outside = walker.scope, node.name, walker.owner
+    key, kind, parameters = outer.prefix + name, _kind(walker, node), parameters_of(node.args)
+    scope = Scope("function", key, outer)
+    if outer.kind != "function":
+        walker.owner = key
+    _header(walker, node)
     _parameters(walker, node, parameters, kind, scope)
     walker.opened(scope, node)
     declared = walk_annotation(walker, node.returns) if node.returns else None
+    returned, yielded = _body(walker, node, parameters, kind, scope)
     walker.owner = outside
-    returned, yielded = _body(walker, node, kind, scope, owner)
-    if is_nested and not walker.defines_nested_functions:
-        walker.bind(node.name, node, node.lineno).assign(ANYTHING)
+    if outer.kind == "function" and not walker.defines_nested_functions:
+        walker.bind(name, node, node.lineno).assign(ANYTHING)
         return
     binding = _named(walker, node, kind)
-    results = declared if declared is not None else [extend(one, chains.COLLECT) for one in yielded] or returned
-    for result in results:
+    if yielded:
+        returned = [extend(one, chains.COLLECT) for one in yielded]
+    for result in returned if declared is None else declared:
         binding.assign(extend(result, chains.ELEMENT) if yielded and kind == "fixture" else result)
-    shown: SymbolKind = "function" if walker.scope.kind == "module" else "property" if kind == "property" else "method"
+    shown: SymbolKind = "function" if outer.kind == "module" else "property" if kind == "property" else "method"
     walker.symbols.append((walker.describe.function(node, parameters, key, shown), binding))
-    if kind == "fixture" or (walker.scope.kind == "module" and node.name.startswith("pytest_")):
+    if kind == "fixture" or (outer.kind == "module" and name.startswith("pytest_")):
         _note_fixture(walker, node, key)
 
 
 def _body(
-    walker: Walker, node: Function, kind: FunctionKind, scope: Scope, owner: str
+    walker: Walker, node: Function, parameters: Parameters, kind: FunctionKind, scope: Scope
 ) -> tuple[list[Chain], list[Chain]]:
     """What it returns, and what it yields."""
-    outside = walker.scope, walker.owner, walker.timing, walker.receiver, walker.returned, walker.yielded
+    outside = walker.scope, walker.timing, walker.receiver, walker.returned, walker.yielded
     if walker.scope.kind == "class":
-        positional = [*node.args.posonlyargs, *node.args.args]
-        walker.receiver = (positional[0].arg, walker.scope) if positional and kind != "staticmethod" else None
+        has_receiver = parameters and parameters[0][1] in _POSITIONAL and kind != "staticmethod"
+        walker.receiver = (parameters[0][0].arg, walker.scope) if has_receiver else None
     walker.timing = "typing" if walker.timing == "typing" else "deferred"
-    walker.scope, walker.owner, walker.returned, walker.yielded = scope, owner, [], []
+    walker.scope, walker.returned, walker.yielded = scope, [], []
     walker.run(node.body)
     results = walker.returned, walker.yielded
-    walker.scope, walker.owner, walker.timing, walker.receiver, walker.returned, walker.yielded = outside
+    walker.scope, walker.timing, walker.receiver, walker.returned, walker.yielded = outside
     return results
 
 
 def _parameters(walker: Walker, node: Function, parameters: Parameters, kind: FunctionKind, scope: Scope) -> None:
     takes_fixtures = kind == "fixture" or (node.name.startswith("test") and walker.scope.kind != "function")
-    supplied = _parametrized(node) if takes_fixtures and node.decorator_list else set()
-    has_receiver = walker.scope.kind == "class" and kind != "staticmethod"
-    for index, (parameter, passing, default) in enumerate(parameters):
-        binding = scope.bind(parameter.arg, node.lineno)
+    supplied = _parametrized(node) if takes_fixtures and node.decorator_list else ()
+    is_receiver = walker.scope.kind == "class" and kind != "staticmethod"
+    for parameter, passing, default in parameters:
         allowed = walk_annotation(walker, parameter.annotation) if parameter.annotation else None
         if default:
             walker.walk(default)
-        if passing.startswith("var_"):
-            binding.assign(LITERAL)
-        elif has_receiver and not index:
-            instance = extend(fixed(walker.scope.name), chains.SELF)
-            binding.annotate([extend(instance, chains.TYPE_OF) if kind == "classmethod" else instance])
+        if passing in _VARIADIC:
+            scope.bind_parameter(parameter.arg, node.lineno, [LITERAL])
+        elif is_receiver:
+            receiver = (None, walker.scope.name, _CLS if kind == "classmethod" else _SELF, 0)
+            scope.bind_parameter(parameter.arg, node.lineno, [receiver], annotated=True)
         else:
-            is_fixture = takes_fixtures and not default and parameter.arg not in supplied
             value = ANYTHING
-            if is_fixture:
+            if takes_fixtures and not default and parameter.arg not in supplied:
                 value = walker.fixture(parameter.arg + chains.HIDDEN * (parameter.arg == node.name))
                 walker.refer(value, "fixture", parameter)
-            binding.assign(value)
-            if allowed:
-                binding.annotate(allowed)
+            scope.bind_parameter(parameter.arg, node.lineno, [*allowed] if allowed else [value], bool(allowed))
+        is_receiver = False
 
 
 def _note_fixture(walker: Walker, node: Function, key: str) -> None:

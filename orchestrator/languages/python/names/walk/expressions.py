@@ -4,6 +4,7 @@ import ast
 import re
 from ast import Attribute, Constant, Name
 from itertools import pairwise
+from operator import attrgetter
 
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.chains import DOTTED_NAME, MAX_DOTTED_NAME
@@ -23,18 +24,18 @@ from orchestrator.languages.python.names.walk.walker import ExpressionHandlers, 
 
 # A dotted name, alone or as the right side of an entry point.
 _NAME_IN_STRING = re.compile(rf"({DOTTED_NAME.pattern})|[\w.-]++ *= *(?=[\w.]++:)({DOTTED_NAME.pattern})(?: *\[.*\])?")
+_CALLED = f" {chains.CALL}"
+_OBJECTS = (Name, Attribute, ast.Call)
+_value_of = attrgetter("value")
 
 
 def _name(walker: Walker, node: Name) -> Chain:
-    scope = walker.scope
-    binding = scope.bindings.get(node.id)
-    if scope.kind == "class":
-        scope = scope.reader_of(node.id)
-    chain = (scope, node.id, "", node.lineno)
-    if not binding or binding.kind != "local" or binding.imports:
-        walker.references.append((chain, "reference", walker.owner, node.lineno, node, None))
-    elif scope.narrowed:
-        return scope.narrowed.get(node.id, chain)
+    scope, name, line = walker.scope, node.id, node.lineno
+    binding = scope.bindings.get(name)
+    if binding and binding.kind == "local" and not binding.imports:
+        return scope.narrowed[name] if scope.narrowed and name in scope.narrowed else (scope, name, "", line)
+    chain = (scope.reader_of(name) if scope.kind == "class" else scope, name, "", line)
+    walker.references.append((chain, "reference", walker.owner, line, node, None))
     return chain
 
 
@@ -52,10 +53,13 @@ def _call(walker: Walker, node: ast.Call) -> Chain:
     scope, root, steps, line = walker.walk_as(callee, "call", node)
     name = callee.attr if type(callee) is Attribute else callee.id if type(callee) is Name else ""
     if name not in walker.known_calls:
-        walker.walk_all(node.args + [keyword.value for keyword in node.keywords] if node.keywords else node.args)
+        if arguments := node.args:
+            walker.walk_all(arguments)
+        if keywords := node.keywords:
+            walker.walk_all(map(_value_of, keywords))
     elif known := walker.known_calls[name](walker, node):
         return known
-    return (scope, root, f"{steps} {chains.CALL}", line)
+    return (scope, root, steps + _CALLED, line)
 
 
 def _subscript(walker: Walker, node: ast.Subscript) -> Chain:
@@ -99,16 +103,17 @@ def _formatted(walker: Walker, node: ast.JoinedStr) -> Chain:
 
 
 def _collection(walker: Walker, node: ast.List | ast.Tuple | ast.Set) -> Chain:
-    if type(node) is ast.List and len(node.elts) > 1 and type(node.elts[1]) is Constant:
+    items = node.elts
+    if type(node) is ast.List and len(items) > 1 and type(items[1]) is Constant:
         _command_line(walker, node)
-    if _are_few_objects(walker, node.elts):
-        return extend(walker.either([*map(walker.walk, node.elts)]), chains.COLLECT)
-    walker.walk_all(node.elts)
+    if _are_few_objects(walker, items):
+        return extend(walker.either([*map(walker.walk, items)]), chains.COLLECT)
+    walker.walk_all(items)
     return LITERAL
 
 
 def _are_few_objects(walker: Walker, items: list[ast.expr]) -> bool:
-    return 0 < len(items) <= walker.max_alternatives and type(items[0]) in (Name, Attribute, ast.Call)
+    return 0 < len(items) <= walker.max_alternatives and type(items[0]) in _OBJECTS
 
 
 def _command_line(walker: Walker, node: ast.List) -> None:
@@ -118,7 +123,7 @@ def _command_line(walker: Walker, node: ast.List) -> None:
         if _is_module_name(module):  # No token spells the module's name, so the whole list stands for it.
             walker.refer(extend(fixed(chains.MODULE + module), chains.AS_SCRIPT), "dynamic", node)
     for flag, name in pairwise(node.elts[:4]):
-        if text_of(flag) == "-m" and _is_module_name(text_of(name)):
+        if type(flag) is Constant and flag.value == "-m" and _is_module_name(text_of(name)):
             walker.refer(extend(fixed(chains.MODULE + text_of(name)), chains.AS_SCRIPT), "dynamic", name)
 
 

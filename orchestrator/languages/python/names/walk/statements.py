@@ -21,6 +21,15 @@ def _other(walker: Walker, node: ast.AST) -> None:
             _branch(walker, [child])
 
 
+def _nothing(walker: Walker, node: ast.stmt) -> None:
+    """For a statement without parts."""
+
+
+def _try(walker: Walker, node: ast.Try | ast.TryStar) -> None:
+    for part in (*node.body, *node.handlers, *node.orelse, *node.finalbody):
+        _branch(walker, [part])
+
+
 def _raise(walker: Walker, node: ast.Raise) -> None:
     for part in filter(None, (node.exc, node.cause)):
         walker.walk(part)
@@ -36,31 +45,29 @@ def _if(walker: Walker, node: ast.If) -> None:
     timing: ImportKind | None = None
     first = node
     while True:
-        walker.walk(node.test)
-        flag = node.test.operand if type(node.test) is ast.UnaryOp and type(node.test.op) is ast.Not else node.test
-        negated, for_typing = flag is not node.test, is_typing_flag(walker, flag)
-        if walker.scope.kind == "module" and _is_main_check(node.test):
+        test = node.test
+        walker.walk(test)
+        flag = test.operand if type(test) is ast.UnaryOp and type(test.op) is ast.Not else test
+        negated, for_typing = flag is not test, is_typing_flag(walker, flag)
+        if walker.scope.kind == "module" and _is_main_check(test):
             with walker.inside(walker.scope, chains.MAIN):
                 _branch(walker, node.body, "deferred")
         else:
-            _branch(
-                walker, node.body, "typing" if for_typing and not negated else timing, narrowed_by(walker, node.test)
-            )
+            _branch(walker, node.body, "typing" if for_typing and not negated else timing, narrowed_by(walker, test))
         timing = "typing" if for_typing and negated else timing
         if len(node.orelse) != 1 or not isinstance(node.orelse[0], ast.If):
-            otherwise = narrowed_by(walker, node.test, holds=False)
             if node.orelse:
-                _branch(walker, node.orelse, timing, otherwise)
-            elif node is first and isinstance(node.body[-1], _EXITS):
-                walker.scope.narrow(otherwise)
+                _branch(walker, node.orelse, timing, narrowed_by(walker, test, holds=False))
+            elif node is first and type(node.body[-1]) in _EXITS:
+                walker.scope.narrow(narrowed_by(walker, test, holds=False))
             return
         node = node.orelse[0]
 
 
 def is_typing_flag(walker: Walker, test: ast.expr) -> bool:
-    if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And):
+    if type(test) is ast.BoolOp and type(test.op) is ast.And:
         return any(is_typing_flag(walker, part) for part in test.values)
-    return last_name(test) in walker.typing_flags or (isinstance(test, ast.Constant) and test.value is False)
+    return last_name(test) in walker.typing_flags or (type(test) is ast.Constant and test.value is False)
 
 
 def _assert(walker: Walker, node: ast.Assert) -> None:
@@ -151,6 +158,8 @@ def _is_main_check(test: ast.expr) -> bool:
 
 STATEMENTS: StatementHandlers = {
     **dict.fromkeys((*ast.stmt.__subclasses__(), *ast.pattern.__subclasses__(), ast.match_case), _other),
+    **dict.fromkeys((ast.Pass, ast.Break, ast.Continue), _nothing),
+    **dict.fromkeys((ast.Try, ast.TryStar), _try),
     ast.Raise: _raise,
     ast.Return: _return,
     ast.If: _if,

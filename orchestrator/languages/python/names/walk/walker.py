@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from orchestrator.index.records import ImportKind, LinkKind, Symbol
 from orchestrator.languages.python.names import chains
 from orchestrator.languages.python.names.scopes import ANYTHING, LITERAL, Binding, Chain, Scope, extend, fixed
-from orchestrator.languages.python.names.symbols import Describer
+from orchestrator.languages.python.names.symbols import Describer, Function
 from orchestrator.languages.python.syntax import Positioned
 
 Reference = tuple[Chain, LinkKind, str, int, Positioned, ast.Call | None]
@@ -39,6 +39,8 @@ class Walker:
         self._statements, self._expressions, self.known_calls = handlers
         self.describe = Describer(lines)
         self._temporaries = 0
+        self._choices = Scope("function")
+        """Holds a variable for each expression that has several values."""
 
         # Where the walk is.
         self.scope = Scope("module")
@@ -59,7 +61,7 @@ class Walker:
 
         # What it has found.
         self.references: list[Reference] = []
-        self.definitions: list[Reference] = []
+        self.definitions: list[tuple[str, Function | ast.ClassDef]] = []
         self.symbols: list[tuple[Symbol, Binding]] = []
         self.classes: list[Scope] = []
         self.awaited: set[ast.expr] = set()
@@ -80,7 +82,7 @@ class Walker:
     def walk_all(self, nodes: Iterable[ast.expr]) -> None:
         handlers = self._expressions
         for node in nodes:
-            if type(node) is not Constant or (type(node.value) is str and ("." in node.value or ":" in node.value)):
+            if type(node) is not Constant or (type(text := node.value) is str and ("." in text or ":" in text)):
                 handlers[type(node)](self, node)
 
     def walk_as(self, node: ast.expr, kind: LinkKind = "reference", call: ast.Call | None = None) -> Chain:
@@ -142,10 +144,9 @@ class Walker:
     def either(self, alternatives: Sequence[Chain]) -> Chain:
         if len(alternatives) == 1:
             return alternatives[0]
-        holder = Scope("function", self.scope.name)
-        name = self.temporary_name()
-        holder.bind(name, 0).values = [*alternatives]
-        return (holder, name, "", 0)
+        name = f"{self.scope.name}{chains.LOCALS}.{self.temporary_name()}"
+        self._choices.bindings[name] = Binding(name, "local", 0, [*alternatives], [])
+        return (self._choices, name, "", 0)
 
     def temporary_name(self) -> str:
         self._temporaries += 1
