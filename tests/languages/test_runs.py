@@ -38,3 +38,14 @@ async def test_a_change_that_does_not_compile_fails_with_the_compilers_words(mak
     assert (result.status, result.verified) == ("failed", False)
     assert f"{project.untested}:" in result.reason
     assert "missing" in result.reason
+
+
+@pytest.mark.parametrize(("function", "level"), [("First", "preserved"), ("Last", "unproven")])
+async def test_editing_an_unrelated_test_does_not_show_that_a_change_is_preserved(make_repo, tmp_path, function, level):
+    last = {"last/last.go": "package last\n\nfunc Last(xs []int) int {\n\treturn xs[0]\n}\n"}
+    base, path = GO.installed().files | last, GO.code if function == "First" else "last/last.go"
+    files = {path: base[path].replace("xs[0]", "(xs[0])"), GO.tests: base[GO.tests].replace("More", "Others")}
+    coder = coder_script(tmp_path, f"for path, text in {files!r}.items(): Path(path).write_text(text)")
+    intent = f"refactor: simplify {function} in {path}"
+    result = await run_intent(make_repo(base), intent, coder_command=coder, repair_rounds=0)
+    assert result.proof.level == level, result

@@ -7,11 +7,14 @@ from orchestrator.errors import Notice, NoticeKind
 from orchestrator.impact.break_policy import BreakPolicy
 from orchestrator.impact.check.report import change_report
 from orchestrator.impact.file_kinds import belongs_to_tests
-from orchestrator.impact.models import BreakingChange, BreakingType, FanOut, ImpactReport
+from orchestrator.impact.models import BreakingChange, BreakingType, FanOut, ImpactReport, Target
 from orchestrator.impact.targeting.uses import remaining_uses
+from orchestrator.impact.tests import choose_tests
 from orchestrator.impact.wording import listed
 from orchestrator.index import Codebase
+from orchestrator.index.language import node
 from orchestrator.index.languages import package_folder
+from orchestrator.index.single_tests import is_in_test
 from orchestrator.text import counted
 from orchestrator.vcs.workspace import Workspace
 from volks.agent.graph import graph_for
@@ -37,6 +40,7 @@ def check_interfaces(
         after = Codebase.open(new_files, graph)
         before = Codebase.open(old_files, graph)
         report = change_report(before, after, BreakPolicy(public=settings.check.public))
+        is_drafted = request.result is not None and not request.guard_tests
         callers = list(_broken_callers(after, report.breaking_changes))
         warnings = [warning for warning in report.warnings if warning.kind not in _SAID_ELSEWHERE]
         warnings += _callers_left(callers)
@@ -45,6 +49,7 @@ def check_interfaces(
         return InterfacesChecked(
             breaks=[in_brief(change) for change in report.breaking_changes],
             test_files=report.scope.test_files,
+            only_edited=[] if is_drafted else _only_edited(before, after, report),
             unimported=_unimported(before, report),
             faults=[warning.message for warning in report.warnings if warning.kind is NoticeKind.UNVERIFIABLE_FILE],
             warnings=warnings,
@@ -92,6 +97,28 @@ def _edited_files(codebase: Codebase, report: ImpactReport) -> list[EditedFile]:
     return [
         EditedFile(path=path, is_test=belongs_to_tests(codebase, path), definitions=own) for path, own in names.items()
     ]
+
+
+def _only_edited(before: Codebase, after: Codebase, report: ImpactReport) -> list[str]:
+    """Or an agent could have any change called preserved, by editing a test that has nothing to do with it."""
+    code = [target for target in report.targets if not _is_of_tests(before, after, target)]
+    if len(code) == len(report.targets):
+        return []
+    reaching = {
+        test.path
+        for codebase in (before, after)
+        for test in choose_tests(codebase, [target for target in code if _has(codebase, target)])
+    }
+    return [path for path in report.scope.test_files if path not in reaching]
+
+
+def _is_of_tests(before: Codebase, after: Codebase, target: Target) -> bool:
+    codebase = after if _has(after, target) else before
+    return belongs_to_tests(codebase, target.path) or is_in_test(codebase, node(target.path, target.symbol))
+
+
+def _has(codebase: Codebase, target: Target) -> bool:
+    return bool(codebase.definition(target.path, target.symbol)) if target.symbol else target.path in codebase.files
 
 
 def _unimported(before: Codebase, report: ImpactReport) -> list[str]:

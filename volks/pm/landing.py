@@ -123,6 +123,7 @@ def _verification(step: Step) -> Verify:
         source=step.source,
         patches=run.patches,
         test_files=reached or [],
+        only_edited=run.interfaces.only_edited if run.interfaces else [],
         unimported=run.interfaces.unimported if run.interfaces and not is_drafted else [],
         full_tests=run.options.full_tests or reached is None,
         guard_tests=not is_drafted,

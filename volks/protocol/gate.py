@@ -62,8 +62,9 @@ class Verify(Payload):
     source: Source
     patches: list[Patch]
     test_files: list[str] = []
+    only_edited: list[str] = []
     unimported: list[str] = []
-    """As in `InterfacesChecked`."""
+    """Both as in `InterfacesChecked`."""
     full_tests: bool = False
     guard_tests: bool = False
     """Look for tests that were deleted or skipped. A drafted change cannot cheat, and may rename tests."""
@@ -109,6 +110,8 @@ class InterfacesChecked(Payload):
     """Why the interfaces could not be compared, such as a file that no longer parses."""
     test_files: list[str] | None = None
     """Those that reach the change. None if that is unknown, and so all must run."""
+    only_edited: list[str] = []
+    """Those of them that are run because tests were edited, and reach none of the other changes."""
     unimported: list[str] = []
     """Changed source files that nothing imported at the base: they may be loaded by name, as a plugin is."""
     patches: int = 0

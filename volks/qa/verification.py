@@ -153,8 +153,9 @@ class Verification:
         workspace, name = self._trees.workspace, request.source.repository
         observe = has_trace(workspace, request.source)
         runs = SuiteRuns(runner, self._trees, checkouts, cache, self._stop, observe=observe)
+        reaching = [path for path in suite.files if path not in request.only_edited]
         comparison = SuiteComparison(
-            runs, self._trees, self._code, selection, suite.files, request.required_tests, request.guard_tests
+            runs, self._trees, self._code, selection, reaching, request.required_tests, request.guard_tests
         )
         try:
             found = comparison.findings()
