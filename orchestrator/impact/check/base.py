@@ -14,12 +14,14 @@ _LEAVES_THE_WORK_TREE = re.compile(r"/(?:\.\.|\.git|)/", re.IGNORECASE)
 
 def find_base(root: Path, base: str, head: str = "HEAD") -> tuple[str, list[Notice]]:
     """The commit's id, and a warning if it has work that HEAD lacks, which would look as if it had been removed."""
-    try:
-        git(root, "rev-parse", "--git-dir")
-    except GitError as error:
-        raise InputError(f"Cannot compare {root} with {base}: {error}") from None
     name = base.removesuffix("...HEAD").removesuffix("...")
-    commit = commit_named(root, name)
+    try:
+        commit = commit_named(root, name)
+    except InputError:
+        _require_repository(root, base)
+        raise
+    if name == head:
+        return commit, []
     try:
         fork = git_text(root, "merge-base", commit, head)
     except GitError:
@@ -30,6 +32,13 @@ def find_base(root: Path, base: str, head: str = "HEAD") -> tuple[str, list[Noti
         return fork, []
     message = f"{name} has commits that HEAD lacks, and what they added counts as removed. Try --base {name}..."
     return commit, [Notice(code="DIVERGED", message=message)]
+
+
+def _require_repository(root: Path, base: str) -> None:
+    try:
+        git(root, "rev-parse", "--git-dir")
+    except GitError as error:
+        raise InputError(f"Cannot compare {root} with {base}: {error}") from None
 
 
 def commit_named(root: Path, name: str) -> str:

@@ -31,9 +31,9 @@ class DiffChecker:
         """With `head`, it is that commit which is compared with the base."""
         last = commit_named(self._root, head) if head else None
         commit, notices = find_base(self._root, base, last or "HEAD")
-        policy = policy.model_copy(
-            update={"accept": policy.accept + accepted_since(self._root, commit, last or "HEAD")}
-        )
+        if base != (last or "HEAD"):  # Otherwise there is no commit between them.
+            accepted = accepted_since(self._root, commit, last or "HEAD")
+            policy = policy.model_copy(update={"accept": policy.accept + accepted})
         converted = Converted() if staged or last else Converted.find(self._root, commit)
         with nullcontext(self._open(self._files_at(last))) if staged or last else self._index.current() as now:
             before = self._codebase_at(commit, converted)
