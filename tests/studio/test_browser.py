@@ -5,17 +5,21 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from orchestrator.impact import notices
-from tests.support.browser import ask, assert_fits_every_size, button, see_impact, wide_repository
+from tests.support.browser import DESKTOP, ask, assert_fits_every_size, button, see_impact, wide_repository
+from tests.support.messages import messages_with_flags
 from tests.support.repos import commit_all, git, write_files
 from tests.support.studio import RENAME, TOKEN, StandInAnalyzer, example
 from tests.support.team import coder_script
-from volks.client.preparation import FROM_HEAD
-from volks.pm.planning import NO_ENGINE
 from volks.protocol.words import BREAKS, plain
 
 pytestmark = pytest.mark.xdist_group("studio")
 
+SPEAKS_TO_THE_PAGE = [
+    *(f"volks/{name}/**/*.py" for name in ("pm", "qa", "architect", "client/landing", "client/publishing")),
+    *(f"volks/client/{name}.py" for name in ("preparation", "requests", "sending", "summary")),
+    *(f"orchestrator/{name}/**/*.py" for name in ("changes", "impact/requests", "impact/targeting", "site")),
+    "orchestrator/impact/*.py",
+]
 MARKUP = "<img src=x onerror=alert(1)>"
 ODD = {
     **dict.fromkeys(["left.py", "right.py"], "def twin():\n    return 2\n"),
@@ -120,11 +124,15 @@ def test_a_retry_is_shown_while_it_runs_and_can_be_cancelled(page, studio):
     expect(page.locator(".timeline").get_by_text("Retry 1")).to_be_visible()
     expect(page.locator(".node").first).to_contain_text("Running")
     expect(page.get_by_label("Agents")).to_contain_text("Reading <b>pricing.py</b>")
+    page.set_viewport_size(DESKTOP | {"height": 700})
+    page.reload()
+    expect(page.locator(".timeline > li").last).to_be_in_viewport()
     page.get_by_label("Escalations only").check()
     expect(page.locator(".timeline > li:visible").last).to_contain_text("was made a symlink")
     page.once("dialog", lambda dialog: dialog.accept())
     button(page, "Cancel run").click()
     expect(page.locator(".heading .pill")).to_have_text("Cancelled")
+    expect(page.locator(".notice")).to_have_count(0)
     button(page, "Edit and run again").click()
     expect(page.get_by_label("What should change?")).to_have_value("Fix the rounding bug in shop/pricing.py")
 
@@ -234,6 +242,10 @@ def test_a_target_stays_in_sight_and_does_not_follow_other_words_or_another_repo
     page.get_by_label("Repository").select_option("odd")
     button(page, "Options").click()
     expect(page.get_by_label("Target", exact=True)).to_have_value("")
+    see_impact(page, "Rename _helper to _aid")
+    expect(button(page, "Use it here")).to_be_visible()
+    page.get_by_label("What should change?").fill("A third request")
+    expect(button(page, "Use it here")).to_have_count(0)
 
 
 @pytest.mark.parametrize(
@@ -286,6 +298,7 @@ def test_a_new_name_that_will_not_do_can_be_corrected_in_a_run(page, studio):
     approval = page.get_by_role("form", name="Approval")
     expect(approval).to_contain_text("That will not work2fast is not a valid new name")
     expect(approval.get_by_role("textbox")).to_have_count(0)
+    expect(page.locator(".heading .pill")).to_have_text("Needs your answer")
     assert_fits_every_size(page)
     button(page, "Change the words").click()
     expect(page.get_by_label("What should change?")).to_have_value("Rename revenue to 2fast")
@@ -308,5 +321,7 @@ def test_the_page_says_what_the_terminal_does_but_names_no_flag(page):
     coded = [f"ERR-007 {kind} f (a.py). Keep it for now." for kind in BREAKS]
     coded += ["Module not indexed: nothing_here is not in the repository.", "Module not indexed: nothing in it"]
     assert [text.replace("`", "") for text in on_the_page(coded)] == [plain(text) for text in coded] != coded
-    assert "--" not in " ".join(on_the_page([NO_ENGINE, FROM_HEAD.message, notices.NOTHING_MATCHES.message]))
+    messages = messages_with_flags(*SPEAKS_TO_THE_PAGE)
+    assert len(messages) > 10
+    assert [text for text in on_the_page(messages) if "--" in text] == []
     assert on_the_page(["Add a --target flag"]) == ["Add a --target flag"]

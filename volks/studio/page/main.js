@@ -36,7 +36,7 @@ async function route(event) {
     if (link.ariaCurrent) document.title = `${link.textContent} · Volks Studio`;
   }
   document.getElementById("offline").hidden = true;
-  const failed = (error) => [problem(error), h("a", { href: "#/runs" }, "See the runs")];
+  const failed = (error) => h("div.stack", problem(error), h("p", h("a.button", { href: "#/runs" }, "See the runs")));
   const content = hasToken()
     ? await view({ signal }, ...location.hash.match(pattern).slice(1)).catch(failed)
     : lockedView();

@@ -10,7 +10,7 @@ from orchestrator.impact.models import Record
 from orchestrator.testing.models import Level
 from volks.client.summary import RunSummary
 from volks.protocol.lineage import Rejection
-from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS, Approve, Status
+from volks.protocol.messages import MAX_SUBMITTED_CHARACTERS, Approve, Hold, Status
 from volks.studio.problems import RefusalError, documented
 from volks.studio.repositories import Repositories, broker_for
 from volks.studio.routes.requests import Accepted, Body, GateBody, IntentBody, Name, RunId, Target
@@ -41,6 +41,7 @@ class RunRow(Record):
     repository: str
     intent: str
     status: Status
+    hold: Hold | None
     verified: bool
     interrupted: bool
     created_at: datetime

@@ -16,7 +16,7 @@ const PRODUCTS = { commit: "Committed", artifact: "Produced", input: "Planned" }
 const PLANNER_PREFIX = /^(Task \S+|Landed run \w+)(?: \(U:.*?\))?: /;
 const ORDER = ["change", "validation", "commit", "artifact", "file", "input"];
 
-const withoutHunk = (text) => text.replace(/@@ -\S+ \+(\d+)\S* @@/, "from line $1:");
+const plainLabel = (text) => text.replace(/@@ -\S+ \+(\d+)\S* @@/, "from line $1:").replace(PLANNER_PREFIX, "$1: ");
 const kindOf = (ref) => ref.split(":")[0];
 const rank = (edge) => ORDER.indexOf(kindOf(edge.objectRef));
 
@@ -27,7 +27,7 @@ function observed({ packet, labels }) {
 
   function target(ref) {
     if (!changes.has(ref)) return kindOf(ref) === "file" ? h("code", labels[ref]) : message(labels[ref]);
-    return [h("code", changes.get(ref).path), " ", h("span.muted", withoutHunk(changes.get(ref).summary))];
+    return [h("code", changes.get(ref).path), " ", h("span.muted", plainLabel(changes.get(ref).summary))];
   }
 
   function link({ predicate, objectRef: ref, strength, limitations }) {
@@ -92,13 +92,13 @@ export function inputsTab(id, signal) {
   links.ariaLabel = "Observed links";
   async function show(run) {
     const inputs = await get(`/runs/${id}/inputs`);
+    for (const [ref, label] of Object.entries(inputs.labels)) inputs.labels[ref] = plainLabel(label);
     links.show(inputs, {
       files: run.branch ? run.changed_files : [],
       proof: run.proof,
       testFiles: run.tests?.test_files ?? [],
     });
-    const labels = Object.fromEntries(Object.entries(inputs.labels).map(([ref, text]) => [ref, withoutHunk(text)]));
-    await claims.show({ packet: inputs.packet, labels });
+    await claims.show(inputs);
   }
   return Object.assign(h("div.inputs", links, claims), { show });
 }

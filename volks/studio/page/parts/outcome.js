@@ -91,5 +91,7 @@ export function outcomePanel(run, actions) {
   // While edited tests wait for approval, the hold says all that the verdict would.
   if (run.branch || (run.proof && hold && !hold.kind.startsWith("tests_"))) return proofCard(run, actions);
   if (answer) return notice("good", "Answer", h("p.text", answer));
+  // The status says that much.
+  if (reason === "Cancelled by the operator") return null;
   return reason && !isOpen(run) ? ending(run, actions) : null;
 }

@@ -69,13 +69,15 @@ function timeline(id) {
   const onchange = ({ target }) => list.classList.toggle("escalations", target.checked);
   const filter = h("label.check", h("input", { type: "checkbox", onchange }), "Escalations only");
   const element = card("Timeline", filter, list);
+  // It keeps to the newest message until the reader scrolls up.
+  let isFollowing = true;
+  list.addEventListener("scroll", () => (isFollowing = list.scrollHeight - list.scrollTop - list.clientHeight < 40));
   element.show = async () => {
     const after = events.length;
     const fresh = (await get(`/runs/${id}/timeline?after=${after}`)).slice(events.length - after);
-    const following = list.isConnected && list.scrollHeight - list.scrollTop - list.clientHeight < 40;
     events.push(...fresh);
     list.append(...fresh.map((event) => eventRow(event, new Date(events[0].created_at))));
-    if (following && fresh.length) list.scrollTop = list.scrollHeight;
+    if (isFollowing) list.scrollTop = list.scrollHeight;
   };
   return element;
 }

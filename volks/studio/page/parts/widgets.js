@@ -32,6 +32,7 @@ export function testName(id) {
 
 export function statusPill(run) {
   if (run.interrupted) return pill("Interrupted", "warn");
+  if (["unsure", "refused"].includes(run.hold?.kind)) return pill("Needs your answer", "warn");
   return pill(...STATUSES[run.status]);
 }
 

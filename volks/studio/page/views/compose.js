@@ -124,7 +124,9 @@ export async function composeView({ signal }) {
   function dropStaleScope() {
     if (picker.value === chosenFor.repository && intent.value.includes(chosenFor.intent)) return;
     const { target, each, plan } = request();
-    if (target || each || plan) dropped = { target, each, plan };
+    if (target || each || plan) dropped = { target, each, plan, chosenFor };
+    // A target is offered to the next request alone. A plan took work to write, so its offer stays.
+    else if (dropped?.chosenFor !== chosenFor && !dropped?.plan) dropped = null;
     write(NO_SCOPE);
   }
 

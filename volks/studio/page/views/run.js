@@ -61,9 +61,9 @@ export async function runView({ signal }, id, wanted) {
   const hold = slot("div", (hold) => hold && holdPanel(run, actions));
   const notes = slot("div", warnings);
   const related = relatedRuns();
-  const state = slot("div.line", (status, interrupted, canRedraft) => [
-    statusPill({ status, interrupted }),
-    isOpen({ status }) && h("button", { "data-key": "cancel", onclick: cancel }, "Cancel run"),
+  const state = slot("div.line", (canRedraft) => [
+    statusPill(run),
+    isOpen(run) && h("button", { "data-key": "cancel", onclick: cancel }, "Cancel run"),
     canRedraft &&
       h("button", { onclick: (event) => acting(event.currentTarget, errors, redraft) }, "Edit and run again"),
   ]);
@@ -108,7 +108,7 @@ export async function runView({ signal }, id, wanted) {
     title.show(headline(run));
     whole.show(run.intent);
     facts.show(run.repo, run.created_at, spent(run));
-    state.show(run.status, run.interrupted, !isOpen(run) && run.status !== "succeeded" && !isLanding(run));
+    state.show(!isOpen(run) && run.status !== "succeeded" && !isLanding(run), run.status, run.interrupted, run.holds);
     outcome.show(run.revisions.length + related.landings.length > 0, run.status, run.holds, run.url);
     hold.show(run.hold, run.holds);
     notes.show(run.warnings, reasonsOf(run));
