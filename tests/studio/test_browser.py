@@ -257,6 +257,7 @@ def test_a_target_stays_in_sight_and_does_not_follow_other_words_or_another_repo
     ],
     ids=["no name", "a keyword", "taken"],
 )
+@pytest.mark.slow
 def test_a_new_name_that_will_not_do_can_be_corrected_before_a_run(page, words, name):
     ask(page, words.format(name))
     expect(page.get_by_role("heading", name="That will not work")).to_be_visible()
@@ -266,6 +267,7 @@ def test_a_new_name_that_will_not_do_can_be_corrected_before_a_run(page, words, 
     expect(page.get_by_label("What should change?")).to_have_value(words.format("takings"))
 
 
+@pytest.mark.slow
 def test_a_removal_of_what_is_in_use_can_become_a_deprecation_before_a_run(page):
     ask(page, "Remove calc_total from shop/pricing.py")
     expect(page.locator(".result .notice")).to_contain_text("still used at shop/cart.py")
@@ -274,6 +276,7 @@ def test_a_removal_of_what_is_in_use_can_become_a_deprecation_before_a_run(page)
     expect(page.get_by_role("region", name="Plan", exact=True)).to_contain_text("Deprecate calc_total")
 
 
+@pytest.mark.slow
 def test_no_alias_is_offered_in_a_language_that_has_none(page):
     button(page, "Options").click()
     page.get_by_label("Keep the old name").check()
@@ -285,11 +288,20 @@ def test_no_alias_is_offered_in_a_language_that_has_none(page):
     expect(page.get_by_role("form", name="Approval").get_by_role("button")).to_have_text(["Review", "Approve"])
 
 
+@pytest.mark.slow
 def test_an_edit_of_a_site_is_its_own_target_and_needs_no_test_or_plan(page):
     see_impact(page, "Mark Pantry as featured", "site")
     expect(page.get_by_role("region", name="Affected files").locator(".pill")).to_have_text(["Target"])
     expect(page.get_by_role("region", name="Tests")).to_have_count(0)
     expect(button(page, "Edit the plan")).to_have_count(0)
+
+
+@pytest.mark.slow
+def test_an_answered_question_is_not_blamed_for_having_no_test(page, studio):
+    page.goto(f"/#/runs/{studio.submit('Which projects use Python?', repository='site')}/diff")
+    expect(page.locator(".notice")).to_contain_text("AnswerPantry")
+    expect(page.get_by_role("tabpanel")).to_contain_text("The run changed no file")
+    expect(page.locator("main")).not_to_contain_text(re.compile("verified|proven"))
 
 
 def test_a_new_name_that_will_not_do_can_be_corrected_in_a_run(page, studio):
