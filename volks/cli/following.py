@@ -10,6 +10,7 @@ import typer
 from bus import BusError
 from orchestrator.errors import Notice
 from orchestrator.execution.commands import Command
+from orchestrator.site.content.location import site_folder
 from orchestrator.testing.command import detect_suites
 from orchestrator.testing.runners.choice import takes_files
 from volks.cli.common import note
@@ -43,7 +44,10 @@ def start_run(settings: Settings, request: Implement, *, own_team: bool, on_ray:
     if not test_command and (suites := detect_suites(settings.repo)):
         test_command = str(suites[0]) if len(suites) == 1 else "each affected package's own"
     test_command = redact(test_command, provider_keys(settings))
-    note(f"Test command: {test_command or 'none found; give one with --test-command'}{added}")
+    if test_command:
+        note(f"Test command: {test_command}{added}")
+    elif site_folder(settings.repo) is None:  # A site's content needs none.
+        note("Test command: none found; give one with --test-command")
     run = new_run(settings, team, on_ray=on_ray)
     asyncio.run(run.start(request))
     where = "handed to the running team" if team else f"starting a team {'on Ray' if on_ray else 'in this process'}"

@@ -90,7 +90,7 @@ export function progressTab(id) {
     if (landing) return empty("No tasks", "A landing needs one only to settle a conflict, or to mend a failing test.");
     return open
       ? empty("No tasks yet", "They appear once there is a plan.")
-      : empty("No tasks", "The run needed or reached none.");
+      : empty("No tasks", "The run ended without any.");
   });
   const author = slot("p.muted.footnote", (analyst) =>
     analyst === "rules"
