@@ -81,6 +81,14 @@ async def measure(repo):
                 assert not result.is_error, result.content
                 costs.sizes.append(len(result.content[0].text.encode()))
             costs.report(tool)
+        costs = Costs()
+        for number in range(5):
+            with (repo / "django/core/paginator.py").open("a") as source:
+                source.write(f"\n\ndef added{number}(): ...\n")
+            with costs.of_one():
+                result = await client.call_tool("check_diff", {})
+            costs.sizes.append(len(result.content[0].text.encode()))
+        costs.report("  after an edit")
 
 
 def grep(repo):

@@ -1,4 +1,4 @@
-"""A warm team on Ray, beside the same work done without it: `python -m benchmarks.team`."""
+"""A team on Ray, beside the same work done without it: `python -m benchmarks.team`."""
 
 import asyncio
 import os
@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import volks
@@ -74,8 +75,19 @@ def warm_rename(folder):
     print(f"the demo's rename, from submission to branch: {took:.2f} s\n  its tests alone: {tests:.2f} s")
 
 
+def demo():
+    """A whole command, which starts and stops its own Ray."""
+    seconds = {flags: [] for flags in ((), ("--in-process",))}
+    for _ in range(ROUNDS):
+        for flags, taken in seconds.items():
+            taken.append(seconds_of(partial(volks_json, "demo", *flags)))
+    on_ray, in_process = map(statistics.median, seconds.values())
+    print(f"volks demo: {on_ray:.2f} s, {on_ray / in_process:.2f} times as long as in process ({in_process:.2f} s)")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["VOLKS_HOME"] = f"{scratch}/home"
+        demo()
         warm_rename(Path(scratch))
         parallel_tasks(Path(scratch))
