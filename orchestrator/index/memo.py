@@ -89,7 +89,9 @@ class Table(Generic[A, T]):
         self._memo, self._name, self._key = memo, name, key
 
     def get(self, holder: A) -> T | None:
-        result, reads = self._memo._known.get((self._name, holder, self._key), (None, ()))
+        if not (known := self._memo._known.get((self._name, holder, self._key))):
+            return None
+        result, reads = known
         self._memo.reads.update(reads)
         return result  # type: ignore[no-any-return]
 

@@ -182,7 +182,10 @@ class Evaluator(Follower[Chain, Step, Meaning]):
                 yield extension._replace(bindings=tuple(inferred(extended, holder).items()))
 
     def _evaluate(self, chain: Chain, path: str) -> Meaning:
-        return self.follow_with(self.memo.table(self._evaluate, path), path, chain)
+        if len(chain) == 1:
+            return self.start(path, chain[0])
+        # `recall` has looked for the whole chain, and will keep it.
+        return self.step(path, self.follow_with(self.memo.table(self._evaluate, path), path, chain[:-1]), chain[-1])
 
     def _member(self, asked: tuple[Meaning, Step], _: str) -> Meaning:
         holder, step = asked

@@ -67,9 +67,8 @@ class PythonResolver(ChainResolver[str, Value, Key]):
     def module_paths(self, name: str) -> list[str]:
         if not all(part.isidentifier() or part.isalnum() for part in name.split(".")):
             return []
-        return [named.path for named in self._evaluator.namespaces.module("", name).named] or self._modules.paths_named(
-            name
-        )
+        module = self._evaluator.namespaces.module("", name)
+        return [named.path for named in module.named] or self._modules.paths_named(name)
 
     def readings(self, dotted: str, within: str | None) -> Iterator[Referent[Value]]:
         names = dotted.replace(":", ".").split(".")
