@@ -223,3 +223,11 @@ def test_circular_definitions_end(tmp_path):
         "c.py": "def f(v):\n" + "".join(f"    v{i} = v{j}\n" for i in range(9) for j in range(9)) + "    v0.m()",
     }
     assert ("a.py", 5) in {use[:2] for use in indexed(tmp_path, files).uses("b.py", "B.m")}
+
+
+def test_a_chain_of_any_length_is_followed(tmp_path):
+    links = ".next" * 200
+    steps = "".join(f"    v{i + 1} = v{i}{links}\n" for i in range(6))
+    node = "class Node:\n    next: 'Node'\n    def m(self): ...\n"
+    codebase = indexed(tmp_path, {"a.py": f"{node}def f(v0: Node):\n{steps}    v6.m()"})
+    assert [(use.line, use.certainty) for use in codebase.uses("a.py", "Node.m")] == [(11, "certain")]

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from orchestrator.graph.interface import first_line, place
 from orchestrator.index.language import any_global, any_member
@@ -14,10 +15,12 @@ from orchestrator.index.resolution.linker import Linker
 from orchestrator.index.resolution.meanings import UNKNOWN, Meaning
 from orchestrator.index.resolution.mentions import MentionSearch
 from orchestrator.index.resolution.overrides import Overrides
-from orchestrator.index.resolution.record import Record, Token
 from orchestrator.index.resolution.referents import Referent, merge
 from orchestrator.index.resolution.resolver import ChainResolver
 from orchestrator.index.resolution.surfaces import EXPORTED, WILDCARD
+
+if TYPE_CHECKING:  # It loads tree-sitter, and most questions are answered from the index.
+    from orchestrator.index.resolution.record import Record, Token
 
 TypedLinker = Linker[Chain, Meaning]
 
@@ -30,7 +33,7 @@ class TypedResolver(ChainResolver[Chain, Meaning, Meaning]):
         self.evaluator, self.overrides = evaluator, overrides
 
     @abstractmethod
-    def read(self, path: str, data: bytes) -> Record: ...
+    def read(self, path: str, data: bytes) -> "Record": ...
 
     def loaded_files(self, module: Meaning) -> Sequence[str]:
         """Those that an import of it depends on."""
@@ -78,7 +81,7 @@ class TypedResolver(ChainResolver[Chain, Meaning, Meaning]):
                 position = token.line, record.syntax.column(token.start)
                 search.add(referent, token.kind, token.text, position, token.context.owner or None, token.call)
 
-    def occurrences(self, path: str, record: Record, name: str) -> list[tuple[Token, Meaning]]:
+    def occurrences(self, path: str, record: "Record", name: str) -> list[tuple["Token", Meaning]]:
         """The tokens that are spelled so."""
         return [(token, self.evaluator.meaning(path, token.chain)) for token in record.spelled(name)]
 
@@ -90,7 +93,7 @@ class TypedResolver(ChainResolver[Chain, Meaning, Meaning]):
             if (missing := self.lacked(path, record, token))
         ]
 
-    def lacked(self, path: str, record: Record, token: Token) -> Location | None:
+    def lacked(self, path: str, record: "Record", token: "Token") -> Location | None:
         """Where the token needs a name that is surely not there."""
         meaning = self.evaluator.meaning(path, token.chain)
         return meaning.location if meaning.state == "missing" else None

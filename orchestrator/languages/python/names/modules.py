@@ -6,6 +6,7 @@ roots are ranked for each importer. A module is identified by its *base*: its pa
 
 import sys
 from collections import defaultdict
+from functools import cached_property
 from posixpath import join
 from typing import NamedTuple
 
@@ -34,37 +35,45 @@ _NOT_FOUND = Found()
 
 
 class Modules:
+    """Its tables are made on use, since a module's name takes only the packages and the manifests."""
+
     def __init__(self, sources: Sources) -> None:
         self._top_name = sources.root.name
         self._aliases = sources.aliases
+        self._paths = [*sources.files, *sources.aliases]
         self.manifests = read_manifests(sources)
-        self.files: dict[str, str] = {}
+        self.packages = {base_of(path) for path in self._paths if "__init__." in path and is_package_file(path)}
+        self._found: dict[tuple[str, str], Found] = {}
+
+    @cached_property
+    def files(self) -> dict[str, str]:
         """Base -> path. A package beats a module of the same name, and source beats a stub."""
-        self.packages: set[str] = set()
-        paths = filter(is_python, [*sources.files, *sources.aliases])
-        for path in sorted(paths, key=lambda path: (path.endswith(".py"), "__init__." in path)):
-            self.files[base_of(path)] = sources.aliases.get(path, path)
-            if is_package_file(path):
-                self.packages.add(base_of(path))
+        paths = sorted(filter(is_python, self._paths), key=lambda path: (path.endswith(".py"), "__init__." in path))
+        return {base_of(path): self._aliases.get(path, path) for path in paths}
+
+    @cached_property
+    def folders(self) -> set[str]:
         parents = {base.rpartition("/")[0] for base in self.files}
-        self.folders = {
-            "",
-            *self.packages,
-            *parents,
-            *(folder for parent in parents for folder in folders_above(parent)),
-        }
-        self._roots_by_name = defaultdict(list)
-        for base in sorted({*self.files, *self.folders} - {""}):
-            root, _, name = base.rpartition("/")
-            if root not in self.packages or self._is_declared(root):
-                self._roots_by_name[name].append(root)
-        self.commands: dict[str, list[str]] = defaultdict(list)
+        return {"", *self.packages, *parents, *(folder for parent in parents for folder in folders_above(parent))}
+
+    @cached_property
+    def commands(self) -> dict[str, list[str]]:
         """The bases of Django's management commands, by name."""
+        commands = defaultdict(list)
         for base in self.files:
             folder, _, name = base.rpartition("/")
             if f"/{folder}".endswith("/management/commands"):
-                self.commands[name].append(base)
-        self._found: dict[tuple[str, str], Found] = {}
+                commands[name].append(base)
+        return commands
+
+    @cached_property
+    def _roots_by_name(self) -> dict[str, list[str]]:
+        roots = defaultdict(list)
+        for base in sorted({*self.files, *self.folders} - {""}):
+            root, _, name = base.rpartition("/")
+            if root not in self.packages or self._is_declared(root):
+                roots[name].append(root)
+        return roots
 
     def layout(self) -> str:
         top = self._top_name if "" in self.packages else ""

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from orchestrator.index.language import Sources, folders_above, lookup_key
 from orchestrator.index.memo import Memo
@@ -11,7 +12,9 @@ from orchestrator.index.resolution.paths import joined
 from orchestrator.languages.typescript.constants import ENDINGS, SUFFIXES
 from orchestrator.languages.typescript.names.packages import Packages, matches
 from orchestrator.languages.typescript.names.projects import Projects
-from orchestrator.languages.typescript.names.tools import Tools
+
+if TYPE_CHECKING:
+    from orchestrator.languages.typescript.names.tools import Tools
 
 MOCKS = "__mocks__"
 
@@ -36,9 +39,6 @@ def module_name(path: str) -> str:
 class Modules:
     def __init__(self, sources: Sources, memo: Memo) -> None:
         self._sources, self._memo = sources, memo
-        self._packages = Packages(sources)
-        self._projects = Projects(sources, self._packages)
-        self._tools = Tools(sources)
 
     def layout(self) -> str:
         """The index does not notice by itself when a file comes or goes that no language reads."""
@@ -63,6 +63,20 @@ class Modules:
             return self._first(_files(joined(folder, f"{MOCKS}/{posixpath.splitext(name)[0]}")))
         places = (joined(folder, f"{MOCKS}/{specifier}") for folder in folders_above(importer))
         return self._first(file for place in places for file in self._at(place))
+
+    @cached_property
+    def _packages(self) -> Packages:
+        return Packages(self._sources)
+
+    @cached_property
+    def _projects(self) -> Projects:
+        return Projects(self._sources, self._packages)
+
+    @cached_property
+    def _tools(self) -> "Tools":
+        from orchestrator.languages.typescript.names.tools import Tools  # It loads the grammars.
+
+        return Tools(self._sources)
 
     @cached_property
     def _has_mocks(self) -> bool:

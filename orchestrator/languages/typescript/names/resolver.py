@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, cast
 
 from orchestrator.graph.interface import split_places
 from orchestrator.index.facts import References
@@ -12,14 +13,16 @@ from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
 from orchestrator.index.resolution.meanings import UNKNOWN, Meaning
 from orchestrator.index.resolution.overrides import Overrides
-from orchestrator.index.resolution.record import Record, Token
 from orchestrator.index.resolution.referents import Referent
 from orchestrator.index.resolution.typed import TypedLinker, TypedResolver, referent_of
 from orchestrator.languages.typescript.constants import COMPONENT_SUFFIXES, CONSTRUCTOR, module_files
 from orchestrator.languages.typescript.names import steps
 from orchestrator.languages.typescript.names.evaluator import ScriptEvaluator
 from orchestrator.languages.typescript.names.modules import MOCKS, module_name
-from orchestrator.languages.typescript.names.walker import ScriptRecord
+
+if TYPE_CHECKING:  # They load tree-sitter, which a question about another language does not need.
+    from orchestrator.index.resolution.record import Record, Token
+    from orchestrator.languages.typescript.names.walker import ScriptRecord
 
 # CommonJS, declarations and what passes on a package have exports that cannot be listed.
 _EXPORTS_UNSEEN = re.compile(rb"""\bexports\b|\bdeclare\b|export\s*=|export\s+(?:type\s+)?\*\s+from\s+["'][^.]""")
@@ -56,7 +59,7 @@ class ScriptResolver(TypedResolver):
         super().__init__(evaluator, ScriptOverrides(evaluator))
         self.modules = evaluator.modules
 
-    def read(self, path: str, data: bytes) -> ScriptRecord:
+    def read(self, path: str, data: bytes) -> "ScriptRecord":
         # Imported on use: most questions are answered from the index.
         from orchestrator.languages.typescript.names.extractor import read_script
 
@@ -115,13 +118,12 @@ class ScriptResolver(TypedResolver):
             for owner, line in split_places(places)
         ]
 
-    def lacked(self, path: str, record: Record, token: Token) -> Location | None:
+    def lacked(self, path: str, record: "Record", token: "Token") -> Location | None:
         """Only the names that the file lists in an import or export, and that a module of the repository lacks."""
         missing = super().lacked(path, record, token) if token.kind in ("import", "export") else None
         if not missing or not self._lists_exports(missing.path):
             return None
-        assert isinstance(record, ScriptRecord)
-        parent = record.syntax.node_at(token.start).parent
+        parent = cast("ScriptRecord", record).syntax.node_at(token.start).parent
         return missing if parent and parent.type in ("import_specifier", "export_specifier") else None
 
     def readings(self, dotted: str, within: str | None) -> Iterator[Referent[Meaning]]:
