@@ -95,6 +95,14 @@ interface Lone { old(): void }
     assert notices["EDITED_ON_EVIDENCE"] == f"a.ts:{line}"
 
 
+def test_an_interface_that_extends_a_class_does_not_ask_for_its_constructor(tmp_path):
+    source = """class Base { constructor() {} close() {} }
+interface Job extends Base { §(): void }
+class Task extends Base { constructor(name: string) { super() } §() {} }
+"""
+    assert edits_of(tmp_path, {"a.ts": source}, "a.ts:Task.old")[0] == {"a.ts": source.replace("§", "fresh")}
+
+
 def test_a_shorthand_keeps_its_variable(tmp_path):
     user = IMPORT + "function f({ old }: Cart, c: Cart): Priced { ({ old } = c); return { old } }\n"
     assert edits_of(tmp_path, {"a.ts": CART, "b.ts": user})[0]["b.ts"] == user.replace("{ old }", "{ fresh: old }")

@@ -1,6 +1,7 @@
 """A class may implement an interface without saying so: it is enough to have the members."""
 
 from orchestrator.index import Codebase, Symbol
+from orchestrator.languages.typescript.constants import CONSTRUCTOR
 
 _MIN_METHODS = 2
 """With fewer, or with fields alone, types are often alike by chance."""
@@ -18,7 +19,7 @@ def _implements(codebase: Codebase, method: Symbol, declared: Symbol) -> bool:
     if not holder or not interface or _is_interface(holder) or not _is_interface(interface):
         return False
     members = codebase.members(interface.path, interface.name).values()
-    required = [member for member in members if "optional" not in member.decorators]
+    required = [each for each in members if "optional" not in each.decorators and each.short_name != CONSTRUCTOR]
     if sum(member.kind == "method" for member in required) < _MIN_METHODS:
         return False
     offered = codebase.members(holder.path, holder.name)
