@@ -46,7 +46,7 @@ def test_a_run_is_one_trace_across_its_actors(repo, exported_spans):
     volks_json("run", "Rename _old to _new", "--repo", repo)
     spans = {span.name: span for _, span in exported_spans}
     assert len({span.trace_id for _, span in exported_spans}) == 1
-    assert len({pid for pid, _ in exported_spans}) == 3  # The command's own, U:Cd's and U:Qa's.
+    assert len({pid for pid, _ in exported_spans}) == 2  # The command's own, and U:Qa's.
     assert spans["U:PM scope_review"].parent_span_id == spans["U:BA implement"].span_id
 
 
