@@ -12,6 +12,10 @@ export class ApiError extends Error {
 
 async function request(method, path, body) {
   const used = token();
+  if (!used) {
+    refuseToken(used); // The browser's storage was cleared while the page was open.
+    throw new ApiError(401, { detail: "Studio needs its token." });
+  }
   const headers = { Authorization: `Bearer ${used}` };
   if (body) headers["Content-Type"] = "application/json";
   const response = await fetch(`/api${path}`, { method, headers, body: body && JSON.stringify(body) }).catch(() => {
