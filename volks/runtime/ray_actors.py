@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -39,6 +40,9 @@ _PRIVATE = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "RAY_AUTH_MODE": "token",
     "RAY_worker_niceness": "0",
+    # Workers then start, and import Volks, before the first actor is asked for.
+    "RAY_enable_worker_prestart": "1",
+    "RAY_preload_python_modules": __name__,
     # Otherwise Ray takes over SIGTERM, and only the main thread could take it back.
     "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",
     # Otherwise Ray kills idle actors whenever other programs fill the machine's memory.
@@ -90,6 +94,7 @@ def ray_in_background(settings: Settings, *, actors: int) -> Iterator["asyncio.F
         stack = ExitStack()
         session = ray_session(settings, actors=actors, forward_logs=False)
         ready = asyncio.wrap_future(thread.submit(stack.enter_context, session))
+        thread.submit(import_module, "ray.dag")  # Shutting down needs it, and now the run is only waiting.
         try:
             yield ready
         finally:
