@@ -1,6 +1,8 @@
 """The checkouts of one workspace. Each has its index file outside it, because its own `.git` is not trusted."""
 
+import os
 import shutil
+import stat
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -18,6 +20,8 @@ class WorkTrees:
         self._spares = Spares(template.scratch_parent)
         self._numbers = count(1)
         self._worth_keeping: Path | None = None
+        self._made_at: dict[Path, int] = {}
+        """In nanoseconds, by the file system's clock."""
 
     def make(self, tree: str, head: str, name: str, reuse: Path | None, *, with_spare: bool) -> Path:
         """With `with_spare`, it may be made from the repository's spare, and become the next."""
@@ -29,6 +33,7 @@ class WorkTrees:
             checkout = self._new_place(name)
             checkout.mkdir()
             self._git(checkout, "read-tree", "-u", "--reset", tree)
+        self._made_at[checkout] = _index_file(checkout).stat().st_ctime_ns
         self._add_repository(checkout, head)
         self._worth_keeping = checkout if with_spare else None
         return checkout
@@ -42,9 +47,9 @@ class WorkTrees:
         if not checkout:
             return
         with suppress(OSError, GitError):
-            self._clean(checkout)
+            self._remove_touched(checkout)
             spare = self._store.with_name("spare")
-            spare.mkdir()
+            spare.mkdir(mode=stat.S_IRWXU)
             checkout.rename(spare / "files")
             _index_file(checkout).rename(spare / "index")
             self._spares.keep(self._repository(checkout.name), spare)
@@ -67,16 +72,20 @@ class WorkTrees:
     def _reset(self, checkout: Path, tree: str) -> bool:
         """False if a tool has left something that cannot be removed."""
         try:
+            if checkout in self._made_at:
+                self._remove_touched(checkout)
             self._git(checkout, "read-tree", "-u", "--reset", tree)
-            self._clean(checkout)
+            self._git(checkout, "clean", "-ffdxq")
+            with suppress(FileNotFoundError):
+                shutil.rmtree(checkout / ".git")
         except (OSError, GitError):
             return False
         return True
 
-    def _clean(self, checkout: Path) -> None:
-        self._git(checkout, "clean", "-ffdxq")
-        with suppress(FileNotFoundError):
-            shutil.rmtree(checkout / ".git")
+    def _remove_touched(self, checkout: Path) -> None:
+        """Git overlooks pipes, sockets, permissions, hard links and a `.git` in a tracked folder."""
+        _require_in_place(checkout)
+        _remove_since(checkout, self._made_at[checkout], folder_mode=self._store.stat().st_mode)
 
     def _add_repository(self, checkout: Path, head: str) -> None:
         """Its history goes as far back as the user's. A snapshot holds only the base commit."""
@@ -93,8 +102,7 @@ class WorkTrees:
         return name_of_original(self._original or Path(name))
 
     def _git(self, checkout: Path, *arguments: str) -> str:
-        if checkout.resolve() != checkout:
-            raise GitError(f"a command has put a symbolic link in place of its checkout, {checkout}")
+        _require_in_place(checkout)
         places = {"GIT_DIR": self._store, "GIT_WORK_TREE": checkout, "GIT_INDEX_FILE": _index_file(checkout)}
         env = ISOLATED | {name: str(place) for name, place in places.items()}
         return git(checkout, *arguments, env=env).decode().strip()
@@ -102,3 +110,24 @@ class WorkTrees:
 
 def _index_file(checkout: Path) -> Path:
     return checkout.parent.with_suffix(".checkout-index")
+
+
+def _require_in_place(checkout: Path) -> None:
+    if checkout.resolve() != checkout:
+        raise GitError(f"a command has put a symbolic link in place of its checkout, {checkout}")
+
+
+def _remove_since(checkout: Path, moment: int, folder_mode: int) -> None:
+    """Removes each file whose status has changed since then, and each empty folder."""
+    folders = [str(checkout)]
+    for folder in folders:
+        if os.lstat(folder).st_mode != folder_mode:
+            Path(folder).chmod(stat.S_IMODE(folder_mode))
+        for entry in [*os.scandir(folder)]:
+            if entry.is_dir(follow_symlinks=False):
+                folders.append(entry.path)
+            elif entry.stat(follow_symlinks=False).st_ctime_ns >= moment:
+                Path(entry).unlink()
+    for folder in reversed(folders[1:]):
+        if os.lstat(folder).st_ctime_ns >= moment and not any(Path(folder).iterdir()):
+            Path(folder).rmdir()

@@ -1,6 +1,8 @@
 """A large checkout serves the next workspace, as if it were new."""
 
 import shutil
+import stat
+import subprocess
 from contextlib import closing
 
 import pytest
@@ -46,6 +48,37 @@ def test_nothing_that_one_run_did_reaches_the_next(open_workspace, work):
         assert contents(checkout) == FILES
         assert (checkout / "d.py").stat().st_mtime_ns == untouched.st_mtime_ns
         assert (second.capture(checkout), git(checkout, "status", "--short")) == (second.base_tree, "")
+
+
+def statuses(folder):
+    paths = (path for path in [folder, *folder.rglob("*")] if not path.is_relative_to(folder / ".git"))
+    return {path.relative_to(folder): (path.lstat().st_mode, path.lstat().st_nlink) for path in paths}
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["git init -q deep", "mkfifo deep/pipe", "chmod 444 a.py", "chmod 500 . deep", 'ln a.py "$0/link"', "mv deep new"],
+)
+def test_what_git_overlooks_reaches_neither_the_next_tree_nor_the_next_run(open_workspace, tmp_path, command):
+    def use(checkout):
+        subprocess.run(["sh", "-c", f'rm -f "$0/link"; {command}', tmp_path], cwd=checkout, check=True)
+
+    with open_workspace() as first:
+        checkout = first.checkout(first.base_tree, "shop")
+        fresh = statuses(checkout)
+        use(checkout)
+        assert statuses(first.checkout(first.base_tree, "shop", reuse=checkout)) == fresh
+        use(checkout)
+    with open_workspace() as second:
+        assert statuses(second.checkout(second.base_tree, "shop")) == fresh
+
+
+def test_a_spare_is_private_and_holds_nothing_that_was_copied_over_a_tracked_file(open_workspace, work):
+    with open_workspace() as workspace:
+        write_files(workspace.checkout(workspace.base_tree, "shop"), {"a.py": "key"})
+    (spare,) = spares.Spares(work).all()
+    assert stat.S_IMODE(spare.stat().st_mode) == 0o700
+    assert "key" not in contents(spare / "files").values()
 
 
 def test_two_workspaces_never_share_a_spare(open_workspace, work):
