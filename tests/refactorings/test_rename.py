@@ -342,6 +342,12 @@ def test_the_first_step_leaves_the_users_to_later_steps(project):
     assert plan.targets == ["shop/__init__.py", "shop/till.py"]
 
 
+def test_the_first_step_of_several_renames_adapts_the_providers_to_each_other(project):
+    root = project({"lib.py": LIB, "other.py": "from lib import old\ndef first():\n    return old()\n"}).root
+    plan = first_step(root, [RENAME, change("rename", "other.py:first", "second")])
+    assert b"old" not in outcome(plan, folder_reader(root))["other.py"].content
+
+
 def test_a_patch_target_follows_and_takes_effect_at_every_step(project):
     main = "import lib\nfrom unittest import mock\nwith mock.patch('lib.old', lambda: 2):\n    print(lib.caller())"
     done = project({"lib.py": LIB + "def caller(): return old()", "main.py": main}).refactor(RENAME)

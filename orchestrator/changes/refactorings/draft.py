@@ -35,6 +35,8 @@ class Circumstances:
     old_name: OldName
     project: Path
     """The folder that holds the project's installed packages. The code may be a checkout elsewhere."""
+    keeps_only_providers: bool = False
+    """Whether the edits to all but this refactoring's own providers will be dropped."""
 
 
 class Draft(ABC, Generic[FileT]):
@@ -46,6 +48,7 @@ class Draft(ABC, Generic[FileT]):
         self.codebase = codebase
         self.old_name = circumstances.old_name
         self.project = circumstances.project
+        self.keeps_only_providers = circumstances.keeps_only_providers
         self.notices: list[Notice] = []
         self.moves: dict[str, str] = {}
         """Files that get a new path, with their edits."""

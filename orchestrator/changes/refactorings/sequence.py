@@ -61,8 +61,10 @@ def first_step(
     if any(each.kind in ("signature", "replace") for each in refactorings):
         return refactor(codebase, refactorings, graph, project)[0]
     additive = [each for each in refactorings if each.kind != "remove" or each.deprecate]
+    # Among several, one's user may be another's provider.
+    circumstances = Circumstances(OldName.STAYS, project or codebase.root, keeps_only_providers=len(additive) == 1)
     try:
-        done = _apply(codebase, additive, Circumstances(OldName.STAYS, project or codebase.root))
+        done = _apply(codebase, additive, circumstances)
     except ChangeError:
         return refactor(codebase, refactorings, graph, project)[0]
     return ActionPlan.from_files(

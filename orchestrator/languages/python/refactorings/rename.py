@@ -24,7 +24,7 @@ def rename_global(draft: PythonFileDraft, symbol: Symbol, new: str) -> list[Symb
     family = [symbol, *draft.codebase.overrides(symbol.path, old)]
     mentions = [mention for member in family for mention in draft.codebase.mentions(member.path, old)]
     defining = {member.path for member in family}
-    if draft.old_name is OldName.STAYS:  # The other users follow in later steps.
+    if draft.keeps_only_providers and draft.old_name is OldName.STAYS:
         passing_on = {*exporters(draft, symbol, mentions), *reexporting_files(mentions)}
         draft.only = defining | passing_on | files_patching(mentions)
     tokens = certain_by_file(draft, mentions, old)
