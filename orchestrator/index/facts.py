@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from orchestrator.graph.packing import pack, unpack
 from orchestrator.index.records import LinkKind, Parameter, Symbol
 
-FORMAT = 19
+FORMAT = 20
 """Part of every key. Raise it whenever an extractor or a resolver would give another answer."""
 
 PARTS = ("symbols", "surface", "references")

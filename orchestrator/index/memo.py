@@ -22,6 +22,9 @@ class Memo:
         self.surface = cache(sources.surface)
         """For a caller that adds to `reads` itself."""
         self._known: dict[Hashable, tuple[Any, tuple[int, ...]]] = {}
+        self._cycles: dict[Hashable, tuple[Any, set[int], frozenset[Hashable]]] = {}
+        """The lookups that began a cycle, each also with the others that took part in it."""
+        self._unfinished: list[Hashable] = []
         self._under_way: dict[Hashable, int] = {}
         self._cycle_start = _NO_CYCLE
         self._steps = 0
@@ -36,6 +39,7 @@ class Memo:
         """Ends the work on one file."""
         if len(self._known) > _MAX_KNOWN:
             self._known.clear()
+            self._cycles.clear()
         reads, self.reads = self.reads, set()
         return reads
 
@@ -64,19 +68,28 @@ class Memo:
             remembered, reads = known
             self.reads.update(reads)
             return remembered  # type: ignore[no-any-return]
+        # A cycle that is entered at another place is cut at another place, and may give another result.
+        if self._cycles and (cycle := self._cycles.get(call)) and cycle[2].isdisjoint(self._under_way):
+            self.reads |= cycle[1]
+            return cycle[0]  # type: ignore[no-any-return]
         depth = len(self._under_way)
         self._steps = self._steps + 1 if depth else 0
         if call in self._under_way or depth >= _MAX_DEPTH or self._steps > _MAX_STEPS:
             self._cycle_start = min(self._cycle_start, self._under_way.get(call, 0))
             return circular
-        outer_reads, outer_cycle = self.reads, self._cycle_start
+        outer_reads, outer_cycle, first = self.reads, self._cycle_start, len(self._unfinished)
         self.reads, self._cycle_start, self._under_way[call] = set(), _NO_CYCLE, depth
         result = compute(holder, key)
         del self._under_way[call]
         # A result from the middle of a cycle lacks the part that is still being computed.
         is_whole = self._cycle_start >= depth
-        if is_whole:
+        if not is_whole:
+            self._unfinished.append(call)
+        elif len(self._unfinished) == first:
             self._known[call] = result, tuple(self.reads)
+        else:
+            self._cycles[call] = result, self.reads, frozenset(self._unfinished[first:])
+            del self._unfinished[first:]
         outer_reads |= self.reads
         self.reads, self._cycle_start = outer_reads, outer_cycle if is_whole else min(outer_cycle, self._cycle_start)
         return result

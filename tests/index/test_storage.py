@@ -127,6 +127,32 @@ def test_any_series_of_edits_gives_the_same_graph_as_a_fresh_index(tmp_path, see
         assert updated == fresh
 
 
+EDITS = {
+    "an import cycle is entered at another place": (
+        {"a.py": "from b import K", "b.py": "from a import K", "user.py": ""},
+        {"user.py": "from a import K\nK()"},
+    ),
+    "a stub gets its source": ({"m.pyi": "def f(): ..."}, {"m.py": "def f(): ..."}),
+    "a package's stub gets its source": (
+        {"p/__init__.pyi": "def f(): ...", "p/user.py": "from . import f"},
+        {"p/__init__.py": "def f(): ..."},
+    ),
+}
+
+
+@pytest.mark.parametrize("case", EDITS)
+def test_an_edit_gives_the_same_graph_as_a_fresh_index(tmp_path, case):
+    files, edit = EDITS[case]
+    graph = open_graph()
+    Codebase.open(write_files(tmp_path, files), graph, repository="kept")
+    write_files(tmp_path, edit)
+    updated, fresh = (
+        sorted(Codebase.open(tmp_path, graph, repository=name).edges_from(files | edit, IMPORT_KINDS | USE_KINDS))
+        for name in ("kept", "fresh")
+    )
+    assert updated == fresh != []
+
+
 def test_threads_and_processes_may_index_at_once(tmp_path):
     root = write_files(tmp_path, MANY)
     others = [script("import sys; from orchestrator.index import *; Codebase.open(sys.argv[1])", root) for _ in "ab"]

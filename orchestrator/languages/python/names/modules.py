@@ -77,7 +77,9 @@ class Modules:
 
     def layout(self) -> str:
         top = self._top_name if "" in self.packages else ""
-        names = [sorted(each) for each in (self.folders, self.packages, self.manifests.dependencies)]
+        # A relative import reaches these without naming them, and a stub may give way to its source.
+        folder_files = [self.files[folder] for folder in self.folders if folder in self.files]
+        names = [sorted(each) for each in (self.folders, self.packages, folder_files, self.manifests.dependencies)]
         manifests = self.manifests
         settings = (manifests.renamed, manifests.plugins, manifests.fixtures, manifests.test_patterns)
         return repr((top, names, sorted(self._aliases.items()), sorted(manifests.roots.items()), settings))

@@ -56,8 +56,11 @@ class PythonOverrides(Inheritance[Key]):
 
     def alternatives(self, definition: Key) -> list[Key]:
         path, name = definition
-        if path.endswith(".pyi") and (source := self._evaluator.modules.files.get(base_of(path), path)) != path:
-            return [(source, name)]
+        if path.endswith(".pyi"):
+            base = base_of(path)
+            self._evaluator.memo.note_name(base.rpartition("/")[2])
+            source = self._evaluator.modules.files.get(base, path)
+            return [(source, name)] if source != path else []
         is_fixture = path.endswith("conftest.py") and self._evaluator.surfaces.kind(path, name) in (
             "fixture",
             "function",
