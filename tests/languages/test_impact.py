@@ -87,6 +87,15 @@ def test_an_alias_is_planned_and_offered_only_where_the_old_name_can_be_kept(tmp
     assert (report.can_deprecate, len(report.plan.tasks)) == (can_be_kept, 3 if can_be_kept else 1)
 
 
+def test_an_alias_is_advised_only_where_the_old_name_can_be_kept(tmp_path):
+    analyzer = ImpactAnalyzer(write_files(tmp_path / "planned", ALL_FIVE))
+    java = "app/src/main/java/Tax.java"
+    [of_class] = analyzer.analyze_intent(f"Rename {java}::Tax to Levy").breaking_changes
+    assert of_class.migration.startswith("Write `Levy` beside `Tax` by hand")
+    made = edited(tmp_path / "made", ALL_FIVE, *[(path, "otal(", "otals(") for path in SOURCES]).breaking_changes
+    assert {change.path for change in made if "alias" in change.migration} == {"py/tax.py", "web/tax.ts", java}
+
+
 @pytest.mark.parametrize("manifest", ["api/go.mod", "core/Cargo.toml"])
 def test_a_manifest_that_cannot_be_read_is_reported_until_it_is_mended(tmp_path, manifest):
     warnings = indexed(tmp_path, ALL_FIVE | {manifest: "<<<<<<< HEAD\n", "docs/go.mod": ""}).warnings

@@ -8,7 +8,8 @@ from orchestrator.impact.interfaces.signatures import Fault
 from orchestrator.impact.interfaces.unseen import unseen_uses
 from orchestrator.impact.models import BreakingChange, BreakingType, CompatibilityResult, ImpactSeverity, Place
 from orchestrator.index import Codebase
-from orchestrator.index.records import Mention, Use
+from orchestrator.index.languages import conventions_of
+from orchestrator.index.records import Mention, Symbol, Use
 
 
 class BreakDescription(NamedTuple):
@@ -50,6 +51,15 @@ def removed(entity: str, detail: str = "is removed") -> BreakDescription:
 def renamed(entity: str, to: str) -> BreakDescription:
     migration = f"Add `{to}` and keep `{entity}` as a deprecated alias of it until its users have migrated."
     return BreakDescription(BreakingType.RENAMED, entity, f"`{entity}` is renamed to `{to}`", migration)
+
+
+def renamed_definition(old: Symbol, to: str) -> BreakDescription:
+    """Advises an alias only where a refactoring can write one."""
+    description = renamed(old.name, to)
+    if conventions_of(old.path).keeps_old_name(old):
+        return description
+    migration = f"Write `{to}` beside `{old.name}` by hand, and deprecate `{old.name}` until its users have migrated."
+    return description._replace(migration=migration)
 
 
 def moved(entity: str, to: str) -> BreakDescription:

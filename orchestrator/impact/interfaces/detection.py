@@ -87,7 +87,7 @@ def _loss(old: Symbol, new: Symbol | None) -> breaks.BreakDescription:
     if not new:
         return breaks.removed(old.name)
     is_moved = new.short_name == old.short_name
-    return breaks.moved(old.name, new.path) if is_moved else breaks.renamed(old.name, new.short_name)
+    return breaks.moved(old.name, new.path) if is_moved else breaks.renamed_definition(old, new.short_name)
 
 
 def _is_public_loss(successors: Successors, old: Symbol) -> bool:

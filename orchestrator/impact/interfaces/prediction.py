@@ -86,7 +86,7 @@ def _definition_refactored(surface: Surface, refactoring: Refactoring, name: str
             uses = [use for use in uses if use.kind != "override" and (use.path, use.line) not in own_lines]
             is_break = public or any(use.certainty == "certain" for use in uses)
         elif refactoring.kind == "rename":
-            description, is_break = breaks.renamed(each.name, to), public
+            description, is_break = breaks.renamed_definition(each, to), public
         else:
             description, is_break = breaks.moved(each.name, to), each.public and is_public_file(surface, path)
         if is_break:
