@@ -96,3 +96,9 @@ def test_a_name_that_counts_at_run_time_gets_a_warning(tmp_path, path, text, old
 )
 def test_a_harmless_namesake_or_a_fixed_key_is_no_obstacle(tmp_path, path, text, old, new):
     assert codes(tmp_path, path, text, old, new) == []
+
+
+def test_a_namesake_in_another_language_is_not_called_a_comment(tmp_path):
+    write_files(tmp_path, MANIFESTS | {RUST: "pub fn total() {}\n", "tax.py": "def total(): ...\n"})
+    [notice] = renamed(tmp_path, f"{RUST}::total", "summed").notices
+    assert notice.message.endswith("or in another language's code: tax.py:1")

@@ -134,7 +134,7 @@ class Draft(ABC, Generic[FileT]):
         places = []
         holding = {path for word in words for path in self.codebase.files_holding(word)}
         for path in filter(self.is_wanted, holding - self.written.keys()):
-            if (reader := reader_of(path)) and reader.name == self.language and reader.has_code(path):
+            if _language_of(path) == self.language:
                 places += self.in_prose(self.file(path), pattern)
             else:
                 text = self._sources.get(path) or self.document(path)
@@ -142,7 +142,10 @@ class Draft(ABC, Generic[FileT]):
                     found.start() for found in pattern.finditer(text.text) if not text.is_edited(found.end() - 1)
                 )
                 places += [(path, text.line_of(offset)) for offset in offsets]
-        self.report("MENTION_LEFT", f"{words[0]} is still mentioned in docs, comments or strings", places)
+        where = "docs, comments or strings"
+        if any(_language_of(path) not in (None, self.language) for path, _ in places):
+            where += ", or in another language's code"
+        self.report("MENTION_LEFT", f"{words[0]} is still mentioned in {where}", places)
 
     def in_prose(self, source: FileT, pattern: re.Pattern[str]) -> list[tuple[str, int]]:
         matches = pattern.finditer(source.text)
@@ -153,6 +156,12 @@ class Draft(ABC, Generic[FileT]):
     def _is_edited(self, mention: Mention) -> bool:
         source = self._sources.get(mention.path)
         return source is not None and source.is_edited(source.line_start(mention.line) + mention.column)
+
+
+def _language_of(path: str) -> str | None:
+    """None for a file without code."""
+    reader = reader_of(path)
+    return reader.name if reader and reader.has_code(path) else None
 
 
 def listing(places: Iterable[tuple[str, int]]) -> str:
