@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 import volks
+from orchestrator.impact.plan_file import Plan
 from tests.support.command import in_background, volks_json
 from tests.support.processes import eventually
 from tests.support.repos import commit_all, write_files
@@ -23,10 +24,10 @@ CODER = """sh -c '[ $VOLKS_TASK_AGENT != U:Cd ] || { sleep 1; echo "# edited" >>
 TESTS = [sys.executable, "-m", "unittest"]
 
 
-async def timed_run(repo, intent):
+async def timed_run(repo, intent, options):
     async with Broker.connect(repo) as broker:
         started = time.monotonic()
-        log = [message async for message in broker.watch(await broker.submit(intent, Options(allow_breaking=True)))]
+        log = [message async for message in broker.watch(await broker.submit(intent, options))]
         assert log[-1].payload["status"] == "succeeded", log[-1].payload
         return time.monotonic() - started, log
 
@@ -37,14 +38,14 @@ def seconds_of(work):
     return time.monotonic() - started
 
 
-def measure(repo, intent, variables, *arguments):
+def measure(repo, intent, options, variables, *arguments):
     """The first run only warms the team."""
     with in_background("up", "--repo", repo, *arguments, env=os.environ | variables, stderr=subprocess.DEVNULL) as up:
         up.stdout.readline()
         eventually(
             lambda: all(row["consumers"] == row["wanted"] for row in volks_json("scale", "--repo", repo).values())
         )
-        results = [asyncio.run(timed_run(repo, intent)) for _ in range(ROUNDS + 1)][1:]
+        results = [asyncio.run(timed_run(repo, intent, options)) for _ in range(ROUNDS + 1)][1:]
         up.terminate()
         up.wait()
     return results
@@ -53,9 +54,11 @@ def measure(repo, intent, variables, *arguments):
 def parallel_tasks(folder):
     names = [f"m{number}.py" for number in range(TASKS)]
     commit_all(repo := write_files(folder / "many", dict.fromkeys(names, "VALUE = 1\n")))
-    variables = {"VOLKS_MAX_TASKS": "80", "VOLKS_SLOTS": "1", "VOLKS_REPLICAS": f'{{"U:Cd": {CODERS}}}'}
+    os.environ["VOLKS_MAX_TASKS"] = "80"  # The client checks the plan too.
+    variables = {"VOLKS_SLOTS": "1", "VOLKS_REPLICAS": f'{{"U:Cd": {CODERS}}}'}
     spans = []
-    for _, log in measure(repo, f"Improve the comments in {', '.join(names)}", variables, "--coder-command", CODER):
+    plan = Plan(tasks=[{"id": name[:-3], "description": "Add a comment", "files": [name]} for name in names])
+    for _, log in measure(repo, "Improve the comments", Options(plan=plan), variables, "--coder-command", CODER):
         coding = [message for message in log if "U:Cd" in (message.sender, message.recipient)]
         assert len(coding) == 2 * TASKS, len(coding)
         spans.append((coding[-1].created_at - coding[0].created_at).total_seconds())
@@ -70,7 +73,8 @@ def warm_rename(folder):
     example = Path(volks.__file__).parent / "examples/shop"
     files = {path.relative_to(example): path.read_bytes() for path in example.rglob("*.py")}
     commit_all(repo := write_files(folder / "shop", files))
-    took = statistics.median(seconds for seconds, _ in measure(repo, INTENT, {}, "--test-command", " ".join(TESTS)))
+    results = measure(repo, INTENT, Options(allow_breaking=True), {}, "--test-command", " ".join(TESTS))
+    took = statistics.median(seconds for seconds, _ in results)
     tests = seconds_of(lambda: subprocess.run(TESTS, cwd=repo, check=True, capture_output=True))
     print(f"the demo's rename, from submission to branch: {took:.2f} s\n  its tests alone: {tests:.2f} s")
 
