@@ -79,10 +79,10 @@ def page(tab, studio, errors):
     tab.goto(f"/#token={TOKEN}")
     expect(tab.get_by_label("What should change?")).to_be_visible()
     yield tab
+    for event, listener in listeners.items():  # Signing out fails whatever the page was about to ask.
+        tab.remove_listener(event, listener)
     for other in tab.context.pages[1:]:
         other.close()
     tab.evaluate("delete document.documentElement.dataset.theme")
     tab.evaluate("localStorage.clear(); sessionStorage.clear(); location.hash = '#signed-out'")
     expect(tab.get_by_text("Studio needs its token")).to_be_visible()
-    for event, listener in listeners.items():
-        tab.remove_listener(event, listener)

@@ -14,7 +14,7 @@ async function request(method, path, body) {
   const used = token();
   if (!used) {
     refuseToken(used); // The browser's storage was cleared while the page was open.
-    throw new ApiError(401, { detail: "Studio needs its token." });
+    throw new ApiError(401, { detail: "This tab is signed out." });
   }
   const headers = { Authorization: `Bearer ${used}` };
   if (body) headers["Content-Type"] = "application/json";
