@@ -17,7 +17,7 @@ CREATE TABLE IF NOT EXISTS name (
     PRIMARY KEY (name, unit)
 ) WITHOUT ROWID;
 
--- Every link is in both of these. They are packed, because a row costs ten times as much to fetch as a link in it.
+-- Every link is in both of these. They are packed, because a row costs several times as much to fetch as a link in it.
 CREATE TABLE IF NOT EXISTS incoming (target TEXT NOT NULL, batch INTEGER NOT NULL, links BLOB NOT NULL);
 CREATE INDEX IF NOT EXISTS incoming_target ON incoming (target, batch);
 CREATE TABLE IF NOT EXISTS outgoing (unit INTEGER NOT NULL, kind TEXT NOT NULL, links BLOB NOT NULL);

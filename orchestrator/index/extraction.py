@@ -11,7 +11,7 @@ import queue
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ from typing import IO, Any, NamedTuple
 from orchestrator.errors import VolksError
 from orchestrator.index.facts import encode_facts
 from orchestrator.index.languages import reader_of
+from orchestrator.index.projects import Read
 from orchestrator.index.records import SourceFile
 from orchestrator.index.scan import content_digest
 
@@ -31,9 +32,6 @@ _START = (
     "import sys; sys.path.insert(0, sys.argv[1]); import orchestrator; del sys.path[0];"
     "from orchestrator.index.extraction import serve; serve()"
 )
-
-
-Read = Callable[[str], bytes]
 
 
 class Extracted(NamedTuple):

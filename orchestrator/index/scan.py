@@ -114,7 +114,8 @@ def add_file(found: Scan, path: str, size: int, digest: str = "", problem: str |
         file = SourceFile(path, digest, size, reader.name, reader.is_test(path))
     else:
         file = SourceFile(path, digest, size, None, False)
-        found.referring.update([path] if reader else [])
+        if reader:
+            found.referring.add(path)
     found.files[path] = file
     if problem and file.language:
         found.warnings.append(skipped(path, problem))

@@ -42,6 +42,9 @@ class WorkTrees:
         self._git(checkout, "add", "--all")
         return self._git(checkout, "write-tree")
 
+    def repository_name(self, name: str) -> str:
+        return name_of_original(self._original or Path(name))
+
     def keep_spare(self) -> None:
         checkout, self._worth_keeping = self._worth_keeping, None
         if not checkout:
@@ -52,12 +55,12 @@ class WorkTrees:
             spare.mkdir(mode=stat.S_IRWXU)
             checkout.rename(spare / "files")
             _index_file(checkout).rename(spare / "index")
-            self._spares.keep(self._repository(checkout.name), spare)
+            self._spares.keep(self.repository_name(checkout.name), spare)
 
     def _take_spare(self, name: str) -> Path | None:
         checkout = self._new_place(name)
         spare = checkout.parent.with_suffix(".spare")
-        if not self._spares.take(self._repository(name), spare):
+        if not self._spares.take(self.repository_name(name), spare):
             return None
         with suppress(OSError):  # Then it cannot be reset, and a new one is made.
             (spare / "index").rename(_index_file(checkout))
@@ -97,9 +100,6 @@ class WorkTrees:
                 shutil.copyfile(self._original / "shallow", own / "shallow")
         mark_as_copy(own, self._original or Path(checkout.name))
         shutil.copy2(_index_file(checkout), own / "index")
-
-    def _repository(self, name: str) -> str:
-        return name_of_original(self._original or Path(name))
 
     def _git(self, checkout: Path, *arguments: str) -> str:
         _require_in_place(checkout)

@@ -18,7 +18,6 @@ from orchestrator.errors import ChangeError
 from orchestrator.git import GitError, Objects, git
 from orchestrator.index.files import ListedFiles
 from orchestrator.index.git_files import GitFiles
-from orchestrator.index.listing import name_of_original
 from orchestrator.vcs import spares
 from orchestrator.vcs.git_folder import ISOLATED, GitFolderTemplate
 from orchestrator.vcs.patches import joined, text_edits
@@ -131,7 +130,7 @@ class Workspace:
 
     def repository_name(self, name: str) -> str:
         """What the index calls the repository of a checkout with this name."""
-        return name_of_original(self._original or Path(name))
+        return self._work_trees.repository_name(name)
 
     def store(self, content: bytes, mode: str) -> TreeEntry:
         self.store_all([content])

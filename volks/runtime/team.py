@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from orchestrator.errors import VolksError
+from orchestrator.text import last_line
 from orchestrator.vcs.scratch import sweep_scratch
 from volks.agent.workspaces import scratch_folder
 from volks.config.settings import TEAM, Settings
@@ -47,8 +48,7 @@ class Team:
         for alias, serving in self._serving.items():
             if ended := next((replica.ended for replica in serving if replica.ended.done()), None):
                 cause = "it was cancelled" if ended.cancelled() else str(ended.exception())
-                last_line = cause.strip().rpartition("\n")[2]
-                raise VolksError(f"{alias} has stopped: {last_line}")
+                raise VolksError(f"{alias} has stopped: {last_line(cause)}")
 
     async def drain(self) -> None:
         self.draining = True
