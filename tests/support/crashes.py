@@ -8,7 +8,6 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -136,16 +135,17 @@ class CrashTest:
         self.cluster.cable.is_cut = False
 
     def pause_worker(self):
-        """Catches a coder in the middle of a task, and wakes it once that has been reclaimed."""
+        """Catches a coder in the middle of a task, and wakes it once another has begun the same task."""
+        # Other tasks would fill the second coder's slots, and so keep it from reclaiming this one.
+        eventually(lambda: not self.unfinished(), 900, pause=1)
         started = self.folder / "coders"
         started.write_text("")
         (wait := started.with_suffix(".wait")).touch()
         self.submit(INTENTS[1])
         worker = int(eventually(lambda: started.read_text().split(), 300)[0])
-        with suppress(ProcessLookupError):
-            os.kill(worker, signal.SIGSTOP)
-            time.sleep(2 * RECLAIM_AFTER)
-            os.kill(worker, signal.SIGCONT)
+        os.kill(worker, signal.SIGSTOP)
+        eventually(lambda: len(set(started.read_text().split())) > 1, 300)
+        os.kill(worker, signal.SIGCONT)
         wait.unlink()
 
     def kill_submitter(self):
