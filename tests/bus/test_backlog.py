@@ -1,5 +1,3 @@
-import asyncio
-
 from tests.support.bus_messages import Recorder, emptied, message, status
 from tests.support.redis import consuming, eventually
 
@@ -54,7 +52,6 @@ async def test_only_time_in_a_handler_counts_as_work(bus):
         await bus.send(message(run=run))
     async with consuming(bus, "A", handler):
         await handler.has_seen(1)
-        await asyncio.sleep(0.2)
 
         async def has_worked():
             return (await bus.activity("started", ["A"])).worked >= 0.2

@@ -4,7 +4,7 @@ import contextlib
 import pytest
 
 from bus import BusError, Consumer, Counters, Outcome, RejectedError, RunState
-from tests.support.bus_messages import Recorder, emptied, message, status, subjects, xadd
+from tests.support.bus_messages import Recorder, age_holds, emptied, holds_renewed, message, status, subjects, xadd
 from tests.support.redis import consuming, eventually
 
 
@@ -32,7 +32,7 @@ async def test_concurrent_handlers_lose_no_update_of_the_state_and_spend_no_atte
     async def increment(received):
         state = await bus.state("r") or RunState(0, b"")
         attempts.append(received.attempt)
-        await asyncio.sleep(0.01)
+        await eventually(lambda: len(attempts) > 1)  # So the first two have read the same version.
         return Outcome([received.follow_up("B", "done", {})], state=RunState(state.version, state.data + b"\xff"))
 
     for _ in range(8):
@@ -161,11 +161,14 @@ async def test_one_run_keeps_every_replica_busy_and_none_hoards(bus):
 
 
 async def test_the_heartbeat_keeps_slow_work_from_being_reclaimed(make_bus):
-    bus = await make_bus(heartbeat=0.05, reclaim_after=0.5)
+    bus = await make_bus(reclaim_after=1000)
     await bus.send(message(run="r"))
     handler = Recorder(held=True)
     async with consuming(bus, "A", handler), consuming(bus, "A", handler):
-        await asyncio.sleep(1)
+        await handler.has_seen(1)
+        for _ in range(3):
+            await age_holds(bus, 600)
+            await holds_renewed(bus, 600)
         handler.go.set()
         await emptied(bus)
     assert len(handler.seen) == 1

@@ -9,10 +9,13 @@ import signal
 import pytest
 
 from bus import Bus, BusUnavailableError, Consumer, Outcome, RunState
-from tests.support.bus_messages import Recorder, emptied, message, status, subjects
+from tests.support.bus_messages import Recorder, age_holds, emptied, holds_renewed, message, status, subjects
 from tests.support.redis import QUICK, consuming, eventually
 
-HASTY = dataclasses.replace(QUICK, reclaim_after=0.3)
+# A hold goes stale only where a test ages it, however slow the machine is.
+PATIENT = dataclasses.replace(QUICK, reclaim_after=1000)
+# It gives others time to renew for longer than any test lasts.
+SLOW_BEAT = dataclasses.replace(PATIENT, heartbeat=100)
 
 
 async def perform(received):
@@ -29,7 +32,7 @@ async def perform(received):
 @contextlib.contextmanager
 def worker(url, concurrency=1):
     async def work():
-        await Consumer(await Bus.connect(url, policy=HASTY), "A", perform, concurrency).run()
+        await Consumer(await Bus.connect(url, policy=PATIENT), "A", perform, concurrency).run()
 
     process = multiprocessing.get_context("fork").Process(target=lambda: asyncio.run(work()))
     process.start()
@@ -42,7 +45,7 @@ def worker(url, concurrency=1):
 
 @pytest.fixture
 async def bus(server):
-    async with await Bus.connect(server.url, policy=HASTY) as connected:
+    async with await Bus.connect(server.url, policy=PATIENT) as connected:
         yield connected
 
 
@@ -59,7 +62,9 @@ async def test_a_message_that_kills_its_consumer_is_buried_without_its_neighbour
 
         with worker(server.url, concurrency) as process:
             await eventually(is_decided)
-            return not process.is_alive()
+            has_died = not process.is_alive()
+        await age_holds(bus)
+        return has_died
 
     assert [await dies() for _ in range(5)] == [True, True, True, True, False]
     assert [letter.run_id for letter in await bus.dead_letters()] == ["guilty"]
@@ -72,6 +77,7 @@ async def test_a_paused_worker_that_wakes_after_the_reclaim_has_no_effect(server
     await bus.send(message("pause", run="r"))
     with worker(server.url) as process:
         await asyncio.to_thread(os.waitpid, process.pid, os.WUNTRACED)
+        await age_holds(bus)
         async with consuming(bus, "A", rescuer := Recorder()):
             await emptied(bus)
         os.kill(process.pid, signal.SIGCONT)
@@ -100,7 +106,7 @@ async def kill(server):
 
 
 async def test_work_under_way_survives_a_long_outage_and_is_not_redone(server):
-    policy = dataclasses.replace(HASTY, heartbeat=0.15)
+    policy = dataclasses.replace(QUICK, heartbeat=0.15, reclaim_after=0.3)
     handler = Recorder(held=True)
     async with await Bus.connect(server.url, policy=policy) as bus:
         await bus.send(message(run="r"))
@@ -109,17 +115,23 @@ async def test_work_under_way_survives_a_long_outage_and_is_not_redone(server):
             await kill(server)
             following = asyncio.ensure_future(anext(bus.tail("U:Ox")))
             sending = asyncio.create_task(bus.send(sent := message(to="U:Ox")))
-            await asyncio.sleep(0.5)
+            await asyncio.sleep(policy.reclaim_after + policy.heartbeat)
             server.start()
+            await age_holds(bus)
             await bus.send(message(run="later"))
-            async with consuming(bus, "A", Recorder()):
-                await asyncio.sleep(0.8)
+            async with (
+                await Bus.connect(server.url, policy=SLOW_BEAT) as other,
+                consuming(other, "A", rival := Recorder()),
+            ):
+                await rival.has_seen(1)
+                await holds_renewed(bus)
                 handler.go.set()
                 await emptied(bus)
         assert await sending
         assert await following == sent
         assert await subjects(bus, "r") == ["go", "done"]
     assert handler.cancelled == []
+    assert [each.correlation_id for each in rival.seen] == ["later"]
 
 
 async def test_a_call_gives_up_when_redis_stays_away(server):
@@ -163,7 +175,7 @@ async def test_lost_replies_and_server_kills_lose_nothing_and_double_nothing(ser
 
     async with (
         cutting_proxy(server.url, chance) as url,
-        await Bus.connect(url, policy=QUICK) as flaky,
+        await Bus.connect(url, policy=PATIENT) as flaky,
         consuming(flaky, "A", split_and_join, concurrency=4),
         consuming(flaky, "A", split_and_join),
     ):
@@ -180,15 +192,20 @@ async def test_lost_replies_and_server_kills_lose_nothing_and_double_nothing(ser
     assert (await bus.counters()).retries == 0
 
 
-async def test_a_consumer_that_has_just_connected_gives_others_time_to_renew(server):
-    silent = await Bus.connect(server.url, policy=dataclasses.replace(QUICK, heartbeat=100, reclaim_after=200))
-    fresh = await Bus.connect(server.url, policy=dataclasses.replace(QUICK, heartbeat=0.4, reclaim_after=0.8))
-    async with silent, fresh, consuming(silent, "A", owner := Recorder(held=True)):
-        await fresh.send(message("stale"))
+async def test_a_consumer_that_has_just_connected_gives_others_time_to_renew(server, monkeypatch):
+    async with (
+        await Bus.connect(server.url, policy=SLOW_BEAT) as bus,
+        consuming(bus, "A", owner := Recorder(held=True)),
+    ):
+        await bus.send(message("stale"))
         await owner.has_seen(1)
-        await asyncio.sleep(0.8)
+        await age_holds(bus)
         for _ in range(3):
-            await fresh.send(message("new"))
-        async with consuming(fresh, "A", rival := Recorder()):
-            await rival.has_seen(4)
-    assert [each.subject for each in rival.seen] == ["new", "new", "new", "stale"]
+            await bus.send(message("new"))
+        async with consuming(bus, "A", rival := Recorder()):
+            await rival.has_seen(3)
+            monkeypatch.setattr("bus.consumer._GRACE_BEATS", 0)
+            await bus.send(message("wake"))
+            await rival.has_seen(5)
+    subjects_seen = [each.subject for each in rival.seen]
+    assert (subjects_seen[:3], sorted(subjects_seen[3:])) == (["new"] * 3, ["stale", "wake"])

@@ -23,6 +23,11 @@ async def keys(bus):
     return {key.decode().removeprefix(bus.link.key("")) for key in found}
 
 
+async def seconds_left(bus, key):
+    """-1 if it never expires."""
+    return await bus.link.command("TTL", bus.link.key(key))
+
+
 async def test_the_log_can_be_read_in_parts_and_waited_for(bus):
     await bus.send(first := message(run="r"))
     waiting = asyncio.create_task(bus.log("r", after=1, wait=20))
@@ -53,7 +58,7 @@ async def test_finishing_a_run_stops_its_handlers_and_drops_its_later_messages(b
 
 
 async def test_a_finished_run_leaves_a_marker_and_then_nothing(make_bus):
-    bus = await make_bus(keep_for=0.3, marker_for=0.7)
+    bus = await make_bus(keep_for=0.3, marker_for=3600)
 
     async def set_deadline(received):
         return Outcome(delayed=[(3600, received.follow_up("A", "deadline", {}))])
@@ -67,18 +72,19 @@ async def test_a_finished_run_leaves_a_marker_and_then_nothing(make_bus):
         await emptied(bus)
     await end_run(bus, "r")
     await bus.put_blob("r", b"late")
-    await asyncio.sleep(0.35)
+    await asyncio.sleep(0.35)  # Longer than keep_for.
     assert (await bus.runs(), await bus.log("r"), await bus.state("r"), await bus.blobs("r")) == ([], [], None, {})
     assert not await bus.send(first)
-    await asyncio.sleep(0.7)
-    assert await keys(bus) - {"format"} == {"counters", "inbox:A", "inbox:U:PM", "inbox:U:Ox"}
+    await asyncio.sleep(0.35)
+    [marker] = await keys(bus) - {"format", "counters", "inbox:A", "inbox:U:PM", "inbox:U:Ox"}
+    assert 0 < await seconds_left(bus, marker) <= 3601
 
 
-async def test_an_unfinished_run_never_expires(make_bus):
-    bus = await make_bus(keep_for=0.3)
+async def test_an_unfinished_run_never_expires(bus):
     digest = await bus.put_blob("r", data := bytes(range(256)))
     await bus.send(message(run="r"))
-    await asyncio.sleep(0.35)
+    of_the_run = [key for key in await keys(bus) if key.startswith("run:r:")]
+    assert {await seconds_left(bus, key) for key in of_the_run} == {-1}
     assert digest == hashlib.sha256(data).hexdigest()
     assert await bus.blob("r", digest) == data
     assert await bus.blobs("r") == {digest: data}

@@ -1,5 +1,6 @@
 """A coding agent's activity and waits, as the terminal shows them."""
 
+import asyncio
 import io
 import os
 import signal
@@ -9,13 +10,19 @@ import pytest
 from rich.console import Console
 
 from bus import CXPMessage
+from tests.support.bus_messages import emptied
 from tests.support.command import in_background, started_by_this_test, volks_json
 from tests.support.parts import program
 from tests.support.processes import eventually
+from tests.support.redis import eventually as eventually_async
 from tests.support.repos import git
-from tests.support.team import coder_script, run_intent
+from tests.support.team import coder_script, working_team
 from volks.cli.render import progress
-from volks.protocol.tasks import TaskActivity
+from volks.client.sending import tell_manager
+from volks.config.settings import TEAM
+from volks.pm import backlog
+from volks.protocol.messages import Deadline
+from volks.protocol.tasks import LimitOver, TaskActivity
 
 AGENT = """
     import json
@@ -52,10 +59,24 @@ def test_activity_and_a_limit_show_and_the_wait_outlives_a_kill(make_repo, tmp_p
 
 
 @pytest.mark.slow
-async def test_a_wait_does_not_count_against_the_run_timeout(make_repo, tmp_path):
+async def test_a_wait_does_not_count_against_the_run_timeout(make_repo, tmp_path, monkeypatch):
+    monkeypatch.setattr(backlog, "_SHORTEST_EXTENSION", 600)  # So that a slow machine meets no second deadline.
     (tmp_path / "seen").touch()
-    settings = {"coder_command": coder_script(tmp_path, AGENT), "run_timeout": 22}
-    run = await run_intent(make_repo({"a.py": ""}), "Add two constants to a.py", **settings)
+    coder = coder_script(tmp_path, AGENT.replace("25 seconds", "900 seconds"))
+    async with working_team(make_repo({"a.py": ""}), coder_command=coder, run_timeout=7200) as broker:
+        bus, run_id = broker._bus, await broker.submit("Add two constants to a.py")
+
+        async def only_waits():
+            is_waiting = "waiting" in [task.status for task in (await broker.status(run_id)).tasks]
+            return is_waiting and (await bus.activity(run_id, TEAM)).pending == 2  # The deadline, and the wait's end.
+
+        await eventually_async(only_waits, 120)
+        with_a_second_left = Deadline(clock=1, worked=(await bus.activity(run_id, TEAM)).worked + 1 - 7200)
+        await asyncio.sleep(2)
+        await tell_manager(bus, run_id, with_a_second_left)
+        await emptied(bus, "U:PM")
+        await tell_manager(bus, run_id, LimitOver(task_id="T1"))
+        run = await broker.wait(run_id)
     assert (run.status, run.tasks[0].summary) == ("succeeded", "Both are there")
 
 

@@ -12,10 +12,10 @@ from orchestrator.execution.commands import Command, run_command
 from orchestrator.execution.output import MAX_OUTPUT_BYTES
 from orchestrator.execution.preparation import Preparation
 from orchestrator.testing.checkouts import for_commands
-from tests.support.processes import eventually, is_alive, written_pid
+from tests.support.processes import eventually, is_alive, no_timeout_before_sleep, written_pid
 from tests.support.repos import write_files
 
-WITH_A_CHILD = "sh -c 'sleep 100 & echo $! > pid; wait'"
+WITH_A_CHILD = "sh -c 'sleep 200 & echo $! > pid; sleep 100'"
 
 
 def run(line, folder, timeout=60, stop=None, **more):
@@ -60,8 +60,9 @@ def test_lines_are_passed_on_while_the_command_runs(tmp_path):
     assert lines == ["one", "two"]
 
 
-def test_a_timeout_ends_the_whole_process_group(tmp_path):
-    assert run(WITH_A_CHILD, tmp_path, timeout=1).status is None
+def test_a_timeout_ends_the_whole_process_group(tmp_path, monkeypatch):
+    no_timeout_before_sleep(monkeypatch)
+    assert run(WITH_A_CHILD, tmp_path, timeout=0.2).status is None
     eventually(lambda: not is_alive(written_pid(tmp_path / "pid")), 10)
 
 

@@ -19,6 +19,7 @@ from orchestrator.execution.sandbox.private import agent_login
 from orchestrator.vcs.repository import Repository
 from orchestrator.vcs.workspace import Workspace
 from tests.support.parts import program
+from tests.support.processes import no_timeout_before_sleep
 from tests.support.repos import git, write_files
 from volks.agent.sandbox import sandbox_for
 from volks.config.settings import load_settings
@@ -234,10 +235,11 @@ def test_git_works_in_the_checkout(machine):
     assert machine.run("git", "show", "HEAD:a.py").output == "A = 1\n"
 
 
-def test_status_output_and_timeout_are_the_commands_own(machine):
+def test_status_output_and_timeout_are_the_commands_own(machine, monkeypatch):
     finished = machine.run("sh", "-c", "echo bwrap: no; exit 1")
     assert (finished.status, finished.output) == (1, "bwrap: no\n")
-    assert machine.run("sleep", "100", timeout=1).status is None
+    no_timeout_before_sleep(monkeypatch)
+    assert machine.run("sleep", "100", timeout=0.2).status is None
     with pytest.raises(InputError, match="Cannot start no-such-program"):
         machine.run("no-such-program")
 

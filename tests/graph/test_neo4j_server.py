@@ -2,6 +2,7 @@
 
 import socket
 from contextlib import closing
+from dataclasses import replace
 from unittest.mock import Mock
 
 import psutil
@@ -97,7 +98,9 @@ def test_a_query_that_times_out_is_tried_twice_and_the_report_is_partial(server,
     transact = Connection._transact
     monkeypatch.setattr(Connection, "_transact", lambda *given: tries.append(given[1]) or transact(*given))
     monkeypatch.setattr(store, "_LINKS_TO", ENDLESS)
-    with closing(Neo4jGraph(server.url.replace("timeout=120", "timeout=0.5"))) as hasty:
+    with closing(Neo4jGraph(server.url)) as hasty:
+        # Only now, since opening a graph makes queries too.
+        hasty._connection.address = replace(hasty._connection.address, timeout=0.5)
         with pytest.raises(GraphTimeoutError) as caught:
             hasty.links_to("snapshot", ["a.py"])
         assert (caught.value.code, tries.count((ENDLESS,))) == ("ERR-014", 2)

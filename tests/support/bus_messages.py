@@ -28,6 +28,31 @@ async def emptied(bus, alias="A"):
     await eventually(is_empty)
 
 
+async def _group_command(bus, name, *arguments):
+    """In a script, because the client would parse the reply as that of another form of the command."""
+    script = f"return redis.call('{name}', KEYS[1], 'volks', unpack(ARGV))"
+    return await bus.link.command("EVAL", script, 1, bus.link.key("inbox", "A"), *arguments)
+
+
+async def _holds(bus):
+    return await _group_command(bus, "XPENDING", "-", "+", 100)
+
+
+async def age_holds(bus, seconds=3600):
+    """As if whoever holds a message had been silent for that much longer."""
+    for entry, owner, idle, _ in await _holds(bus):
+        await _group_command(bus, "XCLAIM", owner, 0, entry, "IDLE", idle + seconds * 1000, "JUSTID")
+
+
+async def holds_renewed(bus, seconds=3600):
+    """Waits until every hold is younger than that."""
+
+    async def are_young():
+        return all(idle < seconds * 1000 for _, _, idle, _ in await _holds(bus))
+
+    await eventually(are_young)
+
+
 async def subjects(bus, run):
     return [logged.subject for logged in await bus.log(run)]
 

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tests.support.processes import eventually, is_alive, written_pid
+from tests.support.processes import eventually, is_alive, no_timeout_before_sleep, written_pid
 from tests.support.repos import git
 from tests.support.team import PYTEST, UNITTEST, coder_script, run_intent, working_team
 from volks.engines.presets import PRESETS
@@ -147,8 +147,10 @@ async def test_a_break_that_nobody_approved_waits(run_with):
     assert (run.status, run.hold.kind) == ("blocked", "breaking")
 
 
-async def test_a_timeout_is_retried_and_ends_the_agents_children(run_with, tmp_path):
-    run = await run_with(f"os.system('echo Log in; sleep 100 & echo $! > {tmp_path}/pid; wait')", task_timeout=3)
+async def test_a_timeout_is_retried_and_ends_the_agents_children(run_with, tmp_path, monkeypatch):
+    no_timeout_before_sleep(monkeypatch)
+    agent = f"os.system('echo Log in; sleep 200 & echo $! > {tmp_path}/pid; sleep 100')"
+    run = await run_with(agent, task_timeout=0.2)
     assert (run.status, run.tasks[0].attempts, "ERR-010" in run.reason) == ("failed", 2, True)
     assert run.reason.endswith("(task_timeout): Log in")
     assert not is_alive(written_pid(tmp_path / "pid"))
