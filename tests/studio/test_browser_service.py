@@ -80,10 +80,24 @@ def test_a_letter_that_is_being_read_stays_open_and_every_letter_is_counted(page
 
     put_on_the_bus(studio, *["another"] * 136)
     expect(page.locator(".figures dd").last).to_have_text("138")
-    expect(page.get_by_text("The newest 100 of 138")).to_be_visible()
+    expect(page.get_by_text("The newest 100 of 138, and 1 that you are reading")).to_be_visible()
+    expect(page.get_by_text("the first")).to_be_visible()
+    expect(letters.last.locator("summary")).to_be_focused()
+    expect(page.get_by_text("the second")).to_have_count(0)
     page.once("dialog", lambda dialog: dialog.accept())
     button(page, "Discard all shown").click()
-    expect(letters).to_have_count(38)
+    expect(letters).to_have_count(37)
+    expect(page.get_by_text("the first")).to_have_count(0)
+
+
+def test_a_crowded_out_letter_that_is_open_goes_when_it_is_discarded(page, studio, letters):
+    put_on_the_bus(studio, "the first")
+    letters.get_by_text("The message", exact=True).click()
+    put_on_the_bus(studio, *["another"] * 101)
+    expect(page.get_by_text("The newest 100 of 102, and 1")).to_be_visible()
+    button(letters.last, "Discard").click()
+    expect(page.get_by_text("The newest 100 of 101", exact=True)).to_be_visible()
+    expect(page.get_by_text("the first")).to_have_count(0)
 
 
 def test_an_old_link_is_refused_in_its_own_tab_alone(page):

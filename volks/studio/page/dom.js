@@ -56,5 +56,9 @@ export function keyedList(selector, keyOf, draw) {
     });
     rows = next;
   };
+  element.isInUse = (item) => {
+    const row = rows.get(keyOf(item));
+    return row.contains(document.activeElement) || row.querySelector("details[open]") !== null;
+  };
   return element;
 }

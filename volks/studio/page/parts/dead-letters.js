@@ -5,8 +5,17 @@ import { h, keyedList, slot } from "../dom.js";
 import { counted, volkName, when } from "../words.js";
 import { acting, card, empty } from "./widgets.js";
 
+const MOST_IN_A_REQUEST = 100;
 const MEND = "Mend the cause, then replay it. If its run has ended, that starts a new one.";
 const MALFORMED = "The message itself is at fault, so it would only fail again. Correct what sent it, and discard it.";
+
+const keyOf = (letter) => `${letter.repository} ${letter.id}`;
+
+/** Whether a letter is missing from a team's list only because that holds just the newest. */
+function isCrowdedOut(letter, { dead_letters: newest, dead_letter_count: count }) {
+  if (count === newest.length || newest.some((each) => each.id === letter.id)) return false;
+  return Date.parse(letter.created_at) <= Date.parse(newest.at(-1).created_at);
+}
 
 /** An element with show(teams). */
 export function deadLetters(refresh) {
@@ -15,8 +24,11 @@ export function deadLetters(refresh) {
 
   async function discard(some) {
     for (const [repository, own] of Map.groupBy(some, (letter) => letter.repository)) {
-      await post("/dead-letters/discard", { repository, ids: own.map((letter) => letter.id) });
+      const ids = own.map((letter) => letter.id);
+      while (ids.length) await post("/dead-letters/discard", { repository, ids: ids.splice(0, MOST_IN_A_REQUEST) });
     }
+    const gone = new Set(some.map(keyOf));
+    letters = letters.filter((letter) => !gone.has(keyOf(letter)));
     await refresh();
     element.focus({ preventScroll: true });
   }
@@ -54,18 +66,30 @@ export function deadLetters(refresh) {
       acting(button, errors, () => discard(shown));
   }
 
-  const list = keyedList("ul.rows", (letter) => `${letter.repository} ${letter.id}`, row);
-  const count = slot("span.muted", (shown, all) => shown < all && `The newest ${shown} of ${all.toLocaleString("en")}`);
+  /** The newest, and then the older ones that are being read. */
+  function lettersOf(team) {
+    const repository = team.repositories[0];
+    const inUse = letters.filter((letter) => letter.repository === repository && list.isInUse(letter));
+    const newest = team.dead_letters.map((each) => ({ ...each, repository }));
+    return [...newest, ...inUse.filter((letter) => isCrowdedOut(letter, team))];
+  }
+
+  const list = keyedList("ul.rows", keyOf, row);
+  const count = slot("span.muted", (newest, all, shown) => {
+    const older = shown > newest ? `, and ${shown - newest} that you are reading` : "";
+    return newest < all && `The newest ${newest} of ${all.toLocaleString("en")}${older}`;
+  });
   const all = h("button.small", { onclick: discardAll }, "Discard all shown");
   const none = empty("No dead letters", "A message that cannot be handled is kept here, to replay or discard.");
   const element = card("Dead letters", h("div.line", count, all), errors, list, none);
   element.tabIndex = -1;
   element.show = (teams) => {
-    letters = teams.flatMap((team) => team.dead_letters.map((each) => ({ ...each, repository: team.repositories[0] })));
+    letters = teams.flatMap(lettersOf);
     list.show(letters);
     count.show(
-      letters.length,
+      teams.reduce((sum, team) => sum + team.dead_letters.length, 0),
       teams.reduce((sum, team) => sum + team.dead_letter_count, 0),
+      letters.length,
     );
     all.hidden = letters.length < 2;
     none.hidden = letters.length > 0;
