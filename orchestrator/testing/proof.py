@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from orchestrator.testing.comparison import Findings
+from orchestrator.testing.coverage import Coverage
 from orchestrator.testing.diff.reach import CodeChange
 from orchestrator.testing.models import Level, Proof
 from orchestrator.text import counted
@@ -27,8 +28,14 @@ def conclude(
     else:
         reason = f"Not proven: {next(_what_is_missing(findings, keeps_behaviour))}"
     if level != "unproven" and code.unmeasured(coverages):
-        reason += " (which lines ran could not be measured)"
+        reason += f" ({unknown_lines(coverages)})"
     return Proof(level=level, tests=proving[:MOST_TESTS_KEPT], unrun=code.unrun(coverages), reason=f"{reason}.")
+
+
+def unknown_lines(coverages: Sequence[Coverage]) -> str:
+    """The proof and its warning say it in the same words, so that a reader of both is told once."""
+    problem = next((coverage.problem for coverage in coverages if coverage.problem), None)
+    return "which changed lines ran is unknown" + (f": {problem}" if problem else "")
 
 
 def _what_is_missing(findings: Sequence[Findings], keeps_behaviour: bool) -> Iterator[str]:

@@ -24,6 +24,8 @@ async def test_a_rename_is_preserved(make_repo, project):
     result = await run_intent(make_repo(project.files), intent, {"allow_breaking": True})
     assert (result.status, result.proof and result.proof.level) == ("succeeded", "preserved"), result
     assert result.tests.passed == 1
+    said = " ".join([str(result.proof), *result.notable_warnings()])
+    assert said.count("lines ran is unknown: Volks cannot measure it") == said.count("lines ran") == 1
 
 
 async def test_an_agents_fix_is_proven(make_repo, project, tmp_path):

@@ -66,7 +66,7 @@ def test_an_edited_test_whose_old_text_still_passes_is_named(gate):
 def test_where_lines_cannot_be_measured_that_is_said_and_the_tests_decide(gate):
     checked = gate(FIXED, TESTS + PROOF, settings={"test_command": f"sh -c 'PYTHONPATH= {UNITTEST}'"})
     assert (checked.proof.level, checked.proof.unrun) == ("proven", [])
-    assert "could not be measured" in checked.proof.reason
+    assert "which changed lines ran is unknown" in checked.proof.reason
     assert warning(checked, "NOT_MEASURED")
 
 

@@ -100,11 +100,11 @@ class RunSummary(Record):
 
     def notable_notices(self) -> list[Notice]:
         """The warnings that the reasons do not repeat, and that ask something of the reader."""
-        said = "\n".join([*self.reasons(), str(self.proof or "")])
+        said = "\n".join([*self.reasons(), str(self.proof or "")]).lower()
         notices = [each for each in self.warnings if each.kind is not NoticeKind.NOTHING_PARALLEL]
         if self.changed_files:  # What kind of change it would be no longer matters.
             notices = [each for each in notices if each.code not in ("ERR-005", "ERR-015")]
-        return [each for each in notices if each.message not in said]
+        return [each for each in notices if each.message.lower() not in said]
 
     def notable_warnings(self) -> list[str]:
         """The same, each with its code."""

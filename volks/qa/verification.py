@@ -22,7 +22,7 @@ from orchestrator.testing.diff.reach import CodeChange
 from orchestrator.testing.diff.roles import Role
 from orchestrator.testing.diff.trees import Trees
 from orchestrator.testing.language import Build, testing_of
-from orchestrator.testing.proof import MOST_TESTS_KEPT, conclude
+from orchestrator.testing.proof import MOST_TESTS_KEPT, conclude, unknown_lines
 from orchestrator.testing.required import files_with, is_full_name
 from orchestrator.testing.results import Results, Selection, file_of
 from orchestrator.testing.runner import Runner
@@ -273,9 +273,8 @@ class Verification:
         if tests := self._all("edited"):
             self._warn("TESTS_EDITED", _count_with_examples(tests, "of the existing tests changed"))
         coverages = self._coverages
-        problem = next((coverage.problem for coverage in coverages if coverage.problem), None)
-        if problem and self._code.unmeasured(coverages):
-            self._warn("NOT_MEASURED", f"Which changed lines ran is unknown: {problem}")
+        if any(coverage.problem for coverage in coverages) and self._code.unmeasured(coverages):
+            self._warn("NOT_MEASURED", _sentence(unknown_lines(coverages)))
 
     def _files_for_proof(self) -> list[str]:
         """Where a test that proves the change would go: beside those that reach it, or else in a new file."""

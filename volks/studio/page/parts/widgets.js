@@ -66,7 +66,8 @@ export function figures(...entries) {
 /** Leaves out what the page has `said` already. */
 export function warnings(list, said) {
   const isShownElsewhere = ({ kind, code }) => SHOWN_ELSEWHERE.includes(kind) || SHOWN_ELSEWHERE.includes(code);
-  const notable = list.filter((each) => !isShownElsewhere(each) && !said.includes(each.message));
+  const isSaid = (each) => said.toLowerCase().includes(each.message.toLowerCase());
+  const notable = list.filter((each) => !isShownElsewhere(each) && !isSaid(each));
   const row = (each) => h("li", message(each.message));
   return notable.length > 0 && h("section.card.warnings", { "aria-label": "Warnings" }, paged(notable, row, 3));
 }
