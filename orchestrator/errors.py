@@ -37,6 +37,7 @@ class NoticeKind(StrEnum):
     """The warnings that some code treats specially."""
 
     CALLERS_BREAK = auto()
+    EFFECT_LOST = auto()
     NO_TESTS = auto()
     NOTHING_PARALLEL = auto()
     PROBABLE_BREAK = auto()

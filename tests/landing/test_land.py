@@ -187,3 +187,16 @@ async def test_approving_a_rename_after_the_target_gained_a_caller_offers_a_land
     approved = await team.broker.wait(waiting.run_id)
     assert any("half.py may have new uses of mean" in warning.message for warning in approved.warnings)
     assert next_commands(approved) == {"Land it": f"volks land {waiting.run_id}"}
+
+
+@pytest.mark.slow
+async def test_a_move_that_may_lose_an_effect_is_not_verified_by_landing_it(team):
+    hooks = (
+        "HOOKS = []\n\n\ndef hook(it):\n    HOOKS.append(it)\n    return it\n\n\n@hook\ndef greet():\n    return 1\n"
+    )
+    test = "import unittest\nfrom hooks import greet\n\n\nclass Hooks(unittest.TestCase):\n"
+    team.commit({"hooks.py": hooks, "test_hooks.py": f"{test}    def test_it(self):\n        assert greet()\n"})
+    run = await team.run("Move greet to greetings.py", allow_breaking=True)
+    team.commit({"NOTES.md": "Moved on\n"})
+    landing = await team.land(run)
+    assert (landing.landed, landing.tests.passed, landing.verified) == ([run.run_id], 1, False)

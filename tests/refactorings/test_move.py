@@ -231,3 +231,74 @@ def test_a_file_that_was_sorted_and_formatted_stays_so_and_another_is_left_as_it
     imports = "import os\n\nfrom barn import cat\nfrom zoo import a_large_dog\n\n"
     assert done.text("main.py") == imports + "print(\n    cat(os.sep), a_large_dog()\n)\n"
     assert done.text("untidy.py") == "from zoo import a_large_dog\nfrom barn import cat\nimport os\nx=1\n"
+
+
+REGISTRY = {
+    "app/__init__.py": "",
+    "app/registry.py": "SEEN = {}\n\ndef note(it):\n    SEEN[it.__name__] = 1\n    return it\n",
+}
+ROOT = "\n\ndef root(number):\n    return number\n\n\ndef other():\n    pass\n"
+REGISTERS = "from app.registry import SEEN\n\nSEEN['util'] = 1\n"
+SHOWS = "\nfrom app.registry import SEEN\nprint(SEEN)\n"
+MOVE_ROOT = change("move", "app/util.py:root", "app/roots.py")
+
+
+@pytest.mark.parametrize(
+    "effect",
+    [
+        REGISTERS,
+        "from app import registry\n\nif True:\n    registry.SEEN.update(util=1)\n",
+        "from app.registry import note\n\n@note\nclass Plugin: ...\n",
+        "import app.plugin\n",
+    ],
+)
+def test_a_user_still_runs_what_importing_the_old_module_did(project, effect):
+    files = {"app/util.py": effect + ROOT, "app/plugin.py": REGISTERS, "main.py": f"from app.util import root{SHOWS}"}
+    done = project(REGISTRY | files).refactor(MOVE_ROOT)
+    assert done.run() != "{}\n"
+    assert "from app.roots import root\nfrom app import util as _util  # noqa: F401\n" in done.text("main.py")
+    assert done.notice("IMPORT_KEPT").endswith("import app.util for that alone: main.py:1")
+
+
+@pytest.mark.parametrize(
+    "user",
+    [
+        "import app.util as u; print(u.root(9))",
+        "from app import registry, util\nprint(util.root(9))",
+        "import app.util\nprint(app.util.root(9))",
+        "def f():\n    from app.util import root\n    return root(9)\nprint(f())",
+        "_util = 1\nfrom app.util import (\n    root,\n)\nprint(_util)",
+    ],
+)
+def test_the_old_module_is_still_imported_however_it_was(project, user):
+    files = {"app/util.py": REGISTERS + ROOT, "main.py": user + SHOWS}
+    assert "{'util': 1}" in project(REGISTRY | files).refactor(MOVE_ROOT).run()
+
+
+def test_a_destination_that_imported_the_old_module_still_does(project):
+    roots = "from .util import root\n\nX = root(1)\n"
+    files = {"app/util.py": REGISTERS + ROOT, "app/roots.py": roots, "main.py": f"import app.roots{SHOWS}"}
+    assert project(REGISTRY | files).refactor(MOVE_ROOT).run() == "{'util': 1}\n"
+
+
+@pytest.mark.parametrize(
+    ("util", "main"),
+    [
+        ("import functools, os\nTABLE = {}\nTABLE['a'] = 1\nTABLE.clear()\n@functools.cache\ndef f(): ...", ""),
+        ("if __name__ == '__main__':\n    print(1)", ""),
+        ("def twice(f):\n    return lambda n: abs(f(f(n)))\n@twice\ndef f(n): ...", ""),
+        ("from app.registry import note as note", ""),
+        (REGISTERS, "from app.util import other\n"),
+    ],
+)
+def test_no_import_is_kept_where_no_effect_would_be_lost(project, util, main):
+    files = {"app/util.py": util + ROOT, "main.py": f"{main}from app.util import root{SHOWS}"}
+    done = project(REGISTRY | files).refactor(MOVE_ROOT)
+    assert ("_util" in done.text("main.py"), done.notice("IMPORT_KEPT")) == (False, "")
+
+
+def test_importing_the_old_module_still_registers_the_moved_definition(project):
+    util = "from app.registry import note\n\n\n@note\ndef root(): ...\n\n\ndef other(): ...\n"
+    done = project(REGISTRY | {"app/util.py": util, "main.py": f"import app.util{SHOWS}"}).refactor(MOVE_ROOT)
+    assert done.run() == "{'root': 1}\n"
+    assert done.text("app/util.py") == "from app import roots as _roots  # noqa: F401\n\n\ndef other(): ...\n"

@@ -170,3 +170,19 @@ async def test_a_use_in_doubt_goes_to_the_agent(make_repo, tmp_path):
     run = await run_intent(repo, "Rename Cart.add to put", ALLOWED, coder_command=coder_script(tmp_path, body))
     assert run.status == "succeeded"
     assert git(repo, "grep", "-l", "put", run.branch).split() == [f"{run.branch}:a.py", f"{run.branch}:b.py"]
+
+
+async def test_a_move_that_may_lose_an_effect_of_import_waits_and_is_never_verified(make_repo):
+    hooks = (
+        "HOOKS = []\n\n\ndef hook(it):\n    HOOKS.append(it)\n    return it\n\n\n@hook\ndef _greet():\n    return 1\n"
+    )
+    test = "import unittest\nfrom hooks import HOOKS, _greet\n\n\nclass Hooks(unittest.TestCase):\n"
+    test += "    def test_it(self):\n        self.assertEqual([each() for each in HOOKS], [_greet()])\n"
+    repo = make_repo({"hooks.py": hooks, "test_hooks.py": test})
+    async with working_team(repo, test_command=UNITTEST) as broker:
+        run = await broker.wait(await broker.submit("Move _greet to greetings.py"))
+        assert (run.hold.kind, "hooks.py:9 may have an effect on import" in run.hold.reasons[0]) == ("risky", True)
+        await broker.approve(run.run_id)
+        run = await broker.wait(run.run_id)
+    assert (run.status, run.tests.passed, run.verified) == ("succeeded", 1, False)
+    assert "code that ran on import may no longer run" in run.proof.reason

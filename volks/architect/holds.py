@@ -4,6 +4,8 @@ from orchestrator.errors import Notice, NoticeKind
 from orchestrator.impact.models import ImpactReport
 from volks.protocol.messages import Hold
 
+_DOUBTS = (NoticeKind.PROBABLE_BREAK, NoticeKind.EFFECT_LOST, NoticeKind.RENAMED_TOO)
+
 
 def hold_for(report: ImpactReport) -> Hold | None:
     if report.unsure:
@@ -14,7 +16,7 @@ def hold_for(report: ImpactReport) -> Hold | None:
 
 def with_doubts(hold: Hold | None, notices: list[Notice]) -> Hold | None:
     """A person decides on a refactoring that probably breaks something, or renames more than was asked."""
-    doubts = [each.message for each in notices if each.kind in (NoticeKind.PROBABLE_BREAK, NoticeKind.RENAMED_TOO)]
+    doubts = [each.message for each in notices if each.kind in _DOUBTS]
     if not doubts:
         return hold
     return Hold(kind=hold.kind, reasons=hold.reasons + doubts) if hold else Hold(kind="risky", reasons=doubts)

@@ -64,6 +64,7 @@ def _verification(step: Step) -> Verify:
         full_tests=run.options.full_tests or reached is None,
         guard_tests=not is_drafted,
         keeps_behaviour=run.assessment.keeps_behaviour,
+        may_lose_effect=run.may_lose_effect,
         required_tests=[] if is_drafted else named_in(run.intent),
         result=run.result,
     )

@@ -128,6 +128,7 @@ def _verification(step: Step) -> Verify:
         full_tests=run.options.full_tests or reached is None,
         guard_tests=not is_drafted,
         keeps_behaviour=all(each.keeps_behaviour for each in queued),
+        may_lose_effect=run.may_lose_effect,
         required_tests=_required_tests(placements, queued),
     )
 

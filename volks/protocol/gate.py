@@ -70,6 +70,8 @@ class Verify(Payload):
     """Look for tests that were deleted or skipped. A drafted change cannot cheat, and may rename tests."""
     keeps_behaviour: bool | None = None
     """Tests that pass before and after are enough. None: if the change was drafted."""
+    may_lose_effect: bool = False
+    """As in `Run`. Then no test verifies the change."""
     required_tests: list[str] = []
     """These must pass, whatever they did at the base: full names of tests, test files, or bare names."""
     result: Integrated | None = None

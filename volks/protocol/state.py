@@ -8,7 +8,7 @@ from typing import Literal, Self
 from pydantic import BaseModel
 
 from bus import Bus
-from orchestrator.errors import Notice
+from orchestrator.errors import Notice, NoticeKind
 from orchestrator.impact.models import AgentTask
 from orchestrator.impact.wording import listed
 from orchestrator.testing.models import ChangedExpectation, Proof
@@ -151,6 +151,11 @@ class Run(BaseModel):
         if not self.assessment or not self.assessment.draft:
             return False
         return not self.assessment.later_engine or all(self.tasks[patch.task_id].spec.step for patch in self.patches)
+
+    @property
+    def may_lose_effect(self) -> bool:
+        """Whether code that ran on import may no longer run. Tests can hide that, since they import more."""
+        return any(warning.kind is NoticeKind.EFFECT_LOST for warning in self.all_warnings())
 
     @property
     def lead(self) -> Task | None:

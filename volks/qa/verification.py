@@ -249,6 +249,8 @@ class Verification:
             return f"the project's checks have {counted(len(findings), 'new finding')}"
         if self._doubts:
             return self._doubts[0]
+        if self._request.may_lose_effect:
+            return "code that ran on import may no longer run, and the tests may not show that"
         if self._request.guard_tests:
             return next(iter(self._code.references_to_the_runner(self._coverages)), None)
         return None

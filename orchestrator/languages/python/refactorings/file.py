@@ -124,6 +124,9 @@ class PythonFile(SyntaxTree):
         opening = (isinstance(each, ast.Import | ast.ImportFrom) or _is_docstring(each) for each in body)
         return body[: next((index for index, fits in enumerate(opening) if not fits), len(body))]
 
+    def is_dropped(self, node: ast.AST) -> bool:
+        return node in self._dropped
+
     def loses_import(self, line: int) -> bool:
         """Whether the import statement on that line was deleted, or now imports from another module."""
         return self.changed and any(

@@ -18,8 +18,10 @@ from orchestrator.languages.python.refactorings.definitions import (
     holders,
     statements_of,
 )
+from orchestrator.languages.python.refactorings.effects import first_effect
 from orchestrator.languages.python.refactorings.file import PythonFile, PythonFileDraft
 from orchestrator.languages.python.refactorings.helpers import helpers_of
+from orchestrator.languages.python.refactorings.kept_imports import KeptImports
 from orchestrator.languages.python.refactorings.namesakes.leftovers import report_leftovers
 from orchestrator.languages.python.refactorings.namesakes.tokens import Tokens
 from orchestrator.languages.python.refactorings.removal import cut_out, globals_read
@@ -58,6 +60,8 @@ class _Move:
             raise ChangeError(f"{to} is not a Python file")
         self.source, self.destination = draft.file(symbol.path), draft.file(to)
         self.graph = ImportGraph(draft)
+        self._lost_imports: dict[PythonFile, list[ast.stmt]] = {}
+        """The statements that have imported the source, and no longer do."""
 
     def apply(self) -> None:
         draft, source = self.draft, self.source
@@ -80,6 +84,9 @@ class _Move:
         for file, offsets in certain_by_file(draft, filter(self._is_direct, mentions), self.name).items():
             self._redirect_user(file, offsets, stays_bound=stays_bound)
         self._serve_star_importers()
+        self._keep_effects_of_source([each for each in source.tree.body if each not in leaving])
+        if not stays_bound:
+            self._keep_effects_of_moved(leaving, reads)
         imports.prune_imports(draft, source, reads)
         self.graph.refuse_new_cycle(f"Moving {self.name}")
         draft.report_uncertain(self.name, mentions)
@@ -198,11 +205,12 @@ class _Move:
         return mention.path == self.destination.path or all(step.symbol != self.name for step in others)
 
     def _redirect_user(self, file: PythonFile, offsets: set[int], *, stays_bound: bool) -> None:
-        heads = []
+        heads, lost = [], []
         for offset in sorted(each for each in offsets if not file.is_edited(each)):
             node = file.node_at(offset)
             if isinstance(node, ast.alias) and file.span(node).start == offset:
                 self._redirect_import(file, node)
+                lost += [file.statement(node)] if file.loses_import(node.lineno) else []
             elif isinstance(node, ast.Attribute):
                 if not (stays_bound and isinstance(node.ctx, ast.Store)):
                     heads.append(imports.head_of(file, node))
@@ -213,6 +221,31 @@ class _Move:
                     file.replace(Span(offset - len(prefix), offset), f"{self.new_module}.")
         if not any(head.name == self.new_module.partition(".")[0] for head in heads):
             imports.prune_imports(self.draft, file, heads)
+        bindings = (each for head in heads for each in file.variables.bindings(head.name, head.home))
+        lost += [file.statement(each.node) for each in bindings if file.is_dropped(each.node)]
+        if lost:
+            self._lost_imports[file] = list(dict.fromkeys(lost))
+
+    def _keep_effects_of_source(self, staying: list[ast.stmt]) -> None:
+        source, destination = self.source, self.destination
+        if not self._lost_imports or not (line := first_effect(source, staying)):
+            return
+        kept = KeptImports(self.draft, self.graph, source.path, self.old_module, f"{source.path}:{line}")
+        if lost := self._lost_imports.pop(destination, None):
+            kept.replace(destination, lost)
+        if not self.graph.chain(destination.path, source.path):
+            for file, lost in self._lost_imports.items():
+                kept.replace(file, lost)
+        kept.report()
+
+    def _keep_effects_of_moved(self, leaving: list[ast.stmt], reads: list[Occurrence]) -> None:
+        """Whoever imports the source may count on them, as on a decorator that registers the definition."""
+        source, destination = self.source, self.destination
+        if line := first_effect(source, leaving):
+            bindings = (each for read in reads for each in source.variables.bindings(read.name))
+            kept = KeptImports(self.draft, self.graph, destination.path, self.new_module, f"{source.path}:{line}")
+            kept.add(source, leaving[0], may_go=[source.statement(each.node) for each in bindings])
+            kept.report()
 
     def _redirect_import(self, file: PythonFile, alias: ast.alias) -> None:
         statement = file.statement(alias)
