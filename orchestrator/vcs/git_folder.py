@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from orchestrator.git import git
+from orchestrator.index.languages import all_toolchains
 from orchestrator.vcs.scratch import new_scratch, remove_scratch
 
 ISOLATED = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_LITERAL_PATHSPECS": "1"}
 
 _NO_CONVERSION = "* -text -filter -ident -working-tree-encoding\n"
-_LITTER = "__pycache__/ *.pyc *.egg-info/ .*_cache/ .hypothesis/ .coverage .aider* .DS_Store node_modules/ .venv/"
+_LITTER = (".aider*", ".DS_Store")
 
 
 class GitFolderTemplate(NamedTuple):
@@ -27,7 +28,8 @@ class GitFolderTemplate(NamedTuple):
         (folder / "config").write_text(_configuration(self.scratch_parent, "sha1" if len(head) == 40 else "sha256"))
         (folder / "HEAD").write_text(f"{head}\n")
         (folder / "info/attributes").write_text(_NO_CONVERSION)
-        (folder / "info/exclude").write_text("\n".join([self.ignore_rules, *_LITTER.split()]), encoding="utf-8")
+        excluded = [self.ignore_rules, *_LITTER, *all_toolchains().litter]
+        (folder / "info/exclude").write_text("\n".join(excluded), encoding="utf-8")
         (folder / "shallow").write_text(f"{self.base}\n")
         if borrow:
             (folder / "objects/info/alternates").write_bytes(os.fsencode(borrow) + b"\n")
