@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from orchestrator.errors import InputError, Notice
 from orchestrator.git import GitError, git, git_text
@@ -12,23 +13,35 @@ _SUBMODULE = "160000"
 _LEAVES_THE_WORK_TREE = re.compile(r"/(?:\.\.|\.git|)/", re.IGNORECASE)
 
 
-def find_base(root: Path, base: str, head: str = "HEAD") -> tuple[str, list[Notice]]:
-    """The commit's id, and a warning if it has work that HEAD lacks, which would look as if it had been removed."""
+class Base(NamedTuple):
+    commit: str
+    notices: list[Notice]
+    accepted: list[str]
+    """The names in the `Accept-Break:` lines of the commits since."""
+
+
+def find_base(root: Path, base: str, head: str) -> Base:
     name = base.removesuffix("...HEAD").removesuffix("...")
     try:
         commit = commit_named(root, name)
     except InputError:
         _require_repository(root, base)
         raise
-    if name == head:
-        return commit, []
+    if name == head:  # No commit lies between them, so git need not be asked.
+        return Base(commit, [], [])
+    commit, notices = _compared_commit(root, name, commit, head, at_fork=name != base)
+    return Base(commit, notices, _accepted_since(root, commit, head))
+
+
+def _compared_commit(root: Path, name: str, commit: str, head: str, *, at_fork: bool) -> tuple[str, list[Notice]]:
+    """With a warning if it has work that HEAD lacks, which would look as if it had been removed."""
     try:
         fork = git_text(root, "merge-base", commit, head)
     except GitError:
-        if name != base:
+        if at_fork:
             raise InputError(f"{name} and HEAD have no commit in common. A shallow clone may lack it") from None
         return commit, []
-    if name != base or fork == commit:
+    if at_fork or fork == commit:
         return fork, []
     message = f"{name} has commits that HEAD lacks, and what they added counts as removed. Try --base {name}..."
     return commit, [Notice(code="DIVERGED", message=message)]
@@ -48,8 +61,7 @@ def commit_named(root: Path, name: str) -> str:
         raise InputError(f"Unknown base {name!r}: no such branch, tag or commit. A shallow clone may lack it") from None
 
 
-def accepted_since(root: Path, commit: str, head: str) -> list[str]:
-    """The names in the `Accept-Break:` lines of the commits' messages."""
+def _accepted_since(root: Path, commit: str, head: str) -> list[str]:
     try:
         messages = git_text(root, "log", "--no-show-signature", "--format=%B", f"{commit}..{head}", "--")
     except GitError:  # A repository with no commit on its branch yet.

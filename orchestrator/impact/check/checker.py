@@ -6,7 +6,7 @@ from pathlib import Path
 from orchestrator.errors import Notice
 from orchestrator.git import Objects
 from orchestrator.impact.break_policy import DEFAULT_POLICY, BreakPolicy
-from orchestrator.impact.check.base import accepted_since, commit_named, entries_of, find_base
+from orchestrator.impact.check.base import commit_named, entries_of, find_base
 from orchestrator.impact.check.filters import Converted
 from orchestrator.impact.check.report import change_report
 from orchestrator.impact.models import ImpactReport
@@ -30,10 +30,8 @@ class DiffChecker:
     ) -> ImpactReport:
         """With `head`, it is that commit which is compared with the base."""
         last = commit_named(self._root, head) if head else None
-        commit, notices = find_base(self._root, base, last or "HEAD")
-        if base != (last or "HEAD"):  # Otherwise there is no commit between them.
-            accepted = accepted_since(self._root, commit, last or "HEAD")
-            policy = policy.model_copy(update={"accept": policy.accept + accepted})
+        commit, notices, accepted = find_base(self._root, base, last or "HEAD")
+        policy = policy.model_copy(update={"accept": policy.accept + accepted})
         converted = Converted() if staged or last else Converted.find(self._root, commit)
         with nullcontext(self._open(self._files_at(last))) if staged or last else self._index.current() as now:
             before = self._codebase_at(commit, converted)
