@@ -53,11 +53,8 @@ class Runner:
         finished = run_command(command, invocation.start, {}, timeout=timeout, stop=stop, confinement=confinement)
 
         output = without_colours(adapter.output(invocation, finished.output)).replace(f"{checkout}/", "")
-        outcomes = adapter.outcomes(invocation, output)
-        if outcomes:
-            results = Results(finished.status, output, outcomes, gap=adapter.gap(invocation))
-        else:
-            results = scrape(finished.status, output)
+        outcomes, gap = adapter.report(invocation, output)
+        results = Results(finished.status, output, outcomes, gap=gap) if outcomes else scrape(finished.status, output)
         results = replace(results, failed_to_compile=bool(finished.status) and adapter.failed_to_compile(output))
         stopped_early = finished.status is None or bool(results.failures and has_stopped_early(output))
         coverage = adapter.coverage(invocation) if measure else None

@@ -209,4 +209,5 @@ def test_gradles_reports_are_read_where_it_writes_them(tmp_path):
     cases = '<testcase classname="a.T" name="x()"/><testcase classname="a.T" name="y()"><skipped/></testcase>'
     write_files(tmp_path, {"app/build/test-results/test/TEST-a.T.xml": f"<testsuite>{cases}</testsuite>"})
     adapter = adapter_for(Command.parse("./gradlew test"), tmp_path, None)
-    assert adapter.outcomes(Invocation(tmp_path, "", tmp_path), "") == {"a.T::x()": "passed", "a.T::y()": "skipped"}
+    report = adapter.report(Invocation(tmp_path, "", tmp_path), "")
+    assert report.outcomes == {"a.T::x()": "passed", "a.T::y()": "skipped"}

@@ -18,7 +18,7 @@ from orchestrator.testing.diff.code import ChangedCode
 from orchestrator.testing.diff.tokens import changed_tokens, parse
 from orchestrator.testing.language import Build, CommandContext, Printed, Testing, Tool, program_of
 from orchestrator.testing.results import Outcome, merged
-from orchestrator.testing.runners.base import Adapter, Invocation
+from orchestrator.testing.runners.base import Adapter, Invocation, SuiteReport
 from orchestrator.text import decode_text
 
 _ALL = "./..."
@@ -44,14 +44,15 @@ class GoAdapter(Adapter):
         words[place:place] = ["-json", "-count=1"]
         return invocation.logged(Command(tuple(words), command.variables))
 
-    def outcomes(self, invocation: Invocation, output: str) -> dict[str, Outcome]:
+    def report(self, invocation: Invocation, output: str) -> SuiteReport:
         by_package: dict[str, dict[str, Outcome]] = {}
         for event in _events(invocation):
             if event.get("Action") in ("run", *_OUTCOMES):
                 # A test that began and never ended took the process down.
                 outcome = _OUTCOMES.get(event["Action"], "failed")
                 by_package.setdefault(event.get("Package", ""), {})[event.get("Test", "")] = outcome
-        return merged(pair for package, tests in by_package.items() for pair in _named(package, tests, invocation))
+        named = (pair for package, tests in by_package.items() for pair in _named(package, tests, invocation))
+        return SuiteReport(merged(named))
 
     def output(self, invocation: Invocation, output: str) -> str:
         events = list(_events(invocation))

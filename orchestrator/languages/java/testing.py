@@ -30,13 +30,13 @@ _ERROR = re.compile(
 
 
 class _JavaAdapter(JUnitAdapter):
-    def outcomes(self, invocation: Invocation, output: str) -> dict[str, Outcome]:
+    def joined(self, by_report: Mapping[Path, dict[str, Outcome]], invocation: Invocation) -> dict[str, Outcome]:
         sources: dict[str, list[str]] = {}
         for file in sorted(invocation.start.rglob("*.java")):
             sources.setdefault(file.stem, []).append(file.relative_to(invocation.checkout).as_posix())
         return merged(
             (_named(test, sources, report.relative_to(invocation.checkout).as_posix()), outcome)
-            for report, outcomes in self.by_report(invocation).items()
+            for report, outcomes in by_report.items()
             for test, outcome in outcomes.items()
         )
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from orchestrator.execution.commands import Command
 from orchestrator.testing.command import with_files
@@ -49,6 +49,12 @@ class Invocation:
         return file.read_text("utf-8", errors="replace") if file.exists() else ""
 
 
+class SuiteReport(NamedTuple):
+    outcomes: dict[str, Outcome]
+    gap: str | None = None
+    """Why `outcomes` may lack tests, if the runner's reports show that."""
+
+
 class Adapter:
     """The defaults suit a runner of which nothing is known."""
 
@@ -56,19 +62,15 @@ class Adapter:
         """The user's command, made to run the chosen tests to the end and to report on them."""
         return with_files(command, invocation.relative_files)
 
-    def outcomes(self, invocation: Invocation, output: str) -> dict[str, Outcome]:
-        return {}
-
-    def gap(self, invocation: Invocation) -> str | None:
-        """Why `outcomes` may lack tests, if the reports show that."""
-        return None
+    def report(self, invocation: Invocation, output: str) -> SuiteReport:
+        return SuiteReport({})
 
     def output(self, invocation: Invocation, output: str) -> str:
         """What a person should read."""
         return output
 
     def failed_to_compile(self, output: str) -> bool:
-        """Whether a compiler's error kept tests from running that `outcomes` does not name."""
+        """Whether a compiler's error kept tests from running that `report` does not name."""
         return False
 
     def coverage(self, invocation: Invocation) -> Coverage:

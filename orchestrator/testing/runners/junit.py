@@ -1,13 +1,13 @@
 """JUnit XML: the reports that many runners write, and that the setting `junit_xml` names."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from xml.etree import ElementTree
 
 from orchestrator.execution.commands import Command
 from orchestrator.testing.results import Outcome, merged
-from orchestrator.testing.runners.base import Adapter, Invocation
+from orchestrator.testing.runners.base import Adapter, Invocation, SuiteReport
 from orchestrator.text import decode_text, printable
 
 _CONTROL_REFERENCE = re.compile(r"&#0*([12]?\d|3[01]|x0*1?[0-9a-fA-F]);")
@@ -24,15 +24,16 @@ class JUnitAdapter(Adapter):
             report.unlink()
         return super().command(command, invocation)
 
-    def outcomes(self, invocation: Invocation, output: str) -> dict[str, Outcome]:
-        return read_junit(self._reports(invocation))
+    def report(self, invocation: Invocation, output: str) -> SuiteReport:
+        cases = {report: _cases(report) for report in self._reports(invocation)}
+        unreadable = [report for report, found in cases.items() if found is None]
+        gap = f"the report {min(unreadable).relative_to(invocation.checkout)} cannot be read" if unreadable else None
+        by_report = {report: _outcomes(found or ()) for report, found in cases.items()}
+        return SuiteReport(self.joined(by_report, invocation), gap)
 
-    def gap(self, invocation: Invocation) -> str | None:
-        unreadable = [report for report in self._reports(invocation) if _cases(report) is None]
-        return f"the report {min(unreadable).relative_to(invocation.checkout)} cannot be read" if unreadable else None
-
-    def by_report(self, invocation: Invocation) -> dict[Path, dict[str, Outcome]]:
-        return {report: read_junit([report]) for report in self._reports(invocation)}
+    def joined(self, by_report: Mapping[Path, dict[str, Outcome]], invocation: Invocation) -> dict[str, Outcome]:
+        """The outcomes of all reports, under the names that the tests go by."""
+        return merged(pair for outcomes in by_report.values() for pair in outcomes.items())
 
     def _reports(self, invocation: Invocation) -> list[Path]:
         """A linked folder is the user's own, and is left alone."""
@@ -41,7 +42,10 @@ class JUnitAdapter(Adapter):
 
 
 def read_junit(reports: Iterable[Path]) -> dict[str, Outcome]:
-    cases = [case for report in reports for case in _cases(report) or ()]
+    return _outcomes(case for report in reports for case in _cases(report) or ())
+
+
+def _outcomes(cases: Iterable[ElementTree.Element]) -> dict[str, Outcome]:
     return merged((_name(case), _outcome(case)) for case in cases if _name(case))
 
 

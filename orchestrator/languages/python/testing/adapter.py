@@ -14,7 +14,7 @@ from orchestrator.execution.commands import Command
 from orchestrator.testing.command import runner_of, with_files
 from orchestrator.testing.coverage import Coverage, Lines
 from orchestrator.testing.results import Outcome
-from orchestrator.testing.runners.base import Adapter, Invocation, json_lines
+from orchestrator.testing.runners.base import Adapter, Invocation, SuiteReport, json_lines
 from orchestrator.testing.runners.junit import read_junit
 
 
@@ -32,13 +32,13 @@ class PythonAdapter(Adapter):
         command = with_files(command, invocation.relative_files)
         return Command(_with_recording_unittest(command.arguments), variables)
 
-    def outcomes(self, invocation: Invocation, output: str) -> dict[str, Outcome]:
-        outcomes = {test: _outcome(seen) for test, seen in _events(invocation).items()}
-        return outcomes or read_junit(invocation.reports.glob("*.xml"))
-
-    def gap(self, invocation: Invocation) -> str | None:
-        unfinished = [test for test, seen in _events(invocation).items() if seen == {"started"}]
-        return f"the process ended during {min(unfinished)}, so the rest did not run" if unfinished else None
+    def report(self, invocation: Invocation, output: str) -> SuiteReport:
+        events = _events(invocation)
+        if not events:
+            return SuiteReport(read_junit(invocation.reports.glob("*.xml")))
+        unfinished = [test for test, seen in events.items() if seen == {"started"}]
+        gap = f"the process ended during {min(unfinished)}, so the rest did not run" if unfinished else None
+        return SuiteReport({test: _outcome(seen) for test, seen in events.items()}, gap)
 
     def coverage(self, invocation: Invocation) -> Coverage:
         reports = invocation.reports

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from orchestrator.execution.commands import Command
 from orchestrator.testing.results import Outcome, merged
-from orchestrator.testing.runners.base import Adapter, Invocation
+from orchestrator.testing.runners.base import Adapter, Invocation, SuiteReport
 
 _TARGET = re.compile(r" +(?:Running (?:unittests )?(?P<file>.+) \((?P<program>.*)\)|Doc-tests \S+)")
 _TEST = re.compile(
@@ -32,8 +32,8 @@ class CargoAdapter(Adapter):
     def output(self, invocation: Invocation, output: str) -> str:
         return output + "".join(line for line in invocation.log().splitlines(True) if not line.startswith(_MESSAGE))
 
-    def outcomes(self, invocation: Invocation, output: str) -> dict[str, Outcome]:
-        return merged(_outcomes(invocation, output))
+    def report(self, invocation: Invocation, output: str) -> SuiteReport:
+        return SuiteReport(merged(_outcomes(invocation, output)))
 
     def failed_to_compile(self, output: str) -> bool:
         return bool(re.search(r"^error: could not compile `", output, re.MULTILINE)) and "test result: " not in output

@@ -15,7 +15,7 @@ from orchestrator.testing.command import runner_of
 from orchestrator.testing.coverage import Coverage
 from orchestrator.testing.language import program_of
 from orchestrator.testing.results import Outcome, merged
-from orchestrator.testing.runners.base import Adapter, Invocation
+from orchestrator.testing.runners.base import Adapter, Invocation, SuiteReport
 from orchestrator.text import decode_text, printable
 
 _REPORT = "tests.json"
@@ -48,12 +48,12 @@ class _JsonAdapter(Adapter, ABC):
     @abstractmethod
     def coverage_options(self, invocation: Invocation, paths: list[str]) -> list[str]: ...
 
-    def outcomes(self, invocation: Invocation, output: str) -> dict[str, Outcome]:
+    def report(self, invocation: Invocation, output: str) -> SuiteReport:
         try:
             files = json.loads((invocation.reports / _REPORT).read_bytes())["testResults"]
-            return merged(pair for file in files for pair in _outcomes_in(file, invocation.checkout))
+            return SuiteReport(merged(pair for file in files for pair in _outcomes_in(file, invocation.checkout)))
         except (OSError, ValueError, KeyError, TypeError):
-            return {}
+            return SuiteReport({})
 
     def coverage(self, invocation: Invocation) -> Coverage:
         return read_istanbul(invocation.reports / "coverage/coverage-final.json", invocation.checkout)
