@@ -57,7 +57,7 @@ def refusals(decisions: Iterable[Decision]) -> str:
     return "; ".join(str(decision) for decision in decisions if not decision.allowed)
 
 
-class Policy(Record, extra="forbid"):
+class GovernancePolicy(Record, extra="forbid"):
     """The `[governance]` table of volks.toml; see docs/reference/safety.md."""
 
     protected: list[str] = []
@@ -70,6 +70,10 @@ class Policy(Record, extra="forbid"):
     allowed_commands: list[str] | None = None
     """Patterns for the programs that may run. None allows all."""
     denied_commands: list[str] = ["sudo", "su", "doas"]
+
+
+Policy = GovernancePolicy
+"""Its released name."""
 
 
 class SpecialPaths(Record):
@@ -109,8 +113,8 @@ class _CheckContext(SpecialPaths):
 
 
 class GovernanceEngine:
-    def __init__(self, policy: Policy | None = None) -> None:
-        self.policy = policy or Policy()
+    def __init__(self, policy: GovernancePolicy | None = None) -> None:
+        self.policy = policy or GovernancePolicy()
 
     async def check(self, action: str, context: dict[str, Any]) -> bool:
         """Whether the action may go ahead as it is. An unknown action may not.

@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from orchestrator.changes.governance import GovernanceEngine, Policy, SpecialPaths
+from orchestrator.changes.governance import GovernanceEngine, GovernancePolicy, SpecialPaths
 from orchestrator.errors import InputError
 
 SPECIAL = SpecialPaths(
@@ -10,7 +10,7 @@ SPECIAL = SpecialPaths(
 
 
 def decide(path, owned=None, *, delete=False, **policy):
-    return GovernanceEngine(Policy(**policy)).edit_file(path, SPECIAL, owned, delete=delete)
+    return GovernanceEngine(GovernancePolicy(**policy)).edit_file(path, SPECIAL, owned, delete=delete)
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_an_exception_lifts_protection_but_never_opens_git():
 
 def test_a_misspelt_policy_is_an_error():
     with pytest.raises(ValidationError):
-        Policy(protect=["a"])
+        GovernancePolicy(protect=["a"])
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_a_misspelt_policy_is_an_error():
     ],
 )
 async def test_check(action, context, policy, expected):
-    assert await GovernanceEngine(Policy(**policy)).check(action, context) is expected
+    assert await GovernanceEngine(GovernancePolicy(**policy)).check(action, context) is expected
 
 
 async def test_a_malformed_context_is_a_clear_error():

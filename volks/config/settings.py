@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
 
-from orchestrator.changes.governance import Policy
+from orchestrator.changes.governance import GovernancePolicy
 from orchestrator.errors import InputError
 from orchestrator.home import volks_home
 from orchestrator.impact.break_policy import DEFAULT_POLICY, BreakPolicy
@@ -70,7 +70,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", validate_default=True):
     sandbox: str = "off"
     sandbox_paths: list[Path] = []
     sandbox_agent_paths: list[Path] = []
-    governance: Policy = Policy()
+    governance: GovernancePolicy = GovernancePolicy()
     check: BreakPolicy = DEFAULT_POLICY
 
     max_tasks: PositiveInt = 16

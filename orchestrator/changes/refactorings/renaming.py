@@ -14,7 +14,7 @@ from orchestrator.index.language import any_global, any_member
 from orchestrator.index.languages import conventions_of, part_of
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.meanings import Meaning
-from orchestrator.index.resolution.record import Record, Token
+from orchestrator.index.resolution.record import FileRecord, Token
 from orchestrator.index.resolution.surfaces import qualified
 from orchestrator.index.resolution.syntax import descendants, is_comment
 from orchestrator.index.resolution.typed import TypedResolver
@@ -23,7 +23,7 @@ CHANGES_STORED_KEY = "If this is written to JSON or the like, its key changes to
 
 
 class ParsedFile(Text):
-    def __init__(self, path: str, record: Record) -> None:
+    def __init__(self, path: str, record: FileRecord) -> None:
         super().__init__(path, record.syntax.saved)
         self.record = record
 

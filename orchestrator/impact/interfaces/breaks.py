@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from orchestrator.impact.interfaces.contracts import contract
-from orchestrator.impact.interfaces.signatures import Fault
+from orchestrator.impact.interfaces.signatures import ApiFault
 from orchestrator.impact.interfaces.unseen import unseen_uses
 from orchestrator.impact.models import BreakingChange, BreakingType, CompatibilityResult, ImpactSeverity, Place
 from orchestrator.index import Codebase
@@ -69,7 +69,7 @@ def moved(entity: str, to: str) -> BreakDescription:
     return BreakDescription(BreakingType.RENAMED, entity, f"`{entity}` moves to {to}", migration)
 
 
-def changed(entity: str, faults: Sequence[Fault]) -> BreakDescription:
+def changed(entity: str, faults: Sequence[ApiFault]) -> BreakDescription:
     detail = "; ".join(fault.detail for fault in faults)
     migration = " ".join(dict.fromkeys(fault.advice for fault in faults))
     return BreakDescription(BreakingType.SIGNATURE_CHANGE, entity, f"`{entity}`: {detail}", migration)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
 
 from orchestrator.impact.interfaces.compatibility import compatibility_of
-from orchestrator.impact.interfaces.signatures import Fault
+from orchestrator.impact.interfaces.signatures import ApiFault
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.index import Codebase
@@ -100,7 +100,7 @@ def _dotted_names(line: str, name: str) -> set[str]:
     return {".".join(parts[: parts.index(name) + 1]) for parts in words if name in parts}
 
 
-def broken_calls(successors: Successors, new: Symbol, faults: Sequence[Fault]) -> Iterator[Use]:
+def broken_calls(successors: Successors, new: Symbol, faults: Sequence[ApiFault]) -> Iterator[Use]:
     """Calls that no longer bind, or that were left as they were while their meaning shifted."""
     signature = successors.after.signature(new)
     shifts = [fault.shifts_from for fault in faults if fault.shifts_from is not None]

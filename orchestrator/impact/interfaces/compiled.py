@@ -7,7 +7,7 @@ from functools import cached_property
 from orchestrator.impact.interfaces.callers import argument_count, as_use, calls_of, unedited_uses
 from orchestrator.impact.interfaces.compatibility import Compatibility
 from orchestrator.impact.interfaces.file_text import FileText
-from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, Fault
+from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, ApiFault
 from orchestrator.impact.interfaces.spelling import Type, TypeReader, code_of, is_same
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
@@ -100,7 +100,7 @@ class CompiledCompatibility(Compatibility):
             if is_concrete and not all(member and "abstract" not in member.decorators for member in members):
                 yield Use(heir.path, heir.line, "inherit", "certain", heir.name)
 
-    def own_faults(self, successors: Successors, old: Symbol, new: Symbol) -> Iterator[Fault]:
+    def own_faults(self, successors: Successors, old: Symbol, new: Symbol) -> Iterator[ApiFault]:
         """By the rules that only this language has, for one declaration and its successor."""
         return iter(())
 
@@ -111,7 +111,7 @@ class CompiledCompatibility(Compatibility):
         same = [it for it in beside if it.short_name == symbol.short_name and (holder or it.name == symbol.name)]
         return same or [symbol]
 
-    def faults(self, successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:
+    def faults(self, successors: Successors, old: Symbol, new: Symbol) -> list[ApiFault]:
         before, after = successors.before, successors.after
         declared = self.overloads(before, old)
         relied_on = [each for each in declared if each.public] or declared
@@ -178,22 +178,22 @@ class CompiledCompatibility(Compatibility):
             for one, other in zip(was, now, strict=True)
         )
 
-    def _faults_of(self, successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:
+    def _faults_of(self, successors: Successors, old: Symbol, new: Symbol) -> list[ApiFault]:
         found = [*_modifier_faults(old, new), *self.own_faults(successors, old, new)]
         holder = successors.after.holder(new)
         if old.public and not new.public and old.short_name == new.short_name and (not holder or holder.public):
-            found.append(Fault("it is no longer public", "Keep it public, and deprecate it."))
+            found.append(ApiFault("it is no longer public", "Keep it public, and deprecate it."))
         before, after = self.readers(successors, old, new)
         is_stated = old.kind in _CALLABLE or (old.returns and new.returns)
         if is_stated and not is_same(before.read(old.returns), after.read(new.returns)):
             what = "return type" if old.kind in _CALLABLE else "type"
             was, now = (f"`{code_of(it.returns)}`" if it.returns else "nothing" for it in (old, new))
-            found.append(Fault(f"its {what} changes from {was} to {now}", NEW_BESIDE_OLD))
+            found.append(ApiFault(f"its {what} changes from {was} to {now}", NEW_BESIDE_OLD))
         if required := self._new_requirements(successors, old, new):
             lacking = self.implementers_lacking(successors.after, new, required)
             if not self.is_sealed(successors.before, old) or any(use.certainty == "certain" for use in lacking):
                 names = dict.fromkeys(member.short_name for member in required)
-                found += [Fault(f"`{it}` has to be implemented now", self.default_advice.format(it)) for it in names]
+                found += [ApiFault(f"`{it}` has to be implemented now", self.default_advice.format(it)) for it in names]
         return found
 
     def _new_requirements(self, successors: Successors, old: Symbol, new: Symbol) -> list[Symbol]:
@@ -242,25 +242,25 @@ def _shown(symbol: Symbol) -> str:
     return f"`({', '.join(types)})`"
 
 
-def _changed(old: Symbol, new: Symbol) -> Fault:
+def _changed(old: Symbol, new: Symbol) -> ApiFault:
     if _sort_of(old) != _sort_of(new):
-        return Fault(f"the {_sort_of(old)} becomes a {_sort_of(new)}", NEW_BESIDE_OLD)
-    return Fault(f"its parameters change from {_shown(old)} to {_shown(new)}", NEW_BESIDE_OLD)
+        return ApiFault(f"the {_sort_of(old)} becomes a {_sort_of(new)}", NEW_BESIDE_OLD)
+    return ApiFault(f"its parameters change from {_shown(old)} to {_shown(new)}", NEW_BESIDE_OLD)
 
 
-def _removed(old: Symbol) -> Fault:
+def _removed(old: Symbol) -> ApiFault:
     what = f"form that takes {_shown(old)}" if old.kind in _CALLABLE else f"{_sort_of(old)} of that name"
-    return Fault(f"the {what} is removed", f"Keep the {what}, and deprecate it.")
+    return ApiFault(f"the {what} is removed", f"Keep the {what}, and deprecate it.")
 
 
-def _modifier_faults(old: Symbol, new: Symbol) -> Iterator[Fault]:
+def _modifier_faults(old: Symbol, new: Symbol) -> Iterator[ApiFault]:
     if ("static" in old.decorators) != ("static" in new.decorators) and old.kind != "class":
-        yield Fault("it becomes static" if "static" in new.decorators else "it is no longer static", NEW_BESIDE_OLD)
+        yield ApiFault("it becomes static" if "static" in new.decorators else "it is no longer static", NEW_BESIDE_OLD)
     if old.is_async != new.is_async:
-        yield Fault("it becomes async" if new.is_async else "it is no longer async", NEW_BESIDE_OLD)
+        yield ApiFault("it becomes async" if new.is_async else "it is no longer async", NEW_BESIDE_OLD)
     keywords = set(old.decorators) ^ set(new.decorators)
     if old.kind == "class" and not keywords.isdisjoint(_TYPE_KEYWORDS):
-        yield Fault("it becomes another kind of type", NEW_BESIDE_OLD)
+        yield ApiFault("it becomes another kind of type", NEW_BESIDE_OLD)
 
 
 def _had_base(successors: Successors, old: Symbol, member: Symbol) -> bool:

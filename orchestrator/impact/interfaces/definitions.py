@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from orchestrator.impact.interfaces.callers import assignments, calls_on_the_class, unedited_uses, uses_as_a_class
 from orchestrator.impact.interfaces.compatibility import Lineage, Revision, compatibility_of
-from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, Fault, Signature, signature_faults
+from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, ApiFault, Signature, signature_faults
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.index.languages import conventions_of
@@ -20,16 +20,16 @@ _MAYBE_CALLABLE = re.compile(r"lambda|[\w.]*\w\(|\w+\.[\w.]*[^\W\d]$")
 _HANDLER = re.compile(r"(?:.*\.)?(?:command|group|fixture|pass_context)|.+\.(?:route|get|post|put|patch|delete)")
 
 
-def usage_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:
+def usage_faults(successors: Successors, old: Symbol, new: Symbol) -> list[ApiFault]:
     """Changes in how a name is used, whatever the arguments."""
-    return [Fault(detail, NEW_BESIDE_OLD) for rule in _RULES for detail in rule(successors, old, new)]
+    return [ApiFault(detail, NEW_BESIDE_OLD) for rule in _RULES for detail in rule(successors, old, new)]
 
 
 def broken_by_usage(successors: Successors, old: Symbol, new: Symbol) -> list[Use]:
     return [use for rule, find in _RULES.items() if any(rule(successors, old, new)) for use in find(successors, new)]
 
 
-def call_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:
+def call_faults(successors: Successors, old: Symbol, new: Symbol) -> list[ApiFault]:
     """Changes of parameters; for a class, of its constructor's."""
     was, now = successors.before.signature(old), successors.after.signature(new)
     if not was or not now or any(_HANDLER.fullmatch(text.partition("(")[0]) for text in old.decorators):
@@ -40,16 +40,16 @@ def call_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]
     return signature_faults(was, now)
 
 
-def return_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:
+def return_faults(successors: Successors, old: Symbol, new: Symbol) -> list[ApiFault]:
     if not (old.returns and new.returns) or (old.kind in _DATA) != (new.kind in _DATA) or old.returns == new.returns:
         return []
     if compatibility_of(old.path).type_holds(old.returns, new.returns, *_lineages(successors, old, new)):
         return []
     what = "type" if old.kind in _DATA else "return type"
-    return [Fault(f"its {what} changes from `{old.returns}` to `{new.returns}`", NEW_BESIDE_OLD)]
+    return [ApiFault(f"its {what} changes from `{old.returns}` to `{new.returns}`", NEW_BESIDE_OLD)]
 
 
-def compiler_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:
+def compiler_faults(successors: Successors, old: Symbol, new: Symbol) -> list[ApiFault]:
     """By the rules of a language that checks types. For a class, they cover its constructor."""
     before, after, conventions = successors.before, successors.after, conventions_of(old.path)
     known = before.members(old)
@@ -61,7 +61,9 @@ def compiler_faults(successors: Successors, old: Symbol, new: Symbol) -> list[Fa
     was, now = known.get(conventions.constructors[0]), after.members(new).get(conventions.constructors[0])
     if was and now:
         revisions.append(Revision(was, now, new, (), *_lineages(successors, was, now)))
-    return [Fault(*fault) for revision in revisions for fault in compatibility_of(old.path).compiler_faults(revision)]
+    return [
+        ApiFault(*fault) for revision in revisions for fault in compatibility_of(old.path).compiler_faults(revision)
+    ]
 
 
 def _lineages(successors: Successors, old: Symbol, new: Symbol) -> tuple[Lineage, Lineage]:
@@ -80,13 +82,13 @@ def _lineages(successors: Successors, old: Symbol, new: Symbol) -> tuple[Lineage
     return old_lineage, new_lineage
 
 
-def lost_bases(successors: Successors, old: Symbol, new: Symbol) -> list[Fault]:
+def lost_bases(successors: Successors, old: Symbol, new: Symbol) -> list[ApiFault]:
     """Code that checks types, or catches errors, notices a lost public base even if every member stays."""
     before, kept = successors.before, _ancestry(successors.after, new)
     inside = [(successors.symbol(base) or base).short_name for base in before.lineage(old)[1:] if base.public]
     is_kind_of = compatibility_of(old.path).is_kind_of
     lost = [name for name in inside + before.outside_bases(old) if not any(is_kind_of(now, name) for now in kept)]
-    return [Fault(f"it no longer inherits from `{name}`", f"Keep `{name}` among the bases.") for name in lost[:1]]
+    return [ApiFault(f"it no longer inherits from `{name}`", f"Keep `{name}` among the bases.") for name in lost[:1]]
 
 
 def _type_definition(surface: Surface, user: Symbol, name: str) -> Symbol | None:

@@ -7,7 +7,7 @@ from orchestrator.impact.interfaces.callers import dangling_uses
 from orchestrator.impact.interfaces.comparison import Comparison
 from orchestrator.impact.interfaces.compatibility import compatibility_of
 from orchestrator.impact.interfaces.definitions import lost_bases
-from orchestrator.impact.interfaces.signatures import Fault
+from orchestrator.impact.interfaces.signatures import ApiFault
 from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.impact.models import BreakingChange, BreakingType
 from orchestrator.index.records import Symbol, Use
@@ -50,7 +50,7 @@ def _new_abstract_members(comparison: Comparison, old: Symbol, new: Symbol) -> I
         broken = [each for each in heirs if _was_concrete(before, each) and _is_meant_to_be_made(after, each)]
         if broken:
             advice = f"Give `{name}` a default body, or implement it in every subclass."
-            fault = Fault(f"`{name}` is abstract now, and `{broken[0].name}` lacks it", advice)
+            fault = ApiFault(f"`{name}` is abstract now, and `{broken[0].name}` lacks it", advice)
             uses = [Use(each.path, each.line, "inherit", "certain", each.name) for each in broken]
             yield from comparison.report(
                 breaks.changed(old.name, [fault]), old.path, old.line, comparison.is_public(old), uses

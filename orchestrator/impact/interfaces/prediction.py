@@ -8,7 +8,7 @@ from orchestrator.impact.interfaces import breaks
 from orchestrator.impact.interfaces.callers import argument_count, calls_of, enclosing_package, imports_of
 from orchestrator.impact.interfaces.comparison import Comparison
 from orchestrator.impact.interfaces.compatibility import compatibility_of
-from orchestrator.impact.interfaces.signatures import Fault, Signature, fault_of, renamed_parameter
+from orchestrator.impact.interfaces.signatures import ApiFault, Signature, fault_of, renamed_parameter
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
 from orchestrator.impact.interfaces.visibility import is_public, is_public_file, public_names
@@ -113,7 +113,7 @@ def _parameter_refactored(surface: Surface, refactoring: Refactoring) -> Iterato
 
 
 def _signature_changed(
-    surface: Surface, target: Target, kind: SignatureKind | None, fault: Fault
+    surface: Surface, target: Target, kind: SignatureKind | None, fault: ApiFault
 ) -> Iterator[BreakingChange]:
     """A `kind` of None stands for renaming the parameter."""
     codebase = surface.codebase

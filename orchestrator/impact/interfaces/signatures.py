@@ -66,7 +66,7 @@ class Signature:
         return required <= filled | (given & self.keywords.keys())
 
 
-class Fault(NamedTuple):
+class ApiFault(NamedTuple):
     """One reason why a change breaks callers."""
 
     detail: str
@@ -76,17 +76,19 @@ class Fault(NamedTuple):
     """Arguments from this position on still bind, but to another parameter."""
 
 
-def fault_of(kind: SignatureKind, parameter: str | None, shifts_from: int | None = None) -> Fault:
+def fault_of(kind: SignatureKind, parameter: str | None, shifts_from: int | None = None) -> ApiFault:
     """For any kind of change but a new optional parameter, which breaks nothing."""
     detail, advice = (text.format(f"`{parameter}`" if parameter else "(not named)") for text in _WORDING[kind])
-    return Fault(detail, advice, shifts_from)
+    return ApiFault(detail, advice, shifts_from)
 
 
-def renamed_parameter(old: str | None, new: str | None) -> Fault:
-    return Fault(f"parameter `{old}` is renamed to `{new}`", f"Accept `{old}` as a deprecated keyword beside `{new}`.")
+def renamed_parameter(old: str | None, new: str | None) -> ApiFault:
+    return ApiFault(
+        f"parameter `{old}` is renamed to `{new}`", f"Accept `{old}` as a deprecated keyword beside `{new}`."
+    )
 
 
-def signature_faults(old: Signature, new: Signature) -> list[Fault]:
+def signature_faults(old: Signature, new: Signature) -> list[ApiFault]:
     return [fault for rule in _RULES for fault in rule(old, new)]
 
 
@@ -111,7 +113,7 @@ def _absorbed_by_varargs(parameter: Parameter, old: Signature, new: Signature) -
     return at is not None and at >= len(new.positional) and bool(new.of_kind("var_positional"))
 
 
-def _removed(old: Signature, new: Signature) -> Iterator[Fault]:
+def _removed(old: Signature, new: Signature) -> Iterator[ApiFault]:
     for name, parameter in old.named.items():
         by_position = parameter.kind == "keyword_only" or _absorbed_by_varargs(parameter, old, new)
         by_keyword = parameter.kind == "positional_only" or new.takes_keyword(name)
@@ -119,13 +121,13 @@ def _removed(old: Signature, new: Signature) -> Iterator[Fault]:
             yield fault_of("remove_parameter", name, old.position(name))
 
 
-def _renamed(old: Signature, new: Signature) -> Iterator[Fault]:
+def _renamed(old: Signature, new: Signature) -> Iterator[ApiFault]:
     for was, now in _pairs(old, new):
         if was.name != now.name and was.kind == "positional" and was.name not in new.old_keywords:
             yield renamed_parameter(was.name, now.name)
 
 
-def _moved(old: Signature, new: Signature) -> Iterator[Fault]:
+def _moved(old: Signature, new: Signature) -> Iterator[ApiFault]:
     for at, was in enumerate(old.positional):
         now_at = new.position(was.name)
         if now_at is None or now_at == at:
@@ -133,34 +135,34 @@ def _moved(old: Signature, new: Signature) -> Iterator[Fault]:
         inserted = [parameter.name for parameter in new.positional[:now_at] if parameter.name not in old.named]
         if inserted and now_at > at:
             advice = f"Put `{inserted[0]}` last, or make it keyword-only."
-            yield Fault(f"parameter `{inserted[0]}` is inserted before `{was.name}`", advice, at)
+            yield ApiFault(f"parameter `{inserted[0]}` is inserted before `{was.name}`", advice, at)
         else:
             advice = "Keep the order of the positional parameters."
-            yield Fault(f"parameter `{was.name}` moves from position {at + 1} to {now_at + 1}", advice, at)
+            yield ApiFault(f"parameter `{was.name}` moves from position {at + 1} to {now_at + 1}", advice, at)
         return
 
 
-def _inserted_before_varargs(old: Signature, new: Signature) -> Iterator[Fault]:
+def _inserted_before_varargs(old: Signature, new: Signature) -> Iterator[ApiFault]:
     count = len(old.positional)
     if old.of_kind("var_positional") and new.of_kind("var_positional") and len(new.positional) > count:
         name = new.positional[count].name
-        yield Fault(f"parameter `{name}` takes the first variadic argument", f"Make `{name}` keyword-only.", count)
+        yield ApiFault(f"parameter `{name}` takes the first variadic argument", f"Make `{name}` keyword-only.", count)
 
 
-def _added_required(old: Signature, new: Signature) -> Iterator[Fault]:
+def _added_required(old: Signature, new: Signature) -> Iterator[ApiFault]:
     kept = {now.name for _, now in _pairs(old, new)}
     for name, parameter in new.named.items():
         if name not in kept and parameter.default is None:
-            yield Fault(f"required parameter `{name}` is added", f"Give `{name}` a default.")
+            yield ApiFault(f"required parameter `{name}` is added", f"Give `{name}` a default.")
 
 
-def _made_required(old: Signature, new: Signature) -> Iterator[Fault]:
+def _made_required(old: Signature, new: Signature) -> Iterator[ApiFault]:
     for was, now in _pairs(old, new):
         if was.default is not None and now.default is None:
             yield fault_of("make_required", now.name)
 
 
-def _made_keyword_only(old: Signature, new: Signature) -> Iterator[Fault]:
+def _made_keyword_only(old: Signature, new: Signature) -> Iterator[ApiFault]:
     for was, now in _pairs(old, new):
         if was.kind != "keyword_only" and now.kind == "keyword_only" and not _is_shimmed(was, old, new):
             yield fault_of("make_keyword_only", now.name, old.position(was.name))
@@ -173,21 +175,21 @@ def _is_shimmed(parameter: Parameter, old: Signature, new: Signature) -> bool:
     return new.warns and is_replaced and new.named[parameter.name].default is not None
 
 
-def _made_positional_only(old: Signature, new: Signature) -> Iterator[Fault]:
+def _made_positional_only(old: Signature, new: Signature) -> Iterator[ApiFault]:
     for was, now in _pairs(old, new):
         if was.kind != "positional_only" and now.kind == "positional_only":
             yield fault_of("make_positional_only", was.name)
 
 
-def _lost_varargs(old: Signature, new: Signature) -> Iterator[Fault]:
+def _lost_varargs(old: Signature, new: Signature) -> Iterator[ApiFault]:
     rests: dict[ParameterKind, str] = {"var_positional": "*", "var_keyword": "**"}
     for kind, stars in rests.items():
         if old.of_kind(kind) and not new.of_kind(kind):
             name = stars + old.of_kind(kind)[0].name
-            yield Fault(f"`{name}` is removed", f"Keep `{name}`, and warn when it is not empty.")
+            yield ApiFault(f"`{name}` is removed", f"Keep `{name}`, and warn when it is not empty.")
 
 
-_RULES: tuple[Callable[[Signature, Signature], Iterator[Fault]], ...] = (
+_RULES: tuple[Callable[[Signature, Signature], Iterator[ApiFault]], ...] = (
     _removed,
     _renamed,
     _moved,

@@ -35,7 +35,7 @@ class Token(NamedTuple):
     """What a rename writes in its place."""
 
 
-class Record:
+class FileRecord:
     def __init__(self, syntax: Syntax) -> None:
         self.syntax = syntax
         self.symbols: list[Symbol] = []

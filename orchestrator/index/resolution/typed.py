@@ -20,7 +20,7 @@ from orchestrator.index.resolution.resolver import ChainResolver
 from orchestrator.index.resolution.surfaces import EXPORTED, WILDCARD
 
 if TYPE_CHECKING:  # It loads tree-sitter, and most questions are answered from the index.
-    from orchestrator.index.resolution.record import Record, Token
+    from orchestrator.index.resolution.record import FileRecord, Token
 
 TypedLinker = Linker[Chain, Meaning]
 
@@ -33,7 +33,7 @@ class TypedResolver(ChainResolver[Chain, Meaning, Meaning]):
         self.evaluator, self.overrides = evaluator, overrides
 
     @abstractmethod
-    def read(self, path: str, data: bytes) -> "Record": ...
+    def read(self, path: str, data: bytes) -> "FileRecord": ...
 
     def loaded_files(self, module: Meaning) -> Sequence[str]:
         """Those that an import of it depends on."""
@@ -81,7 +81,7 @@ class TypedResolver(ChainResolver[Chain, Meaning, Meaning]):
                 position = token.line, record.syntax.column(token.start)
                 search.add(referent, token.kind, token.text, position, token.context.owner or None, token.call)
 
-    def occurrences(self, path: str, record: "Record", name: str) -> list[tuple["Token", Meaning]]:
+    def occurrences(self, path: str, record: "FileRecord", name: str) -> list[tuple["Token", Meaning]]:
         """The tokens that are spelled so."""
         return [(token, self.evaluator.meaning(path, token.chain)) for token in record.spelled(name)]
 
@@ -93,7 +93,7 @@ class TypedResolver(ChainResolver[Chain, Meaning, Meaning]):
             if (missing := self.lacked(path, record, token))
         ]
 
-    def lacked(self, path: str, record: "Record", token: "Token") -> Location | None:
+    def lacked(self, path: str, record: "FileRecord", token: "Token") -> Location | None:
         """Where the token needs a name that is surely not there."""
         meaning = self.evaluator.meaning(path, token.chain)
         return meaning.location if meaning.state == "missing" else None

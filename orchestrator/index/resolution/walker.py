@@ -7,7 +7,7 @@ from tree_sitter import Node
 from orchestrator.index.records import Call, UseKind
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
-from orchestrator.index.resolution.record import Record
+from orchestrator.index.resolution.record import FileRecord
 from orchestrator.index.resolution.scopes import Context, Scope
 from orchestrator.index.resolution.syntax import Syntax, first_part
 
@@ -20,10 +20,10 @@ class Walker:
 
     def __init__(self, syntax: Syntax) -> None:
         self.syntax = syntax
-        self.record = Record(syntax)
+        self.record = FileRecord(syntax)
         self.visits: dict[str, Visit] = {}
 
-    def walk_file(self) -> Record:
+    def walk_file(self) -> FileRecord:
         self.walk(self.syntax.root, Context(Scope()))
         return self.record
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from orchestrator.impact.interfaces.compiled import CompiledCompatibility
-from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, Fault
+from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, ApiFault
 from orchestrator.impact.interfaces.spelling import split_list
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
@@ -55,16 +55,16 @@ class GoCompatibility(CompiledCompatibility):
             if had_all and any(member.short_name not in names for member in required):
                 yield Use(holder.path, holder.line, "inherit", "possible", holder.name)
 
-    def own_faults(self, successors: Successors, old: Symbol, new: Symbol) -> Iterator[Fault]:
+    def own_faults(self, successors: Successors, old: Symbol, new: Symbol) -> Iterator[ApiFault]:
         if old.kind == new.kind == "method" and _takes_pointer(new) and not _takes_pointer(old):
-            yield Fault("its receiver becomes a pointer, so values lose the method", "Keep the receiver a value.")
+            yield ApiFault("its receiver becomes a pointer, so values lose the method", "Keep the receiver a value.")
         if "const" in old.decorators and "const" not in new.decorators:
-            yield Fault("it is no longer a constant", NEW_BESIDE_OLD)
+            yield ApiFault("it is no longer a constant", NEW_BESIDE_OLD)
         if "interface" in old.decorators and not self.is_sealed(successors.before, old):
             known = successors.before.outside_bases(old)
             for base in successors.after.outside_bases(new):
                 if base not in known and base.isidentifier():
-                    yield Fault(f"`{base}` has to be implemented now", self.default_advice.format(base))
+                    yield ApiFault(f"`{base}` has to be implemented now", self.default_advice.format(base))
 
 
 def _without_names(found: re.Match[str]) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from orchestrator.impact.interfaces.compiled import CompiledCompatibility, arguments_of, declaration_of
-from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, Fault
+from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, ApiFault
 from orchestrator.impact.interfaces.spelling import Type, code_of, is_same, spelled, split_list
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
@@ -66,19 +66,19 @@ class JavaCompatibility(CompiledCompatibility):
         is_hidden = bool(constructors) and not any(each.public for each in constructors)
         return is_hidden or not {"sealed", "final", "enum", "record"}.isdisjoint(interface.decorators)
 
-    def own_faults(self, successors: Successors, old: Symbol, new: Symbol) -> Iterator[Fault]:
+    def own_faults(self, successors: Successors, old: Symbol, new: Symbol) -> Iterator[ApiFault]:
         before = successors.before
         gained = set(new.decorators) - set(old.decorators)
         if "protected" in gained and "public" in old.decorators:
-            yield Fault("it becomes protected", "Keep it public, and deprecate it.")
+            yield ApiFault("it becomes protected", "Keep it public, and deprecate it.")
         extended = old if old.kind == "class" else before.holder(old)
         is_extensible = extended is not None and not self.is_sealed(before, extended)
         is_overridable = is_extensible and (old.kind == "class" or "static" not in old.decorators)
         if is_overridable or old.kind == "attribute":
-            yield from (Fault(f"it becomes {word}", NEW_BESIDE_OLD) for word in gained & {"final", "sealed"})
+            yield from (ApiFault(f"it becomes {word}", NEW_BESIDE_OLD) for word in gained & {"final", "sealed"})
         if old.kind == "class":
             if "abstract" in gained and is_extensible and "interface" not in new.decorators:
-                yield Fault("it becomes abstract", NEW_BESIDE_OLD)
+                yield ApiFault("it becomes abstract", NEW_BESIDE_OLD)
             yield from _implicit_constructor_faults(successors, old, new)
         elif old.kind == "method":
             yield from _exception_faults(successors, old, new)
@@ -88,7 +88,7 @@ def _constructors(surface: Surface, holder: Symbol) -> list[Symbol]:
     return [each for each in surface.own_members(holder) if each.short_name == CONSTRUCTOR]
 
 
-def _implicit_constructor_faults(successors: Successors, old: Symbol, new: Symbol) -> Iterator[Fault]:
+def _implicit_constructor_faults(successors: Successors, old: Symbol, new: Symbol) -> Iterator[ApiFault]:
     """A class without a constructor has one that takes nothing, and a record one that takes its components."""
     before, after = successors.before, successors.after
     is_record, written = "record" in old.decorators, _constructors(after, new)
@@ -98,9 +98,9 @@ def _implicit_constructor_faults(successors: Successors, old: Symbol, new: Symbo
     if any(len(arguments_of(each)) == count and (each.public or not new.public) for each in written):
         return
     if is_record and len(_components(after, new)) > count:
-        yield Fault("its constructor takes more components", "Add a constructor that takes the old components.")
+        yield ApiFault("its constructor takes more components", "Add a constructor that takes the old components.")
     elif written and not is_record:
-        yield Fault("its default constructor is gone", "Add a public constructor without parameters.")
+        yield ApiFault("its default constructor is gone", "Add a public constructor without parameters.")
 
 
 def _components(surface: Surface, holder: Symbol) -> list[Symbol]:
@@ -108,13 +108,13 @@ def _components(surface: Surface, holder: Symbol) -> list[Symbol]:
     return [each for each in members if each.kind == "attribute" and "static" not in each.decorators]
 
 
-def _exception_faults(successors: Successors, old: Symbol, new: Symbol) -> Iterator[Fault]:
+def _exception_faults(successors: Successors, old: Symbol, new: Symbol) -> Iterator[ApiFault]:
     declared = {name for it in _thrown(successors.before, old) for name in _successor_names(successors, old, it)}
     for name in _thrown(successors.after, new):
         lineage = _lineage(successors.after, new, name)
         is_covered = not declared.isdisjoint({*lineage, "Exception", "Throwable"})
         if not is_covered and not any(map(_UNCHECKED.fullmatch, lineage)):
-            yield Fault(f"it throws the checked `{name}` now", f"Wrap `{name}` in an unchecked exception.")
+            yield ApiFault(f"it throws the checked `{name}` now", f"Wrap `{name}` in an unchecked exception.")
 
 
 def _thrown(surface: Surface, method: Symbol) -> list[str]:

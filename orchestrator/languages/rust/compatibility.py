@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from orchestrator.impact.interfaces.compiled import CompiledCompatibility, declaration_of
-from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, Fault
+from orchestrator.impact.interfaces.signatures import NEW_BESIDE_OLD, ApiFault
 from orchestrator.impact.interfaces.spelling import Type, code_of, in_brackets, is_same, spelled, split_list
 from orchestrator.impact.interfaces.successors import Successors
 from orchestrator.impact.interfaces.surface import Surface
@@ -82,31 +82,31 @@ class RustCompatibility(CompiledCompatibility):
         """By a supertrait that outsiders cannot name."""
         return any(not base.public or base.short_name == "Sealed" for base in surface.lineage(interface)[1:])
 
-    def own_faults(self, successors: Successors, old: Symbol, new: Symbol) -> Iterator[Fault]:
+    def own_faults(self, successors: Successors, old: Symbol, new: Symbol) -> Iterator[ApiFault]:
         if old.kind in ("function", "method"):
             yield from self._function_faults(successors, old, new)
         elif self.has_members(old) and not {"interface", "mod", "type"}.intersection(old.decorators):
             yield from _lost_derives(successors.after, old, new)
             yield from self._data_faults(successors, old, new)
 
-    def _function_faults(self, successors: Successors, old: Symbol, new: Symbol) -> Iterator[Fault]:
+    def _function_faults(self, successors: Successors, old: Symbol, new: Symbol) -> Iterator[ApiFault]:
         before, after = successors.before, successors.after
         was, now = (declaration_of(*side).partition("fn ")[0].split() for side in ((before, old), (after, new)))
         if "unsafe" in now and "unsafe" not in was:
-            yield Fault("it becomes unsafe", NEW_BESIDE_OLD)
+            yield ApiFault("it becomes unsafe", NEW_BESIDE_OLD)
         if "const" in was and "const" not in now:
-            yield Fault("it is no longer const", NEW_BESIDE_OLD)
+            yield ApiFault("it is no longer const", NEW_BESIDE_OLD)
         took, takes = _receiver(old), _receiver(new)
         is_relaxed = takes == "&self" and took == "&mut self" and "abstract" not in old.decorators
         if took and takes and took != takes and not is_relaxed:
-            yield Fault(f"it takes `{takes}` instead of `{took}`", NEW_BESIDE_OLD)
+            yield ApiFault(f"it takes `{takes}` instead of `{took}`", NEW_BESIDE_OLD)
         trait, holder = _trait_of(before, old), after.holder(new)
         namesakes = {_trait_of(after, each) for each in self.overloads(after, new)}
         is_outside = trait is not None and not before.symbol(old.path, trait)
         if is_outside and holder and namesakes != {None} and trait not in namesakes | derived_traits(holder):
-            yield Fault(f"`{trait}` is no longer implemented", f"Keep implementing `{trait}`.")
+            yield ApiFault(f"`{trait}` is no longer implemented", f"Keep implementing `{trait}`.")
 
-    def _data_faults(self, successors: Successors, old: Symbol, new: Symbol) -> Iterator[Fault]:
+    def _data_faults(self, successors: Successors, old: Symbol, new: Symbol) -> Iterator[ApiFault]:
         """Users build and match a struct, an enum or a variant whole, unless something forbids that."""
         before, after = successors.before, successors.after
         was, now = _named_fields(before, old), _named_fields(after, new)
@@ -114,26 +114,26 @@ class RustCompatibility(CompiledCompatibility):
         is_visible = [old.kind != "class" or field.startswith("pub ") for field in numbered]
         is_whole = _OPEN not in old.decorators and all(is_visible) and all(field.public for field in was)
         if is_whole and _OPEN in new.decorators:
-            yield Fault("it becomes non-exhaustive", NEW_BESIDE_OLD)
+            yield ApiFault("it becomes non-exhaustive", NEW_BESIDE_OLD)
         kept = {(successors.symbol(field) or field).short_name for field in was}
         added = [field.short_name for field in now if is_whole and field.short_name not in kept]
         what = "variant" if "enum" in new.decorators else "required field"
         for name in added:
-            yield Fault(f"{what} `{name}` is added", f"Mark the type `#[{_OPEN}]` in a major release.")
+            yield ApiFault(f"{what} `{name}` is added", f"Mark the type `#[{_OPEN}]` in a major release.")
         reader, reader_now = self.readers(successors, old, new)
         pairs = zip_longest(numbered, numbered_now, is_visible, fillvalue="")
         is_changed = not all(is_same(reader.read(one), reader_now.read(other)) for one, other, shown in pairs if shown)
         if is_changed or (is_whole and len(numbered) != len(numbered_now)):
             written, written_now = ", ".join(numbered), ", ".join(numbered_now)
-            yield Fault(f"its fields change from `({written})` to `({written_now})`", NEW_BESIDE_OLD)
+            yield ApiFault(f"its fields change from `({written})` to `({written_now})`", NEW_BESIDE_OLD)
 
 
-def _lost_derives(after: Surface, old: Symbol, new: Symbol) -> Iterator[Fault]:
+def _lost_derives(after: Surface, old: Symbol, new: Symbol) -> Iterator[ApiFault]:
     implemented = {_trait_of(after, member) for member in after.own_members(new)} | derived_traits(new)
     for trait in sorted(derived_traits(old) - implemented):
         # The `impl` of a marker trait has no members.
         if not any(re.search(rf"\b{trait} for {new.short_name}\b", line) for line in after.source(new.path).lines):
-            yield Fault(f"`{trait}` is no longer implemented", f"Keep deriving `{trait}`.")
+            yield ApiFault(f"`{trait}` is no longer implemented", f"Keep deriving `{trait}`.")
 
 
 def _is_library_root(surface: Surface, path: str) -> bool:

@@ -10,7 +10,7 @@ from orchestrator.index.facts import Surface
 from orchestrator.index.language import Sources
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.meanings import UNKNOWN, Meaning
-from orchestrator.index.resolution.record import KEY_ONLY, Record
+from orchestrator.index.resolution.record import KEY_ONLY, FileRecord
 from orchestrator.index.resolution.syntax import line_of, of_type
 from orchestrator.languages.rust.conventions import derived_traits
 from orchestrator.languages.rust.names import steps
@@ -140,7 +140,7 @@ class RustDraft(RenamingDraft):
 class _WithPage:
     """The sources, with the imports and definitions of a page's examples under one more path."""
 
-    def __init__(self, sources: Sources, path: str, record: Record) -> None:
+    def __init__(self, sources: Sources, path: str, record: FileRecord) -> None:
         self.root, self.files, self.aliases = sources.root, sources.files, sources.aliases
         self.read, self.prefetch = sources.read, sources.prefetch
         self._sources, self._path, self._surface = sources, path, record.facts().surface

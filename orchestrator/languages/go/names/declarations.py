@@ -5,7 +5,7 @@ from tree_sitter import Node
 
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
-from orchestrator.index.resolution.record import Record
+from orchestrator.index.resolution.record import FileRecord
 from orchestrator.index.resolution.scopes import Context
 from orchestrator.index.resolution.surfaces import ALIAS, WILDCARD, Entry, qualified
 from orchestrator.index.resolution.syntax import Syntax, field, fields, first_part, of_type, parts
@@ -16,7 +16,7 @@ from orchestrator.languages.go.names.statements import Statements, unpacked
 from orchestrator.languages.go.names.types import COMPOSITES, Types, members_of
 
 
-def read(data: bytes) -> Record:
+def read(data: bytes) -> FileRecord:
     walker = Walker(Syntax(data, tree_sitter_go.language()))
     types = Types(walker)
     Expressions(walker, types)

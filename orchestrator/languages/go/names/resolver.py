@@ -7,7 +7,7 @@ from orchestrator.index.records import LinkKind
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
 from orchestrator.index.resolution.meanings import Meaning
-from orchestrator.index.resolution.record import Record
+from orchestrator.index.resolution.record import FileRecord
 from orchestrator.index.resolution.referents import Referent
 from orchestrator.index.resolution.typed import TypedLinker, TypedResolver
 from orchestrator.languages.go.names import steps
@@ -22,7 +22,7 @@ class GoResolver(TypedResolver):
         evaluator = GoEvaluator(sources)
         super().__init__(evaluator, Interfaces(evaluator))
 
-    def read(self, path: str, data: bytes) -> Record:
+    def read(self, path: str, data: bytes) -> FileRecord:
         from orchestrator.languages.go.names.declarations import read
 
         return read(data)

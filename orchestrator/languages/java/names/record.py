@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
-from orchestrator.index.resolution.record import Record, Token
+from orchestrator.index.resolution.record import FileRecord, Token
 from orchestrator.index.resolution.scopes import Context
 from orchestrator.index.resolution.syntax import Syntax, line_of
 from orchestrator.languages.java.names import steps
@@ -18,7 +18,7 @@ _TAG = re.compile(rb"@(?:link|linkplain|value|see|throws|exception)[\s*/]+" + _R
 _PARAMETER_TYPE = re.compile(rb"(?:^|,)[\s*]*([\w$.\x80-\xff]+)")
 
 
-class JavaRecord(Record):
+class JavaRecord(FileRecord):
     def __init__(self, syntax: Syntax) -> None:
         super().__init__(syntax)
         self.comments: list[tuple[Node, Context]] = []

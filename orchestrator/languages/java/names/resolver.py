@@ -9,7 +9,7 @@ from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import Chain
 from orchestrator.index.resolution.meanings import Meaning
 from orchestrator.index.resolution.overrides import Overrides
-from orchestrator.index.resolution.record import Record
+from orchestrator.index.resolution.record import FileRecord
 from orchestrator.index.resolution.referents import Referent
 from orchestrator.index.resolution.surfaces import qualified
 from orchestrator.index.resolution.typed import TypedLinker, TypedResolver
@@ -60,7 +60,7 @@ class JavaResolver(TypedResolver):
         evaluator = JavaEvaluator(sources)
         super().__init__(evaluator, JavaOverrides(evaluator))
 
-    def read(self, path: str, data: bytes) -> Record:
+    def read(self, path: str, data: bytes) -> FileRecord:
         return read(data)
 
     def layout(self) -> str:

@@ -1,6 +1,6 @@
 """Reads one file into a record."""
 
-from orchestrator.index.resolution.record import Record
+from orchestrator.index.resolution.record import FileRecord
 from orchestrator.index.resolution.scopes import Context, Scope
 from orchestrator.index.resolution.syntax import Syntax
 from orchestrator.index.resolution.walker import Walker
@@ -13,7 +13,7 @@ from orchestrator.languages.rust.names.patterns import Patterns
 from orchestrator.languages.rust.names.types import Types
 
 
-def read(data: bytes, *, is_markdown: bool = False) -> Record:
+def read(data: bytes, *, is_markdown: bool = False) -> FileRecord:
     """Of a page that a crate includes as documentation, only the examples are read."""
     walker = Walker(Syntax(data, GRAMMAR))
     types = Types(walker)

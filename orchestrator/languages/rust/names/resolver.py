@@ -5,7 +5,7 @@ from orchestrator.index.records import Location
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.meanings import Meaning
 from orchestrator.index.resolution.overrides import Overrides
-from orchestrator.index.resolution.record import Record
+from orchestrator.index.resolution.record import FileRecord
 from orchestrator.index.resolution.surfaces import EXPORTED, WILDCARD, qualified
 from orchestrator.index.resolution.typed import TypedResolver
 from orchestrator.languages.rust.names import steps
@@ -37,7 +37,7 @@ class RustResolver(TypedResolver):
         super().__init__(evaluator, Implementations(evaluator))
         self.modules = evaluator.modules
 
-    def read(self, path: str, data: bytes) -> Record:
+    def read(self, path: str, data: bytes) -> FileRecord:
         from orchestrator.languages.rust.names.reader import read
 
         return read(data)

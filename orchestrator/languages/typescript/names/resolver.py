@@ -21,7 +21,7 @@ from orchestrator.languages.typescript.names.evaluator import ScriptEvaluator
 from orchestrator.languages.typescript.names.modules import MOCKS, module_name
 
 if TYPE_CHECKING:  # They load tree-sitter, which a question about another language does not need.
-    from orchestrator.index.resolution.record import Record, Token
+    from orchestrator.index.resolution.record import FileRecord, Token
     from orchestrator.languages.typescript.names.walker import ScriptRecord
 
 # CommonJS, declarations and what passes on a package have exports that cannot be listed.
@@ -118,7 +118,7 @@ class ScriptResolver(TypedResolver):
             for owner, line in split_places(places)
         ]
 
-    def lacked(self, path: str, record: "Record", token: "Token") -> Location | None:
+    def lacked(self, path: str, record: "FileRecord", token: "Token") -> Location | None:
         """Only the names that the file lists in an import or export, and that a module of the repository lacks."""
         missing = super().lacked(path, record, token) if token.kind in ("import", "export") else None
         if not missing or not self._lists_exports(missing.path):

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from orchestrator.index.records import Call, ImportKind, SymbolKind, UseKind
 from orchestrator.index.resolution import chains
 from orchestrator.index.resolution.chains import UNKNOWN, Chain
-from orchestrator.index.resolution.record import VALUE_ONLY, Record, Token
+from orchestrator.index.resolution.record import VALUE_ONLY, FileRecord, Token
 from orchestrator.index.resolution.scopes import Context, Scope
 from orchestrator.index.resolution.surfaces import Entry, qualified
 from orchestrator.index.resolution.syntax import field, line_of, parts
@@ -27,7 +27,7 @@ _CHOICES = frozenset({"parenthesized_expression", "ternary_expression", "binary_
 TYPED_BY_PLACE = _LITERALS | _CHOICES
 
 
-class ScriptRecord(Record):
+class ScriptRecord(FileRecord):
     syntax: Syntax
 
     def __init__(self, syntax: Syntax) -> None:
