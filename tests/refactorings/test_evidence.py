@@ -43,6 +43,21 @@ def test_a_value_is_followed_to_its_use_and_a_namesake_keeps_its_name(project, m
     assert not done.notice("UNCERTAIN_USE")
 
 
+def test_a_value_that_is_stored_from_outside_is_followed_although_the_attribute_has_a_namesake(project):
+    holders = """
+    class Till:
+        held = None
+        def show(self): return self.held.total()
+    class Desk:
+        held = None
+        def show(self): return self.held.total()
+    """
+    main = "till, desk = Till(), Desk()\ntill.held = Cart()\ndesk.held = Invoice()\nprint(till.show(), desk.show())"
+    done = renamed(project, main, LIB + holders)
+    assert done.text("lib.py").count("total") == 2
+    assert not done.notice("RENAMED_TOO")
+
+
 def test_the_only_owner_of_a_name_is_what_an_unknown_object_has(project):
     done = renamed(project, "print(eval('Cart()').total())", LIB.replace("total(self): return 2", "other(self): pass"))
     assert "nothing else in the repository or its libraries has that name: main.py:2" in done.notice(

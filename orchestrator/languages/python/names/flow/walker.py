@@ -44,7 +44,7 @@ class FlowWalker(Walker):
         self._filled: list[tuple[Scope, ast.Name, Chain]] = []
 
     def walk(self, node: ast.expr) -> Chain:
-        chain = super().walk(node)
+        chain = self.walk_as(node) if type(node) is ast.Attribute else super().walk(node)
         if _is_empty_container(node):
             chain = fixed(chains.BUILTIN + EMPTY)
         elif type(node) is ast.Call and type(node.func) is ast.Attribute and node.func.attr in _ADDING and node.args:
