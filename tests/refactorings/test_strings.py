@@ -178,3 +178,35 @@ def test_a_moved_module_is_respelled_in_documents(project):
     done = project({"shop/stats.py": "def mean(): pass\n", "a.md": "`shop.stats.mean` in `shop/stats.py`"})
     done.refactor(change("rename", "shop/stats.py", "shop/maths.py", docs=True))
     assert done.text("a.md") == "`shop.maths.mean` in `shop/maths.py`"
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        '"size" in self.__dict__',
+        'self.__dict__["size"]',
+        'self.__dict__.pop("size", None)',
+        '"size" not in vars(self)',
+    ],
+)
+def test_a_member_is_renamed_as_a_key_of_its_objects_namespace(project, use):
+    main = f"""
+        from functools import cached_property
+        class Box:
+            @cached_property
+            def size(self): return 1
+            def cached(self): return {use}
+        class Other:
+            def cached(self): return self.__dict__.get("size"), {{"size": 2}}["size"]
+        box = Box()
+        print(box.size, box.cached())
+        """
+    done = project({"main.py": main}).refactor(change("rename", "main.py:Box.size", "width"))
+    assert use.replace("size", "width") in done.text("main.py")
+    assert done.text("main.py").count('"size"') == 3
+
+
+def test_a_key_of_an_unknown_objects_namespace_is_listed_and_left(project):
+    files = {"lib.py": "class Box:\n    def size(self): pass\n", "other.py": 'def f(x): return x.__dict__["size"]\n'}
+    done = project(files).refactor(change("rename", "lib.py:Box.size", "width"))
+    assert done.notice("UNCERTAIN_USE").endswith("other.py:1")

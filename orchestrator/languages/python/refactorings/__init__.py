@@ -21,6 +21,7 @@ from orchestrator.languages.python.refactorings.rename import rename_global
 from orchestrator.languages.python.refactorings.replacement import replace_uses
 from orchestrator.languages.python.refactorings.signatures import SignatureEdit
 from orchestrator.languages.python.refactorings.style import in_project_style
+from orchestrator.languages.python.refactorings.visitors import rename_visitors
 
 
 class PythonDraft(Draft[PythonFile]):
@@ -79,6 +80,8 @@ class PythonDraft(Draft[PythonFile]):
         elif special := [name for name in (symbol.short_name, new) if name.startswith("__") and name.endswith("__")]:
             raise ChangeError(f"{special[0]} is a special name, which Python and its tools look up by themselves")
         else:
+            if symbol.kind == "class" and not symbol.parent:
+                rename_visitors(self, symbol, new)
             renamed = MemberRename(self, symbol, new).apply() if symbol.parent else rename_global(self, symbol, new)
             self.renamed.update((each.path, each.name, new) for each in renamed)
             if docs:

@@ -109,6 +109,7 @@ class MemberRename:
                     if isinstance(node, ast.ClassDef) and symbol and node.lineno == symbol.line:
                         for offset in naming_member(file, node, self._old):
                             file.replace_word(offset, self._old, self._new)
+        Fields(self._tokens, members).rename_in_namespaces(self._new)
         declared = [
             each for each in members if each.kind == "attribute" and bindings_of(draft.file(each.path), each.name)
         ]
