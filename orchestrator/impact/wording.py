@@ -17,6 +17,8 @@ def subject_of(intent: str) -> str:
     return sentence or "the change"
 
 
-def listed(items: Sequence[object], limit: int = 3) -> str:
-    more = f" and {len(items) - limit} more" if len(items) > limit else ""
+def listed(items: Sequence[object], limit: int = 3, total: int | None = None) -> str:
+    """`total` is for items that are only the first of that many."""
+    total = total or len(items)
+    more = f" and {total - limit} more" if total > limit else ""
     return ", ".join(map(str, items[:limit])) + more

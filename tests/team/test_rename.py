@@ -9,6 +9,7 @@ from orchestrator.graph import KGDesignStore, open_graph
 from tests.support.repos import commit_all, git, write_files
 from tests.support.team import PYTEST, UNITTEST, coder_script, log_of, run_intent, working_team
 from volks.broker import Options
+from volks.cli.render.outcome import show
 from volks.client.archive import RunFolder
 
 SHOP = Path(volks.__file__).parent / "examples/shop"
@@ -186,3 +187,15 @@ async def test_a_move_that_may_lose_an_effect_of_import_waits_and_is_never_verif
         run = await broker.wait(run.run_id)
     assert (run.status, run.tests.passed, run.verified) == ("succeeded", 1, False)
     assert "code that ran on import may no longer run" in run.proof.reason
+
+
+@pytest.mark.slow
+async def test_more_failures_than_a_message_lists_are_counted_in_full(make_repo, capsys):
+    tests = "import pytest, a\n@pytest.mark.parametrize('n', range(510))\ndef test_a(n): assert a.f.__name__ == 'f'\n"
+    repo = make_repo({"a.py": "def f(): pass", "test_a.py": tests})
+    run = await run_intent(repo, "Rename the function f to g", ALLOWED, test_command=f"{PYTEST} --tb=no")
+    assert (len(run.tests.new_failures), run.tests.total("new_failures")) == (500, 510)
+    assert run.reason.endswith("and 500 more")
+    assert "510 tests that must pass did not" in run.proof.reason
+    show(run, as_json=False)
+    assert "0 passed, 510 new failures" in capsys.readouterr().out

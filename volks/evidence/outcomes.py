@@ -42,9 +42,10 @@ def limitations(run: Run) -> list[str]:
 def _tests(tests: TestsChecked) -> tuple[str, Outcome]:
     if tests.error or not tests.command:
         return "Tests: none ran", "unknown"
-    others = {"newly failed": tests.new_failures, "failed before": tests.old_failures, "skipped or gone": tests.lost}
-    others["flaky"] = tests.flaky
-    counts = [f"{tests.passed} passed", *(f"{len(names)} {what}" for what, names in others.items() if names)]
+    others = {"new_failures": "newly failed", "old_failures": "failed before", "lost": "skipped or gone"}
+    others["flaky"] = "flaky"
+    counts = [f"{tests.passed} passed"]
+    counts += [f"{tests.total(name)} {what}" for name, what in others.items() if tests.total(name)]
     outcome: Outcome = "failed" if tests.new_failures else "passed" if tests.verified else "unknown"
     return f"Tests: {', '.join(counts)}", outcome
 

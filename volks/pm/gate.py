@@ -133,7 +133,8 @@ def complaint_about(tests: TestsChecked, interfaces: InterfacesChecked) -> str:
         return "\n".join(interfaces.faults[:_NAMES_SHOWN])
     lines = []
     if tests.new_failures:
-        lines.append(f"Tests that must pass do not: {listed(tests.new_failures, _NAMES_SHOWN)}")
+        names = listed(tests.new_failures, _NAMES_SHOWN, tests.total("new_failures"))
+        lines.append(f"Tests that must pass do not: {names}")
     if tests.findings:
         lines.append("The compiler or the project's checks find what they did not at the base commit:")
         lines += tests.findings[:_FINDINGS_SHOWN]

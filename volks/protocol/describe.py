@@ -35,7 +35,7 @@ def _assessment(payload: dict[str, Any]) -> str:
 
 
 def _tests(payload: dict[str, Any]) -> str:
-    failures = len(payload["new_failures"])
+    failures = payload.get("totals", {}).get("new_failures") or len(payload["new_failures"])
     if payload["passed"] or failures:
         return f"{payload['passed']} passed, {counted(failures, 'new failure')}"
     return str(payload["error"] or "no test ran")

@@ -103,6 +103,11 @@ class TestsChecked(Payload):
     """Where to write a test, if that is all that the proof lacks."""
     seconds: float | None = None
     result: Integrated | None = None
+    totals: dict[str, int] = {}
+    """By the name of each list of tests that was cut to fit the message, its whole length."""
+
+    def total(self, name: str) -> int:
+        return self.totals.get(name) or len(getattr(self, name))
 
 
 class InterfacesChecked(Payload):

@@ -209,7 +209,7 @@ class Verification:
         return [f"{line}: {finding}" for finding in findings]
 
     def _report(self, error: str | None, findings: list[str]) -> TestsChecked:
-        failures = _kept([*self._all("new_failures"), *self._required_and_not_run()])
+        failures = sorted({*self._all("new_failures"), *self._required_and_not_run()})
         obstacle = self._obstacle(error, failures, findings)
         keeps_behaviour = self._request.keeps_behaviour
         if keeps_behaviour is None:
@@ -220,15 +220,17 @@ class Verification:
         self._warn_of_findings()
         lacks_a_test = proof.level == "unproven" and not obstacle and not self._code.why_no_behaviour_changes
         outputs = [found.output for found in sorted(self._found, key=lambda found: bool(found.new_failures))]
+        tests = {"new_failures": failures} | {name: self._all(name) for name in ("old_failures", "flaky", "lost")}
         return TestsChecked(
             verified=proof.level != "unproven",
             proof=proof,
             error=error,
             passed=sum(found.branch.passed for found in self._found),
-            new_failures=failures,
-            old_failures=self._all("old_failures"),
-            flaky=self._all("flaky"),
-            lost=self._all("lost"),
+            new_failures=failures[:MOST_TESTS_KEPT],
+            old_failures=tests["old_failures"][:MOST_TESTS_KEPT],
+            flaky=tests["flaky"][:MOST_TESTS_KEPT],
+            lost=tests["lost"][:MOST_TESTS_KEPT],
+            totals={name: len(names) for name, names in tests.items() if len(names) > MOST_TESTS_KEPT},
             changed=[edit for found in self._found for edit in found.changed][:_EDITS_KEPT],
             findings=findings[:MOST_TESTS_KEPT],
             files_for_proof=self._files_for_proof() if lacks_a_test else [],
@@ -292,11 +294,7 @@ class Verification:
         return [language.test_path(sources[0], next(iter(others), None))]
 
     def _all(self, name: str) -> list[str]:
-        return _kept(test for found in self._found for test in getattr(found, name))
-
-
-def _kept(tests: Iterable[str]) -> list[str]:
-    return sorted(set(tests))[:MOST_TESTS_KEPT]
+        return sorted({test for found in self._found for test in getattr(found, name)})
 
 
 def _count_with_examples(tests: list[str], what: str) -> str:

@@ -86,7 +86,8 @@ def _tests(run: RunSummary) -> Iterator[Line]:
         return
     scope = counted(len(tests.test_files), "affected file") if tests.test_files else "all that the command runs"
     took = "" if tests.seconds is None else f"; the proof took {tests.seconds:g} s"
-    yield f"Tests ({scope}): {tests.passed} passed, {counted(len(tests.new_failures), 'new failure')}{took}", "bold"
+    failures = counted(tests.total("new_failures"), "new failure")
+    yield f"Tests ({scope}): {tests.passed} passed, {failures}{took}", "bold"
     yield from ((f"  {line}", "dim") for line in run.failing_output()[-_LINES_SHOWN:])
 
 

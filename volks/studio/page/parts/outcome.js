@@ -73,8 +73,9 @@ function ending({ status, reason, tests, changed_files: files }, actions) {
   const failing = (isFailure && tests?.new_failures) || [];
   const namesOnlyTests = failing.length > 0 && /^Tests that must pass.*$/.test(reason);
   const testRow = (id) => h("li", testName(id));
+  const total = tests?.totals?.new_failures ?? failing.length;
   const why = namesOnlyTests
-    ? [h("h3", `Failed: the change leaves ${counted(failing.length, "test")} failing`), paged(failing, testRow, 3)]
+    ? [h("h3", `Failed: the change leaves ${counted(total, "test")} failing`), paged(failing, testRow, 3)]
     : [h("h3", sentence(status)), h("p.text", message(reason))];
   const opening = (text, tab) => h("button", { onclick: () => actions.showTab(tab) }, text);
   const ways = [

@@ -34,8 +34,8 @@ function results(tests, state) {
     figures(
       ["Verdict", ...verdict(tests, state)],
       ["Passed", passed],
-      ["Newly failing", fresh.length, fresh.length ? "bad" : null],
-      ["Failed before too", old.length],
+      ["Newly failing", tests.totals?.new_failures ?? fresh.length, fresh.length ? "bad" : null],
+      ["Failed before too", tests.totals?.old_failures ?? old.length],
       ...(tests.seconds === null ? [] : [["The proof took", `${tests.seconds} s`]]),
     ),
     error && notice("bad", "The tests could not run", h("p.text", message(error))),
