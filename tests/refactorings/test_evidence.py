@@ -58,6 +58,24 @@ def test_a_value_that_is_stored_from_outside_is_followed_although_the_attribute_
     assert not done.notice("RENAMED_TOO")
 
 
+def test_a_member_that_is_only_ever_assigned_from_outside_is_a_namesake(project):
+    lib = """
+    class Cart:
+        @property
+        def total(self): return 1
+    class Request:
+        def __init__(self): vars(self).update(dict(total=0))
+    def start():
+        ">>> Request().total = 1"
+        request = Request()
+        request.total = request.total + 3
+        return request
+    """
+    done = renamed(project, "print(Cart().total, eval('start()').total)", lib)
+    assert done.text("main.py").endswith("print(Cart().amount, eval('start()').total)")
+    assert "Request may have a member of that name too: " in done.notice("UNCERTAIN_USE")
+
+
 def test_the_only_owner_of_a_name_is_what_an_unknown_object_has(project):
     done = renamed(project, "print(eval('Cart()').total())", LIB.replace("total(self): return 2", "other(self): pass"))
     assert "nothing else in the repository or its libraries has that name: main.py:2" in done.notice(

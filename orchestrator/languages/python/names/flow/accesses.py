@@ -30,6 +30,9 @@ class Access:
     """The last name before the dot."""
     reached: set[Location] = field(default_factory=set)
     """The definitions that values were seen to lead to."""
+    lacking: set[str] = field(default_factory=set)
+    """The classes of the repository whose objects were seen to arrive here, and that define no such member."""
+    is_assigned: bool = False
     libraries: set[str] = field(default_factory=set)
     """The modules from outside the repository whose objects were seen to arrive here."""
     imported: frozenset[str] = frozenset()
@@ -62,6 +65,7 @@ def accesses_in(evaluator: FlowEvaluator, path: str, name: str) -> Iterator[Acce
             access.is_standard = all(map(_is_standard_object, values))
             for value in values:
                 _arrive(evaluator, access, value, name)
+            access.is_assigned = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
             access.is_open |= not (access.reached or access.libraries)
             yield access
 
@@ -116,7 +120,9 @@ def _arrive_object(evaluator: FlowEvaluator, access: Access, value: Value, name:
     supplied = [evaluator.classes.definers(evaluator.classes.lineage(heir.path, heir.name), name)[:1] for heir in heirs]
     if any(supplied):
         access.reached.update(Location(*member) for members in supplied for member in members)
-    elif evaluator.classes.definers(lineage, "__getattr__") or not (value.exact or lineage.has_outside_base):
+        return
+    access.lacking.add(value.name)
+    if evaluator.classes.definers(lineage, "__getattr__") or not (value.exact or lineage.has_outside_base):
         access.is_open = True
     elif lineage.has_outside_base:
         bases = [base for each in lineage.classes for base in evaluator.classes.bases(*each) if base.kind != "class"]

@@ -42,9 +42,11 @@ class Evidence:
 
     def __init__(self, name: str, owners: Owners, libraries: Libraries, obstacle: Callable[[Family], str | None]):
         self._name, self._owners, self._libraries, self._obstacle = name, owners, libraries, obstacle
+        self._given_from_outside: str | None = None
 
     def settle(self, target: Family, code: Sequence[Access], examples: Sequence[Access]) -> Settlement:
         """`examples` are edited along, but bring no sibling in."""
+        self._given_from_outside = self._owners.given_from_outside(code)
         seen = self._owners.of(place for access in code for place in access.reached)
         unseen = set(self._owners.families) - seen
         meant = {access: self._weigh(access, unseen) for access in [*code, *examples]}
@@ -102,8 +104,8 @@ class Evidence:
         for other in sorted(access.also_used) if owner else ():
             is_ours = any(self._owners.offers(family, [other]) for family in families)
             if is_ours and not self._libraries.has(access.path, other):
-                return None
-        return owner
+                return self._given_from_outside
+        return owner or self._given_from_outside
 
     def _add_siblings(self, settlement: Settlement, meant: list[tuple[Access, Meant]]) -> bool:
         """Tells whether there were any."""
