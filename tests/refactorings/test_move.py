@@ -236,6 +236,14 @@ def test_a_file_that_was_sorted_and_formatted_stays_so_and_another_is_left_as_it
 REGISTRY = {
     "app/__init__.py": "",
     "app/registry.py": "SEEN = {}\n\ndef note(it):\n    SEEN[it.__name__] = 1\n    return it\n",
+    "app/wrap.py": """
+        import functools
+        def times(n): return lambda f: functools.wraps(f)(lambda: n * f())
+        def into(table): return lambda f: table.setdefault("it", 1)
+        def later(f):
+            from app.registry import note
+            return note(f)
+        """,
 }
 ROOT = "\n\ndef root(number):\n    return number\n\n\ndef other():\n    pass\n"
 REGISTERS = "from app.registry import SEEN\n\nSEEN['util'] = 1\n"
@@ -250,13 +258,16 @@ MOVE_ROOT = change("move", "app/util.py:root", "app/roots.py")
         "from app import registry\n\nif True:\n    registry.SEEN.update(util=1)\n",
         "from app.registry import note\n\n@note\nclass Plugin: ...\n",
         "import app.plugin\n",
+        "from app import registry\n\nseen = registry.SEEN\nseen['util'] = 1\n",
+        "from app import registry, wrap\n\n@wrap.into(registry.SEEN)\ndef f(): ...\n",
+        "from app.wrap import later\n\n@later\ndef f(): ...\n",
     ],
 )
 def test_a_user_still_runs_what_importing_the_old_module_did(project, effect):
     files = {"app/util.py": effect + ROOT, "app/plugin.py": REGISTERS, "main.py": f"from app.util import root{SHOWS}"}
     done = project(REGISTRY | files).refactor(MOVE_ROOT)
     assert done.run() != "{}\n"
-    assert "from app.roots import root\nfrom app import util as _util  # noqa: F401\n" in done.text("main.py")
+    assert "from app import util as _util  # noqa: F401\nfrom app.roots import root\n" in done.text("main.py")
     assert done.notice("IMPORT_KEPT").endswith("import app.util for that alone: main.py:1")
 
 
@@ -275,6 +286,32 @@ def test_the_old_module_is_still_imported_however_it_was(project, user):
     assert "{'util': 1}" in project(REGISTRY | files).refactor(MOVE_ROOT).run()
 
 
+@pytest.mark.parametrize(
+    "user",
+    [
+        "from app.util import root\nprint(root())",
+        "import os; from app.util import root; print(root())",
+        "from app import util\nprint(util.root())",
+        "import app.util as u\nprint(u.root())",
+        "def f():\n    from app import util\n    return util.root()\nprint(f())",
+    ],
+)
+def test_the_old_module_still_runs_before_what_the_definition_imports(project, user):
+    files = {
+        "app/util.py": "import app.plugin\nfrom app.late import COUNT\n\ndef root(): return COUNT\n",
+        "app/plugin.py": REGISTERS,
+        "app/late.py": "from app.registry import SEEN\nCOUNT = len(SEEN)",
+        "main.py": user,
+    }
+    assert project(REGISTRY | files).refactor(MOVE_ROOT).run() == "1\n"
+
+
+def test_a_package_is_not_imported_again_beside_a_module_of_it(project):
+    files = {"app/__init__.py": REGISTERS + ROOT, "main.py": f"from app import root{SHOWS}"}
+    done = project(REGISTRY | files).refactor(change("move", "app/__init__.py:root", "app/roots.py"))
+    assert done.text("main.py") == f"from app.roots import root{SHOWS}"
+
+
 def test_a_destination_that_imported_the_old_module_still_does(project):
     roots = "from .util import root\n\nX = root(1)\n"
     files = {"app/util.py": REGISTERS + ROOT, "app/roots.py": roots, "main.py": f"import app.roots{SHOWS}"}
@@ -287,6 +324,7 @@ def test_a_destination_that_imported_the_old_module_still_does(project):
         ("import functools, os\nTABLE = {}\nTABLE['a'] = 1\nTABLE.clear()\n@functools.cache\ndef f(): ...", ""),
         ("if __name__ == '__main__':\n    print(1)", ""),
         ("def twice(f):\n    return lambda n: abs(f(f(n)))\n@twice\ndef f(n): ...", ""),
+        ("from app.wrap import times\n@times(2)\ndef f(): ...", ""),
         ("from app.registry import note as note", ""),
         (REGISTERS, "from app.util import other\n"),
     ],

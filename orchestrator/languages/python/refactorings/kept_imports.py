@@ -27,14 +27,21 @@ class KeptImports:
         for statement in lost:
             if is_for_type_checkers(file.parents[statement]) or not self._admit(file, statement):
                 continue
-            has_own_line = file.starts_its_line(statement) and not file.rest_of_line(statement)
-            file.insert_after(statement, self._code(file) + (_NOT_UNUSED if has_own_line else ""))
+            # It goes first, since what the definition imports may count on the effect.
+            if file.starts_its_line(statement):
+                file.insert_lines(statement.lineno, file.indent(statement) + self._code(file) + _NOT_UNUSED)
+            else:
+                file.insert(file.span(statement).start, f"{self._code(file)}; ")
 
     def add(self, file: PythonFile, gone: ast.stmt, may_go: list[ast.stmt]) -> None:
         """For a file whose statement has moved to the module, and may take the imports `may_go` along."""
         if not self._still_imports(file, may_go) and self._admit(file, gone):
             shares_a_line = any(map(file.rest_of_line, file.head()[-1:]))
             file.insert_import(self._code(file) + ("" if shares_a_line else _NOT_UNUSED))
+
+    def comes_with(self, file: PythonFile) -> bool:
+        """Whether importing the file runs the module too."""
+        return self._is_package_of(file) or bool(self._graph.chain(file.path, self._path))
 
     def report(self) -> None:
         effect = f"{self._effect} may have an effect on import"
@@ -61,9 +68,12 @@ class KeptImports:
         need = RequiredImport(name, parent or None, f"{last} as {name}", prefers_relative(file))
         return need.statement(package_of(self._draft, file.path))
 
-    def _still_imports(self, file: PythonFile, lost: list[ast.stmt]) -> bool:
+    def _is_package_of(self, file: PythonFile) -> bool:
         path = PurePosixPath(self._path)
-        if path.stem == "__init__" and PurePosixPath(file.path).is_relative_to(path.parent):
+        return path.stem == "__init__" and PurePosixPath(file.path).is_relative_to(path.parent)
+
+    def _still_imports(self, file: PythonFile, lost: list[ast.stmt]) -> bool:
+        if self._is_package_of(file):
             return True
         lines = {line for each in lost for line in range(each.lineno, (each.end_lineno or 0) + 1)}
         others = (each for each in self._draft.codebase.imports(file.path) if each.line not in lines)

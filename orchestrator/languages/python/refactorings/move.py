@@ -228,12 +228,12 @@ class _Move:
 
     def _keep_effects_of_source(self, staying: list[ast.stmt]) -> None:
         source, destination = self.source, self.destination
-        if not self._lost_imports or not (line := first_effect(source, staying)):
+        if not self._lost_imports or not (line := first_effect(self.draft, source, staying)):
             return
         kept = KeptImports(self.draft, self.graph, source.path, self.old_module, f"{source.path}:{line}")
         if lost := self._lost_imports.pop(destination, None):
             kept.replace(destination, lost)
-        if not self.graph.chain(destination.path, source.path):
+        if not kept.comes_with(destination):
             for file, lost in self._lost_imports.items():
                 kept.replace(file, lost)
         kept.report()
@@ -241,7 +241,7 @@ class _Move:
     def _keep_effects_of_moved(self, leaving: list[ast.stmt], reads: list[Occurrence]) -> None:
         """Whoever imports the source may count on them, as on a decorator that registers the definition."""
         source, destination = self.source, self.destination
-        if line := first_effect(source, leaving):
+        if line := first_effect(self.draft, source, leaving):
             bindings = (each for read in reads for each in source.variables.bindings(read.name))
             kept = KeptImports(self.draft, self.graph, destination.path, self.new_module, f"{source.path}:{line}")
             kept.add(source, leaving[0], may_go=[source.statement(each.node) for each in bindings])
