@@ -45,6 +45,15 @@ def test_a_visitors_methods_follow_the_class_that_they_are_named_after(project, 
 
 
 @pytest.mark.parametrize(
+    ("case", "old", "new"), [("", "visit_Leaf", "visit_Tip"), (".lower()", "visit_leaf", "visit_tip")]
+)
+def test_the_name_of_the_class_may_pass_through_a_variable(project, case, old, new):
+    helper = f"def method_of(node):\n    kind = type(node).__name__{case}\n    return f'visit_{{kind}}'\n"
+    given = files("__import__('names').method_of(node)", old) | {"names.py": helper}
+    assert f"def {new}(" in project(given).refactor(RENAME).text("visitors.py")
+
+
+@pytest.mark.parametrize(
     "other",
     [
         "class Leaf: pass\nclass Other:\n    def visit_Leaf(self): pass\n",

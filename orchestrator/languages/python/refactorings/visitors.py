@@ -11,7 +11,8 @@ from orchestrator.languages.python.refactorings.members import MemberRename
 from orchestrator.languages.python.suffixes import has_code
 
 # A prefix that is joined to a name by an f-string, `format`, `%` or `+`.
-_JOINED = re.compile(r"""["'](?P<prefix>\w+)(?:\{|%s|["']\s*\+).*\.__name__(?P<lowered>\.lower\b)?""")
+_JOINED = re.compile(r"""["'](?P<prefix>\w+)(?:\{|%s|["']\s*\+)(?=(?P<rest>.*))""")
+_NAME_IN_A_VARIABLE = re.compile(r"^[ \t]*(\w+) = (.*\.__name__\b.*)", re.MULTILINE)
 
 
 def rename_visitors(draft: PythonFileDraft, visited: Symbol, new: str) -> None:
@@ -34,8 +35,12 @@ def _computed_names(codebase: Codebase, old: str, new: str) -> Iterator[tuple[st
     """Each line that builds a name from a class's, with what it gives for the old name and for the new."""
     for path in filter(has_code, codebase.files_holding(".__name__")):
         text = codebase.read_text(path)
+        variables = dict(_NAME_IN_A_VARIABLE.findall(text))
         for found in _JOINED.finditer(text):
-            before, after = (old.lower(), new.lower()) if found["lowered"] else (old, new)
+            joined = " ".join([found["rest"], *(variables.get(word, "") for word in re.findall(r"\w+", found["rest"]))])
+            if ".__name__" not in joined:
+                continue
+            before, after = (old.lower(), new.lower()) if ".lower()" in joined else (old, new)
             line = text.count("\n", 0, found.start()) + 1
             if before != after:
                 yield f"{path}:{line}", found["prefix"] + before, found["prefix"] + after
