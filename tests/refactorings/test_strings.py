@@ -210,3 +210,46 @@ def test_a_key_of_an_unknown_objects_namespace_is_listed_and_left(project):
     files = {"lib.py": "class Box:\n    def size(self): pass\n", "other.py": 'def f(x): return x.__dict__["size"]\n'}
     done = project(files).refactor(change("rename", "lib.py:Box.size", "width"))
     assert done.notice("UNCERTAIN_USE").endswith("other.py:1")
+
+
+def test_a_key_follows_where_a_base_class_looks_it_up(project):
+    main = """
+        from functools import cached_property
+        class Base:
+            def is_cached(self): return "size" in self.__dict__
+        class Box(Base):
+            @cached_property
+            def size(self): return 1
+        box = Box()
+        print(box.size, box.is_cached())
+        """
+    done = project({"main.py": main}).refactor(change("rename", "main.py:Box.size", "width"))
+    assert done.run() == "1 True\n"
+
+
+def test_the_data_behind_a_property_keeps_its_key(project):
+    main = """
+        class Box:
+            def __init__(self, data): self.__dict__.update(data)
+            @property
+            def size(self): return self.__dict__.get("size")
+            @size.setter
+            def size(self, value): self.__dict__["size"] = value
+        print(Box({"size": 3}).size, "size" in vars(Box))
+        """
+    done = project({"main.py": main}).refactor(change("rename", "main.py:Box.size", "width"))
+    assert done.run() == "3 True\n"
+
+
+def test_a_key_of_a_copy_of_the_namespace_is_listed_and_left(project):
+    lib = """
+        class Box:
+            def __init__(self, data): self.size = data["size"]
+            def __getstate__(self):
+                state = self.__dict__.copy()
+                state.pop("size", None)
+                return state
+            def has_it(self): return "size" in vars(self).keys()
+        """
+    done = project({"lib.py": lib, "main.py": ""}).refactor(change("rename", "lib.py:Box.size", "width"))
+    assert done.notice("UNCERTAIN_USE").endswith("in a __dict__, and were left: lib.py:5,7")

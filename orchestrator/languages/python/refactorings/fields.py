@@ -1,8 +1,7 @@
-"""A member's name where it is no attribute: as a keyword of a generated constructor, and as a key."""
+"""A field's name where it is no attribute: as a keyword of a generated constructor, and as a key of a TypedDict."""
 
 import ast
-import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 
 from orchestrator.index import Location, Symbol
 from orchestrator.languages.python.names.symbols import last_name, text_of
@@ -17,10 +16,6 @@ _METHODS_TAKING_FIELDS = frozenset({"_replace", "__replace__", "model_construct"
 _METHODS_TAKING_A_KEY = frozenset({"get", "pop", "setdefault"})
 # What these are given, they have as attributes or keys.
 _HOLDING_ANYTHING = ("Mock", "Namespace", "dict")
-_NAMESPACE = re.compile(r"\b(?:__dict__|vars)\b")
-
-_Places = Iterator[tuple[int, bool | None]]
-"""Offsets, each with whether it means the member; None if that is unknown."""
 
 
 class Fields:
@@ -34,33 +29,18 @@ class Fields:
         """How many were renamed."""
 
     def rename(self, new: str) -> None:
-        self._rename(self._tokens.code_files(r"""\b{0}\s*=|["']{0}["']"""), self._places, new)
-
-    def rename_in_namespaces(self, new: str) -> None:
-        """As a key of an object's `__dict__`, which any kind of member may be."""
-        paths = self._tokens.code_files(r"""["']{0}["']""")
-        with_namespace = [path for path in paths if _NAMESPACE.search(self._tokens.draft.file(path).text)]
-        self._rename(with_namespace, self._namespace_keys, new)
-
-    def _rename(self, paths: list[str], places: Callable[[PythonFile], _Places], new: str) -> None:
         draft, doubtful = self._tokens.draft, []
-        for file in map(draft.file, paths):
-            for offset, is_meant in places(file):
+        for path in self._tokens.code_files(r"""\b{0}\s*=|["']{0}["']"""):
+            file = draft.file(path)
+            for offset, is_meant in self._places(file):
                 if is_meant:
                     file.replace_word(offset, self._name, new)
                 elif is_meant is None and not file.is_edited(offset):
-                    doubtful.append((file.path, file.line_of(offset)))
+                    doubtful.append((path, file.line_of(offset)))
         draft.report_left(f"These may name the field {self._name}, and were left", doubtful)
 
-    def _namespace_keys(self, file: PythonFile) -> _Places:
-        for node in ast.walk(self._evaluator.sources.module(file.path).tree):
-            match _lookup(node):
-                case (ast.Attribute(value=holder, attr="__dict__") | ast.Call(ast.Name("vars"), [holder]), key):
-                    if text_of(key) == self._name:
-                        is_meant = self._have_field(self._evaluator.value_of(file.path, holder))
-                        yield from ((offset, is_meant) for offset in words_in(file, key, self._name))
-
-    def _places(self, file: PythonFile) -> _Places:
+    def _places(self, file: PythonFile) -> Iterator[tuple[int, bool | None]]:
+        """Each with whether it means the field; None if that is unknown."""
         tree = self._evaluator.sources.module(file.path).tree
         parents = {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
         for node, parent in parents.items():
@@ -107,7 +87,7 @@ class Fields:
             return False
         if isinstance(user, ast.Dict) and key in user.keys:
             return self._have_field(self._expected(path, user, parents))
-        match _lookup(user):
+        match lookup(user):
             case (mapping, looked_up) if looked_up is key:
                 return self._have_field(values(path, mapping))
         return False
@@ -148,7 +128,7 @@ class Fields:
         return any(base.name.endswith("TypedDict") for each in classes for base in self._evaluator.classes.bases(*each))
 
 
-def _lookup(node: ast.AST) -> tuple[ast.expr, ast.expr] | None:
+def lookup(node: ast.AST) -> tuple[ast.expr, ast.expr] | None:
     """The mapping and the key, if the node looks one up."""
     match node:
         case ast.Subscript(mapping, key) | ast.Compare(key, [ast.In() | ast.NotIn()], [mapping]):

@@ -9,6 +9,7 @@ from orchestrator.index import Mention, Symbol
 from orchestrator.languages.python.language import Python
 from orchestrator.languages.python.refactorings.aliases import alias_member
 from orchestrator.languages.python.refactorings.definitions import bindings_of, certain_by_file
+from orchestrator.languages.python.refactorings.dict_keys import DictKeys
 from orchestrator.languages.python.refactorings.fields import Fields
 from orchestrator.languages.python.refactorings.file import PythonFileDraft
 from orchestrator.languages.python.refactorings.keywords import stand_ins
@@ -109,7 +110,7 @@ class MemberRename:
                     if isinstance(node, ast.ClassDef) and symbol and node.lineno == symbol.line:
                         for offset in naming_member(file, node, self._old):
                             file.replace_word(offset, self._old, self._new)
-        Fields(self._tokens, members).rename_in_namespaces(self._new)
+        DictKeys(self._tokens, members).rename(self._new)
         declared = [
             each for each in members if each.kind == "attribute" and bindings_of(draft.file(each.path), each.name)
         ]
