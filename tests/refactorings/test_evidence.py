@@ -76,6 +76,22 @@ def test_a_member_that_is_only_ever_assigned_from_outside_is_a_namesake(project)
     assert "Request may have a member of that name too: " in done.notice("UNCERTAIN_USE")
 
 
+def test_a_line_is_left_where_an_object_that_is_given_the_member_arrives_too(project):
+    lib = """
+    class Cart:
+        total = 1
+    class Request: pass
+    def show(it): return it.total
+    def start():
+        request = Request()
+        request.total = 3
+        return show(request), show(Cart())
+    """
+    done = project({"lib.py": lib, "main.py": ""}).refactor(change("rename", "lib.py:Cart.total", "amount"))
+    assert "objects of Request reach them too: lib.py:4" in done.notice("UNCERTAIN_USE")
+    assert "lib.py:4" in done.notice("UNTESTED_USE")
+
+
 def test_the_only_owner_of_a_name_is_what_an_unknown_object_has(project):
     done = renamed(project, "print(eval('Cart()').total())", LIB.replace("total(self): return 2", "other(self): pass"))
     assert "nothing else in the repository or its libraries has that name: main.py:2" in done.notice(

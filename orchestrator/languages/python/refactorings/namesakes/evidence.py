@@ -43,10 +43,14 @@ class Evidence:
     def __init__(self, name: str, owners: Owners, libraries: Libraries, obstacle: Callable[[Family], str | None]):
         self._name, self._owners, self._libraries, self._obstacle = name, owners, libraries, obstacle
         self._given_from_outside: str | None = None
+        self._keeping_the_name: set[str] = set()
+        """The classes whose objects are given the member on a line that has nothing to do with its owners."""
 
     def settle(self, target: Family, code: Sequence[Access], examples: Sequence[Access]) -> Settlement:
         """`examples` are edited along, but bring no sibling in."""
-        self._given_from_outside = self._owners.given_from_outside(code)
+        stores = self._owners.given_from_outside(code)
+        self._given_from_outside = min(stores[0].lacking) if stores else None
+        self._keeping_the_name = {name for store in stores if not store.reached for name in store.lacking}
         seen = self._owners.of(place for access in code for place in access.reached)
         unseen = set(self._owners.families) - seen
         meant = {access: self._weigh(access, unseen) for access in [*code, *examples]}
@@ -80,6 +84,8 @@ class Evidence:
             return Meant(set(), "")
         if access.reached and not seen:  # It is a module's.
             return Meant(set(), "")
+        if seen and (others := access.lacking & self._keeping_the_name):
+            return Meant(seen, "", f"objects of {min(others)} reach them too")
         if seen and not self._is_guess(access):
             return Meant(seen, arrival)
         fitting = owners.fitting(access)

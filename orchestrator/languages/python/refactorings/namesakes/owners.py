@@ -32,10 +32,10 @@ class Owners:
     def of(self, places: Iterable[Location]) -> set[Family]:
         return {self._by_place[place] for place in places if place in self._by_place}
 
-    def given_from_outside(self, accesses: Iterable[Access]) -> str | None:
-        """A class that lacks the member, but whose objects are assigned one. In a test, that only makes a stand-in."""
+    def given_from_outside(self, accesses: Iterable[Access]) -> list[Access]:
+        """Where an object is assigned the member although its class lacks it. In a test, that only makes a stand-in."""
         adding = (each for each in accesses if each.is_assigned and each.lacking)
-        return next((min(each.lacking) for each in adding if not self._codebase.files[each.path].is_test), None)
+        return [each for each in adding if not self._codebase.files[each.path].is_test]
 
     def fitting(self, access: Access) -> set[Family]:
         """Those that could stand there, going by the arguments, by what else the object does, and by its name."""
