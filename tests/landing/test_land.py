@@ -189,14 +189,29 @@ async def test_approving_a_rename_after_the_target_gained_a_caller_offers_a_land
     assert next_commands(approved) == {"Land it": f"volks land {waiting.run_id}"}
 
 
+HOOKS = "HOOKS = []\n\n\ndef hook(it):\n    HOOKS.append(it)\n    return it\n\n\n@hook\ndef greet():\n    return 1\n"
+GREETS = (
+    "import unittest\nfrom hooks import greet\n\n\nclass Hooks(unittest.TestCase):\n"
+    "    def test_it(self):\n        assert greet()\n"
+)
+
+
 @pytest.mark.slow
-async def test_a_move_that_may_lose_an_effect_is_not_verified_by_landing_it(team):
-    hooks = (
-        "HOOKS = []\n\n\ndef hook(it):\n    HOOKS.append(it)\n    return it\n\n\n@hook\ndef greet():\n    return 1\n"
-    )
-    test = "import unittest\nfrom hooks import greet\n\n\nclass Hooks(unittest.TestCase):\n"
-    team.commit({"hooks.py": hooks, "test_hooks.py": f"{test}    def test_it(self):\n        assert greet()\n"})
+async def test_a_move_that_may_lose_an_effect_is_not_verified_by_landing_or_revising_it(team):
+    team.commit({"hooks.py": HOOKS, "test_hooks.py": GREETS})
     run = await team.run("Move greet to greetings.py", allow_breaking=True)
     team.commit({"NOTES.md": "Moved on\n"})
     landing = await team.land(run)
     assert (landing.landed, landing.tests.passed, landing.verified) == ([run.run_id], 1, False)
+    revised = await team.revise(run, "Rename mean to average", allow_breaking=True)
+    assert (revised.status, revised.verified) == ("succeeded", False)
+    assert "code that ran on import may no longer run" in revised.proof.reason
+
+
+@pytest.mark.slow
+async def test_a_move_that_loses_an_effect_only_on_the_new_target_is_not_verified(team):
+    team.commit({"hooks.py": HOOKS.replace("@hook\n", ""), "test_hooks.py": GREETS})
+    run = await team.run("Move greet to greetings.py", allow_breaking=True)
+    team.commit({"hooks.py": HOOKS})
+    landing = await team.land(run)
+    assert (run.verified, landing.landed, landing.verified) == (True, [run.run_id], False)

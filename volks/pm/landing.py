@@ -1,5 +1,6 @@
 """Lands a queue of runs: combine them, check the combination, find the run at fault, repair or reject it, repeat."""
 
+from orchestrator.errors import NoticeKind
 from orchestrator.impact.wording import listed
 from orchestrator.testing.results import file_of
 from volks.pm import gate, repairs
@@ -128,7 +129,7 @@ def _verification(step: Step) -> Verify:
         full_tests=run.options.full_tests or reached is None,
         guard_tests=not is_drafted,
         keeps_behaviour=all(each.keeps_behaviour for each in queued),
-        may_lose_effect=run.may_lose_effect,
+        may_lose_effect=any(each.kind is NoticeKind.EFFECT_LOST for each in landing.combined.warnings),
         required_tests=_required_tests(placements, queued),
     )
 

@@ -1,6 +1,6 @@
 """Prepares a run that builds on another."""
 
-from orchestrator.errors import InputError, Notice
+from orchestrator.errors import InputError, Notice, NoticeKind
 from orchestrator.testing.required import named_in
 from orchestrator.text import decode_text
 from volks.client.landing.work import Work
@@ -52,7 +52,7 @@ def prepare_revision(
         "revision": revision,
         "source": request.source.model_copy(update=inherited | {"other_commits": [base]}),
         "issues": parent.issues,
-        "warnings": [*request.warnings, *_added_commits(work, tip)],
+        "warnings": [*request.warnings, *_added_commits(work, tip), *(_lost_effects(parent) if files else ())],
     }
     return request.model_copy(update=changes)
 
@@ -97,6 +97,11 @@ def _last_failure(run: Run) -> str:
     if run.proof and run.proof.level == "unproven" and not reasons:
         reasons.append(run.proof.reason)
     return "\n".join(filter(None, reasons))
+
+
+def _lost_effects(parent: Run) -> list[Notice]:
+    """The revision has the move too, and its tests can no more show what that lost."""
+    return [warning for warning in parent.all_warnings() if warning.kind is NoticeKind.EFFECT_LOST]
 
 
 def _added_commits(work: Work, tip: str) -> list[Notice]:

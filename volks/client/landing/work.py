@@ -101,8 +101,6 @@ class Work:
     @property
     def keeps_behaviour(self) -> bool:
         run = self.run
-        if run.may_lose_effect:
-            return False
         if run.landing:
             return all(queued.keeps_behaviour for queued in run.landing.queue)
         own = bool(run.assessment and (run.assessment.keeps_behaviour or run.is_drafted))
