@@ -32,6 +32,7 @@ def test_the_demo_runs_from_a_wheel_among_decoy_packages_and_stays_on_this_machi
     decoys = {f"{name}/__init__.py": "raise SystemExit('decoy')" for name in ("bus", "prompts", "orchestrator")}
     monkeypatch.chdir(write_files(tmp_path / "elsewhere", decoys))
     monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setenv("RAY_JOB_CONFIG_JSON_ENV_VAR", '{"runtime_env": {"env_vars": {"FOR": "another cluster"}}}')
     calls = "trace=connect,bind,sendto,sendmsg,sendmmsg"
     traced = [program("strace"), "-f", "--seccomp-bpf", "-qq", "-s0", "-e", calls, "-o", tmp_path / "trace"]
 

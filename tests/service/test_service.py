@@ -25,7 +25,8 @@ from volks.client.sending import replay_letter
 from volks.client.sync import collect
 from volks.config.settings import TEAM, load_settings, settings_for_serving
 from volks.runtime.connection import Connection, connect_bus
-from volks.runtime.ray_actors import confine_ray_to_this_machine, ray_session
+from volks.runtime.private_ray import confine_ray_to_this_machine
+from volks.runtime.ray_actors import ray_session
 from volks.runtime.team import full_team, start_team
 from volks.service.serve import serve, set_replicas
 

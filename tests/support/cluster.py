@@ -19,7 +19,7 @@ from tests.support.redis import custom_redis, free_port
 # Starts a head node; then each line of input adds a node, and is answered with the pid of that node's raylet.
 RAY_NODES = """
 import os, sys
-from volks.runtime.ray_actors import confine_ray_to_this_machine
+from volks.runtime.private_ray import confine_ray_to_this_machine
 confine_ray_to_this_machine()
 from ray.cluster_utils import Cluster
 node = dict(num_cpus=1, num_gpus=0, resources={"TPU": 0}, object_store_memory=80 * 2**20)

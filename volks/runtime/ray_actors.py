@@ -1,9 +1,8 @@
-"""Ray: the only module that imports it. One thin actor class hosts any Volk."""
+"""A session with Ray, and the one thin actor class that hosts any Volk."""
 
 import asyncio
 import logging
 import os
-import secrets
 import signal
 import socket
 import tempfile
@@ -15,6 +14,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import psutil
@@ -22,32 +22,12 @@ import structlog
 
 from orchestrator.errors import InputError
 from volks.config.settings import Settings
+from volks.runtime import private_ray
 from volks.runtime.connection import connect_bus
 from volks.runtime.garbage import collect_rarely
 from volks.runtime.host import Host
 from volks.runtime.logs import LogRelay, configure_logging
 
-# Ray reads these when it is imported. Without them it reports usage, and uploads the working directory under uv.
-_ALWAYS = {
-    "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_USAGE_STATS_REPORT_URL": "off",
-    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
-    "RAY_DEDUP_LOGS": "0",
-    "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
-}
-_PRIVATE = {
-    # Despite its name, this keeps Ray on loopback on Linux too, and stops it asking a public server for its address.
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-    "RAY_AUTH_MODE": "token",
-    "RAY_worker_niceness": "0",
-    # Workers then start, and import Volks, before the first actor is asked for.
-    "RAY_enable_worker_prestart": "1",
-    "RAY_preload_python_modules": __name__,
-    # Otherwise Ray takes over SIGTERM, and only the main thread could take it back.
-    "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",
-    # Otherwise Ray kills idle actors whenever other programs fill the machine's memory.
-    "RAY_memory_monitor_refresh_ms": "0",
-}
 _CONNECT_TIMEOUT = 5
 _STOP_TIMEOUT = 5
 _RESTART_PAUSE = 1
@@ -60,24 +40,23 @@ def ray_session(settings: Settings, *, actors: int, forward_logs: bool) -> Itera
     """Joins the configured cluster, or starts a private one. Ray's processes die with the thread that calls this."""
     if settings.ray_address:
         _require_listener(settings.ray_address)
-        os.environ.update(_ALWAYS)
+        os.environ.update(private_ray.VARIABLES)
     else:
-        confine_ray_to_this_machine()
+        private_ray.confine_ray_to_this_machine()
     import ray
-    from ray._private.node import Node
 
     # Ray would print a worker's death on standard output, in the middle of a command's JSON.
-    _replace(ray._private.worker, "print_to_stdstream", partial(_forward_output, LogRelay()))
+    patch.object(ray._private.worker, "print_to_stdstream", partial(_forward_output, LogRelay())).start()
     with ExitStack() as stack:
         # Short, because Ray's sockets go inside it.
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="ray", dir="/tmp", ignore_cleanup_errors=True))
         stack.callback(_shut_down, None if settings.ray_address else folder)
-        options = {"address": settings.ray_address} if settings.ray_address else _private_cluster(folder, actors)
+        options: dict[str, Any] = {"address": settings.ray_address}
+        if not settings.ray_address:
+            options = private_ray.cluster_options(folder, actors)
+            stack.enter_context(private_ray.quick_start(forward_logs=forward_logs))
         # Or Ray puts the current folder first on its workers' path, where a user's own `bus` package would hide ours.
         job = ray.job_config.JobConfig(_client_job=True)
-        if not (forward_logs or settings.ray_address):
-            stack.callback(setattr, Node, "start_log_monitor", Node.start_log_monitor)
-            _replace(Node, "start_log_monitor", lambda _: None)
         with _own_signal_handler():
             try:
                 ray.init(**options, job_config=job, log_to_driver=forward_logs, logging_level=logging.ERROR)
@@ -108,18 +87,6 @@ def count_nodes() -> int:
     return sum(node["Alive"] for node in ray.nodes())  # type: ignore[no-untyped-call]
 
 
-def confine_ray_to_this_machine() -> None:
-    """For a process that starts Ray's nodes itself. Call it before Ray is imported."""
-    os.environ.update(_ALWAYS | _PRIVATE)
-    os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
-    from ray._private.node import Node
-
-    # The API server probes three clouds' metadata addresses, and no option turns it off. Volks needs neither it nor
-    # the autoscaler's monitor, and they are a good part of the start.
-    for name in ("start_api_server", "start_monitor"):
-        _replace(Node, name, lambda *_, **__: None)
-
-
 def _require_listener(address: str) -> None:
     """Ray itself keeps trying a dead address, and cannot be stopped by SIGTERM meanwhile."""
     try:
@@ -130,26 +97,9 @@ def _require_listener(address: str) -> None:
         raise InputError(f"Cannot reach Ray at {address}: {error}") from None
 
 
-def _replace(owner: object, name: str, replacement: object) -> None:
-    getattr(owner, name)  # Fails loudly if Ray has renamed it.
-    setattr(owner, name, replacement)
-
-
 def _forward_output(relay: LogRelay, data: dict[str, Any], **_: object) -> None:
     for line in data["lines"]:
         relay.pass_on(f"{data.get('ip')} {data.get('pid')}", line)
-
-
-def _private_cluster(folder: str, actors: int) -> dict[str, Any]:
-    return {
-        "address": "local",
-        "num_cpus": max(actors, 1),  # Ray starts this many workers ahead of need, all at once.
-        "num_gpus": 0,
-        "resources": {"TPU": 0},
-        "object_store_memory": 80 * 2**20,
-        "include_dashboard": False,
-        "_temp_dir": folder,
-    }
 
 
 @contextmanager
