@@ -56,6 +56,7 @@ async def test_a_rename_covers_the_callers_that_the_target_and_a_later_run_add(t
     assert (landing.landed, landing.verified) == ([rename.run_id, half.run_id], True)
     assert team.show(landing.branch, "half.py") == HALF.replace("mean", "average")
     assert "average(xs)" in team.show(landing.branch, "double.py")
+    assert git(team.repo, "log", "-1", "--format=%s", f"{landing.branch}~").endswith("ename mean to average")
     git(team.repo, "merge", "-q", "--ff-only", landing.branch)
     assert not (await team.broker.status(rename.run_id)).target_moved
     again = await team.land(rename, half)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from orchestrator.changes.changeset import ChangeSet
 from orchestrator.changes.merging.trees import merge_trees
 from orchestrator.errors import ChangeError, Notice
+from orchestrator.impact.planner.refactoring import summarise
 from orchestrator.text import printable
 from orchestrator.vcs.commits import Commit, read_commit, write_commit
 from orchestrator.vcs.repository import FALLBACK_IDENTITY
@@ -119,9 +120,18 @@ class Combination:
                     raise ChangeError(f"Its refactoring can no longer be made: {error}") from None
                 tree, notices = before, []  # It has landed before, and the later runs must still follow it.
             branch.warnings += notices
-            self._append(branch, tree, _squashed([self._commit(each) for each in change.commits]))
+            self._append(branch, tree, self._as_one_commit(change))
         branch.refactorings.append(change)
         branch.refactored += self._workspace.changed(before, branch.tree)
+
+    def _as_one_commit(self, change: Change) -> Commit:
+        """The subject of a refactoring's first step, which only adds the new name, would be untrue of the whole."""
+        whole = _squashed([self._commit(each) for each in change.commits])
+        if len(change.commits) == 1:
+            return whole
+        files = [each.target.path for each in change.refactorings]
+        subject = self._request.source.commit_style.apply(summarise(change.refactorings), "refactor", files)
+        return whole._replace(message=f"{printable(subject)}\n\n{whole.message}")
 
     def _add_rework(self, queued: QueuedRun, rework: Rework, branch: Branch) -> None:
         onto = self._applied(rework.onto, self._workspace.base_tree)
