@@ -187,6 +187,8 @@ def test_a_moved_module_is_respelled_in_documents(project):
         'self.__dict__["size"]',
         'self.__dict__.pop("size", None)',
         '"size" not in vars(self)',
+        "self.__dict__.update(size=2), self.size",
+        'vars(self).update({"size": 2}), self.size',
     ],
 )
 def test_a_member_is_renamed_as_a_key_of_its_objects_namespace(project, use):

@@ -12,6 +12,7 @@ from orchestrator.languages.python.refactorings.namesakes.tokens import Tokens
 from orchestrator.languages.python.refactorings.strings import words_in
 
 _NAMESPACE = re.compile(r"\b(?:__dict__|vars)\b")
+_Key = ast.expr | ast.keyword
 
 
 class DictKeys:
@@ -24,20 +25,21 @@ class DictKeys:
 
     def rename(self, new: str) -> None:
         draft, doubtful = self._tokens.draft, []
-        for file in map(draft.file, self._tokens.code_files(r"""["']{0}["']""")):
+        for file in map(draft.file, self._tokens.code_files(r"""["']{0}["']|\b{0}\s*=""")):
             for key, is_meant in self._keys(file.path) if _NAMESPACE.search(file.text) else ():
-                for offset in words_in(file, key, self._name):
+                is_keyword = isinstance(key, ast.keyword)
+                for offset in [file.span(key).start] if is_keyword else words_in(file, key, self._name):
                     if is_meant:
                         file.replace_word(offset, self._name, new)
                     elif is_meant is None and not file.is_edited(offset):
                         doubtful.append((file.path, file.line_of(offset)))
         draft.report_left(f"These may look for {self._name} in a __dict__, and were left", doubtful)
 
-    def _keys(self, path: str) -> Iterator[tuple[ast.expr, bool | None]]:
+    def _keys(self, path: str) -> Iterator[tuple[_Key, bool | None]]:
         """Each with whether it means the member; None if that is unknown."""
         tree = self._evaluator.sources.module(path).tree
-        for mapping, key in filter(None, map(lookup, ast.walk(tree))):
-            if text_of(key) != self._name:
+        for mapping, key in (each for node in ast.walk(tree) for each in _keys_in(node)):
+            if (key.arg if isinstance(key, ast.keyword) else text_of(key)) != self._name:
                 continue
             if holder := _holder_of(mapping):
                 yield key, self._is_held(path, holder)
@@ -62,6 +64,17 @@ class DictKeys:
                 found.update(classes.member(holder._replace(path=heir.path, name=heir.name), self._name).named)
         # Python stores nothing for a property. Such a key is data, which may come from anywhere.
         return found - self._properties if holder.kind == "instance" else found
+
+
+def _keys_in(node: ast.AST) -> Iterator[tuple[ast.expr, _Key]]:
+    """Each key that the node looks up or sets, after its mapping."""
+    match node:
+        case ast.Call(ast.Attribute(mapping, "update"), arguments, keywords):
+            written = (key for each in arguments if isinstance(each, ast.Dict) for key in each.keys if key)
+            yield from ((mapping, key) for key in written)
+            yield from ((mapping, keyword) for keyword in keywords)
+        case _ if found := lookup(node):
+            yield found
 
 
 def _holder_of(node: ast.AST) -> ast.expr | None:

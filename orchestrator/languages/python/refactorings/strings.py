@@ -35,7 +35,7 @@ def naming_parameter(file: PythonFile, function: ast.AST, name: str) -> Iterator
                 yield from (offset for each in [*mark.args[:1], *options] for offset in words_in(file, each, name))
 
 
-def words_in(file: PythonFile, node: ast.expr, name: str) -> Iterator[int]:
+def words_in(file: PythonFile, node: ast.AST, name: str) -> Iterator[int]:
     """Where the strings of an expression have the name as a word."""
     word = re.compile(rf"(?<![\w.]){re.escape(name)}(?![\w.])")
     for string in ast.walk(node):
