@@ -66,13 +66,3 @@ def test_a_method_that_may_be_for_another_class_is_listed_and_left(project, othe
     done = project(given).refactor(RENAME)
     assert "other.py" not in done.changed
     assert "since it may be for another class: other.py:" in done.notice("UNCERTAIN_USE")
-
-
-def test_a_name_that_is_built_but_never_looked_up_takes_no_method_along(project):
-    lib = """
-        def label(kind): return f"get_{kind.__name__.lower()}"
-        class Tree:
-            def get_leaf(self): pass
-        """
-    done = project({"nodes.py": "class Leaf: pass\n", "lib.py": lib}).refactor(RENAME)
-    assert "lib.py" not in done.changed

@@ -35,8 +35,6 @@ def _computed_names(codebase: Codebase, old: str, new: str) -> Iterator[tuple[st
     """Each line that builds a name from a class's, with what it gives for the old name and for the new."""
     for path in filter(has_code, codebase.files_holding(".__name__")):
         text = codebase.read_text(path)
-        if "getattr" not in text:  # Then the name is only shown, or is a key.
-            continue
         variables = dict(_NAME_IN_A_VARIABLE.findall(text))
         for found in _JOINED.finditer(text):
             joined = " ".join([found["rest"], *(variables.get(word, "") for word in re.findall(r"\w+", found["rest"]))])
