@@ -92,6 +92,17 @@ def test_a_line_is_left_where_an_object_that_is_given_the_member_arrives_too(pro
     assert "lib.py:4" in done.notice("UNTESTED_USE")
 
 
+def test_a_string_that_seems_to_arrive_is_not_taken_for_an_exception_with_that_member(project):
+    lib = """
+    class Invalid:
+        msg = "bad"
+    def first(errors): return errors[0].msg
+    def check(ok): return first([Invalid(), "never looked at"])
+    """
+    done = renamed(project, "print(check(True))", lib, change("rename", "lib.py:Invalid.msg", "text"))
+    assert "errors[0].text" in done.text("lib.py")
+
+
 def test_the_only_owner_of_a_name_is_what_an_unknown_object_has(project):
     done = renamed(project, "print(eval('Cart()').total())", LIB.replace("total(self): return 2", "other(self): pass"))
     assert "nothing else in the repository or its libraries has that name: main.py:2" in done.notice(

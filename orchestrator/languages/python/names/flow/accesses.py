@@ -15,6 +15,7 @@ from orchestrator.languages.python.names.values import NONE, UNKNOWN, Value, is_
 _DECORATING = Call(1, (), unpacks_positional=False, unpacks_keywords=False, bound=True, awaited=False)
 # These have whatever member they are asked for.
 _MIMICS = ("Mock", "mock", "patch", "Namespace", "Proxy")
+_PLAIN_TYPES = (str, bytes, int, float, list, tuple, set, dict)
 
 
 @dataclass(eq=False)
@@ -88,7 +89,8 @@ def _arrive(evaluator: FlowEvaluator, access: Access, value: Value, name: str) -
     elif value.kind == "module":
         access.reached.update(evaluator.namespaces.module_attribute(value, name).named)
     elif _is_built_in(value):
-        access.libraries.add("builtins")
+        if any(hasattr(each, name) for each in _PLAIN_TYPES):  # Or else it never really gets here.
+            access.libraries.add("builtins")
     elif value.kind not in ("outside", "foreign") or _may_be_anything(value):
         access.is_open = True
     elif value != NONE:
