@@ -9,6 +9,7 @@ with `::` stands for whatever an unresolved reference may mean.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple, Protocol
 
 SEPARATOR = "::"
@@ -31,6 +32,10 @@ class Link(NamedTuple):
     """An override of the target may run in its place."""
     places: str
     """One `place` after another. It is text because most places are stored and fetched without being looked at."""
+
+
+make_link = partial(tuple.__new__, Link)
+"""As `Link._make`, without a Python call for each."""
 
 
 def place(owner: str, line: int) -> str:

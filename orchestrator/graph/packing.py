@@ -3,17 +3,13 @@
 import marshal
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 from orchestrator.errors import GraphUnavailableError
-from orchestrator.graph.interface import Link
+from orchestrator.graph.interface import Link, make_link
 
 _Row = tuple[int, str, str, bool, bool, str]
 """A link, with its unit's number in place of its path."""
-
-# As `Link._make`, without a Python call for each.
-_link = partial(tuple.__new__, Link)
 
 
 def pack(value: Any) -> bytes:
@@ -46,7 +42,7 @@ def pack_links(units: Mapping[int, Sequence[Link]]) -> tuple[list[tuple[str, byt
 def unpack_links(values: Iterable[tuple[bytes]], paths: Mapping[int, str]) -> list[Link]:
     """Only those of the units in `paths`."""
     return [
-        _link((paths[unit], target, kind, certain, virtual, places))
+        make_link((paths[unit], target, kind, certain, virtual, places))
         for (value,) in values
         for unit, target, kind, certain, virtual, places in unpack(value)
         if unit in paths

@@ -2,15 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Generic
 
-from orchestrator.graph.interface import SEPARATOR, Definition, Link, place
+from orchestrator.graph.interface import SEPARATOR, Definition, Link, make_link, place
 from orchestrator.index.facts import C
 from orchestrator.index.records import LinkKind
 from orchestrator.index.resolution.referents import Referent, V
-
-_link = partial(tuple.__new__, Link)  # As `_make`, without a Python call for each.
 
 
 class Linker(Generic[C, V]):
@@ -46,4 +43,4 @@ class Linker(Generic[C, V]):
 
     def links(self) -> list[Link]:
         """One for each target and way of referring to it."""
-        return [_link((*key, "".join(places))) for key, places in self._places.items()]
+        return [make_link((*key, "".join(places))) for key, places in self._places.items()]

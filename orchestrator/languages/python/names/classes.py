@@ -18,7 +18,7 @@ from orchestrator.languages.python.names.values import (
     unresolved,
 )
 
-_PLAIN_BASES = frozenset({"object", "ABC", "Generic", "Protocol", "NamedTuple", "TypedDict"})
+PLAIN_BASES = frozenset({"object", "ABC", "Generic", "Protocol", "NamedTuple", "TypedDict"})
 
 
 class Lineage(NamedTuple):
@@ -114,7 +114,7 @@ class Classes:
         outside = {base.name.rpartition(".")[2] for base in bases if base.kind != "class"}
         classes = {(path, key): self._surfaces.member_names(path, key)}
         prefixes = tuple(self._surfaces.note(path, chains.COMPUTED + key))
-        has_outside_base = not outside <= _PLAIN_BASES
+        has_outside_base = not outside <= PLAIN_BASES
         for lineage in inside:
             classes |= lineage.classes
             prefixes += lineage.computed_prefixes

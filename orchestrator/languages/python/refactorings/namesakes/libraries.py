@@ -10,6 +10,7 @@ from orchestrator.impact.interfaces.signatures import Signature
 from orchestrator.index import Codebase, Symbol
 from orchestrator.index.traversal import reachable
 from orchestrator.languages.python.installed import EVERYWHERE, Installed, LibraryMember
+from orchestrator.languages.python.names.classes import PLAIN_BASES
 from orchestrator.languages.python.names.flow.accesses import Access
 from orchestrator.languages.python.names.flow.evaluator import FlowEvaluator
 from orchestrator.languages.python.subtyping import standard_class
@@ -24,7 +25,6 @@ _IMPORT = re.compile(
 _STAYING = sys.stdlib_module_names - {"pathlib", "datetime", "decimal"}
 # A test gets their objects from fixtures and calls that are easy to follow. The first two have no objects.
 _KNOWN_BY_ORIGIN = frozenset({"__future__", "_typeshed", "pytest", "unittest"})
-_PLAIN_BASES = frozenset({"object", "ABC", "Generic", "Protocol", "NamedTuple", "TypedDict"})
 
 
 class Libraries:
@@ -117,5 +117,5 @@ def _fits(member: LibraryMember, access: Access, *, is_data: bool) -> bool:
 def _outside_bases(member: Symbol, evaluator: FlowEvaluator) -> Iterator[str]:
     for path, key in evaluator.classes.lineage(member.path, member.parent or "").classes:
         for base in evaluator.classes.bases(path, key):
-            if base.kind in ("outside", "foreign") and base.name.rpartition(".")[2] not in _PLAIN_BASES:
+            if base.kind in ("outside", "foreign") and base.name.rpartition(".")[2] not in PLAIN_BASES:
                 yield base.name
